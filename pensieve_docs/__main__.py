@@ -1,0 +1,3 @@
+from pensieve_docs.cli import main
+
+main()

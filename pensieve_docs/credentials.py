@@ -1,0 +1,105 @@
+"""Finding credentials by the shape of their values, and masking them."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from pensieve_docs.schema import SCHEMA
+
+MASK = "•"
+
+
+class Credential(Struct, frozen=True, array_like=True):
+    kind: str
+    line: int
+    fingerprint: str  # Tells two credentials apart without holding either.
+
+
+class _Shape(NamedTuple):
+    kind: str
+    hints: tuple[str, ...]  # A substring test is far cheaper than the pattern, so it goes first.
+    pattern: str
+
+
+# `\b` would fail next to Chinese, which `re` counts as word characters.
+_START = r"(?<![A-Za-z0-9_-])"
+_MIXED = r"(?=[\w+/-]{0,99}\d)(?=[\w+/-]{0,99}[a-z])(?=[\w+/-]{0,99}[A-Z])"
+_SHAPES = (
+    _Shape("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}})\b"),
+    _Shape("Alibaba Cloud key", ("ltai",), rf"{_START}(LTAI[A-Za-z0-9]{{12,20}})\b"),
+    _Shape("Tencent Cloud key", ("akid",), rf"{_START}(AKID[A-Za-z0-9]{{32}})\b"),
+    _Shape("Google API key", ("aiza",), rf"{_START}(AIza[\w-]{{35}})"),
+    _Shape(
+        "GitHub token",
+        ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+        rf"{_START}(gh[pousr]_[A-Za-z0-9]{{36,}}|github_pat_\w{{40,}})",
+    ),
+    _Shape("GitLab token", ("glpat-",), rf"{_START}(glpat-[\w-]{{20,}})"),
+    _Shape("Slack token", ("xox",), rf"{_START}(xox[abeprs]-\d[A-Za-z0-9-]{{16,}})"),
+    _Shape("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
+    _Shape("Stripe key", ("k_live_",), rf"{_START}([sr]k_live_[A-Za-z0-9]{{20,}})"),
+    _Shape("API key", ("sk-",), rf"{_START}(sk-(?:{_MIXED}[\w-]{{32,}}|[a-f0-9]{{32,}}))"),
+    _Shape("npm token", ("npm_",), rf"{_START}(npm_[A-Za-z0-9]{{36,}})"),
+    _Shape("PyPI token", ("pypi-",), rf"{_START}(pypi-AgE[\w-]{{50,}})"),
+    _Shape("Hugging Face token", ("hf_",), rf"{_START}(hf_[A-Za-z0-9]{{34,}})"),
+    _Shape("JSON web token", ("eyj",), rf"{_START}(eyJ[\w-]{{8,}}\.eyJ[\w-]{{8,}}\.[\w-]{{16,}})"),
+    _Shape(
+        "private key",
+        ("private key",),
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s*[A-Z][\w-]+: .{1,80}$){0,3}"
+        r"(?:[\s>]|\\n)*+((?:[A-Za-z0-9+/=]{16,}+(?:[\s>]|\\n)*+)+[A-Za-z0-9+/=]*)",
+    ),
+    _Shape(
+        "password in a URL",
+        ("://",),
+        r"://[^\s:/@]{1,64}:(?=[^\s/@]{0,127}[\d!#%^&+])([^\s/@$<{\[%][^\s/@]{7,127})@[\w\[]",
+    ),
+    _Shape(
+        "key or password",
+        ("key", "secret", "token", "passw", "bearer"),
+        r"(?i:(?:(?:api|secret|access)[_ -]?key|secret|(?:access|auth|api)[_ -]?token|password)"
+        rf"[\"'`]?[ \t]{{0,9}}[:=：][ \t]{{0,9}}[\"'`]?|bearer ){_MIXED}([\w+/-]{{24,}}=*)",
+    ),
+)
+_PLACEHOLDER = re.compile(r"example|your|placeholder|redacted|changeme|x{6}|\*{4}|•", re.IGNORECASE)
+
+
+def mask(text: str) -> str:
+    return find_and_mask(text)[0]
+
+
+def find_and_mask(text: str) -> tuple[str, tuple[Credential, ...]]:
+    """Mask each credential character for character, so that lines and columns still hold."""
+    pieces: list[str] = []
+    found: list[Credential] = []
+    done, line = 0, 1
+    for start, end, kind in sorted(_spans(text)):
+        if start < done:
+            continue
+        value = text[start:end]
+        line += text.count("\n", done, start)
+        fingerprint = hashlib.sha256(value.encode(errors="replace")).hexdigest()[:4]
+        found.append(Credential(kind, line, fingerprint))
+        pieces += text[done:start], re.sub(r"[^\s>]", MASK, value)
+        done, line = end, line + value.count("\n")
+    return "".join([*pieces, text[done:]]), tuple(found)
+
+
+def _spans(text: str) -> Iterator[tuple[int, int, str]]:
+    lowered = text.lower()
+    may_allow = SCHEMA.allow_secret in text
+    for kind, hints, pattern in _SHAPES:
+        if not any(map(lowered.__contains__, hints)):
+            continue
+        for match in re.finditer(pattern, text, re.ASCII | re.MULTILINE):
+            if _PLACEHOLDER.search(match[1]) or (may_allow and _is_allowed(text, match.start())):
+                continue
+            yield *match.span(1), kind
+
+
+def _is_allowed(text: str, position: int) -> bool:
+    end = text.find("\n", position)
+    return SCHEMA.allow_secret in text[text.rfind("\n", 0, position) + 1 : end if end > 0 else None]

@@ -1,0 +1,42 @@
+"""Keeping users' text as text in Markdown, Mermaid and terminals."""
+
+import re
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def terminal_text(text: str) -> str:
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def markdown_code(text: str) -> str:
+    """An inline code span, in which nothing is markup, a link or a mention."""
+    text = terminal_text(" ".join(text.split())) or " "
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def markdown_text(text: str) -> str:
+    """One line that renders as typed. A zero-width space defuses mentions and bare addresses."""
+    escaped = re.sub(r"[\\`*_\[\]<>|~&$!#]", r"\\\g<0>", terminal_text(" ".join(text.split())))
+    escaped = re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escaped)
+    return re.sub(r"[@#]|:(?=//|\w+:)|(?i:www(?=\.)|gh(?=-\d))", "\\g<0>\u200b", escaped)
+
+
+def markdown_message(message: str) -> str:
+    """One of our own messages: its `code` stays code, and all else is text."""
+    parts = re.split(r"`([^`]+)`", message)
+    return (
+        " ".join(
+            markdown_code(part) if index % 2 else markdown_text(part)
+            for index, part in enumerate(parts)
+            if part.strip()
+        )
+        .replace("` \\.", "`.")
+        .replace("` ,", "`,")
+    )
+
+
+def mermaid_label(text: str) -> str:
+    """A quoted node label."""
+    return '"' + re.sub(r"[^\w .,/-]", lambda match: f"#{ord(match[0])};", text) + '"'

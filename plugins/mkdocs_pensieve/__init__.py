@@ -1,0 +1,1 @@
+"""MkDocs adapters over `pensieve_docs`: the only code that imports MkDocs."""

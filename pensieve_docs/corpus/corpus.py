@@ -1,0 +1,175 @@
+"""All the notes of a project at one moment."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from pensieve_docs import credentials
+from pensieve_docs.corpus import config as config_file
+from pensieve_docs.corpus.cache import Cache, Output
+from pensieve_docs.corpus.config import Config
+from pensieve_docs.corpus.graph import Graph
+from pensieve_docs.corpus.layout import Place, may_hold_notes, place_of
+from pensieve_docs.corpus.note import Note
+from pensieve_docs.corpus.project import Project
+from pensieve_docs.corpus.resolver import Resolver
+from pensieve_docs.corpus.text import blank_out, decode, revision_of
+from pensieve_docs.corpus.tree import DiskTree, OverlayTree, Tree
+from pensieve_docs.errors import PensieveError, UnreadableError
+from pensieve_docs.schema import SCHEMA
+
+if TYPE_CHECKING:
+    from pensieve_docs.corpus.markdown import Document
+
+
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    project: Project
+    tree: Tree
+    files: tuple[Note, ...] = ()  # Every note file, sorted by key. Two of them may share a key.
+    unreadable_folders: tuple[UnreadableError, ...] = ()
+    _data: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def load(cls, project: Project, tree: Tree | None = None) -> Self:
+        """Read the work tree, or `tree`. A project without the folder gives an empty corpus."""
+        tree = tree or DiskTree(project)
+        return cls(project, tree)._reading(tree.walk(project.data_path))
+
+    def with_changes(self, changes: Mapping[str, bytes | None]) -> Self:
+        """The corpus after these files are written or, for None, deleted."""
+        kept = tuple(note for note in self.files if note.path not in changes)
+        changed = replace(self, tree=OverlayTree(self.tree, changes), files=kept)
+        return changed._reading(path for path in changes if path.startswith(self.path("")))
+
+    @cached_property
+    def exists(self) -> bool:
+        return self.tree.has_folder(self.project.data_path)
+
+    @cached_property
+    def notes(self) -> Mapping[str, Note]:
+        """Notes by key, in key order. Of two files with one key, the long-term one is the note."""
+        notes: dict[str, Note] = {}
+        for note in self.files:
+            notes.setdefault(note.key, note)
+        return notes
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return Resolver(list(self.notes.values()))
+
+    @cached_property
+    def graph(self) -> Graph:
+        return Graph(self.files, self.resolver, self.tree, self.project.data_path)
+
+    @cached_property
+    def cache(self) -> Cache:
+        return Cache(self.project)
+
+    @cached_property
+    def config(self) -> Config:
+        path = self.path(config_file.FILE_NAME)
+        data = self.tree.read(path) if self.exists else None
+        if data is None:
+            return Config()
+        return self.cache.get(
+            "config", revision_of(data), lambda: config_file.read_config(data, path), Config
+        )
+
+    def path(self, inner_path: str) -> str:
+        """The project-relative path of something inside `.pensieve/`."""
+        return f"{self.project.data_path}/{inner_path}"
+
+    def require_folder(self) -> None:
+        if not self.exists:
+            cause = f"There is no {self.path('')} folder in {self.project.root}."
+            raise PensieveError(cause, SCHEMA.rules["STR-001"].fix)
+
+    def find(self, target: str) -> Note:
+        """The note that a user named, in any form that a link could."""
+        self.require_folder()
+        hits = self.resolver.resolve(target.replace("\\", "/").removeprefix(self.path("")))
+        if len(hits) == 1:
+            return hits[0]
+        if hits:
+            keys = ", ".join(note.key for note in hits)
+            raise PensieveError(f"`{target}` could mean several notes.", f"Name one of: {keys}.")
+        close = self.resolver.suggest(target)
+        remedy = f"Did you mean `{close.key}`?" if close else "Find its key with `pensieve recall`."
+        raise PensieveError(f"There is no note `{target}`.", remedy)
+
+    def data(self, note: Note) -> bytes:
+        """The file exactly as it was read. Only edits need this: it may hold credentials."""
+        return self._data.get(note.path, b"")
+
+    def text(self, note: Note) -> str:
+        """The whole file with credentials masked. Empty if it is unreadable."""
+        text = decode(self.data(note), note.path) if note.readable else ""
+        return credentials.mask(text) if note.credentials else text
+
+    def body(self, note: Note) -> str:
+        """`text` with empty lines in place of the frontmatter, so that line numbers still hold."""
+        return blank_out(self.text(note), *note.block_lines)
+
+    def document(self, note: Note) -> "Document":
+        from pensieve_docs.corpus.markdown import Document
+
+        return Document(self.body(note))
+
+    def due_date(self, note: Note) -> date | None:
+        """When a short-term note is due for review. `review_by` moves the date."""
+        if not note.short_term or note.status == "archived":
+            return None
+        if SCHEMA.short_term.exempt_tag in note.tags or not note.created:
+            return None
+        wait = timedelta(days=self.config.short_term.review_days)
+        return note.review_by or min(note.created, date.max - wait) + wait
+
+    def derive(
+        self,
+        kind: str,
+        compute: Callable[[Note], Output],
+        type_: type[Output],
+        notes: Iterable[Note] | None = None,
+    ) -> list[Output]:
+        """`compute` of each of `notes` (all `files`), cached. It may depend on that file alone."""
+        chosen = self.files if notes is None else notes
+        inputs = {f"{note.revision} {note.path}": note for note in chosen}
+        return self.cache.derive(kind, inputs, compute, type_)
+
+    def _reading(self, paths: Iterable[str]) -> Self:
+        """This corpus with the notes among `paths` added."""
+        start = len(self.path(""))
+        data, notes, folders = dict(self._data), list(self.files), list(self.unreadable_folders)
+        inputs: dict[str, tuple[str, Place, bytes]] = {}
+        for path in paths:
+            place = place_of(path[start:])
+            try:
+                if place and (content := self.tree.read(path)) is not None:
+                    data[path] = content
+                    inputs[f"{revision_of(content)} {path}"] = path, place, content
+                elif not place and "." not in path[start:] and may_hold_notes(path[start:]):
+                    self.tree.read(path, SCHEMA.limits.attachment_bytes)
+            except UnreadableError as error:
+                if place:
+                    notes.append(_unreadable(path, place, error))
+                else:
+                    folders.append(error)
+        notes += self.cache.derive("note", inputs, _read, Note)
+        notes.sort(key=lambda note: (note.key, note.short_term, note.path))
+        return replace(self, files=tuple(notes), unreadable_folders=tuple(folders), _data=data)
+
+
+# The parsers take longer to import than a warm run takes to load its notes.
+def _read(file: tuple[str, Place, bytes]) -> Note:
+    from pensieve_docs.corpus.reading import read_note
+
+    return read_note(*file)
+
+
+def _unreadable(path: str, place: Place, error: UnreadableError) -> Note:
+    from pensieve_docs.corpus.reading import unreadable_note
+
+    return unreadable_note(path, place, error)

@@ -1,0 +1,148 @@
+"""One frontmatter field's value, read as people type it.
+
+The bash tool split each line at its first colon, so many real blocks are not YAML. Reading field by
+field lets one loose value be forgiven, or one bad value reported, while the rest still count.
+"""
+
+import re
+from datetime import date
+from typing import Any, NamedTuple
+
+from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
+
+_COMMENT = re.compile(r"(?:^|(?<=[ \t]))#.*", re.MULTILINE)
+_YAML_SYNTAX = re.compile(r"""["'\[{|>&*!]|-\s""")
+_YAML_PROSE = re.compile(
+    r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')\s*(?:#[^\n]*)?\Z"""
+    r"""|[|>][-+\d]*[ \t]*(?:#[^\n]*)?(?:\n|\Z)""",
+    re.DOTALL,
+)
+_NEEDS_QUOTES = re.compile(r""":(?:\s|$)|^(?:["'\[\]{}|>&*!%@`,#]|[-?](?:\s|$))""")
+_YEAR_FIRST = re.compile(
+    r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?[日号]?(?:[T\s]\s*\d{1,2}[:：]\d\d.*)?"
+)
+_YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?:\s+\d{1,2}:\d\d.*)?")
+_NAMED_MONTH = re.compile(
+    r"(?:(?P<before>\d{1,2})(?:st|nd|rd|th)?[ -])?(?P<month>[a-z]{3})[a-z]{0,6}\.?"
+    r"(?: (?P<after>\d{1,2})(?:st|nd|rd|th)?)?,?[ -](?P<year>\d{4})",
+    re.IGNORECASE,
+)
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+class Value(NamedTuple):
+    value: Any  # Text, or lists and mappings of text: never a number, boolean or date.
+    quirk: str | None = None  # How it departs from the standard form.
+
+
+def read_value(name: str, typed: str) -> Value:
+    """Read what follows `name:`, with its continuation lines. Raises ValueError with the cause."""
+    schema = FIELD_SCHEMAS.get(name, {})
+    if schema.get("x-prose"):
+        return _prose(typed)
+    if schema.get("type") == "array":
+        return _list(typed)
+    value, quirk = _any(typed)
+    if isinstance(value, str) and "enum" in schema and value != value.lower():
+        return Value(value.lower(), "is not in lowercase")
+    if isinstance(value, str) and schema.get("format") == "date":
+        readings = date_readings(value)
+        if len(readings) == 1 and readings[0].isoformat() != value:
+            return Value(readings[0].isoformat(), "is not written as YYYY-MM-DD")
+    return Value(value, quirk)
+
+
+def date_readings(text: str) -> list[date]:
+    """Every date that `text` could mean: two for 03/04/2026."""
+    candidates: set[tuple[str, str | int, str]] = set()
+    if match := _YEAR_FIRST.fullmatch(text) or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
+        candidates = {(match[1], match[2], match[3])}
+    elif match := _YEAR_LAST.fullmatch(text):
+        candidates = {(match[3], match[1], match[2]), (match[3], match[2], match[1])}
+    elif (match := _NAMED_MONTH.fullmatch(text)) and match["month"].lower() in _MONTHS:
+        month = _MONTHS.index(match["month"].lower()) + 1
+        candidates = {(match["year"], month, match["before"] or match["after"] or "0")}
+    return sorted({day for parts in candidates if (day := _date(*parts))})
+
+
+def _date(year: str, month: str | int, day: str) -> date | None:
+    try:
+        return date(int(year), int(month), int(day))
+    except ValueError:
+        return None
+
+
+def _prose(typed: str) -> Value:
+    first, *rest = typed.split("\n")
+    lines = [first, *(line for line in rest if not line.startswith("#"))]
+    if _YAML_PROSE.match("\n".join(lines).strip()):
+        try:
+            return Value(_yaml(typed).strip())
+        except ValueError:
+            pass  # Such as "C:\Users": the quotes and backslash are what was meant.
+    return _plain(lines)
+
+
+def _list(typed: str) -> Value:
+    bare = _COMMENT.sub("", typed).strip()
+    if bare.startswith("[[") or re.match(r"\*\W", bare):  # Wikilinks or globs, which YAML misreads.
+        value, quirk = bare, None
+    else:
+        value, quirk = _any(typed)
+    if isinstance(value, str) and value:
+        items = [item.strip() for item in re.split("[,，、;；]", value)]
+        return Value([_unlinked(item) for item in items if item], "is not a list in brackets")
+    if isinstance(value, list) and re.fullmatch(r"""\[[^"']*[，、][^"']*""", bare):
+        return Value(_yaml(re.sub("[，、]", ",", typed)), "is separated by Chinese commas")
+    return Value([_unlinked(item) for item in value] if isinstance(value, list) else value, quirk)
+
+
+def _unlinked(item: Any) -> Any:
+    """`[[x]]`, which YAML may have read as nested lists, stands for `x`."""
+    match item:
+        case [[str(target)]]:
+            return target
+        case str() if item.startswith("[[") and item.endswith("]]"):
+            return item[2:-2]
+    return item
+
+
+def _any(typed: str) -> Value:
+    lines = _COMMENT.sub("", typed).rstrip().split("\n")
+    starts_below = not lines[0].strip() and len(lines) > 1
+    if not starts_below and not _YAML_SYNTAX.match(lines[0].lstrip()):
+        return _plain(lines)
+    spaced = re.sub(r"(?m)(?<=\n)\t+", lambda tabs: "  " * len(tabs[0]), typed)
+    return Value(_yaml(spaced), "is indented with tabs" if spaced != typed else None)
+
+
+def _plain(lines: list[str]) -> Value:
+    text = " ".join(filter(None, map(str.strip, lines)))
+    return Value(text, "needs quotes" if _NEEDS_QUOTES.search(text) else None)
+
+
+def _yaml(typed: str) -> Any:
+    import yaml
+
+    source = f"value: {typed}\n"
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Base loaders keep scalars as text.
+    try:
+        if "*" in source or len(source) > SCHEMA.limits.nesting:
+            _refuse_explosive(yaml.parse(source, loader))
+        return yaml.load(source, loader)["value"]
+    except yaml.YAMLError as error:
+        problem = getattr(error, "problem", None) or "it holds a control character"
+        raise ValueError(f"is not valid YAML ({problem})") from None
+
+
+def _refuse_explosive(events: Any) -> None:
+    import yaml
+
+    depth = 0
+    for event in events:
+        if isinstance(event, yaml.AliasEvent):
+            raise ValueError("uses a YAML alias, which notes do not support")
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if depth > SCHEMA.limits.nesting:
+            raise ValueError(f"is nested more than {SCHEMA.limits.nesting} levels deep")

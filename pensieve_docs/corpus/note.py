@@ -1,0 +1,102 @@
+"""What we know of one note without looking at any other. All of it is cached."""
+
+from datetime import date
+from typing import Any
+
+from msgspec import Struct
+
+from pensieve_docs.credentials import Credential
+
+
+class _Record(Struct, frozen=True, array_like=True, gc=False):
+    """Compact in the cache, and invisible to the garbage collector: there are no cycles."""
+
+
+class Flaw(_Record, frozen=True):
+    """Something wrong that showed while reading. The doctor turns it into a finding."""
+
+    code: str
+    line: int
+    message: str
+    subject: str = ""
+    fix: str = ""
+
+
+class Heading(_Record, frozen=True):
+    level: int
+    text: str
+    anchor: str
+    line: int
+
+
+class Link(_Record, frozen=True):
+    """A wikilink, or a relative Markdown or HTML destination, outside code and comments."""
+
+    target: str  # Unescaped. Empty for a heading of the same note.
+    fragment: str
+    label: str  # What follows `|` in a wikilink.
+    relation: str
+    wiki: bool
+    embed: bool  # An image.
+    line: int
+    start: int  # The columns of the target as typed, without its fragment.
+    end: int
+
+
+class Note(_Record, frozen=True):
+    """Credentials are masked here, so a tool that edits a note starts from `Corpus.data`."""
+
+    path: str
+    key: str
+    layer: str
+    short_term: bool
+    revision: str
+    title: str  # From the frontmatter, else the H1, else the file name.
+    publish: bool = False  # False also when the file is unreadable.
+    id: str = ""
+    status: str = ""
+    created: date | None = None
+    updated: date | None = None
+    review_by: date | None = None
+    tags: tuple[str, ...] = ()
+    fields: dict[str, Any] = {}  # All of the frontmatter, unknown keys included.
+    field_lines: dict[str, int] = {}
+    block_lines: tuple[int, int] = (0, 0)
+    headings: tuple[Heading, ...] = ()
+    anchors: tuple[str, ...] = ()  # Those written in HTML.
+    links: tuple[Link, ...] = ()
+    code_lines: tuple[tuple[int, int], ...] = ()
+    credentials: tuple[Credential, ...] = ()
+    flaws: tuple[Flaw, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash(self.path)
+
+    @property
+    def name(self) -> str:
+        return self.key.rpartition("/")[2]
+
+    @property
+    def readable(self) -> bool:
+        return not self.flaws or self.flaws[0].code != "IO-001"
+
+    @property
+    def description(self) -> str:
+        value = self.fields.get("description")
+        return value if isinstance(value, str) else ""
+
+    @property
+    def unreviewed(self) -> bool:
+        return self.short_term or self.status == "draft"
+
+    def listed(self, field: str) -> tuple[str, ...]:
+        """The text items of a list field, such as `sources` or `supersedes`."""
+        return text_items(self.fields.get(field))
+
+    def line_of(self, field: str) -> int:
+        return self.field_lines.get(field) or self.block_lines[0] or 1
+
+
+def text_items(value: object) -> tuple[str, ...]:
+    items = value if isinstance(value, list) else []
+    return tuple(dict.fromkeys(item for item in items if item and isinstance(item, str)))

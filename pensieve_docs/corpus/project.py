@@ -1,0 +1,89 @@
+"""Where a project, its notes and its machine-local state are."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+from pathlib import Path
+from typing import Self
+
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+
+
+@dataclass(frozen=True)
+class Project:
+    """Three absolute folders. Every path that we show or store is relative to `root`."""
+
+    root: Path
+    data_root: Path
+    state_root: Path
+
+    @classmethod
+    def find(
+        cls,
+        root: str | Path | None = None,
+        *,
+        start: Path | None = None,
+        data_root: str | Path | None = None,
+        state_root: str | Path | None = None,
+    ) -> Self:
+        """Use `root`, or search upward from `start`, by default the current folder."""
+        named = root or os.environ.get("PENSIEVE_PROJECT_ROOT")
+        folder = Path(named or _search((start or Path.cwd()).resolve())).resolve()
+        if not folder.is_dir():
+            raise PensieveError(f"{folder} is not a folder.", "Name the project's root folder.")
+
+        # A folder that the user names is trusted and resolved. A default one came with the
+        # repository, so it stays unresolved and `contains` rejects it if it is a link elsewhere.
+        def choose(given: str | Path | None, variable: str, default: Path) -> Path:
+            moved = given or os.environ.get(variable)
+            return (folder / moved).resolve() if moved else default
+
+        data = choose(data_root, "PENSIEVE_DATA_ROOT", folder / SCHEMA.folder)
+        state = choose(state_root, "PENSIEVE_STATE_ROOT", data / SCHEMA.state_folder)
+        return cls(folder, data, state)
+
+    @cached_property
+    def data_path(self) -> str:
+        """The notes' folder as it appears in paths: usually `.pensieve`."""
+        return self.relative(self.data_root)
+
+    def relative(self, path: Path) -> str:
+        return Path(os.path.relpath(path, self.root)).as_posix()
+
+    def contains(self, path: Path) -> bool:
+        """Whether `path`, with its symlinks followed, is in one of the roots and not in `.git`."""
+        real = Path(os.path.realpath(path))
+        return any(
+            real.is_relative_to(root) and ".git" not in map(str.lower, real.relative_to(root).parts)
+            for root in (self.root, self.data_root, self.state_root)
+        )
+
+    def state_path(self, name: str) -> Path:
+        """The place for `name` in the state folder, with its parent folders created."""
+        path = self.state_root / name
+        expected = Path(os.path.realpath(self.state_root.parent), self.state_root.name, name)
+        if Path(os.path.realpath(path)) != expected or not self.contains(path):
+            raise PensieveError(
+                "This path is reached through a symlink, so writing to it is not safe.",
+                "Delete the symlink. To keep state elsewhere, set PENSIEVE_STATE_ROOT.",
+                path=self.relative(path),
+            )
+        if not self.state_root.exists():
+            self.state_root.mkdir(parents=True, exist_ok=True)
+            (self.state_root / ".gitignore").write_bytes(b"*\n")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path
+
+
+def _search(start: Path) -> Path:
+    upward = [start, *start.parents]
+    top = next((folder for folder in upward if (folder / ".git").exists()), None)
+    if top:
+        candidates = upward[: upward.index(top) + 1]
+    else:
+        home = Path("~").expanduser()
+        candidates = [start, *takewhile(lambda folder: folder != home, start.parents)]
+    nearest = next((folder for folder in candidates if (folder / SCHEMA.folder).is_dir()), None)
+    return nearest or Path(os.environ.get("CLAUDE_PROJECT_DIR") or top or start)

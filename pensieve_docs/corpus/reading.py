@@ -1,0 +1,65 @@
+"""From one file's bytes to a `Note`. Imported only when the cache lacks a note."""
+
+from datetime import date
+from typing import Any
+
+from pensieve_docs import credentials
+from pensieve_docs.corpus.frontmatter import read_block
+from pensieve_docs.corpus.layout import Place
+from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.note import Flaw, Note, text_items
+from pensieve_docs.corpus.text import blank_out, decode, revision_of
+from pensieve_docs.errors import UnreadableError
+
+
+def read_note(path: str, place: Place, data: bytes) -> Note:
+    """Never raises: what is wrong with the file is in the note's `flaws`."""
+    try:
+        text, found = credentials.find_and_mask(decode(data, path))
+        block = read_block(text)
+        document = Document(blank_out(text, block.first_line, block.last_line))
+    except UnreadableError as error:
+        return unreadable_note(path, place, error, revision_of(data))
+    fields = block.fields
+    h1 = next((heading.text for heading in document.headings if heading.level == 1), "")
+    created = _date(fields, "created")
+    return Note(
+        path,
+        *place,
+        revision=revision_of(data),
+        title=" ".join(_text(fields, "title").split()) or h1 or place.key.rpartition("/")[2],
+        publish=block.publish,
+        id=_text(fields, "id"),
+        status=_text(fields, "status"),
+        created=created,
+        updated=_date(fields, "updated") or created,
+        review_by=_date(fields, "review_by"),
+        tags=text_items(fields.get("tags")),
+        fields=fields,
+        field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
+        block_lines=(block.first_line, block.last_line),
+        headings=tuple(document.headings),
+        anchors=tuple(document.anchors),
+        links=tuple(document.links),
+        code_lines=tuple(document.code_lines),
+        credentials=found,
+        flaws=tuple(block.flaws),
+    )
+
+
+def unreadable_note(path: str, place: Place, error: UnreadableError, revision: str = "") -> Note:
+    """It keeps its key, so that the links to it do not become findings as well."""
+    flaw = Flaw("IO-001", error.line or 1, error.cause, fix=error.remedy)
+    return Note(path, *place, revision=revision, title=place.key.rpartition("/")[2], flaws=(flaw,))
+
+
+def _text(fields: dict[str, Any], name: str) -> str:
+    value = fields.get(name)
+    return value if isinstance(value, str) else ""
+
+
+def _date(fields: dict[str, Any], name: str) -> date | None:
+    try:
+        return date.fromisoformat(_text(fields, name))
+    except ValueError:
+        return None

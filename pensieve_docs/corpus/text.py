@@ -1,0 +1,37 @@
+"""A file's bytes as text, and the revision that names them."""
+
+import hashlib
+import io
+
+from pensieve_docs.errors import UnreadableError
+
+
+def decode(data: bytes, path: str) -> str:
+    """The text without a BOM and with `\\n` line ends: lines and columns refer to this form."""
+    remedy = "Save the file as UTF-8."
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UnreadableError("The file is not UTF-8.", remedy, path=path, line=line) from None
+    if "\0" in text:
+        cause = "The file holds NUL bytes: it is binary or UTF-16, not UTF-8."
+        raise UnreadableError(cause, remedy, path=path, line=1)
+    return text
+
+
+def revision_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def line_at(text: str, position: int) -> int:
+    return text.count("\n", 0, position) + 1
+
+
+def blank_out(text: str, first_line: int, last_line: int) -> str:
+    """`text` with those lines emptied, so that the numbers of the others still hold."""
+    if not first_line:
+        return text
+    lines = text.split("\n", last_line)
+    blanks = [""] * (last_line - first_line + 1)
+    return "\n".join([*lines[: first_line - 1], *blanks, *lines[last_line:]])

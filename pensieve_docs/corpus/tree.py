@@ -1,0 +1,150 @@
+"""The files that a corpus is read from: the disk, or the disk with a planned change on top."""
+
+import os
+import stat
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from pensieve_docs.corpus.project import Project
+from pensieve_docs.errors import UnreadableError
+from pensieve_docs.schema import SCHEMA
+
+# Without O_NONBLOCK, opening a named pipe waits for ever. No system has both of these flags.
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+class Tree(Protocol):
+    """Paths are relative to the project root, with `/`."""
+
+    def walk(self, folder: str) -> Iterator[str]:
+        """Every file below `folder`, leaving out names that start with a dot."""
+
+    def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
+        """The content, or None if there is no such file. May raise `UnreadableError`."""
+
+    def locate(self, path: str) -> str | None:
+        """The path with symlinks followed, or None if it is absent or outside the project."""
+
+    def has_folder(self, path: str) -> bool: ...
+
+
+def too_large(path: str, limit: int) -> UnreadableError:
+    return UnreadableError(
+        f"The file is larger than the limit of {limit / 2**20:g} MiB.",
+        "Split it, or keep raw material in a source/ folder beside the note.",
+        path=path,
+    )
+
+
+class DiskTree:
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._root = f"{project.root}/"  # pathlib would double the time to read 10,000 notes.
+        self._walked: set[str] = set()  # Reached without a symlink, so known to be inside.
+
+    def walk(self, folder: str) -> Iterator[str]:
+        if self.has_folder(folder):
+            yield from self._walk(folder, ())
+
+    def _walk(self, folder: str, followed: tuple[str, ...]) -> Iterator[str]:
+        try:
+            entries = list(os.scandir(self._root + folder))
+        except OSError:
+            yield folder  # Reading it says what is wrong.
+            return
+        for entry in entries:
+            path = f"{folder}/{entry.name}"
+            if entry.name.startswith("."):
+                continue
+            if entry.is_symlink():
+                yield from self._follow(path, followed)
+            elif entry.is_dir():
+                yield from self._walk(path, followed)
+            else:
+                self._walked.add(path)
+                yield path
+
+    def _follow(self, link: str, followed: tuple[str, ...]) -> Iterator[str]:
+        real = self.locate(link)
+        if real is None or not self.has_folder(real):
+            yield link
+        elif real not in followed and not f"{link}/".startswith(f"{real}/") and real != ".":
+            yield from self._walk(link, (*followed, real))
+
+    def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
+        if path not in self._walked:
+            if not os.path.lexists(self._root + path):
+                return None
+            self._refuse_bad_symlink(path)
+        try:
+            descriptor = os.open(self._root + path, _READ_FLAGS)
+            try:
+                return _read_regular_file(descriptor, path, limit)
+            finally:
+                os.close(descriptor)
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            cause = f"It cannot be read: {error.strerror}."
+            raise UnreadableError(cause, "Check its permissions.", path=path) from None
+
+    def _refuse_bad_symlink(self, path: str) -> None:
+        if self.locate(path) is None:
+            raise UnreadableError(
+                "It is a symlink that leaves the project or leads nowhere.",
+                "Replace the symlink with a copy of what it points to.",
+                path=path,
+            )
+
+    def locate(self, path: str) -> str | None:
+        try:
+            real = Path(os.path.realpath(self._root + path, strict=True))
+        except (OSError, ValueError):
+            return None
+        return self._project.relative(real) if self._project.contains(real) else None
+
+    def has_folder(self, path: str) -> bool:
+        return self.locate(path) is not None and Path(self._root + path).is_dir()
+
+
+def _read_regular_file(descriptor: int, path: str, limit: int) -> bytes:
+    status = os.fstat(descriptor)
+    if not stat.S_ISREG(status.st_mode):
+        raise UnreadableError("It is not a regular file.", "Delete or replace it.", path=path)
+    if status.st_size > limit:
+        raise too_large(path, limit)
+    return os.read(descriptor, status.st_size)
+
+
+class OverlayTree:
+    """`base` as it would be after `changes`, in which None deletes a file."""
+
+    def __init__(self, base: Tree, changes: Mapping[str, bytes | None]) -> None:
+        self._base = base
+        self._changes = changes
+
+    def walk(self, folder: str) -> Iterator[str]:
+        yield from (path for path in self._base.walk(folder) if path not in self._changes)
+        yield from (path for path in self._written_in(folder) if "/." not in path[len(folder) :])
+
+    def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
+        if path not in self._changes:
+            return self._base.read(path, limit)
+        data = self._changes[path]
+        if data is not None and len(data) > limit:
+            raise too_large(path, limit)
+        return data
+
+    def locate(self, path: str) -> str | None:
+        if path in self._changes:
+            return None if self._changes[path] is None else path
+        return path if self._written_in(path) else self._base.locate(path)
+
+    def has_folder(self, path: str) -> bool:
+        return bool(self._written_in(path)) or self._base.has_folder(path)
+
+    def _written_in(self, folder: str) -> list[str]:
+        prefix = f"{folder}/"
+        changes = self._changes.items()
+        return [path for path, data in changes if data is not None and path.startswith(prefix)]

@@ -1,0 +1,89 @@
+"""`baseline.json`: the findings that a team has accepted for now."""
+
+import json
+from collections.abc import Iterable, Mapping
+
+import msgspec
+from msgspec import Struct
+
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.doctor.findings import Finding, Identity
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+
+FILE_NAME = "baseline.json"
+VERSION = 1
+
+# A secret must go, and an interrupted write is a fact about one machine.
+NEVER_ACCEPTED = frozenset({"SEC-001", "WAL-001"})
+
+
+class _Entry(Struct, frozen=True, order=True, omit_defaults=True):
+    key: str
+    code: str
+    subject: str = ""
+    id: str = ""  # Finds the note again after it was moved by hand.
+
+
+class _Baseline(Struct):
+    version: int
+    findings: list[_Entry]
+
+
+def accepted(corpus: Corpus) -> set[Identity]:
+    """The baseline's entries, under the keys that their notes have now."""
+    entries = [entry for entry in _read(corpus) if entry.code not in NEVER_ACCEPTED]
+    lost = {entry.id: entry.key for entry in entries if entry.id and entry.key not in corpus.notes}
+    moved = {lost[note.id]: note.key for note in corpus.notes.values() if note.id in lost}
+    return {follow(Identity(entry.code, entry.key, entry.subject), moved) for entry in entries}
+
+
+def follow(identity: Identity, moved: Mapping[str, str]) -> Identity:
+    """The same finding after notes were moved from old keys to new ones."""
+    code, key, subject = identity
+    return Identity(code, moved.get(key, key), moved.get(subject, subject))
+
+
+def accepting(corpus: Corpus, findings: Iterable[Finding]) -> bytes:
+    """The file that accepts `findings`."""
+    return _render(corpus, (f.identity for f in findings if f.code not in NEVER_ACCEPTED))
+
+
+def after_moves(before: Corpus, after: Corpus, moved: Mapping[str, str]) -> bytes | None:
+    """The file with its entries following `moved`, or None if it needs no change."""
+    entries = accepted(before)
+    followed = {follow(identity, moved) for identity in entries}
+    return _render(after, followed) if followed != entries else None
+
+
+def _render(corpus: Corpus, identities: Iterable[Identity]) -> bytes:
+    entries = {
+        _Entry(key, code, subject, corpus.notes[key].id if key in corpus.notes else "")
+        for code, key, subject in identities
+    }
+    # An entry a line, so that a review shows just what was accepted or fixed.
+    lines = (json.dumps(msgspec.to_builtins(each), ensure_ascii=False) for each in sorted(entries))
+    listed = ",".join(f"\n    {line}" for line in lines)
+    text = f'{{\n  "version": {VERSION},\n  "findings": [{listed}\n  ]\n}}\n'
+    return text.encode(errors="backslashreplace")
+
+
+def _read(corpus: Corpus) -> list[_Entry]:
+    path = corpus.path(FILE_NAME)
+    data = corpus.tree.read(path, SCHEMA.limits.input_bytes) if corpus.exists else None
+    if data is None:
+        return []
+    try:
+        baseline = msgspec.convert(json.loads(decode(data, path)), _Baseline)
+    except (json.JSONDecodeError, msgspec.ValidationError, RecursionError) as error:
+        raise PensieveError(
+            f"It is not a valid baseline: {error}.",
+            "Restore it from git, or write it again with `pensieve doctor --write-baseline`.",
+            path=path,
+            line=getattr(error, "lineno", 1),
+        ) from None
+    if baseline.version != VERSION:
+        cause = f"It has version {baseline.version}, and this release reads version {VERSION}."
+        raise PensieveError(cause, "Run `pensieve upgrade`.", path=path, line=1)
+    return baseline.findings

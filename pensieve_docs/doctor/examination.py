@@ -1,0 +1,56 @@
+"""Running the rules, then applying the team's severities and baseline."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from msgspec.structs import replace
+
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.doctor import baseline
+from pensieve_docs.doctor.findings import Finding, Unchecked
+from pensieve_docs.doctor.report import Report
+from pensieve_docs.doctor.rules import code, instructions, keys, links, notes, queue, structure, wal
+from pensieve_docs.schema import Severity
+
+Family = Callable[[Corpus], Iterable[Finding | Unchecked]]
+
+_OF_FILES: tuple[Family, ...] = (
+    structure.check,
+    instructions.check,
+    notes.check,
+    keys.check,
+    links.check,
+    queue.check,
+)
+_RANK = {severity: rank for rank, severity in enumerate(Severity)}
+
+
+def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report:
+    """Judge a corpus. Writes nothing but the cache.
+
+    `history` runs the rules that read git, and `log` those that read this machine's write-ahead
+    log. Neither applies to a planned change or to another revision.
+    """
+    families = [*_OF_FILES, *([code.check] if history else []), *([wal.check] if log else [])]
+    results = [result for family in families for result in family(corpus)]
+    found = [result for result in results if isinstance(result, Finding)]
+    accepted = baseline.accepted(corpus)
+    findings = [
+        replace(finding, baselined=True) if finding.identity in accepted else finding
+        for finding in _as_configured(found, corpus.config.rules)
+    ]
+    findings.sort(key=lambda f: (_RANK[f.severity], f.path, f.line, f.code, f.subject))
+
+    unchecked = [result.reason for result in results if isinstance(result, Unchecked)]
+    fixed = accepted - {finding.identity for finding in found}
+    if unchecked or not history:
+        fixed = {entry for entry in fixed if not entry.code.startswith("CODE-")}
+    return Report(corpus, findings, sorted(fixed), unchecked)
+
+
+def _as_configured(findings: list[Finding], levels: dict[str, str]) -> Iterator[Finding]:
+    for finding in findings:
+        level = levels.get(finding.code)
+        if level is None:
+            yield finding
+        elif level != "off":
+            yield replace(finding, severity=Severity(level.upper().replace("-", "_")))

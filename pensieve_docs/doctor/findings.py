@@ -1,0 +1,57 @@
+"""What a rule reports."""
+
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.schema import SCHEMA, Severity
+
+
+class Identity(NamedTuple):
+    """What makes two findings the same one, however the lines around them shift."""
+
+    code: str
+    key: str
+    subject: str
+
+
+class Finding(Struct, frozen=True, gc=False):
+    code: str
+    severity: Severity
+    path: str
+    line: int
+    message: str
+    fix: str
+    key: str  # The note's key, or the path of a file that is not a note.
+    subject: str = ""  # Which of a note's links, fields or secrets it is about.
+    baselined: bool = False
+
+    @property
+    def identity(self) -> Identity:
+        return Identity(self.code, self.key, self.subject)
+
+    @property
+    def fixable(self) -> bool:
+        return SCHEMA.rules[self.code].fixable
+
+
+class Unchecked(NamedTuple):
+    """Something that a rule could not look at, such as history in a shallow clone."""
+
+    reason: str
+
+
+def in_note(
+    code: str, note: Note, line: int, message: str, *, subject: str = "", fix: str = ""
+) -> Finding:
+    rule = SCHEMA.rules[code]
+    severity = Severity.MUST_FIX if note.layer in rule.must_fix_in else rule.severity
+    return Finding(code, severity, note.path, line, message, fix or rule.fix, note.key, subject)
+
+
+def in_file(
+    code: str, path: str, message: str, *, line: int | None = 1, subject: str = "", fix: str = ""
+) -> Finding:
+    rule = SCHEMA.rules[code]
+    return Finding(code, rule.severity, path, line or 1, message, fix or rule.fix, path, subject)

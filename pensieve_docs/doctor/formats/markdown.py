@@ -1,0 +1,63 @@
+"""The report as a document, under the headings that the bash tool's users know."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from pensieve_docs.doctor.findings import Finding
+from pensieve_docs.doctor.report import Report
+from pensieve_docs.escaping import markdown_code, markdown_message
+from pensieve_docs.schema import SCHEMA, Severity
+
+
+def render(report: Report) -> str:
+    def of(severity: Severity) -> list[str]:
+        return _items(finding for finding in report.open if finding.severity == severity)
+
+    sections = {
+        "Executive Summary": _summary(report),
+        "Graph Summary": [f"- {name.title()}: {n}" for name, n in report.graph._asdict().items()],
+        "Must Fix": of(Severity.MUST_FIX),
+        "Should Fix": of(Severity.SHOULD_FIX),
+        "Info": of(Severity.INFO),
+        "Migration & Structure Check": _tally(f for f in report.open if f.code.startswith("STR-")),
+        "Action Plan": _action_plan(report),
+    }
+    if fixed := report.fixed_in_baseline:
+        sections["Fixed Since the Baseline"] = [f"- {markdown_code(' '.join(e))}" for e in fixed]
+    parts = (f"## {title}\n\n" + "\n".join(lines or ["None."]) for title, lines in sections.items())
+    return "\n\n".join(["# Pensieve Doctor Report", *parts])
+
+
+def item(finding: Finding) -> str:
+    return (
+        f"- **{finding.code}** {markdown_code(f'{finding.path}:{finding.line}')} "
+        f"{markdown_message(finding.message)}\n  - Fix: {markdown_message(finding.fix)}"
+    )
+
+
+def _items(findings: Iterable[Finding]) -> list[str]:
+    return [item(finding) for finding in findings]
+
+
+def _summary(report: Report) -> list[str]:
+    return [
+        f"- Status: **{report.status}**",
+        f"- Lifecycle state: {report.state}",
+        *(f"- {severity}: {report.counts[severity]}" for severity in Severity),
+        f"- Accepted in the baseline: {len(report.findings) - len(report.open)}",
+        f"- Next step: `{report.next_step}`",
+        *(f"- Not checked: {markdown_message(reason)}" for reason in report.unchecked),
+    ]
+
+
+def _tally(findings: Iterable[Finding]) -> list[str]:
+    counts = Counter(finding.code for finding in findings)
+    return [f"- **{code}** ({n}) {SCHEMA.rules[code].finds}" for code, n in counts.items()]
+
+
+def _action_plan(report: Report) -> list[str]:
+    counts = Counter(finding.code for finding in report.open if finding.severity != Severity.INFO)
+    return [
+        f"{number}. **{code}** ({count}) {SCHEMA.rules[code].fix}"
+        for number, (code, count) in enumerate(counts.items(), 1)
+    ]

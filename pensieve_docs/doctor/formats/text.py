@@ -1,0 +1,56 @@
+"""The report for a terminal, with `path:line` where editors look for it."""
+
+from collections.abc import Iterable
+
+from click import style
+
+from pensieve_docs.doctor.findings import Finding
+from pensieve_docs.doctor.report import Report
+from pensieve_docs.escaping import terminal_text
+from pensieve_docs.schema import Severity
+
+_COLOURS = {
+    Severity.MUST_FIX: "red",
+    Severity.SHOULD_FIX: "yellow",
+    Severity.INFO: "blue",
+    "FAIL": "red",
+    "PASS_WITH_WARNINGS": "yellow",
+    "PASS": "green",
+}
+
+
+def render(report: Report) -> str:
+    # The worst comes last, so that it is what stays on the screen.
+    findings = sorted(report.open, key=lambda finding: -list(Severity).index(finding.severity))
+    fixed = [
+        terminal_text(f"Fixed, but still in the baseline: {' '.join(filter(None, entry))}")
+        for entry in report.fixed_in_baseline
+    ]
+    if fixed:
+        fixed.append("Run `pensieve doctor --write-baseline` to drop them.")
+    unchecked = [f"Not checked: {terminal_text(reason)}" for reason in report.unchecked]
+    parts = [describe(findings), "\n".join(fixed), "\n".join(unchecked), verdict(report)]
+    return "\n\n".join(filter(None, parts))
+
+
+def describe(findings: Iterable[Finding]) -> str:
+    return "\n".join(
+        f"{style(terminal_text(f'{finding.path}:{finding.line}'), bold=True)}: "
+        f"{style(f'{finding.severity} {finding.code}', fg=_COLOURS[finding.severity])} "
+        f"{terminal_text(finding.message)}\n"
+        f"    {style(terminal_text(finding.fix), dim=True)}"
+        for finding in findings
+    )
+
+
+def verdict(report: Report) -> str:
+    counts = [f"{report.counts[each]} {each.lower().replace('_', ' ')}" for each in Severity]
+    if baselined := len(report.findings) - len(report.open):
+        counts.append(f"{baselined} in the baseline")
+    graph = report.graph
+    step = "" if report.next_step == "none" else f" Next step: pensieve {report.next_step}"
+    return (
+        f"{style(report.status, fg=_COLOURS[report.status], bold=True)}: {', '.join(counts)}. "
+        f"{graph.notes} notes, {graph.links} links, {graph.unresolved} unresolved.\n"
+        f"State: {report.state}.{step}"
+    )

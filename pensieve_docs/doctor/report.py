@@ -1,0 +1,111 @@
+"""The verdict that follows from a list of findings."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+
+from pensieve_docs.corpus import Corpus, seeds
+from pensieve_docs.doctor.findings import Finding, Identity
+from pensieve_docs.schema import SCHEMA, NextStep, Severity
+
+FAIL_ON: dict[str, tuple[Severity, ...]] = {
+    "must-fix": (Severity.MUST_FIX,),
+    "should-fix": (Severity.MUST_FIX, Severity.SHOULD_FIX),
+    "never": (),
+}
+
+
+class GraphCounts(NamedTuple):
+    notes: int
+    links: int
+    resolved: int
+    unresolved: int
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    corpus: Corpus
+    findings: Sequence[Finding]  # Worst first.
+    fixed_in_baseline: Sequence[Identity] = ()
+    unchecked: Sequence[str] = ()
+
+    @cached_property
+    def open(self) -> list[Finding]:
+        """The findings that count: those that the baseline does not accept."""
+        return [finding for finding in self.findings if not finding.baselined]
+
+    @cached_property
+    def counts(self) -> Counter[Severity]:
+        return Counter(finding.severity for finding in self.open)
+
+    @property
+    def status(self) -> str:
+        if self.counts[Severity.MUST_FIX]:
+            return "FAIL"
+        return "PASS_WITH_WARNINGS" if self.counts[Severity.SHOULD_FIX] else "PASS"
+
+    @cached_property
+    def state(self) -> str:
+        corpus = self.corpus
+        if not corpus.files:
+            return "EMPTY"
+        if self.counts[Severity.MUST_FIX]:
+            return "DRIFTED"
+        folders = (corpus.path(layer.folder) for layer in SCHEMA.layers.values())
+        states = {seeds.state_of(corpus, key) for key in SCHEMA.seeds.critical}
+        lagging = states & {seeds.SeedState.ABSENT, seeds.SeedState.OLDER}
+        return "SEEDED" if lagging or not all(map(corpus.tree.has_folder, folders)) else "ALIGNED"
+
+    @property
+    def next_step(self) -> str:
+        rows = (row for row in SCHEMA.next_steps if any(_calls_for(row, f) for f in self.open))
+        return next((row.step for row in rows), "none")
+
+    @cached_property
+    def graph(self) -> GraphCounts:
+        # `[text](#heading)` is checked, but it is not one of the format's links.
+        resolved = [
+            reference.target is not None
+            for reference in self.corpus.graph.references()
+            if reference.kind == "note" and (reference.link.wiki or reference.link.target)
+        ]
+        return GraphCounts(
+            len(self.corpus.files), len(resolved), sum(resolved), resolved.count(False)
+        )
+
+    def failures(self, fail_on: str) -> list[Finding]:
+        """The findings that reach `fail_on`. The calendar fails nothing unless a team asks."""
+        configured = self.corpus.config.rules
+        return [
+            finding
+            for finding in self.open
+            if finding.severity in FAIL_ON[fail_on]
+            and (not SCHEMA.rules[finding.code].calendar or finding.code in configured)
+        ]
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "state": self.state,
+            "next_step": self.next_step,
+            **{severity.lower(): self.counts[severity] for severity in Severity},
+            "baselined": len(self.findings) - len(self.open),
+            "graph": self.graph._asdict(),
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        return self.summary() | {
+            "findings": msgspec.to_builtins(self.findings),
+            "fixed_in_baseline": [entry._asdict() for entry in self.fixed_in_baseline],
+            "unchecked": list(self.unchecked),
+        }
+
+
+def _calls_for(row: NextStep, finding: Finding) -> bool:
+    if row.codes:
+        return finding.code in row.codes
+    return finding.severity == row.severity and (finding.fixable or not row.fixable)

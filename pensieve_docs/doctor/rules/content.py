@@ -1,0 +1,61 @@
+"""What a note's text holds or lacks: secrets, conflicts, a decision's sections, old scripts."""
+
+import re
+from collections.abc import Iterator
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.sections import find_section, section_text
+from pensieve_docs.corpus.text import line_at
+from pensieve_docs.doctor.findings import Finding, in_note
+from pensieve_docs.schema import SCHEMA
+
+# `=======` alone is left out: it also underlines a heading.
+_CONFLICT_MARKER = re.compile(r"^(?:<{7}(?: |$)|>{7} \S)", re.MULTILINE)
+_OLD_SCRIPT = re.compile(
+    "|".join(
+        rf"{re.escape(text)}(?<![\w]{re.escape(text)})" for text in SCHEMA.legacy.script_references
+    )
+)
+
+
+def check(note: Note, text: str) -> Iterator[Finding]:
+    yield from _required_sections(note)
+    if "exploration" in SCHEMA.layers[note.layer].sections:
+        yield from _exploration(note, text)
+    if note.layer == "pipeline" and (match := _OLD_SCRIPT.search(text)):
+        message = f"The pipeline sends agents to the bash tool's scripts (`{match[0]}`)."
+        yield in_note("STR-203", note, line_at(text, match.start()), message)
+
+
+def secrets(note: Note) -> Iterator[Finding]:
+    for kind, line, fingerprint in ((c.kind, c.line, c.fingerprint) for c in note.credentials):
+        message = f"This line holds a credential: {kind} (masked)."
+        yield in_note("SEC-001", note, line, message, subject=f"{kind} {fingerprint}")
+
+
+def conflicts(note: Note, text: str) -> Iterator[Finding]:
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return
+    in_code = {line for first, last in note.code_lines for line in range(first, last + 1)}
+    for number, line in enumerate(text.split("\n"), 1):
+        if number not in in_code and _CONFLICT_MARKER.match(line):
+            yield in_note("IO-002", note, number, "The note holds merge-conflict markers.")
+            return
+
+
+def _required_sections(note: Note) -> Iterator[Finding]:
+    required = SCHEMA.layers[note.layer].required_sections
+    if absent := [SCHEMA.sections[name][0] for name in required if not find_section(note, name)]:
+        yield in_note("FM-405", note, 1, f"The {note.layer} has no section: {', '.join(absent)}.")
+
+
+def _exploration(note: Note, text: str) -> Iterator[Finding]:
+    title = SCHEMA.sections["exploration"][0]
+    heading = find_section(note, "exploration")
+    if not heading:
+        yield in_note("FM-401", note, 1, f"The {note.layer} has no {title} section.")
+        return
+    section = section_text(note, heading, text).casefold()
+    for entry in SCHEMA.exploration_entries.values():
+        if not any(label.casefold() in section for label in entry.labels):
+            yield in_note(entry.rule, note, heading.line, f'{title} lacks "{entry.labels[0]}".')

@@ -1,0 +1,77 @@
+"""FM-1xx and FM-2xx: a note's fields, validated against `schema.json`."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.fields import date_readings
+from pensieve_docs.doctor.findings import Finding, in_note
+from pensieve_docs.schema import FIELD_SCHEMAS, REQUIRED_FIELDS, SCHEMA
+
+if TYPE_CHECKING:
+    from jsonschema.protocols import Validator
+
+
+def check(note: Note) -> Iterator[Finding]:
+    faults = [flaw for flaw in note.flaws if flaw.code != "FM-105"]
+    if whole := next((flaw for flaw in faults if not flaw.subject), None):
+        yield in_note(whole.code, note, whole.line, whole.message)
+        return
+    for flaw in faults:
+        yield in_note(flaw.code, note, flaw.line, flaw.message, subject=flaw.subject)
+    reported = {flaw.subject for flaw in faults}
+    for name in FIELD_SCHEMAS:
+        if name not in reported and (finding := _check_field(note, name)):
+            reported.add(name)
+            yield finding
+    if note.created and note.updated and note.updated < note.created:
+        message = f"`updated` ({note.updated}) is before `created` ({note.created})."
+        yield in_note("FM-207", note, note.line_of("updated"), message)
+    quirks = [flaw for flaw in note.flaws if flaw.code == "FM-105" and flaw.subject not in reported]
+    if quirks:
+        message = f"Not in standard form: {'; '.join(quirk.message for quirk in quirks)}."
+        yield in_note("FM-105", note, quirks[0].line, message)
+
+
+def _check_field(note: Note, name: str) -> Finding | None:
+    def finding(code: str, message: str, fix: str = "") -> Finding:
+        return in_note(code, note, note.line_of(name), message, subject=name, fix=fix)
+
+    value = note.fields.get(name)
+    if not value:
+        problem = f"`{name}` is {'absent' if value is None else 'empty'}."
+        if name == "description" and note.layer == "pipeline":
+            return finding("FM-406", problem)
+        return finding("FM-104", problem) if name in REQUIRED_FIELDS else None
+    schema = FIELD_SCHEMAS[name]
+    if not _is_valid(name, value):
+        shown = f"`{name}: {value[:80]}`" if isinstance(value, str) else f"`{name}`"
+        readings = date_readings(value) if "format" in schema and isinstance(value, str) else []
+        if len(readings) > 1:
+            fix = f"Write `{readings[0]}` or `{readings[1]}`."
+            return finding(schema["x-rule"], f"{shown} is ambiguous: which is the month?", fix)
+        return finding(schema["x-rule"], f"{shown} is not {schema['description']}.")
+    if name == "type" and value != note.layer:
+        folder = SCHEMA.layers[note.layer].folder
+        return finding("FM-201", f"`type: {value}` is not `{note.layer}`, the type of `{folder}/`.")
+    return None
+
+
+def _is_valid(name: str, value: Any) -> bool:
+    if isinstance(value, str):
+        return _is_valid_text(name, value)
+    return _validator(name).is_valid(value)
+
+
+@lru_cache(maxsize=4096)
+def _is_valid_text(name: str, value: str) -> bool:
+    """Notes repeat their types, statuses and dates, which is why fields are validated singly."""
+    return _validator(name).is_valid(value)
+
+
+@cache
+def _validator(name: str) -> "Validator":
+    from jsonschema import Draft202012Validator, FormatChecker
+
+    return Draft202012Validator(FIELD_SCHEMAS[name], format_checker=FormatChecker(["date"]))

@@ -1,0 +1,48 @@
+"""STR-70x: the routes in CLAUDE.md and AGENTS.md."""
+
+from collections.abc import Iterator
+
+from pensieve_docs.corpus import Corpus, routes
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.doctor.findings import Finding, in_file
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+
+_CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files["agents"]
+
+
+def check(corpus: Corpus) -> Iterator[Finding]:
+    if not corpus.exists:
+        return
+    # One file is often a symlink to the other.
+    by_file = {corpus.tree.locate(path) or "": path for path in (_CLAUDE, _AGENTS)}
+    present = [path for real, path in by_file.items() if real]
+    if not present:
+        yield in_file("STR-701", _AGENTS, f"There is no {_CLAUDE} or {_AGENTS}.")
+    for path in present:
+        try:
+            yield from _check_file(corpus, path, may_import=path == _CLAUDE and _AGENTS in present)
+        except PensieveError as error:
+            yield in_file("STR-702", path, error.cause, line=error.line, fix=error.remedy)
+
+
+def _check_file(corpus: Corpus, path: str, *, may_import: bool) -> Iterator[Finding]:
+    text = decode(corpus.tree.read(path) or b"", path)
+    marked = routes.find_markers(text, SCHEMA.markers["instructions"], path)
+    if not marked:
+        if not (may_import and routes.imports_file(text, _AGENTS)):
+            yield in_file("STR-702", path, "The file has no routing block.")
+        return
+    missing, gone = routes.wrong_routes(corpus, marked.inside(text))
+    problems = [
+        f"{what}: {_listed(keys)}."
+        for what, keys in (("No route to", missing), ("Routes to what is gone or archived", gone))
+        if keys
+    ]
+    if problems:
+        yield in_file("STR-703", path, " ".join(problems), line=marked.start)
+
+
+def _listed(keys: list[str], most: int = 5) -> str:
+    more = f" and {len(keys) - most} more" if len(keys) > most else ""
+    return ", ".join(f"`{key}`" for key in keys[:most]) + more

@@ -1,0 +1,22 @@
+"""GRAPH-007 and FM-206: keys and ids that should be unique."""
+
+from collections.abc import Iterator
+
+from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.doctor.findings import Finding, in_note
+
+
+def check(corpus: Corpus) -> Iterator[Finding]:
+    for note in corpus.files:
+        if (first := corpus.notes[note.key]) is not note:
+            yield in_note("GRAPH-007", note, 1, f"`{first.path}` has the same key, `{note.key}`.")
+
+    by_id: dict[str, list[Note]] = {}
+    for note in corpus.notes.values():
+        by_id.setdefault(note.id, []).append(note)
+    for id_, notes in by_id.items():
+        if id_ and len(notes) > 1:
+            first, second, *rest = notes
+            more = f" and {len(rest)} more" if rest else ""
+            message = f"`id: {id_}` is also the id of `{first.key}`{more}."
+            yield in_note("FM-206", second, second.line_of("id"), message, subject=id_)

@@ -1,0 +1,77 @@
+"""STR: the folder, its seeds, state.md, and what the bash tool left behind."""
+
+import re
+from collections.abc import Iterator
+
+from pensieve_docs.corpus import Corpus, seeds
+from pensieve_docs.corpus.layout import path_of
+from pensieve_docs.corpus.legacy import legacy_folders
+from pensieve_docs.corpus.seeds import SeedState
+from pensieve_docs.corpus.text import decode, line_at
+from pensieve_docs.doctor.findings import Finding, in_file, in_note
+from pensieve_docs.errors import UnreadableError
+from pensieve_docs.schema import SCHEMA
+
+_NOT_FOR_STATE_FILE = {
+    "an inline graph": re.compile(r"^(?:```+|~~~+) ?mermaid", re.MULTILINE),
+    "an absolute path": re.compile(
+        r"(?<![\w./:~-])(?:/(?:home|Users|root|tmp|var|opt|mnt|srv|Volumes)/|[A-Za-z]:[\\/]\w)"
+        r"|^- [\w ]*(?:Root|Data|State): `?/",
+        re.MULTILINE,
+    ),
+}
+
+
+def check(corpus: Corpus) -> Iterator[Finding]:
+    for folder, notes in legacy_folders(corpus.tree, corpus.project.data_path):
+        yield in_file("STR-101", folder, f"This legacy folder holds {len(notes)} note(s).")
+    if not corpus.exists:
+        yield _no_folder(corpus)
+        return
+    unreadable = {error.path: error for error in corpus.unreadable_folders if error.path}
+    for path, error in unreadable.items():
+        yield in_file("IO-001", path, error.cause, fix=error.remedy)
+    for layer in SCHEMA.layers.values():
+        path = corpus.path(layer.folder)
+        if not corpus.tree.has_folder(path) and path not in unreadable:
+            yield in_file("STR-002", path, f"The `{layer.folder}/` folder is absent.")
+    yield from _seeds(corpus)
+    yield from _state_file(corpus)
+
+
+def _no_folder(corpus: Corpus) -> Finding:
+    path = corpus.project.data_path
+    try:
+        corpus.tree.read(path)
+    except UnreadableError as error:
+        return in_file("IO-001", path, error.cause, fix=error.remedy)
+    return in_file("STR-001", path, f"There is no `{path}/` folder.")
+
+
+def _seeds(corpus: Corpus) -> Iterator[Finding]:
+    for key in SCHEMA.seeds.critical:
+        match seeds.state_of(corpus, key):
+            case SeedState.ABSENT:
+                yield in_file("STR-201", corpus.path(path_of(key)), f"The seed `{key}` is absent.")
+            case SeedState.OLDER:
+                message = "This seed is an unedited older version of our template."
+                fix = "Run `pensieve upgrade` to refresh it."
+                yield in_note("STR-202", corpus.notes[key], 1, message, fix=fix)
+            case SeedState.EDITED if corpus.notes[key].readable:
+                message = (
+                    "This seed was edited, or came from another tool, so it is not our template."
+                )
+                yield in_note("STR-202", corpus.notes[key], 1, message)
+
+
+def _state_file(corpus: Corpus) -> Iterator[Finding]:
+    path = corpus.path("state.md")
+    try:
+        text = decode(corpus.tree.read(path) or b"", path)
+    except UnreadableError as error:
+        yield in_file("STR-601", path, error.cause, line=error.line, fix=error.remedy)
+        return
+    for what, pattern in _NOT_FOR_STATE_FILE.items():
+        if match := pattern.search(text):
+            line = line_at(text, match.start())
+            yield in_file("STR-601", path, f"state.md holds {what}.", line=line, subject=what)

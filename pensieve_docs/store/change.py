@@ -1,0 +1,12 @@
+"""What a transaction does to one file."""
+
+from msgspec import Struct
+
+
+class Change(Struct, frozen=True):
+    """`before` is None for a new file, and `after` is None for a deleted one."""
+
+    path: str  # Relative to the project root, with `/`.
+    before: bytes | None
+    after: bytes | None
+    moved_from: str | None = None  # The file whose mode, or symlink, this one takes over.

@@ -1,0 +1,62 @@
+"""`state.md`: the lifecycle state and where things are, with nothing that branches fight over."""
+
+import re
+
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.doctor.state_files import GRAPH
+from pensieve_docs.errors import UnreadableError
+from pensieve_docs.schema import SCHEMA
+
+FILE_NAME = "state.md"
+
+_TITLE = "# Pensieve Project State"
+_LIFECYCLE, _PATHS, _GRAPH = "Lifecycle State", "Project Paths", "Graph"
+
+# What we, or the bash tool, write in those three sections. Any other line there is the user's.
+_GENERATED = re.compile(
+    r"^(?:- (?:State|Last Event|Last Note|Last Updated|Project Root|Skill Root|User Data"
+    r"|Runtime State):.*\n|See `.*pensieve-user-data-graph\.md`.*\n|```mermaid\n(?s:.*?)^```\n)",
+    re.MULTILINE,
+)
+_SECTION = re.compile(r"^(?=## )", re.MULTILINE)
+
+
+def refreshed(corpus: Corpus, state: str) -> dict[str, bytes]:
+    """The file to write, or nothing if we cannot read the one that is there."""
+    path = corpus.path(FILE_NAME)
+    try:
+        data = corpus.tree.read(path) or b""
+        old = decode(data, path)
+    except UnreadableError:
+        return {}
+    new = _merge(old, _sections(corpus, state))
+    if new == old:
+        return {}
+    encoding = "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
+    return {path: new.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode(encoding)}
+
+
+def _sections(corpus: Corpus, state: str) -> dict[str, str]:
+    # The default place, even if this machine keeps its state elsewhere: the file is shared.
+    runtime = corpus.path(SCHEMA.state_folder)
+    return {
+        _LIFECYCLE: f"- State: {state}",
+        _PATHS: f"- User Data: `{corpus.path('')}`\n- Runtime State: `{runtime}/`",
+        _GRAPH: f"See `{runtime}/{GRAPH.name}`, which `pensieve doctor` writes.",
+    }
+
+
+def _merge(old: str, ours: dict[str, str]) -> str:
+    head, *sections = _SECTION.split(old if old.endswith("\n") else f"{old}\n")
+    parts = [head if head.strip() else f"{_TITLE}\n"]
+    for section in sections:
+        heading, _, body = section.partition("\n")
+        if generated := ours.pop(heading[3:].strip(), None):
+            theirs = _GENERATED.sub("", body).strip("\n")
+            section = "\n\n".join(filter(None, (heading, generated, theirs))) + "\n\n"
+        parts.append(section)
+    text = "".join(parts)
+    for title, generated in ours.items():
+        text = f"{text.rstrip()}\n\n## {title}\n\n{generated}"
+    return text.rstrip("\n") + "\n"

@@ -1,0 +1,20 @@
+"""Edits from bytes to bytes, which leave alone every byte that they are not about.
+
+Each takes a file that `corpus.text.decode` accepts, and counts lines and columns as it does.
+"""
+
+from pensieve_docs.tools.editing.completion import Dates, fill_frontmatter, git_dates
+from pensieve_docs.tools.editing.fields import set_fields, standardise
+from pensieve_docs.tools.editing.splice import Span, append, replace_lines, replace_spans
+
+__all__ = [
+    "Dates",
+    "Span",
+    "append",
+    "fill_frontmatter",
+    "git_dates",
+    "replace_lines",
+    "replace_spans",
+    "set_fields",
+    "standardise",
+]

@@ -1,0 +1,103 @@
+"""Where this package was installed from.
+
+Its name on the package index is not ours, so whatever installs it must name this place instead.
+"""
+
+import re
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+from typing import Literal
+from urllib.parse import quote, urlsplit
+from urllib.request import url2pathname
+
+import msgspec
+
+from pensieve_docs import git
+
+DISTRIBUTION = "pensieve-docs"
+
+_SCP_ADDRESS = re.compile(r"((?:[\w.-]+@)?[\w.-]{2,}):(?!//)/?(.+)")
+
+
+@dataclass(frozen=True)
+class Origin:
+    kind: Literal["git", "checkout", "archive"]
+    url: str  # Without credentials.
+    commit: str = ""  # Only a git origin has this, and `revision`.
+    revision: str = ""  # The branch, tag or commit that was asked for.
+    subdirectory: str = ""
+    editable: bool = False
+
+    @property
+    def is_local(self) -> bool:
+        """Whether only this machine can install from it."""
+        return self.url.startswith("file:")
+
+    @property
+    def path(self) -> Path:
+        """The folder or file of a local origin."""
+        return Path(url2pathname(urlsplit(self.url).path))
+
+    @property
+    def requirement(self) -> str:
+        """What installs this very code."""
+        return f"{DISTRIBUTION} @ {self.address(self.commit)}"
+
+    def address(self, revision: str = "") -> str:
+        """The URL as installers take it."""
+        url = f"git+{self.url}" if self.kind == "git" else self.url
+        at = f"@{revision}" if revision else ""
+        return url + at + (f"#subdirectory={self.subdirectory}" if self.subdirectory else "")
+
+
+def installed() -> Origin | None:
+    """None if the installer left no record, as when the package is merely on `sys.path`."""
+    try:
+        record = metadata.distribution(DISTRIBUTION).read_text("direct_url.json")
+    except metadata.PackageNotFoundError:
+        return None
+    return from_record(record) if record else None
+
+
+def shareable() -> Origin | None:
+    """The origin to name in a tracked file: for a clean checkout that is pushed, its remote."""
+    origin = installed()
+    return (_remote_of(origin.path) or origin) if origin and origin.kind == "checkout" else origin
+
+
+def from_record(direct_url_json: str) -> Origin | None:
+    record = msgspec.json.decode(direct_url_json)
+    url, subdirectory = _public(record["url"]), record.get("subdirectory", "")
+    match record:
+        case {"vcs_info": {"vcs": "git", "commit_id": commit} as info}:
+            return Origin("git", url, commit, info.get("requested_revision", ""), subdirectory)
+        case {"dir_info": info}:
+            return Origin("checkout", url, editable=info.get("editable", False))
+        case {"archive_info": _}:
+            return Origin("archive", url, subdirectory=subdirectory)
+    return None
+
+
+def commit_of_checkout(folder: Path) -> str | None:
+    """None unless `folder` is the top of a repository: a vendored copy has no commit of its own."""
+    return git.ask(folder, "rev-parse", "HEAD") if (folder / ".git").exists() else None
+
+
+def _remote_of(checkout: Path) -> Origin | None:
+    commit = commit_of_checkout(checkout)
+    if not commit or git.ask(checkout, "status", "--porcelain", "--untracked-files=no"):
+        return None
+    pushed = git.ask(checkout, "for-each-ref", "--contains", commit, "refs/remotes/origin")
+    remote = git.ask(checkout, "config", "remote.origin.url") or ""
+    if short := _SCP_ADDRESS.fullmatch(remote):
+        remote = f"ssh://{short[1]}/{short[2]}"
+    return Origin("git", _public(remote), commit) if pushed and "://" in remote else None
+
+
+def _public(url: str) -> str:
+    """Without a password, token or query. SSH needs its user name, which is no secret."""
+    parts = urlsplit(url)
+    login, _, host = parts.netloc.rpartition("@")
+    user = f"{login.partition(':')[0]}@" if login and parts.scheme == "ssh" else ""
+    return f"{parts.scheme}://{user}{host}{quote(parts.path, safe='/%:+~')}"

@@ -1,0 +1,126 @@
+"""What one build will publish. Each part of the suite adds its share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Generic, Literal, TypeVar
+
+import jinja2
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.note import Heading
+from pensieve_docs.doctor import Report
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
+
+Content = TypeVar("Content", bound=str | bytes, covariant=True)
+
+ASSETS = "assets/pensieve"
+
+
+@dataclass(frozen=True, slots=True)
+class Lazy(Generic[Content]):
+    """Content that is made only if `inputs` changed since the last build.
+
+    `inputs` is plain data that names all the content depends on, other than our own code and the
+    publication's prefix, language and URL style.
+    """
+
+    inputs: object
+    make: Callable[[], Content]
+
+
+def made(content: Content | Lazy[Content]) -> Content:
+    return content.make() if isinstance(content, Lazy) else content
+
+
+def inputs_of(content: Content | Lazy[Content]) -> object:
+    return content.inputs if isinstance(content, Lazy) else content
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    path: str
+    title: str  # Plain text, as are `description` and the headings.
+    html: str | Lazy[str]  # The article, with its own <h1>.
+    nav: int | None = None  # Its rank in the navigation, if it is listed there.
+    parent: str | None = None  # The path of the listed page under which it belongs.
+    description: str = ""
+    toc: Sequence[Heading] = ()
+    wide: bool = False  # Takes the room of the table of contents.
+    source: str = ""  # The file that an edit link opens.
+
+
+Slot = Literal["banner", "aside"]
+Filler = Callable[[Note], str | Lazy[str]]
+
+
+@dataclass(eq=False)
+class Site:
+    """Paths of pages and files are below the prefix."""
+
+    publication: Publication
+    examine: Callable[[], Report]
+    name: str = ""
+    url: str = ""  # The whole site's public address, if it is known. Ends in `/`.
+    serving: bool = False
+    has_note_pages: bool = True  # False when other parts run without `pensieve-pages`.
+
+    pages: dict[str, Page] = field(default_factory=dict)
+    files: dict[str, str | bytes | Lazy[str | bytes]] = field(default_factory=dict)
+    stylesheets: list[str] = field(default_factory=list)
+    scripts: list[str] = field(default_factory=list)
+    header: list[Callable[[str], str]] = field(default_factory=list)
+    slots: dict[Slot, list[Filler]] = field(default_factory=lambda: {"banner": [], "aside": []})
+
+    def add_page(self, page: Page) -> None:
+        if self.pages.setdefault(page.path, page) is not page:
+            raise PensieveError(
+                f"Two pages have the URL {self.publication.url(page.path)}.", "Rename one of them."
+            )
+
+    def add_file(self, path: str, content: str | bytes | Lazy[str | bytes]) -> None:
+        self.files[path] = content
+
+    def add_asset(self, name: str) -> str:
+        """Publish a file of `templates/site/`, and return its URL."""
+        path = f"{ASSETS}/{name.removeprefix('assets/')}"
+        self.add_file(path, (SITE_TEMPLATES / name).read_bytes())
+        return self.publication.file_url(path)
+
+    def add_stylesheet(self, name: str) -> None:
+        """Load a file of `templates/site/` on every page, a host site's too."""
+        self.stylesheets.append(self.add_asset(name))
+
+    def add_script(self, name: str) -> None:
+        """Like `add_stylesheet`. The script is deferred, and a module if it ends in `.mjs`."""
+        self.scripts.append(self.add_asset(name))
+
+    def add_to_header(self, html: Callable[[str], str]) -> None:
+        """Put `html(root)` in the header of every page. `root` leads to the root of the site."""
+        self.header.append(html)
+
+    def fill(self, slot: Slot, html: Filler) -> None:
+        """Put `html(note)` above each note's text (banner), or beside its links (aside)."""
+        self.slots[slot].append(html)
+
+    def render(self, template: str, path: str, /, **values: object) -> str:
+        """A template of `templates/site/`, for the page at `path`. Values are escaped."""
+        root = self.publication.root_from(path)
+        return self.templates.get_template(template).render(values, root=root)
+
+    @cached_property
+    def templates(self) -> jinja2.Environment:
+        environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(SITE_TEMPLATES),
+            autoescape=True,
+            auto_reload=False,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+        )
+        publication = self.publication
+        environment.globals.update(
+            t=publication.strings, url=publication.url, file_url=publication.file_url
+        )
+        return environment

@@ -1,0 +1,84 @@
+"""The part of a corpus that readers may see, and where they find it."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import quote
+
+from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.graph import Edge, Reference
+from pensieve_docs.resources import TEMPLATES
+
+SITE_TEMPLATES = TEMPLATES / "site"
+
+
+@dataclass(frozen=True, eq=False)
+class Publication:
+    """A page has a *path* below the prefix: a note's key, `tags/auth`, or "" for the home page.
+
+    URLs are relative to the root of the whole site, so a link is `root_from(here) + url(there)`.
+    """
+
+    corpus: Corpus
+    prefix: str = ""  # Empty, or ends in `/`.
+    language: str = "en"
+    directory_urls: bool = True
+
+    @cached_property
+    def notes(self) -> Mapping[str, Note]:
+        """The published notes by key, in key order. Nothing about any other may be shown."""
+        return {key: note for key, note in self.corpus.notes.items() if note.publish}
+
+    @cached_property
+    def edges(self) -> list[Edge]:
+        """Each relation between two published notes, once."""
+        notes = self.notes
+        edges = self.corpus.graph.edges
+        shadowed = {
+            note.key for note in self.corpus.files if self.corpus.notes[note.key] is not note
+        }
+        return [
+            edge
+            for edge in edges
+            if edge.source in notes
+            and edge.target in notes
+            and (edge.source not in shadowed or self._links(edge.source, edge.target))
+        ]
+
+    @cached_property
+    def strings(self) -> Mapping[str, str]:
+        """The interface's words. Each part has its own in `templates/site/<part>/strings.toml`."""
+        strings: dict[str, str] = {}
+        for file in sorted(SITE_TEMPLATES.rglob("strings.toml")):
+            strings |= tomllib.loads(file.read_text("utf-8"))[self.language]
+        return strings
+
+    def shows(self, note: Note) -> bool:
+        return self.notes.get(note.key) is note
+
+    def backlinks(self, note: Note) -> list[Reference]:
+        return [each for each in self.corpus.graph.incoming(note) if self.shows(each.source)]
+
+    def successors(self, note: Note) -> list[Note]:
+        return [each for each in self.corpus.graph.successors(note) if self.shows(each)]
+
+    def url(self, path: str) -> str:
+        return self.file_url(f"{path}/" if path else "") + self.page_suffix
+
+    def file_url(self, path: str) -> str:
+        return quote(self.prefix + path, errors="surrogateescape")
+
+    @property
+    def page_suffix(self) -> str:
+        """What follows the last `/` in a page's URL."""
+        return "" if self.directory_urls else "index.html"
+
+    def root_from(self, path: str) -> str:
+        """The way from the page at `path` up to the root of the site. Ends in `/`."""
+        return "../" * (self.prefix.count("/") + path.count("/") + bool(path)) or "./"
+
+    def _links(self, source: str, target: str) -> bool:
+        """Whether the note itself links there, and not just another file with its key."""
+        references = self.corpus.graph.outgoing(self.notes[source])
+        return any(each.target is self.notes[target] for each in references)

@@ -1,0 +1,39 @@
+"""What the parts of the suite have in common."""
+
+from typing import TYPE_CHECKING, Literal
+
+from mkdocs.config import config_options as options
+from mkdocs.config.base import Config
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import BasePlugin, event_priority
+
+from mkdocs_pensieve.build import Build
+from pensieve_docs.doctor import FAIL_ON
+
+if TYPE_CHECKING:
+    from pensieve_docs.site import Site
+
+
+class Options(Config):  # type: ignore[no-untyped-call]
+    """Every part takes these, so that any of them can stand alone."""
+
+    prefix = options.Optional(options.Type(str))
+    fail_on = options.Optional(options.Choice(tuple(FAIL_ON)))
+
+
+class Part(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+    """A plugin that adds to the site. The first one to be configured starts the shared build."""
+
+    build: Build
+    _serving = False
+
+    def contribute(self, site: "Site") -> None:
+        """Add pages, files and slots. Files may also be added later, up to `on_env`."""
+
+    def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
+        self._serving = command == "serve"
+
+    @event_priority(90)
+    def on_config(self, config: MkDocsConfig) -> None:
+        self.build = Build.of(config)
+        self.build.join(self, serving=self._serving)

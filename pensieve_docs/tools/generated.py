@@ -1,0 +1,40 @@
+"""The files and blocks that we write for a project, and whether anyone has edited them since.
+
+Like a seed, each carries the digest of its own text.
+"""
+
+import re
+from string import Template
+
+from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.resources import TEMPLATES
+
+_STAMP = re.compile(r"(?<=\(pensieve-digest:)\w*")
+
+# Routes and the site's name are the project's own. In the digest they would make two branches
+# that each add a route conflict.
+_OWN_LINE = re.compile(r"site_name: .*|- .*: `+ ?\S.*\.md ?`+|- Others: .*|- None yet\.")
+
+
+def render(template: str, **values: str) -> str:
+    text = Template((TEMPLATES / "project" / template).read_text("utf-8")).substitute(values)
+    return _STAMP.sub(_digest(text), text, count=1)
+
+
+def is_ours(text: str) -> bool:
+    return bool(_STAMP.search(text))
+
+
+def is_unedited(text: str) -> bool:
+    return bool(stamp := _STAMP.search(text)) and stamp[0] == _digest(text)
+
+
+def own_lines(text: str) -> list[str]:
+    """The lines that a refresh carries over."""
+    return list(filter(_OWN_LINE.fullmatch, text.split("\n")))
+
+
+def _digest(text: str) -> str:
+    lines = filter(None, map(str.rstrip, _STAMP.sub("", text, count=1).split("\n")))
+    fixed = (line for line in lines if not _OWN_LINE.fullmatch(line))
+    return revision_of("\n".join(fixed).encode())[:8]

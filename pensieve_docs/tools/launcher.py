@@ -1,0 +1,43 @@
+"""How an agent runs us from a project's root, in words that may be committed."""
+
+import re
+import shlex
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.errors import UnreadableError
+
+PLAIN = "pensieve"
+NOXFILE = "noxfile.py"
+
+_REGISTER = re.compile(rb"""\bsessions\.register\(\s*(?:(?:prefix\s*=\s*)?["']([\w-]*)["'])?""")
+
+
+def command(corpus: Corpus) -> str:
+    """What stands for `pensieve` here. It holds no absolute path."""
+    root, environment = corpus.project.root, Path(sys.prefix).resolve()
+    prefix = nox_prefix(corpus)
+    through_nox = f"nox -s {prefix}{PLAIN} --"
+    if environment.name == "_nox_script_mode" and prefix is not None:
+        return through_nox  # We are on PATH now, but only because nox put us there.
+    if environment == root / ".venv" and (root / "uv.lock").exists():
+        return f"uv run {PLAIN}"
+    if environment.is_relative_to(root) and sys.prefix != sys.base_prefix:
+        scripts = Path(sysconfig.get_path("scripts")).resolve()
+        return shlex.quote(corpus.project.relative(scripts / PLAIN))
+    if not shutil.which(PLAIN) and shutil.which("nox") and prefix is not None:
+        return through_nox
+    return PLAIN
+
+
+def nox_prefix(corpus: Corpus) -> str | None:
+    """What our sessions' names start with, or None if the noxfile does not register them."""
+    try:
+        source = corpus.tree.read(NOXFILE) or b""
+    except UnreadableError:
+        return None
+    match = _REGISTER.search(source)
+    return (match[1] or b"").decode() if match and b"pensieve_docs" in source else None

@@ -1,0 +1,117 @@
+"""Which instruction files get the routing block, and which of them need it written."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pensieve_docs.corpus import Corpus, routes
+from pensieve_docs.corpus.layout import place_of
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools.plan import Plan
+from pensieve_docs.tools.sync_instructions import block
+
+_CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files["agents"]
+
+
+class Synced(NamedTuple):
+    path: str
+    action: Literal["created", "updated", "unchanged"]
+
+
+class Marked(NamedTuple):
+    """An instruction file that has a block."""
+
+    path: str
+    data: bytes
+    inside: str
+
+
+def plan(
+    corpus: Corpus, target: str = "all", files: Sequence[str | Path] = (), *, force: bool = False
+) -> Plan[list[Synced]]:
+    """Give `files`, or else those of `target`, right routes. `force` rewrites right ones too."""
+    names = [_named(corpus, file) for file in files] or _targeted(corpus, target)
+    results, written = [], {}
+    for path in _real_paths(corpus, names):
+        old = corpus.tree.read(path)
+        if old is None:
+            new = block.splice(_opening(corpus, path), path, block.render(corpus))
+        elif _is_served_by_import(corpus, path, old, names):
+            new = old
+        else:
+            inside = _inside(old, path)
+            is_right = inside is not None and not any(routes.wrong_routes(corpus, inside))
+            new = old if is_right and not force else block.splice(old, path, block.render(corpus))
+        if new == old:
+            results.append(Synced(path, "unchanged"))
+        else:
+            results.append(Synced(path, "created" if old is None else "updated"))
+            written[path] = new
+    return Plan(results, written)
+
+
+def refreshed(corpus: Corpus) -> dict[str, bytes]:
+    """The instruction files whose routes no longer match `corpus`, corrected.
+
+    It is for tools that change pipelines, so it adds no block and objects to none.
+    """
+    return {
+        file.path: block.splice(file.data, file.path, block.render(corpus))
+        for file in marked_files(corpus)
+        if any(routes.wrong_routes(corpus, file.inside))
+    }
+
+
+def marked_files(corpus: Corpus) -> Iterator[Marked]:
+    for path in _real_paths(corpus, [_CLAUDE, _AGENTS]):
+        with suppress(PensieveError):  # The doctor reports it.
+            data = corpus.tree.read(path) or b""
+            if (inside := _inside(data, path)) is not None:
+                yield Marked(path, data, inside)
+
+
+def _targeted(corpus: Corpus, target: str) -> list[str]:
+    if target in SCHEMA.instruction_files:
+        return [SCHEMA.instruction_files[target]]
+    present = [name for name in (_CLAUDE, _AGENTS) if corpus.tree.locate(name)]
+    return present if present and target == "auto" else [_CLAUDE, _AGENTS]
+
+
+def _named(corpus: Corpus, file: str | Path) -> str:
+    project = corpus.project
+    if not project.contains(project.root / file):
+        remedy = "Name a file in the project, and not in .git/."
+        raise PensieveError("The file is outside the project.", remedy, path=str(file))
+    path = project.relative((project.root / file).resolve())
+    if path.startswith(corpus.path("")) and place_of(path.removeprefix(corpus.path(""))):
+        raise PensieveError("The file is a note.", "Name an instruction file.", path=path)
+    return path
+
+
+def _real_paths(corpus: Corpus, names: list[str]) -> list[str]:
+    """One file is often a symlink to the other."""
+    return list(dict.fromkeys(corpus.tree.locate(name) or name for name in names))
+
+
+def _inside(data: bytes, path: str) -> str | None:
+    text = decode(data, path)
+    marked = routes.find_markers(text, block.MARKERS, path)
+    return marked.inside(text) if marked else None
+
+
+def _opening(corpus: Corpus, path: str) -> bytes:
+    """Claude Code stops reading AGENTS.md once there is a CLAUDE.md, unless that imports it."""
+    return f"@{_AGENTS}\n".encode() if path == _CLAUDE and corpus.tree.locate(_AGENTS) else b""
+
+
+def _is_served_by_import(corpus: Corpus, path: str, data: bytes, names: list[str]) -> bool:
+    return (
+        path == _CLAUDE
+        and corpus.tree.locate(_AGENTS) != path
+        and (_AGENTS in names or any(file.path != path for file in marked_files(corpus)))
+        and routes.imports_file(decode(data, path), _AGENTS)
+        and _inside(data, path) is None
+    )

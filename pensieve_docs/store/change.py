@@ -10,3 +10,9 @@ class Change(Struct, frozen=True):
     before: bytes | None
     after: bytes | None
     moved_from: str | None = None  # The file whose mode, or symlink, this one takes over.
+
+    @property
+    def action(self) -> str:
+        if self.after is None:
+            return "deleted"
+        return "created" if self.before is None else "updated"

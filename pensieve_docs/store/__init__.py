@@ -1,0 +1,22 @@
+"""Writing: the write-ahead log, and the only code that changes a user's file."""
+
+from pensieve_docs.store.backups import back_up, write_outside
+from pensieve_docs.store.change import Change
+from pensieve_docs.store.reading import History, history, records
+from pensieve_docs.store.record import Kind, Record
+from pensieve_docs.store.transaction import Transaction
+from pensieve_docs.store.writing import Writer, writer
+
+__all__ = [
+    "Change",
+    "History",
+    "Kind",
+    "Record",
+    "Transaction",
+    "Writer",
+    "back_up",
+    "history",
+    "records",
+    "write_outside",
+    "writer",
+]

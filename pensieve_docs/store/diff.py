@@ -1,0 +1,34 @@
+"""Changes as a unified diff, with credentials masked."""
+
+import difflib
+import io
+from collections.abc import Iterable, Iterator
+
+from pensieve_docs import credentials
+from pensieve_docs.store.change import Change
+
+
+def unified_diff(changes: Iterable[Change]) -> str:
+    return "".join(line for change in changes for line in _diff(change))
+
+
+def _diff(change: Change) -> Iterator[str]:
+    old_name = "/dev/null" if change.before is None else f"a/{change.path}"
+    new_name = "/dev/null" if change.after is None else f"b/{change.path}"
+    old, new = _lines(change.before), _lines(change.after)
+    if old is None or new is None:
+        yield f"Binary file {change.path} is {change.action}\n"
+    elif old == new:  # An empty file, or a change that lies wholly under a mask.
+        yield f"--- {old_name}\n+++ {new_name}\n"
+    else:
+        for line in difflib.unified_diff(old, new, old_name, new_name):
+            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+
+
+def _lines(data: bytes | None) -> list[str] | None:
+    """Masked as a whole, since a hunk may hold too little of a private key to recognise it."""
+    try:
+        text = (data or b"").decode()
+    except UnicodeDecodeError:
+        return None
+    return None if "\0" in text else io.StringIO(credentials.mask(text), newline="\n").readlines()

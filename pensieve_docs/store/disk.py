@@ -1,0 +1,45 @@
+"""Writes that are on the disk when they return."""
+
+import os
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+PRIVATE = 0o600
+
+
+def create(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None:
+    """Write a new file. Without a `mode` the umask decides, as for any other new file."""
+    path.unlink(missing_ok=True)
+    initial = 0o666 if mode is None else PRIVATE
+    with open(path, "xb", opener=lambda name, flags: os.open(name, flags, initial)) as file:
+        file.writelines(chunks)
+        file.flush()
+        os.fsync(file.fileno())
+    if mode is not None:
+        path.chmod(mode)
+
+
+def replace(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None:
+    """Give `path` this content in one step: a reader or a crash sees the old or the new."""
+    temporary = path.with_name(f".{path.name}.tmp")
+    try:
+        create(temporary, chunks, mode)
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make new, renamed and deleted names last. Windows cannot open a folder; NTFS logs them."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def mode_of(path: Path) -> int:
+    return stat.S_IMODE(path.stat().st_mode)

@@ -1,0 +1,84 @@
+"""One line of the log: a CRC-32, a space, and a JSON object."""
+
+import zlib
+from datetime import datetime
+from enum import StrEnum
+from typing import TypeVar
+
+import msgspec
+from msgspec import Raw, Struct
+
+from pensieve_docs.errors import PensieveError
+
+VERSION = 1
+
+Data = TypeVar("Data")
+
+
+class Kind(StrEnum):
+    BEGIN = "BEGIN"
+    DATA = "DATA"
+    COMMIT = "COMMIT"
+    ABORT = "ABORT"
+    CHECKPOINT = "CHECKPOINT"
+
+
+class Record(Struct, frozen=True, gc=False):
+    """Records with one `stream` and `id`, from a BEGIN to a COMMIT or ABORT, make a run."""
+
+    version: int
+    sequence: int
+    time: datetime
+    stream: str
+    id: str
+    kind: Kind
+    data: Raw
+
+    @property
+    def ends_run(self) -> bool:
+        return self.kind in (Kind.COMMIT, Kind.ABORT)
+
+    def read(self, type_: type[Data]) -> Data:
+        """The data that was appended, as `type_`."""
+        try:
+            return msgspec.json.decode(self.data, type=type_)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise PensieveError(
+                f"Record {self.sequence} of the log does not hold what it should: {error}.",
+                "Move the wal/ folder out of .pensieve/.state/ to start a new log.",
+            ) from None
+
+
+class _Versioned(Struct):
+    version: int
+
+
+_RECORD = msgspec.json.Decoder(Record)
+_VERSIONED = msgspec.json.Decoder(_Versioned)
+
+
+def encode(record: Record) -> bytes:
+    body = msgspec.json.encode(record)
+    return b"%08x %b\n" % (zlib.crc32(body), body)
+
+
+def decode(line: bytes) -> Record | None:
+    """The record on this line, or None if the line is damaged."""
+    body = line[9:].removesuffix(b"\n")
+    if line[:9] != b"%08x " % zlib.crc32(body):
+        return None
+    try:
+        if _VERSIONED.decode(body).version > VERSION:
+            raise PensieveError(
+                "The log was written by a newer release of Pensieve Docs.",
+                "Run `pensieve upgrade`, or use that release.",
+            )
+        return _RECORD.decode(body)
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+
+
+def signature(stream: str, id_: str | None = None) -> bytes:
+    """Bytes that each line of a stream, or of one id in it, holds: a filter before decoding."""
+    fields = {"stream": stream} if id_ is None else {"stream": stream, "id": id_}
+    return msgspec.json.encode(fields)[1:-1]

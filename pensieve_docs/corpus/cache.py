@@ -60,7 +60,7 @@ class Cache:
     ) -> list[Output]:
         """`compute` of each input, in order. A key must name all that its result depends on."""
         decoder = msgspec.msgpack.Decoder(type_)
-        keys = [key.encode(errors="surrogatepass") for key in inputs]
+        keys = list(map(_encoded, inputs))
         stored = self._load(kind, keys)
         fresh: dict[bytes, bytes] = {}
         results = []
@@ -82,10 +82,26 @@ class Cache:
     ) -> Output:
         return self.derive(kind, {key: compute}, lambda call: call(), type_)[0]
 
-    def _load(self, kind: str, keys: list[bytes]) -> dict[bytes, bytes]:
+    def latest(
+        self, kind: str, key: str, update: Callable[[Output | None], Output], type_: type[Output]
+    ) -> Output:
+        """The one value of `kind`. If it has another key, `update` gets it and replaces it."""
+        stored = self._load(kind, None)
+        previous = None
+        for old_key, value in stored.items():
+            with suppress(TypeError, msgspec.DecodeError, UnicodeError):
+                previous = msgspec.msgpack.decode(value, type=type_)
+                if old_key == _encoded(key):
+                    return previous
+        result = update(previous)
+        with suppress(UnicodeError):
+            self._store(kind, {_encoded(key): msgspec.msgpack.encode(result)}, drop=list(stored))
+        return result
+
+    def _load(self, kind: str, keys: list[bytes] | None) -> dict[bytes, bytes]:
         query = "SELECT key, value FROM entry WHERE kind = ?"
         with self._database() as database:
-            if database and len(keys) < _FEW:
+            if database and keys is not None and len(keys) < _FEW:
                 query += f" AND key IN ({', '.join('?' * len(keys))})"
                 return dict(database.execute(query, (kind, *keys)))
             if database:
@@ -123,6 +139,10 @@ class Cache:
 
     def _has_folder(self) -> bool:
         return self._project.data_root.is_dir()
+
+
+def _encoded(key: str) -> bytes:
+    return key.encode(errors="surrogatepass")
 
 
 def _connect(file: Path) -> sqlite3.Connection:

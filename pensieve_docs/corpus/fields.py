@@ -6,11 +6,14 @@ field lets one loose value be forgiven, or one bad value reported, while the res
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 
 _COMMENT = re.compile(r"(?:^|(?<=[ \t]))#.*", re.MULTILINE)
+_WORD = re.compile(r" (\w[\w-]*)\s*")
+_LIST_OF_WORDS = re.compile(r" \[(\w[\w-]*(?:, \w[\w-]*)*)\]\s*")
 _YAML_SYNTAX = re.compile(r"""["'\[{|>&*!]|-\s""")
 _YAML_PROSE = re.compile(
     r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')\s*(?:#[^\n]*)?\Z"""
@@ -35,6 +38,7 @@ class Value(NamedTuple):
     quirk: str | None = None  # How it departs from the standard form.
 
 
+@lru_cache(maxsize=4096)  # Notes repeat their types, statuses and dates.
 def read_value(name: str, typed: str) -> Value:
     """Read what follows `name:`, with its continuation lines. Raises ValueError with the cause."""
     schema = FIELD_SCHEMAS.get(name, {})
@@ -84,6 +88,8 @@ def _prose(typed: str) -> Value:
 
 
 def _list(typed: str) -> Value:
+    if words := _LIST_OF_WORDS.fullmatch(typed):  # The usual case, in a tenth of YAML's time.
+        return Value(words[1].split(", "))
     bare = _COMMENT.sub("", typed).strip()
     if bare.startswith("[[") or re.match(r"\*\W", bare):  # Wikilinks or globs, which YAML misreads.
         value, quirk = bare, None
@@ -108,6 +114,8 @@ def _unlinked(item: Any) -> Any:
 
 
 def _any(typed: str) -> Value:
+    if word := _WORD.fullmatch(typed):
+        return Value(word[1])
     lines = _COMMENT.sub("", typed).rstrip().split("\n")
     starts_below = not lines[0].strip() and len(lines) > 1
     if not starts_below and not _YAML_SYNTAX.match(lines[0].lstrip()):
@@ -117,6 +125,9 @@ def _any(typed: str) -> Value:
 
 
 def _plain(lines: list[str]) -> Value:
+    for name in (line.partition(":")[0].strip() for line in lines[1:] if ":" in line):
+        if name in FIELD_SCHEMAS:
+            raise ValueError(f"runs on into `{name}`, which must not be indented")
     text = " ".join(filter(None, map(str.strip, lines)))
     return Value(text, "needs quotes" if _NEEDS_QUOTES.search(text) else None)
 

@@ -51,12 +51,12 @@ def read_block(text: str) -> Block:
     handler = _LooseHandler(text)
     block = handler.block
     block.fields, _ = frontmatter.parse(text, handler=handler)
-    if any(flaw.code != "FM-105" for flaw in block.flaws):
-        # A typing slip in the frontmatter must not publish a private note.
-        settings = _PUBLISH.findall(text)
-    else:
-        settings = [entry.typed for entry in block.entries if entry.name == "publish"]
-    block.publish = all(_YES.fullmatch(setting.rstrip()) for setting in settings)
+    # Read from the text, so that a typing slip in or around the block cannot publish a secret.
+    is_broken = any(flaw.code != "FM-105" for flaw in block.flaws)
+    searched = (
+        text if is_broken else "\n".join(text.split("\n", block.last_line)[: block.last_line])
+    )
+    block.publish = all(_YES.fullmatch(value.rstrip()) for value in _PUBLISH.findall(searched))
     return block
 
 
@@ -116,10 +116,11 @@ class _LooseHandler(BaseHandler):
     def _entries(self, inside: str) -> Iterator[Entry]:
         entry = None
         for number, line in enumerate(inside.split("\n"), self.block.first_line + 1):
-            is_content = line.strip() and not line.lstrip().startswith("#")
             if match := _FIELD.match(line):
                 yield (entry := _entry(match, number))
-            elif entry and _CONTINUATION.match(line):
+                continue
+            is_content = line.strip() and not line.lstrip().startswith("#")
+            if entry and _CONTINUATION.match(line):
                 entry.typed += f"\n{line}"
                 entry.last_line = number if is_content else entry.last_line
             elif is_content:
@@ -130,9 +131,7 @@ class _LooseHandler(BaseHandler):
 def _entry(match: re.Match[str], line: int) -> Entry:
     _, name, colon, typed = match.groups()
     entry = Entry(name, line, line, typed)
-    standard = (
-        re.sub("[ -]", "_", name.lower()) if not name.islower() or not name.isalpha() else name
-    )
+    standard = name.lower().replace("-", "_").replace(" ", "_")
     if standard != name and (standard in FIELD_SCHEMAS or standard == "publish"):
         entry.name = standard
         entry.quirks.append(f"is written as `{name}`")

@@ -1,17 +1,18 @@
 """Every link resolved: to a note, to a file, or to nothing."""
 
 import posixpath
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from pensieve_docs.corpus.layout import place_of
-from pensieve_docs.corpus.links import is_image
+from pensieve_docs.corpus.layout import is_image, place_of
 from pensieve_docs.corpus.note import Link, Note
 from pensieve_docs.corpus.resolver import Resolver
 from pensieve_docs.corpus.tree import Tree
+from pensieve_docs.schema import SCHEMA
 
 
 class Reference(Struct, frozen=True, gc=False):
@@ -62,8 +63,7 @@ class Graph:
         return self._successors.get(note.key, ())
 
     def references(self) -> Iterator[Reference]:
-        for references in self._outgoing.values():
-            yield from references
+        return chain.from_iterable(self._outgoing.values())
 
     @cached_property
     def edges(self) -> list[Edge]:
@@ -73,16 +73,7 @@ class Graph:
             for reference in self.references()
             if reference.target and reference.target.key != reference.source.key
         )
-        typed = {(source, target) for source, relation, target in said if relation != "mentions"}
-
-        def is_repeat(source: str, relation: str, target: str) -> bool:
-            if relation == "leads-to":
-                return (target, "based-on", source) in said
-            if relation == "related":
-                return target < source and (target, relation, source) in said
-            return relation == "mentions" and (source, target) in typed
-
-        return [Edge._make(edge) for edge in said if not is_repeat(*edge)]
+        return [Edge(*edge) for edge in said if edge[1] == "based-on" or not _repeats(edge, said)]
 
     @cached_property
     def _incoming(self) -> dict[str, list[Reference]]:
@@ -108,6 +99,8 @@ class Graph:
         if not link.wiki or link.embed or link.target.startswith("../"):
             return self._resolve_path(source, link)
         hits = self._resolver.resolve(link.target)
+        if len(hits) == 1:
+            return Reference(source, link, "note", hits[0])
         if not hits and (beside := self._resolve_path(source, link)).kind != "missing":
             return beside if beside.target or beside.kind == "attachment" else _to(source, link, ())
         return _to(source, link, hits)
@@ -146,6 +139,15 @@ class Graph:
             return False
         # The folder's top level holds settings and the baseline, which names withheld notes.
         return is_image(inner) or (inside and "/" in inner and not place_of(inner))
+
+
+def _repeats(edge: tuple[str, str, str], said: Container[tuple[str, str, str]]) -> bool:
+    source, relation, target = edge
+    if relation == "leads-to":
+        return (target, "based-on", source) in said
+    if relation == "related":
+        return target < source and (target, relation, source) in said
+    return any((source, typed, target) in said for typed in SCHEMA.relations if typed != relation)
 
 
 def _to(source: Note, link: Link, hits: Sequence[Note]) -> Reference:

@@ -8,15 +8,14 @@ from pensieve_docs.schema import SCHEMA
 
 LAYER_OF_FOLDER = {layer.folder: name for name, layer in SCHEMA.layers.items()}
 
-_IN_LAYER = re.compile(
-    rf"({SCHEMA.short_term.folder}/)?({'|'.join(LAYER_OF_FOLDER)})(?:/(.+))?",
-    re.IGNORECASE | re.DOTALL,
-)
-_NOTE_NAME = re.compile(r"(.+?)(?:/content)?\.md", re.IGNORECASE | re.DOTALL)
-# A knowledge note may itself be called "source".
-_NOT_A_NOTE = re.compile(
-    r"(?:^|/)(?:\.|readme(?:[._][a-z_-]{2,7})?\.md$)|/source/|^source/(?!content\.md$)",
-    re.IGNORECASE,
+# Raw material in `source/` is left out, but a knowledge note may itself be called "source".
+_NOTE = re.compile(
+    rf"""
+    ({SCHEMA.short_term.folder}/)?({"|".join(LAYER_OF_FOLDER)})/
+    (?P<folders>(?:(?!source/)[^./][^/]*+/)*+|source/(?=content\.md$))
+    (?!readme(?:[._][a-z_-]{{2,7}})?\.md$)(?P<stem>[^./][^/]*)\.md
+    """,
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 
 
@@ -28,15 +27,14 @@ class Place(NamedTuple):
 
 def place_of(inner_path: str) -> Place | None:
     """Where a path inside `.pensieve/` puts a note, or None if it is not a note."""
-    match = _IN_LAYER.fullmatch(inner_path)
-    if not match or not match[3] or _NOT_A_NOTE.search(match[3]):
+    match = _NOTE.fullmatch(inner_path)
+    if not match:
         return None
-    name = _NOTE_NAME.fullmatch(match[3])
-    if not name:
-        return None
-    folder = match[2].casefold()
-    key = unicodedata.normalize("NFC", f"{folder}/{name[1]}")
-    return Place(key, LAYER_OF_FOLDER[folder], bool(match[1]))
+    short_term, folder, folders, stem = match.groups()
+    folder = folder.lower()
+    name = folders[:-1] if folders and stem.lower() == "content" else folders + stem
+    key = unicodedata.normalize("NFC", f"{folder}/{name}")
+    return Place(key, LAYER_OF_FOLDER[folder], bool(short_term))
 
 
 def may_hold_notes(inner_folder: str) -> bool:
@@ -48,6 +46,12 @@ def path_of(key: str, *, short_term: bool = False) -> str:
     layer = SCHEMA.layers[LAYER_OF_FOLDER[key.partition("/")[0]]]
     path = key + layer.file.rpartition("{name}")[2]
     return f"{SCHEMA.short_term.folder}/{path}" if short_term else path
+
+
+def is_image(path: str) -> bool:
+    return path.lower().endswith(
+        (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".avif", ".bmp")
+    )
 
 
 def fold(text: str) -> str:

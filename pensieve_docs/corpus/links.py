@@ -4,6 +4,7 @@ import html
 import re
 from urllib.parse import unquote
 
+from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.corpus.note import Link
 from pensieve_docs.schema import SCHEMA
 
@@ -52,15 +53,8 @@ def span_of(match: re.Match[str]) -> tuple[int, int]:
     if not match["wiki"]:
         return match.span(match.lastgroup or 0)
     start, end = match.span()
-    is_image = match.string[start - 1 : start] == "!" and _IMAGE.search(match["wiki"])
-    return start - bool(is_image), end
-
-
-_IMAGE = re.compile(r"\.(?:png|jpe?g|gif|svg|webp|avif|bmp)\s*$", re.IGNORECASE)
-
-
-def is_image(path: str) -> bool:
-    return bool(_IMAGE.search(path))
+    embeds = match.string[start - 1 : start] == "!" and is_image(match["wiki"].strip())
+    return start - bool(embeds), end
 
 
 def relation_at(rendered: str, position: int) -> str | None:

@@ -8,11 +8,11 @@ publish, each has an exact place in the source, and `|` in a wikilink cannot spl
 import html
 import re
 import secrets
-from collections import Counter
 
 import comrak
 
 from pensieve_docs.corpus import links
+from pensieve_docs.corpus.context import Context
 from pensieve_docs.corpus.note import Heading, Link
 from pensieve_docs.corpus.sections import slug
 from pensieve_docs.errors import UnreadableError
@@ -31,14 +31,10 @@ _RENDERING.tasklist_classes = True
 
 _PREFIX = f"q{secrets.token_hex(6)}"  # No note can hold it, and no output does.
 _MARKER = re.compile(rf"{_PREFIX}(\d+)z")
-_TOKEN = re.compile(
-    r"<(?:!--.*?(?:-->|\Z)|(/?)(pre|code|li|blockquote|h[1-6]|a|img)(?=[\s/>])([^<>]*)>)"
-    rf"|{_PREFIX}(\d+)z",
-    re.DOTALL,
-)
-_LINES = re.compile(r' data-sourcepos="(\d+):\d+-(\d+):\d+"')
-_DESTINATION = re.compile(rf"""(?:href|src)=["']{_PREFIX}(\d+)z["']""")
-_ANCHOR = re.compile(r"""\s(?:id|name)=["']([^"']+)""")
+_HEADING = re.compile(r'<h([1-6])( data-sourcepos="(\d+)[^>]*>)(.*?)</h\1>', re.DOTALL)
+_CODE_BLOCK = re.compile(r'<pre data-sourcepos="(\d+):\d+-(\d+)')
+_ANCHOR = re.compile(r"""<(?:a|span|div|h\d) (?!data-sourcepos)[^<>]*?\b(?:id|name)=["']([^"']+)""")
+_URL_OPENING = re.compile(r"""<(?:a\s[^<>]*?(?<=\s)href|(img)\s[^<>]*?(?<=\s)src)=["']""")
 _TAG = re.compile(r"<[^<>]*>")
 
 
@@ -47,16 +43,16 @@ class Document:
 
     def __init__(self, body: str) -> None:
         self.headings: list[Heading] = []
-        self.anchors: list[str] = []
         self.links: list[Link] = []
-        self.code_lines: list[tuple[int, int]] = []
 
         self._candidates: list[tuple[re.Match[str], int]] = []
         self._link_at: dict[int, int] = {}  # A marker's offset in the HTML -> its index in `links`.
         self._heading_at: dict[int, str] = {}
-        self._slugs = Counter[str]()
         self._rendered = comrak.render_markdown(self._mark(body), _EXTENSIONS, None, _RENDERING)
-        self._scan()
+        self._find_links()
+        self._find_headings()
+        self.anchors: list[str] = _ANCHOR.findall(self._rendered) if "<" in body else []
+        self.code_lines = [(int(a), int(b)) for a, b in _CODE_BLOCK.findall(self._rendered)]
 
     def html(self) -> str:
         """Unsanitised HTML in which headings have ids and `links[n]` has the URL `link:n`."""
@@ -97,73 +93,40 @@ class Document:
         match, _ = self._candidates[number]
         return match.string[slice(*links.span_of(match))]
 
-    def _scan(self) -> None:
-        containers: list[int] = []  # Where each open list item or quote starts.
-        literal: list[str] = []  # The open elements in which a wikilink is only text.
-        for token in _TOKEN.finditer(self._rendered):
-            closing, tag, attributes, marker = token.groups()
-            if marker:
-                if not literal:
-                    self._add_wikilink(token.start(), int(marker), containers)
-            elif tag in ("li", "blockquote"):
-                self._nest(token, containers)
-            elif closing:
-                if tag in literal:
-                    del literal[literal.index(tag) :]
-            elif tag:
-                self._open(token, containers)
-                if tag in ("pre", "code") or (tag == "a" and "href=" in attributes):
-                    literal += [] if tag in literal else [tag]
+    def _find_links(self) -> None:
+        context = Context(self._rendered)
+        for marker in _MARKER.finditer(self._rendered):
+            position, number = marker.start(), int(marker[1])
+            match, line = self._candidates[number]
+            context.move_to(position)
+            if match["wiki"] and context.in_prose:
+                embed = self._typed(number)[0] == "!"
+            elif not match["wiki"] and (opening := _URL_OPENING.fullmatch(context.open_tag)):
+                embed = bool(opening[1])
+            else:
+                continue
+            labels = (links.relation_at(self._rendered, start) for start in context.openings())
+            self._link_at[position] = len(self.links)
+            self.links.append(
+                links.to_link(match, line, next(filter(None, labels), "mentions"), embed=embed)
+            )
+        context.check_nesting()
 
-    def _nest(self, token: re.Match[str], containers: list[int]) -> None:
-        if token[1]:
-            del containers[-1:]
-            return
-        containers.append(token.end() if token[2] == "li" else -1)
-        if len(containers) > SCHEMA.limits.nesting:
-            lines = _LINES.search(token[3])
-            cause = f"Lists or quotes are nested more than {SCHEMA.limits.nesting} levels deep."
-            raise UnreadableError(cause, "Flatten them.", line=int(lines[1]) if lines else 1)
-
-    def _open(self, token: re.Match[str], containers: list[int]) -> None:
-        tag, attributes = token[2], token[3]
-        if tag == "code":
-            return
-        lines = _LINES.search(attributes)
-        if tag in ("a", "img"):
-            if destination := _DESTINATION.search(self._rendered, *token.span()):
-                position = destination.start(1) - len(_PREFIX)
-                self._add_link(position, int(destination[1]), containers, embed=tag == "img")
-            elif not lines and "data-footnote" not in attributes:
-                self.anchors += _ANCHOR.findall(attributes)
-        elif lines and tag == "pre":
-            self.code_lines.append((int(lines[1]), int(lines[2])))
-        elif lines:
-            self._add_heading(token, int(lines[1]), token.start(3) + lines.start())
-
-    def _add_wikilink(self, position: int, number: int, containers: list[int]) -> None:
-        in_a_tag = self._rendered.rfind("<", 0, position) > self._rendered.rfind(">", 0, position)
-        if self._candidates[number][0]["wiki"] and not in_a_tag:
-            self._add_link(position, number, containers, embed=self._typed(number)[0] == "!")
-
-    def _add_link(self, position: int, number: int, containers: list[int], *, embed: bool) -> None:
-        line_start = self._rendered.rfind("\n", 0, position) + 1
-        openings = (start for start in (line_start, *reversed(containers)) if start >= 0)
-        labelled = (links.relation_at(self._rendered, start) for start in openings)
-        relation = next(filter(None, labelled), "mentions")
-        self._link_at[position] = len(self.links)
-        self.links.append(links.to_link(*self._candidates[number], relation, embed=embed))
-
-    def _add_heading(self, token: re.Match[str], line: int, position: int) -> None:
-        inner = self._rendered[token.end() : self._rendered.find(f"</{token[2]}>", token.end())]
-        text = _MARKER.sub(self._marker_text, html.unescape(_TAG.sub("", inner)))
-        base = anchor = slug(text) or "section"
-        while anchor in self._slugs:
-            self._slugs[base] += 1
-            anchor = f"{base}-{self._slugs[base]}"
-        self._slugs[anchor] = 0
-        self._heading_at[position] = anchor
-        self.headings.append(Heading(int(token[2][1]), " ".join(text.split()), anchor, line))
+    def _find_headings(self) -> None:
+        taken: dict[str, int] = {}
+        for match in _HEADING.finditer(self._rendered):
+            text = match[4]
+            if "<" in text or "&" in text or _PREFIX in text:
+                text = _MARKER.sub(self._marker_text, html.unescape(_TAG.sub("", text)))
+            base = anchor = slug(text) or "section"
+            while anchor in taken:
+                taken[base] += 1
+                anchor = f"{base}-{taken[base]}"
+            taken[anchor] = 0
+            self._heading_at[match.start(2)] = anchor
+            self.headings.append(
+                Heading(int(match[1]), " ".join(text.split()), anchor, int(match[3]))
+            )
 
     def _marker_text(self, marker: re.Match[str]) -> str:
         match, _ = self._candidates[int(marker[1])]

@@ -1,7 +1,7 @@
 """Which notes a link's target names."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from pensieve_docs.corpus.layout import fold
@@ -21,7 +21,10 @@ class Resolver:
     def __init__(self, notes: Sequence[Note]) -> None:
         """`notes` holds one note for each key."""
         self._notes = notes
-        self._answers: dict[str, Sequence[Note]] = {note.key: (note,) for note in notes}
+        # The two usual spellings are known in advance; any other is searched for once.
+        self._answers: dict[str, Sequence[Note]] = {
+            f"{note.key}{ending}": (note,) for ending in ("/content", "") for note in notes
+        }
 
     def resolve(self, target: str) -> Sequence[Note]:
         """No note if `target` is unresolved, several if it is ambiguous."""
@@ -43,16 +46,13 @@ class Resolver:
         for spelling in spellings:
             if hits := self._by_key.get(spelling):
                 return hits
-        for index in self._fallbacks(folded=False):
+        for index in self._exact_indexes:
             if hits := index.get(spellings[-1]) or index.get(target):
                 return hits
-        for index in self._fallbacks(folded=True):
+        for index in self._folded_indexes:
             if hits := next(filter(None, (index.get(fold(each)) for each in spellings)), None):
                 return hits
         return ()
-
-    def _fallbacks(self, *, folded: bool) -> Iterable[_Index]:
-        return self._folded_indexes if folded else self._exact_indexes
 
     def _index(self, name_of: Callable[[Note], str]) -> _Index:
         index: _Index = {}

@@ -13,6 +13,7 @@ _BETWEEN_PARTS = re.compile(
 )
 
 
+@lru_cache(maxsize=4096)
 def slug(text: str) -> str:
     """GitHub's anchor for a heading, less leading underscores: Material's own ids have those."""
     lowered = unicodedata.normalize("NFC", text).strip().lower()

@@ -21,7 +21,7 @@ def decode(data: bytes, path: str) -> str:
 
 
 def revision_of(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+    return hashlib.blake2b(data, digest_size=8).hexdigest()
 
 
 def line_at(text: str, position: int) -> int:

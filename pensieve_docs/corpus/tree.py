@@ -37,6 +37,18 @@ def too_large(path: str, limit: int) -> UnreadableError:
     )
 
 
+def bad_symlink(path: str) -> UnreadableError:
+    return UnreadableError(
+        "It is a symlink that leaves the project or leads nowhere.",
+        "Replace the symlink with a copy of what it points to.",
+        path=path,
+    )
+
+
+def not_a_file(path: str) -> UnreadableError:
+    return UnreadableError("It is not a regular file.", "Delete or replace it.", path=path)
+
+
 class DiskTree:
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -76,7 +88,8 @@ class DiskTree:
         if path not in self._walked:
             if not os.path.lexists(self._root + path):
                 return None
-            self._refuse_bad_symlink(path)
+            if self.locate(path) is None:
+                raise bad_symlink(path)
         try:
             descriptor = os.open(self._root + path, _READ_FLAGS)
             try:
@@ -88,14 +101,6 @@ class DiskTree:
         except OSError as error:
             cause = f"It cannot be read: {error.strerror}."
             raise UnreadableError(cause, "Check its permissions.", path=path) from None
-
-    def _refuse_bad_symlink(self, path: str) -> None:
-        if self.locate(path) is None:
-            raise UnreadableError(
-                "It is a symlink that leaves the project or leads nowhere.",
-                "Replace the symlink with a copy of what it points to.",
-                path=path,
-            )
 
     def locate(self, path: str) -> str | None:
         try:
@@ -111,7 +116,7 @@ class DiskTree:
 def _read_regular_file(descriptor: int, path: str, limit: int) -> bytes:
     status = os.fstat(descriptor)
     if not stat.S_ISREG(status.st_mode):
-        raise UnreadableError("It is not a regular file.", "Delete or replace it.", path=path)
+        raise not_a_file(path)
     if status.st_size > limit:
         raise too_large(path, limit)
     return os.read(descriptor, status.st_size)

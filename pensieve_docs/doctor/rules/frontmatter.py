@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.fields import date_readings
@@ -22,9 +22,11 @@ def check(note: Note) -> Iterator[Finding]:
         yield in_note(flaw.code, note, flaw.line, flaw.message, subject=flaw.subject)
     reported = {flaw.subject for flaw in faults}
     for name in FIELD_SCHEMAS:
-        if name not in reported and (finding := _check_field(note, name)):
+        if name not in reported and (fault := _fault_in(note, name)):
             reported.add(name)
-            yield finding
+            yield in_note(
+                fault.code, note, note.line_of(name), fault.message, subject=name, fix=fault.fix
+            )
     if note.created and note.updated and note.updated < note.created:
         message = f"`updated` ({note.updated}) is before `created` ({note.created})."
         yield in_note("FM-207", note, note.line_of("updated"), message)
@@ -34,40 +36,45 @@ def check(note: Note) -> Iterator[Finding]:
         yield in_note("FM-105", note, quirks[0].line, message)
 
 
-def _check_field(note: Note, name: str) -> Finding | None:
-    def finding(code: str, message: str, fix: str = "") -> Finding:
-        return in_note(code, note, note.line_of(name), message, subject=name, fix=fix)
+class _Fault(NamedTuple):
+    code: str
+    message: str
+    fix: str = ""
 
+
+def _fault_in(note: Note, name: str) -> _Fault | None:
     value = note.fields.get(name)
     if not value:
         problem = f"`{name}` is {'absent' if value is None else 'empty'}."
         if name == "description" and note.layer == "pipeline":
-            return finding("FM-406", problem)
-        return finding("FM-104", problem) if name in REQUIRED_FIELDS else None
+            return _Fault("FM-406", problem)
+        return _Fault("FM-104", problem) if name in REQUIRED_FIELDS else None
     schema = FIELD_SCHEMAS[name]
     if not _is_valid(name, value):
         shown = f"`{name}: {value[:80]}`" if isinstance(value, str) else f"`{name}`"
         readings = date_readings(value) if "format" in schema and isinstance(value, str) else []
         if len(readings) > 1:
             fix = f"Write `{readings[0]}` or `{readings[1]}`."
-            return finding(schema["x-rule"], f"{shown} is ambiguous: which is the month?", fix)
-        return finding(schema["x-rule"], f"{shown} is not {schema['description']}.")
+            return _Fault(schema["x-rule"], f"{shown} is ambiguous: which is the month?", fix)
+        return _Fault(schema["x-rule"], f"{shown} is not {schema['description']}.")
     if name == "type" and value != note.layer:
         folder = SCHEMA.layers[note.layer].folder
-        return finding("FM-201", f"`type: {value}` is not `{note.layer}`, the type of `{folder}/`.")
+        return _Fault("FM-201", f"`type: {value}` is not `{note.layer}`, the type of `{folder}/`.")
     return None
 
 
 def _is_valid(name: str, value: Any) -> bool:
+    """Notes repeat their types, statuses, dates and tags, so each text is validated just once."""
     if isinstance(value, str):
-        return _is_valid_text(name, value)
+        return _is_valid_text(name, value, as_item=False)
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return all(_is_valid_text(name, item, as_item=True) for item in value)
     return _validator(name).is_valid(value)
 
 
 @lru_cache(maxsize=4096)
-def _is_valid_text(name: str, value: str) -> bool:
-    """Notes repeat their types, statuses and dates, which is why fields are validated singly."""
-    return _validator(name).is_valid(value)
+def _is_valid_text(name: str, text: str, *, as_item: bool) -> bool:
+    return _validator(name).is_valid([text] if as_item else text)
 
 
 @cache

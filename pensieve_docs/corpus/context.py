@@ -1,0 +1,76 @@
+"""What surrounds a position in rendered HTML.
+
+It only moves forward and looks with `str.rfind`, which is linear, and several times faster than
+visiting every tag.
+"""
+
+import re
+from collections.abc import Iterator
+
+from pensieve_docs.errors import UnreadableError
+from pensieve_docs.schema import SCHEMA
+
+# The elements in which a wikilink is only text.
+_LITERAL = (
+    ("<code", "</code>"),
+    ("<pre", "</pre>"),
+    ("<!--", "-->"),
+    (' href="', "</a>"),
+)
+_CONTAINER = re.compile(r'<(/?)(li|blockquote)(?: data-sourcepos="(\d+))?(?:[\s:][^<>]*)?>')
+
+
+class Context:
+    def __init__(self, rendered: str) -> None:
+        self._html = rendered
+        self._position = self._line_start = 0
+        self._tag_start = -1
+        self._literal: set[str] = set()
+        self._containers: list[int | None] = []  # Where each open list item starts; None: a quote.
+        self._containers_read_to = 0
+
+    def move_to(self, position: int) -> None:
+        passed = self._html[self._position : position]
+        for opening, closing in _LITERAL:
+            opened = passed.rfind(opening)
+            if opened >= 0:
+                self._literal.add(opening)
+            if opening in self._literal and passed.rfind(closing) > opened:
+                self._literal.remove(opening)
+        opened, closed = passed.rfind("<"), passed.rfind(">")
+        if opened != closed:
+            self._tag_start = self._position + opened if opened > closed else -1
+        if (line_end := passed.rfind("\n")) >= 0:
+            self._line_start = self._position + line_end + 1
+        self._position = position
+
+    @property
+    def in_prose(self) -> bool:
+        return self._tag_start < 0 and not self._literal
+
+    @property
+    def open_tag(self) -> str:
+        """The start of the tag that the position is in, if any, and not one in a comment."""
+        in_tag = self._tag_start >= 0 and "<!--" not in self._literal
+        return self._html[self._tag_start : self._position] if in_tag else ""
+
+    def openings(self) -> Iterator[int]:
+        """Where the line starts, then each list item around it, from the inside out."""
+        yield self._line_start
+        self._read_containers(self._line_start)
+        yield from filter(None, reversed(self._containers))
+
+    def check_nesting(self) -> None:
+        if self._html.count("<li") + self._html.count("<blockquote") > SCHEMA.limits.nesting:
+            self._read_containers(len(self._html))
+
+    def _read_containers(self, end: int) -> None:
+        for tag in _CONTAINER.finditer(self._html, self._containers_read_to, end):
+            if tag[1]:
+                del self._containers[-1:]
+            elif len(self._containers) < SCHEMA.limits.nesting:
+                self._containers.append(tag.end() if tag[2] == "li" else None)
+            else:
+                cause = f"Lists or quotes are nested more than {SCHEMA.limits.nesting} levels deep."
+                raise UnreadableError(cause, "Flatten them.", line=int(tag[3] or 1))
+        self._containers_read_to = end

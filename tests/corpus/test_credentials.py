@@ -1,0 +1,47 @@
+import pytest
+
+from pensieve_docs.credentials import find_and_mask
+from tests.support import FAKE_TOKEN
+
+NOISE = "Zq81mKd04Lw7Tn3Rb6Vc9Hs2Jf5Ye8Ua1Xo4Pi7G"
+
+
+@pytest.mark.parametrize(
+    ("before", "secret", "after"),
+    [
+        ("令牌是", FAKE_TOKEN, "。"),
+        ("`", "AKIA" + NOISE[:16].upper(), "`"),
+        ("密钥", "AKIA" + NOISE[:16].upper(), "已泄露"),
+        ("", "sk-ant-api03-" + NOISE, ""),
+        ("", "glpat-" + NOISE[:20], ""),
+        ("", "xoxb-" + "1234567890-" + NOISE[:24], ""),
+        ("", f"eyJ{NOISE}.eyJ{NOISE}.{NOISE}", ""),
+        ("aws_secret_access_key = ", NOISE, ""),
+        ("Authorization: Bearer ", NOISE, ""),
+        ("postgres://app:", "s3cr3t-Pa55", "@db.internal/app"),
+        ("-----BEGIN RSA " + "PRIVATE KEY-----\n", NOISE * 2, "\n-----END RSA PRIVATE KEY-----"),
+    ],
+)
+def test_a_credential_is_masked_in_place(before, secret, after):
+    masked, found = find_and_mask(f"first\n{before}{secret}{after}")
+    assert masked == f"first\n{before}{'•' * len(secret)}{after}"
+    assert [credential.line for credential in found] == [2 + before.count("\n")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "password: ask the team lead",
+        "api_key = os.environ['SOME_VERY_LONG_VARIABLE_NAME_2']",
+        "postgres://user:password@localhost and https://user:${TOKEN_1}@example.com",
+        "http://localhost:8080/a@b",
+        "AKIA" + "IOSFODNN7EXAMPLE",
+        "ghp_" + "x" * 36,
+        "task-runner-with-a-very-long-name-that-has-2-Parts",
+        "commit 0123456789abcdef0123456789abcdef01234567",
+        "A key starts with -----BEGIN " + "PRIVATE KEY----- and goes on.",
+        f"{FAKE_TOKEN} <!-- pensieve:allow-secret -->",
+    ],
+)
+def test_talk_about_credentials_is_not_one(text):
+    assert find_and_mask(text) == (text, ())

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support import Folder
+from tests.support import REPOSITORY, Folder
 
 pytest_plugins = ["tests.browser"]
 
@@ -59,6 +59,18 @@ def virtuoso(shared, tmp_path):
     for path in (root, *root.rglob("*")):
         path.chmod(0o755 if path.is_dir() else 0o644)
     return Folder(root)
+
+
+@pytest.fixture
+def source_repository(tmp_path):
+    """This checkout, with its uncommitted work, as a git repository to install from."""
+    copy = Folder(tmp_path / "pensieve-docs")
+    listing = Folder(REPOSITORY).git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    for name in filter(None, listing.split("\0")):
+        if (REPOSITORY / name).is_file():
+            copy.write(name, (REPOSITORY / name).read_bytes())
+    copy.commit()
+    return copy
 
 
 @pytest.fixture

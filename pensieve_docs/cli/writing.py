@@ -12,15 +12,22 @@ from pensieve_docs.tools.plan import Outcome
 
 def report(outcome: Outcome[Any], data: dict[str, Any], text: str) -> None:
     """Print the tool's own `data` or `text`, with what every write has to say."""
+    announce(outcome)
+    output.result(outcome.as_json() | data, lambda: describe_outcome(outcome, text))
+
+
+def announce(outcome: Outcome[Any]) -> None:
     for notice in outcome.notices:
         output.notice(notice)
-    lines = [terminal_text(text)]
-    if outcome.caused:
-        lines += ["This change causes these findings:", describe(outcome.caused)]
     if outcome.dry_run:
-        lines.insert(0, coloured_diff(outcome.diff()))
         output.notice("Dry run: nothing was changed.")
-    output.result(outcome.as_json() | data, "\n".join(filter(None, lines)))
+
+
+def describe_outcome(outcome: Outcome[Any], text: str) -> str:
+    parts = [coloured_diff(outcome.diff()) if outcome.dry_run else "", terminal_text(text)]
+    if outcome.caused:
+        parts += ["This change causes these findings:", describe(outcome.caused)]
+    return "\n".join(filter(None, parts))
 
 
 def coloured_diff(diff: str) -> str:

@@ -1,6 +1,6 @@
 """Running the rules, then applying the team's severities and baseline."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -11,9 +11,7 @@ from pensieve_docs.doctor.report import Report
 from pensieve_docs.doctor.rules import code, instructions, keys, links, notes, queue, structure, wal
 from pensieve_docs.schema import Severity
 
-Family = Callable[[Corpus], Iterable[Finding | Unchecked]]
-
-_OF_FILES: tuple[Family, ...] = (
+_OF_FILES = (
     structure.check,
     instructions.check,
     notes.check,
@@ -47,7 +45,13 @@ def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report
     return Report(corpus, findings, sorted(fixed), unchecked)
 
 
-def _as_configured(findings: list[Finding], levels: dict[str, str]) -> Iterator[Finding]:
+def findings_in_files(corpus: Corpus) -> Iterator[Finding]:
+    """What the files alone give, unsorted, and without a look at the baseline."""
+    found = (result for family in _OF_FILES for result in family(corpus))
+    return _as_configured(found, corpus.config.rules)
+
+
+def _as_configured(findings: Iterable[Finding], levels: dict[str, str]) -> Iterator[Finding]:
     for finding in findings:
         level = levels.get(finding.code)
         if level is None:

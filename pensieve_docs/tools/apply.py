@@ -8,6 +8,7 @@ from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.doctor import Finding, Report, baseline, examine, state_files
+from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.store.change import Change
@@ -87,7 +88,7 @@ def _caused(before: Corpus, after: Report, plan: Plan[Result]) -> list[Finding]:
         return []
     older = Counter(
         (baseline.follow(finding.identity, plan.moved_keys), finding.severity)
-        for finding in examine(before, history=False, log=False).findings
+        for finding in findings_in_files(before)
     )
     caused = []
     for finding in suspects:

@@ -1,6 +1,6 @@
 """The report for a terminal, with `path:line` where editors look for it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from click import style
 
@@ -22,15 +22,17 @@ _COLOURS = {
 def render(report: Report) -> str:
     # The worst comes last, so that it is what stays on the screen.
     findings = sorted(report.open, key=lambda finding: -list(Severity).index(finding.severity))
-    fixed = [
-        terminal_text(f"Fixed, but still in the baseline: {' '.join(filter(None, entry))}")
-        for entry in report.fixed_in_baseline
-    ]
-    if fixed:
-        fixed.append("Run `pensieve doctor --write-baseline` to drop them.")
-    unchecked = [f"Not checked: {terminal_text(reason)}" for reason in report.unchecked]
-    parts = [describe(findings), "\n".join(fixed), "\n".join(unchecked), verdict(report)]
+    parts = [describe(findings), terminal_text("\n".join(remarks(report))), verdict(report)]
     return "\n\n".join(filter(None, parts))
+
+
+def remarks(report: Report) -> Iterator[str]:
+    for entry in report.fixed_in_baseline:
+        yield f"Fixed, but still in the baseline: {' '.join(filter(None, entry))}"
+    if report.fixed_in_baseline:
+        yield "Run `pensieve doctor --write-baseline` to drop what is fixed."
+    for reason in report.unchecked:
+        yield f"Not checked: {reason}"
 
 
 def describe(findings: Iterable[Finding]) -> str:

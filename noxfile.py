@@ -1,0 +1,38 @@
+"""This project's sessions. They need only nox: each installs the checkout if it has to."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import nox
+
+sys.path.insert(0, str(Path(__file__).parent))
+
+from pensieve_docs import sessions
+
+sessions.register(install=() if find_spec("mkdocs_pensieve") else ("--editable", "."))
+
+
+@nox.session(default=False, reuse_venv=True)
+def tests(session: nox.Session) -> None:
+    """Run the tests. Arguments go to pytest."""
+    session.install("--editable", ".[test]")
+    session.run("pytest", *(session.posargs or ["--numprocesses", "auto"]))
+
+
+@nox.session(default=False, reuse_venv=True)
+def lint(session: nox.Session) -> None:
+    """Check style, types and the direction of imports."""
+    session.install("--editable", ".[test,lint]")
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy", "--strict")
+    session.run("lint-imports")
+
+
+@nox.session(default=False, reuse_venv=True)
+def bench(session: nox.Session) -> None:
+    """Measure us against our peers. Arguments go to benchmarks/run.py."""
+    # Not editable: what users run is a wheel with compiled bytecode.
+    session.install(".[bench]")
+    session.run("python", "-P", "benchmarks/run.py", *session.posargs)

@@ -1,0 +1,36 @@
+"""The rules in words: for `doctor --explain` and for the manual's reference."""
+
+from difflib import get_close_matches
+
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA, Rule
+
+
+def find_rule(typed: str) -> tuple[str, Rule]:
+    code = typed.strip().upper()
+    if code not in SCHEMA.rules:
+        close = get_close_matches(code, SCHEMA.rules) or SCHEMA.rules
+        raise PensieveError(f"`{typed}` is not a rule.", f"Try one of: {', '.join(close)}.")
+    return code, SCHEMA.rules[code]
+
+
+def explanation(code: str, rule: Rule) -> str:
+    return (
+        f"{code} ({_severity(rule)})\n{rule.finds}\n\nWhy: {rule.why}\nFix: {rule.fix}\n"
+        f'To change it, put `{code} = "must-fix"` (or should-fix, info, off) under [rules] in '
+        f"{SCHEMA.folder}/config.toml."
+    )
+
+
+def reference_table() -> str:
+    rows = (
+        f"| {code} | {_severity(rule)} | {rule.finds} {rule.why} | {rule.fix} |"
+        for code, rule in SCHEMA.rules.items()
+    )
+    return "\n".join(["| Code | Severity | Finds | Fix |", "|---|---|---|---|", *rows])
+
+
+def _severity(rule: Rule) -> str:
+    if rule.must_fix_in:
+        return f"MUST_FIX in a {' or '.join(rule.must_fix_in)}, else {rule.severity}"
+    return rule.severity

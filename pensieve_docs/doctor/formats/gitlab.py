@@ -1,0 +1,24 @@
+"""GitLab's Code Quality report."""
+
+import json
+
+from pensieve_docs.doctor.formats.ci import fingerprinted, repository_prefix
+from pensieve_docs.doctor.report import Report
+from pensieve_docs.schema import Severity
+
+_LEVELS = {Severity.MUST_FIX: "critical", Severity.SHOULD_FIX: "minor", Severity.INFO: "info"}
+
+
+def render(report: Report) -> str:
+    prefix = repository_prefix(report.corpus.project)
+    issues = [
+        {
+            "description": f"{finding.message} {finding.fix}",
+            "check_name": finding.code,
+            "fingerprint": fingerprint,
+            "severity": _LEVELS[finding.severity],
+            "location": {"path": prefix + finding.path, "lines": {"begin": finding.line}},
+        }
+        for finding, fingerprint in fingerprinted(report)
+    ]
+    return json.dumps(issues, ensure_ascii=False, indent=2)

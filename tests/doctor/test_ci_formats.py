@@ -1,0 +1,93 @@
+import json
+import sys
+
+import comrak
+import jsonschema
+import pytest
+
+from pensieve_docs.doctor import examine
+from pensieve_docs.doctor.formats import github, markdown
+from pensieve_docs.escaping import markdown_text
+from tests.support import Folder
+
+
+@pytest.fixture
+def nested(healthy):
+    """A project in a sub-folder of its repository, with two findings that differ only by line."""
+    healthy.note("maxims/a, b: 100%", "[[x]]\n[[x]]", id="a", title="a")
+    healthy.note("maxims/c", status="wrong")
+    Folder(healthy.root.parent).git("init")
+    return healthy
+
+
+def test_github_is_chosen_there_and_gets_a_summary(nested, tmp_path):
+    summary = tmp_path / "summary.md"
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_STEP_SUMMARY": str(summary)}
+    error, warning, *_ = nested.run("doctor", env=env, code=3).stdout.split("\n")
+    assert error.startswith("::error file=project/.pensieve/maxims/c.md,line=5,title=FM-202::")
+    assert warning.startswith("::warning file=project/.pensieve/maxims/a%2C b%3A 100%25.md,line=9,")
+    assert "**FAIL**" in summary.read_text("utf-8")
+    assert nested.json("doctor", env=env, code=3)["must_fix"] == 1
+
+
+def test_a_file_name_cannot_start_a_workflow_command(healthy):
+    healthy.note("maxims/a\n::stop-commands::x", "[[x]]", id="a", title="a")
+    lines = github.render(examine(healthy.corpus())).split("\n")
+    assert [line[:9] for line in lines if line.startswith("::")] == ["::warning"]
+
+
+def test_a_huge_summary_is_cut_to_githubs_limit(healthy):
+    healthy.note("maxims/a", f"[[{'长' * 400}]]\n" * 1000)
+    assert 900_000 < len(github.step_summary(examine(healthy.corpus()))) < 2**20
+
+
+def test_sarif_is_valid(nested, node_modules):
+    schema_file = node_modules / "@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
+    log = json.loads(nested.run("doctor", "--format", "sarif", code=3).stdout)
+    jsonschema.validate(log, json.loads(schema_file.read_bytes()))
+    places = [result["locations"][0]["physicalLocation"] for result in log["runs"][0]["results"]]
+    assert [(p["artifactLocation"]["uri"], p["region"]["startLine"]) for p in places][:2] == [
+        ("project/.pensieve/maxims/c.md", 5),
+        ("project/.pensieve/maxims/a%2C%20b%3A%20100%25.md", 9),
+    ]
+
+
+def test_gitlab_fingerprints_are_distinct_and_outlast_edits(nested):
+    def issues():
+        return json.loads(nested.run("doctor", "--format", "gitlab", code=3).stdout)
+
+    before = issues()
+    nested.note("maxims/c", status="wrong", id="c\n# A new line.")
+    after = issues()
+    assert len({issue["fingerprint"] for issue in before}) == 3
+    assert [issue["fingerprint"] for issue in after] == [issue["fingerprint"] for issue in before]
+    assert after[0]["location"] == {"path": "project/.pensieve/maxims/c.md", "lines": {"begin": 6}}
+
+
+def test_a_notes_text_is_not_markup_in_the_report(healthy):
+    healthy.note("maxims/a", status="x` <img src=x> [y](z) `**b**")
+    rendered = comrak.render_markdown(markdown.render(examine(healthy.corpus())))
+    assert "&lt;img src=x&gt; [y](z)" in rendered
+
+
+@pytest.mark.parametrize("text", ["1. a", "- a", "@team #12", "https://a.example", "a|*b*_c_ &lt;"])
+def test_markdown_text_renders_as_typed(text):
+    extensions = comrak.ExtensionOptions()
+    extensions.autolink = True
+    rendered = comrak.render_markdown(markdown_text(text), extensions)
+    assert rendered.replace("\u200b", "") == f"<p>{text.replace('&', '&amp;')}</p>\n"
+    assert "@t" not in rendered
+
+
+@pytest.mark.installs
+def test_the_hook_under_real_pre_commit(healthy, source_repository):
+    healthy.write(
+        ".pre-commit-config.yaml",
+        f"repos: [{{repo: '{source_repository.root}', rev: '{source_repository.git('rev-parse', 'HEAD')}', "
+        "hooks: [{id: pensieve-doctor}]}]",
+    )
+    healthy.commit()
+    healthy.call(sys.executable, "-m", "pre_commit", "install")
+    healthy.commit("Passes")
+    healthy.git("rm", ".pensieve/knowledge/taste-review/content.md")
+    assert "GRAPH-001" in healthy.call("git", "commit", "-m", "Breaks a link", code=1).stderr

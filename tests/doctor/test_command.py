@@ -1,0 +1,141 @@
+import json
+import os
+import re
+import shutil
+
+import pytest
+
+from pensieve_docs.doctor import explain
+from tests.support import FAKE_TOKEN, REPOSITORY
+
+LONELY = "pipelines/run-when-lonely"
+CONFIG = ".pensieve/config.toml"
+
+
+def test_the_answers_for_a_real_folder(virtuoso):
+    before = virtuoso.snapshot()
+    report = virtuoso.json("doctor", code=3)
+    assert report["graph"] == {"notes": 51, "links": 97, "resolved": 91, "unresolved": 6}
+    assert (report["status"], report["state"], report["must_fix"]) == ("FAIL", "DRIFTED", 3)
+    assert {(f["code"], f["key"]) for f in report["findings"] if f["severity"] == "MUST_FIX"} == {
+        ("GRAPH-002", "decisions/2026-04-11-session-vs-profile"),
+        ("GRAPH-002", "decisions/2026-04-19-createnetlist-cmi2116-todo"),
+        ("GRAPH-002", "pipelines/run-when-syncing-to-main"),
+    }
+    assert virtuoso.snapshot() == before
+
+    state = ".pensieve/.state"
+    summary = json.loads(virtuoso.read(f"{state}/pensieve-doctor-summary.json"))
+    assert summary.items() <= report.items()
+    assert {"Executive Summary", "Must Fix", "Migration & Structure Check", "Action Plan"} < set(
+        re.findall("## (.*)", virtuoso.read(f"{state}/pensieve-doctor-report.md"))
+    )
+    graph = virtuoso.read(f"{state}/pensieve-user-data-graph.md")
+    assert 'subgraph decisions["decisions (9)"]' in graph
+    assert graph.partition("## Unresolved Links")[2].count("→") == 6
+
+
+def test_without_a_folder_it_creates_none(folder):
+    assert "Next step: pensieve init" in folder.run("doctor", code=3).stdout
+    assert not list(folder.root.iterdir())
+
+
+def test_a_checkout_whose_state_cannot_be_written_is_still_judged(healthy):
+    shutil.rmtree(healthy.root / ".pensieve/.state")
+    healthy.write(".pensieve/.state", "Stops even root, which permissions do not.")
+    result = healthy.run("doctor", env={"HOME": ""})
+    assert (result.stdout[:5], "not saved" in result.stderr) == ("PASS:", True)
+
+
+def test_the_older_tools_flags(healthy):
+    (healthy.root / ".pensieve").rename(healthy.root / "notes")
+    flags = "--strict --skip-maintain-state --root notes --state-dir s --report o/r.md"
+    healthy.run("doctor", *flags.split(), "--summary-json", "o/s.json", "--graph-output", "o/g.md")
+    assert sorted(os.listdir(healthy.root / "o")) == ["g.md", "r.md", "s.json"]
+    assert json.loads(healthy.read("o/s.json"))["graph"]["notes"] == 8
+
+
+def test_fail_on_and_severities(healthy):
+    healthy.note("maxims/due", short_term=True)
+    healthy.run("doctor", "--fail-on", "should-fix")
+    healthy.note("maxims/a", "[[nowhere]]")
+    healthy.run("doctor", "--fail-on", "should-fix", code=3)
+    healthy.write(CONFIG, '\ufeff[rules]\r\ngraph-001 = "off"\r\nSTM-001 = "MUST_FIX"\r\n')
+    findings = healthy.json("doctor", code=3)["findings"]
+    assert [(f["code"], f["severity"]) for f in findings] == [("STM-001", "MUST_FIX")]
+    healthy.run("doctor", "--fail-on", "never")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[rules]\nGRAPH-01 = "off"', ":2: `GRAPH-01` is not a rule.\nDid you mean `GRAPH-001`"),
+        ('[rules]\n\nFM-105 = "loud"', ":3: `FM-105`: 'loud' is not one of"),
+        ("[sites]", ":1: `sites` is not a setting.\nDid you mean `site`"),
+        ("[site]\nname = “a”", ":2: It is not valid TOML"),
+        ("version = 2", "newer release"),
+    ],
+)
+def test_a_bad_setting_is_named_with_its_line(healthy, text, message):
+    healthy.write(CONFIG, text)
+    assert message in healthy.run("doctor", code=1).stderr
+
+
+def test_a_baseline_accepts_today_and_fails_on_what_is_new(healthy):
+    file = healthy.note(LONELY, status="draft")
+    assert "+++" in healthy.run("doctor", "--write-baseline", "--dry-run").stdout
+    assert not (healthy.root / ".pensieve/baseline.json").exists()
+    report = healthy.json("doctor", "--write-baseline")
+    assert (report["status"], [f["baselined"] for f in report["findings"]]) == ("PASS", [True])
+
+    healthy.note(LONELY, "\n\nLines shift.", status="draft")
+    file.rename(file.with_name("run-when-moved-by-hand.md"))
+    assert healthy.json("doctor")["status"] == "PASS"
+
+    healthy.note("pipelines/run-when-new", status="draft")
+    assert healthy.json("doctor", code=3)["must_fix"] == 1
+
+    for path in file.parent.glob("run-when-[mn]*"):
+        path.unlink()
+    assert f"Fixed, but still in the baseline: GRAPH-002 {LONELY}" in healthy.run("doctor").stdout
+
+
+def test_a_released_baseline_still_opens(healthy):
+    healthy.note(LONELY, status="draft")
+    shutil.copy(REPOSITORY / "tests/fixtures/v1/baseline/baseline.json", healthy.root / ".pensieve")
+    shutil.copy(REPOSITORY / "tests/fixtures/v1/config/config.toml", healthy.root / ".pensieve")
+    assert healthy.json("doctor")["baselined"] == 1
+    assert healthy.corpus().config.short_term.review_days == 14
+
+
+def test_a_broken_baseline_is_named_and_can_be_rewritten(healthy):
+    healthy.write(".pensieve/baseline.json", '{\n<<<<<<< HEAD\n"version": 1}')
+    assert "baseline.json:2: " in healthy.run("doctor", code=1).stderr
+    healthy.run("doctor", "--write-baseline")
+
+
+@pytest.mark.parametrize("format_", ["text", "json", "markdown", "github", "sarif", "gitlab"])
+def test_a_secret_is_never_accepted_or_shown(healthy, format_):
+    healthy.note("maxims/a", f"[[{FAKE_TOKEN}]]", status=FAKE_TOKEN)
+    result = healthy.run("doctor", "--write-baseline", "--format", format_, code=3)
+    written = [path for path in healthy.root.rglob("*") if path.is_file() and path.name != "a.md"]
+    assert "SEC-001" in result.stdout
+    assert FAKE_TOKEN not in result.stdout + result.stderr
+    assert not [path for path in written if FAKE_TOKEN.encode() in path.read_bytes()]
+
+
+def test_chinese_is_printed_under_any_locale(healthy):
+    healthy.note("maxims/缓存", "[[没有\x1b[2J]] [[没有]]")
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "ascii"}
+    assert "maxims/缓存.md:9: SHOULD_FIX GRAPH-001 `没有`" in (
+        healthy.run("doctor", env=ascii_only).stdout
+    )
+
+
+def test_explain(folder):
+    assert "MUST_FIX in a decision" in folder.run("doctor", "--explain", "graph-001").stdout
+    assert "GRAPH-001" in folder.run("doctor", "--explain", "GRAPH-1", code=1).stderr
+
+
+def test_the_manuals_rule_table_is_the_rules_own():
+    assert explain.reference_table() in (REPOSITORY / "docs/reference/rules.md").read_text("utf-8")

@@ -2,7 +2,7 @@
 
 from pensieve_docs.store.backups import back_up, write_outside
 from pensieve_docs.store.change import Change
-from pensieve_docs.store.reading import History, history, records
+from pensieve_docs.store.reading import History, history, last_transaction, records
 from pensieve_docs.store.record import Kind, Record
 from pensieve_docs.store.transaction import Transaction
 from pensieve_docs.store.writing import Writer, writer
@@ -16,6 +16,7 @@ __all__ = [
     "Writer",
     "back_up",
     "history",
+    "last_transaction",
     "records",
     "write_outside",
     "writer",

@@ -1,5 +1,6 @@
 """Reading the log. None of this takes the lock or writes."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,8 +8,8 @@ from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import checkout
 from pensieve_docs.store.log import Damage
-from pensieve_docs.store.record import Record
-from pensieve_docs.store.transaction import Transaction, transactions_in
+from pensieve_docs.store.record import Record, signature
+from pensieve_docs.store.transaction import STREAM, Transaction, transactions_in
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,15 @@ class History:
 def history(project: Project) -> History:
     contents = checkout.own_log(project).read()
     return History(transactions_in(contents.records)[::-1], contents.damage)
+
+
+def last_transaction(project: Project) -> str | None:
+    """The id of the transaction that ended last, either way. It changes whenever files may have."""
+    with suppress(OSError, PensieveError):
+        for record in checkout.own_log(project).backward(signature(STREAM)):
+            if record and record.stream == STREAM and record.ends_run:
+                return record.id
+    return None
 
 
 def records(project: Project, stream: str) -> list[Record]:

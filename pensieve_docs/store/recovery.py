@@ -7,6 +7,7 @@ from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import checkout, lock, worktree
 from pensieve_docs.store.backups import keep
+from pensieve_docs.store.change import Change
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.record import Kind
 from pensieve_docs.store.steps import Step, holds
@@ -35,16 +36,13 @@ def recover(project: Project, log: Log) -> list[str]:
         return notices
     what = f"the interrupted `{transaction.tool}` ({transaction.id})"
     steps = transaction.steps
-    done = [step for step in steps if holds(project, step.path, step.after)]
-    waiting = [step for step in steps if holds(project, step.path, step.before)]
-    settled = {step.path for step in done + waiting}
     notices += [
         f"{step.path} has changed since, and was left as it is. "
         f"The log's versions: {', '.join(_keep_both(project, transaction, step))}."
         for step in steps
-        if step.path not in settled
+        if not holds(project, step.path, step.before) and not holds(project, step.path, step.after)
     ]
-    if transaction.is_whole and done and not waiting:
+    if _stands(project, transaction):
         worktree.discard_staged(project, steps)
         worktree.prune(project, worktree.vacated_folders(project, steps))
         log.append(STREAM, transaction.id, [(Kind.COMMIT, None)])
@@ -57,11 +55,18 @@ def recover(project: Project, log: Log) -> list[str]:
     return [f"Recovered {what}: it was rolled back, so run it again.{where}", *notices]
 
 
+def preview(project: Project) -> list[Change]:
+    """What `recover` would do to the user's files."""
+    transaction = interrupted(checkout.own_log(project))
+    if not transaction or _stands(project, transaction):
+        return []
+    return [step.as_change() for step in _way_back(project, transaction)]
+
+
 def roll_back(project: Project, transaction: Transaction) -> None:
     """Put back each file that holds what the transaction wrote, and no other."""
     worktree.discard_staged(project, transaction.steps)
-    done = [step for step in transaction.steps if holds(project, step.path, step.after)]
-    worktree.carry_out(project, [step.inverse() for step in done])
+    worktree.carry_out(project, _way_back(project, transaction))
     worktree.prune(project, transaction.header.new_folders)
 
 
@@ -83,6 +88,19 @@ def keep_version(
 ) -> str:
     data = getattr(step.as_change(), side)
     return keep(project, transaction.id, f"{step.path}.{side}", data)
+
+
+def _stands(project: Project, transaction: Transaction) -> bool:
+    """Whether only its COMMIT is missing: it wrote something, and no file is still as it was."""
+    return (
+        transaction.is_whole
+        and bool(_way_back(project, transaction))
+        and not any(holds(project, step.path, step.before) for step in transaction.steps)
+    )
+
+
+def _way_back(project: Project, transaction: Transaction) -> list[Step]:
+    return [step.inverse() for step in transaction.steps if holds(project, step.path, step.after)]
 
 
 def _keep_both(project: Project, transaction: Transaction, step: Step) -> Iterator[str]:

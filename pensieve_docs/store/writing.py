@@ -64,10 +64,12 @@ class Writer:
         self.notices += result.notices
         return result
 
-    def verify(self) -> None:
-        """Read the whole log, and put aside any damage."""
-        if self._log.read().damage:
+    def repair(self) -> bool:
+        """Read the whole log and put aside any damage. Returns whether there was some."""
+        damaged = bool(self._log.read().damage)
+        if damaged:
             self.compact()
+        return damaged
 
     def _open_log(self) -> Log:
         checkout.place_anchor(self._project)

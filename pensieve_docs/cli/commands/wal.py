@@ -1,0 +1,121 @@
+from collections.abc import Iterator
+
+import click
+
+from pensieve_docs import credentials, store
+from pensieve_docs.cli import options, output, writing
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.tree import DiskTree
+from pensieve_docs.escaping import terminal_text
+from pensieve_docs.store import recovery
+from pensieve_docs.store.diff import unified_diff
+
+_FILES_LISTED = 10
+
+
+@click.group()
+def command() -> None:
+    """Read and maintain the log of what the tools changed.
+
+    \b
+    Examples:
+      pensieve wal log          what changed, when, and by which tool
+      pensieve wal log 3f9a     one transaction, with its diff
+      pensieve wal recover      settle a write that was interrupted
+    """
+
+
+@command.command()
+@click.argument("transaction", metavar="[ID]", required=False)
+@click.option(
+    "--limit", type=click.IntRange(1), default=20, show_default=True, help="How many to list."
+)
+@options.formats()
+def log(transaction: str | None, limit: int) -> None:
+    """List transactions, newest first, or show the diff of one.
+
+    \b
+    Examples:
+      pensieve wal log --limit 100
+      pensieve wal log 3f9a
+    """
+    history = store.history(_project())
+    if history.damage:
+        output.notice(
+            f"The log has {len(history.damage)} damaged record(s). "
+            "Run `pensieve wal recover` to put them aside."
+        )
+    chosen = [history.find(transaction)] if transaction else history.transactions[:limit]
+    rows = [each.as_json() | {"undone_by": history.undone.get(each.id)} for each in chosen]
+    lines = [line for each in chosen for line in _describe(each, history)]
+    if transaction:
+        rows[0]["diff"] = diff = chosen[0].diff()
+        lines[1:] = [writing.coloured_diff(diff)]
+    elif older := len(history.transactions) - len(chosen):
+        lines.append(f"{older} older; --limit lists more.")
+    data = {"transactions": rows, "damaged_records": len(history.damage)}
+    output.result(data, "\n".join(lines) or "No tool has changed a file in this checkout.")
+
+
+@command.command()
+@options.dry_run
+@options.formats()
+def recover(dry_run: bool) -> None:
+    """Settle an interrupted write, and check the whole log for damage.
+
+    \b
+    Examples:
+      pensieve wal recover
+      pensieve wal recover --dry-run
+    """
+    project = _project()
+    if dry_run:
+        diff = unified_diff(recovery.preview(project))
+        output.notice("Dry run: nothing was changed.")
+        text = writing.coloured_diff(diff) or "Recovery would change no file."
+        output.result({"dry_run": True, "diff": diff}, text)
+        return
+    with store.writer(project) as writer:
+        writer.repair()
+    text = terminal_text(credentials.mask("\n".join(writer.notices)))
+    output.result({"notices": writer.notices}, text or "Nothing needed recovery.")
+
+
+@command.command()
+@options.formats()
+def compact() -> None:
+    """Drop what neither undo nor the task journal needs.
+
+    \b
+    Examples:
+      pensieve wal compact
+    """
+    with store.writer(_project()) as writer:
+        kept, dropped, _ = writer.compact()
+    for notice in writer.notices:
+        output.notice(notice)
+    output.result({"kept": kept, "dropped": dropped}, f"Kept {kept} records, dropped {dropped}.")
+
+
+def _project() -> Project:
+    project = options.project()
+    Corpus(project, DiskTree(project)).require_folder()
+    return project
+
+
+def _describe(transaction: store.Transaction, history: store.History) -> Iterator[str]:
+    remarks = [] if transaction.status == "committed" else [str(transaction.status)]
+    if transaction.header.undoes:
+        remarks.append(f"undoes {transaction.header.undoes}")
+    if undoer := history.undone.get(transaction.id):
+        remarks.append(f"undone by {undoer}")
+    yield (
+        f"{click.style(transaction.id, fg='yellow')}  "
+        f"{transaction.time.astimezone():%Y-%m-%d %H:%M:%S}  {transaction.tool}"
+        + (f"  ({', '.join(remarks)})" if remarks else "")
+    )
+    changes = transaction.changes
+    for change in changes[:_FILES_LISTED]:
+        yield f"    {change.action} {terminal_text(change.path)}"
+    if changes[_FILES_LISTED:]:
+        yield f"    and {len(changes) - _FILES_LISTED} more"

@@ -1,0 +1,90 @@
+"""The interactive graph: as a page of its own, or inside another page."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.site.contents import ASSETS, Lazy, Page, Site
+from pensieve_docs.site.graph.local import LocalGraphs
+from pensieve_docs.site.graph.network import (
+    CHANGES,
+    Edge,
+    Node,
+    network_json,
+    state_of,
+    vis_network_file,
+)
+from pensieve_docs.site.publication import SITE_TEMPLATES
+
+PATH = "graph"
+EXPORT_VERSION = 1
+
+_NAV_RANK = 30
+_LIBRARY = f"{ASSETS}/graph/vis-network.min.js"
+
+
+def add_graph(site: Site) -> None:
+    """Publish the graph's page, `graph.json`, and the local graph of each note."""
+    publication = site.publication
+    nodes = [_node(site, note) for note in publication.notes.values()]
+    edges = [Edge(*edge) for edge in publication.edges]
+    html = site.render("graph/page.html", PATH, graph=embed_graph(site, PATH, nodes, edges))
+    site.add_page(Page(PATH, publication.strings["graph"], html, nav=_NAV_RANK, wide=True))
+    site.add_file("graph.json", _export(site, nodes, edges))
+    site.fill("aside", LocalGraphs(publication, nodes, edges, PATH).of)
+
+
+def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Edge]) -> str:
+    """The HTML of a graph for the page at `path`. Its data and scripts are added to `site`.
+
+    If any node or edge has a `change`, colours show the changes and not the layers.
+    """
+    cache = site.publication.corpus.cache
+    revision = revision_of(msgspec.msgpack.encode((nodes, edges)))
+    data_path = f"{path}/network.json"
+    site.add_file(data_path, Lazy(revision, lambda: network_json(nodes, edges, cache)))
+    if _LIBRARY not in site.files:
+        site.add_file(_LIBRARY, vis_network_file().read_bytes())
+        site.add_stylesheet("graph/graph.css")
+        site.add_stylesheet("graph/local.css")
+    scripts = sorted(file.name for file in (SITE_TEMPLATES / "graph").glob("*.js"))
+    strings = site.publication.strings
+    words = {name: strings[name] for name in (*SCHEMA.layers, "unreviewed", "archived")}
+    return site.render(
+        "graph/graph.html",
+        path,
+        data=f"{site.publication.file_url(data_path)}?{revision}",
+        library=site.publication.file_url(_LIBRARY),
+        scripts={name: site.add_asset(f"graph/{name}") for name in scripts},
+        layers=SCHEMA.layers,
+        relations=SCHEMA.relations,
+        changes=CHANGES if any(each.change for part in (nodes, edges) for each in part) else (),
+        words=words | {change: strings[f"graph_{change}"] for change in CHANGES},
+    )
+
+
+def _node(site: Site, note: Note) -> Node:
+    url = site.publication.url(note.key) if site.has_note_pages else ""
+    return Node(note.key, note.title, note.layer, url, note.tags, state_of(note))
+
+
+def _export(site: Site, nodes: Sequence[Node], edges: Sequence[Edge]) -> bytes:
+    notes = site.publication.notes.values()
+    records = [
+        {
+            "key": note.key,
+            "title": note.title,
+            "layer": note.layer,
+            "status": note.status,
+            "short_term": note.short_term,
+            "tags": note.tags,
+            "created": note.created,
+            "updated": note.updated,
+            "url": node.url or None,
+        }
+        for note, node in zip(notes, nodes, strict=True)
+    ]
+    return msgspec.json.encode({"version": EXPORT_VERSION, "nodes": records, "edges": edges})

@@ -1,0 +1,35 @@
+// What the reader chose to see, kept in the address so that it can be shared and gone back to.
+
+const MAX_DEPTH = 3;
+
+export function readAddress() {
+  const query = new URLSearchParams(location.search);
+  const listed = (name) => new Set(query.get(name)?.split(",").filter(Boolean));
+  const [x, y, scale] = (query.get("at") ?? "").split(",").map(Number);
+  return {
+    hiddenLayers: listed("hide-layers"),
+    hiddenRelations: listed("hide-relations"),
+    tag: query.get("tag") ?? "",
+    focus: query.get("focus") ?? "",
+    depth: Math.min(Math.max(Number.parseInt(query.get("depth")) || 1, 1), MAX_DEPTH),
+    camera: [x, y, scale].every(Number.isFinite) && scale > 0 ? { x, y, scale } : undefined,
+  };
+}
+
+export function addressOf({ hiddenLayers, hiddenRelations, tag, focus, depth, camera }) {
+  const values = {
+    "hide-layers": [...hiddenLayers].join(),
+    "hide-relations": [...hiddenRelations].join(),
+    tag,
+    focus,
+    depth: focus && depth,
+    at: camera && [Math.round(camera.x), Math.round(camera.y), camera.scale.toPrecision(3)].join(),
+  };
+  const url = new URL(location);
+  for (const [name, value] of Object.entries(values)) {
+    if (value) url.searchParams.set(name, value);
+    else url.searchParams.delete(name);
+  }
+  url.search = url.search.replaceAll("%2F", "/").replaceAll("%2C", ",");
+  return url;
+}

@@ -1,0 +1,81 @@
+// The graph, and the part of it that the reader's choices leave.
+
+const RING_GAP = 170;
+const RING_ROOM = 46; // The length of ring that one node needs.
+const MAX_IN_RINGS = 300; // Rings of more would be too wide to read.
+
+export class Model {
+  constructor({ nodes, edges }) {
+    for (const node of nodes) node.edges = [];
+    edges.forEach((edge, id) => {
+      edge.id = id;
+      nodes[edge.from].edges.push(edge);
+      nodes[edge.to].edges.push(edge);
+    });
+    for (const node of nodes) node.radius = Math.min(6 + 1.6 * Math.sqrt(node.edges.length), 21);
+    this.nodes = nodes;
+    this.edges = edges;
+    const importance = (node) => node.edges.length + (node.change ? edges.length : 0);
+    this.ranked = [...nodes].sort((one, other) => importance(other) - importance(one));
+    this.byKey = new Map(nodes.map((node) => [node.key, node]));
+  }
+
+  across(edge, node) {
+    return this.nodes[edge.from === node.id ? edge.to : edge.from];
+  }
+
+  /** The nodes to show, most important first, with their edges and a place for each. */
+  scene(choices) {
+    const isWanted = (node) =>
+      !choices.hiddenLayers.has(node.layer) && (!choices.tag || node.tags?.includes(choices.tag));
+    const isFollowed = (edge) => !choices.hiddenRelations.has(edge.relation);
+    const focus = this.byKey.get(choices.focus);
+    const rings = focus && this.#rings(focus, choices.depth, isWanted, isFollowed);
+    const nodes = rings?.flat() ?? this.ranked.filter(isWanted);
+    const inRings = Boolean(rings) && nodes.length <= MAX_IN_RINGS;
+    const places = inRings ? placeInRings(rings) : new Map(nodes.map((node) => [node.id, node]));
+    const edges = this.edges.filter((e) => places.has(e.from) && places.has(e.to) && isFollowed(e));
+    return { nodes, edges, places, focus, isFollowed, clusters: inRings ? [] : discsAround(nodes) };
+  }
+
+  /** The nodes at each distance from `focus`, each beside the others that its parent reached. */
+  #rings(focus, depth, isWanted, isFollowed) {
+    const seen = new Set([focus]);
+    const rings = [[focus]];
+    while (rings.length <= depth) {
+      const ring = [];
+      for (const node of rings.at(-1)) {
+        for (const edge of node.edges.filter(isFollowed)) {
+          const other = this.across(edge, node);
+          if (!seen.has(other) && isWanted(other)) ring.push(other);
+          seen.add(other);
+        }
+      }
+      rings.push(ring);
+    }
+    return rings;
+  }
+}
+
+function placeInRings([[focus], ...rings]) {
+  const places = new Map([[focus.id, { x: 0, y: 0 }]]);
+  let radius = 0;
+  for (const ring of rings) {
+    radius = Math.max(radius + RING_GAP, (ring.length * RING_ROOM) / (2 * Math.PI));
+    ring.forEach((node, index) => {
+      const angle = (2 * Math.PI * (index + 0.3)) / ring.length;
+      places.set(node.id, { x: radius * Math.cos(angle), y: radius * Math.sin(angle) });
+    });
+  }
+  return places;
+}
+
+function discsAround(nodes) {
+  const clusters = [...Map.groupBy(nodes, (node) => node.cluster).values()];
+  return (clusters.length > 1 ? clusters : []).map((members) => {
+    const mean = (axis) => members.reduce((sum, node) => sum + node[axis], 0) / members.length;
+    const [x, y] = [mean("x"), mean("y")];
+    const reach = Math.max(...members.map((node) => Math.hypot(node.x - x, node.y - y)));
+    return { x, y, radius: reach + 34 };
+  });
+}

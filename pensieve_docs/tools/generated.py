@@ -11,9 +11,9 @@ from pensieve_docs.resources import TEMPLATES
 
 _STAMP = re.compile(r"(?<=\(pensieve-digest:)\w*")
 
-# Routes and the site's name are the project's own. In the digest they would make two branches
-# that each add a route conflict.
-_OWN_LINE = re.compile(r"site_name: .*|- .*: `+ ?\S.*\.md ?`+|- Others: .*|- None yet\.")
+# Routes, and the site's name and folder, are the project's own. In the digest they would make two
+# branches that each add a route conflict.
+_OWN_LINE = re.compile(r"(?:site_name|docs_dir): .*|- .*\.md ?`+|- Others: .*|- None yet\.")
 
 
 def render(template: str, **values: str) -> str:

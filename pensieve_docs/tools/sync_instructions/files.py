@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple, Self
 
 from pensieve_docs.corpus import Corpus, routes
 from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.store import Change
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.sync_instructions import block
 
@@ -18,7 +19,11 @@ _CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files[
 
 class Synced(NamedTuple):
     path: str
-    action: Literal["created", "updated", "unchanged"]
+    action: str  # created, updated or unchanged
+
+    @classmethod
+    def of(cls, change: Change) -> Self:
+        return cls(change.path, "unchanged" if change.before == change.after else change.action)
 
 
 class Marked(NamedTuple):
@@ -34,23 +39,17 @@ def plan(
 ) -> Plan[list[Synced]]:
     """Give `files`, or else those of `target`, right routes. `force` rewrites right ones too."""
     names = [_named(corpus, file) for file in files] or _targeted(corpus, target)
-    results, written = [], {}
+    changes = []
     for path in _real_paths(corpus, names):
-        old = corpus.tree.read(path)
+        old = new = corpus.tree.read(path)
         if old is None:
             new = block.splice(_opening(corpus, path), path, block.render(corpus))
-        elif _is_served_by_import(corpus, path, old, names):
-            new = old
-        else:
+        elif not _is_served_by_import(corpus, path, old, names):
             inside = _inside(old, path)
-            is_right = inside is not None and not any(routes.wrong_routes(corpus, inside))
-            new = old if is_right and not force else block.splice(old, path, block.render(corpus))
-        if new == old:
-            results.append(Synced(path, "unchanged"))
-        else:
-            results.append(Synced(path, "created" if old is None else "updated"))
-            written[path] = new
-    return Plan(results, written)
+            if inside is None or force or any(routes.wrong_routes(corpus, inside)):
+                new = block.splice(old, path, block.render(corpus))
+        changes.append(Change(path, old, new))
+    return Plan(list(map(Synced.of, changes)), {change.path: change.after for change in changes})
 
 
 def refreshed(corpus: Corpus) -> dict[str, bytes]:

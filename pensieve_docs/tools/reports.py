@@ -1,0 +1,41 @@
+"""The report and the summary that migrate and upgrade leave for people and for scripts."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pensieve_docs.corpus import Project
+
+
+class ReportFiles(NamedTuple):
+    tool: str
+    report: Path | None = None  # By default, both are in the state folder.
+    summary: Path | None = None
+
+    def write(
+        self, project: Project, markdown: str, data: dict[str, Any], *, idle: bool = False
+    ) -> None:
+        """An `idle` run leaves the last report in place: it says where the backups are."""
+        report = self.report or project.state_path(f"pensieve-{self.tool}-report.md")
+        if self.report or not (idle and report.exists()):
+            _write(report, markdown)
+        summary = self.summary or project.state_path(f"pensieve-{self.tool}-summary.json")
+        _write(summary, json.dumps(data, ensure_ascii=False, indent=2))
+
+
+def section(title: str, items: Iterable[str]) -> str:
+    """A heading and a list, or nothing if there are no items."""
+    lines = "\n".join(f"- {item}" for item in items)
+    return f"## {title}\n\n{lines}" if lines else ""
+
+
+def diff_section(title: str, diff: str) -> str:
+    # Indented, since a line of the diff could close a fence.
+    indented = "".join(f"    {line}\n" for line in diff.splitlines())
+    return f"## {title}\n\n{indented}".rstrip() if diff else ""
+
+
+def _write(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(f"{text}\n".encode(errors="backslashreplace"))

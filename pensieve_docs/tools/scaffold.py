@@ -1,0 +1,25 @@
+"""What every `.pensieve/` folder holds: the layers, the seeds and `.gitignore`."""
+
+from pensieve_docs import clock
+from pensieve_docs.corpus import Corpus, seeds
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, path_of
+from pensieve_docs.schema import SCHEMA
+
+_GITIGNORE = f"# This machine's log, caches, reports and backups.\n{SCHEMA.state_folder}/\n"
+
+
+def missing(corpus: Corpus) -> dict[str, bytes]:
+    """The files that would complete the folder. None of them exists yet."""
+    files = {
+        corpus.path(path_of(key)): seeds.planted(key, clock.today()).encode()
+        for key in seeds.KEYS
+        if key not in corpus.notes
+    }
+    tree = corpus.with_changes(files).tree
+    for staging in ("", f"{SCHEMA.short_term.folder}/"):
+        for layer in LAYER_OF_FOLDER:
+            folder = corpus.path(staging + layer)
+            if not any(tree.walk(folder)):
+                files[f"{folder}/.gitkeep"] = b""  # Git keeps no empty folder.
+    files[corpus.path(".gitignore")] = _GITIGNORE.encode()
+    return {path: data for path, data in files.items() if not corpus.tree.locate(path)}

@@ -1,0 +1,59 @@
+"""A pointer to the notes in Claude Code's own memory, which lives outside the project."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from pensieve_docs import git, store
+from pensieve_docs.corpus import Corpus, Project, routes
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.store import Change
+from pensieve_docs.tools import editing, generated, launcher
+from pensieve_docs.tools.sync_instructions import block
+
+_MARKERS = SCHEMA.markers["memory"]
+
+
+def prepare(corpus: Corpus) -> Change:
+    file = _folder(corpus.project) / "MEMORY.md"
+    before = file.read_bytes() if file.is_file() else None
+    data = before or b""
+    text = generated.render("memory.md", folder=corpus.path(""), command=launcher.command(corpus))
+    if routes.find_markers(decode(data, str(file)), _MARKERS, str(file)):
+        return Change(str(file), before, block.splice(data, str(file), text, _MARKERS))
+    # At the top, since only the start of a long memory file is loaded.
+    marked = f"{_MARKERS.start}\n{text}{_MARKERS.end}\n" + ("\n" if data else "")
+    return Change(str(file), before, editing.replace_lines(data, 1, 0, marked))
+
+
+def write(project: Project, change: Change) -> Path | None:
+    """Returns the backup of the file that was there."""
+    return store.write_outside(project, Path(change.path), change.before, change.after or b"")
+
+
+def _folder(project: Project) -> Path:
+    home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    if chosen := _chosen_folder(home / "settings.json"):
+        return chosen
+    # All the work trees and sub-folders of a repository share one memory.
+    common = git.ask(project.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
+    root = Path(common).parent if common and Path(common).name == ".git" else project.root
+    return home / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) / "memory"
+
+
+def _chosen_folder(settings: Path) -> Path | None:
+    """From the user's settings only: a cloned project must not say where we write."""
+    if not settings.is_file():
+        return None
+    try:
+        values = json.loads(decode(settings.read_bytes(), str(settings)))
+    except json.JSONDecodeError as error:
+        cause = f"It is not valid JSON: {error.msg}."
+        raise PensieveError(cause, "Correct it.", path=str(settings), line=error.lineno) from None
+    match values:
+        case {"autoMemoryDirectory": str(folder)} if folder:
+            return settings.parent / Path(folder).expanduser()
+    return None

@@ -1,0 +1,70 @@
+"""upgrade: update this package, then let the new code refresh what the old code wrote."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.escaping import markdown_code
+from pensieve_docs.store import Change
+from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.tools import reports
+from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.plan import Outcome
+from pensieve_docs.tools.upgrade.files import plan, seed_keys
+from pensieve_docs.tools.upgrade.package import current_version, update
+
+__all__ = ["Upgraded", "current_version", "refresh", "seed_keys", "update"]
+
+
+class Upgraded(NamedTuple):
+    previous_version: str
+    version: str
+    refreshed: list[str]
+    kept: list[Change]  # For each edited file, the change that would make it ours.
+
+    def as_json(self) -> dict[str, Any]:
+        kept = [{"path": change.path, "diff": unified_diff([change])} for change in self.kept]
+        return self._asdict() | {"kept": kept}
+
+    def as_text(self) -> str:
+        lines = [unified_diff(self.kept).replace("\r\n", "\n")] if self.kept else []
+        lines += [self._versions(), *(f"refreshed {path}" for path in self.refreshed)]
+        lines += [
+            f"kept {change.path}: it is edited, and ours differs as shown" for change in self.kept
+        ]
+        if any(change.path.endswith(".md") and "/" in change.path for change in self.kept):
+            lines.append("To take our text of a seed, add `--reset-seed KEY`.")
+        return "\n".join(lines)
+
+    def as_markdown(self) -> str:
+        parts = (
+            "# Pensieve Upgrade Report",
+            self._versions(),
+            reports.section("Refreshed", map(markdown_code, self.refreshed)),
+            reports.diff_section("Edited, and so kept", unified_diff(self.kept)),
+        )
+        return "\n\n".join(filter(None, parts))
+
+    def _versions(self) -> str:
+        return f"Version before: {self.previous_version}. Version now: {self.version}."
+
+
+def refresh(
+    project: Project,
+    previous_version: str,
+    reset: Sequence[str],
+    report_files: reports.ReportFiles,
+    *,
+    dry_run: bool = False,
+) -> Outcome[Upgraded]:
+    """The half of an upgrade that changes the project. Outside one it only reports the versions."""
+    if not reset and not Corpus.load(project).exists:
+        return Outcome(Upgraded(previous_version, current_version(), [], []), dry_run=dry_run)
+    done = apply(project, "upgrade", partial(plan, reset=reset), dry_run=dry_run)
+    refreshed = [change.path for change in done.changes]
+    result = Upgraded(previous_version, current_version(), refreshed, done.result)
+    outcome = Outcome(result, done.changes, done.transaction, dry_run, done.caused, done.notices)
+    if not dry_run:
+        report_files.write(project, result.as_markdown(), outcome.as_json() | result.as_json())
+    return outcome

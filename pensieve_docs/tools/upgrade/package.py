@@ -1,0 +1,124 @@
+"""Updating this package from the place that it was installed from, by fast-forward only."""
+
+import shlex
+import shutil
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from pensieve_docs import __version__, credentials, git, origin
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.origin import Origin
+
+_WITHOUT = "To refresh the seeds from the present version, run `pensieve upgrade --no-update`."
+
+
+class Update(NamedTuple):
+    installed: bool  # If so, this process now holds old code.
+    message: str
+
+
+def current_version() -> str:
+    """With the commit, since all the commits between two releases share one number."""
+    source = origin.installed()
+    commit = source and (
+        source.commit or (source.editable and origin.commit_of_checkout(source.path))
+    )
+    return f"{__version__} ({commit[:7]})" if commit else __version__
+
+
+def update(source: Origin | None, *, dry_run: bool = False) -> Update:
+    """Raises `PensieveError` if the origin is out of reach or has rewritten our history."""
+    if source and source.kind == "git":
+        return _from_git_url(source, dry_run)
+    if source and source.kind == "checkout":
+        return _from_checkout(source, dry_run)
+    return Update(
+        False,
+        "This copy did not come from a git URL or a checkout, so it cannot update itself. "
+        f"Run: {shlex.join(_installer())} --force-reinstall NEWER_WHEEL_OR_GIT_URL",
+    )
+
+
+def _from_git_url(source: Origin, dry_run: bool) -> Update:
+    # A commit has no newer version, so from one we follow the default branch.
+    branch = "" if source.commit.startswith(source.revision) else source.revision
+    with TemporaryDirectory() as folder:
+        mirror = Path(folder)
+        git.run(mirror, "init", "--bare")
+        latest = _fetch(mirror, "--", source.url, branch or "HEAD")
+        is_ahead = _is_ancestor(mirror, source.commit, latest)
+    if latest == source.commit:
+        return Update(False, f"{source.address(branch)} has nothing newer.")
+    address = source.address(branch or latest)
+    if not is_ahead:
+        command = shlex.join([*_installer(), "--force-reinstall", address])
+        raise PensieveError(
+            f"{source.url} no longer holds the installed commit, so this is no fast-forward.",
+            f"If you trust its new history, run: {command}\n{_WITHOUT}",
+        )
+    if dry_run:
+        return Update(False, f"Would update to {latest[:7]} from {source.url}.")
+    _install(address)
+    return Update(True, f"Updated from {source.url}.")
+
+
+def _from_checkout(source: Origin, dry_run: bool) -> Update:
+    folder = source.path
+    target = ["--editable", str(folder)] if source.editable else [str(folder)]
+    commit = origin.commit_of_checkout(folder)
+    if not commit or not git.ask(folder, "rev-parse", "@{upstream}"):
+        return Update(
+            False,
+            f"{folder} is not on a git branch that has an upstream, so it cannot update itself. "
+            f"Bring it up to date, then run: {shlex.join([*_installer(), *target])}",
+        )
+    latest = _fetch(folder, result="@{upstream}")
+    is_behind = not _is_ancestor(folder, latest, commit)
+    # An ordinary install is a copy, which lags if the checkout was pulled by hand.
+    if not is_behind and (source.editable or dry_run):
+        return Update(False, f"{folder} is up to date.")
+    if is_behind and not _is_ancestor(folder, commit, latest):
+        raise PensieveError(
+            f"{folder} and its upstream have diverged, so this is no fast-forward.",
+            f"Run `{shlex.join(['git', '-C', str(folder), 'pull', '--rebase'])}`, then upgrade "
+            f"again.\n{_WITHOUT}",
+        )
+    if dry_run:
+        return Update(False, f"Would fast-forward {folder} to {latest[:7]}.")
+    git.run(folder, "merge", "--ff-only", latest)
+    _install(*target)
+    return Update(True, f"Installed from {folder}, which is now up to date.")
+
+
+def _fetch(repository: Path, *arguments: str, result: str = "FETCH_HEAD") -> str:
+    try:
+        git.run(repository, "fetch", "--quiet", *arguments)
+    except git.GitError as error:
+        raise PensieveError(error.cause, f"Check your access to it.\n{_WITHOUT}") from None
+    return git.text(repository, "rev-parse", f"{result}^{{commit}}")
+
+
+def _is_ancestor(repository: Path, older: str, newer: str) -> bool:
+    return git.ask(repository, "merge-base", "--is-ancestor", "--", older, newer) is not None
+
+
+def _installer() -> list[str]:
+    if not find_spec("pip") and shutil.which("uv"):
+        return ["uv", "pip", "install", "--python", sys.executable]
+    return [sys.executable, "-P", "-m", "pip", "install"]
+
+
+def _install(*target: str) -> None:
+    # The first run adds new dependencies, but may skip a version number that it already has.
+    for options in ([], ["--force-reinstall", "--no-deps"]):
+        command = [*_installer(), *options, *target]
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        if result.returncode:
+            reason = credentials.mask(result.stderr.decode(errors="replace").strip()[-1000:])
+            raise PensieveError(
+                f"The installer failed: {reason}", f"Run it yourself: {shlex.join(command)}"
+            )

@@ -51,17 +51,22 @@ def citations(corpus: Corpus) -> dict[Note, list[Citation]]:
     return {note: cited for note, cited in zip(notes, found, strict=True) if cited}
 
 
+def paths_in(text: str) -> Iterator[str]:
+    """What looks like a path in any text, such as a plan."""
+    for line in filter(_may_hold_a_path, text.split("\n")):
+        yield from (posixpath.normpath(_with_slashes(path)) for path, _ in _mentions(line))
+
+
 def _of(corpus: Corpus, note: Note) -> list[Citation]:
     line = note.line_of("sources")
     found = [Citation(*_located(entry.strip()), line, True) for entry in note.listed("sources")]
     text = corpus.text(note)
-    if _EXTENSION.search(text) or _BARE_SPAN.search(text):
+    if _may_hold_a_path(text):
         lines = enumerate(text.split("\n"), 1)
         found += (
             Citation(path, symbol, number, False)
             for number, line_text in lines
-            if number > note.block_lines[1]
-            and (_EXTENSION.search(line_text) or _BARE_SPAN.search(line_text))
+            if number > note.block_lines[1] and _may_hold_a_path(line_text)
             for path, symbol in _mentions(line_text)
         )
     first: dict[tuple[str, str], Citation] = {}
@@ -70,6 +75,10 @@ def _of(corpus: Corpus, note: Note) -> list[Citation]:
             citation = Citation(path, each.symbol, each.line, each.declared)
             first.setdefault((path, each.symbol), citation)
     return list(first.values())[: SCHEMA.limits.links]
+
+
+def _may_hold_a_path(text: str) -> bool:
+    return bool(_EXTENSION.search(text) or _BARE_SPAN.search(text))
 
 
 def _mentions(line: str) -> Iterator[tuple[str, str]]:
@@ -109,8 +118,12 @@ def _symbol_beside(span: re.Match[str]) -> str:
 
 def _in_project(typed: str, note: Note, notes_folder: str) -> str:
     """The path from the project root. Empty if it is outside, or among the notes."""
-    path = unicodedata.normalize("NFC", typed).replace("\\", "/").replace("%20", " ")
+    path = _with_slashes(typed)
     if path.startswith("../"):
         path = posixpath.join(posixpath.dirname(note.path), path)
     path = posixpath.normpath(path).lstrip("/") if path else ""
     return "" if f"{path}/".startswith(("../", "~/", f"{notes_folder}/")) else path
+
+
+def _with_slashes(typed: str) -> str:
+    return unicodedata.normalize("NFC", typed).replace("\\", "/").replace("%20", " ")

@@ -40,10 +40,10 @@ class Repository:
             prefix, shallow_file, head = answer.rsplit("\n", 2)
             shallow = root / shallow_file
             boundary = tuple(shallow.read_text("ascii").split()) if shallow.is_file() else ()
-            ledger = corpus.cache.get(
+            ledger = corpus.cache.latest(
                 "ledger",
                 " ".join((head, *boundary)),
-                lambda: read_ledger(root, head, boundary),
+                lambda previous: read_ledger(root, head, boundary, previous),
                 Ledger,
             )
         except git.GitError:

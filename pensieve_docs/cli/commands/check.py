@@ -1,0 +1,26 @@
+from typing import Any
+
+import click
+
+from pensieve_docs.cli import answering, inputs, options
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.recall import check
+from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
+
+
+@click.command()
+@click.argument("file", metavar="[FILE|-]", default="-")
+@answering.narrowing("results", budget=DEFAULT_BUDGET, limit=DEFAULT_LIMIT)
+def command(file: str, **narrowing: Any) -> None:
+    """Find the maxims and decisions that govern a plan or a diff.
+
+    It gives evidence and no verdict, so it exits with 0 whatever it finds.
+
+    \b
+    Examples:
+      pensieve check plan.md
+      git diff main | pensieve check -
+      echo "Move the queue to Redis" | pensieve check
+    """
+    text = inputs.read(file)
+    answering.report(check(Corpus.load(options.project()), text, **narrowing))

@@ -1,0 +1,114 @@
+"""All that can be recalled: the notes, and the entries in `.learnings/` dressed as notes."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold
+from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.errors import PensieveError, UnreadableError
+from pensieve_docs.evolve.learnings.kinds import KINDS
+from pensieve_docs.history import Freshness, freshness
+from pensieve_docs.schema import SCHEMA
+
+LEARNING = "learning"  # The layer of every entry.
+
+_Entries = list[tuple[Note, str]]  # Each with its text, which starts at `Note.block_lines`.
+
+
+class Library:
+    def __init__(self, corpus: Corpus) -> None:
+        corpus.require_folder()
+        self.corpus = corpus
+        self.notices: list[str] = []
+        self._entries = {note.key: (note, text) for note, text in self._read_learnings()}
+        self.notes = {key: note for key, note in corpus.notes.items() if note.readable}
+        if unreadable := len(corpus.notes) - len(self.notes):
+            self.notices.append(f"Unreadable notes: {unreadable}. `pensieve doctor` says why.")
+        self.notes |= {key: note for key, (note, _) in self._entries.items()}
+
+    @cached_property
+    def freshness(self) -> Freshness:
+        return freshness(self.corpus)
+
+    def body(self, note: Note) -> str:
+        """Masked. A note's has empty lines for its frontmatter; an entry's starts at its title."""
+        return self._entries[note.key][1] if note.layer == LEARNING else self.corpus.body(note)
+
+    def line_in_file(self, note: Note, line: int) -> int:
+        return line + note.block_lines[0] if note.layer == LEARNING else line
+
+    def is_current(self, note: Note) -> bool:
+        return note.status != "archived" and not self.successors(note)
+
+    def successors(self, note: Note) -> list[Note]:
+        """What supersedes a note, or what an entry was promoted to."""
+        if note.layer == LEARNING:
+            return [*self.corpus.resolver.resolve(note.id)][:1] if note.id else []
+        return list(self.corpus.graph.successors(note))
+
+    def current_form(self, note: Note) -> Note | None:
+        """The note itself, or what replaces it now. None if it is retired and nothing does."""
+        chain, seen = [note], {note.key}
+        for each in chain:
+            if self.is_current(each):
+                return each
+            chain += (later for later in self.successors(each) if later.key not in seen)
+            seen.update(later.key for later in self.successors(each))
+        return None
+
+    def _read_learnings(self) -> Iterator[tuple[Note, str]]:
+        for name, kind in KINDS.items():
+            try:
+                if data := self.corpus.tree.read(kind.path):
+                    yield from self._cached_entries(name, revision_of(data))
+            except UnreadableError as error:
+                self.notices.append(f"{kind.path} was not searched: {error.cause}")
+
+    def _cached_entries(self, kind: str, revision: str) -> _Entries:
+        return self.corpus.cache.latest(
+            f"recall {kind}", revision, lambda _: _entries(self.corpus, kind), _Entries
+        )
+
+
+def _entries(corpus: Corpus, kind: str) -> _Entries:
+    from pensieve_docs.evolve.learnings.reading import read_kind
+
+    return [
+        (
+            Note(
+                entry.path,
+                entry.key,
+                LEARNING,
+                short_term=False,
+                revision=revision_of(f"{entry.title}\n{entry.body}".encode()),
+                title=entry.title,
+                id=entry.promoted_to or "",
+                tags=(kind,),
+                block_lines=(entry.line, entry.line),
+            ),
+            entry.body,
+        )
+        for entry in read_kind(corpus.tree, kind)
+    ]
+
+
+class Filter:
+    """A note passes if it is in one of the layers and has all of the tags."""
+
+    def __init__(self, layers: Iterable[str] = (), tags: Iterable[str] = ()) -> None:
+        self._layers = set(map(_layer_named, layers))
+        self._tags = set(map(fold, tags))
+
+    def __call__(self, note: Note) -> bool:
+        if self._layers and note.layer not in self._layers:
+            return False
+        return not self._tags or self._tags <= set(map(fold, note.tags))
+
+
+def _layer_named(name: str) -> str:
+    layers = [*SCHEMA.layers, LEARNING]
+    layer = (LAYER_OF_FOLDER | {f"{LEARNING}s": LEARNING}).get(name.lower(), name.lower())
+    if layer not in layers:
+        raise PensieveError(f"`{name}` is not a layer.", f"Use one of: {', '.join(layers)}.")
+    return layer

@@ -3,11 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Container
+from datetime import date
 from itertools import count
 
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of, place_of
 from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
 
 _NAME_BYTES = 60  # Leaves room in the 260 characters that Windows allows a whole path.
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d-")
+# What Windows rejects in a name, and what would end a wikilink.
+_UNUSABLE = re.compile(
+    r"""[\x00-\x1f\x7f<>:"\\|?*#\[\]`\ud800-\udfff]|[ .](?:/|$)|/ |[^/]{81}|.{200}"""
+    r"|/(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)",
+    re.IGNORECASE,
+)
 
 
 def name_from(title: str) -> str:
@@ -35,3 +47,47 @@ def id_for(key: str, taken: Container[str]) -> str:
     digests = (revision_of(f"{key} {n}".encode(errors="replace"))[:8] for n in count())
     candidates = (f"{readable or 'note'}-{digest}" for digest in digests)
     return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def taken_ids(corpus: Corpus) -> set[str]:
+    """The ids in use, and those that would draw a link away from the note that it finds now."""
+    loosely_named = (note.name for note in corpus.files if note.name != fold(note.name))
+    linked = {link.target for note in corpus.files for link in note.links}
+    return {fold(note.id) for note in corpus.files} | (set(map(fold, loosely_named)) & linked)
+
+
+def key_for(layer: str, name: str, day: date) -> str:
+    """The key of a note called `name`, with the date or the prefix that its layer's names have."""
+    prefix = SCHEMA.layers[layer].file.partition("{name}")[0]
+    if not ("{date}" in prefix and _DATE.match(name)):
+        name = prefix.format(date=day) + name.removeprefix(prefix)
+    return f"{SCHEMA.layers[layer].folder}/{name}"
+
+
+def bare_name(name: str) -> str:
+    """A note's name without the date or the prefix that `key_for` adds."""
+    prefix = SCHEMA.layers["pipeline"].file.partition("{name}")[0]
+    return _DATE.sub("", name).removeprefix(prefix)
+
+
+def is_usable(key: str) -> bool:
+    if key.partition("/")[0] not in LAYER_OF_FOLDER or _UNUSABLE.search(key):
+        return False
+    place = place_of(path_of(key))
+    return place is not None and place.key == key
+
+
+def require_usable(key: str) -> None:
+    if not is_usable(key):
+        folders = ", ".join(f"{folder}/" for folder in LAYER_OF_FOLDER)
+        raise PensieveError(
+            f"`{key}` cannot be the key of a note on every system.",
+            f"Start it with one of {folders} and go on with a short name of letters, digits "
+            "and hyphens.",
+        )
+
+
+def layer_named(word: str) -> str | None:
+    """The layer that a user means by its name or by its folder's, in any letter case."""
+    word = word.strip().lower()
+    return word if word in SCHEMA.layers else LAYER_OF_FOLDER.get(word)

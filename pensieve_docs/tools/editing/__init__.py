@@ -4,15 +4,23 @@ Each takes a file that `corpus.text.decode` accepts, and counts lines and column
 """
 
 from pensieve_docs.tools.editing.completion import Dates, fill_frontmatter, git_dates
-from pensieve_docs.tools.editing.fields import set_fields, standardise
-from pensieve_docs.tools.editing.splice import Span, append, replace_lines, replace_spans
+from pensieve_docs.tools.editing.fields import fields_of, set_fields, standardise
+from pensieve_docs.tools.editing.splice import (
+    Span,
+    append,
+    holds_lines,
+    replace_lines,
+    replace_spans,
+)
 
 __all__ = [
     "Dates",
     "Span",
     "append",
+    "fields_of",
     "fill_frontmatter",
     "git_dates",
+    "holds_lines",
     "replace_lines",
     "replace_spans",
     "set_fields",

@@ -21,6 +21,11 @@ _COMMENTED = re.compile(r"""((?:"(?:[^"\\]|\\.)*+"|'[^']*+'|(?![ \t]#).)*+)([ \t
 _FENCE = "---"
 
 
+def fields_of(data: bytes, path: str) -> dict[str, Any]:
+    """The fields as typed. Those of a `Note` are masked, and so must never be written back."""
+    return read_block(decode(data, path)).fields
+
+
 def set_fields(data: bytes, values: Mapping[str, object], path: str) -> bytes:
     """Set each field, or remove it for None. A file without frontmatter gets a block.
 

@@ -48,6 +48,15 @@ def append(data: bytes, text: str) -> bytes:
     return replace_lines(data, len(lines) + 1, len(lines), gap + text)
 
 
+def holds_lines(data: bytes, text: str) -> bool:
+    """Whether the lines of `text` follow one another in the file, blank lines aside."""
+
+    def joined(lines: Iterable[bytes]) -> bytes:
+        return b"\n".join([b"", *filter(None, map(bytes.rstrip, lines)), b""])
+
+    return joined(text.encode().splitlines()) in joined(_split(data)[1])
+
+
 def _split(data: bytes) -> tuple[bytes, list[bytes]]:
     bom = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
     return bom, data[len(bom) :].splitlines(keepends=True)

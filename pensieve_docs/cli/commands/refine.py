@@ -1,0 +1,113 @@
+import sys
+from collections.abc import Callable
+
+import click
+
+from pensieve_docs.cli import options, output, refining
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.escaping import terminal_text
+from pensieve_docs.tools import refine
+
+_keys = click.argument("keys", metavar="KEY...", nargs=-1, required=True)
+_all = click.option(
+    "--all", "everything", is_flag=True, help="Also the notes that are not due yet."
+)
+
+
+class _Refine(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        bare = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
+        return super().parse_args(ctx, ["review", *args] if bare else args)
+
+
+@click.group(cls=_Refine, subcommand_metavar="[COMMAND [ARGS]...]")
+def command() -> None:
+    """Review captured notes, and reorganise any note.
+
+    With no command it walks through what is due in a terminal, and lists it elsewhere.
+
+    \b
+    Examples:
+      pensieve refine list --all
+      pensieve refine promote knowledge/auth
+      pensieve refine merge knowledge/login knowledge/logout --into knowledge/auth
+      pensieve refine move knowledge/auth knowledge/security/auth
+    """
+
+
+def _writes(function: Callable[..., None]) -> click.Command:
+    return command.command()(options.dry_run(options.formats()(function)))
+
+
+@command.command("list")
+@_all
+@options.formats()
+def list_(everything: bool) -> None:
+    """List what is due, with near-duplicates and the review questions."""
+    queue = refine.queue(Corpus.load(options.project()), everything=everything)
+    output.result(queue.as_json(), lambda: terminal_text(queue.as_text()))
+
+
+@command.command(hidden=True)
+@_all
+@options.dry_run
+@options.formats()
+@click.pass_context
+def review(ctx: click.Context, everything: bool, dry_run: bool) -> None:
+    """Walk through what is due in a terminal, and list it elsewhere."""
+    if sys.stdin.isatty() and sys.stdout.isatty() and not output.wants_json():
+        refining.walk(everything=everything, dry_run=dry_run)
+    else:
+        ctx.invoke(list_, everything=everything)
+
+
+@_writes
+@_keys
+def promote(keys: tuple[str, ...], dry_run: bool) -> None:
+    """Make notes active and long-term. Their keys stay the same."""
+    refining.run("promote", lambda corpus: refine.promote(corpus, keys), dry_run)
+
+
+@_writes
+@_keys
+@click.option("--into", required=True, metavar="KEY", help="A note, or the key of a new one.")
+@click.option("--title", default="", help="The title of a new note.")
+@click.option("--related", multiple=True, metavar="KEY", help="A note for the result to link to.")
+def merge(
+    keys: tuple[str, ...], into: str, title: str, related: tuple[str, ...], dry_run: bool
+) -> None:
+    """Join notes into one, keeping all text. Links follow."""
+    refining.run(
+        "merge", lambda c: refine.merge(c, keys, into, title=title, related=related), dry_run
+    )
+
+
+@_writes
+@click.argument("key")
+@click.argument("new")
+def move(key: str, new: str, dry_run: bool) -> None:
+    """Give a note another key, name or layer. Links follow."""
+    refining.run("move", lambda corpus: refine.move(corpus, key, new), dry_run)
+
+
+@_writes
+@_keys
+@click.option("--days", type=int, help="Until the next review: 7 in short-term, else 90.")
+def keep(keys: tuple[str, ...], days: int | None, dry_run: bool) -> None:
+    """Confirm that notes are still true, and review them later."""
+    refining.run("keep", lambda corpus: refine.keep(corpus, keys, days=days), dry_run)
+
+
+@_writes
+@_keys
+def archive(keys: tuple[str, ...], dry_run: bool) -> None:
+    """Mark notes as no longer current. Links to them hold."""
+    refining.run("archive", lambda corpus: refine.archive(corpus, keys), dry_run)
+
+
+@_writes
+@_keys
+@click.option("--yes", "-y", is_flag=True, help="Confirm, even if other notes link to them.")
+def delete(keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
+    """Remove notes and their files. `pensieve undo` brings them back."""
+    refining.delete(keys, yes=yes, dry_run=dry_run)

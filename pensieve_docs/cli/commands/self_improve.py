@@ -1,0 +1,81 @@
+import sys
+from typing import IO, Any
+
+import click
+
+from pensieve_docs.cli import options, output
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.escaping import terminal_text
+from pensieve_docs.schema import SCHEMA
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"), required=False)
+@click.option("--type", metavar="LAYER", help=f"One of {', '.join(SCHEMA.layers)}.")
+@click.option("--signal", "signals", multiple=True, help="In place of --type: a signal that holds.")
+@click.option("--title", help="The conclusion, in one line.")
+@click.option("--body", help="The text, in Markdown.")
+@click.option("--description", help="When to run a pipeline.")
+@click.option("--name", help="The file's name, in place of one made from the title.")
+@click.option("--tag", "--tags", "tags", multiple=True, help="A tag, or several with commas.")
+@click.option("--source", "sources", multiple=True, metavar="PATH", help="Code that it is about.")
+@click.option("--based-on", multiple=True, metavar="KEY", help="A note that it rests on.")
+@click.option("--leads-to", multiple=True, metavar="KEY", help="A note that follows from it.")
+@click.option("--related", multiple=True, metavar="KEY", help="A note to read with it.")
+@click.option("--update", metavar="KEY", help="Change this note instead of creating one.")
+@click.option("--append", metavar="TEXT", help="With --update: add this at the end.")
+@click.option("--expect", metavar="REVISION", help="With --update: refuse if it has changed since.")
+@click.option("--long-term", is_flag=True, help="Write an active note, skipping the review.")
+@click.option(
+    "--from-diff",
+    is_flag=False,
+    flag_value="",
+    default=None,
+    metavar="[REV]",
+    help="Only print the evidence of the staged changes, else the work tree, or since REV.",
+)
+@options.dry_run
+@options.formats()
+def command(
+    file: IO[bytes] | None, long_term: bool, from_diff: str | None, dry_run: bool, **given: Any
+) -> None:
+    """Capture a note, or update one.
+
+    FILE is JSON (one note, or a list that is one transaction) or Markdown; - is stdin. Flags take
+    the place of the same keys in it.
+
+    \b
+    Examples:
+      pensieve self-improve --type knowledge --title "Tokens last an hour" --body "..."
+      pensieve self-improve --update knowledge/auth --append "Refresh tokens last a week."
+      pensieve self-improve notes.json
+      pensieve self-improve --from-diff main
+    """
+    from pensieve_docs.cli import writing
+    from pensieve_docs.tools import self_improve
+
+    given["tags"] = ",".join(given["tags"]) or None
+    flags = {key: value for key, value in given.items() if value not in (None, ())}
+    if from_diff is not None:
+        if file or flags.keys() - {"type"}:
+            raise click.UsageError("--from-diff only prints evidence, so it takes no note.")
+        _print_evidence(from_diff, flags.get("type", "knowledge"))
+        return
+    if not file and not flags:
+        if sys.stdin.isatty():
+            raise click.UsageError("Give a FILE, - for stdin, or --type, --title and --body.")
+        file = sys.stdin.buffer
+    request = self_improve.load(file, str(getattr(file, "name", "<stdin>"))) if file else {}
+    outcome = self_improve.run(
+        options.project(), request, long_term=long_term, flags=flags, dry_run=dry_run
+    )
+    writing.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+
+
+def _print_evidence(since: str, type_: str) -> None:
+    from pensieve_docs.tools import naming, self_improve
+
+    if not (layer := naming.layer_named(type_)):
+        raise click.BadParameter(f"use one of {', '.join(SCHEMA.layers)}.", param_hint="--type")
+    evidence = self_improve.from_diff(Corpus.load(options.project()), since, layer=layer)
+    output.result(evidence.as_json(), lambda: terminal_text(evidence.as_text()))

@@ -1,0 +1,42 @@
+"""The little that tools write into a body: a title, and typed links."""
+
+import re
+from collections.abc import Iterable
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.sections import find_section, section_named, section_text
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.escaping import markdown_text
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools.editing.splice import append, replace_lines
+
+_MARKUP = re.compile(r"[<\[\\*~]|&\S+;|#$|\b_")
+_CHINESE = re.compile("[一-鿿]")
+
+
+def heading(title: str, level: int = 1) -> str:
+    """A heading that renders as the title, escaped only if it has to be."""
+    outside_code = re.sub("`[^`]*`", "", title)
+    return f"{'#' * level} {markdown_text(title) if _MARKUP.search(outside_code) else title}"
+
+
+def add_links(data: bytes, note: Note, links: Iterable[tuple[str, str]]) -> bytes:
+    """List each relation and target under Context Links. `note` is the reading of `data`."""
+    language = 1 if _CHINESE.search(note.title) else 0
+    items = "".join(
+        f"- {SCHEMA.relations[relation].labels[language]}{(': ', '：')[language]}[[{target}]]\n"
+        for relation, target in links
+    )
+    if not items:
+        return data
+    if found := find_section(note, "links"):
+        listed = section_text(note, found, decode(data, note.path)).rstrip()
+        end = found.line + (listed.count("\n") + 1 if listed else 0)
+        return replace_lines(data, end + 1, end, items)
+    section = f"## {SCHEMA.sections['links'][language]}\n\n{items}"
+    # Above the other sections, so that what is appended later does not land among the links.
+    sections = (each for each in note.headings if each.level == 2)
+    first = next((each for each in sections if section_named(each.text) != "conclusion"), None)
+    if first is None:
+        return append(data, section)
+    return replace_lines(data, first.line, first.line - 1, f"{section}\n")

@@ -1,0 +1,110 @@
+"""The text of a merged note: the target's own, then a section for each source."""
+
+import re
+from collections.abc import Iterator, Mapping
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.frontmatter import Block, read_block
+from pensieve_docs.corpus.sections import title_heading
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.escaping import markdown_code
+from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
+from pensieve_docs.tools import editing, revision
+from pensieve_docs.tools.editing import prose
+
+_BOOKKEEPING = {*FIELD_SCHEMAS, "publish", SCHEMA.seeds.stamp_field} - {"description"}
+_ATX = re.compile(r"^( {0,3})(#{1,5})(?=\s|$)")
+_DEFINITION = re.compile(r" {0,3}\[([^\[\]]{1,999})\]:\s*(\S.*)")
+
+
+def join(contents: Mapping[Note, bytes]) -> bytes:
+    """The first note is the target."""
+    (_, data), *sources = contents.items()
+    for note, source in sources:
+        for flaw in note.flaws:
+            if flaw.code == "FM-101":  # Its fields cannot be told from its text.
+                fix = SCHEMA.rules[flaw.code].fix
+                raise PensieveError(flaw.message, fix, path=note.path, line=flaw.line)
+        data = editing.append(data, _section(note, decode(source, note.path)))
+    return data
+
+
+def changed_anchors(contents: Mapping[Note, bytes]) -> dict[tuple[str, str], str]:
+    """The new anchor of each source's heading that now shares its text with an earlier one."""
+    (target, data), *sources = contents.items()
+    anchors: dict[tuple[str, str], str] = {}
+    previous = target
+    for note, source in sources:
+        end = len(data.splitlines())
+        data = editing.append(data, _section(note, decode(source, note.path)))
+        merged = revision.reading(target, data)
+        added = [heading for heading in merged.headings if heading.line > end]
+        if not added or added[0].line > end + 2:
+            cause = "The note ends inside a code block or a comment, which would swallow the next."
+            raise PensieveError(cause, "Close it, and merge again.", path=previous.path)
+        # From the end, because the section may have gained a heading for its title.
+        pairs = zip(reversed(note.headings), reversed(added), strict=False)
+        anchors |= {(note.path, a.anchor): b.anchor for a, b in pairs if a.anchor != b.anchor}
+        previous = note
+    return anchors
+
+
+def refuse_clashing_labels(contents: Mapping[Note, bytes]) -> None:
+    """Of two definitions of `[1]` or `[^1]`, Markdown would use the first for both."""
+    defined: dict[str, Note] = {}
+    for note, data in contents.items():
+        for label, line in _labels(note, decode(data, note.path)):
+            if (first := defined.setdefault(label.casefold(), note)) is not note:
+                cause = f"`[{label}]` is also defined in `{first.key}`, so its links would change."
+                raise PensieveError(
+                    cause, "Rename the label here first.", path=note.path, line=line
+                )
+
+
+def _labels(note: Note, text: str) -> Iterator[tuple[str, int]]:
+    in_code = {line for first, last in note.code_lines for line in range(first, last + 1)}
+    for number, line in enumerate(text.split("\n"), 1):
+        if number not in in_code and (match := _DEFINITION.match(line)):
+            yield match[1], number
+
+
+def _section(note: Note, text: str) -> str:
+    """A source one heading level down, below its title and a line that says where it came from."""
+    block, lines = read_block(text), text.split("\n")
+    above, below = lines[: max(block.first_line - 1, 0)], lines[block.last_line :]
+    body_start = note.block_lines[1]  # Rewriting `supersedes` may have changed `block`'s length.
+    for heading in note.headings:
+        part, index = (
+            (below, heading.line - body_start)
+            if heading.line > body_start
+            else (above, heading.line)
+        )
+        part[index - 1] = _ATX.sub(r"\1#\2", part[index - 1])
+    body = "\n".join([*above, *below]).strip("\n")
+    if _opens_with_title(note, body):
+        opening, _, body = body.partition("\n")
+    else:
+        opening = prose.heading(" ".join(str(block.fields.get("title") or note.title).split()), 2)
+    created = f", created on {note.created}" if note.created else ""
+    origin = f"Merged from {markdown_code(note.key)}{created}."
+    return "\n\n".join(filter(None, (opening, origin, _own_fields(block, lines), body.strip("\n"))))
+
+
+def _own_fields(block: Block, lines: list[str]) -> str:
+    """What the frontmatter says that the target's cannot: a description, custom keys, comments."""
+    bookkeeping = {
+        number
+        for entry in block.entries
+        if entry.name in _BOOKKEEPING
+        for number in range(entry.first_line, entry.last_line + 1)
+    }
+    inside = ((n, lines[n - 1]) for n in range(block.first_line + 1, block.last_line))
+    text = "\n".join(line for n, line in inside if n not in bookkeeping or " #" in line).strip()
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence}yaml\n{text}\n{fence}" if text else ""
+
+
+def _opens_with_title(note: Note, body: str) -> bool:
+    heading = title_heading(note)
+    return heading is not None and heading.text == note.title and body.startswith("## ")

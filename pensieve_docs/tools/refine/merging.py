@@ -1,0 +1,143 @@
+"""Merge: several notes become sections of one, and every link to them follows."""
+
+import posixpath
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
+
+from pensieve_docs import clock
+from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
+from pensieve_docs.corpus.note import text_items
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools import editing, lookup, naming, relocation, revision
+from pensieve_docs.tools.editing import prose
+from pensieve_docs.tools.plan import Plan
+from pensieve_docs.tools.refine import joining, moving
+from pensieve_docs.tools.refine.result import Refined
+from pensieve_docs.tools.routing import with_routes
+
+_POOLED = ("tags", "sources", "triggers", "supersedes")
+
+
+def merge(
+    corpus: Corpus, keys: Iterable[str], into: str, *, title: str = "", related: Sequence[str] = ()
+) -> Plan[list[Refined]]:
+    """`into` is a note, or the whole key of a new long-term one, which is called `title`."""
+    named = lookup.find_all(corpus, keys)
+    if not named:
+        raise PensieveError("There is nothing to merge.", "Name at least one note.")
+    is_new = "/" in into and not corpus.resolver.resolve(into.removeprefix(corpus.path("")))
+    if is_new:
+        key = moving.key_from(into, named[0])
+        corpus_with_target = _with_new_note(corpus, key, " ".join(title.split()), named)
+        target = corpus_with_target.notes[key]
+    elif title:
+        raise PensieveError(
+            f"`{into}` exists, and --title is for a new note.", "Leave out --title."
+        )
+    else:
+        corpus_with_target, target = corpus, lookup.find_editable(corpus, into)
+    sources = [note for note in named if note.path != target.path]
+    if not sources:
+        raise PensieveError("A note cannot be merged into itself.", "Name another note to merge.")
+    _refuse_to_publish(sources, target)
+
+    links = [("related", corpus.find(each).key) for each in related]
+    files, attachments = _merged(corpus, corpus_with_target, sources, target)
+    data = files[target.path] or b""
+    files[target.path] = prose.add_links(data, revision.reading(target, data), links)
+    results = [
+        *(Refined(target.key, target.path, "merged", old_key=note.key) for note in sources),
+        Refined(target.key, target.path, "created" if is_new else "updated"),
+    ]
+    moved_keys = {note.key: target.key for note in sources}
+    return Plan(results, with_routes(corpus, files), attachments, moved_keys)
+
+
+def _merged(
+    corpus: Corpus, with_target: Corpus, sources: Sequence[Note], target: Note
+) -> tuple[dict[str, bytes | None], dict[str, str]]:
+    """The files to write, and the moves of the sources' attachments."""
+    notes = [target, *sources]
+    attachments = _attachment_moves(corpus, sources, target)
+    files = relocation.carried(corpus, attachments) | dict.fromkeys(note.path for note in sources)
+
+    # A first draft shows where each link and heading ends up, and so what has to be rewritten.
+    contents = {note: with_target.data(note) for note in notes}
+    joining.refuse_clashing_labels(contents)
+    draft = joining.join(contents)
+    relinked = relocation.Relinker(
+        corpus,
+        corpus.with_changes(files | {target.path: draft}),
+        attachments | {note.path: target.path for note in sources},
+        joining.changed_anchors(contents),
+    ).changes()
+    contents = {note: relinked.get(note.path, data) for note, data in contents.items()}
+    values = _pooled_fields(contents) | {"updated": revision.updated_today(target)}
+    merged = revision.with_fields(corpus, target, joining.join(contents), values)
+    return {**relinked, **files, target.path: merged}, attachments
+
+
+def _with_new_note(corpus: Corpus, key: str, title: str, sources: Sequence[Note]) -> Corpus:
+    moving.require_free(corpus, key)
+    layer, path = LAYER_OF_FOLDER[key.partition("/")[0]], corpus.path(path_of(key))
+    words = naming.bare_name(key.rpartition("/")[2]).replace("-", " ")
+    title = title or words[:1].upper() + words[1:]
+    fields = {
+        "id": naming.id_for(key, naming.taken_ids(corpus)),
+        "type": layer,
+        "title": title,
+        "status": "active",
+        "created": clock.today(),
+        "tags": [layer],
+        "publish": None if all(note.publish for note in sources) else False,
+    }
+    data = editing.set_fields(f"\n{prose.heading(title)}\n".encode(), fields, path)
+    return corpus.with_changes({path: data})
+
+
+def _refuse_to_publish(sources: Sequence[Note], target: Note) -> None:
+    withheld = next((note for note in sources if not note.publish), None)
+    if withheld and target.publish:
+        raise PensieveError(
+            f"`{withheld.key}` is withheld, and merging it into `{target.key}` would publish it.",
+            "Set `publish: false` on the target, or remove `publish` from this note.",
+            path=withheld.path,
+            line=withheld.line_of("publish"),
+        )
+
+
+def _attachment_moves(corpus: Corpus, sources: Sequence[Note], target: Note) -> dict[str, str]:
+    """Into the target's folder, with a number after a name that is taken."""
+    folder = relocation.folder_of(target.path)
+    taken = {fold(path) for path in relocation.companions(corpus, target)}
+    moves = {}
+    for note in sources:
+        for file in relocation.companions(corpus, note):
+            path = folder + file[len(relocation.folder_of(note.path)) :]
+            stem, extension = posixpath.splitext(path)
+            numbered = (f"{stem}-{n}{extension}" if n > 1 else path for n in count(1))
+            if path != file:
+                moves[file] = next(each for each in numbered if fold(each) not in taken)
+                taken.add(fold(moves[file]))
+    return moves
+
+
+def _pooled_fields(contents: Mapping[Note, bytes]) -> dict[str, object]:
+    _, *sources = contents
+    # What describes a source alone must not come to describe the target.
+    dropped = {
+        "tags": {SCHEMA.short_term.exempt_tag, *(note.layer for note in sources)},
+        "supersedes": {note.key for note in contents},
+    }
+    fields = [editing.fields_of(data, note.path) for note, data in contents.items()]
+    values: dict[str, object] = {}
+    for name in _POOLED:
+        own, *others = (text_items(each.get(name)) for each in fields)
+        left_out = dropped.get(name, set())
+        kept = own if name == "tags" else [item for item in own if item not in left_out]
+        added = (item for items in others for item in items if item not in left_out)
+        if (pooled := list(dict.fromkeys([*kept, *added]))) != list(own):
+            values[name] = pooled or None
+    return values

@@ -1,0 +1,110 @@
+"""Promote and move: a note and its files change place, and links follow."""
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+
+from pensieve_docs import clock
+from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools import lookup, naming, relocation, revision
+from pensieve_docs.tools.plan import Plan
+from pensieve_docs.tools.refine.result import Refined
+from pensieve_docs.tools.routing import with_routes
+
+_STAGING = f"{SCHEMA.short_term.folder}/"
+_AROUND_A_KEY = re.compile(
+    rf"^(?:\./)?(?:{re.escape(SCHEMA.folder)}/)?(?:{_STAGING})?|(?:/content)?\.md$"
+)
+
+
+def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
+    """Make the notes active and long-term. Their keys stay, so wikilinks need no change."""
+    notes = lookup.find_all(corpus, keys)
+    paths = {note: _long_term_path(corpus, note) for note in notes}
+    moves = _with_companions(corpus, {n: path for n, path in paths.items() if n.short_term})
+    files = relocation.relocate(corpus, moves)
+    results = []
+    for note, path in paths.items():
+        if changes := note.short_term or note.status != "active":
+            data = files.get(path) or corpus.data(note)
+            files[path] = revision.with_fields(corpus, note, data, _promoted_fields(corpus, note))
+        results.append(Refined(note.key, path, "promoted" if changes else "unchanged"))
+    return Plan(results, with_routes(corpus, files), moved_files=moves)
+
+
+def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
+    """Give a note another key: a whole one, a name in the same layer, or just another layer."""
+    note = lookup.find_editable(corpus, key)
+    new_key = key_from(new, note)
+    short_term = note.short_term or _STAGING in new.replace("\\", "/")
+    if (new_key, short_term) == (note.key, note.short_term):
+        return Plan([Refined(note.key, note.path, "unchanged")])
+    if new_key != note.key:
+        require_free(corpus, new_key)
+    path = corpus.path(path_of(new_key, short_term=short_term))
+    moves = _with_companions(corpus, {note: path})
+    files = relocation.relocate(corpus, moves)
+    layer = LAYER_OF_FOLDER[new_key.partition("/")[0]]
+    if layer != note.layer:
+        files[path] = revision.with_fields(corpus, note, files[path] or b"", {"type": layer})
+    result = [Refined(new_key, path, "moved", old_key=note.key)]
+    return Plan(result, with_routes(corpus, files), moves, {note.key: new_key})
+
+
+def key_from(typed: str, note: Note) -> str:
+    """The key that a user means for `note`, whose layer or name stands in for what is left out."""
+    text = unicodedata.normalize("NFC", typed.strip().replace("\\", "/"))
+    first, slash, name = _AROUND_A_KEY.sub("", text).partition("/")
+    layer = naming.layer_named(first)
+    if layer and not name:
+        key = naming.key_for(layer, naming.bare_name(note.name), note.created or clock.today())
+    elif layer:
+        key = f"{SCHEMA.layers[layer].folder}/{name.removesuffix('/')}"
+    else:
+        key = f"{first}/{name}" if slash else f"{posixpath.dirname(note.key)}/{first}"
+    naming.require_usable(key)
+    return key
+
+
+def require_free(corpus: Corpus, key: str) -> None:
+    """Keys that differ only in letter case are one file on Windows and macOS."""
+    folded = fold(key)
+    if other := next((note for note in corpus.files if fold(note.key) == folded), None):
+        raise PensieveError(
+            f"There is already a note `{other.key}`.",
+            f"Choose another key, or run `pensieve refine merge KEY --into {other.key}`.",
+            path=other.path,
+        )
+
+
+def _long_term_path(corpus: Corpus, note: Note) -> str:
+    if not note.short_term:
+        return note.path
+    if (twin := corpus.notes[note.key]) is not note:
+        raise PensieveError(
+            f"`{twin.path}` has the same key.",
+            f"Join the two with `pensieve refine merge {note.path} --into {twin.path}`.",
+            path=note.path,
+        )
+    return corpus.path(note.path[len(corpus.path(_STAGING)) :])
+
+
+def _promoted_fields(corpus: Corpus, note: Note) -> dict[str, object]:
+    # A near date only put off this review. Left in, it would call the note stale within days.
+    soon = clock.today() + timedelta(max(corpus.config.short_term.review_days, 1))
+    put_off = note.short_term and note.review_by and note.review_by <= soon
+    return {"status": "active", "review_by": None} if put_off else {"status": "active"}
+
+
+def _with_companions(corpus: Corpus, paths: Mapping[Note, str]) -> dict[str, str]:
+    moves = {}
+    for note, path in paths.items():
+        old, new = relocation.folder_of(note.path), relocation.folder_of(path)
+        moves[note.path] = path
+        moves |= {file: new + file[len(old) :] for file in relocation.companions(corpus, note)}
+    return moves

@@ -1,0 +1,230 @@
+"""Writing the pipelines that check, publish and preview the notes."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pensieve_docs import git, origin, store
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.text import decode, revision_of
+from pensieve_docs.corpus.tree import DiskTree, Tree
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.resources import TEMPLATES
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.store.change import Change
+from pensieve_docs.tools import editing
+from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.plan import Outcome, Plan
+
+# Pipelines outlive releases, so what they expect of `diff` and `preview` is fixed here.
+COMMENT_BYTES = 60_000  # GitHub takes 65,536 characters, and the pipeline adds a link.
+UNCHANGED = "<!-- pensieve:unchanged -->"
+ENTRY_PAGE = "pensieve-changes.html"
+
+PAGES_BRANCH = "pensieve-pages"
+
+_GITLAB_MAIN, _GITLAB_OURS = ".gitlab-ci.yml", ".gitlab/pensieve.yml"
+_TEMPLATE_OF = {
+    "github": {
+        ".github/workflows/pensieve.yml": "github-build.yml",
+        ".github/workflows/pensieve-report.yml": "github-report.yml",
+    },
+    "gitlab": {_GITLAB_OURS: "gitlab.yml"},
+}
+_STAMP = "# Written by `pensieve ci`, which rewrites this file unless you edit it ({})."
+_NAME_A_SOURCE = "Pass --source git+https://HOST/PATH@COMMIT, or a folder of this repository."
+_READERS = {
+    "github": (
+        "Anyone on the internet can read a GitHub Pages site, even that of a private repository, "
+        "unless your plan has Pages access control and it is on.",
+        f"After the first run, choose the branch {PAGES_BRANCH} under Settings > Pages.",
+    ),
+    "gitlab": (
+        "Anyone on the internet can read a GitLab Pages site, even that of a private project, "
+        "unless Pages access control limits it to members.",
+        "The pipeline needs GitLab 17.9 or later.",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    service: str  # github or gitlab
+    source: str  # What pip installs this package from.
+    branch: str
+    publish: bool = False
+    project: str = "."  # The project's folder in the repository.
+    data_root: str = ""  # The notes' folder in the project, unless it is the usual one.
+
+    def files(self) -> dict[str, str]:
+        """The text of each file, by its path from the top of the repository."""
+        import jinja2
+
+        # The usual delimiters mean something to GitHub and to the shell.
+        templates = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(TEMPLATES / "ci"),
+            variable_start_string="<{",
+            variable_end_string="}>",
+            block_start_string="<%",
+            block_end_string="%>",
+            comment_start_string="<#",
+            trim_blocks=True,
+            keep_trailing_newline=True,
+            undefined=jinja2.StrictUndefined,
+        )
+        templates.filters["quoted"] = _quoted
+        values = vars(self) | {
+            "branch_pattern": re.sub(r"[+!]", r"\\\g<0>", self.branch),
+            "pages_branch": PAGES_BRANCH,
+            "marker": "<!-- pensieve:changes -->",
+            "unchanged": UNCHANGED,
+            "entry_page": ENTRY_PAGE,
+            "comment_bytes": COMMENT_BYTES,
+        }
+        names = _TEMPLATE_OF[self.service].items()
+        return {path: _stamped(templates.get_template(name).render(values)) for path, name in names}
+
+
+def write_pipeline(
+    project: Project,
+    service: str,
+    *,
+    source: str | None = None,
+    branch: str | None = None,
+    publish: bool = False,
+    force: bool = False,
+    dry_run: bool = False,
+) -> Outcome[Pipeline]:
+    Corpus(project, DiskTree(project)).require_folder()
+    top = project.root / (git.ask(project.root, "rev-parse", "--show-cdup") or "")
+    repository = replace(project, root=top.resolve())
+    pipeline = Pipeline(
+        service,
+        _source(repository.root, source),
+        branch or _default_branch(project.root),
+        publish,
+        repository.relative(project.root),
+        project.data_path if project.data_path != SCHEMA.folder else "",
+    )
+    tree = DiskTree(repository)
+    notices = [*_advice(pipeline, tree)]
+
+    def tool(_: Corpus | None = None) -> Plan[Pipeline]:
+        return Plan(pipeline, _files(pipeline, tree, force=force))
+
+    if repository == project:
+        outcome = apply(project, "ci", tool, dry_run=dry_run)
+    else:
+        outcome = _write_above(project, repository, tool(), dry_run=dry_run)
+    return replace(outcome, notices=[*outcome.notices, *notices])
+
+
+def _write_above(
+    project: Project, repository: Project, plan: Plan[Pipeline], *, dry_run: bool
+) -> Outcome[Pipeline]:
+    """The log covers only a project's own folder, so these files get a backup instead."""
+    tree, changes = DiskTree(repository), []
+    for path, after in plan.files.items():
+        file, before = repository.root / path, tree.read(path)
+        if not repository.contains(file):
+            cause = "This path is reached through a symlink that leaves the repository."
+            raise PensieveError(cause, "Replace the symlink with a folder.", path=path)
+        if after and after != before:
+            changes.append(Change(project.relative(file), before, after))
+    for change in () if dry_run else changes:
+        store.write_outside(project, project.root / change.path, change.before, change.after or b"")
+    return Outcome(plan.result, changes, dry_run=dry_run)
+
+
+def _files(pipeline: Pipeline, tree: Tree, *, force: bool) -> dict[str, bytes]:
+    files = {}
+    for path, text in pipeline.files().items():
+        current = decode(tree.read(path) or b"", path)
+        if current and not force and current != _stamped(current.partition("\n")[2]):
+            cause = "This file was edited, or `pensieve ci` did not write it."
+            remedy = "See the difference with --force --dry-run, and replace it with --force."
+            raise PensieveError(cause, remedy, path=path)
+        if current != text:
+            files[path] = text.encode()
+    if pipeline.service == "gitlab" and not _sets(_gitlab_main(tree), "include"):
+        include = f"include:\n  - local: {_GITLAB_OURS}\n"
+        existing = tree.read(_GITLAB_MAIN)
+        files[_GITLAB_MAIN] = editing.append(existing, include) if existing else include.encode()
+    return files
+
+
+def _advice(pipeline: Pipeline, tree: Tree) -> Iterator[str]:
+    if pipeline.publish:
+        readers, step = _READERS[pipeline.service]
+        yield f"Warning: {readers} Only notes with `publish: false` stay off the site."
+        yield step
+    if "file:" in pipeline.source or Path(pipeline.source).is_absolute():
+        yield f"Warning: a hosted runner cannot reach {pipeline.source}. {_NAME_A_SOURCE}"
+    if pipeline.service == "gitlab":
+        main = _gitlab_main(tree)
+        yield f"Comments need a token: the top of {_GITLAB_OURS} says which."
+        if _sets(main, "include") and _GITLAB_OURS not in main:
+            yield f"To finish, add `- local: {_GITLAB_OURS}` under `include` in {_GITLAB_MAIN}."
+        if _sets(main, "stages"):
+            yield f"The jobs run in the stage `test`: see that `stages` in {_GITLAB_MAIN} lists it."
+
+
+def _source(top: Path, given: str | None) -> str:
+    """Never a bare name, which pip would look up on an index where it is not ours."""
+    if given is None:
+        known = origin.shareable()
+        if known is None or known.kind != "git":
+            cause = "This copy of Pensieve Docs did not come from a git URL, so CI cannot get it."
+            raise PensieveError(cause, _NAME_A_SOURCE)
+        return known.address(known.commit)
+    given = given.strip().removeprefix(f"{origin.DISTRIBUTION} @ ")
+    given = re.sub(r"^(\w+@[\w.-]+):/?", r"ssh://\1/", given)  # pip knows no scp-style address.
+    if re.match(r"[a-z+]{3,}://", given):
+        return _url(given)
+    path = Path(os.path.normpath(top / given))
+    if not given or not (path.is_file() or (path / "pyproject.toml").is_file()):
+        cause = f"`{given}` is neither a URL, nor a package's folder or file in {top}."
+        raise PensieveError(cause, _NAME_A_SOURCE)
+    if not path.is_relative_to(top):
+        return str(path)
+    return "." if path == top else f"./{path.relative_to(top).as_posix()}"
+
+
+def _url(given: str) -> str:
+    if re.match(r"[^/]*//[^/]*:[^/]*@|[a-z+]*https?://[^/]*@", given):
+        cause = "The source URL holds a login, which would be committed with the pipeline."
+        raise PensieveError(
+            cause, "Leave it out, and give the runner access through git's settings."
+        )
+    is_archive = urlsplit(given).path.endswith((".whl", ".zip", ".tar.gz"))
+    return given if is_archive or given.startswith("git+") else f"git+{given}"
+
+
+def _default_branch(folder: Path) -> str:
+    if remote := git.ask(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
+        return remote.removeprefix("origin/")
+    usual = (name for name in ("main", "master") if git.ask(folder, "branch", "--list", name))
+    return next(usual, None) or git.ask(folder, "branch", "--show-current") or "main"
+
+
+def _quoted(value: str) -> str:
+    if "$" in value or not value.isprintable():
+        cause = f"{value!r} holds `$` or a control character, which CI would interpret."
+        raise PensieveError(cause, "Use a name without it.")
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _stamped(text: str) -> str:
+    return f"{_STAMP.format(revision_of(text.encode()))}\n{text}"
+
+
+def _gitlab_main(tree: Tree) -> str:
+    return decode(tree.read(_GITLAB_MAIN) or b"", _GITLAB_MAIN)
+
+
+def _sets(yaml: str, key: str) -> bool:
+    return bool(re.search(rf"""^["']?{key}["']?[ \t]*:""", yaml, re.MULTILINE))

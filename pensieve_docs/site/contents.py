@@ -1,14 +1,18 @@
 """What one build will publish. Each part of the suite adds its share."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 import jinja2
+import msgspec
+from markupsafe import Markup, escape
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.note import Heading
+from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.doctor import Report
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
@@ -38,6 +42,13 @@ def inputs_of(content: Content | Lazy[Content]) -> object:
     return content.inputs if isinstance(content, Lazy) else content
 
 
+def digest(inputs: object) -> str:
+    try:
+        return revision_of(msgspec.msgpack.encode(inputs))
+    except UnicodeError:  # A file name that is not UTF-8.
+        return revision_of(ascii(inputs).encode())
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     path: str
@@ -48,7 +59,6 @@ class Page:
     description: str = ""
     toc: Sequence[Heading] = ()
     wide: bool = False  # Takes the room of the table of contents.
-    source: str = ""  # The file that an edit link opens.
 
 
 Slot = Literal["banner", "aside"]
@@ -70,6 +80,7 @@ class Site:
     files: dict[str, str | bytes | Lazy[str | bytes]] = field(default_factory=dict)
     stylesheets: list[str] = field(default_factory=list)
     scripts: list[str] = field(default_factory=list)
+    head: list[Callable[[str], str]] = field(default_factory=list)  # Of our own pages only.
     header: list[Callable[[str], str]] = field(default_factory=list)
     slots: dict[Slot, list[Filler]] = field(default_factory=lambda: {"banner": [], "aside": []})
 
@@ -104,6 +115,18 @@ class Site:
         """Put `html(note)` above each note's text (banner), or beside its links (aside)."""
         self.slots[slot].append(html)
 
+    def refuse_collisions(self, host_files: Iterable[str]) -> None:
+        """`host_files` are the paths, below the root of the site, that are someone else's."""
+        publication = self.publication
+        taken = {path.casefold() for path in host_files}
+        pages = map(publication.destination, self.pages)
+        for path in (*pages, *(publication.prefix + path for path in self.files)):
+            if path.casefold() in taken:
+                raise PensieveError(
+                    f"The notes and the other docs collide: both have the URL `{path}`.",
+                    "Set the plugin's `prefix` to a folder that the docs do not use.",
+                )
+
     def render(self, template: str, path: str, /, **values: object) -> str:
         """A template of `templates/site/`, for the page at `path`. Values are escaped."""
         root = self.publication.root_from(path)
@@ -123,4 +146,10 @@ class Site:
         environment.globals.update(
             t=publication.strings, url=publication.url, file_url=publication.file_url
         )
+        environment.filters["with_code"] = _with_code
         return environment
+
+
+def _with_code(message: str) -> Markup:
+    """One of our own messages: its `code` becomes code, and all else is text."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))

@@ -24,6 +24,7 @@ class Publication:
     prefix: str = ""  # Empty, or ends in `/`.
     language: str = "en"
     directory_urls: bool = True
+    edit_base: str = ""  # With a file's path after it, opens that file in the repository's editor.
 
     @cached_property
     def notes(self) -> Mapping[str, Note]:
@@ -65,6 +66,13 @@ class Publication:
 
     def url(self, path: str) -> str:
         return self.file_url(f"{path}/" if path else "") + self.page_suffix
+
+    def destination(self, path: str) -> str:
+        """The file that holds the page at `path`, below the root of the site."""
+        return f"{self.prefix}{path}/index.html" if path else f"{self.prefix}index.html"
+
+    def edit_url(self, file: str) -> str:
+        return self.edit_base and self.edit_base + quote(file, errors="surrogateescape")
 
     def file_url(self, path: str) -> str:
         return quote(self.prefix + path, errors="surrogateescape")

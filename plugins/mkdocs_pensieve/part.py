@@ -25,6 +25,7 @@ class Part(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     """A plugin that adds to the site. The first one to be configured starts the shared build."""
 
     build: Build
+    makes_note_pages = False
     _serving = False
 
     def contribute(self, site: "Site") -> None:
@@ -37,3 +38,10 @@ class Part(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     def on_config(self, config: MkDocsConfig) -> None:
         self.build = Build.of(config)
         self.build.join(self, serving=self._serving)
+
+
+def enable(config: MkDocsConfig, name: str, part: Part) -> None:
+    """Add a part as if `mkdocs.yml` listed it, with the options that it already has, if any."""
+    if not isinstance(part.config, Options):
+        part.load_config({})
+    config.plugins[name] = part

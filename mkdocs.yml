@@ -1,0 +1,3 @@
+site_name: Pensieve Docs
+docs_dir: .pensieve
+plugins: [pensieve]

@@ -1,0 +1,82 @@
+"""The files that published notes refer to, in a form that runs no script and holds no secret."""
+
+import base64
+import posixpath
+import re
+from functools import partial
+
+from pensieve_docs import credentials
+from pensieve_docs.corpus.layout import is_image
+from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.corpus.tree import Tree
+from pensieve_docs.errors import UnreadableError
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.site.contents import Lazy, Site
+
+_BINARY = (".pdf", ".zip", ".gz", ".tgz", ".docx", ".xlsx", ".pptx", ".mp3", ".mp4", ".webm")
+_INERT_TEXT = (".txt", ".csv", ".json")
+_SVG_ROOT = re.compile(r"<svg\s[^<>]*>")
+_SVG_SIZE = re.compile(r"""\s(width|height|viewBox)\s*=\s*["']([\w\s.,%+-]+)["']""")
+
+
+def add_attachments(site: Site) -> dict[str, str]:
+    """Publish them, and map each file to its path on the site."""
+    corpus = site.publication.corpus
+    files = {
+        reference.file
+        for note in site.publication.notes.values()
+        for reference in corpus.graph.outgoing(note)
+        if reference.kind == "attachment"
+    }
+    paths = {}
+    for file in sorted(files):
+        data = _read(corpus.tree, file)
+        if data is not None and (name := _name(file, data)):
+            folder = revision_of(file.encode(errors="replace"))[:8]
+            paths[file] = f"attachments/{folder}/{name}"
+            site.add_file(paths[file], Lazy(revision_of(data), partial(_safe, corpus.tree, file)))
+    return paths
+
+
+def _read(tree: Tree, file: str) -> bytes | None:
+    try:
+        return tree.read(file, SCHEMA.limits.attachment_bytes)
+    except UnreadableError:
+        return None
+
+
+def _name(file: str, data: bytes) -> str | None:
+    """Anything that a browser might run, such as HTML, is published as plain text."""
+    name = posixpath.basename(file)
+    if is_image(name) or name.lower().endswith(_BINARY):
+        return None if _is_svg(name) and b"\0" in data else name
+    if b"\0" in data:  # We could not find a credential in it.
+        return None
+    return name if name.lower().endswith(_INERT_TEXT) else f"{name}.txt"
+
+
+def _safe(tree: Tree, file: str) -> bytes:
+    data = _read(tree, file) or b""
+    if not _is_svg(file) and (is_image(file) or file.lower().endswith(_BINARY)):
+        return data
+    text = credentials.mask(data.decode(errors="surrogateescape"))
+    masked = text.encode(errors="surrogateescape")
+    return _as_picture(text, masked) if _is_svg(file) else masked
+
+
+def _is_svg(file: str) -> bool:
+    return file.lower().endswith(".svg")
+
+
+def _as_picture(text: str, svg: bytes) -> bytes:
+    """An SVG that only shows `svg`. Browsers let a picture neither run script nor fetch."""
+    root = _SVG_ROOT.search(text)
+    size = dict(_SVG_SIZE.findall(root[0] if root else ""))
+    if box := size.get("viewBox", "").replace(",", " ").split()[2:]:
+        size["viewBox"] = " ".join(["0", "0", *box])
+    attributes = "".join(f' {name}="{value}"' for name, value in size.items())
+    picture = f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg"{attributes}>'
+        f'<image width="100%" height="100%" href="{picture}"/></svg>'
+    ).encode()

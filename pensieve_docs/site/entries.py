@@ -1,0 +1,84 @@
+"""A note as one row of a list."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from msgspec import Struct
+
+from pensieve_docs import clock
+from pensieve_docs.corpus import Note
+from pensieve_docs.site.excerpts import summaries
+from pensieve_docs.site.publication import Publication
+
+
+class Mention(Struct, frozen=True, gc=False):
+    """Enough of a note to link to it."""
+
+    url: str
+    title: str
+    layer: str
+
+
+class Entry(Struct, frozen=True, gc=False):
+    """Index pages filter and sort these in the browser, from JSON."""
+
+    url: str
+    title: str
+    layer: str
+    summary: str
+    tags: tuple[str, ...]
+    created: str
+    updated: str
+    due: str
+    queued: bool
+    marks: tuple[str, ...]  # Names of interface strings, such as `archived`.
+    successors: tuple[Mention, ...]
+    linked: int  # How many notes link to it.
+
+    @property
+    def mention(self) -> Mention:
+        return Mention(self.url, self.title, self.layer)
+
+
+def mention(publication: Publication, note: Note) -> Mention:
+    return Mention(publication.url(note.key), note.title, note.layer)
+
+
+def entries_of(publication: Publication) -> dict[str, Entry]:
+    today = clock.today()
+
+    def entry(note: Note, summary: str) -> Entry:
+        due = publication.corpus.due_date(note)
+        successors = tuple(mention(publication, each) for each in publication.successors(note))
+        marks = {
+            "unreviewed": note.unreviewed,
+            "overdue": due and due <= today,
+            "archived": note.status == "archived",
+            # A withheld successor goes unnamed, but the note is no less superseded.
+            "superseded": publication.corpus.graph.successors(note),
+        }
+        return Entry(
+            url=publication.url(note.key),
+            title=note.title,
+            layer=note.layer,
+            summary=summary,
+            tags=note.tags,
+            created=_iso(note.created),
+            updated=_iso(note.updated or note.created),
+            due=_iso(due),
+            queued=note.short_term,
+            marks=tuple(name for name, holds in marks.items() if holds),
+            successors=successors,
+            linked=len({each.source.key for each in publication.backlinks(note)}),
+        )
+
+    notes = publication.notes
+    return {key: entry(notes[key], summary) for key, summary in summaries(publication).items()}
+
+
+def newest_first(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: entry.updated, reverse=True)
+
+
+def _iso(day: date | None) -> str:
+    return day.isoformat() if day else ""

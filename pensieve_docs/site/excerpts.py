@@ -1,0 +1,124 @@
+"""Short quotations from a note: its summary, and the sentence around each of its links."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import partial
+from weakref import WeakKeyDictionary
+
+from markupsafe import Markup, escape
+from msgspec import Struct
+
+from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.sections import find_section
+from pensieve_docs.site.body import shown_as
+from pensieve_docs.site.publication import Publication
+from pensieve_docs.site.sanitising import plain_text
+
+_SUMMARY_LENGTH = 180
+_CONTEXT_LENGTH = 120  # On each side of a link.
+
+_LINK = re.compile(r'<a href="link:(\d{1,9})"[^<>]*>([^\0]{0,2000}?)</a>')
+_BLOCK = re.compile(r"</?(?:p|li|[uo]l|tr|div|blockquote)\b[^<>]*>|(?=<h[1-6]|<pre)|</h\d>|</pre>")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+# In plain text, a link is its number and its words between NULs, which no note holds.
+_MARKED = re.compile("\0(\\d+):([^\0]*)\0")
+_SENTENCE = re.compile("(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))++[.!?。！？]*")
+
+
+class _Excerpts(Struct, array_like=True, gc=False):
+    summary: str
+    sentences: dict[int, str]  # By the link's position in `Note.links`.
+
+
+def summaries(publication: Publication) -> dict[str, str]:
+    """One line of plain text about each published note, by key."""
+    return {
+        key: "".join(text for text, _ in _pieces(publication, publication.notes[key], each.summary))
+        for key, each in _of(publication).items()
+    }
+
+
+def sentence(publication: Publication, source: Note, target: Note) -> Markup:
+    """Where `source` links to `target`: in running text if it does, rather than in a bare list."""
+    references = publication.corpus.graph.outgoing(source)
+    sentences = _of(publication)[source.key].sentences
+    found = (text for n, text in sentences.items() if references[n].target is target)
+    best = max(found, key=lambda text: len(_MARKED.sub("", text)), default="")
+    return Markup().join(
+        Markup("<mark>%s</mark>") % text if linked is target else escape(text)
+        for text, linked in _pieces(publication, source, best)
+    )
+
+
+def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[str, Note | None]]:
+    """Text, with each link worded as on the note's page and paired with its target."""
+    references = publication.corpus.graph.outgoing(note)
+    first, *rest = _MARKED.split(text)
+    yield first, None
+    for number, words, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        reference = references[int(number)]
+        yield shown_as(publication, reference) or words, reference.target
+        yield after, None
+
+
+_KNOWN: WeakKeyDictionary[Publication, Mapping[str, _Excerpts]] = WeakKeyDictionary()
+
+
+def _of(publication: Publication) -> Mapping[str, _Excerpts]:
+    if publication not in _KNOWN:
+        corpus, notes = publication.corpus, publication.notes
+        found = corpus.derive("excerpts", partial(_read, corpus), _Excerpts, notes.values())
+        _KNOWN[publication] = dict(zip(notes, found, strict=True))
+    return _KNOWN[publication]
+
+
+def _read(corpus: Corpus, note: Note) -> _Excerpts:
+    def mark(link: re.Match[str]) -> str:
+        words = _BLOCK.sub(" ", link[2])
+        return f"\0{link[1]}:{words}\0" if int(link[1]) < len(note.links) else words
+
+    html = _LINK.sub(mark, _COMMENT.sub("", corpus.document(note).html()))
+    blocks = _BLOCK.split(html.replace("</td>\n<td", " · <td"))
+    sentences = {
+        int(link[1]): _around(link)
+        for block in blocks
+        if "\0" in block
+        for text in _SENTENCE.findall(_text(block))
+        for link in _MARKED.finditer(text.strip())
+    }
+    return _Excerpts(_summary(note, blocks), sentences)
+
+
+def _summary(note: Note, blocks: list[str]) -> str:
+    """The description, else the conclusion or summary section, else the first words."""
+    if note.description:
+        return _opening(" ".join(note.description.replace("\0", "").split()), _SUMMARY_LENGTH)
+    heading = find_section(note, "conclusion") or find_section(note, "summary")
+    opening = f'<h{heading.level} id="{heading.anchor}"' if heading else ""
+    start = next((n for n, block in enumerate(blocks) if block.startswith(opening)), 0)
+    prose = (block for block in blocks[start:] if not block.startswith(("<h", "<pre")))
+    return _opening(next(filter(None, map(_text, prose)), ""), _SUMMARY_LENGTH)
+
+
+def _text(block: str) -> str:
+    return " ".join(plain_text(block).split())
+
+
+def _around(link: re.Match[str]) -> str:
+    # Only a window is read, so that a sentence with many links does not take quadratic time.
+    text, start, end = link.string, link.start(), link.end()
+    before = text[max(start - _CONTEXT_LENGTH, 0) : start]
+    if before.count("\0") % 2:
+        before = before.partition("\0")[2]
+    after = _opening(text[end : end + _CONTEXT_LENGTH + 1], _CONTEXT_LENGTH)
+    return ("…" if start > _CONTEXT_LENGTH else "") + before + link[0] + after
+
+
+def _opening(text: str, length: int) -> str:
+    """At most `length` characters, cut between words and never inside a link."""
+    if len(text) <= length:
+        return text
+    cut = text[:length]
+    if cut.count("\0") % 2:
+        cut = cut.rpartition("\0")[0]
+    return re.sub(r" [A-Za-z]{0,20}$", "", cut) + "…"

@@ -1,0 +1,175 @@
+"""The folder that a site is written to: whose it is, and which of its files are still right."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from importlib.metadata import version
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import msgspec
+from filelock import FileLock
+from msgspec import Struct
+
+from pensieve_docs.corpus import Project
+from pensieve_docs.corpus.cache import stamp_of
+from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.site.contents import Site, digest, inputs_of, made
+
+MARKER = ".pensieve-site"
+_MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
+_LONG_RUN = 500  # Files to write, from which a terminal shows progress.
+
+
+class _Written(Struct, array_like=True, gc=False):
+    digest: str  # Of what the file was made from.
+    size: int
+    modified: int
+
+
+class _Record(Struct):
+    stamp: str
+    files: dict[bytes, _Written]
+
+
+class Output:
+    """With a `record` of the last build, keeps the files that are right and deletes all others.
+
+    Without one, the generator has emptied the folder, and everything is written.
+    """
+
+    def __init__(self, folder: Path, record: Path | None = None) -> None:
+        self.folder = folder
+        self.skipped_pages = 0
+        self._root = f"{folder}/"
+        self._record = record
+        self._kept: dict[str, _Written] = {}
+        self._digests: dict[str, str] = {}
+        self._progress = ExitStack()
+
+    def sweep(self) -> None:
+        """Delete whatever the last build did not leave exactly so, symlinks included."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / MARKER).unlink(missing_ok=True)
+        (self.folder / MARKER).write_bytes(_MARKER_TEXT)
+        if self._record:
+            self._sweep("", self._recorded(self._record))
+
+    def plan(self, site: Site, pages: Iterable[tuple[str, object]]) -> set[str]:
+        """Given what each page's file depends on, name the files that need not be written."""
+        publication = site.publication
+        setting = publication.prefix, publication.language, publication.directory_urls
+        files = ((publication.prefix + path, inputs_of(each)) for path, each in site.files.items())
+        for path, inputs in (*pages, *files):
+            self._digests[path] = digest((setting, publication.edit_base, inputs))
+        for path, written in list(self._kept.items()):
+            if written.digest != self._digests.get(path):
+                self._delete(path)
+        self.skipped_pages = sum(publication.destination(path) in self._kept for path in site.pages)
+
+        work = len(site.pages) + len(site.files) - len(self._kept)
+        hidden = work < _LONG_RUN or not sys.stderr.isatty()
+        bar = click.progressbar(
+            length=work, label="Writing", file=sys.stderr, hidden=hidden, update_min_steps=50
+        )
+        self._bar = self._progress.enter_context(bar)
+        return set(self._kept)
+
+    def advance(self) -> None:
+        self._bar.update(1)
+
+    def finish(self, site: Site) -> None:
+        """Write the files that are not pages, and the record."""
+        with self._progress:
+            for name, content in site.files.items():
+                if (path := site.publication.prefix + name) not in self._kept:
+                    self._write(path, made(content))
+                    self.advance()
+        if self._record:
+            files = {os.fsencode(path): self._entry(path) for path in self._digests}
+            with suppress(OSError):  # The next build will only take longer.
+                self._record.touch()
+                record = _Record(self._stamp(self._record), files)
+                self._record.write_bytes(msgspec.msgpack.encode(record))
+
+    def _sweep(self, inner: str, recorded: dict[bytes, _Written]) -> bool:
+        """Whether anything is left in the folder `inner`."""
+        count = len(self._kept)
+        for entry in list(os.scandir(self._root + inner)):
+            path = inner + entry.name
+            if path.startswith("."):  # Such as `.git` or `.nojekyll`; MkDocs keeps them too.
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if not self._sweep(f"{path}/", recorded):
+                    shutil.rmtree(entry)
+            elif (written := recorded.get(os.fsencode(path))) and _is_as_left(entry, written):
+                self._kept[path] = written
+            else:
+                Path(entry).unlink()
+        return len(self._kept) > count
+
+    def _delete(self, path: str) -> None:
+        del self._kept[path]
+        file = self.folder / path
+        file.unlink()
+        with suppress(OSError):  # The marker stops this at the top.
+            os.removedirs(file.parent)
+
+    def _write(self, path: str, content: str | bytes) -> None:
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+    def _entry(self, path: str) -> _Written:
+        if kept := self._kept.get(path):
+            return kept
+        status = os.lstat(self._root + path)
+        return _Written(self._digests[path], status.st_size, status.st_mtime_ns)
+
+    def _recorded(self, file: Path) -> dict[bytes, _Written]:
+        with suppress(OSError, msgspec.DecodeError, UnicodeError):
+            record = msgspec.msgpack.decode(file.read_bytes(), type=_Record)
+            if record.stamp == self._stamp(file):
+                return record.files
+        return {}
+
+    def _stamp(self, record: Path) -> str:
+        renderers = " ".join(map(version, ("comrak", "nh3", "pygments")))
+        return f"{stamp_of(record)} {revision_of(os.fsencode(self.folder))} {renderers}"
+
+
+@contextmanager
+def owned_output(project: Project, folder: Path, *, sources: Path) -> Iterator[Output]:
+    """An output that is safe to empty, and that no other build of this project writes meanwhile."""
+    folder = folder.resolve()
+    _refuse_if_not_ours(project, folder, sources.resolve())
+    with ExitStack() as stack:
+        try:
+            name = f"site-records/{revision_of(os.fsencode(folder.name))}"
+            stack.enter_context(FileLock(project.state_path(f"{name}.lock")))
+            record = project.state_path(name)
+        except (OSError, PensieveError):  # A read-only checkout: every build is a whole one.
+            record = Path(stack.enter_context(TemporaryDirectory()), "record")
+        yield Output(folder, record)
+
+
+def _refuse_if_not_ours(project: Project, folder: Path, docs: Path) -> None:
+    remedy = "Name a new or empty folder with `--out`, or delete this one yourself."
+    sources = (project.root, project.data_root, project.state_root, docs)
+    among_sources = folder.is_relative_to(project.data_root) or folder.is_relative_to(docs)
+    if any(source.is_relative_to(folder) for source in sources) or (
+        among_sources and not folder.is_relative_to(project.state_root)
+    ):
+        cause = f"{folder} holds the project's own files, or is among them."
+        raise PensieveError(cause, "Name a folder of its own with `--out`.")
+    if folder.exists() and not (folder / MARKER).is_file() and any(folder.iterdir()):
+        raise PensieveError(f"{folder} holds files that a build did not put there.", remedy)
+
+
+def _is_as_left(entry: os.DirEntry[str], written: _Written) -> bool:
+    status = entry.stat(follow_symlinks=False)
+    return (status.st_size, status.st_mtime_ns) == (written.size, written.modified)

@@ -1,0 +1,129 @@
+"""What HTML in a note may do: about what GitHub allows, and nothing that runs or fetches."""
+
+import html
+import re
+
+import nh3
+
+_TAGS = frozenset(
+    [
+        "a",
+        "abbr",
+        "b",
+        "bdo",
+        "blockquote",
+        "br",
+        "caption",
+        "cite",
+        "code",
+        "col",
+        "colgroup",
+        "dd",
+        "del",
+        "details",
+        "dfn",
+        "div",
+        "dl",
+        "dt",
+        "em",
+        "figcaption",
+        "figure",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "hr",
+        "i",
+        "img",
+        "input",
+        "ins",
+        "kbd",
+        "li",
+        "mark",
+        "ol",
+        "p",
+        "pre",
+        "q",
+        "rp",
+        "rt",
+        "ruby",
+        "s",
+        "samp",
+        "section",
+        "small",
+        "span",
+        "strike",
+        "strong",
+        "sub",
+        "summary",
+        "sup",
+        "table",
+        "tbody",
+        "td",
+        "tfoot",
+        "th",
+        "thead",
+        "time",
+        "tr",
+        "tt",
+        "u",
+        "ul",
+        "var",
+        "wbr",
+    ]
+)
+_WRAPPERS = frozenset({"center", "font", "picture", "source"})  # Dropped; their content stays.
+_ATTRIBUTES = {
+    "*": {"align", "class", "dir", "id", "lang", "title"},
+    "a": {"href", "name"},
+    "details": {"open"},
+    "img": {"alt", "height", "src", "width"},
+    "input": {"checked"},
+    "ol": {"start"},
+    "td": {"colspan", "rowspan"},
+    "th": {"colspan", "rowspan"},
+}
+# Those that the Markdown parser writes. Any other could pass a note's text off as our interface.
+_CLASS = re.compile(
+    r"language-\S+|markdown-alert(?:-title| markdown-alert-[a-z]+)|footnote(?:s|-ref|-backref)"
+    r"|task-list-item(?:-checkbox)?"
+)
+_KNOWN = "|".join(sorted(_TAGS | _WRAPPERS))
+# An unknown name is not meant as a tag. Nor is a capitalised one that touches a word: `Box<A>`.
+_NOT_A_TAG = re.compile(
+    rf"<(?=/?[A-Za-z])(?:(?!/?(?i:{_KNOWN})[\s/>])|(?<=[A-Za-z]<)(?=[A-Z][a-z]*>))", re.ASCII
+)
+_MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
+
+
+def _keep(tag: str, attribute: str, value: str) -> str | None:
+    if attribute == "class":
+        return value if _CLASS.fullmatch(value) else None
+    if attribute in ("id", "name"):  # Material's scripts find their own elements by such ids.
+        return None if value.startswith("__") else value
+    return value
+
+
+_CLEANER = nh3.Cleaner(
+    tags=set(_TAGS),
+    attributes=_ATTRIBUTES,
+    attribute_filter=_keep,
+    link_rel=None,
+    set_tag_attribute_values={"input": {"type": "checkbox"}},
+    url_schemes={"data", "ftp", "http", "https", "link", "mailto", "tel"},
+)
+
+
+def sanitise(rendered: str) -> str:
+    """Safe, normalised HTML: values are in double quotes, and each `<` in it opens a real tag.
+
+    Text such as `Vec<String>` or `<your-name>` shows as it was typed.
+    """
+    return _CLEANER.clean(_NOT_A_TAG.sub("&lt;", rendered))
+
+
+def plain_text(rendered: str) -> str:
+    """What a reader sees of some rendered Markdown."""
+    return html.unescape(_MARKUP.sub("", _NOT_A_TAG.sub("&lt;", rendered)))

@@ -1,0 +1,38 @@
+"""`pensieve-doctor`: a build fails when the knowledge is broken."""
+
+from collections.abc import Sequence
+
+import click
+from mkdocs.config.defaults import MkDocsConfig
+
+from mkdocs_pensieve.build import log
+from mkdocs_pensieve.part import Part
+from pensieve_docs.doctor import Finding
+from pensieve_docs.doctor.formats import text
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.site import Site, health
+
+
+class FindingsError(PensieveError):
+    def __init__(self, failures: Sequence[Finding]) -> None:
+        super().__init__(
+            f"These findings fail the build:\n{click.unstyle(text.describe(failures))}",
+            "Fix them, accept them for now with `pensieve doctor --write-baseline`, "
+            "or set the plugin's `fail_on` to `never`.",
+        )
+        self.failures = failures
+
+
+class DoctorPlugin(Part):
+    # Before MkDocs empties the output, so that a failed build leaves the last site standing.
+    def on_pre_build(self, config: MkDocsConfig) -> None:
+        report = self.build.report
+        self._failures = report.failures(self.build.threshold)
+        if self._failures and not self.build.serving:
+            raise FindingsError(self._failures)
+        # Not a warning, which `--strict` would turn into a failure.
+        lines = filter(None, (text.describe(self._failures), text.verdict(report)))
+        log.info(click.unstyle("\n".join(lines)))
+
+    def contribute(self, site: Site) -> None:
+        health.show_on_notes(site, self._failures)

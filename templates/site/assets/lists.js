@@ -1,0 +1,120 @@
+// Filters and sorts an index. The page holds only its own rows; the rest is fetched on first use.
+(() => {
+  const BATCH = 100;
+  const collator = new Intl.Collator(document.documentElement.lang, { numeric: true });
+  const fold = (text) => text.normalize("NFC").toLowerCase();
+
+  function element(name, attributes, ...children) {
+    const made = document.createElement(name);
+    for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, value);
+    made.append(...children);
+    return made;
+  }
+
+  // The same markup as the macro `rows` in parts.html.
+  function row(entry, { root, day, words }) {
+    const link = (note, classes) =>
+      element("a", { class: classes, href: root + note.url, "data-layer": note.layer }, note.title);
+    const mark = (name) => element("span", { class: "pv-badge", "data-mark": name }, words[name]);
+    const successor = (note) => element("p", {}, `${words.superseded_by} `, link(note, "pv-link pv-dot"));
+    const date = entry[day] && (day === "due" ? `${words.due} ` : "") + entry[day];
+    const head = [link(entry, "pv-link"), ...entry.marks.map(mark), element("time", {}, date)];
+    const foot = [element("b", {}, words[entry.layer]), ...entry.tags.map((tag) => ` #${tag}`)];
+    return element(
+      "li",
+      { class: "pv-row", "data-layer": entry.layer },
+      element("div", { class: "pv-row-head" }, ...head),
+      element("p", {}, entry.summary),
+      ...entry.successors.map(successor),
+      element("div", { class: "pv-row-foot" }, ...foot),
+    );
+  }
+
+  async function fetchEntries({ lists, layers, tag, queue }) {
+    const read = async (layer) => (await fetch(`${lists}${layer}.json`)).json();
+    const all = (await Promise.all(layers.map(read))).flat();
+    return all
+      .filter((entry) => !queue || entry.queued)
+      .filter((entry) => !tag || entry.tags.some((each) => fold(each) === fold(tag)))
+      .map((entry) => ({ ...entry, text: fold(`${entry.title} ${entry.summary} #${entry.tags.join(" #")}`) }));
+  }
+
+  function choose(entries, { filter, status, sort }, day) {
+    const terms = fold(filter).split(/\s+/);
+    const hasStatus = ({ marks }) => (status === "active" ? !marks.length : marks.includes(status));
+    const order = {
+      newest: (a, b) => b[day].localeCompare(a[day]),
+      oldest: (a, b) => a[day].localeCompare(b[day]),
+      title: (a, b) => collator.compare(a.title, b.title),
+      links: (a, b) => b.linked - a.linked,
+    };
+    return entries
+      .filter((entry) => (!status || hasStatus(entry)) && terms.every((term) => entry.text.includes(term)))
+      .sort(order[sort]);
+  }
+
+  function setUpListing(form) {
+    const listing = JSON.parse(form.dataset.listing);
+    const [filtered, unfiltered] = form.parentElement.querySelectorAll(".pv-filtered, .pv-unfiltered");
+    const [list, more] = filtered.children;
+    const count = form.querySelector("output");
+    const values = () => Object.fromEntries(new FormData(form));
+    const initial = { filter: "", status: "", sort: form.elements.sort.options[0].value };
+    const changed = () => Object.entries(values()).filter(([name, value]) => value !== initial[name]);
+    let loading, chosen;
+
+    function showMore() {
+      const shown = list.children.length;
+      list.append(...chosen.slice(shown, shown + BATCH).map((entry) => row(entry, listing)));
+      more.hidden = list.children.length === chosen.length;
+    }
+
+    async function update() {
+      const query = new URLSearchParams(changed()).toString();
+      history.replaceState(history.state, "", query ? `?${query}` : location.pathname);
+      const entries = await (loading ??= fetchEntries(listing).catch(() => undefined));
+      if (!entries) {
+        loading = undefined;
+        count.value = listing.words.load_failed;
+        return;
+      }
+      chosen = choose(entries, values(), listing.day);
+      list.replaceChildren();
+      showMore();
+      unfiltered.hidden = changed().length > 0;
+      filtered.hidden = !unfiltered.hidden;
+      const matches = listing.words.matches.replace("{count}", chosen.length).replace("{total}", entries.length);
+      count.value = filtered.hidden ? "" : matches;
+    }
+
+    for (const [name, value] of new URLSearchParams(location.search)) {
+      const field = Object.hasOwn(initial, name) && form.elements[name];
+      if (field && (!field.options || [...field.options].some((each) => each.value === value))) field.value = value;
+    }
+    form.addEventListener("input", update);
+    more.addEventListener("click", showMore);
+    if (changed().length) update();
+  }
+
+  function setUpTags(form) {
+    const list = form.parentElement.querySelector(".pv-tags");
+    const byName = [...list.children];
+    const uses = (item) => Number(item.querySelector("small").textContent);
+    const byUse = [...byName].sort((a, b) => uses(b) - uses(a));
+    form.addEventListener("input", () => {
+      const { filter, sort } = form.elements;
+      const matches = (item) => fold(item.firstChild.firstChild.data).includes(fold(filter.value.trim()));
+      list.replaceChildren(...(sort.value === "count" ? byUse : byName).filter(matches));
+    });
+  }
+
+  function setUp() {
+    for (const form of document.querySelectorAll(".pv-toolbar:is([data-listing], [data-tags])")) {
+      form.addEventListener("submit", (event) => event.preventDefault());
+      (form.dataset.listing ? setUpListing : setUpTags)(form);
+    }
+  }
+
+  // With Material's instant navigation, pages change without a reload.
+  window.document$ ? document$.subscribe(setUp) : setUp();
+})();

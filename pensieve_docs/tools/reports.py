@@ -2,10 +2,13 @@
 
 import json
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pensieve_docs.corpus import Project
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.tools.plan import Outcome, Result
 
 
 class ReportFiles(NamedTuple):
@@ -14,14 +17,22 @@ class ReportFiles(NamedTuple):
     summary: Path | None = None
 
     def write(
-        self, project: Project, markdown: str, data: dict[str, Any], *, idle: bool = False
-    ) -> None:
-        """An `idle` run leaves the last report in place: it says where the backups are."""
-        report = self.report or project.state_path(f"pensieve-{self.tool}-report.md")
-        if self.report or not (idle and report.exists()):
-            _write(report, markdown)
-        summary = self.summary or project.state_path(f"pensieve-{self.tool}-summary.json")
-        _write(summary, json.dumps(data, ensure_ascii=False, indent=2))
+        self, project: Project, outcome: Outcome[Result], markdown: str, data: dict[str, Any]
+    ) -> Outcome[Result]:
+        """A failure is only a notice in the outcome, since the change itself has been made."""
+        if outcome.dry_run:
+            return outcome
+        try:
+            report = self.report or project.state_path(f"pensieve-{self.tool}-report.md")
+            # A run with nothing to do leaves the last report, which says where the backups are.
+            if self.report or outcome.changes or not report.exists():
+                _write(report, markdown)
+            summary = self.summary or project.state_path(f"pensieve-{self.tool}-summary.json")
+            _write(summary, json.dumps(outcome.as_json() | data, ensure_ascii=False, indent=2))
+        except (OSError, PensieveError) as error:
+            notice = f"The work is done, but its report was not saved: {error}"
+            return replace(outcome, notices=[*outcome.notices, notice])
+        return outcome
 
 
 def section(title: str, items: Iterable[str]) -> str:

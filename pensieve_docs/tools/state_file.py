@@ -19,7 +19,10 @@ _GENERATED = re.compile(
     r"|Runtime State):.*\n|See `.*pensieve-user-data-graph\.md`.*\n|```mermaid\n(?s:.*?)^```\n)",
     re.MULTILINE,
 )
-_SECTION = re.compile(r"^(?=## )", re.MULTILINE)
+# A heading and all below it. A line in a closed code fence is no heading.
+_SECTION = re.compile(
+    r"(?:^## .*\n|\A)(?:(```|~~~).*\n(?:.*\n)*?\1[`~]*[ \t]*\n|(?!## ).*\n)*", re.MULTILINE
+)
 
 
 def refreshed(corpus: Corpus, state: str) -> dict[str, bytes]:
@@ -48,11 +51,11 @@ def _sections(corpus: Corpus, state: str) -> dict[str, str]:
 
 
 def _merge(old: str, ours: dict[str, str]) -> str:
-    head, *sections = _SECTION.split(old if old.endswith("\n") else f"{old}\n")
-    parts = [head if head.strip() else f"{_TITLE}\n"]
-    for section in sections:
+    parts = []
+    for match in _SECTION.finditer(old.rstrip("\n") + "\n" if old.strip() else f"{_TITLE}\n"):
+        section = match[0]
         heading, _, body = section.partition("\n")
-        if generated := ours.pop(heading[3:].strip(), None):
+        if generated := ours.pop(heading.removeprefix("## ").strip(), None):
             theirs = _GENERATED.sub("", body).strip("\n")
             section = "\n\n".join(filter(None, (heading, generated, theirs))) + "\n\n"
         parts.append(section)

@@ -65,6 +65,4 @@ def refresh(
     refreshed = [change.path for change in done.changes]
     result = Upgraded(previous_version, current_version(), refreshed, done.result)
     outcome = Outcome(result, done.changes, done.transaction, dry_run, done.caused, done.notices)
-    if not dry_run:
-        report_files.write(project, result.as_markdown(), outcome.as_json() | result.as_json())
-    return outcome
+    return report_files.write(project, outcome, result.as_markdown(), result.as_json())

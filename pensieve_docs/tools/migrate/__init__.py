@@ -1,0 +1,87 @@
+"""migrate: bring legacy folders, and whatever is dated in `.pensieve/`, into today's format."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from pensieve_docs import store
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.layout import place_of
+from pensieve_docs.doctor import examine
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools import editing, scaffold, state_file, sync_instructions
+from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.migrate import report, sources
+from pensieve_docs.tools.migrate.merge import merge
+from pensieve_docs.tools.migrate.repair import Repair, repaired
+from pensieve_docs.tools.migrate.report import Migration
+from pensieve_docs.tools.migrate.steps import Action, Step
+from pensieve_docs.tools.plan import Outcome, Plan
+from pensieve_docs.tools.reports import ReportFiles
+
+__all__ = ["Migration", "plan", "report", "run"]
+
+
+def run(
+    project: Project,
+    *,
+    from_home: bool = False,
+    backup_folder: Path | None = None,
+    report_file: Path | None = None,
+    summary_file: Path | None = None,
+    dry_run: bool = False,
+) -> Outcome[Migration]:
+    def tool(corpus: Corpus) -> Plan[Migration]:
+        planned = plan(corpus, from_home=from_home)
+        if dry_run:
+            return planned
+        # Under the lock, and before any file changes.
+        backup = _back_up(corpus, planned, backup_folder)
+        return replace(planned, result=planned.result._replace(backup=backup))
+
+    outcome = apply(project, "migrate", tool, dry_run=dry_run, creates=True)
+    files = ReportFiles("migrate", report_file, summary_file)
+    return files.write(project, outcome, report.as_markdown(outcome), report.as_json(outcome))
+
+
+def plan(corpus: Corpus, *, from_home: bool = False) -> Plan[Migration]:
+    work = repaired(
+        corpus, editing.git_dates(corpus.project, corpus.project.data_path), legacy=False
+    )
+    moved_keys = _moved_keys(corpus, work.renamed)
+    for source in [*sources.in_project(corpus), *([sources.in_home()] if from_home else [])]:
+        merge(work, source)
+    _add(work, scaffold.missing(work.corpus), Action.CREATED)
+    _add(work, sync_instructions.refreshed(work.corpus), Action.REFRESHED)
+    # `apply` would refresh state.md too, but then the backup would lack it.
+    state = examine(work.corpus, history=False, log=False).state
+    _add(work, state_file.refreshed(work.corpus, state), Action.REFRESHED)
+    summary = examine(work.corpus, history=False, log=False).summary()
+    return Plan(
+        Migration(work.steps, summary), work.files, work.renamed, moved_keys, may_break=True
+    )
+
+
+def _add(work: Repair, files: dict[str, bytes], action: Action) -> None:
+    work.steps += [Step(action, path) for path in files]
+    work.write(files)
+
+
+def _moved_keys(corpus: Corpus, renamed: dict[str, str]) -> dict[str, str]:
+    start = len(corpus.path(""))
+    places = ((place_of(old[start:]), place_of(new[start:])) for old, new in renamed.items())
+    return {old.key: new.key for old, new in places if old and new}
+
+
+def _back_up(corpus: Corpus, planned: Plan[Migration], folder: Path | None) -> str | None:
+    """Save each file that is about to change, and return the folder that holds them."""
+    project, name = corpus.project, f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
+    name = name if folder else f"migrate-backups/{name}"
+    saved = False
+    for path, new in planned.files.items():
+        old = corpus.tree.read(path, SCHEMA.limits.attachment_bytes)
+        if old is not None and old != new:
+            # A folder of notes outside the project has a path that starts with `..`.
+            store.back_up(project, f"{name}/{path.replace('../', '')}", old, folder=folder)
+            saved = True
+    return project.relative((folder or project.state_root).resolve() / name) if saved else None

@@ -1,0 +1,144 @@
+"""Bringing one legacy folder's files into `.pensieve/`, and keeping both sides of a conflict."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pensieve_docs.corpus import Corpus, Note, seeds
+from pensieve_docs.corpus.layout import fold, place_of
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools import editing, naming
+from pensieve_docs.tools.migrate.repair import Repair, is_unedited_seed, names_for, repaired
+from pensieve_docs.tools.migrate.sources import Source
+from pensieve_docs.tools.migrate.steps import Action, Step
+
+
+def merge(work: Repair, source: Source) -> None:
+    staged = _converted(work.corpus, source)
+    placer = _Placer(work.corpus)
+    homes: dict[str, str] = {}
+    # Notes first, so that attachments can follow a note that had to take another folder.
+    for inner in sorted(source.files, key=lambda inner: place_of(inner) is None):
+        old, first = f"{source.folder}/{inner}", work.corpus.path(inner)
+        path = staged.renamed.get(first, first)
+        data = staged.files.get(path) or source.files[inner]
+        action, homes[path] = placer.place(path, data)
+        if old in source.removable and action != Action.DUPLICATE:
+            work.renamed[old] = homes[path]
+        elif action == Action.MOVED:
+            action = Action.COPIED
+        work.steps.append(Step(action, old, homes[path]))
+    work.steps += [
+        step._replace(path=homes[step.path])
+        for step in staged.steps
+        if not step.destination and homes[step.path] in placer.files
+    ]
+    work.steps += [Step(Action.RETIRED, path) for path in source.retired]
+    work.steps += [Step(Action.LEFT, path) for path in source.left]
+    work.write(placer.files | dict.fromkeys((*source.removable, *source.retired)))
+
+
+def _converted(corpus: Corpus, source: Source) -> Repair:
+    """The source's notes in today's format, as if they were alone in `.pensieve/`.
+
+    What is there already has no say, so a note that was brought in before is recognised.
+    """
+    files = {corpus.path(inner): data for inner, data in source.files.items()}
+    alone = Repair(corpus.with_changes({note.path: None for note in corpus.files} | files))
+    dates = {}
+    if source.in_project:
+        readable = (note for note in alone.corpus.files if note.readable)
+        alone.write({note.path: _rebased(alone.corpus, note, source) for note in readable})
+        committed = editing.git_dates(corpus.project, source.folder)
+        start = len(source.folder) + 1
+        dates = {corpus.path(path[start:]): days for path, days in committed.items()}
+    staged = repaired(alone.corpus, dates, legacy=True)
+    staged.files = alone.files | staged.files
+    return staged
+
+
+def _rebased(corpus: Corpus, note: Note, source: Source) -> bytes:
+    """The note with its relative links to whatever stays behind, such as code, still right."""
+    inner_folder = posixpath.dirname(note.path.removeprefix(corpus.path("")))
+    lines, spans = corpus.text(note).split("\n"), []
+    for link in note.links:
+        typed = lines[link.line - 1][link.start : link.end]
+        target = posixpath.normpath(f"{inner_folder}/{typed}")
+        stays = target.startswith("../") or f"{source.folder}/{target}" in source.left
+        if not link.wiki and typed.startswith("../") and stays:
+            new = posixpath.relpath(f"/{source.folder}/{target}", f"/{corpus.path(inner_folder)}")
+            spans.append(editing.Span(link.line, link.start, link.end, new))
+    return editing.replace_spans(corpus.data(note), spans)
+
+
+class _Placer:
+    """Finds each incoming file a place at which it overwrites nothing of the user's."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.files: dict[str, bytes] = {}
+        self._corpus = corpus
+        self._paths = {
+            self._slot(path): path for path in corpus.tree.walk(corpus.project.data_path)
+        }
+        self._seeds = {note.path for note in corpus.files if is_unedited_seed(corpus, note)}
+        self._folders: dict[str, str] = {}
+
+    def place(self, path: str, data: bytes) -> tuple[Action, str]:
+        names = self._names(path)
+        while held := self._paths.get(self._slot(name := next(names))):
+            if _is_same(self._read(held), data, is_note=bool(self._key(path))):
+                self._follow(path, held)
+                return Action.DUPLICATE, held
+            if held in self._seeds and held not in self.files:
+                self.files[held] = data
+                return Action.REPLACED_SEED, held
+        self._follow(path, name)
+        self._paths[self._slot(name)] = name
+        self.files[name] = data if name == path else self._with_own_id(name, data)
+        return Action.MOVED if name == path else Action.CONFLICT, name
+
+    def _names(self, path: str) -> Iterator[str]:
+        for old, new in self._folders.items():
+            if path.startswith(old) and not self._key(path):
+                return names_for(new + path.removeprefix(old))
+        return names_for(path)
+
+    def _follow(self, old: str, new: str) -> None:
+        if old != new and old.endswith("/content.md") and new.endswith("/content.md"):
+            self._folders[old.removesuffix("content.md")] = new.removesuffix("content.md")
+
+    def _key(self, path: str) -> str | None:
+        place = place_of(path.removeprefix(self._corpus.path("")))
+        return place.key if place else None
+
+    def _slot(self, path: str) -> str:
+        """Two files collide if they have one key, or one name on a system that ignores case."""
+        return fold(self._key(path) or path)
+
+    def _read(self, path: str) -> bytes | None:
+        with suppress(PensieveError):
+            return self.files.get(
+                path, self._corpus.tree.read(path, SCHEMA.limits.attachment_bytes)
+            )
+        return None
+
+    def _with_own_id(self, path: str, data: bytes) -> bytes:
+        with suppress(PensieveError):
+            if key := self._key(path):
+                taken = {note.id for note in self._corpus.files}
+                return editing.set_fields(data, {"id": naming.id_for(key, taken)}, path)
+        return data
+
+
+def _is_same(one: bytes | None, other: bytes, *, is_note: bool) -> bool:
+    """Notes may differ in what we fill in ourselves: the id and the dates."""
+    if one is None or one == other or not is_note:
+        return one == other
+    try:
+        texts = [re.sub(r"(?m)^id:.*\n", "", decode(data, ""), count=1) for data in (one, other)]
+    except PensieveError:
+        return False
+    return seeds.digest(texts[0]) == seeds.digest(texts[1])

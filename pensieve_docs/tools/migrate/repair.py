@@ -1,0 +1,118 @@
+"""Bringing notes into today's format where they stand: names, frontmatter and commands."""
+
+import posixpath
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import count
+
+from pensieve_docs.corpus import Corpus, Note, seeds
+from pensieve_docs.corpus.frontmatter import read_block
+from pensieve_docs.corpus.layout import Place, fold
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import REQUIRED_FIELDS, SCHEMA
+from pensieve_docs.store import Change
+from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.tools import editing, relocation
+from pensieve_docs.tools.migrate import scripts
+from pensieve_docs.tools.migrate.sources import MOVING_FOLDERS, NOTE_FOLDERS
+from pensieve_docs.tools.migrate.steps import Action, Step
+
+_PIPELINE_PREFIX = SCHEMA.layers["pipeline"].file.partition("{")[0]
+
+
+@dataclass
+class Repair:
+    corpus: Corpus  # As it is after `files` are written.
+    files: dict[str, bytes | None] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
+    steps: list[Step] = field(default_factory=list)
+
+    def write(self, files: Mapping[str, bytes | None]) -> None:
+        if files:
+            self.files |= files
+            self.corpus = self.corpus.with_changes(files)
+
+
+def repaired(corpus: Corpus, dates: Mapping[str, editing.Dates], *, legacy: bool) -> Repair:
+    """In a `legacy` folder every pipeline gets a valid name; elsewhere only the known old ones."""
+    repair = Repair(corpus)
+    _rename_pipelines(repair, legacy)
+    moved_dates = {repair.renamed.get(path, path): days for path, days in dates.items()}
+    _fill_frontmatter(repair, {**dates, **moved_dates})
+    _replace_scripts(repair, MOVING_FOLDERS if legacy else NOTE_FOLDERS)
+    return repair
+
+
+def names_for(path: str) -> Iterator[str]:
+    """`path`, then the names under which the other side of a conflict may stand beside it."""
+    stem, suffix = posixpath.splitext(path)
+    if stem.endswith("/content") and stem.count("/") > 2:
+        stem, suffix = posixpath.dirname(stem), f"/content{suffix}"
+    yield path
+    yield f"{stem}-legacy{suffix}"
+    yield from (f"{stem}-legacy-{number}{suffix}" for number in count(2))
+
+
+def is_unedited_seed(corpus: Corpus, note: Note) -> bool:
+    return note.key in seeds.KEYS and seeds.state_of(corpus, note.key) != seeds.SeedState.EDITED
+
+
+def _rename_pipelines(repair: Repair, legacy: bool) -> None:
+    corpus = repair.corpus
+    pipelines = [note for note in corpus.files if note.layer == "pipeline"]
+    holders = {fold(note.name): note for note in pipelines}
+    for note in pipelines:
+        wanted = _standard_name(f"{note.name}.md", legacy)
+        if wanted == f"{note.name}.md" or not note.readable:
+            continue
+        holder = holders.get(fold(wanted.removesuffix(".md")))
+        if holder and holder.path not in repair.renamed and is_unedited_seed(corpus, holder):
+            repair.write({holder.path: None})
+            action, name = Action.REPLACED_SEED, wanted
+        else:
+            name = next(n for n in names_for(wanted) if fold(n.removesuffix(".md")) not in holders)
+            action = Action.CONFLICT if holder else Action.RENAMED
+        holders[fold(name.removesuffix(".md"))] = note
+        repair.renamed[note.path] = f"{posixpath.dirname(note.path)}/{name}"
+        repair.steps.append(Step(action, note.path, repair.renamed[note.path]))
+    if repair.renamed:
+        repair.write(relocation.relocate(repair.corpus, repair.renamed))
+
+
+def _standard_name(name: str, legacy: bool) -> str:
+    bare = name.removeprefix(SCHEMA.legacy.pipeline_prefix)
+    bare = SCHEMA.legacy.renamed_pipelines.get(bare.lower(), bare)
+    needs_prefix = (legacy or bare != name) and not bare.lower().startswith(_PIPELINE_PREFIX)
+    return _PIPELINE_PREFIX + bare if needs_prefix else bare
+
+
+def _fill_frontmatter(repair: Repair, dates: Mapping[str, editing.Dates]) -> None:
+    corpus, files = repair.corpus, {}
+    ids = {note.id for note in corpus.files}
+    for note in corpus.files:
+        if not note.readable or all(map(note.fields.get, REQUIRED_FIELDS)):
+            continue
+        place, old = Place(note.key, note.layer, note.short_term), corpus.data(note)
+        with suppress(PensieveError):  # Too broken to edit, which the doctor explains.
+            days = dates.get(note.path)
+            new = editing.fill_frontmatter(old, note.path, place, dates=days, taken_ids=ids)
+            if new != old:
+                files[note.path] = new
+                ids.add(str(read_block(decode(new, note.path)).fields.get("id")))
+                repair.steps.append(Step(Action.COMPLETED, note.path))
+    repair.write(files)
+
+
+def _replace_scripts(repair: Repair, moved: set[str]) -> None:
+    corpus, files = repair.corpus, {}
+    for note in corpus.files:
+        if note.layer == "pipeline" and note.readable:
+            old = corpus.data(note)
+            new = scripts.modernised(old.decode(), corpus.path(""), moved).encode()
+            if new != old:
+                files[note.path] = new
+                diff = unified_diff([Change(note.path, old, new)])
+                repair.steps.append(Step(Action.REWRITTEN, note.path, diff=diff))
+    repair.write(files)

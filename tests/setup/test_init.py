@@ -1,0 +1,129 @@
+import sys
+import tomllib
+from functools import partial
+
+import pytest
+import yaml
+
+from pensieve_docs import origin
+from pensieve_docs.corpus import seeds
+from pensieve_docs.doctor import examine
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.origin import Origin
+from pensieve_docs.tools import init
+from pensieve_docs.tools.apply import apply
+from tests.support import FAKE_TOKEN, Folder, note_text
+
+
+def run(folder, dry_run=False, **options):
+    tool = partial(init.plan, **options)
+    return apply(folder.project, "init", tool, creates=True, dry_run=dry_run)
+
+
+def codes(folder):
+    return [finding.code for finding in examine(folder.corpus()).findings]
+
+
+@pytest.mark.parametrize("present", [[], ["CLAUDE.md"], ["AGENTS.md"], ["CLAUDE.md", "AGENTS.md"]])
+def test_a_fresh_init_has_no_finding_even_after_a_clone(folder, tmp_path, present):
+    for name in present:
+        folder.write(name, "# Ours\r\nBe kind.")
+    run(folder)
+    folder.commit()
+    folder.git("clone", "--config=core.autocrlf=true", ".", tmp_path / "clone")
+    clone = Folder(tmp_path / "clone")
+
+    assert codes(folder) == codes(clone) == []
+    assert examine(clone.corpus()).state == "ALIGNED"
+    assert set(clone.corpus().notes) == set(seeds.KEYS)
+    assert not (clone.root / ".pensieve/.state/wal").exists()
+    assert not run(clone).changes
+    assert all(folder.read(name).startswith("# Ours\r\nBe kind.\r\n") for name in present)
+
+
+def test_it_replaces_nothing_and_says_what_to_add(folder):
+    folder.write("noxfile.py", "import nox\n")
+    folder.write("mkdocs.yaml", "site_name: pensieve\n")
+    folder.write(".pensieve/.gitignore", "mine\n")
+    folder.write(".pensieve/knowledge/taste-review.md", note_text("knowledge/taste-review", "Mine"))
+    before = folder.snapshot()
+
+    advice = "\n".join(run(folder).result.advice)
+
+    assert folder.snapshot().items() >= before.items()
+    assert not (folder.root / "mkdocs.yml").exists()
+    assert codes(folder) == ["STR-202"]
+    assert "sessions.register()" in advice
+    assert "- pensieve" in advice
+
+
+@pytest.mark.parametrize("plugins", ["[search, pensieve]", "\n  - pensieve:\n      prefix: x"])
+def test_no_advice_where_the_lines_are_there(folder, plugins):
+    folder.write("noxfile.py", "from pensieve_docs import sessions\nsessions.register()\n")
+    folder.write("mkdocs.yml", f"site_name: x\nplugins: {plugins}\n")
+    assert run(folder, instructions=False).result.advice == []
+    assert codes(folder) == ["STR-701"]
+
+
+def test_a_dry_run_leaves_no_trace(folder):
+    assert "+++ b/.pensieve/state.md" in run(folder, dry_run=True).diff()
+    assert list(folder.root.iterdir()) == []
+
+
+def test_malformed_markers_refuse_all_of_it(folder):
+    folder.write("CLAUDE.md", "<!-- pensieve:instructions:start -->\nMine\n")
+    with pytest.raises(PensieveError, match=r"CLAUDE\.md:1: The markers are malformed"):
+        run(folder)
+    assert list(folder.snapshot()) == ["CLAUDE.md"]
+
+
+@pytest.mark.parametrize("has_docs", [False, True])
+def test_the_site_is_named_after_any_folder(tmp_path, has_docs):
+    folder = Folder(tmp_path / "知识 #1 'a' ${b}")
+    folder.write("docs/index.md" if has_docs else "main.py", "")
+    run(folder)
+    config = yaml.safe_load(folder.read("mkdocs.yml"))
+    assert config["site_name"] == folder.root.name
+    assert config.get("docs_dir") == (None if has_docs else ".pensieve")
+
+
+@pytest.mark.parametrize(
+    ("source", "dependency", "warning"),
+    [
+        (Origin("git", "https://example.com/p.git", "ab"), "git+https://example.com/p.git@ab", ""),
+        (Origin("checkout", "file:///src/p"), "file:///src/p", "only this machine"),
+        (None, None, "not known where"),
+    ],
+)
+def test_the_noxfile_names_the_origin(folder, monkeypatch, source, dependency, warning):
+    monkeypatch.setattr(origin, "shareable", lambda: source)
+    advice = run(folder, instructions=False).result.advice
+    header = folder.read("noxfile.py").partition("# /// script\n")[2].partition("# ///")[0]
+    expected = dependency and ["nox", f"pensieve-docs @ {dependency}"]
+    assert tomllib.loads(header.replace("# ", "")).get("dependencies") == expected
+    assert [warning in line for line in advice] == ([True] if warning else [])
+
+
+def test_candidates_come_from_history_and_are_not_written(folder):
+    messages = ["Start", "Fix typo", f"Fix leak of {FAKE_TOKEN}", "Use a queue instead of polling"]
+    for number, message in enumerate(messages):
+        for path in ("src/热 点.py", "src/known.py", "uv.lock"):
+            folder.write(path, str(number))
+        folder.commit(message)
+    folder.note("knowledge/known", sources="[src/known.py]")
+
+    found = run(folder).result.candidates
+
+    assert [candidate.type for candidate in found] == ["decision", "knowledge", "knowledge"]
+    assert found[1].evidence.startswith("Fix leak")
+    assert FAKE_TOKEN not in found[1].evidence
+    assert found[2][1:3] == ("src/热 点.py", "changed in 4 of the last 4 commits")
+    assert set(folder.corpus().notes) == {*seeds.KEYS, "knowledge/known"}
+
+
+def test_the_generated_files_work(folder):
+    assert "noxfile.py" in folder.json("init")["changed"]
+    nox = [sys.executable, "-m", "nox", "--script-mode=none"]
+    assert "PASS" in folder.call(*nox, "-s", "doctor").stdout
+    folder.call(sys.executable, "-m", "mkdocs", "build", "--strict")
+    assert (folder.root / "site/knowledge/taste-review/index.html").exists()

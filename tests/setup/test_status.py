@@ -1,0 +1,51 @@
+from pensieve_docs.tools import init, state_file
+from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.status import status
+from tests.support import REPOSITORY
+
+STATE = ".pensieve/state.md"
+
+
+def test_without_a_folder_it_points_to_init(folder):
+    assert "pensieve init" in folder.run("status").stdout
+    assert list(folder.root.iterdir()) == []
+
+
+def test_counts_the_queue_and_the_last_write(folder):
+    outcome = apply(folder.project, "init", init.plan, creates=True)
+    folder.note("knowledge/due", short_term=True, created="2020-01-01")
+    folder.note("knowledge/later", short_term=True, created="2999-01-01")
+
+    data = status(folder.corpus())
+
+    assert data["layers"] == {"maxim": 4, "decision": 0, "pipeline": 3, "knowledge": 1}
+    assert data["short_term"] == {"notes": 2, "due": 1, "next_due": "2999-01-08"}
+    assert (data["state"], data["next_step"]) == ("ALIGNED", "refine")
+    assert data["last_event"]["id"] == outcome.transaction
+    assert "Last write  init at " in folder.run("status").stdout
+
+
+def test_findings_do_not_fail_it(virtuoso):
+    assert virtuoso.json("status")["must_fix"] == 3
+
+
+def test_the_state_file_keeps_what_the_user_added(folder):
+    mine = "## Plans\r\n\r\n```\r\n## Graph\r\n- State: mine\r\n```\r\n"
+    old = "## Project Paths\r\n- Project Root: `/home/me/p`\r\n- Wiki: elsewhere\r\n"
+    folder.write(STATE, f"\ufeff# State\r\n\r\n{mine}\r\n{old}")
+
+    text = state_file.refreshed(folder.corpus(), "SEEDED")[STATE].decode()
+
+    assert text.startswith(f"\ufeff# State\r\n\r\n{mine}")
+    assert "- Wiki: elsewhere\r\n" in text
+    assert "- State: SEEDED\r\n" in text
+    assert "/home/me" not in text
+    folder.write(STATE, text)
+    assert state_file.refreshed(folder.corpus(), "SEEDED") == {}
+
+
+def test_the_first_release_s_state_file_is_updated_in_place(folder):
+    old = (REPOSITORY / "tests/fixtures/v1/generated/state.txt").read_bytes()
+    folder.write(STATE, old)
+    new = state_file.refreshed(folder.corpus(), "DRIFTED")[STATE]
+    assert new == old.replace(b"ALIGNED", b"DRIFTED")

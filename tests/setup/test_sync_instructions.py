@@ -1,0 +1,198 @@
+import json
+import re
+import sys
+import sysconfig
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pensieve_docs.corpus import routes
+from pensieve_docs.doctor import examine
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.tools import launcher, sync_instructions
+from pensieve_docs.tools.sync_instructions import block
+
+START, END = block.MARKERS.start, block.MARKERS.end
+DEPLOY = ".pensieve/pipelines/run-when-deploying.md"
+
+
+@pytest.fixture
+def project(folder):
+    folder.note("pipelines/run-when-deploying", description="Ship. 触发词：部署、上线")
+    return folder
+
+
+def sync(folder, *arguments, **options):
+    return dict(sync_instructions.run(folder.project, *arguments, **options).result)
+
+
+def route_findings(folder):
+    return [f.code for f in examine(folder.corpus()).findings if f.code.startswith("STR-7")]
+
+
+def test_only_active_long_term_pipelines_are_routed(project):
+    project.note("pipelines/run-when-old", status="archived")
+    project.note("pipelines/run-when-new", short_term=True)
+    project.note("pipelines/run-when-on-call")
+    assert sync(project) == {"CLAUDE.md": "created", "AGENTS.md": "created"}
+    assert re.findall(r"(?m)^- .*\.md`$", project.read("AGENTS.md")) == [
+        f"- 部署, 上线: `{DEPLOY}`",
+        "- on call: `.pensieve/pipelines/run-when-on-call.md`",
+    ]
+    assert set(sync(project).values()) == {"unchanged"}
+
+
+def test_at_most_twenty_routes(project):
+    for number in range(25):
+        project.note(f"pipelines/run-when-{number}")
+    sync(project)
+    assert project.read("CLAUDE.md").count("run-when-") == 20
+    assert route_findings(project) == []
+
+
+outside = st.lists(st.sampled_from(["a", "é中", " ", "\n", "\r\n", "\x0c", "\u2028", "#"])).map(
+    "".join
+)
+
+
+@settings(max_examples=60)
+@given(st.sampled_from(["", "\ufeff"]), outside, outside, st.sampled_from(["\n", "\r\n"]))
+def test_text_outside_the_markers_keeps_every_byte(bom, above, below, end):
+    head, tail = f"{bom}{above}{end}{START}{end}", f"{END}{end}{below}"
+    spliced = block.splice(f"{head}old{end}{tail}".encode(), "CLAUDE.md", "new\n")
+    assert spliced.decode() == f"{head}new{end}{tail}"
+    assert (
+        block.splice((bom + above).encode(), "CLAUDE.md", "new\n").decode().startswith(bom + above)
+    )
+
+
+@pytest.mark.parametrize(
+    "text", [START, END, f"{END}\n{START}", f"{START}\n{END}\n{START}\n{END}", f"{START} x\n{END}"]
+)
+def test_malformed_markers_are_refused(project, text):
+    project.write("AGENTS.md", f"Mine\n{text}\nAlso mine\n")
+    before = project.snapshot()
+    with pytest.raises(PensieveError, match=r"AGENTS\.md:\d: The markers are malformed"):
+        sync(project)
+    assert project.snapshot() == before
+
+
+def test_a_right_block_is_left_alone_unless_forced(project):
+    project.write("CLAUDE.md", f"{START}\nTo ship, see {DEPLOY}\n{END}\n")
+    assert sync(project, "auto") == {"CLAUDE.md": "unchanged"}
+    assert sync(project, "auto", force=True) == {"CLAUDE.md": "updated"}
+
+
+def test_a_new_claude_file_imports_the_agents_file(project):
+    project.write("AGENTS.md", "Mine\n")
+    sync(project, "claude")
+    assert routes.imports_file(project.read("CLAUDE.md"), "AGENTS.md")
+    assert project.read("AGENTS.md") == "Mine\n"
+
+
+def test_an_import_serves_in_place_of_a_block(project):
+    project.write("CLAUDE.md", "@AGENTS.md\n")
+    assert sync(project) == {"CLAUDE.md": "unchanged", "AGENTS.md": "created"}
+    assert route_findings(project) == []
+
+
+def test_a_symlink_stays_one(project):
+    project.write("AGENTS.md", "Mine\n")
+    (project.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert sync(project) == {"AGENTS.md": "updated"}
+    assert (project.root / "CLAUDE.md").is_symlink()
+
+
+@pytest.mark.parametrize("file", ["../beside.md", ".git/config", DEPLOY])
+def test_some_files_cannot_be_named(project, file):
+    with pytest.raises(PensieveError, match=r"outside the project|is a note"):
+        sync(project, files=[file])
+
+
+def test_triggers_stay_text(project):
+    triggers = json.dumps([f"x {END}", "@secrets.txt", "a\nb $command"])
+    project.note("pipelines/run-when-odd", triggers=triggers)
+    sync(project)
+    text = project.read("CLAUDE.md")
+    assert text.count(END) == 1
+    assert not routes.imports_file(text, "secrets.txt")
+    assert route_findings(project) == []
+
+
+def test_other_tools_refresh_blocks_but_add_none(project):
+    sync(project, "agents")
+    project.write("CLAUDE.md", "Mine\n")
+    assert sync_instructions.refreshed(project.corpus()) == {}
+    changed = sync_instructions.refreshed(project.corpus().with_changes({DEPLOY: None}))
+    assert list(changed) == ["AGENTS.md"]
+    assert b"deploying" not in changed["AGENTS.md"]
+
+
+def test_two_branches_that_add_routes_merge(project):
+    project.note("pipelines/run-when-merging")
+    sync(project)
+    project.commit()
+    for branch in ("auditing", "testing"):
+        project.git("switch", "--create", branch, "main")
+        project.note(f"pipelines/run-when-{branch}")
+        sync(project)
+        project.commit()
+    project.git("merge", "auditing")
+    assert route_findings(project) == []
+
+
+def test_check_and_file_on_the_command_line(project):
+    project.write("AGENTS.md", "Mine\n")
+    assert "AGENTS.md" in project.run("sync-instructions", "--check", code=3).stdout
+    assert project.read("AGENTS.md") == "Mine\n"
+    done = project.json("sync-instructions", "--file", "AGENTS.md")
+    assert done["files"] == [{"path": "AGENTS.md", "action": "updated"}]
+    project.run("sync-instructions", "--check")
+
+
+def test_memory_is_written_on_request_with_a_backup(project):
+    name = re.sub("[^A-Za-z0-9]", "-", str(project.root))
+    memory = Path.home() / ".claude/projects" / name / "memory/MEMORY.md"
+    memory.parent.mkdir(parents=True)
+    memory.write_bytes(b"Mine\r\n")
+    sync(project)
+    sync(project, with_memory=True, dry_run=True)
+    assert memory.read_bytes() == b"Mine\r\n"
+
+    assert sync(project, with_memory=True)[str(memory)] == "updated"
+
+    assert memory.read_bytes().startswith(b"<!-- pensieve:auto-memory:start -->\r\n")
+    assert memory.read_bytes().endswith(b"end -->\r\n\r\nMine\r\n")
+    (backup,) = (project.project.state_root / "backups").iterdir()
+    assert backup.read_bytes() == b"Mine\r\n"
+    assert sync(project, with_memory=True)[str(memory)] == "unchanged"
+
+
+def test_only_the_user_can_move_the_memory(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path))
+    (tmp_path / "settings.json").write_text('{"autoMemoryDirectory": "~/mine"}')
+    project.write(".claude/settings.json", '{"autoMemoryDirectory": "~/theirs"}')
+    sync(project, with_memory=True)
+    assert list(Path.home().rglob("MEMORY.md")) == [Path.home() / "mine/MEMORY.md"]
+
+
+@pytest.mark.parametrize(
+    ("environment", "other_file", "expected"),
+    [
+        ("../elsewhere", "uv.lock", "pensieve"),
+        (".venv", "uv.lock", "uv run pensieve"),
+        ("my env", "README", "'my env/bin/pensieve'"),
+        (".nox/_nox_script_mode", "README", "nox -s kb-pensieve --"),
+    ],
+)
+def test_the_command_suits_the_installation(
+    project, monkeypatch, environment, other_file, expected
+):
+    project.write("noxfile.py", "from pensieve_docs import sessions\nsessions.register('kb-')\n")
+    project.write(other_file, "")
+    monkeypatch.setattr(sys, "prefix", str(project.root / environment))
+    monkeypatch.setattr(sysconfig, "get_path", lambda _: f"{sys.prefix}/bin")
+    assert launcher.command(project.corpus()) == expected
+    assert f'`{expected} recall "QUESTION"`' in block.render(project.corpus())

@@ -1,0 +1,180 @@
+import json
+import shutil
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+
+from pensieve_docs import __version__, origin
+from pensieve_docs.corpus import seeds
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.origin import Origin
+from pensieve_docs.tools import generated, init, upgrade
+from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.reports import ReportFiles
+from tests.support import REPOSITORY, Folder
+
+COMMITTING = "pipelines/run-when-committing"
+REFACTORING = "pipelines/run-when-refactoring"
+FIXTURES = REPOSITORY / "tests/fixtures/v1/generated"
+# Our dependencies come from the environment that runs the tests.
+OFFLINE_PIP = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_NO_COMPILE": "0"}
+
+
+def add(file, text):
+    file.write_bytes(file.read_bytes() + text.encode())
+
+
+def refresh(folder, *reset):
+    return upgrade.refresh(folder.project, "0", reset, ReportFiles("upgrade")).result
+
+
+@pytest.fixture
+def templates(folder, tmp_path, monkeypatch):
+    """Those of a later release, for `folder`, which this one set up."""
+    apply(folder.project, "init", init.plan, creates=True)
+    copy = shutil.copytree(REPOSITORY / "templates", tmp_path / "t", ignore=lambda *_: ["site"])
+    for module in (seeds, generated):
+        monkeypatch.setattr(module, "TEMPLATES", copy)
+    return copy
+
+
+@pytest.fixture
+def upstream(tmp_path):
+    repository = Folder(tmp_path / "upstream")
+    repository.write("README.md", "One")
+    repository.commit()
+    return repository
+
+
+def clone_of(upstream):
+    upstream.git("clone", ".", "../clone")
+    return Folder(upstream.root.parent / "clone")
+
+
+@pytest.mark.parametrize("kind", ["git", "checkout"])
+def test_the_new_code_refreshes_the_seeds(folder, upstream, tmp_path, kind):
+    for name in ("pensieve_docs", "plugins", "templates"):
+        ignore = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(REPOSITORY / name, upstream.root / name, ignore=ignore)
+    for name in ("pyproject.toml", "schema.json"):
+        shutil.copy(REPOSITORY / name, upstream.root)
+    upstream.commit()
+    places = {"base": tmp_path / "env", "platbase": tmp_path / "env"}
+    venv.create(places["base"], symlinks=sys.platform != "win32")
+    Path(sysconfig.get_path("purelib", vars=places), "ours.pth").write_text(
+        sysconfig.get_path("purelib")
+    )
+    python = Path(sysconfig.get_path("scripts", vars=places), "python")
+    address = f"git+{upstream.root.as_uri()}" if kind == "git" else clone_of(upstream).root
+    folder.call(python, "-m", "pip", "install", "--no-deps", address, env=OFFLINE_PIP)
+    folder.call(python, "-m", "pensieve_docs", "init")
+    add(upstream.root / f"templates/seeds/{COMMITTING}.md", "\nA new step.\n")
+    if kind == "checkout":  # The other case is the harder one: new code under the same number.
+        upstream.write("pensieve_docs/__init__.py", '__version__ = "99.0"\n')
+    latest = upstream.commit()
+
+    command = [python, "-m", "pensieve_docs", "upgrade", "--format=json"]
+    result = json.loads(folder.call(*command, env=OFFLINE_PIP | {"PIP_NO_DEPS": "1"}).stdout)
+
+    assert result["previous_version"].startswith(__version__)
+    assert result["version"] == (f"{__version__} ({latest[:7]})" if kind == "git" else "99.0")
+    assert folder.read(f".pensieve/{COMMITTING}.md").endswith("A new step.\n")
+    assert (latest in folder.read("noxfile.py")) == (kind == "git")
+    assert json.loads(folder.read(".pensieve/.state/pensieve-upgrade-summary.json")) == result
+
+
+def test_a_git_url_is_followed_by_fast_forward_only(upstream):
+    first = upstream.git("rev-parse", "HEAD")
+    source = Origin("git", upstream.root.as_uri(), first, revision=first)
+    assert "nothing newer" in upgrade.update(source).message
+    second = upstream.commit()
+    assert second[:7] in upgrade.update(source, dry_run=True).message
+    upstream.git("switch", "--orphan", "rewritten")
+    upstream.commit("Another history")
+    with pytest.raises(PensieveError, match=r"(?s)no fast-forward.*install --force-reinstall"):
+        upgrade.update(source)
+
+
+def test_a_diverged_checkout_is_left_alone(upstream):
+    clone = clone_of(upstream)
+    source = Origin("checkout", clone.root.as_uri(), editable=True)
+    mine = clone.commit("Mine")
+    assert "up to date" in upgrade.update(source).message
+    upstream.commit("Theirs")
+    with pytest.raises(PensieveError, match=r"(?s)diverged.*pull --rebase"):
+        upgrade.update(source)
+    assert clone.git("rev-parse", "HEAD") == mine
+
+
+def test_otherwise_it_says_what_to_run(upstream, tmp_path):
+    for source in (
+        None,
+        Origin("archive", "file:///a.whl"),
+        Origin("checkout", upstream.root.as_uri()),
+    ):
+        installed, message = upgrade.update(source)
+        assert not installed
+        assert "pip install" in message
+        assert "install pensieve" not in message
+    with pytest.raises(PensieveError, match="--no-update"):
+        upgrade.update(Origin("git", (tmp_path / "gone").as_uri(), "abc"))
+
+
+def test_edited_seeds_are_kept_until_reset(folder, templates):
+    for key in (COMMITTING, REFACTORING):
+        add(templates / f"seeds/{key}.md", "Newer\n")
+    unedited, edited = (f".pensieve/{key}.md" for key in (COMMITTING, REFACTORING))
+    folder.write(unedited, folder.read(unedited).replace("\n", "\r\n"))
+    add(folder.root / edited, "Mine\n")
+
+    result = refresh(folder)
+
+    assert result.refreshed == [unedited]
+    assert folder.read(unedited).endswith("]]\r\nNewer\r\n")
+    assert folder.read(edited).endswith("Mine\n")
+    assert "\n-Mine\n+Newer\n" in result.as_text()
+    assert refresh(folder, "run-when-refactoring")[2:] == ([edited], [])
+    assert seeds.state_of(folder.corpus(), REFACTORING) == seeds.SeedState.CURRENT
+
+
+def test_an_absent_seed_comes_back_only_on_request(folder, templates):
+    key = seeds.KEYS[-1]
+    (folder.root / f".pensieve/{key}.md").unlink()
+    assert refresh(folder).refreshed == []
+    assert refresh(folder, key).refreshed == [f".pensieve/{key}.md"]
+    with pytest.raises(PensieveError, match="is not a seed"):
+        refresh(folder, "knowledge/other")
+
+
+def test_generated_files_are_refreshed_unless_edited(folder, templates):
+    for name in ("routes.md", "mkdocs.yml.in", "noxfile.py.in"):
+        add(templates / "project" / name, "# Newer\n")
+    folder.write("mkdocs.yml", folder.read("mkdocs.yml").replace('"project"', "Renamed"))
+    folder.write("CLAUDE.md", "Mine\n" + folder.read("CLAUDE.md").replace("- commit,", "- save,"))
+    folder.write("AGENTS.md", folder.read("AGENTS.md").replace("Before", "Ere"))
+    add(folder.root / "noxfile.py", "# Mine\n")
+
+    result = refresh(folder)
+
+    assert result.refreshed == ["mkdocs.yml", "CLAUDE.md"]
+    assert [change.path for change in result.kept] == ["noxfile.py", "AGENTS.md"]
+    assert "site_name: Renamed" in folder.read("mkdocs.yml")
+    assert all(text in folder.read("CLAUDE.md") for text in ("Mine\n", "- save,", "# Newer"))
+
+
+def test_a_shared_address_is_not_replaced_by_a_local_one(folder, monkeypatch):
+    monkeypatch.setattr(origin, "shareable", lambda: Origin("git", "https://example.com/p", "ab"))
+    apply(folder.project, "init", init.plan, creates=True)
+    monkeypatch.setattr(origin, "shareable", lambda: Origin("checkout", "file:///mine"))
+    assert refresh(folder).refreshed == []
+
+
+def test_what_the_first_release_wrote_counts_as_unedited(folder):
+    for name in ("routes.txt", "noxfile.txt", "mkdocs.txt"):
+        assert generated.is_unedited((FIXTURES / name).read_text("utf-8"))
+    key = "maxims/reduce-complexity-before-adding-branches"
+    folder.write(f".pensieve/{key}.md", (FIXTURES / "seed.txt").read_bytes())
+    assert seeds.state_of(folder.corpus(), key).name in ("CURRENT", "OLDER")

@@ -65,7 +65,7 @@ class Similarity:
 
     def likely_links(self, note: Note, body: str, *, besides: Iterable[str] = ()) -> list[Match]:
         """The notes whose title, tags or sources this one speaks of, and does not link to yet."""
-        mentioned = _terms(body) | _topics(note)
+        mentioned = _body_terms(body) | _topics(note)
         shared = defaultdict[int, float](float)
         for topic in mentioned & self._about.keys():
             weight = self._weight(topic)
@@ -114,8 +114,8 @@ def describe(matches: Sequence[Match]) -> str:
 
 
 def _terms(text: str) -> set[str]:
-    """Words, and pairs of characters where a script has no spaces."""
-    return set(_TERM.findall(text.lower())) - _FILLER
+    """Words without a plural's s, and pairs of characters where a script has no spaces."""
+    return {term.removesuffix("s") for term in _TERM.findall(text.lower()) if term not in _FILLER}
 
 
 def _body_terms(body: str) -> set[str]:

@@ -4,15 +4,18 @@ import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
 
+from msgspec.structs import replace
+
 from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
 from pensieve_docs.corpus.note import text_items
+from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.schema import SCHEMA
+from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.tools import editing, lookup, naming, relocation, revision
 from pensieve_docs.tools.editing import prose
-from pensieve_docs.tools.plan import Plan
+from pensieve_docs.tools.plan import Plan, RefusedError
 from pensieve_docs.tools.refine import joining, moving
 from pensieve_docs.tools.refine.result import Refined
 from pensieve_docs.tools.routing import with_routes
@@ -47,6 +50,8 @@ def merge(
     files, attachments = _merged(corpus, corpus_with_target, sources, target)
     data = files[target.path] or b""
     files[target.path] = prose.add_links(data, revision.reading(target, data), links)
+    if is_new and SCHEMA.layers[target.layer].must_link:
+        _require_a_link(corpus.with_changes(files), target.key)
     results = [
         *(Refined(target.key, target.path, "merged", old_key=note.key) for note in sources),
         Refined(target.key, target.path, "created" if is_new else "updated"),
@@ -106,6 +111,13 @@ def _refuse_to_publish(sources: Sequence[Note], target: Note) -> None:
             path=withheld.path,
             line=withheld.line_of("publish"),
         )
+
+
+def _require_a_link(after: Corpus, key: str) -> None:
+    """The doctor would refuse it too, but with a remedy for a file that does not exist yet."""
+    for finding in findings_in_files(after):
+        if (finding.code, finding.key, finding.severity) == ("GRAPH-002", key, Severity.MUST_FIX):
+            raise RefusedError([replace(finding, fix="Name a note for it with --related KEY.")])
 
 
 def _attachment_moves(corpus: Corpus, sources: Sequence[Note], target: Note) -> dict[str, str]:

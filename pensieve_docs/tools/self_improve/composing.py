@@ -48,7 +48,9 @@ def updated(corpus: Corpus, note: Note, data: bytes, entry: Entry) -> bytes:
         )
     if entry.body is not None:
         data = _with_body(note, data, _plain_body(entry))
-    if entry.append and not editing.holds_lines(data, entry.append):
+    # Text that is there already marks a retry, unless the caller has seen this very revision.
+    seen = entry.expect == note.revision
+    if entry.append and (seen or not editing.holds_lines(data, entry.append)):
         data = editing.append(data, entry.append)
     if entry.title and entry.title != note.title:
         data = _retitled(revision.reading(note, data), data, note.title, entry.title)

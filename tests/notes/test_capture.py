@@ -1,0 +1,245 @@
+import io
+import json
+
+import pytest
+
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools import refine, self_improve
+from tests.notes.helpers import (
+    JANUARY_1,
+    MARCH_1,
+    capture,
+    codes,
+    destinations,
+    fact,
+    note,
+    run,
+    started,
+    text,
+)
+from tests.support import FAKE_TOKEN
+
+
+@pytest.fixture
+def project(folder):
+    return started(folder)
+
+
+def test_a_capture_is_a_draft_in_short_term(project, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", JANUARY_1)
+    written = capture(project, fact(tags=["auth"], sources=["src/*.py"], based_on=["base"]))
+    assert written.path == f".pensieve/short-term/{written.key}/content.md"
+    assert written.key.startswith("knowledge/tokens-last-an-hour-")
+    assert project.read(written.path).split("\n", 2)[2] == (
+        "type: knowledge\ntitle: Tokens last an hour\nstatus: draft\ncreated: 2026-01-01\n"
+        "tags: [auth]\nsources: [src/*.py]\n---\n\n# Tokens last an hour\n\n"
+        "The gateway drops them after that.\n\n## Context Links\n\n- Based on: [[knowledge/base]]\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("signals", "start"),
+    [
+        (["cross_project", "cross_language", "regression_risk", "tradeoff"], "maxims/ship"),
+        ({"cross_project": True, "tradeoff": True}, "decisions/20"),
+        ("recurring, ordered_steps, verifiable_completion", "pipelines/run-when-ship"),
+        (
+            {"tradeoff": False, "factual": True, "verifiable": True, "slows_work": True},
+            "knowledge/",
+        ),
+    ],
+)
+def test_the_first_row_of_signals_that_holds_wins(project, signals, start):
+    request = {"signals": signals, "title": "Shipping", "body": "Text", "related": "base"}
+    assert capture(project, request).key.startswith(start)
+
+
+def test_a_long_term_pipeline_gets_its_route(project):
+    project.run("sync-instructions")
+    request = fact("Run when deploying", type="Pipeline", related=["base"])
+    key = capture(project, request, long_term=True).key
+    assert note(project, key).listed("triggers") == ("deploying",)
+    assert f"{key}.md" in project.read("AGENTS.md")
+
+
+def test_a_retry_changes_nothing_on_another_day_or_after_a_review(project, monkeypatch):
+    request = fact(type="decision", related=["base"])
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", JANUARY_1)
+    key = capture(project, request).key
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", MARCH_1)
+    run(project, refine.promote, [key])
+    run(project, refine.move, key, "2026-01-01-renamed")
+    before = project.snapshot()
+    outcome = self_improve.run(project.project, request)
+    assert outcome.result.written[0].key == "decisions/2026-01-01-renamed"
+    assert (outcome.result.written[0].action, outcome.transaction) == ("unchanged", None)
+    assert project.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "title", ["缓存失效", "Café: l’été", "../../x", "CON", "🎉", "<b>[[x]]</b> #", "no", "长" * 300]
+)
+def test_different_notes_with_one_title_both_stay(project, title):
+    first, second = capture(project, [fact(title, "One."), fact(title, "Two.")])
+    assert [note(project, each.key).title for each in (first, second)] == [title, title]
+    assert ("One." in text(project, first.key), "Two." in text(project, second.key)) == (True, True)
+    assert [match.key for match in second.duplicates] == [first.key]
+    assert not {code for code in codes(project) if not code.startswith("STR")}
+
+
+def test_items_of_a_list_link_to_one_another_by_title_or_by_plain_key(project):
+    decision = fact(
+        "Cache", "See [[knowledge/slow-disk]].", type="decision", based_on=["Big files"]
+    )
+    written = capture(project, [decision, fact("Slow disk"), fact("Big files")])
+    assert destinations(project, written[0].key) == ["knowledge/slow-disk", written[2].key]
+
+
+def test_a_chosen_name_never_takes_over_a_short_link(project):
+    assert capture(project, fact(name="tokens")).key == "knowledge/tokens"
+    with pytest.raises(PensieveError, match="already answers to the name `Base`"):
+        capture(project, fact(type="maxim", name="Base"))
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        (fact(titel="x"), "Did you mean `title`?"),
+        (fact(type="desision"), "Did you mean `decision`?"),
+        (fact(type=None, signals=["factual"]), "knowledge: all of factual, verifiable, slows_work"),
+        (fact(signals=["trade_off"]), "Did you mean `tradeoff`?"),
+        (fact(title=" "), "no title"),
+        (fact(body="\n"), "no text"),
+        (fact(body=["a"]), "`body` must be text"),
+        (fact(body="\ud800"), "not UTF-8"),
+        (fact(body="---\ntitle: x\n---\nText"), "starts with frontmatter"),
+        (fact(body="x" * (SCHEMA.limits.note_bytes + 1)), "larger than the limit"),
+        (fact(tags=[1]), "`tags` must be a list of text"),
+        (fact(name="../x"), "cannot be the key"),
+        (fact(name="nul"), "cannot be the key"),
+        (fact(related=["a]] [[b"]), "not a note's key"),
+        (fact(review_by="03/04/2026"), "not one clear date"),
+        (fact(append="x"), "for a note that exists"),
+        (fact(body=f"Use {FAKE_TOKEN}"), "SEC-001"),
+        (fact(title=FAKE_TOKEN), "SEC-001"),
+        (fact("Base again", type="decision"), "`related`. Likely: knowledge/base"),
+        (fact(type="decision", based_on=["bases"]), "Did you mean `knowledge/base`?"),
+        ({"update": "bases", "append": "x"}, "Did you mean `knowledge/base`?"),
+        ({"update": "base"}, "nothing to change"),
+        ({"update": "base", "body": ""}, "would erase"),
+        ({"update": "base", "body": "a", "append": "b"}, "both"),
+        ({"update": "base", "type": "maxim", "append": "b"}, "refine move knowledge/base maxims"),
+        (7, "Item 2 of 2: A note must be a JSON object"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_one_bad_item_refuses_the_list_and_says_why(project, request_, message):
+    before = project.snapshot()
+    with pytest.raises(PensieveError) as refusal:
+        capture(project, [fact("Good"), request_])
+    assert message in str(refusal.value)
+    assert FAKE_TOKEN[4:].lower() not in str(refusal.value).lower()
+    assert project.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b'{"title": "a",\n "body": "b\nc"}', "in:2: The input is not valid JSON"),
+        (b'{"body": "a", "body": "b"}', "`body` is given twice"),
+        (b'{"a":' * 100_000, "not valid JSON"),
+        ("{}".encode("utf-16"), "not UTF-8"),
+        (b" ", "empty"),
+        (b" " * (SCHEMA.limits.input_bytes + 1), "limit of 16 MiB"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_unreadable_input_names_the_cause(data, message):
+    with pytest.raises(PensieveError) as refusal:
+        self_improve.load(io.BytesIO(data), "in")
+    assert message in str(refusal.value)
+
+
+def test_a_markdown_file_keeps_its_own_keys_and_comments(project):
+    block = "Type: knowledge\n# Ask first.\nowner: ops\nrelated: [[base]]"
+    file = f"---\n{block}\n---\n# Ports: fixed\n\nText\n"
+    written = capture(project, file)
+    assert note(project, written.key).title == "Ports: fixed"
+    assert "# Ask first.\nowner: ops\n" in text(project, written.key)
+    assert "related" not in note(project, written.key).fields
+    assert destinations(project, written.key) == ["knowledge/base"]
+    assert capture(project, "\ufeff" + file.replace("\n", "\r\n")).action == "unchanged"
+
+
+def test_a_markdown_file_with_a_notes_id_overwrites_only_when_told_to(project):
+    edited = text(project, "knowledge/base").replace("first", "best")
+    with pytest.raises(PensieveError, match="--update knowledge/base"):
+        capture(project, edited)
+    assert capture(project, edited, flags={"update": "base"}).action == "updated"
+    assert "The best note." in text(project, "knowledge/base")
+
+
+def test_an_update_splices_and_its_retry_changes_nothing(project, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", MARCH_1)
+    project.note("maxims/other")
+    file = project.root / note(project, "knowledge/base").path
+    old = "\ufeff" + file.read_text().replace("[test]", "[test] # mine").replace("\n", "\r\n")
+    file.write_bytes(old.encode())
+    revision = note(project, "knowledge/base").revision
+    request = {"update": "base", "expect": revision, "append": "More.", "related": "other"}
+    assert [capture(project, request).action for _ in range(2)] == ["updated", "unchanged"]
+    assert file.read_bytes().decode() == old.replace("tags:", "updated: 2026-03-01\r\ntags:") + (
+        "\r\nMore.\r\n\r\n## Context Links\r\n\r\n- Related: [[maxims/other]]\r\n"
+    )
+
+
+def test_a_lost_update_is_a_conflict(project):
+    stale = project.json("show", "base")["revision"]
+    fresh = capture(project, {"update": "base", "append": "Theirs."}).revision
+    with pytest.raises(PensieveError, match=f"(?s)Conflict.*expect revision {fresh}"):
+        capture(project, {"update": "base", "expect": stale, "body": "Mine."})
+    capture(project, {"update": "base", "expect": fresh, "body": "Mine.", "title": "Root"})
+    assert text(project, "knowledge/base").endswith("---\n\n# Root\n\nMine.\n")
+
+
+def test_a_line_can_be_repeated_by_one_who_has_seen_it(project):
+    first = capture(project, {"update": "base", "append": "Again."})
+    capture(project, {"update": "base", "append": "Again.", "expect": first.revision})
+    assert text(project, "knowledge/base").count("Again.") == 2
+
+
+def test_a_mask_is_never_written_over_a_credential(project):
+    project.note("knowledge/leak", f"Use {FAKE_TOKEN}.")
+    shown = project.corpus().body(note(project, "knowledge/leak"))
+    with pytest.raises(PensieveError, match="mask"):
+        capture(project, {"update": "leak", "body": f"{shown} More."})
+    capture(project, {"update": "leak", "append": "More."})
+    assert FAKE_TOKEN in text(project, "knowledge/leak")
+
+
+def test_near_duplicates_and_likely_links(project):
+    line = "The scheduler drops a job when its lease expires before the heartbeat."
+    project.note("knowledge/lease", line, title="Lost jobs")
+    project.note("knowledge/pool", "Ten at most.", title="连接池上限")
+    project.note("knowledge/fonts", "Unrelated words.", title="Font licences")
+    written = capture(project, fact("Why work vanishes", f"{line}\n连接池上限"))
+    assert [match.key for match in written.duplicates] == ["knowledge/lease"]
+    assert [match.key for match in written.likely_links] == ["knowledge/pool"]
+
+
+def test_the_command_takes_flags_stdin_and_files(project):
+    before = project.snapshot()
+    flags = ["--type", "knowledge", "--title", "By flags", "--body", "Text", "--tag", "a,b"]
+    assert "+tags: [a, b]" in project.run("self-improve", *flags, "--dry-run").stdout
+    assert project.snapshot() == before
+
+    result = project.json("self-improve", "-", stdin="\ufeff" + json.dumps([fact("中文")]))
+    assert result["transaction"]
+    assert (result["written"][0]["action"], note(project, result["written"][0]["key"]).title) == (
+        "created",
+        "中文",
+    )
+    project.write("draft.md", "# Be brief\n\nAlways.\n")
+    done = project.run("self-improve", "draft.md", "--type", "maxim", "--long-term")
+    assert "(.pensieve/maxims/be-brief-" in done.stdout

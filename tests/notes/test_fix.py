@@ -1,0 +1,90 @@
+import pytest
+import yaml
+
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools import fix
+from tests.notes.helpers import codes, destinations, note, run, text
+
+FIXABLE = {code for code, rule in SCHEMA.rules.items() if rule.fixable}
+
+
+@pytest.fixture
+def untidy(folder):
+    folder.write(
+        ".pensieve/knowledge/缓存/content.md", "# Cache: why\r\n\r\n[[short-term/maxims/new]]\r\n"
+    )
+    folder.write(".pensieve/knowledge/会话/content.md", "No heading.\n")
+    folder.write(
+        ".pensieve/maxims/low.md", "# Low\n\n---\nStatus: Active # ok\ntags: a, b\n---\nText\n"
+    )
+    folder.note("maxims/new", short_term=True, tags="[]")
+    folder.write(
+        ".pensieve/state.md", "# State\n\n## Graph\n\n```mermaid\ngraph LR\n```\n\n## Mine\nKept\n"
+    )
+    folder.commit(when="2025-03-04T12:00:00")
+    return folder
+
+
+def test_it_cures_every_fixable_rule_once(untidy):
+    assert codes(untidy) >= FIXABLE
+    lines = run(untidy, fix.plan).result
+    assert {line.split()[1] for line in lines} == FIXABLE
+    assert not codes(untidy) & {*FIXABLE, "FM-203", "FM-206"}
+    assert "Kept" in untidy.read(".pensieve/state.md")
+    again = run(untidy, fix.plan)
+    assert (again.result, again.transaction) == ([], None)
+
+
+def test_fields_come_from_the_heading_the_path_and_git(untidy):
+    run(untidy, fix.plan)
+    cache = note(untidy, "knowledge/缓存")
+    assert (cache.title, cache.status, str(cache.created)) == ("Cache: why", "active", "2025-03-04")
+    assert text(untidy, cache.key).endswith("---\r\n# Cache: why\r\n\r\n[[maxims/new]]\r\n")
+    assert text(untidy, "maxims/low").endswith(
+        "status: active # ok\ncreated: 2025-03-04\ntags: [a, b]\n---\n# Low\n\nText\n"
+    )
+
+
+def test_a_rule_that_is_off_is_not_applied(untidy):
+    rules = "".join(f'{code} = "off"\n' for code in FIXABLE)
+    untidy.write(".pensieve/config.toml", f"[rules]\n{rules}")
+    assert run(untidy, fix.plan).changes == ()
+
+
+def test_a_withheld_note_stays_withheld(folder):
+    folder.write(".pensieve/maxims/private.md", "publish: false\n\nPrivate.\n")
+    run(folder, fix.plan)
+    assert note(folder, "maxims/private").id
+    assert not note(folder, "maxims/private").publish
+
+
+def test_a_new_id_does_not_draw_a_link_away(folder):
+    folder.note("knowledge/Auth", id="other")
+    folder.note("knowledge/reader", "[[auth]]")
+    folder.write(".pensieve/maxims/auth_.md", "Text\n")
+    run(folder, fix.plan)
+    assert destinations(folder, "knowledge/reader") == ["knowledge/Auth"]
+
+
+def test_what_needs_judgement_does_not_hold_up_the_rest(folder):
+    folder.note("maxims/twice", status="Active\nstatus: draft", tags=None)
+    folder.note("maxims/when", created="03/04/2026", title="a: b")
+    folder.write(".pensieve/maxims/open.md", "---\nid: open\n\nText [[short-term/maxims/when]]\n")
+    run(folder, fix.plan)
+    assert {"FM-101", "FM-103", "FM-204"} <= codes(folder)
+    assert not codes(folder) & FIXABLE
+
+
+def test_virtuoso_gets_valid_yaml_and_keeps_every_body(virtuoso):
+    def parts(corpus):
+        return {each.key: corpus.data(each).split(b"---\n", 2) for each in corpus.files}
+
+    before = virtuoso.corpus()
+    virtuoso.run("doctor", "--fix", code=3)
+    after = virtuoso.corpus()
+    assert sum(parts(before)[key] != new for key, new in parts(after).items()) > 20
+    for key, (_, block, body) in parts(after).items():
+        assert yaml.safe_load(block)["title"] == before.notes[key].title
+        assert after.notes[key].fields == before.notes[key].fields
+        assert body == parts(before)[key][2]
+    assert not codes(virtuoso) & FIXABLE

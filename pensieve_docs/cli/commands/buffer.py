@@ -1,0 +1,99 @@
+import json
+import sys
+
+import click
+import msgspec
+
+from pensieve_docs.cli import options, output
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.escaping import terminal_text
+from pensieve_docs.evolve import text, values
+from pensieve_docs.evolve.buffer import Buffer, parse_ttl
+from pensieve_docs.schema import SCHEMA
+
+_expect = click.option(
+    "--expect",
+    type=click.IntRange(min=0),
+    metavar="VERSION",
+    help="Only if the key is at this version; 0 means absent.",
+)
+
+
+@click.group()
+def command() -> None:
+    """Keep JSON working state on this machine, safe from crashes.
+
+    \b
+    Examples:
+      pensieve buffer set plan '{"next": "write tests"}' --ttl 2d
+      pensieve buffer get plan
+      pensieve buffer set plan '{"next": "review"}' --expect 1
+    """
+
+
+@command.command("set", context_settings={"ignore_unknown_options": True})  # A value may be -1.
+@click.argument("key")
+@click.argument("value", metavar="JSON|-")
+@click.option("--ttl", default="7d", show_default=True, help="Such as 90s, 30m, 12h, 7d or never.")
+@_expect
+@options.formats()
+def set_(key: str, value: str, ttl: str, expect: int | None) -> None:
+    """Store a value, given here or on stdin."""
+    if value == "-":
+        value = decode(sys.stdin.buffer.read(SCHEMA.limits.input_bytes), "stdin")
+    item = _buffer().set(key, values.decode(value, "value"), ttl=parse_ttl(ttl), expect=expect)
+    output.result(msgspec.to_builtins(item), f"Set {item.key}: version {item.version}.")
+
+
+@command.command()
+@click.argument("key")
+@options.formats()
+def get(key: str) -> None:
+    """Print a value. With --format json, its version, access count and times too."""
+    item = _buffer().item(key)
+    if not item:
+        raise PensieveError(
+            f"There is no key `{key}`, or it expired.", "See `pensieve buffer list`."
+        )
+    output.result(msgspec.to_builtins(item), json.dumps(item.value, ensure_ascii=False))
+
+
+@command.command()
+@click.argument("key")
+@_expect
+@options.formats()
+def delete(key: str, expect: int | None) -> None:
+    """Remove a key."""
+    deleted = _buffer().delete(key, expect=expect)
+    said = f"Deleted {key}." if deleted else f"There was no key {key}."
+    output.result({"key": key, "deleted": deleted}, terminal_text(said))
+
+
+@command.command("list")
+@click.argument("prefix", default="")
+@options.formats()
+def list_(prefix: str) -> None:
+    """Show the keys, or those that start with PREFIX."""
+    items = _buffer().items(prefix)
+    output.result({"items": msgspec.to_builtins(items)}, terminal_text(text.items(items)))
+
+
+@command.command()
+@options.formats()
+def cleanup() -> None:
+    """Remove the expired keys now."""
+    removed = _buffer().cleanup()
+    output.result({"removed": removed}, f"Removed {removed} expired key(s).")
+
+
+@command.command()
+@options.formats()
+def stats() -> None:
+    """Show how full the buffer is, and how much it is used."""
+    statistics = _buffer().stats()
+    output.result(msgspec.to_builtins(statistics), text.statistics(statistics))
+
+
+def _buffer() -> Buffer:
+    return Buffer(options.project())

@@ -1,0 +1,95 @@
+from collections.abc import Callable
+
+import click
+import msgspec
+
+from pensieve_docs import evolve
+from pensieve_docs.cli import options, output
+from pensieve_docs.cli.options import Command
+from pensieve_docs.escaping import terminal_text
+from pensieve_docs.evolve.learnings.kinds import KINDS
+
+
+@click.group()
+def command() -> None:
+    """Keep dated lessons, errors and feature requests in .learnings/.
+
+    \b
+    Examples:
+      pensieve learn lesson "Pin the browser" --learned "CI took a newer Chromium"
+      pensieve learn error "Port in use" --message "EADDRINUSE :8000" --solution "Use port 0"
+      pensieve learn list
+      pensieve learn promote "Port in use"
+    """
+
+
+def _fields(kind: str) -> Callable[[Command], Command]:
+    def add_options(function: Command) -> Command:
+        for name, (heading, *_) in reversed(KINDS[kind].fields.items()):
+            flag = f"--{name.replace('_', '-')}"
+            function = click.option(flag, default="", help=f"{heading}.")(function)
+        return function
+
+    return add_options
+
+
+@command.command()
+@click.argument("title")
+@_fields("lesson")
+@options.dry_run
+@options.formats()
+def lesson(title: str, dry_run: bool, **fields: str) -> None:
+    """Add an entry to LEARNINGS.md."""
+    _add("lesson", title, fields, dry_run)
+
+
+@command.command()
+@click.argument("title")
+@_fields("error")
+@options.dry_run
+@options.formats()
+def error(title: str, dry_run: bool, **fields: str) -> None:
+    """Add an entry to ERRORS.md, or count an error that is there already."""
+    _add("error", title, fields, dry_run)
+
+
+@command.command()
+@click.argument("title")
+@_fields("feature")
+@options.dry_run
+@options.formats()
+def feature(title: str, dry_run: bool, **fields: str) -> None:
+    """Add an entry to FEATURE_REQUESTS.md."""
+    _add("feature", title, fields, dry_run)
+
+
+@command.command("list")
+@click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False), help="Only these.")
+@options.formats()
+def list_(kind: str | None) -> None:
+    """Show the entries, with their keys and counts."""
+    from pensieve_docs.evolve import text
+
+    entries = [e for e in evolve.entries(project=options.project()) if kind in (None, e.kind)]
+    rows = [(entry.key, str(entry.count), entry.promoted_to or "") for entry in entries]
+    table = text.table(("KEY", "COUNT", "PROMOTED TO"), rows) if rows else "There are no entries."
+    output.result({"entries": msgspec.to_builtins(entries)}, terminal_text(table))
+
+
+@command.command()
+@click.argument("entry", metavar="KEY|TITLE")
+@options.dry_run
+@options.formats()
+def promote(entry: str, dry_run: bool) -> None:
+    """Make a draft knowledge note of an entry."""
+    from pensieve_docs.cli import writing
+
+    outcome = evolve.promote(entry, project=options.project(), dry_run=dry_run)
+    writing.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+
+
+def _add(kind: str, title: str, fields: dict[str, str], dry_run: bool) -> None:
+    from pensieve_docs.cli import writing
+
+    outcome = evolve.learn(kind, title, fields, project=options.project(), dry_run=dry_run)
+    writing.report(outcome, msgspec.to_builtins(outcome.result), outcome.result.as_text())

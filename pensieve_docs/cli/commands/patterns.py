@@ -1,0 +1,35 @@
+import click
+import msgspec
+
+from pensieve_docs import evolve
+from pensieve_docs.cli import options, output
+from pensieve_docs.escaping import terminal_text
+from pensieve_docs.evolve import text
+
+
+@click.command()
+@click.argument("type_", metavar="[TYPE]", required=False)
+@click.option("--propose", is_flag=True, help="Write TYPE's usual steps as a draft pipeline.")
+@options.dry_run
+@options.formats()
+def command(type_: str | None, propose: bool, dry_run: bool) -> None:
+    """Show what the finished tasks of each type have in common.
+
+    \b
+    Examples:
+      pensieve patterns
+      pensieve patterns release --propose
+    """
+    found = evolve.patterns(type_, project=options.project())
+    if not propose:
+        output.result(msgspec.to_builtins(found), terminal_text(text.patterns(found)))
+        return
+    if not type_:
+        raise click.UsageError("--propose needs a TYPE.")
+
+    from pensieve_docs.cli import writing
+
+    outcome = evolve.propose(type_, project=options.project(), dry_run=dry_run)
+    keys = " ".join(each.key for each in outcome.result.written)
+    said = f"{outcome.result.as_text()}\nReview both, then run: pensieve refine promote {keys}"
+    writing.report(outcome, msgspec.to_builtins(found) | outcome.result.as_json(), said)

@@ -1,0 +1,52 @@
+"""Tasks that survive a crash, and what can be learned from them.
+
+These names are the Python API. Each is imported on first use, since hooks import this package.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pensieve_docs.evolve.brief import resume
+    from pensieve_docs.evolve.buffer import Buffer, ConflictError
+    from pensieve_docs.evolve.journal import Journal
+    from pensieve_docs.evolve.learnings.promotion import promote
+    from pensieve_docs.evolve.learnings.reading import entries
+    from pensieve_docs.evolve.learnings.writing import learn
+    from pensieve_docs.evolve.mining import patterns
+    from pensieve_docs.evolve.proposal import propose
+    from pensieve_docs.evolve.tasks import Task, task
+
+__all__ = [
+    "Buffer",
+    "ConflictError",
+    "Journal",
+    "Task",
+    "entries",
+    "learn",
+    "patterns",
+    "promote",
+    "propose",
+    "resume",
+    "task",
+]
+
+_MODULES = {
+    "Buffer": "buffer",
+    "ConflictError": "buffer",
+    "Journal": "journal",
+    "Task": "tasks",
+    "entries": "learnings.reading",
+    "learn": "learnings.writing",
+    "patterns": "mining",
+    "promote": "learnings.promotion",
+    "propose": "proposal",
+    "resume": "brief",
+    "task": "tasks",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

@@ -1,0 +1,83 @@
+"""The short brief from which an agent carries on after losing its context."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
+
+from pensieve_docs import credentials, store
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.layout import place_of
+from pensieve_docs.corpus.tree import DiskTree
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.evolve import templates
+from pensieve_docs.evolve.journal import BRIEF_FILE, Journal, begin_command, checked_id
+from pensieve_docs.evolve.projects import ProjectLike
+from pensieve_docs.evolve.records import Progress
+from pensieve_docs.evolve.text import preview
+from pensieve_docs.store import History, Transaction, disk
+
+
+@dataclass(frozen=True)
+class Brief:
+    tasks: Sequence[Progress]  # The latest first.
+    notes: dict[str, list[str]]  # By task id, the keys of the notes written since it started.
+    text: str  # Markdown. Empty if there is nothing to resume.
+
+    def as_json(self) -> dict[str, Any]:
+        tasks = [msgspec.to_builtins(task) | {"notes": self.notes[task.id]} for task in self.tasks]
+        return {"tasks": tasks, "brief": self.text}
+
+
+def resume(id: str | None = None, *, project: ProjectLike = None) -> Brief:
+    """The brief on the open tasks, or on one, which may have failed. It is also kept as a file."""
+    journal = Journal(project)
+    tasks = journal.unfinished() if id is None else [_named(journal, checked_id(id))]
+    if not tasks:
+        return Brief([], {}, "")
+    history = store.history(journal.project)
+    notes = {task.id: _notes_in(journal.project, writes_since(task, history)) for task in tasks}
+    text = credentials.mask(_render(journal.project, tasks, notes))
+    with suppress(OSError):  # A read-only checkout, or another process that writes the same.
+        disk.replace(journal.project.state_path(BRIEF_FILE), [text.encode()])
+    return Brief(tasks, notes, text)
+
+
+def writes_since(task: Progress, history: History) -> list[Transaction]:
+    """Newest first, those that still stand. The log cannot tell whose they were."""
+    return [
+        each
+        for each in history.transactions
+        if each.time >= task.started
+        and each.status == "committed"
+        and not each.header.undoes
+        and each.id not in history.undone
+    ]
+
+
+def _named(journal: Journal, id_: str) -> Progress:
+    for task in journal.unfinished(failed=True):
+        if task.id == id_:
+            return task
+    raise PensieveError(f"There is no unfinished task `{id_}`.", "See `pensieve task list --all`.")
+
+
+def _notes_in(project: Project, writes: Sequence[Transaction]) -> list[str]:
+    steps = (step for write in reversed(writes) for step in write.steps if step.after)
+    places = (place_of(step.path.removeprefix(f"{project.data_path}/")) for step in steps)
+    return list(dict.fromkeys(place.key for place in places if place))
+
+
+def _render(project: Project, tasks: Sequence[Progress], notes: dict[str, list[str]]) -> str:
+    from pensieve_docs.tools import launcher
+
+    return templates.render(
+        BRIEF_FILE,
+        tasks=tasks,
+        notes=notes,
+        pensieve=launcher.command(Corpus(project, DiskTree(project))),
+        begin_command=begin_command,
+        preview=preview,
+    )

@@ -1,0 +1,262 @@
+"""The task journal. Each call is one short write to the log, so an open task blocks nobody.
+
+An open task lives in the log, which keeps it whole. When it fails, its progress moves to the
+buffer, from where the next attempt takes it.
+"""
+
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from itertools import takewhile
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from pensieve_docs import credentials, store
+from pensieve_docs.corpus.layout import fold
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.evolve import records, values
+from pensieve_docs.evolve.buffer import Buffer
+from pensieve_docs.evolve.projects import ProjectLike, project_of, require_folder
+from pensieve_docs.evolve.records import STREAM, Opening, Progress, Run, Step
+from pensieve_docs.store import Kind, Record, Writer, checkout
+
+TASK_BYTES = 8 * 2**20
+OPEN_BYTES = 32 * 2**20
+ID_CHARACTERS = 100
+ERROR_CHARACTERS = 4_000
+BRIEF_FILE = "SESSION-STATE.md"
+
+_SAVED = "task:"  # The prefix of a failed task's key in the buffer.
+_RECORD_BYTES = 150  # What the log adds to the data of a record.
+
+
+class Begun(NamedTuple):
+    progress: Progress
+    resumed: bool
+
+
+class Journal:
+    def __init__(self, project: ProjectLike = None) -> None:
+        self.project = project_of(project)
+        self.notices: list[str] = []  # What the log had to say of recovery and damage.
+        self._buffer = Buffer(self.project)
+
+    def begin(
+        self,
+        id_: str,
+        type_: str,
+        *,
+        goal: str = "",
+        metadata: Mapping[str, Any] | None = None,
+        fresh: bool = False,
+    ) -> Begun:
+        """Open a task. One that is open, or failed, under this id carries on, unless `fresh`."""
+        now = datetime.now(UTC)
+        new = Progress(
+            id=checked_id(id_),
+            type=checked_type(type_),
+            goal=values.checked_text(goal, "goal"),
+            metadata=_checked_object(metadata or {}, "metadata"),
+            started=now,
+            updated=now,
+        )
+        with self._writer() as writer:
+            self._refuse_overflow()
+            run = _open_run(writer, new.id)
+            if run and not fresh:
+                progress = _of_type(records.replay(run), new.type)
+                writer.append(STREAM, new.id, Kind.DATA, Step(_used(run[-1]), resumed=True))
+                return Begun(progress, resumed=True)
+            if run:
+                self._end(writer, run, run[-1].time, success=False, error="Abandoned")
+            if failed := None if fresh else self._failed(new.id):
+                new = replace(
+                    _of_type(failed, new.type),
+                    status="open",
+                    goal=new.goal or failed.goal,
+                    metadata=failed.metadata | new.metadata,
+                    attempt=failed.attempt + 1,
+                )
+            writer.append(STREAM, new.id, Kind.BEGIN, Opening(new, _used(None, new)))
+            if failed or fresh:
+                self._buffer.delete(_SAVED + new.id)
+            return Begun(new, resumed=bool(failed))
+
+    def log(
+        self,
+        id_: str,
+        step: str | None,
+        data: object = None,
+        *,
+        issues: Sequence[str] = (),
+        state: Mapping[str, Any] | None = None,
+    ) -> Step:
+        """Record a finished step, or with None only the rest. `state` replaces the saved state."""
+        id_ = checked_id(id_)
+        entry = Step(
+            used=0,
+            name=None if step is None else values.checked_name(step, "step"),
+            data=values.checked_json(data, "data"),
+            issues=tuple(values.checked_text(issue, "issue") for issue in issues if issue.strip()),
+            state=None if state is None else _checked_object(state, "state"),
+        )
+        with self._writer() as writer:
+            last = next(writer.newest_first(STREAM, id_), None)
+            if not last or last.ends_run:
+                raise self._not_open(id_, last)
+            entry = replace(entry, used=_used(last, entry))
+            if entry.used > TASK_BYTES:
+                cause = f"The task has logged more than the limit of {TASK_BYTES >> 20} MiB."
+                raise PensieveError(cause, "Commit it, and carry on in a new task.")
+            writer.append(STREAM, id_, Kind.DATA, entry)
+        return entry
+
+    def commit(self, id_: str) -> Progress:
+        """End the task as a success, and clear its state."""
+        with self._writer() as writer:
+            run = self._require_open(writer, id_)
+            self._buffer.delete(_SAVED + run[0].id)
+            self._end(writer, run, datetime.now(UTC), success=True)
+        return replace(records.replay(run), status="committed", state={}, error=None)
+
+    def abort(self, id_: str, error: str = "") -> Progress:
+        """End the task as a failure, and keep its state, with the error, for the next attempt."""
+        error, now = values.checked_text(error, "error"), datetime.now(UTC)
+        with self._writer() as writer:
+            run = self._require_open(writer, id_)
+            failed = replace(
+                records.replay(run), status="aborted", updated=now, error=error or None
+            )
+            self._buffer.store(_SAVED + failed.id, msgspec.json.encode(failed).decode())
+            self._end(writer, run, now, success=False, error=error)
+        return failed
+
+    def unfinished(self, *, failed: bool = False) -> list[Progress]:
+        """The open tasks, and with `failed` those whose state is still kept. The latest first."""
+        runs = records.open_runs(store.records(self.project, STREAM))
+        tasks = [records.replay(run) for run in runs.values()]
+        if failed:
+            saved = (_saved_task(item.value) for item in self._buffer.items(_SAVED))
+            tasks += [task for task in saved if task and task.id not in runs]
+        return sorted(tasks, key=lambda task: task.updated, reverse=True)
+
+    def runs(self) -> list[Run]:
+        """The summaries of finished tasks, oldest first."""
+        return [each.read(Run) for each in store.records(self.project, STREAM) if each.ends_run]
+
+    def left_behind(self) -> list[str]:
+        """A notice for each log of tasks that came with a copy of the project, and is not used."""
+        notices = []
+        for log in checkout.other_logs(self.project):
+            with suppress(OSError, PensieveError):
+                if log.read(STREAM).records:
+                    notices.append(
+                        f"{self.project.relative(log.folder)}/ holds the tasks of another checkout,"
+                        " which are not shown here. Delete it if you do not need them."
+                    )
+        return notices
+
+    @contextmanager
+    def _writer(self) -> Iterator[Writer]:
+        require_folder(self.project)
+        with store.writer(self.project) as writer:
+            self.notices += writer.notices
+            yield writer
+
+    def _end(
+        self, writer: Writer, run: list[Record], at: datetime, *, success: bool, error: str = ""
+    ) -> None:
+        summary = records.summarise(run, at, success=success, error=error)
+        writer.append(STREAM, run[0].id, Kind.COMMIT if success else Kind.ABORT, summary)
+        (self.project.state_root / BRIEF_FILE).unlink(missing_ok=True)  # It is out of date now.
+
+    def _failed(self, id_: str) -> Progress | None:
+        return _saved_task(self._buffer.get(_SAVED + id_))
+
+    def _require_open(self, writer: Writer, typed: str) -> list[Record]:
+        id_ = checked_id(typed)
+        if run := _open_run(writer, id_):
+            return run
+        raise self._not_open(id_, next(writer.newest_first(STREAM, id_), None))
+
+    def _not_open(self, id_: str, last: Record | None) -> PensieveError:
+        if last:
+            ended = "committed" if last.kind == Kind.COMMIT else "aborted"
+            command = begin_command(id_, last.read(Run).type)
+            return PensieveError(f"The task `{id_}` was {ended}.", f"Run `pensieve {command}`.")
+        others = ", ".join(task.id for task in self.unfinished()[:5])
+        remedy = f"Open one with `pensieve {begin_command(id_, 'TYPE')}`."
+        cause = f"There is no open task `{id_}`."
+        return PensieveError(cause, f"{remedy} Open now: {others}." if others else remedy)
+
+    def _refuse_overflow(self) -> None:
+        # The size of the whole log is quick to learn, and nearly always settles the matter.
+        segments = checkout.own_log(self.project).folder.iterdir()
+        if sum(segment.stat().st_size for segment in segments) <= OPEN_BYTES:
+            return
+        runs = records.open_runs(store.records(self.project, STREAM))
+        if sum(records.bytes_used(run[-1]) for run in runs.values()) > OPEN_BYTES:
+            cause = f"The open tasks take more than the limit of {OPEN_BYTES >> 20} MiB."
+            raise PensieveError(cause, "See `pensieve task list`, and commit or abort some.")
+
+
+def checked_id(typed: str) -> str:
+    id_ = values.checked_name(typed, "task id", ID_CHARACTERS)
+    if id_.startswith("-"):
+        raise PensieveError("A task id may not start with `-`.", "It would be taken for an option.")
+    return id_
+
+
+def checked_type(typed: str) -> str:
+    return fold(values.checked_name(typed, "task type", ID_CHARACTERS))
+
+
+def begin_command(id_: str, type_: str) -> str:
+    return shlex.join(["task", "begin", id_, "--type", type_])
+
+
+def error_text(error: BaseException) -> str:
+    """Nobody chose the words of an exception, so a credential there is masked and not refused."""
+    text = f"{type(error).__name__}: {error}".removesuffix(": ")
+    return credentials.mask(text)[:ERROR_CHARACTERS].encode(errors="backslashreplace").decode()
+
+
+def _checked_object(value: object, what: str) -> dict[str, Any]:
+    checked = values.checked_json(dict(value) if isinstance(value, Mapping) else value, what)
+    if not isinstance(checked, dict):
+        raise PensieveError(f"The {what} must be a JSON object.", 'Write it as {"name": value}.')
+    return checked
+
+
+def _open_run(writer: Writer, id_: str) -> list[Record]:
+    run: list[Record] = []
+    for record in takewhile(lambda record: not record.ends_run, writer.newest_first(STREAM, id_)):
+        run.append(record)
+        if record.kind == Kind.BEGIN:
+            break
+    return run[::-1]
+
+
+def _used(last: Record | None, data: object = None) -> int:
+    return (
+        (records.bytes_used(last) if last else 0) + len(msgspec.json.encode(data)) + _RECORD_BYTES
+    )
+
+
+def _of_type(progress: Progress, type_: str) -> Progress:
+    if progress.type != type_:
+        raise PensieveError(
+            f"`{progress.id}` is an unfinished task of the type `{progress.type}`.",
+            "Choose another id, or give --fresh to discard that task's progress.",
+        )
+    return progress
+
+
+def _saved_task(value: object) -> Progress | None:
+    try:
+        return msgspec.convert(value, Progress)
+    except msgspec.ValidationError:
+        return None  # No such key, or one of the user's own.

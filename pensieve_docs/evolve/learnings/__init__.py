@@ -1,0 +1,1 @@
+"""The three files in `.learnings/`: dated entries, lighter than notes."""

@@ -1,0 +1,71 @@
+"""Writing entries so that git's union merge keeps each of them whole.
+
+When two branches append to a file, union merge keeps both additions, but it writes only once the
+lines with which both start or end, and any run of more than three that they share. Two entries
+with one traceback would come out shuffled into each other. So an entry opens and closes with a
+comment of its own, and has one on at least every fourth line. A comment would show in a fenced
+block, so one of several lines is written as `<pre>`. Reading undoes both.
+"""
+
+import html
+import re
+import secrets
+
+from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.evolve.learnings.kinds import KINDS
+
+ATTRIBUTES = [f"{kind.file} merge=union" for kind in KINDS.values()]
+
+_SHARED_RUN = 3
+_TAG = re.compile(r" ?<!--@[\da-f]{8}-->")
+_OPENING_FENCE = re.compile(r"([ >]*)(`{3,}|~{3,}) ?([\w+#-]*)")
+_PRE = re.compile(r'^([ >]*+)<pre lang="([\w+#-]*+)">\n([^<]*)\n\1</pre>$', re.MULTILINE)
+# A trailing comment would change the meaning of blanks, rules, definitions and hard breaks.
+_FRAGILE = re.compile(r"[\s|:=>*_-]*$|[ >]*(?:<pre|\[[^\]]*\]:)|.*(?:\\|  )$")
+_TABLE_RULE = re.compile(r"[\s>]*[|:-][\s|:-]*$")
+
+
+def new_tag() -> str:
+    return f"<!--@{secrets.token_hex(4)}-->"
+
+
+def fenced(code: str, language: str = "text", indent: str = "") -> str:
+    fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
+    return f"{indent}{fence}{language}\n{code}\n{indent}{fence}"
+
+
+def tagged(entry: str) -> str:
+    """`entry` with the comments that set it apart from every other."""
+    tag = new_tag()
+    lines = [tag, *entry.split("\n"), "", tag]  # A line's number in `entry` is its index here.
+    in_code: set[int] = set()
+    for first, last in Document(entry).code_lines:
+        if block := _as_pre(lines[first : last + 1]):
+            lines[first : last + 1] = block
+        else:
+            in_code.update(range(first + bool(_OPENING_FENCE.match(lines[first])), last + 1))
+    latest = 0
+    for number in range(1, len(lines) - 1):
+        if number - latest > _SHARED_RUN:
+            run = (n for n in range(number, latest, -1) if n not in in_code)
+            latest = next((n for n in run if _takes_comment(lines, n)), number)
+            lines[latest] += f" {tag}" if lines[latest] else tag
+    return "\n".join(lines)
+
+
+def untagged(text: str) -> str:
+    """What was typed, line for line."""
+    return _PRE.sub(lambda pre: fenced(html.unescape(pre[3]), pre[2], pre[1]), _TAG.sub("", text))
+
+
+def _takes_comment(lines: list[str], number: int) -> bool:
+    heads_table = "|" in lines[number] and _TABLE_RULE.match(lines[number + 1])
+    return not heads_table and not _FRAGILE.match(lines[number])
+
+
+def _as_pre(block: list[str]) -> list[str] | None:
+    opening = _OPENING_FENCE.fullmatch(block[0])
+    if not opening or len(block) <= _SHARED_RUN or block[-1] != opening[1] + opening[2]:
+        return None
+    code = (line.replace("&", "&amp;").replace("<", "&lt;") for line in block[1:-1])
+    return [f'{opening[1]}<pre lang="{opening[3]}">', *code, f"{opening[1]}</pre>"]

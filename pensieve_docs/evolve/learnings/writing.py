@@ -1,0 +1,162 @@
+"""Adding an entry, or one more sighting of a known error."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from typing import Literal
+
+from msgspec import Struct
+
+from pensieve_docs import clock
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.corpus.tree import too_large
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.evolve import values
+from pensieve_docs.evolve.learnings import kinds, merging
+from pensieve_docs.evolve.learnings.kinds import KINDS
+from pensieve_docs.evolve.learnings.reading import Entry, parse
+from pensieve_docs.evolve.projects import ProjectLike, project_of
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.tools import editing
+from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.plan import Outcome, Plan
+
+_CHINESE = re.compile("[一-鿿]")
+
+
+class Learned(Struct, frozen=True):
+    entry: Entry
+    action: Literal["added", "counted", "unchanged"]
+
+    def as_text(self) -> str:
+        entry = self.entry
+        said = f"{self.action} {entry.key} ({entry.path}:{entry.line})"
+        if entry.count == 1:
+            return said
+        solution = entry.fields.get("solution") if self.action == "counted" else None
+        known = f" The known solution: {solution}" if solution else ""
+        return f"{said}\nThis error has been met {entry.count} times.{known}"
+
+
+def learn(
+    kind: str,
+    title: str,
+    fields: Mapping[str, str],
+    *,
+    project: ProjectLike = None,
+    dry_run: bool = False,
+) -> Outcome[Learned]:
+    """Add a dated entry. `kind` is lesson, error or feature, and decides the fields' names."""
+    tool = partial(_plan, kind, values.checked_name(title, "title"), _checked(kind, fields))
+    return apply(project_of(project), "learn", tool, dry_run=dry_run)
+
+
+def annotated(corpus: Corpus, entry: Entry, labels: tuple[str, str], text: str) -> dict[str, bytes]:
+    """The files to write so that one more line stands right below the entry's heading.
+
+    There it is clear of the end of the file, where another branch may be adding entries.
+    """
+    data = corpus.tree.read(entry.path) or b""
+    old = decode(data, entry.path)
+    line = f"- {labels[_is_chinese(corpus, entry.kind, old)]}: {text} {merging.new_tag()}\n"
+    below = "".join(old.split("\n")[entry.line : entry.line + 1])
+    if below.strip() and not below.startswith("- "):
+        line += "\n"
+    new = editing.replace_lines(data, entry.line + 1, entry.line, line)
+    return {entry.path: new} | _attributes(corpus)
+
+
+def _checked(kind: str, fields: Mapping[str, str]) -> dict[str, str]:
+    if kind not in KINDS:
+        raise PensieveError(f"`{kind}` is not a kind of entry.", f"Use one of: {', '.join(KINDS)}.")
+    known = KINDS[kind].fields
+    if unknown := sorted(fields.keys() - known.keys()):
+        cause = f"An entry of the kind `{kind}` has no field `{unknown[0]}`."
+        raise PensieveError(cause, f"Its fields are: {', '.join(known)}.")
+    texts = {
+        name: decode(values.checked_text(fields[name], f"`{name}` text").encode(), name)
+        for name in known
+        if fields.get(name, "").strip()
+    }
+    return {name: text.rstrip().lstrip("\n") for name, text in texts.items()}
+
+
+def _plan(kind: str, title: str, fields: dict[str, str], corpus: Corpus) -> Plan[Learned]:
+    path = KINDS[kind].path
+    data = corpus.tree.read(path) or b""
+    old = decode(data, path)
+    entries = parse(old, kind)
+    stored = {name: _stored(name, text) for name, text in fields.items()}
+    known = _covering(entries, title, stored)
+    if known and kind != "error":
+        return Plan(Learned(known, "unchanged"))
+    if known:
+        sighting = clock.today().isoformat() + ("" if title == known.title else f" ({title})")
+        files = annotated(corpus, known, kinds.SEEN_AGAIN, sighting)
+    else:
+        chinese = _is_chinese(corpus, kind, old or title)
+        start = data if old.strip() else f"# {KINDS[kind].titles[chinese]}\n".encode()
+        addition = merging.tagged(_render(kind, title, stored, chinese=chinese))
+        files = {path: editing.append(start, f"{addition}\n")} | _attributes(corpus)
+    if len(files[path]) > SCHEMA.limits.note_bytes:
+        raise too_large(path, SCHEMA.limits.note_bytes)
+
+    after = parse(decode(files[path], path), kind)
+    if known:
+        return Plan(Learned(after[entries.index(known)], "counted"), files)
+    if len(after) != len(entries) + 1:
+        cause = "The file ends inside a code block or a comment, which would hide a new entry."
+        raise PensieveError(cause, "Close it.", path=path, line=entries[-1].line if entries else 1)
+    return Plan(Learned(after[-1], "added"), files)
+
+
+def _covering(entries: list[Entry], title: str, fields: dict[str, str]) -> Entry | None:
+    """The entry that already says all of this. New words about a known error get their own."""
+    signature = values.signature(fields.get("message") or title)
+    details = {name: text for name, text in fields.items() if name != "message"}
+    if "message" in fields:
+        same = [entry for entry in entries if entry.signature == signature]
+    else:
+        same = [entry for entry in entries if values.signature(entry.title) == signature]
+    return next((entry for entry in same if details.items() <= entry.fields.items()), None)
+
+
+def _stored(name: str, text: str) -> str:
+    """Text that would open an entry or a field, or swallow the next one, is kept as code."""
+    if name == "message":
+        return text
+    headings = Document(f"{text}\n\n# End").headings
+    outline = [heading.line for heading in headings if heading.level <= 3]
+    return text if outline == [text.count("\n") + 3] else merging.fenced(text, "markdown")
+
+
+def _render(kind: str, title: str, fields: dict[str, str], *, chinese: bool) -> str:
+    # Only what would not read back as typed is escaped: the file is also read as plain text.
+    heading = f"{clock.today()}: {title}"
+    if [found.text for found in Document(f"## {heading}").headings] != [heading] or "<" in title:
+        heading = re.sub(r"[\\`*_\[\]<~&#]", r"\\\g<0>", heading)
+    parts = [f"## {heading}"]
+    for name, text in fields.items():
+        parts.append(f"### {KINDS[kind].fields[name][chinese]}")
+        parts.append(merging.fenced(text) if name == "message" else text)
+    return "\n\n".join(parts)
+
+
+def _is_chinese(corpus: Corpus, kind: str, sample: str) -> bool:
+    """The language of the file's field headings, else of the site, else of `sample`."""
+    languages = zip(*(wordings[:2] for wordings in KINDS[kind].fields.values()), strict=True)
+    english, chinese = (sum(map(sample.count, headings)) for headings in languages)
+    if english or chinese:
+        return chinese > english
+    language = corpus.config.site.language
+    return language == "zh" if language else bool(_CHINESE.search(sample))
+
+
+def _attributes(corpus: Corpus) -> dict[str, bytes]:
+    path = f"{kinds.FOLDER}/.gitattributes"
+    data = corpus.tree.read(path) or b""
+    present = decode(data, path)
+    absent = "".join(f"{line}\n" for line in merging.ATTRIBUTES if line not in present)
+    return {path: editing.append(data, absent)} if absent else {}

@@ -1,0 +1,48 @@
+"""A pattern as a draft pipeline, based on a knowledge note that holds the evidence."""
+
+from functools import partial
+
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.evolve import templates, text
+from pensieve_docs.evolve.journal import begin_command
+from pensieve_docs.evolve.mining import Pattern, patterns
+from pensieve_docs.evolve.projects import ProjectLike, project_of
+from pensieve_docs.tools import naming, self_improve
+from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.plan import Outcome
+from pensieve_docs.tools.self_improve import Captured
+
+
+def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) -> Outcome[Captured]:
+    """Write both notes to short-term. They are new notes, so no existing pipeline is changed."""
+    found = patterns(type, project=project)
+    remedy = "Journal more runs with `pensieve task`, and give each step the same name every time."
+    if not found.patterns:
+        raise PensieveError(text.patterns(found), remedy)
+    (pattern,) = found.patterns
+    if not pattern.best_practice:
+        raise PensieveError(pattern.best_practice_evidence, remedy)
+    tool = partial(self_improve.plan, request=_request(pattern))
+    return apply(project_of(project), "patterns --propose", tool, dry_run=dry_run)
+
+
+def _request(pattern: Pattern) -> list[dict[str, object]]:
+    render = partial(templates.render, pattern=pattern, duration=text.duration)
+    evidence = f"Evidence from {pattern.runs} runs of {naming.name_from(pattern.type) or 'a task'}"
+    return [
+        {
+            "type": "knowledge",
+            "title": evidence,
+            "tags": ["learned"],
+            "body": render("evidence.md"),
+        },
+        {
+            "type": "pipeline",
+            "title": f"{pattern.type.capitalize()} (learned)",
+            "tags": ["learned"],
+            "description": f"The steps that successful runs of {pattern.type} usually take.",
+            "triggers": [pattern.type],
+            "based_on": [evidence],
+            "body": render("pipeline.md", begin=begin_command("RUN", pattern.type)),
+        },
+    ]

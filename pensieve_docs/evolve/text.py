@@ -1,0 +1,94 @@
+"""Tasks, the buffer and patterns as plain text, for a terminal or an agent."""
+
+import json
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from pensieve_docs.evolve.buffer import Item, Statistics
+from pensieve_docs.evolve.records import Progress
+
+if TYPE_CHECKING:
+    from pensieve_docs.evolve.mining import Pattern, Patterns
+
+
+def tasks(unfinished: Sequence[Progress]) -> str:
+    rows = [
+        (task.id, task.type, task.status, moment(task.updated), "".join(task.steps[-1:]))
+        for task in unfinished
+    ]
+    header = ("ID", "TYPE", "STATUS", "LAST ACTIVE", "LAST STEP")
+    return table(header, rows) if rows else "There are no unfinished tasks."
+
+
+def items(live: Sequence[Item]) -> str:
+    rows = [
+        (
+            item.key,
+            str(item.version),
+            str(item.accesses),
+            moment(item.expires),
+            preview(item.value, 40),
+        )
+        for item in live
+    ]
+    header = ("KEY", "VERSION", "ACCESSES", "EXPIRES", "VALUE")
+    return table(header, rows) if rows else "There are no such keys."
+
+
+def statistics(buffer: Statistics) -> str:
+    return (
+        f"{buffer.keys:,} of {buffer.max_keys:,} keys, {buffer.bytes:,} bytes of "
+        f"{buffer.max_bytes >> 20} MiB, {buffer.accesses:,} accesses, {buffer.expired:,} expired."
+    )
+
+
+def patterns(found: "Patterns") -> str:
+    parts = ["\n  ".join(_pattern(pattern)) for pattern in found.patterns]
+    parts += [
+        f"{few.type}: too little data: {few.runs} finished run(s) of the {few.needed} needed."
+        for few in found.too_few_runs
+    ]
+    return "\n\n".join(parts) or "No task has finished yet. Journal some with `pensieve task`."
+
+
+def _pattern(pattern: "Pattern") -> Iterator[str]:
+    runs, successes = pattern.runs, pattern.successes
+    yield f"{pattern.type}: {successes} of {runs} runs succeeded ({pattern.success_rate:.0%})"
+    mean, median = duration(pattern.mean_duration), duration(pattern.median_duration)
+    yield f"Duration: mean {mean}, median {median}"
+    if pattern.best_practice:
+        yield f"Best practice: {' → '.join(pattern.best_practice)}"
+    yield pattern.best_practice_evidence
+    for step, count in pattern.step_runs.items():
+        if step not in pattern.best_practice:
+            yield f"At no usual place: {step} ({count} of {successes} successful runs)"
+    for issue in pattern.common_issues:
+        yield f"Common issue: {issue.issue} ({issue.runs} of {runs} runs)"
+    for risky in pattern.failure_steps:
+        yield (
+            f"Goes with failure: {risky.step} ({risky.failed_runs} of {runs - successes} failed "
+            f"runs, {risky.successful_runs} of {successes} successful ones)"
+        )
+    for recommendation in pattern.recommendations:
+        yield f"{recommendation.kind.capitalize()}: {recommendation.message}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.1f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+
+
+def moment(time: datetime | None) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}" if time else "never"
+
+
+def preview(value: object, length: int) -> str:
+    whole = json.dumps(value, ensure_ascii=False)
+    return whole if len(whole) <= length else f"{whole[: length - 1]}…"
+
+
+def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows))

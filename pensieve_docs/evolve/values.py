@@ -1,0 +1,106 @@
+"""What may be stored: short names and bounded JSON, with no credential in either."""
+
+import json
+import re
+import unicodedata
+from typing import Any
+
+from pensieve_docs import credentials
+from pensieve_docs.corpus.layout import fold
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+
+NAME_CHARACTERS = 200
+TEXT_BYTES = 64 * 2**10
+VALUE_BYTES = 2**20
+
+# What differs between two sightings of one problem. A bare number may be an error code, so stays.
+_INCIDENTAL = re.compile(
+    r"\b0x[\da-f]{9,}|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b\d{4}-\d\d-\d\dt?"
+    r"|\d\d:\d\d:\d\d[\d.,]*z?|\b(?:line|pid) \d+|(?<![\d.])[\d.]+ ?(?:m?s|sec\w*|min\w*|秒)\b",
+    re.ASCII,
+)
+
+
+def checked_name(typed: str, what: str, limit: int = NAME_CHARACTERS) -> str:
+    """One line in one Unicode form, so that typing it again finds the same thing."""
+    name = unicodedata.normalize("NFC", " ".join(checked_text(typed, what).split()))
+    if not name or len(name) > limit or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
+        cause = f"The {what} must be 1 to {limit} printable characters."
+        raise PensieveError(cause, "Give a short name, and put the details elsewhere.")
+    return name
+
+
+def checked_text(text: str, what: str) -> str:
+    _refuse_unstorable(text, what, TEXT_BYTES)
+    _refuse_credentials(text, what)
+    return text
+
+
+def checked_json(value: object, what: str) -> Any:
+    """A copy of `value` as it will read back."""
+    return json.loads(encode(value, what))
+
+
+def encode(value: object, what: str) -> str:
+    """`value` as compact JSON."""
+    _refuse_deep(value, what)
+    try:
+        text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    except (TypeError, ValueError) as error:
+        remedy = "Use only text, finite numbers, true, false, null, lists and objects."
+        raise PensieveError(f"The {what} is not JSON: {error}.", remedy) from None
+    _refuse_unstorable(text, what, VALUE_BYTES)
+    # An escape such as \n would otherwise pass for the first letter of the token after it.
+    _refuse_credentials(re.sub(r"\\[nrt]", "\n", text).replace('\\"', '"'), what)
+    return text
+
+
+def decode(text: str, what: str) -> Any:
+    """JSON that a user typed."""
+    try:
+        return json.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise PensieveError(
+            f"The {what} is not valid JSON: {error}.",
+            """Put names and text in double quotes, and all of it in single ones: '{"a": "b"}'.""",
+        ) from None
+
+
+def signature(problem: str) -> str:
+    """The same for two wordings of a problem that differ only in case, times or addresses."""
+    return " ".join(_INCIDENTAL.sub("#", fold(problem)).split()).rstrip(".。")
+
+
+def _refuse_unstorable(text: str, what: str, limit: int) -> None:
+    try:
+        size = len(text.encode())
+    except UnicodeEncodeError:
+        raise PensieveError(f"The {what} is not UTF-8 text.", "Convert it to UTF-8.") from None
+    if size > limit:
+        cause = f"The {what} is larger than the limit of {limit // 2**10:,} KiB."
+        raise PensieveError(cause, "Keep it in a file, and give the file's path.")
+
+
+def _refuse_credentials(text: str, what: str) -> None:
+    if found := credentials.find_and_mask(text)[1]:
+        raise PensieveError(
+            f"Nothing was stored: the {what} holds a credential (SEC-001: {found[0].kind}).",
+            f"Leave it out. If it is not real, put `<!-- {SCHEMA.allow_secret} -->` on its line.",
+        )
+
+
+def _refuse_deep(value: object, what: str) -> None:
+    level = [value]
+    for _ in range(SCHEMA.limits.nesting + 1):
+        # By identity, so that a value that holds itself twice cannot double at every level.
+        containers = {id(item): item for item in level if isinstance(item, dict | list | tuple)}
+        if not containers:
+            return
+        level = [
+            child
+            for item in containers.values()
+            for child in (item.values() if isinstance(item, dict) else item)
+        ]
+    cause = f"The {what} is nested more than {SCHEMA.limits.nesting} levels deep."
+    raise PensieveError(cause, "Flatten it.")

@@ -1,0 +1,108 @@
+"""The Activity page: this machine's writes, tasks and buffer.
+
+No build holds any of it. The built page is an empty frame, which the preview server fills as it
+answers a request. So the page is current, although a task's writes cause no rebuild.
+"""
+
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from pensieve_docs import credentials, store
+from pensieve_docs.corpus import Project
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.evolve import brief, mining, text
+from pensieve_docs.evolve.buffer import FILE as BUFFER_FILE
+from pensieve_docs.evolve.buffer import Buffer
+from pensieve_docs.evolve.journal import Journal
+from pensieve_docs.evolve.records import Run
+from pensieve_docs.site.contents import Page, Site, digest
+from pensieve_docs.store import Transaction, checkout, recovery
+from pensieve_docs.tools import launcher
+
+PATH = "activity"
+PLACEHOLDER = "<!-- pensieve:activity -->"
+
+_DAYS = 30
+_RUNS_CHARTED = 40
+_ROWS_SHOWN = 50
+_DIFF_LINES = 400
+_LINE_CHARACTERS = 1000
+
+
+class _Day(NamedTuple):
+    date: date
+    successes: int
+    failures: int
+
+    @property
+    def total(self) -> int:
+        return self.successes + self.failures
+
+
+def add_activity_page(site: Site) -> None:
+    assets = {kind: site.add_asset(f"activity/activity.{kind}") for kind in ("css", "js")}
+    html = site.render("activity/page.html", PATH, placeholder=PLACEHOLDER, **assets)
+    site.add_page(Page(PATH, site.publication.strings["activity"], html, nav=70, wide=True))
+
+
+def revision(project: Project) -> str:
+    """Changes whenever the page would, and takes no reading of the log."""
+    stamps: list[object] = [date.today()]
+    for file in (*checkout.own_log(project).folder.glob("*.log"), project.state_root / BUFFER_FILE):
+        with suppress(OSError):
+            stamps.append((file.stat().st_mtime_ns, file.stat().st_size))
+    return digest(stamps)
+
+
+def content(site: Site) -> str:
+    """What goes in the frame at this moment."""
+    project = site.publication.corpus.project
+    current = revision(project)
+    try:
+        return site.render("activity/content.html", PATH, revision=current, **_values(site))
+    except (PensieveError, OSError) as error:
+        problem = credentials.mask(str(error))
+        return site.render("activity/problem.html", PATH, revision=current, problem=problem)
+
+
+def _values(site: Site) -> dict[str, object]:
+    corpus = site.publication.corpus
+    journal, buffer = Journal(corpus.project), Buffer(corpus.project)
+    history, runs = store.history(corpus.project), journal.runs()
+    found, pensieve = mining.mine(runs), launcher.command(corpus)
+    tasks = journal.unfinished(failed=True)
+    return {
+        "tasks": [(task, brief.writes_since(task, history)) for task in tasks[:_ROWS_SHOWN]],
+        "task_count": len(tasks),
+        "interrupted": recovery.awaiting(corpus.project),
+        "history": history,
+        "items": buffer.items(),
+        "buffer": buffer.stats(),
+        "run_count": len(runs),
+        "days": _days(runs),
+        "patterns": [
+            (pattern, [run for run in runs if run.type == pattern.type][-_RUNS_CHARTED:])
+            for pattern in found.patterns[:_ROWS_SHOWN]
+        ],
+        "too_few": found.too_few_runs[:_ROWS_SHOWN],
+        "shown": _ROWS_SHOWN,
+        "command": lambda *words: f"{pensieve} {shlex.join(words)}",
+        "diff_of": _diff_of,
+        "text": text,
+    }
+
+
+def _days(runs: Sequence[Run]) -> list[_Day]:
+    counts = Counter((run.ended.astimezone().date(), run.success) for run in runs)
+    days = (date.today() - timedelta(days=ago) for ago in reversed(range(_DAYS)))
+    return [_Day(day, counts[day, True], counts[day, False]) for day in days]
+
+
+def _diff_of(transaction: Transaction) -> tuple[list[str], int]:
+    """The first lines, and how many more there are."""
+    lines = transaction.diff().splitlines()
+    return [line[:_LINE_CHARACTERS] for line in lines[:_DIFF_LINES]], len(lines[_DIFF_LINES:])

@@ -1,0 +1,56 @@
+"""The learnings, if `config.toml` publishes them, and while serving the Activity page."""
+
+from collections.abc import Callable, Iterable
+from urllib.parse import parse_qs, unquote
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.livereload import LiveReloadServer
+
+from mkdocs_pensieve.part import Part
+from pensieve_docs.evolve.learnings.kinds import FOLDER
+from pensieve_docs.site import Site
+
+_HEADERS = [("Content-Type", "text/html; charset=utf-8"), ("Cache-Control", "no-store")]
+
+
+class ActivityPlugin(Part):
+    def contribute(self, site: Site) -> None:
+        if site.publication.corpus.config.site.learnings:
+            from pensieve_docs.site.learnings import add_learnings_pages
+
+            add_learnings_pages(site)
+        if site.serving:
+            from pensieve_docs.site.activity import add_activity_page
+
+            add_activity_page(site)
+
+    def on_serve(
+        self, server: LiveReloadServer, config: MkDocsConfig, builder: Callable[[], None]
+    ) -> None:
+        if (learnings := self.build.project.root / FOLDER).is_dir():
+            server.watch(str(learnings))
+        server.set_app(_filling(server.serve_request, self.build.site, server.mount_path))
+
+
+def _filling(files: WSGIApplication, site: Site, mount: str) -> WSGIApplication:
+    """Fill the Activity page's frame, and answer its script's `?since=REVISION`."""
+    from pensieve_docs.site import activity
+
+    address = unquote(mount + site.publication.file_url(f"{activity.PATH}/"), "latin-1")
+
+    def application(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        if environ["PATH_INFO"].removesuffix("index.html") != address:
+            return files(environ, respond)
+        since = parse_qs(environ.get("QUERY_STRING", "")).get("since")
+        if since == [activity.revision(site.publication.corpus.project)]:
+            respond("204 No Content", [])
+            return []
+        page = activity.content(site).encode(errors="replace")
+        if not since:
+            frame = b"".join(files(environ, lambda *_: lambda _: None))
+            page = frame.replace(activity.PLACEHOLDER.encode(), page)
+        respond("200 OK", list(_HEADERS))
+        return [page]
+
+    return application

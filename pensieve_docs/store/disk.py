@@ -22,7 +22,7 @@ def create(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None
 
 def replace(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None:
     """Give `path` this content in one step: a reader or a crash sees the old or the new."""
-    temporary = path.with_name(f".{path.name}.tmp")
+    temporary = path.with_name(f".pensieve-{os.urandom(4).hex()}.tmp")
     try:
         create(temporary, chunks, mode)
         temporary.replace(path)

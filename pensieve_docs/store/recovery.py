@@ -46,7 +46,7 @@ def recover(project: Project, log: Log) -> list[str]:
         worktree.discard_staged(project, steps)
         worktree.prune(project, worktree.vacated_folders(project, steps))
         log.append(STREAM, transaction.id, [(Kind.COMMIT, None)])
-        return [f"Recovered {what}: it had written every file, and it stands.", *notices]
+        return [f"Recovered {what}: no file was left to write, so it stands.", *notices]
 
     kept = [keep_version(project, transaction, step, "after") for step in steps if step.after]
     roll_back(project, transaction)

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from pensieve_docs.store.change import Change
 from pensieve_docs.store.log import Log
@@ -22,7 +22,7 @@ Status = Literal["committed", "aborted", "interrupted", "damaged"]
 class Header(Struct, frozen=True, omit_defaults=True):
     """The data of a BEGIN record. One DATA record follows for each step."""
 
-    tool: str
+    tool: Annotated[str, Meta(max_length=64)]  # Even that of a foreign log is shown.
     steps: int
     new_folders: tuple[str, ...] = ()
     undoes: str | None = None

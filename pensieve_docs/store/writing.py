@@ -16,9 +16,9 @@ from pensieve_docs.store.transaction import STREAM, Header, Transaction
 
 
 @contextmanager
-def writer(project: Project) -> Iterator["Writer"]:
+def writer(project: Project, timeout: float | None = None) -> Iterator["Writer"]:
     """Wait for the lock, then recover whatever the last writer left. Do not nest two of these."""
-    with lock.held(project):
+    with lock.held(project, timeout):
         yield Writer(project)
 
 

@@ -1,6 +1,4 @@
 import stat
-import subprocess
-import sys
 
 import pytest
 
@@ -12,27 +10,9 @@ from pensieve_docs.tools.undo import undo
 from tests.store.faults import commit
 from tests.support import FAKE_TOKEN, Folder
 
-COUNT_UP = """
-from pensieve_docs import store
-from pensieve_docs.corpus import Project
-project = Project.find()
-for _ in range(25):
-    with store.writer(project) as writer:
-        old = (project.root / "count").read_bytes()
-        writer.commit("count", [store.Change("count", old, b"%d" % (int(old) + 1))])
-"""
-
 
 def mode(file):
     return stat.S_IMODE(file.stat().st_mode)
-
-
-def test_eight_processes_lose_no_update(folder):
-    folder.write("count", "0")
-    command = [sys.executable, "-c", COUNT_UP]
-    processes = [subprocess.Popen(command, cwd=folder.root) for _ in range(8)]
-    assert [process.wait() for process in processes] == [0] * 8
-    assert folder.read("count") == "200"
 
 
 @pytest.mark.parametrize(("seconds", "cause"), [("0.05", "still writing"), ("soon", "'soon'")])

@@ -2,13 +2,12 @@ from collections.abc import Iterator
 
 import click
 
-from pensieve_docs import credentials, store
+from pensieve_docs import store
 from pensieve_docs.cli import options, output, writing
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.escaping import terminal_text
-from pensieve_docs.store import recovery
-from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.tools.recover import recover
 
 _FILES_LISTED = 10
 
@@ -57,10 +56,10 @@ def log(transaction: str | None, limit: int) -> None:
     output.result(data, "\n".join(lines) or "No tool has changed a file in this checkout.")
 
 
-@command.command()
+@command.command("recover")
 @options.dry_run
 @options.formats()
-def recover(dry_run: bool) -> None:
+def recover_(dry_run: bool) -> None:
     """Settle an interrupted write, and check the whole log for damage.
 
     \b
@@ -68,17 +67,13 @@ def recover(dry_run: bool) -> None:
       pensieve wal recover
       pensieve wal recover --dry-run
     """
-    project = _project()
-    if dry_run:
-        diff = unified_diff(recovery.preview(project))
+    recovered = recover(options.project(), dry_run=dry_run)
+    if recovered.diff is None:
+        text = terminal_text("\n".join(recovered.notices)) or "Nothing needed recovery."
+    else:
         output.notice("Dry run: nothing was changed.")
-        text = writing.coloured_diff(diff) or "Recovery would change no file."
-        output.result({"dry_run": True, "diff": diff}, text)
-        return
-    with store.writer(project) as writer:
-        writer.repair()
-    text = terminal_text(credentials.mask("\n".join(writer.notices)))
-    output.result({"notices": writer.notices}, text or "Nothing needed recovery.")
+        text = writing.coloured_diff(recovered.diff) or "Recovery would change no file."
+    output.result(recovered.as_json(), text)
 
 
 @command.command()

@@ -1,0 +1,1 @@
+"""Wiring for coding agents: the installer, the hooks and the MCP server."""

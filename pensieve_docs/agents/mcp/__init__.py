@@ -1,0 +1,1 @@
+"""`pensieve mcp`. Only `server` imports the SDK, which is an extra."""

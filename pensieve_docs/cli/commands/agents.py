@@ -1,0 +1,70 @@
+from functools import partial
+from typing import Any
+
+import click
+
+from pensieve_docs.agents import install as wiring
+from pensieve_docs.cli import options, writing
+from pensieve_docs.tools.apply import Tool, apply
+
+_agents = click.option(
+    "--agent",
+    "agents",
+    type=click.Choice(list(wiring.AGENTS), case_sensitive=False),
+    multiple=True,
+    help="Only this agent. May be repeated.",
+)
+
+
+@click.group()
+def command() -> None:
+    """Wire Claude Code, Codex and Cursor to the notes.
+
+    \b
+    Examples:
+      pensieve agents install
+      pensieve agents uninstall --agent cursor
+    """
+
+
+@command.command()
+@_agents
+@click.option("--no-hooks", is_flag=True, help="Leave out the hooks.")
+@click.option("--no-mcp", is_flag=True, help="Leave out the MCP server.")
+@click.option("--read-only", is_flag=True, help="Give the MCP server no tools that write.")
+@click.option("--command", metavar="TEXT", help="How to run pensieve here, if not as we detect.")
+@options.dry_run
+@options.formats()
+def install(no_hooks: bool, no_mcp: bool, dry_run: bool, **choices: Any) -> None:
+    """Add the skill, the hooks and the MCP server to each agent's files.
+
+    Your own settings in those files stay as they are. Run it again after an upgrade.
+
+    \b
+    Examples:
+      pensieve agents install --agent claude --dry-run
+      pensieve agents install --command "poetry run pensieve"
+    """
+    tool = partial(wiring.install, hooks=not no_hooks, mcp=not no_mcp, **choices)
+    _run("agents install", tool, dry_run)
+
+
+@command.command()
+@_agents
+@options.dry_run
+@options.formats()
+def uninstall(agents: tuple[str, ...], dry_run: bool) -> None:
+    """Take out what install added, and nothing else.
+
+    \b
+    Examples:
+      pensieve agents uninstall
+    """
+    _run("agents uninstall", partial(wiring.uninstall, agents=agents), dry_run)
+
+
+def _run(name: str, tool: Tool[list[str]], dry_run: bool) -> None:
+    outcome = apply(options.project(), name, tool, dry_run=dry_run)
+    lines = [f"{change.action} {change.path}" for change in outcome.changes]
+    text = "\n".join([*(lines or ["No file needed to change."]), *outcome.result])
+    writing.report(outcome, {"advice": outcome.result}, text)

@@ -1,0 +1,28 @@
+from importlib.util import find_spec
+
+import click
+
+from pensieve_docs.cli import options
+from pensieve_docs.errors import PensieveError
+
+
+@click.command()
+@click.option("--read-only", is_flag=True, help="Offer only the tools that change nothing.")
+def command(read_only: bool) -> None:
+    """Serve the notes and tools to an agent, over MCP on stdin and stdout.
+
+    An agent starts this by itself once `pensieve agents install` has run.
+
+    \b
+    Examples:
+      pensieve mcp
+      pensieve -C ~/project mcp --read-only
+    """
+    if not find_spec("mcp"):
+        raise PensieveError(
+            "The MCP server needs the `mcp` extra, which is not installed.",
+            "Install Pensieve Docs again from the same place, with [mcp] after its name or path.",
+        )
+    from pensieve_docs.agents.mcp.server import serve
+
+    serve(options.project(), read_only=read_only)

@@ -123,7 +123,7 @@ def _examine_base(before: Corpus, notices: list[str]) -> Report:
     try:
         return examine(before, history=False, log=False)
     except PensieveError as error:
-        if error.path not in map(before.path, (config.FILE_NAME, baseline.FILE_NAME)):
+        if error.path not in (before.path(config.FILE_NAME), before.path(baseline.FILE_NAME)):
             raise
         notices.append(f"{error.path} is invalid in the base, so the base is judged without it.")
         return _examine_base(before.with_changes({str(error.path): None}), notices)

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.notes import Kind, moved_keys
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.graph import Edge
-
-Mark = Literal["added", "removed", "changed"] | None
+from pensieve_docs.site.graph.network import Change as Mark
 
 _MARKS: dict[Kind, Mark] = {Kind.ADDED: "added", Kind.REMOVED: "removed"}
 
@@ -38,7 +37,7 @@ def neighbourhood(comparison: Comparison, most_notes: int, most_edges: int) -> N
         item for item in edges.items() if item[0].source in shown and item[0].target in shown
     )
     return Neighbourhood(
-        {known[key]: marks.get(key) for key in shown},
+        {known[key]: marks.get(key, "") for key in shown},
         dict(islice(between, most_edges)),
         len(keys) - len(shown),
     )
@@ -54,4 +53,4 @@ def _edges(comparison: Comparison) -> Iterator[tuple[Edge, Mark]]:
         if edge in lost:
             yield edge, "removed"
     kept = (edge for edge in now if edge not in gained)
-    yield from ((edge, None) for edge in sorted(kept, key=lambda edge: edge.relation == "mentions"))
+    yield from ((edge, "") for edge in sorted(kept, key=lambda edge: edge.relation == "mentions"))

@@ -48,9 +48,12 @@ class _Block(NamedTuple):
 
 
 def redline(old_html: str, new_html: str, unchanged: str) -> str:
-    """Stretches without a change are folded away, under the label `unchanged`."""
+    """Empty if both read the same. Unchanged stretches are folded, under the label `unchanged`."""
+    before, after = _parse(old_html), _parse(new_html)
+    if before == after:
+        return ""
     parts = []
-    pairs = list(_pairs(_parse(old_html), _parse(new_html)))
+    pairs = _pairs(before, after)
     stretches = [(same, list(run)) for same, run in groupby(pairs, lambda p: p[0] == p[1])]
     for number, (same, stretch) in enumerate(stretches, 1):
         html = [_merged(old, new) for old, new in stretch]
@@ -176,9 +179,8 @@ class _Parser(HTMLParser):
         self._too_deep = 0  # Open elements past the limit on nesting. Only their text is kept.
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        # Many notes share one page, so their ids would clash; and a diagram is compared as code.
-        kept = (pair for pair in attrs if pair[0] != "id" and pair != ("class", "mermaid"))
-        element = _Tag(tag, "".join(f' {name}="{escape(value or "")}"' for name, value in kept))
+        attributes = (f' {name}="{escape(value or "")}"' for name, value in attrs)
+        element = _Tag(tag, "".join(attributes))
         if tag == "hr":
             self._end_run()
             self.open_blocks[-1][1].append(_Block(element))
@@ -186,7 +188,7 @@ class _Parser(HTMLParser):
             self._words.append(_Word(_wrapped(element, ""), self._inline))
         elif len(self.open_blocks) + len(self._inline) > SCHEMA.limits.nesting:
             self._too_deep += 1
-        elif tag in _BLOCKS:
+        elif tag in _BLOCKS or (tag == "code" and self._innermost() == "pre"):
             self._end_run()
             self.open_blocks.append((element, []))
         else:
@@ -197,7 +199,7 @@ class _Parser(HTMLParser):
             return
         if self._too_deep:
             self._too_deep -= 1
-        elif tag in _BLOCKS:
+        elif tag == self._innermost():
             self._end_run()
             element, blocks = self.open_blocks.pop()
             self.open_blocks[-1][1].append(_Block(element, tuple(blocks)))
@@ -210,6 +212,10 @@ class _Parser(HTMLParser):
             # Wrapping a paragraph differently changes nothing that a reader sees.
             text = " " if token.isspace() and not in_code else escape(token, quote=False)
             self._words.append(_Word(text, self._inline))
+
+    def _innermost(self) -> str:
+        tag = self.open_blocks[-1][0]
+        return tag.name if tag else ""
 
     def _end_run(self) -> None:
         if any(word.html != " " for word in self._words):

@@ -4,7 +4,7 @@ A note that is withheld on either side is withheld on both: a pull request can n
 text that a note used to have, nor publish a note before the change is merged.
 """
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 
 from msgspec import structs
@@ -13,7 +13,9 @@ from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.graph import Edge
 from pensieve_docs.doctor import Finding
-from pensieve_docs.schema import SCHEMA
+from pensieve_docs.schema import SCHEMA, Severity
+from pensieve_docs.site.health import publishable
+from pensieve_docs.site.publication import Publication
 
 
 def public(comparison: Comparison) -> Comparison:
@@ -21,8 +23,6 @@ def public(comparison: Comparison) -> Comparison:
     if not hidden:
         return comparison
     before, after = (_withholding(side, hidden) for side in (comparison.before, comparison.after))
-    notes = [note for note in (*before.files, *after.files) if not note.publish]
-    names = {name for note in notes for name in (note.key, note.path, note.name, note.id) if name}
 
     def links(edges: Iterable[Edge]) -> list[Edge]:
         return [edge for edge in edges if hidden.isdisjoint((edge.source, edge.target))]
@@ -39,12 +39,26 @@ def public(comparison: Comparison) -> Comparison:
         changes=changes,
         links_gained=links(comparison.links_gained),
         links_lost=links(comparison.links_lost),
-        new_findings=[_discreet(finding, names) for finding in comparison.new_findings],
-        fixed_findings=[_discreet(finding, names) for finding in comparison.fixed_findings],
+        new_findings=discreet(comparison.new_findings, before, after),
+        fixed_findings=discreet(comparison.fixed_findings, before, after),
         affected={key: via for key, via in comparison.affected.items() if hidden.isdisjoint(via)},
         citing={key: paths for key, paths in comparison.citing.items() if key not in hidden},
         withheld=len(comparison.changes) - len(changes),
     )
+
+
+def discreet(findings: Sequence[Finding], *sides: Corpus) -> list[Finding]:
+    """A finding in a withheld note keeps only its code, so that a reviewer knows to look."""
+    shown = list(findings)
+    for corpus in sides:
+        shown = publishable(Publication(corpus), shown)
+    paths = {finding.path for finding in shown}
+    unplaced = [
+        Finding(f.code, f.severity, "", 0, rule.finds, rule.fix, "", baselined=f.baselined)
+        for f in findings
+        if f.path not in paths and (rule := SCHEMA.rules[f.code])
+    ]
+    return sorted(shown + unplaced, key=lambda finding: list(Severity).index(finding.severity))
 
 
 def _hidden_keys(comparison: Comparison) -> set[str]:
@@ -60,13 +74,3 @@ def _withholding(corpus: Corpus, keys: Set[str]) -> Corpus:
         for note in corpus.files
     )
     return corpus if files == corpus.files else replace(corpus, files=files)
-
-
-def _discreet(finding: Finding, names: Set[str]) -> Finding:
-    """A finding in or about a withheld note keeps its code, so that a reviewer knows to look."""
-    rule = SCHEMA.rules[finding.code]
-    general = structs.replace(finding, message=rule.finds, fix=rule.fix, subject="")
-    if finding.path in names:
-        return structs.replace(general, path="", key="", line=0)
-    said = f"{finding.message} {finding.fix}"
-    return general if any(f"`{name}`" in said for name in names) else finding

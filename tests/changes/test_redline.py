@@ -33,7 +33,7 @@ def marked(old, new):
             "<p>会话<del>超时</del><ins>断开</ins>之后重连</p>",
         ),
         ("So a b ends it", "So c d ends it", "<p>So <del>a b</del><ins>c d</ins> ends it</p>"),
-        ("one two\nthree", "one\ntwo three", "<p>one two three</p>"),
+        ("one two\nthree", "one\ntwo three.", "<p>one two three<ins>.</ins></p>"),
         ("is it so", "is **it** so", "<p>is <del>it</del><ins><strong>it</strong></ins> so</p>"),
         ("- a\n- b\n- c", "- a\n- c", "<ul><li>a</li><li><del>b</del></li><li>c</li></ul>"),
         (
@@ -42,7 +42,7 @@ def marked(old, new):
             "<td>a</td><td><del>b</del><ins>c</ins></td>",
         ),
         ("see [it](http://a.test)", "see [it](http://b.test)", '<ins><a href="http://b.test">it'),
-        ("```\nx <b> 1\n```", "```\nx <b> 2\n```", "x &lt;b&gt; </code><del><code>1</code></del>"),
+        ("```\nx <b> 1\n```", "```\nx <b> 2\n```", "<code>x &lt;b&gt; <del>1</del><ins>2</ins>"),
         ("A\n\nB\n\nC\n\n## D\n\nE", "A\n\nB\n\nC\n\n## D\n\nF", "<p>C</p></details><h2>D</h2>"),
     ],
 )
@@ -80,7 +80,7 @@ def text_of(markup, without=None):
 @settings(max_examples=200)
 @given(_NOTES, _NOTES, _NOTES, _NOTES)
 def test_both_versions_can_be_read_back_from_well_formed_markup(start, was, now, end):
-    old, new = start + was + end, start + now + end
+    old, new = f"Old\n\n{start}{was}{end}", f"New\n\n{start}{now}{end}"
 
     result = marked(old, new)
 

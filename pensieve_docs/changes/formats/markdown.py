@@ -6,7 +6,7 @@ from typing import TypeVar
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.formats import wording
 from pensieve_docs.changes.neighbourhood import neighbourhood
-from pensieve_docs.changes.notes import NoteChange
+from pensieve_docs.changes.notes import Kind, NoteChange
 from pensieve_docs.changes.withholding import public
 from pensieve_docs.corpus.graph import Edge
 from pensieve_docs.doctor import Finding
@@ -19,7 +19,7 @@ Item = TypeVar("Item")
 _MOST_ROWS = 40
 _PICTURE_NOTES, _PICTURE_EDGES = 16, 24
 _COLOURS = {"added": "#1a7f37", "removed": "#cf222e", "changed": "#9a6700"}
-_SIGNS = {"added": "+ ", "removed": "− ", "changed": "~ ", None: ""}
+_SIGNS = {"added": "+ ", "removed": "− ", "changed": "~ ", "": ""}
 
 
 def render(comparison: Comparison) -> str:
@@ -77,13 +77,15 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def _change(change: NoteChange) -> str:
-    what = f"{change.alert} ({change.kind})" if change.alert else change.kind
+    what: str = change.alert or change.kind
+    if change.kind != Kind.EDITED and change.kind not in what:
+        what += f" ({change.kind})"
     named = f"**{what.capitalize()}:** {markdown_text(_clipped(change.note.title, 120))}"
     return " · ".join([named, _code(change.note.key), *wording.details(change, _code)])
 
 
 def _finding(finding: Finding) -> str:
-    place = _code(f"{finding.path}:{finding.line}") if finding.path else "(in a withheld note)"
+    place = _code(f"{finding.path}:{finding.line}") if finding.path else "(in an unpublished note)"
     return (
         f"**{finding.severity} {finding.code}** {place} "
         f"{markdown_message(_clipped(finding.message, 400))}"
@@ -105,7 +107,7 @@ def _picture(comparison: Comparison) -> str:
         label = mermaid_label(_SIGNS[mark] + _clipped(note.title, 32))
         lines.append(f"{ids[note.key]}[{label}]{f':::{mark}' if mark else ''}")
     for number, ((source, relation, target), mark) in enumerate(edges.items()):
-        arrow = {"added": "==>", "removed": "-.->"}.get(mark or "", "-->")
+        arrow = {"added": "==>", "removed": "-.->"}.get(mark, "-->")
         lines.append(f"{ids[source]} {arrow}|{relation}| {ids[target]}")
         lines += [f"linkStyle {number} stroke:{_COLOURS[mark]}"] if mark else []
     lines += (f"classDef {mark} fill:{c},stroke:{c},color:#fff" for mark, c in _COLOURS.items())

@@ -26,7 +26,7 @@ def is_ours(text: str) -> bool:
 
 
 def is_unedited(text: str) -> bool:
-    return bool(stamp := _STAMP.search(text)) and stamp[0] == _digest(text)
+    return _STAMP.findall(text)[:1] == [_digest(text)]
 
 
 def own_lines(text: str) -> list[str]:

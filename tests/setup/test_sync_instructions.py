@@ -130,6 +130,24 @@ def test_other_tools_refresh_blocks_but_add_none(project):
     assert b"deploying" not in changed["AGENTS.md"]
 
 
+def test_other_tools_keep_the_wording_of_a_block(project):
+    for name in ("auditing", "testing"):
+        project.note(f"pipelines/run-when-{name}")
+    dead = "pipelines/run-when-gone.md\nskills/pensieve/pipelines/run-when-testing.md"
+    project.write("CLAUDE.md", f"{START}\nMine\nShip: {DEPLOY}\n{dead}\nAlso mine\n{END}\n")
+    lines = sync_instructions.refreshed(project.corpus())["CLAUDE.md"].decode().split("\n")
+    expected = ["Mine", "- auditing", "Ship", "- testing", "Also mine"]
+    assert [line.partition(":")[0] for line in lines[1:-2]] == expected
+
+
+def test_other_tools_route_as_sync_would(project):
+    sync(project, "agents")
+    for number in range(25):
+        project.note(f"pipelines/run-when-x{number}")
+    project.write("AGENTS.md", sync_instructions.refreshed(project.corpus())["AGENTS.md"])
+    assert sync(project, "agents", force=True) == {"AGENTS.md": "unchanged"}
+
+
 def test_two_branches_that_add_routes_merge(project):
     project.note("pipelines/run-when-merging")
     sync(project)

@@ -43,6 +43,8 @@ def plan(corpus: Corpus, *, instructions: bool = True) -> Plan[Initialised]:
     else:
         files[project_files.MKDOCS_FILES[0]] = project_files.mkdocs(corpus).encode(errors="replace")
     if instructions:
+        # A block that is there keeps its wording.
+        files |= sync_instructions.refreshed(corpus.with_changes(files))
         after = corpus.with_changes(files)
         files |= sync_instructions.plan(after).files
         if launcher.command(after) == launcher.PLAIN and not shutil.which(launcher.PLAIN):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from pensieve_docs.corpus import Corpus, Note, routes
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.escaping import markdown_code, markdown_text
 from pensieve_docs.schema import SCHEMA, Markers
@@ -10,9 +11,12 @@ from pensieve_docs.tools import editing, generated, launcher
 
 MARKERS = SCHEMA.markers["instructions"]
 
+_FOLDER = SCHEMA.layers["pipeline"].folder
+
 # Every agent reads the block at every start, so a route stays one short line.
 _MOST_TRIGGERS = 8
 _LONGEST_TRIGGER = 60
+_NO_ROUTES = "- None yet."
 
 
 def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
@@ -24,17 +28,33 @@ def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
         folder=corpus.path(""),
         command=command,
         alias=alias if command != launcher.PLAIN else "",
-        routes="\n".join(lines or route_lines(corpus) or ["- None yet."]),
+        routes="\n".join(lines or route_lines(corpus) or [_NO_ROUTES]),
     )
 
 
 def route_lines(corpus: Corpus) -> list[str]:
     pipelines = routes.routed_pipelines(corpus)
     lines = [_route(pipeline) for pipeline in pipelines[: SCHEMA.max_routes]]
-    if len(pipelines) > SCHEMA.max_routes:
-        folder = corpus.path(SCHEMA.layers["pipeline"].folder)
-        lines.append(f"- Others: see the file names in `{folder}/`")
-    return lines
+    return [*lines, _others(corpus)] if len(pipelines) > SCHEMA.max_routes else lines
+
+
+def corrected(corpus: Corpus, text: str) -> str:
+    """A block in anyone's words, without its dead routes and with those that it lacks."""
+    lines = [line for line in text.split("\n") if not _is_dead(corpus, line)]
+    pipelines = routes.routed_pipelines(corpus)
+    places = (_line_naming(corpus, pipeline, lines) for pipeline in pipelines)
+    present = [place for place in places if place is not None]
+    room, position = SCHEMA.max_routes - len(present), min(present, default=len(lines))
+    # In the usual order, not all at the end, where two branches that add one would conflict.
+    for pipeline in pipelines:
+        if (place := _line_naming(corpus, pipeline, lines)) is not None:
+            position = place + 1
+        elif room > 0:
+            lines.insert(position, _route(pipeline))
+            room, position = room - 1, position + 1
+        elif generated.is_ours(text) and _others(corpus) not in lines:
+            lines.append(_others(corpus))
+    return "\n".join(lines)
 
 
 def splice(data: bytes, path: str, text: str, markers: Markers = MARKERS) -> bytes:
@@ -45,6 +65,23 @@ def splice(data: bytes, path: str, text: str, markers: Markers = MARKERS) -> byt
         data = editing.append(data, f"{markers.start}\n{text}{markers.end}")
     routes.find_markers(decode(data, path), markers, path)  # A file's name could hold a marker.
     return data
+
+
+def _is_dead(corpus: Corpus, line: str) -> bool:
+    if line == _NO_ROUTES:
+        return bool(routes.routed_pipelines(corpus))
+    moved = (f"{folder}/{_FOLDER}/" for folder in SCHEMA.legacy.folders)
+    is_moved = any(path in line and not corpus.tree.has_folder(path[:-1]) for path in moved)
+    return is_moved or bool(routes.wrong_routes(corpus, line)[1])
+
+
+def _line_naming(corpus: Corpus, pipeline: Note, lines: list[str]) -> int | None:
+    path = fold(pipeline.path.removeprefix(corpus.path("")))
+    return next((index for index, line in enumerate(lines) if path in fold(line)), None)
+
+
+def _others(corpus: Corpus) -> str:
+    return f"- Others: see the file names in `{corpus.path(_FOLDER)}/`"
 
 
 def _route(pipeline: Note) -> str:

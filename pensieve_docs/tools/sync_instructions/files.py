@@ -55,12 +55,12 @@ def plan(
 def refreshed(corpus: Corpus) -> dict[str, bytes]:
     """The instruction files whose routes no longer match `corpus`, corrected.
 
-    It is for tools that change pipelines, so it adds no block and objects to none.
+    It is for tools that change pipelines, so it touches only routes, and objects to nothing.
     """
     return {
-        file.path: block.splice(file.data, file.path, block.render(corpus))
-        for file in marked_files(corpus)
-        if any(routes.wrong_routes(corpus, file.inside))
+        path: block.splice(data, path, f"{new}\n")
+        for path, data, inside in marked_files(corpus)
+        if (new := block.corrected(corpus, inside)) != inside
     }
 
 

@@ -25,17 +25,18 @@ class Citation(Struct, frozen=True, array_like=True, gc=False):
         return Citation(self.path, self.symbol, 0, self.declared)
 
 
-# Few lines hold a path, and these two find them far faster than `_MENTION` could.
+# Few lines hold a path. A pattern that opens with one fixed character finds them fastest.
 _EXTENSION = re.compile(r"\.[A-Za-z]")
-_BARE_SPAN = re.compile(r"`(?:[\w.-]{1,99}/|[A-Z][a-z]{1,20}file\b)")
+_CLUES = _EXTENSION, re.compile(r"`(?:[\w.-]{1,99}+/|[A-Z][a-z]{1,20}file\b)")
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]{0,99}+"
 _SYMBOL = rf"(?:{_NAME}(?:::|\.)){{0,9}}({_NAME})"
 _PLACE = rf"(?:(?::|#L)\d[\d:,L–-]{{0,30}})?(?:(?:::?|#){_SYMBOL})?"
 _CALL = r"(?:\([^`()]{0,99}\))?"
 _LOCATED = re.compile(rf"([^:#]{{1,300}}+){_PLACE}{_CALL}")
-_MENTION = re.compile(r"`([^`]{1,400})`|\w{1,20}://\S+|\[\[[^\[\]]{1,400}\]\]|([\w./\\@+~:#%-]+)")
-_WORD = re.compile(r"\w{1,20}://\S+|([\w./\\@+~:#%-]+)")
+_SPAN = re.compile(r"`([^`]{1,400}+)`")
+_ADDRESS = re.compile(r"://[!-(*-~]+")
+_WORD = re.compile(r"[\w./\\@+~:#%-]+")
 _ASCII_RUN = re.compile(r"[!-~]+")
 _FILE = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,11}$|^[A-Z][a-z]+file$")
 _SYMBOL_BEFORE = re.compile(
@@ -53,22 +54,18 @@ def citations(corpus: Corpus) -> dict[Note, list[Citation]]:
 
 def paths_in(text: str) -> Iterator[str]:
     """What looks like a path in any text, such as a plan."""
-    for line in filter(_may_hold_a_path, text.split("\n")):
-        yield from (posixpath.normpath(_with_slashes(path)) for path, _ in _mentions(line))
+    return (posixpath.normpath(_with_slashes(path)) for path, _, _ in _mentions(text))
 
 
 def _of(corpus: Corpus, note: Note) -> list[Citation]:
     line = note.line_of("sources")
     found = [Citation(*_located(entry.strip()), line, True) for entry in note.listed("sources")]
-    text = corpus.text(note)
-    if _may_hold_a_path(text):
-        lines = enumerate(text.split("\n"), 1)
-        found += (
-            Citation(path, symbol, number, False)
-            for number, line_text in lines
-            if number > note.block_lines[1] and _may_hold_a_path(line_text)
-            for path, symbol in _mentions(line_text)
-        )
+    linked_notes = {link.target for link in note.links if link.wiki or link.target.endswith(".md")}
+    found += (
+        Citation(path, symbol, line, False)
+        for path, symbol, line in _mentions(corpus.text(note))
+        if line > note.block_lines[1] and (path not in linked_notes or path.startswith("../"))
+    )
     first: dict[tuple[str, str], Citation] = {}
     for each in found:
         if path := _in_project(each.path, note, corpus.project.data_path):
@@ -77,29 +74,37 @@ def _of(corpus: Corpus, note: Note) -> list[Citation]:
     return list(first.values())[: SCHEMA.limits.links]
 
 
-def _may_hold_a_path(text: str) -> bool:
-    return bool(_EXTENSION.search(text) or _BARE_SPAN.search(text))
+def _mentions(text: str) -> Iterator[tuple[str, str, int]]:
+    """Each path with its symbol, if any, and its line."""
+    text += "\n"
+    clues = [clue.start() for pattern in _CLUES for clue in pattern.finditer(text)]
+    number, start, end = 1, 0, -1
+    for position in sorted(clues):
+        if position > end:
+            number += text.count("\n", start, position)
+            start = text.rfind("\n", 0, position) + 1
+            end = text.find("\n", position)
+            yield from ((path, symbol, number) for path, symbol in _in_line(text[start:end]))
 
 
-def _mentions(line: str) -> Iterator[tuple[str, str]]:
-    for match in _MENTION.finditer(line):
-        span, word = match.groups()
-        if span:
-            path, symbol = _located(span)
-            if "/" in path or _FILE.search(path):
-                yield path, symbol or _symbol_beside(match)
-        # A span may also be a command with paths among its words.
-        for each in _WORD.findall(span) if span and " " in span else [word or ""]:
-            yield from _files_in(each)
+def _in_line(line: str) -> Iterator[tuple[str, str]]:
+    for span in _SPAN.finditer(line):
+        path, symbol = _located(span[1])
+        if "/" in path or _FILE.search(path):
+            yield path, symbol or _symbol_beside(span)
+    # Also inside spans, since one may be a command with paths among its words.
+    for chunk in line.split():
+        if "." in chunk and _EXTENSION.search(chunk):
+            for word in _WORD.findall(_ADDRESS.sub("", chunk)):
+                yield from _files_in(word)
 
 
 def _files_in(word: str) -> Iterator[tuple[str, str]]:
     """Chinese is written without spaces, so it may belong to the path or to the sentence."""
-    if "." in word:
-        for reading in dict.fromkeys([word, *_ASCII_RUN.findall(word)]):
-            path, symbol = _located(reading.rstrip(".:#-"))
-            if _FILE.search(path):
-                yield path, symbol
+    for reading in [word] if word.isascii() else [word, *_ASCII_RUN.findall(word)]:
+        path, symbol = _located(reading.rstrip(".:#-"))
+        if _FILE.search(path):
+            yield path, symbol
 
 
 def _located(text: str) -> tuple[str, str]:

@@ -1,7 +1,8 @@
 """Which notes cite given code."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.history import patterns
@@ -14,20 +15,20 @@ def citing(corpus: Corpus, paths: Iterable[str]) -> dict[str, list[str]]:
 
     A path is a file or a folder, from the project root and with `/`. It need not exist.
     """
-    asked = list(dict.fromkeys(paths))
+    asked = set(paths)
     cited = citations(corpus) if asked else {}
     repository = Repository.open(corpus) if cited else None
+    in_order = sorted(asked)
+    by_name = patterns.by_name(in_order)
 
     @cache
-    def named_by(citation: Citation) -> list[str]:
-        files = _spellings(citation, repository)
-        return [
-            path
-            for path in asked
-            if any(patterns.is_within(file, path) for file in files)
-            or (citation.declared and patterns.covers(citation.path, path))
-            or (not repository and path.endswith(f"/{citation.path}"))
-        ]
+    def named_by(citation: Citation) -> set[str]:
+        named = asked.intersection(_with_folders(_spellings(citation, repository)))
+        if citation.declared:
+            named.update(patterns.covered(citation.path, in_order))
+        if not repository:  # With no history to say which file a bare name means, any may be it.
+            named.update(by_name.get(citation.path, ()))
+        return named
 
     found = {
         note.key: sorted({path for each in own for path in named_by(each.anywhere())})
@@ -35,6 +36,12 @@ def citing(corpus: Corpus, paths: Iterable[str]) -> dict[str, list[str]]:
         if note.status != "archived"
     }
     return {key: paths for key, paths in found.items() if paths}
+
+
+def _with_folders(files: Iterable[str]) -> Iterator[str]:
+    yield "."
+    for file in files:
+        yield from accumulate(file.split("/"), lambda folder, name: f"{folder}/{name}")
 
 
 def _spellings(citation: Citation, repository: Repository | None) -> Sequence[str]:

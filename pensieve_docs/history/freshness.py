@@ -176,11 +176,13 @@ class _Comparison:
     def _change(self, note: Note, code: _Code) -> str:
         """How the code changed after the note did, if it did."""
         repository = self._repository
-        if note.path in repository.uncommitted:
+        pending = repository.uncommitted.get(note.path)
+        if pending and pending.status != "R100":  # An edit confirms a note; a mere move does not.
             return ""
         commit = self._commit(code.newest)
-        written = repository.last_commit(note.path)
-        if not written or note.path in repository.ledger.removed:
+        path = pending.old_path if pending else note.path
+        written = repository.last_commit(path)
+        if not written or path in repository.ledger.removed:
             if commit.date <= self._day_saved(note) or commit.sha in repository.ledger.boundary:
                 return ""
         elif commit.order <= written.order:

@@ -1,23 +1,31 @@
-"""What an entry of `sources` covers: a file, a folder or a glob."""
+"""Which paths a citation covers, be it a file, a folder, a glob or a file's bare name."""
 
 import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 _WILDCARD = re.compile(r"[*?\[]")
 
 
-def fixed_start(pattern: str) -> str:
-    """What every path that `pattern` covers starts with."""
-    return _WILDCARD.split(pattern, maxsplit=1)[0]
+def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    namesakes: dict[str, list[str]] = {}
+    for path in paths:
+        namesakes.setdefault(path.rpartition("/")[2], []).append(path)
+    return namesakes
 
 
-def is_within(path: str, folder: str) -> bool:
-    return folder == "." or f"{path}/".startswith(f"{folder}/")
+def covered(pattern: str, sorted_paths: Sequence[str]) -> list[str]:
+    start = "" if pattern == "." else _WILDCARD.split(pattern, maxsplit=1)[0]
+    first = bisect_left(sorted_paths, start)
+    last = bisect_right(sorted_paths, start, first, key=lambda path: path[: len(start)])
+    return [path for path in sorted_paths[first:last] if covers(pattern, path)]
 
 
 def covers(pattern: str, path: str) -> bool:
     """`*` stays within one name, `**` crosses folders, and a folder covers all that it holds."""
-    if is_within(path, pattern):  # First, since `app/[id]/page.tsx` is a real file's name.
+    # As plain text first, since `app/[id]/page.tsx` is a real file's name.
+    if pattern == "." or f"{path}/".startswith(f"{pattern}/"):
         return True
     if not _WILDCARD.search(pattern):
         return False

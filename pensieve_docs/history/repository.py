@@ -1,10 +1,8 @@
 """The project's files as git knows them: the ledger, with uncommitted changes on top."""
 
 import os
-from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import islice, takewhile
 from typing import Self
 
 from msgspec.structs import replace
@@ -80,17 +78,11 @@ class Repository:
         for path in dict.fromkeys((citation.path, citation.path.removeprefix(self._prefix))):
             if path in self.ledger.touched:
                 return [path]
-            if citation.declared and (covered := self._covered_by(path)):
+            if citation.declared and (covered := patterns.covered(path, self._code)):
                 return covered
         namesakes = self._by_name.get(citation.path, []) if "/" not in citation.path else []
         present = [path for path in namesakes if path not in self.ledger.removed] or namesakes
         return present if len(present) == 1 else ()
-
-    def _covered_by(self, pattern: str) -> list[str]:
-        start = patterns.fixed_start(pattern)
-        later = islice(self._code, bisect_left(self._code, start), None)
-        candidates = takewhile(lambda path: path.startswith(start), later)
-        return [path for path in candidates if patterns.covers(pattern, path)]
 
     @cached_property
     def _code(self) -> list[str]:
@@ -99,10 +91,7 @@ class Repository:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
-        for path in self._code:
-            by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        return by_name
+        return patterns.by_name(self._code)
 
 
 def last_changes(corpus: Corpus) -> dict[str, Commit]:
@@ -112,10 +101,7 @@ def last_changes(corpus: Corpus) -> dict[str, Commit]:
         return {}
     ledger = repository.ledger
     # The oldest commit of a shallow clone seems to have written every file.
-    known = {
-        number: commit for number, commit in ledger.commits.items()
-        if commit.sha not in ledger.boundary
-    }  # fmt: skip
+    known = {n: each for n, each in ledger.commits.items() if each.sha not in ledger.boundary}
     masked = {name: credentials.mask(name) for name in {each.author for each in known.values()}}
     return {
         key: replace(commit, author=masked[commit.author])

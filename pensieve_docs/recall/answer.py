@@ -104,8 +104,8 @@ class Answer:
             verdict = self.nothing
         text = "\n\n".join(filter(None, [*(each.as_text() for each in self.results), verdict]))
         extras = [*self.notices, *(f"Next: {key}" for key in self._next)]
-        gap = "\n" * bool(extras and not verdict)
-        return "\n".join([text + gap, *fitting(extras, self.budget - tokens(text) - 1)]).rstrip()
+        added = "\n".join(fitting(extras, self.budget - tokens(text) - 1))
+        return ("\n" if verdict else "\n\n").join(filter(None, (text, added)))
 
     @property
     def _next(self) -> list[str]:

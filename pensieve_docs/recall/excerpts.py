@@ -10,6 +10,7 @@ from pensieve_docs.recall.budget import shortened, tokens
 from pensieve_docs.recall.passages import Passage, visible
 
 _GAP = "…"
+_FENCE = re.compile(r"(?m)(?:^ *|(?<=…))(?:`{3,}+|~{3,}+)[\w+-]*(?=…?$)")
 # A line, or a sentence of a long line.
 _UNIT = re.compile(r".{1,200}(?:\n|\Z)|.{20,300}?(?:[.!?] |[。！？])|.{1,200}[ ，]|.{1,200}|\n")
 
@@ -47,7 +48,8 @@ def _quoted(passage: Passage) -> str:
 
 
 def _compact(text: str) -> str:
-    return re.sub(r"\n\s*\n", "\n", text).strip()
+    """Without blank lines, or fences: a cut would leave one open, to swallow what follows."""
+    return re.sub(r"\n\s*\n", "\n", _FENCE.sub("", text)).strip()
 
 
 def _heart(

@@ -44,7 +44,7 @@ class Impact(Struct, frozen=True):
         lines = [each.as_text() for each in self.affected]
         if self.omitted:
             lines.append(f"{self.omitted} more left out: raise --budget or --limit.")
-        return "\n".join([*(lines or ["Nothing in those layers is affected."]), *self.notices])
+        return "\n".join([*(lines or ["Nothing to list."]), *self.notices])
 
 
 def impact(

@@ -12,15 +12,17 @@ from pensieve_docs.recall.passages import visible
 from pensieve_docs.schema import SCHEMA
 
 _LABELS = "|".join(SCHEMA.exploration_entries["invalidation"].labels)
-_CONDITION = re.compile(rf"^(\s*)[^\w\n]*(?:\d\W+)?(?:{_LABELS})s?[\s*_:：]*+", re.IGNORECASE)
+_CONDITION = re.compile(rf"^(\s*+)\W*+(?:\d\W++)?(?:{_LABELS})s?[\s*_:：]*+", re.IGNORECASE)
 # The ways in which people set alternatives apart, tried in this order.
 _OPENINGS = (r"#{3,6} ", r"(?:[-*+]|\d{1,3}[.)]) ", r"\|(?![\s:|-]*$)", r"(?=\S)")
 _NAME = re.compile(r"\*\*(.{1,200}?)\*\*|(.{1,200}?)(?:[:.](?: |$)|[：。|—]| [-–] |$)")
 _NUMBERING = re.compile(r"^\W*(?:option|alternative|方案|选项) ?\w{1,2}\W+", re.IGNORECASE)
 _CHOSEN = re.compile(
-    r"[(（\[]\W*(?:chosen|selected|adopted|accepted|已?(?:采纳|采用|选择|选定))|✅|[—–:-] chosen\b",
+    r"[(（\[]\W{0,3}(?:chosen|selected|adopted|accepted|已?(?:采纳|采用|选择|选定))"
+    r"|✅|[—–:-] chosen\b",
     re.IGNORECASE,
 )
+_CLAUSE_END = re.compile(r"[.,;:]\s|[。，；\n—(（]|\b(?:because|since|as)\b|因为")
 _TURNS_DOWN = re.compile(
     r"\b(?:not?|never|instead|rather|over|without|until|from)\b|n't"
     r"|\b(?:reject|defer|avoid|drop|replac|remov|skip|postpon|stop)|[不非弃替暂]",
@@ -34,6 +36,11 @@ class Objection(NamedTuple):
     subject: str  # The words that name it. An alternative's reasons are not among them.
     text: str
 
+    @property
+    def names(self) -> str:
+        """The subject's code spans, and its capitalised words after the first."""
+        return " ".join(re.findall(r"`[^`]++`|(?<=[^A-Za-z])[A-Z][A-Za-z0-9]+", self.subject))
+
 
 def objections(note: Note, body: str) -> list[Objection]:
     return [*_alternatives(note, body), *_conditions(body)]
@@ -45,7 +52,7 @@ def _alternatives(note: Note, body: str) -> Iterator[Objection]:
         return
     decision = find_section(note, "decision")
     verdict = section_text(note, decision, body).strip() if decision else ""
-    verdict = re.split(r"\.\s|[。\n]", verdict)[0]
+    verdict = _CLAUSE_END.split(verdict, maxsplit=1)[0]
     # Authors often list the winner among the alternatives.
     taken = set() if _TURNS_DOWN.search(verdict) else set(words.words_in(verdict.lower()))
     for offset, first_line, text in _items(section_text(note, heading, body).split("\n")):

@@ -5,8 +5,10 @@ from collections import Counter
 from typing import NamedTuple
 
 from pensieve_docs import credentials
+from pensieve_docs.errors import PensieveError
 from pensieve_docs.history.citations import paths_in
 from pensieve_docs.recall import words
+from pensieve_docs.schema import SCHEMA
 
 _HUNK = re.compile(r"^(?:diff --git |@@ -\d)", re.MULTILINE)
 _FILE = re.compile(
@@ -17,8 +19,8 @@ _MAX_WORDS, _MAX_PATHS = 5000, 2000  # Distinct ones; of the words, the most fre
 _PLANNING = frozenset(
     re.findall(
         r"\w+",
-        """add adds adding adopt change just keep make more need needs new only plan replace switch
-        use used uses using want 使用 采用 计划 方案 添加 增加 引入 需要 可以""",
+        """add adds adding adopt change fix just keep make more need needs new only plan replace
+        switch use used uses using want 使用 采用 计划 方案 添加 增加 引入 需要 可以""",
     )
 )
 
@@ -29,7 +31,14 @@ class Proposal(NamedTuple):
     paths: list[str]
 
 
+def refuse_oversized(size: int) -> None:
+    if size > (limit := SCHEMA.limits.input_bytes):
+        cause = f"The plan or diff is larger than the limit of {limit / 2**20:g} MiB."
+        raise PensieveError(cause, "Check it in parts, and leave out generated files.")
+
+
 def read_proposal(text: str) -> Proposal:
+    refuse_oversized(len(text))
     text = credentials.mask(text.replace("\r\n", "\n"))
     first_hunk = _HUNK.search(text)
     plan, diff = (

@@ -9,7 +9,7 @@ from pensieve_docs.recall.words import Query
 
 Key = TypeVar("Key")
 
-_HINT_WEIGHT = 0.5
+_HINT_WEIGHT = 0.25
 _PAGE_WEIGHT = 0.5
 
 

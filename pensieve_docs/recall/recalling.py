@@ -59,18 +59,17 @@ def recall(
         results[candidate.note.key] = result
         room -= result.cost
 
-    notices = [
-        unknown and shortened(f"No note mentions: {', '.join(unknown)}.", 30),
-        retired and f"Archived or superseded, so not offered: {retired}.",
-        len(current) > len(found) and f"Outside the layers or tags: {len(current) - len(found)}.",
-        *library.notices,
-        results and library.freshness.unchecked,
-    ]
+    notices = {
+        shortened(f"No note mentions: {', '.join(unknown)}.", 30): unknown,
+        f"Archived or superseded, so not offered: {retired}.": retired,
+        f"Outside the layers or tags: {len(current) - len(found)}.": len(current) > len(found),
+        library.freshness.unchecked: results and library.freshness.unchecked,
+    }
     return Answer(
         sorted(results.values(), key=lambda result: -result.score),
         [each.note.key for each in candidates if each.note.key not in results],
         budget,
-        [notice for notice in notices if notice and isinstance(notice, str)],
+        [*library.notices, *(notice for notice, applies in notices.items() if applies)],
     )
 
 

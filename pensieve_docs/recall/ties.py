@@ -6,6 +6,10 @@ from pensieve_docs.recall.library import LEARNING, Library
 GOVERNING = ("maxim", "decision")
 
 
+def governs(library: Library, note: Note) -> bool:
+    return note.layer in GOVERNING and library.is_current(note)
+
+
 def ties(library: Library, note: Note) -> list[Note]:
     """Dependencies, then related notes, then mentions. A retired one's successor stands in."""
     if note.layer == LEARNING:

@@ -1,17 +1,20 @@
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 
-from pensieve_docs.cli import answering, inputs, options
+from pensieve_docs.cli import answering, options
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.text import decode
 from pensieve_docs.recall import check
 from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
+from pensieve_docs.recall.proposal import refuse_oversized
+from pensieve_docs.schema import SCHEMA
 
 
 @click.command()
-@click.argument("file", metavar="[FILE|-]", default="-")
+@click.argument("file", metavar="[FILE|-]", type=click.File("rb"), default="-")
 @answering.narrowing("results", budget=DEFAULT_BUDGET, limit=DEFAULT_LIMIT)
-def command(file: str, **narrowing: Any) -> None:
+def command(file: BinaryIO, **narrowing: Any) -> None:
     """Find the maxims and decisions that govern a plan or a diff.
 
     It gives evidence and no verdict, so it exits with 0 whatever it finds.
@@ -22,5 +25,9 @@ def command(file: str, **narrowing: Any) -> None:
       git diff main | pensieve check -
       echo "Move the queue to Redis" | pensieve check
     """
-    text = inputs.read(file)
+    if file.isatty():
+        raise click.UsageError("Name a FILE, or pipe in a plan or a diff.")
+    data = file.read(SCHEMA.limits.input_bytes + 1)
+    refuse_oversized(len(data))
+    text = decode(data, str(file.name))
     answering.report(check(Corpus.load(options.project()), text, **narrowing))

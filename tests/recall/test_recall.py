@@ -1,0 +1,229 @@
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.recall import check, impact, recall, show
+from pensieve_docs.recall.budget import shortened, tokens
+from tests.support import FAKE_TOKEN, Folder, note_text
+
+FILLER = "Nothing of interest is said in this sentence. "
+INDEX = ".pensieve/.state/recall.sqlite"
+
+
+def keys(folder, question, **options):
+    return [result.key for result in recall(folder.corpus(), question, **options).results]
+
+
+def test_the_excerpt_is_the_part_that_answers(folder):
+    rows = "".join(f"| plan{n} | {n} |\n" for n in range(300))
+    body = f"## Intro\n{FILLER * 90}\n## Quotas\n| Plan | Seats |\n|---|---|\n{rows}"
+    folder.note("knowledge/limits", body)
+    [result] = recall(folder.corpus(), "How many for plan217?", budget=150).results
+    assert "| Plan | Seats |" in result.excerpt
+    assert "| plan217 | 217 |" in result.excerpt
+    assert result.anchor == "quotas"
+    assert folder.read(result.path).split("\n")[result.line - 1] == "| plan217 | 217 |"
+
+
+def test_words_identifiers_and_chinese(folder):
+    folder.note("knowledge/camel", "Call `maeRunSimulation` or `parseHTTPHeader`.")
+    folder.note("knowledge/snake", "`refresh_token` rotates. Café.")
+    folder.note("knowledge/apart", "A token is needed to refresh the page.")
+    folder.note("knowledge/zh", "连接池耗尽会导致死锁，改用Redis缓存。")
+    folder.note("knowledge/labels", tags="[billing]", title="Invoices")
+    expected = {
+        "maerunsimulation": "camel",
+        "running simulations": "camel",
+        "http header": "camel",
+        "parse_http_header": "camel",
+        "refresh_token": "snake",
+        "refreshToken": "snake",
+        "CAFE rotation": "snake",
+        "为什么会死锁？": "zh",
+        "缓存": "zh",
+        "锁": "zh",
+        "ｒｅｄｉｓ": "zh",
+        "billing": "labels",
+        "invoice": "labels",
+    }
+    first = {question: keys(folder, question)[:1] for question in expected}
+    assert first == {question: [f"knowledge/{name}"] for question, name in expected.items()}
+
+
+def test_a_hit_brings_its_maxims_and_decisions(folder):
+    folder.note("knowledge/pool", "The pool deadlocks.\n\n- Related: [[small]], [[other]]")
+    folder.note("knowledge/other")
+    folder.note("maxims/small", "## One-line Conclusion\n> Keep it small.")
+    folder.note("decisions/cap", "- Based on: [[knowledge/pool]]\n\n## Decision\nTen at most.")
+    results = recall(folder.corpus(), "deadlock").results
+    assert [(each.key, each.reason) for each in results] == [
+        ("knowledge/pool", ""),
+        ("decisions/cap", "tied to knowledge/pool"),
+        ("maxims/small", "tied to knowledge/pool"),
+    ]
+    assert [each.excerpt for each in results[1:]] == ["Ten at most.", "Keep it small."]
+    assert keys(folder, "deadlock", limit=1) == ["knowledge/pool"]
+
+
+def test_a_retired_note_is_never_offered(folder):
+    folder.note("decisions/first", "Use memcached.")
+    folder.note("decisions/second", "Use a file.", supersedes="[first]", status="archived")
+    folder.note("decisions/third", "Use Redis.", supersedes="[second]")
+    folder.note("knowledge/old", "About memcached.", status="archived")
+    answer = recall(folder.corpus(), "memcached")
+    assert [(each.key, each.excerpt) for each in answer.results] == [
+        ("decisions/third", "Use Redis.")
+    ]
+    assert "not offered: 2" in answer.as_text()
+
+
+def test_drafts_and_stale_notes_are_marked(folder):
+    folder.note("knowledge/draft", "Quokka.", short_term=True)
+    folder.note("knowledge/overdue", "Wombat.", review_by="2026-01-02")
+    folder.note("knowledge/heir", "Numbat.\n\n- Based on: [[overdue]]")
+    corpus = folder.corpus()
+    assert "(unreviewed)" in recall(corpus, "quokka").as_text()
+    assert "STALE: Its review was due" in recall(corpus, "wombat").as_text()
+    stale = [recall(corpus, word).results[0].stale for word in ("quokka", "numbat")]
+    assert stale == [False, True]
+
+
+def test_it_says_when_nothing_matches_or_fits(folder):
+    folder.note("knowledge/a", "Quokka.")
+    corpus = folder.corpus()
+    assert recall(corpus, "helm").as_text() == "No note matches.\nNo note mentions: helm."
+    answer = recall(corpus, "quokka", budget=5)
+    assert answer.as_text().startswith("Nothing fits in 5 tokens")
+    assert (answer.as_json()["results"], answer.as_json()["omitted"]) == ([], 1)
+
+
+def test_layers_and_tags_narrow_the_answer(folder):
+    folder.note("knowledge/a", "Quokka.", tags="[One, two]")
+    folder.note("maxims/b", "Quokka.", tags="[one]")
+    assert keys(folder, "quokka", layers=["Maxims"]) == ["maxims/b"]
+    assert keys(folder, "quokka", tags=["one", "two"]) == ["knowledge/a"]
+    with pytest.raises(PensieveError, match="not a layer"):
+        keys(folder, "quokka", layers=["rules"])
+
+
+def test_learnings_are_found_and_shown(folder):
+    folder.note("knowledge/a")
+    entry = "# Errors\n\n## 2026-03-01: Disk full\n\n### 根本原因\nLogs were never rotated.\n"
+    folder.write(".learnings/ERRORS.md", entry)
+    [result] = recall(folder.corpus(), "rotate logs").results
+    assert (result.layer, result.path) == ("learning", ".learnings/ERRORS.md")
+    assert "never rotated" in result.excerpt
+    assert "never rotated" in show(folder.corpus(), result.key).body
+
+    folder.write(".learnings/ERRORS.md", b"\xff\xfe")
+    assert "ERRORS.md was not searched" in recall(folder.corpus(), "rotate logs").as_text()
+
+
+def test_the_index_follows_the_files(folder):
+    file = folder.note("knowledge/a", "Quokka.")
+    assert keys(folder, "quokka") == ["knowledge/a"]
+    folder.note("knowledge/a", "Wombat.")
+    assert (keys(folder, "quokka"), keys(folder, "wombat")) == ([], ["knowledge/a"])
+    file.rename(folder.root / ".pensieve/knowledge/b.md")
+    assert keys(folder, "wombat") == ["knowledge/b"]
+
+
+@pytest.mark.parametrize("harm", ["garbage", "truncated", "folder", "copied"])
+def test_a_damaged_or_foreign_index_changes_no_answer(folder, tmp_path, harm):
+    folder.note("knowledge/a", "Quokka.")
+    keys(folder, "quokka")
+    index = folder.root / INDEX
+    if harm == "garbage":
+        index.write_bytes(b"not a database" * 99)
+    elif harm == "truncated":
+        index.write_bytes(index.read_bytes()[:5000])
+    elif harm == "folder":
+        index.unlink()
+        index.mkdir()
+    else:
+        with closing(sqlite3.connect(index)) as database, database:
+            database.execute("DELETE FROM page")
+        folder = Folder(shutil.copytree(folder.root, tmp_path / "clone"))
+    assert keys(folder, "quokka") == ["knowledge/a"]
+
+
+def test_processes_that_start_together_all_answer(virtuoso):
+    command = [sys.executable, "-m", "pensieve_docs", "recall", "tokio", "--format", "json"]
+    started = [subprocess.Popen(command, cwd=virtuoso.root, stdout=subprocess.PIPE) for _ in "abc"]
+    [answer] = {process.communicate()[0] for process in started}
+    assert json.loads(answer)["results"][0]["key"] == "decisions/2026-05-07-async-deferred"
+
+
+def test_no_answer_holds_a_credential(folder):
+    body = f"## Alternatives Considered\n- Deploy with {FAKE_TOKEN}\n\nBased on: [[a]]"
+    folder.note("knowledge/a")
+    folder.note("decisions/d", body, title=f"Deploy {FAKE_TOKEN}")
+    corpus = folder.corpus()
+    answers = [
+        recall(corpus, f"deploy {FAKE_TOKEN}"),
+        check(corpus, f"deploy {FAKE_TOKEN}"),
+        show(corpus, "decisions/d"),
+        impact(corpus, ["a", f"src/{FAKE_TOKEN}.py"]),
+    ]
+    for answer in answers:
+        assert "Deploy •" in answer.as_text()
+        assert FAKE_TOKEN[4:] not in answer.as_text() + json.dumps(answer.as_json())
+    assert FAKE_TOKEN[4:].encode() not in (folder.root / INDEX).read_bytes()
+
+
+def test_a_windows_file_gives_the_same_answer(folder):
+    text = note_text("knowledge/a", "## Cause\nThe quokka.\n\n## Cure\nA wombat.")
+    answers = []
+    for saved in (text, "\ufeff" + text.replace("\n", "\r\n")):
+        folder.write(".pensieve/knowledge/a.md", saved)
+        answers.append(recall(folder.corpus(), "wombat").as_json())
+    assert answers[0] == answers[1]
+    assert answers[0]["results"][0]["excerpt"] == "[Cure]\nA wombat."
+
+
+def test_any_question_is_safe_and_any_budget_is_kept(virtuoso):
+    corpus = virtuoso.corpus()
+    syntax = ['"', "*", "NEAR(", " AND ", " NOT ", "title:", "^", "-", "\0", "\udcff", "'; --", "{"]
+    pieces = st.sampled_from([*syntax, " netlist ", " session ", "仿真"]) | st.text(max_size=4)
+
+    @settings(max_examples=60)
+    @given(st.lists(pieces, max_size=8).map("".join), st.integers(1, 2000))
+    def holds(question, budget):
+        for ask in (recall, check):
+            answer = ask(corpus, f"{question} bridge", budget=budget)
+            assert answer.results or answer.left_out
+            assert not answer.results or tokens(answer.as_text()) <= budget
+
+    holds()
+
+
+@given(st.text(), st.integers(0, 40))
+def test_shortened_text_fits(text, budget):
+    assert tokens(shortened(text, budget)) <= budget
+
+
+def test_the_command(folder):
+    assert "no .pensieve/" in folder.run("recall", "x", code=1).stderr
+    folder.note("knowledge/flags", "Pass --force-with-lease. \x1b[2J")
+    printed = folder.run("recall", "--force-with-lease").stdout
+    assert "knowledge/flags | .pensieve/knowledge/flags/content.md:9" in printed
+    assert "\x1b" not in printed
+    data = folder.json("recall", "force", "lease", "--budget", "100")
+    assert data["results"][0].keys() >= {
+        "key",
+        "path",
+        "layer",
+        "title",
+        "score",
+        "excerpt",
+        "stale",
+    }
+    assert (0 < data["tokens"] <= 100, data["omitted"]) == (True, 0)

@@ -16,11 +16,12 @@ from msgspec import Struct
 
 from pensieve_docs.site.graph.clusters import MAX_COMPONENT, Links, find_clusters, links_between
 
-_LINK_LENGTH = 75
+_LINK_LENGTH = 90
 _NODE_ROOM = 22  # The radius that a node keeps to itself.
-_CLUSTER_MARGIN = 22
+_CLUSTER_MARGIN = 30
+_WIDER = 1.12  # Screens are wider than they are tall.
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
-_TURNS = [cmath.rect(1, angle) for angle in (0, 0.3, -0.3, 0.6, -0.6, 1, -1, 1.5, -1.5, 3.1)]
+_TURNS = [cmath.rect(1, angle) for angle in (0, 0.2, -0.2, 0.45, -0.45, 0.75, -0.75, 1.1, -1.1)]
 
 
 class Spot(Struct, frozen=True, array_like=True, gc=False):
@@ -45,11 +46,13 @@ def lay_out(count: int, pairs: Iterable[tuple[int, int]]) -> list[Spot]:
 def _draw_cluster(members: Sequence[int], links: Links) -> list[complex]:
     """Each node as near as it can be to where its links want it."""
     wanted = [point * _LINK_LENGTH for point in _embed(members, links)]
+    # A long tail would claim a large and mostly empty disc.
+    room = _LINK_LENGTH * math.sqrt(len(members)) * 0.8
     placed: dict[int, complex] = {}
     for index in sorted(range(len(members)), key=lambda index: abs(wanted[index])):
         discs = [(point, 2.0 * _NODE_ROOM) for point in placed.values()]
         distance, angle = cmath.polar(wanted[index])
-        placed[index] = _first_free(cmath.rect(1, angle), distance, discs)
+        placed[index] = _first_free(cmath.rect(1, angle), room * math.tanh(distance / room), discs)
     return [placed[index] for index in range(len(members))]
 
 
@@ -62,9 +65,7 @@ def _pack(members: Sequence[int], radii: Sequence[float], links: Links) -> list[
         discs = [(point, radius + radii[members[other]]) for other, point in placed.items()]
         side = cmath.rect(1, cmath.phase(wanted[index]))
         places = [_first_free(side * turn, 0, discs) for turn in _TURNS]
-        placed[index] = min(
-            places, key=lambda place: abs(place) * (1 + abs(_unit(place) - side) / 8)
-        )
+        placed[index] = min(places, key=lambda place: abs(complex(place.real, place.imag * _WIDER)))
     return [placed[index] for index in range(len(members))]
 
 
@@ -158,7 +159,3 @@ def _first_free(
         if enters < start < leaves:
             start = leaves
     return direction * start
-
-
-def _unit(point: complex) -> complex:
-    return point / abs(point) if point else 0

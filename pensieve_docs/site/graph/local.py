@@ -60,7 +60,7 @@ class LocalGraphs:
         omitted = count - len(left) - len(right)
         more = f"{strings['more'].format(count=omitted)} · " if omitted else ""
         return (
-            f'<section class="pv-local"><h2>{strings["graph_local"]}</h2>'
+            f'<section class="pv-local"><h3>{strings["graph_local"]}</h3>'
             f'<div data-layer="{node.layer}">{self._list(left, root, strings["graph_incoming"])}'
             f'<svg viewBox="-40 {-rows * _ROW // 2} 80 {rows * _ROW}" preserveAspectRatio="none"'
             f' aria-hidden="true">{lines}</svg>{self._list(right, root, strings["graph_outgoing"])}'

@@ -29,6 +29,7 @@ class _Reader(HTMLParser):
         self._excluded_section = ""  # Its heading's tag.
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        self._separate(tag)
         is_excluded = tag in ("script", "style") or "data-search-exclude" in dict(attrs)
         if tag in _HEADINGS:
             self._in_heading = True
@@ -36,7 +37,6 @@ class _Reader(HTMLParser):
                 self._excluded_section = tag if is_excluded else ""
         elif tag in self._excluded or (is_excluded and not self._excluded and tag not in _VOID):
             self._excluded.append(tag)
-        self._separate(tag)
 
     def handle_endtag(self, tag: str) -> None:
         self._separate(tag)
@@ -51,4 +51,5 @@ class _Reader(HTMLParser):
 
     def _separate(self, tag: str) -> None:
         if tag not in _INLINE:
-            self.handle_data(" ")
+            self.text.append(" ")
+            self.headings.append(" ")

@@ -51,7 +51,7 @@ def _words(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _identifier_terms(chunk: str) -> tuple[str, ...]:
-    """What finds `ade.maeSetVar` besides its two words: the whole of it, and `mae`, `set`, `var`."""
+    """What finds `ade.maeSetVar` besides its two words: all of it, `mae`, `set` and `var`."""
     terms: list[str] = []
     for identifier in _IDENTIFIER.findall(chunk):
         words = _WORD.findall(identifier)

@@ -27,8 +27,8 @@ export function addressOf({ hiddenLayers, hiddenRelations, tag, focus, depth, ca
   };
   const url = new URL(location);
   for (const [name, value] of Object.entries(values)) {
+    url.searchParams.delete(name);
     if (value) url.searchParams.set(name, value);
-    else url.searchParams.delete(name);
   }
   url.search = url.search.replaceAll("%2F", "/").replaceAll("%2C", ",");
   return url;

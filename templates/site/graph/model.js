@@ -32,10 +32,10 @@ export class Model {
     const focus = this.byKey.get(choices.focus);
     const rings = focus && this.#rings(focus, choices.depth, isWanted, isFollowed);
     const nodes = rings?.flat() ?? this.ranked.filter(isWanted);
-    const inRings = Boolean(rings) && nodes.length <= MAX_IN_RINGS;
-    const places = inRings ? placeInRings(rings) : new Map(nodes.map((node) => [node.id, node]));
+    const inRings = rings && nodes.length <= MAX_IN_RINGS;
+    const { places, discs } = inRings ? placeInRings(rings) : placeAsBuilt(nodes);
     const edges = this.edges.filter((e) => places.has(e.from) && places.has(e.to) && isFollowed(e));
-    return { nodes, edges, places, focus, isFollowed, clusters: inRings ? [] : discsAround(nodes) };
+    return { nodes, edges, places, focus, isFollowed, discs };
   }
 
   /** The nodes at each distance from `focus`, each beside the others that its parent reached. */
@@ -59,23 +59,26 @@ export class Model {
 
 function placeInRings([[focus], ...rings]) {
   const places = new Map([[focus.id, { x: 0, y: 0 }]]);
+  const discs = [];
   let radius = 0;
-  for (const ring of rings) {
+  for (const ring of rings.filter((ring) => ring.length)) {
     radius = Math.max(radius + RING_GAP, (ring.length * RING_ROOM) / (2 * Math.PI));
+    discs.push({ x: 0, y: 0, radius });
     ring.forEach((node, index) => {
       const angle = (2 * Math.PI * (index + 0.3)) / ring.length;
       places.set(node.id, { x: radius * Math.cos(angle), y: radius * Math.sin(angle) });
     });
   }
-  return places;
+  return { places, discs };
 }
 
-function discsAround(nodes) {
+function placeAsBuilt(nodes) {
   const clusters = [...Map.groupBy(nodes, (node) => node.cluster).values()];
-  return (clusters.length > 1 ? clusters : []).map((members) => {
+  const discs = (clusters.length > 1 ? clusters : []).map((members) => {
     const mean = (axis) => members.reduce((sum, node) => sum + node[axis], 0) / members.length;
     const [x, y] = [mean("x"), mean("y")];
     const reach = Math.max(...members.map((node) => Math.hypot(node.x - x, node.y - y)));
-    return { x, y, radius: reach + 34 };
+    return { x, y, radius: reach + 36 };
   });
+  return { places: new Map(nodes.map((node) => [node.id, node])), discs };
 }

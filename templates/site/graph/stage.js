@@ -1,10 +1,11 @@
 // The canvas. vis-network moves the camera and draws the foreground: the most linked nodes in
 // view, with their typed arrows. It slows down past a few hundred, so the rest is a backdrop.
 
-import { contains, paintBackdrop, paintLabels, paintSpotlight } from "./paint.js";
+import { paintLabels } from "./labels.js";
+import { contains, paintBackdrop, paintSpotlight } from "./paint.js";
 
 const MAX_NODES = 160;
-const MAX_EDGES = 320;
+const MAX_EDGES = 260;
 const MAX_FIT_SCALE = 1.3;
 const SETTLE = 120; // Milliseconds without movement, after which the foreground is chosen again.
 
@@ -86,15 +87,16 @@ export class Stage extends EventTarget {
     this.#network.destroy();
   }
 
-  #fitting({ places }) {
+  #fitting({ places, discs }) {
+    const shapes = discs.length ? discs : [...places.values()];
     const span = (axis) => {
-      const values = [...places.values()].map((place) => place[axis]);
-      const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b), values[0] ?? 0));
-      return { middle: (low + high) / 2, length: high - low + 90 };
+      const ends = shapes.flatMap(({ [axis]: at, radius = 0 }) => [at - radius, at + radius]);
+      const [low, high] = ends.length ? [Math.min(...ends), Math.max(...ends)] : [0, 0];
+      return { middle: (low + high) / 2, length: high - low + 60 };
     };
     const [across, down] = [span("x"), span("y")];
     const { clientWidth: width, clientHeight: height } = this.#element;
-    const scale = Math.min((width * 0.88) / across.length, (height * 0.94) / down.length);
+    const scale = Math.min(width / across.length, height / down.length) * 0.96;
     return { x: across.middle, y: down.middle, scale: Math.min(scale, MAX_FIT_SCALE) || 1 };
   }
 
@@ -108,17 +110,12 @@ export class Stage extends EventTarget {
 
   #chooseForeground() {
     const { nodes: all, edges: links, places } = this.#scene;
-    const isSmall = all.length <= MAX_NODES;
-    const inView = isSmall ? all : this.nodesInView;
-    const nodes = inView.slice(0, MAX_NODES);
+    const nodes = all.length <= MAX_NODES ? all : this.nodesInView.slice(0, MAX_NODES);
     const ids = new Set(nodes.map((node) => node.id));
     const isLocal = (edge) => places.get(edge.from).cluster === places.get(edge.to).cluster;
     const between = links.filter((edge) => ids.has(edge.from) && ids.has(edge.to));
     const rank = (edge) => (edge.change ? 2 : Number(isLocal(edge)));
-    const edges = between
-      .filter((edge) => inView.length <= MAX_NODES || rank(edge))
-      .sort((one, other) => rank(other) - rank(one))
-      .slice(0, MAX_EDGES);
+    const edges = between.sort((one, other) => rank(other) - rank(one)).slice(0, MAX_EDGES);
     this.#foreground = { nodes: new Set(nodes), edges: new Set(edges) };
     this.#data.edges.clear();
     this.#data.nodes.clear();
@@ -138,20 +135,21 @@ export class Stage extends EventTarget {
   #visEdge(edge, rank) {
     const { scale } = this.camera;
     const dashes = this.#look.dashesOf(edge).map((length) => length / scale);
+    const unit = scale > 1 ? 1 / scale : scale ** -0.6;
     return {
       id: edge.id,
       from: edge.from,
       to: edge.to,
-      width: [1, 1.2, 2.4][rank] / Math.max(scale, 1),
-      color: { color: this.#look.ofEdge(edge), opacity: [0.35, 0.8, 1][rank] },
+      width: [1, 1.3, 2.4][rank] * unit,
+      color: { color: this.#look.ofEdge(edge), opacity: [0.25, 0.85, 1][rank] },
       dashes: dashes.length ? dashes : false,
-      arrows: { to: { enabled: this.#look.hasArrow(edge), scaleFactor: 0.5 / Math.max(scale, 1) } },
+      arrows: { to: { enabled: this.#look.hasArrow(edge), scaleFactor: 0.55 * Math.min(unit, 1.4) } },
     };
   }
 
   /** Nodes shrink more slowly than the distances between them, and stop growing when near. */
   #radiusOf(node, scale) {
-    return node.radius * (scale > 1 ? scale ** -0.7 : Math.min(scale ** -0.35, 3));
+    return node.radius * (scale > 1 ? scale ** -0.7 : Math.min(scale ** -0.3, 2.4));
   }
 
   #bounds() {

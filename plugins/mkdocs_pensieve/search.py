@@ -1,0 +1,50 @@
+"""`pensieve-search`: one search over the notes and the host site's own pages."""
+
+from jinja2 import Environment
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
+
+from mkdocs_pensieve.generated import GeneratedPage
+from mkdocs_pensieve.part import Part
+from pensieve_docs.corpus.note import text_items
+from pensieve_docs.site import Site
+from pensieve_docs.site.sanitising import plain_text
+from pensieve_docs.site.search import HostPage, add_index, add_interface
+
+_REPLACED = ("search", "material/search")
+
+
+class SearchPlugin(Part):
+    @event_priority(90)
+    def on_config(self, config: MkDocsConfig) -> None:
+        super().on_config(config)
+        for name in _REPLACED:
+            if name in config.plugins:
+                _disable(config, name)
+
+    def contribute(self, site: Site) -> None:
+        add_interface(site)
+
+    def on_env(self, env: Environment, config: MkDocsConfig, files: Files) -> None:
+        pages = (file.page for file in files.documentation_pages() if file.page)
+        add_index(self.build.site, [_host_page(page) for page in pages if _is_searchable(page)])
+
+
+def _disable(config: MkDocsConfig, name: str) -> None:
+    """Themes show their search box if the plugin is listed, whatever its settings."""
+    plugin = config.plugins.pop(name)
+    for handlers in config.plugins.events.values():
+        handlers[:] = [each for each in handlers if getattr(each, "__self__", None) is not plugin]
+
+
+def _is_searchable(page: Page) -> bool:
+    settings = page.meta.get("search")
+    is_excluded = isinstance(settings, dict) and settings.get("exclude")
+    return not isinstance(page, GeneratedPage) and not is_excluded
+
+
+def _host_page(page: Page) -> HostPage:
+    title = plain_text(str(page.title or page.url))
+    return HostPage(page.url, title, page.content or "", text_items(page.meta.get("tags")))

@@ -1,0 +1,214 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from mkdocs_pensieve.part import Part
+from mkdocs_pensieve.runner import build_site
+from pensieve_docs.site import Page
+from pensieve_docs.site.graph import Edge, Node, embed_graph
+
+MARKUP = '<a href="x"><img src=x onerror="alert(1)"></script>'
+READY = "pensieve-graph[data-state=ready]"
+
+# Counts what is drawn on any canvas.
+SPY = """
+  window.drawn = {frames: 0, labels: new Set()};
+  const context = CanvasRenderingContext2D.prototype, {clearRect, fillText} = context;
+  context.clearRect = function (...all) {
+    drawn.frames++; drawn.labels.clear(); clearRect.apply(this, all);
+  };
+  context.fillText = function (...all) { drawn.labels.add(all[0]); fillText.apply(this, all); };
+"""
+
+
+def write_chain(folder):
+    folder.note("maxims/a", "- Related: [[b]]", title="Alpha", tags="[red]")
+    folder.note("decisions/b", "- Based on: [[c]]", title="Beta", tags="[red]")
+    folder.note("knowledge/c", "See [[d]] and [[hidden]].", title="Gamma")
+    folder.note("knowledge/d", title=MARKUP)
+    folder.note("knowledge/hidden", "[[a]]", title="Withheld", publish="false")
+
+
+def write_crowd(folder):
+    for n in range(250):
+        folder.note(f"knowledge/n{n}", f"- Based on: [[n{n // 5}]]", title=f"Note {n}")
+
+
+@pytest.fixture(scope="module")
+def chain(published):
+    return published(write_chain)
+
+
+@pytest.fixture(scope="module")
+def crowd(published):
+    return published(write_crowd)
+
+
+def open_graph(page, url):
+    page.goto(url)
+    page.wait_for_selector(READY)
+
+
+def listed(page):
+    return set(page.locator("pensieve-graph li a").all_text_contents())
+
+
+def point_of(page, key):
+    point = page.locator(READY).evaluate("(graph, key) => graph.pointOf(key)", key)
+    return point["x"], point["y"]
+
+
+def colour_at(page, key):
+    script = """(graph, key) => {
+      const canvas = graph.querySelector("canvas"), box = canvas.getBoundingClientRect();
+      const {x, y} = graph.pointOf(key);
+      const [r, g, b] = canvas.getContext("2d").getImageData(x - box.x, y - box.y, 1, 1).data;
+      return `rgb(${r}, ${g}, ${b})`;
+    }"""
+    return page.locator(READY).evaluate(script, key)
+
+
+def dot_colour(row):
+    return row.evaluate("row => getComputedStyle(row, '::before').backgroundColor")
+
+
+def test_filters_are_kept_in_the_address(page, chain):
+    open_graph(page, f"{chain}graph/")
+    counts = page.locator("pensieve-graph [role=status]")
+    assert listed(page) == {"Alpha", "Beta", "Gamma", MARKUP}
+    expect(counts).to_have_text("Notes: 4 · Links: 3")
+
+    page.get_by_role("checkbox", name="Mentions").uncheck()
+    expect(counts).to_have_text("Notes: 4 · Links: 2")
+    page.get_by_role("checkbox", name="Maxims").uncheck()
+    expect(counts).to_have_text("Notes: 3 · Links: 1")
+    page.get_by_role("combobox", name="Tags").select_option("red")
+    assert page.url == f"{chain}graph/?hide-layers=maxim&hide-relations=mentions&tag=red"
+
+    open_graph(page, page.url)
+    assert listed(page) == {"Beta"}
+    expect(page.get_by_role("checkbox", name="Maxims")).not_to_be_checked()
+
+
+def test_find_focuses_to_a_depth_and_back_undoes_it(page, chain):
+    open_graph(page, f"{chain}graph/")
+    page.get_by_role("searchbox").fill("alp")
+    assert listed(page) == {"Alpha"}
+
+    page.keyboard.press("Enter")
+    assert listed(page) == {"Alpha", "Beta"}
+    page.get_by_role("combobox", name="Depth").select_option("2")
+    assert listed(page) == {"Alpha", "Beta", "Gamma"}
+    assert page.url == f"{chain}graph/?focus=maxims/a&depth=2"
+
+    page.go_back()
+    expect(page.locator("pensieve-graph li")).to_have_count(4)
+
+
+def test_a_nonsensical_address_shows_what_it_can(page, chain):
+    open_graph(page, f"{chain}graph/?focus=knowledge/hidden&depth=x&at=1,NaN,-3&hide-layers=,<b>")
+    assert len(listed(page)) == 4
+
+    open_graph(page, f"{chain}graph/?tag=none")
+    expect(page.get_by_text("No note matches.")).to_be_visible()
+
+
+def test_the_pointer_shows_focuses_and_opens(page, chain):
+    open_graph(page, f"{chain}graph/")
+    page.mouse.move(*point_of(page, "knowledge/d"))
+    expect(page.locator("[data-tip] strong")).to_have_text(MARKUP)
+    assert page.locator("pensieve-graph img").count() == 0
+
+    page.keyboard.down("Shift")
+    page.mouse.click(*point_of(page, "knowledge/d"))
+    page.keyboard.up("Shift")
+    assert listed(page) == {"Gamma", MARKUP}
+
+    page.mouse.click(*point_of(page, "knowledge/c"))
+    page.wait_for_url(f"{chain}knowledge/c/")
+
+
+def test_colours_follow_the_layer_and_the_theme(page, chain):
+    open_graph(page, f"{chain}graph/")
+    row = page.locator("pensieve-graph li[data-layer=maxim]")
+    light = colour_at(page, "maxims/a")
+    assert light == dot_colour(row) != colour_at(page, "decisions/b")
+
+    page.get_by_title("Switch to dark mode").click()
+    assert colour_at(page, "maxims/a") == dot_colour(row) != light
+
+
+def test_zoom_reveals_labels_and_the_graph_then_rests(page, crowd):
+    page.add_init_script(SPY)
+    open_graph(page, f"{crowd}graph/")
+    assert 0 < page.evaluate("drawn.labels.size") < 100
+    assert not page.evaluate("drawn.labels.has('Note 249')")
+
+    page.mouse.move(*point_of(page, "knowledge/n249"))
+    for _ in range(20):
+        page.mouse.wheel(0, -100)
+    page.mouse.move(0, 0)
+    page.wait_for_url(re.compile(r"\?at="))
+    page.wait_for_function("drawn.labels.has('Note 249')")
+
+    page.wait_for_timeout(400)
+    frames, place = page.evaluate("drawn.frames"), point_of(page, "knowledge/n249")
+    page.wait_for_timeout(400)
+    assert page.evaluate("drawn.frames") == frames
+
+    open_graph(page, page.url)
+    assert point_of(page, "knowledge/n249") == pytest.approx(place, abs=3)
+
+
+def test_a_note_in_the_backdrop_opens_too(page, crowd):
+    open_graph(page, f"{crowd}graph/")
+    page.mouse.click(*point_of(page, "knowledge/n99"))
+    page.wait_for_url(f"{crowd}knowledge/n99/")
+
+
+def test_keys_move_the_view(page, chain):
+    open_graph(page, f"{chain}graph/")
+    start = point_of(page, "maxims/a")
+
+    page.get_by_role("application").press("ArrowRight")
+    assert point_of(page, "maxims/a")[0] < start[0] - 20
+    page.keyboard.press("0")
+    assert point_of(page, "maxims/a") == pytest.approx(start, abs=1)
+
+
+def test_the_local_graph_needs_no_script(new_page, chain):
+    page = new_page(java_script_enabled=False)
+    page.goto(f"{chain}decisions/b/")
+    expect(page.get_by_role("list", name="Notes that link here")).to_contain_text("Alpha")
+
+    page.get_by_role("list", name="Notes linked from here").get_by_role("link").click()
+    page.get_by_role("link", name="Open in the graph").click()
+
+    assert page.url == f"{chain}graph/?focus=knowledge/c"
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 360), ("dark", 1280)])
+def test_both_graphs_are_accessible(new_page, chain, axe, scheme, width):
+    page = new_page(color_scheme=scheme, viewport={"width": width, "height": 700})
+    open_graph(page, f"{chain}graph/?focus=decisions/b")
+    assert axe(page) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+    page.goto(f"{chain}knowledge/c/")
+    assert axe(page) == []
+
+
+def test_another_page_can_show_changes(page, folder, host):
+    class Preview(Part):
+        def contribute(self, site):
+            nodes = [Node("old", "Old", "maxim", "", change="removed"), Node("k", "K", "maxim", "")]
+            edges = [Edge("old", "related", "k", "removed"), Edge("k", "related", "absent")]
+            site.add_page(Page("diff", "Diff", embed_graph(site, "diff", nodes, edges)))
+
+    folder.note("maxims/k")
+    open_graph(page, host(build_site(folder.project, parts=[Preview()]).folder) + "diff/")
+
+    removed = dot_colour(page.locator("li[data-change=removed]"))
+    assert colour_at(page, "old") == removed != colour_at(page, "k")
+    expect(page.locator("pensieve-graph [role=status]")).to_have_text("Notes: 2 · Links: 1")

@@ -1,0 +1,189 @@
+import pytest
+from playwright.sync_api import expect
+
+from mkdocs_pensieve.runner import build_site
+from tests.support import FAKE_TOKEN
+
+MARKUP = '<img src=x onerror="alert(1)"> {{ 7*7 }} </script>'
+TITLES = "[role=option] strong"
+
+
+def write_notes(folder):
+    folder.note("knowledge/a", "Eviction eviction eviction, of a cache.", title="Memory")
+    folder.note("knowledge/b", "Short.", title="Why the cache needs eviction at all")
+    folder.note("knowledge/c", "Short.", title="Cache eviction", tags="[speed, two words]")
+    folder.note("maxims/d", "Short.", title="Cache eviction comes last", tags="[speed]")
+    folder.note("knowledge/e", "Intro.\n\n## Calls\n\nUse `ade.maeSetVar(x)` here.", title="API")
+    folder.note("knowledge/f", "It fails with OSSHNL-109 at the café.", title="Netlist")
+    folder.note("knowledge/g", "OSSHNL 109 OSSHNL 109 OSSHNL-116 session_id", title="Codes")
+    folder.note("knowledge/h", "修改会话配置之前先加锁，再调用API。", title="中文笔记")
+    folder.note("knowledge/i", "开会的话题。", title="另一篇")
+    folder.note("knowledge/j", f"`{MARKUP}` hostile", title=f"Hostile {MARKUP}", tags="['<b>\"']")
+    folder.note("knowledge/k 100% #1", f"[[c]] <!-- commented --> {FAKE_TOKEN}", title="Odd name")
+    folder.note("knowledge/l", "[[knowledge/plans]]", title="Linker")
+    folder.note("knowledge/plans", "zeppelin", title="Acquisition", publish="false")
+    for number in range(300):
+        folder.note(f"knowledge/n{number}", f"Filler word{number}x.", title=f"Number {number}")
+
+
+@pytest.fixture(scope="module")
+def site(published):
+    return published(write_notes)
+
+
+def search(page, query):
+    if not page.locator(".pv-search").is_visible():
+        page.keyboard.press("/")
+    page.get_by_role("combobox", name="Search").fill(query)
+    return titles(page)
+
+
+def titles(page):
+    page.wait_for_selector(".pv-search:is([data-state=results], [data-state=none])")
+    return page.locator(TITLES).all_text_contents()
+
+
+def test_what_each_kind_of_query_finds(page, site):
+    page.goto(site)
+    by_title = [
+        "Cache eviction",
+        "Cache eviction comes last",
+        "Why the cache needs eviction at all",
+    ]
+    expected = {
+        "cache eviction": [*by_title, "Memory"],
+        "CACHE EVIC": [*by_title, "Memory"],
+        "evictions": [*by_title, "Memory"],
+        "maeSetVar": ["API"],
+        "maesetvar": ["API"],
+        "setVar": ["API"],
+        "ade.maeSetVar": ["API"],
+        "sessionId": ["Codes"],
+        "OSSHNL-109": ["Netlist", "Codes"],
+        "ＯＳＳＨＮＬ－１１６": ["Codes"],
+        "cafe": ["Netlist"],
+        "锁": ["中文笔记"],
+        "会话": ["中文笔记"],
+        "会话配置": ["中文笔记"],
+        "调用api": ["中文笔记"],
+        "会": ["中文笔记", "另一篇"],
+        "od": ["Odd name"],
+        "word299x": ["Number 299"],
+        "netlist unheard": ["Netlist"],
+        "zeppelin": [],
+        "acquisition": [],
+        "plans": [],
+        "commented": [],
+        FAKE_TOKEN[4:]: [],
+        "(*[\\": [],
+    }
+
+    assert {query: search(page, query) for query in expected} == expected
+
+
+def test_filters_narrow_a_query_or_list_by_themselves(page, site):
+    page.goto(f"{site}?q=cache")
+    assert len(titles(page)) == 4
+
+    page.get_by_role("combobox", name="Tags").select_option(label="speed")
+    assert titles(page) == ["Cache eviction", "Cache eviction comes last"]
+    page.get_by_role("radio", name="Maxims").check()
+    assert titles(page) == ["Cache eviction comes last"]
+
+    page.get_by_role("radio", name="All").check()
+    page.get_by_role("combobox", name="Tags").select_option(label="two words")
+    assert search(page, "") == ["Cache eviction"]
+
+
+def test_the_keyboard_is_enough(page, site):
+    page.goto(f"{site}knowledge/a/")
+    page.keyboard.press("Control+k")
+    page.keyboard.press("Escape")
+    expect(page.locator(".pv-search")).to_be_hidden()
+
+    page.keyboard.type("/cache eviction")
+    for key in ("ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
+        page.keyboard.press(key)
+
+    page.wait_for_url(f"{site}maxims/d/")
+
+
+def test_an_excerpt_marks_the_match_and_leads_to_its_section(page, site):
+    page.goto(f"{site}?q=maeSetVar")
+    expect(page.locator("[role=option] p")).to_have_text("Calls Use ade.maeSetVar(x) here.")
+    expect(page.locator("[role=option] mark")).to_have_text("maeSetVar")
+    expect(page.locator("a[role=option]")).to_have_attribute("href", f"{site}knowledge/e/#calls")
+
+    search(page, "会话配置")
+    expect(page.locator("[role=option] mark")).to_have_text("会话配置")
+
+
+def test_text_stays_text(page, site):
+    page.goto(site)
+    assert search(page, "hostile") == [f"Hostile {MARKUP}"]
+    expect(page.locator("[role=option] p")).to_contain_text(MARKUP)
+    assert page.locator(".pv-search img").count() == 0
+
+    search(page, "odd name")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("Odd name")
+
+
+def test_only_what_a_query_needs_is_loaded(page, site):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(site, wait_until="networkidle")
+    assert not [url for url in asked if "/search/" in url and not url.endswith((".js", ".css"))]
+
+    assert len(search(page, "filler")) == 8
+    expect(page.locator(".pv-search [role=status]")).to_have_text("300 results")
+    assert 1 <= len([url for url in asked if "/search/terms/" in url]) <= 2
+    assert len([url for url in asked if "/search/pages/" in url]) <= 2
+
+    page.locator("a[role=option]").last.scroll_into_view_if_needed()
+    expect(page.locator(TITLES)).to_have_count(16)
+
+
+def test_a_failed_download_is_reported_and_tried_again(page, site):
+    page.goto(site)
+    page.route("**/search/terms/*", lambda route: route.fulfill(status=503))
+    page.keyboard.type("/netlist")
+    expect(page.locator(".pv-search [role=status]")).to_contain_text("could not be loaded")
+
+    page.unroute("**/search/terms/*")
+    assert search(page, "memory") == ["Memory"]
+    page.problems[:] = [problem for problem in page.problems if "503" not in problem]
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
+def test_the_dialog_is_accessible(new_page, site, axe, scheme, width):
+    page = new_page(color_scheme=scheme, viewport={"width": width, "height": 700})
+    page.goto(site)
+    page.get_by_role("button", name="Search").click()
+    search(page, "cache")
+    page.wait_for_selector("[role=option] p mark")
+
+    assert axe(page) == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+@pytest.mark.parametrize("theme", ["theme: material\n", ""], ids=["material", "no theme"])
+def test_it_replaces_the_search_of_a_host_site(page, folder, host, theme):
+    folder.note("knowledge/auth", "Tokens expire.", title="Auth")
+    folder.write("docs/index.md", "# Welcome\n\nTokens & more.")
+    folder.write("docs/old.md", "---\nsearch:\n  exclude: true\n---\n# Old tokens")
+    folder.write("docs/guide/use.md", "# Q&A\n\n## Renewal\n\nRenew *tokens* daily.")
+    settings = f"site_name: Host\n{theme}use_directory_urls: false\nplugins: [search, pensieve]\n"
+    folder.write("mkdocs.yml", settings)
+    site = host(build_site(folder.project).folder)
+
+    page.goto(f"{site}guide/use.html")
+
+    assert not (folder.root / "site/search").exists()
+    assert page.locator(".md-search").count() == 0
+    assert sorted(search(page, "tokens")) == ["Auth", "Q&A", "Welcome"]
+    page.get_by_role("radio", name="Other pages").check()
+    assert sorted(titles(page)) == ["Q&A", "Welcome"]
+    page.get_by_role("radio", name="Knowledge").check()
+    page.get_by_role("option", name="Auth").click()
+    page.wait_for_url(f"{site}pensieve/knowledge/auth/index.html")

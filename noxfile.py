@@ -10,6 +10,7 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from pensieve_docs import sessions
 
+nox.options.default_venv_backend = "uv|venv"
 sessions.register(install=() if find_spec("mkdocs_pensieve") else ("--editable", "."))
 
 
@@ -31,8 +32,23 @@ def lint(session: nox.Session) -> None:
 
 
 @nox.session(default=False, reuse_venv=True)
+def docs(session: nox.Session) -> None:
+    """Refresh the manual's generated parts: the rules and the commands."""
+    session.install("--editable", ".")
+    session.run("python", "docs/generate.py")
+
+
+@nox.session(default=False, reuse_venv=True)
+def fuzz(session: nox.Session) -> None:
+    """Fuzz one of our parsers. Arguments: a target in tests/fuzzing.py, then libFuzzer's flags."""
+    session.install("--editable", ".", "atheris")
+    session.run("python", "-m", "tests.fuzzing", *(session.posargs or ["note", "-runs=100000"]))
+
+
+@nox.session(default=False, reuse_venv=True)
 def bench(session: nox.Session) -> None:
     """Measure us against our peers. Arguments go to benchmarks/run.py."""
     # Not editable: what users run is a wheel with compiled bytecode.
     session.install(".[bench]")
-    session.run("python", "-P", "benchmarks/run.py", *session.posargs)
+    with session.chdir("benchmarks"):
+        session.run("python", "run.py", *session.posargs)

@@ -1,0 +1,84 @@
+"""What a reader waits for in Chromium, on the sites that `builds` left behind."""
+
+import shutil
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+from urllib.parse import quote
+
+from measuring import Ratio
+from playwright.sync_api import Browser, sync_playwright
+from workbench import Workbench
+
+_SEARCH_LIMIT = {1000: 1 / 4, 10_000: 1 / 20}
+_GRAPH_LIMIT = {1000: 4.0, 10_000: 12.0}
+_FETCHED = """() => ["navigation", "resource"]
+    .flatMap(type => performance.getEntriesByType(type))
+    .reduce((sum, entry) => sum + entry.encodedBodySize, 0)"""
+
+
+class Visit(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def measure(bench: Workbench) -> Iterator[Ratio]:
+    program = shutil.which("chromium")
+    if not program:
+        print("Search and graph are not measured: there is no chromium on PATH.", file=sys.stderr)
+        return
+    notes, query = bench.notes, f"?q={quote(bench.query())}"
+    with (
+        sync_playwright() as playwright,
+        _serving(bench.site) as ours,
+        _serving(bench.folder / "material/site") as material,
+    ):
+        browser = playwright.chromium.launch(executable_path=program)
+        note = _visit(browser, f"{ours}decisions/{bench.decisions[0].stem}/", "h1")
+        graph = _visit(browser, f"{ours}graph/", "pensieve-graph[data-state=ready]")
+        search = _visit(browser, ours + query, ".pv-search[data-state=results] [role=option]")
+        peer = _visit(
+            browser, material + query, ".md-search-result__item", 1 if notes > 1000 else 5
+        )
+    limit = _SEARCH_LIMIT.get(notes)
+    yield Ratio("first search result / Material", notes, search.seconds, peer.seconds, limit=limit)
+    under_1_mb = 1 / peer.megabytes if notes == 10_000 else None
+    yield Ratio("fetched for a search / Material", notes, search[1], peer[1], "MB", under_1_mb)
+    limit = _GRAPH_LIMIT.get(notes)
+    yield Ratio("graph usable / note page", notes, graph.seconds, note.seconds, limit=limit)
+
+
+def _visit(browser: Browser, url: str, selector: str, repeat: int = 5) -> Visit:
+    """From an empty browser cache until `selector` is there. Bytes count the whole page."""
+    visits = []
+    for _ in range(repeat):
+        with browser.new_context() as context:
+            page = context.new_page()
+            page.set_default_timeout(600_000)
+            start = time.perf_counter()
+            page.goto(url)
+            page.wait_for_function("selector => document.querySelector(selector)", arg=selector)
+            seconds = time.perf_counter() - start
+            page.wait_for_load_state("networkidle")
+            visits.append((seconds, page.evaluate(_FETCHED) / 1e6))
+    return Visit(*map(median, zip(*visits, strict=True)))
+
+
+class _Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+@contextmanager
+def _serving(site: Path) -> Iterator[str]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=site)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()

@@ -1,0 +1,71 @@
+"""Timing whole commands, and the ratios that we make of the times."""
+
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import psutil
+
+Command = Sequence[str | Path]
+
+PENSIEVE = (sys.executable, "-m", "pensieve_docs")
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # Peak resident memory, with child processes.
+
+
+class Ratio(NamedTuple):
+    """One comparison from one run. Lower is better, and `limit` is the target."""
+
+    name: str
+    notes: int
+    ours: float
+    peer: float
+    unit: str = "s"
+    limit: float | None = None
+
+    @property
+    def value(self) -> float:
+        return self.ours / self.peer
+
+
+def cost_of(
+    command: Command, folder: Path, *, prepare: Callable[[], object], repeat: int, stdin: str = ""
+) -> Cost:
+    """The median of `repeat` runs, each after an untimed `prepare`."""
+    costs = []
+    for _ in range(repeat):
+        prepare()
+        costs.append(run(command, folder, stdin))
+    return Cost(*map(median, zip(*costs, strict=True)))
+
+
+def run(command: Command, folder: Path, stdin: str = "") -> Cost:
+    samples = [0]
+    finished = threading.Event()
+    start = time.perf_counter()
+    process = psutil.Popen(
+        command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    )
+
+    def sample_memory() -> None:
+        while not finished.wait(0.05):
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                samples.append(sum(member.memory_info().rss for member in family))
+
+    threading.Thread(target=sample_memory, daemon=True).start()
+    _, errors = process.communicate(stdin.encode())
+    seconds = time.perf_counter() - start
+    finished.set()
+    if process.returncode:
+        raise RuntimeError(f"{command} failed:\n{errors.decode(errors='replace')[-2000:]}")
+    return Cost(seconds, max(samples) / 1e6)

@@ -42,6 +42,7 @@ def register(prefix: str = "", *, install: Sequence[str] = ()) -> None:
             _register(prefix + command, command, f"The same as {prefix}{name}.", install)
     for name, (command, summary) in _SITE_COMMANDS.items():
         _register(prefix + name, command, summary, install)
+    _register(f"{prefix}pensieve", "", "Run any command: -- recall QUERY", install)
 
 
 def _register(name: str, command: str, summary: str, install: Sequence[str]) -> None:
@@ -52,11 +53,13 @@ def _register(name: str, command: str, summary: str, install: Sequence[str]) -> 
             python = str(Path(session.bin, "python"))
         # nox has moved to the noxfile's folder, but paths in the arguments are the caller's.
         front = [python, "-P", "-m", "pensieve_docs.cli.session", str(Path.cwd())]
-        result = subprocess.run([*front, command, *session.posargs], cwd=session.invoked_from)
+        result = subprocess.run(
+            [*front, *command.split(), *session.posargs], cwd=session.invoked_from
+        )
         if result.returncode:
             # `session.run` would turn every code into 1, and 3 means findings.
             sys.exit(result.returncode)
 
     run.__doc__ = summary
-    backend = "venv" if install else "none"
+    backend = None if install else "none"
     nox.session(name=name, venv_backend=backend, reuse_venv=True, default=False)(run)

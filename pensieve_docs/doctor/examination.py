@@ -34,7 +34,7 @@ def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report
     accepted = baseline.accepted(corpus)
     findings = [
         replace(finding, baselined=True) if finding.identity in accepted else finding
-        for finding in _as_configured(found, corpus.config.rules)
+        for finding in _most_specific(list(_as_configured(found, corpus.config.rules)))
     ]
     findings.sort(key=lambda f: (_RANK[f.severity], f.path, f.line, f.code, f.subject))
 
@@ -49,6 +49,15 @@ def findings_in_files(corpus: Corpus) -> Iterator[Finding]:
     """What the files alone give, unsorted, and without a look at the baseline."""
     found = (result for family in _OF_FILES for result in family(corpus))
     return _as_configured(found, corpus.config.rules)
+
+
+def _most_specific(findings: list[Finding]) -> Iterator[Finding]:
+    """A link to deleted code is also a link to no file. CODE-001 knows where the code went."""
+    gone = {(f.path, f.line): f.subject for f in findings if f.code == "CODE-001"}
+    for finding in findings:
+        code_path = finding.code == "GRAPH-006" and gone.get((finding.path, finding.line))
+        if not (code_path and finding.subject.endswith(code_path)):
+            yield finding
 
 
 def _as_configured(findings: Iterable[Finding], levels: dict[str, str]) -> Iterator[Finding]:

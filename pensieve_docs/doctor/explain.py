@@ -16,21 +16,13 @@ def find_rule(typed: str) -> tuple[str, Rule]:
 
 def explanation(code: str, rule: Rule) -> str:
     return (
-        f"{code} ({_severity(rule)})\n{rule.finds}\n\nWhy: {rule.why}\nFix: {rule.fix}\n"
+        f"{code} ({severity_of(rule)})\n{rule.finds}\n\nWhy: {rule.why}\nFix: {rule.fix}\n"
         f'To change it, put `{code} = "must-fix"` (or should-fix, info, off) under [rules] in '
         f"{SCHEMA.folder}/config.toml."
     )
 
 
-def reference_table() -> str:
-    rows = (
-        f"| {code} | {_severity(rule)} | {rule.finds} {rule.why} | {rule.fix} |"
-        for code, rule in SCHEMA.rules.items()
-    )
-    return "\n".join(["| Code | Severity | Finds | Fix |", "|---|---|---|---|", *rows])
-
-
-def _severity(rule: Rule) -> str:
+def severity_of(rule: Rule) -> str:
     if rule.must_fix_in:
         return f"MUST_FIX in a {' or '.join(rule.must_fix_in)}, else {rule.severity}"
     return rule.severity

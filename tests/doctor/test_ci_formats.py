@@ -81,11 +81,9 @@ def test_markdown_text_renders_as_typed(text):
 
 @pytest.mark.installs
 def test_the_hook_under_real_pre_commit(healthy, source_repository):
-    healthy.write(
-        ".pre-commit-config.yaml",
-        f"repos: [{{repo: '{source_repository.root}', rev: '{source_repository.git('rev-parse', 'HEAD')}', "
-        "hooks: [{id: pensieve-doctor}]}]",
-    )
+    source = {"repo": str(source_repository.root), "rev": source_repository.git("rev-parse", "@")}
+    hooks = {"repos": [source | {"hooks": [{"id": "pensieve-doctor"}]}]}
+    healthy.write(".pre-commit-config.yaml", json.dumps(hooks))
     healthy.commit()
     healthy.call(sys.executable, "-m", "pre_commit", "install")
     healthy.commit("Passes")

@@ -1,11 +1,9 @@
 import json
-import os
 import re
 import shutil
 
 import pytest
 
-from pensieve_docs.doctor import explain
 from tests.support import FAKE_TOKEN, REPOSITORY
 
 LONELY = "pipelines/run-when-lonely"
@@ -51,7 +49,7 @@ def test_the_older_tools_flags(healthy):
     (healthy.root / ".pensieve").rename(healthy.root / "notes")
     flags = "--strict --skip-maintain-state --root notes --state-dir s --report o/r.md"
     healthy.run("doctor", *flags.split(), "--summary-json", "o/s.json", "--graph-output", "o/g.md")
-    assert sorted(os.listdir(healthy.root / "o")) == ["g.md", "r.md", "s.json"]
+    assert {path.name for path in (healthy.root / "o").iterdir()} == {"g.md", "r.md", "s.json"}
     assert json.loads(healthy.read("o/s.json"))["graph"]["notes"] == 8
 
 
@@ -135,7 +133,3 @@ def test_chinese_is_printed_under_any_locale(healthy):
 def test_explain(folder):
     assert "MUST_FIX in a decision" in folder.run("doctor", "--explain", "graph-001").stdout
     assert "GRAPH-001" in folder.run("doctor", "--explain", "GRAPH-1", code=1).stderr
-
-
-def test_the_manuals_rule_table_is_the_rules_own():
-    assert explain.reference_table() in (REPOSITORY / "docs/reference/rules.md").read_text("utf-8")

@@ -12,7 +12,7 @@ def check(corpus: Corpus) -> Iterator[Finding]:
     readable = [note for note in corpus.files if note.readable]
     yield from chain.from_iterable(
         corpus.derive(
-            "findings", lambda note: _of(note, corpus.text(note)), list[Finding], readable
+            "findings", lambda note: findings_of(note, corpus.text(note)), list[Finding], readable
         )
     )
     # A file that cannot be opened has no revision to cache by.
@@ -22,7 +22,7 @@ def check(corpus: Corpus) -> Iterator[Finding]:
             yield in_note(flaw.code, note, flaw.line, flaw.message, fix=flaw.fix)
 
 
-def _of(note: Note, text: str) -> list[Finding]:
+def findings_of(note: Note, text: str) -> list[Finding]:
     findings = [*names.check(note), *content.secrets(note)]
     # Half of a conflicted note is the other side's, so its other faults mean little.
     if conflicts := list(content.conflicts(note, text)):

@@ -1,0 +1,77 @@
+"""The manual's commands run, its links lead somewhere, and its generated parts are current."""
+
+import os
+import re
+import runpy
+import sysconfig
+
+import pytest
+
+import pensieve_docs
+from pensieve_docs.corpus.markdown import Document
+from tests.support import REPOSITORY
+
+PAGES = [*REPOSITORY.glob("*.md"), *(REPOSITORY / "docs").rglob("*.md")]
+
+
+def read(path):
+    return (REPOSITORY / path).read_text("utf-8")
+
+
+def run_commands(folder, text):
+    """Runs the `sh` blocks as one script. Installing and serving have tests of their own."""
+    script = "\n".join(re.findall(r"^```sh\n(.*?)^```", text, re.M | re.S))
+    script = re.sub(r"(?m)^(pensieve serve|pip install).*", "", script)
+    path = {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]}
+    return folder.call("bash", "-eu", "-o", "pipefail", "-c", script, env=path).stdout
+
+
+def test_the_readmes_first_screen(folder):
+    output = run_commands(folder, read("README.md").partition("## Work on")[0])
+    assert "PASS:" in output
+    assert len(folder.corpus().notes) == 9
+
+
+def test_the_tutorial(folder):
+    tutorial = read("docs/tutorial.md")
+    output = run_commands(folder, tutorial)
+    for shown in re.findall(r"^```text\n(.*?)^```", tutorial, re.M | re.S):
+        assert shown in output
+
+
+def test_ci_runs_the_readmes_test_command():
+    assert re.search(r"^python3 .* -s tests$", read("README.md"), re.M)[0] in read(".ci/run")
+
+
+def test_the_generated_parts_are_current():
+    for path, text in runpy.run_path(REPOSITORY / "docs/generate.py")["pages"]().items():
+        assert read(path) == text, "Run `nox -s docs`."
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for link in Document(read(page)).links:
+        target = page.parent / link.target if link.target else page
+        assert target.exists(), link
+        if link.fragment:
+            assert link.fragment in [each.anchor for each in Document(read(target)).headings]
+
+
+def test_the_public_names_are_documented():
+    from pensieve_docs import evolve
+
+    for module, page in [(pensieve_docs, "python.md"), (evolve, "tasks.md")]:
+        for name in module.__all__:
+            assert getattr(module, name)
+            assert re.search(rf"[`.]{name}\b", read(f"docs/reference/{page}"))
+
+
+def test_each_command_has_an_example():
+    sections = re.split(r"^## pensieve ", read("docs/reference/commands.md"), flags=re.M)[1:]
+    assert len(sections) > 20
+    assert [section.split()[0] for section in sections if "Examples:" not in section] == []
+
+
+def test_shell_completion(folder):
+    words = {"_PENSIEVE_COMPLETE": "bash_complete", "COMP_WORDS": "pensieve sel", "COMP_CWORD": "1"}
+    assert folder.run(env=words).stdout == "plain,self-improve\n"

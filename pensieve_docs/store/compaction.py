@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Project
@@ -27,8 +28,12 @@ def compact(project: Project, log: Log) -> Compaction:
     records = [record for record in records if record.kind != Kind.CHECKPOINT]
     wanted = {record.sequence for record in (*_transactions(records), *_runs(records))}
     kept = [record for record in records if record.sequence in wanted]
-    log.rewrite(kept)
+    log.rewrite(filter(_is_summary, kept), filterfalse(_is_summary, kept))
     return Compaction(len(kept), len(records) - len(kept), notices)
+
+
+def _is_summary(record: Record) -> bool:
+    return record.ends_run and record.stream != STREAM
 
 
 def _transactions(records: Sequence[Record]) -> Iterator[Record]:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,6 +27,11 @@ class Segment(NamedTuple):
     generation: int  # The sequence number of the last compaction, which voids earlier segments.
     start: int  # The sequence number of the CHECKPOINT that opens it.
     path: Path
+
+
+class _Checkpoint(msgspec.Struct, omit_defaults=True):
+    generation: int
+    summary_bytes: int = 0  # How much of what follows holds only the ends of finished runs.
 
 
 class Damage(NamedTuple):
@@ -56,12 +61,14 @@ class Log:
                     contents.damage.append(Damage(path, number))
                 elif stream in (None, record.stream):
                     contents.records.append(record)
+        contents.records.sort(key=attrgetter("sequence"))
         return contents
 
-    def backward(self, holding: bytes = b"") -> Iterator[Record | None]:
+    def backward(self, holding: bytes = b"", *, summaries: bool = True) -> Iterator[Record | None]:
         """Records from the newest on, read only as far as asked for. None stands for damage."""
         for segment in reversed(self._segments()):
-            for line in _lines_backward(segment.path, holding):
+            floor = 0 if summaries else _end_of_summaries(segment.path)
+            for line in _lines_backward(segment.path, holding, floor):
                 if line.endswith(b"\n"):
                     yield decode(line)
 
@@ -77,7 +84,7 @@ class Log:
             path = segments[-1].path
         else:
             last += 1
-            path = self._start_segment(segments[-1].generation if segments else last, last, ())
+            path = self._start_segment(segments[-1].generation if segments else last, last)
         records = [_record(last + n, stream, id_, *entry) for n, entry in enumerate(entries, 1)]
         size = path.stat().st_size
         try:
@@ -98,10 +105,10 @@ class Log:
                 return True
         return False
 
-    def rewrite(self, records: Iterable[Record]) -> None:
+    def rewrite(self, summaries: Iterable[Record], others: Iterable[Record]) -> None:
         """Replace the whole log, in the one step that names the new segment."""
         sequence = self._last_sequence(self._segments()) + 1
-        current = self._start_segment(sequence, sequence, records)
+        current = self._start_segment(sequence, sequence, _encoded(summaries), _encoded(others))
         for path in self.folder.iterdir():
             if path != current:
                 with suppress(OSError):  # Windows refuses while it is read; next time, then.
@@ -131,11 +138,27 @@ class Log:
         newest = next(filter(None, map(decode, _lines_backward(segments[-1].path))), None)
         return max(segments[-1].start, newest.sequence if newest else 0)
 
-    def _start_segment(self, generation: int, start: int, records: Iterable[Record]) -> Path:
+    def _start_segment(
+        self, generation: int, start: int, summaries: bytes = b"", others: bytes = b""
+    ) -> Path:
         path = self.folder / f"{generation:012}-{start:012}.log"
-        checkpoint = _record(start, _OWN_STREAM, "", Kind.CHECKPOINT, {"generation": generation})
-        disk.replace(path, map(encode, chain([checkpoint], records)), disk.PRIVATE)
+        data = _Checkpoint(generation, len(summaries))
+        checkpoint = encode(_record(start, _OWN_STREAM, "", Kind.CHECKPOINT, data))
+        disk.replace(path, [checkpoint, summaries, others], disk.PRIVATE)
         return path
+
+
+def _encoded(records: Iterable[Record]) -> bytes:
+    return b"".join(map(encode, records))
+
+
+def _end_of_summaries(path: Path) -> int:
+    with path.open("rb") as file:
+        line = file.readline()
+    first = decode(line)
+    if not first or first.kind != Kind.CHECKPOINT:
+        return 0
+    return len(line) + first.read(_Checkpoint).summary_bytes
 
 
 def _record(sequence: int, stream: str, id_: str, kind: Kind, data: object) -> Record:
@@ -143,15 +166,15 @@ def _record(sequence: int, stream: str, id_: str, kind: Kind, data: object) -> R
     return Record(VERSION, sequence, datetime.now(UTC), stream, id_, kind, raw)
 
 
-def _lines_backward(path: Path, holding: bytes = b"") -> Iterator[bytes]:
-    """The lines that hold these bytes, with their line ends, the last one first."""
+def _lines_backward(path: Path, holding: bytes = b"", floor: int = 0) -> Iterator[bytes]:
+    """The lines past the offset `floor` that hold these bytes, with their ends, the last first."""
     with path.open("rb") as file:
         end, size = file.seek(0, os.SEEK_END), _FIRST_BLOCK
-        while end:
-            start = file.seek(max(0, end - size))
+        while end > floor:
+            start = file.seek(max(floor, end - size))
             block = file.read(end - start)
             # The block's first line may have begun earlier: the next, larger block reads it whole.
-            first = (block.find(b"\n") + 1 or len(block)) if start else 0
+            first = (block.find(b"\n") + 1 or len(block)) if start > floor else 0
             stop = len(block)
             while stop > first and (hit := block.rfind(holding, first, stop - 1)) >= 0:
                 begin = block.rfind(b"\n", 0, hit) + 1

@@ -53,9 +53,12 @@ class Writer:
         """
         return self._log.append(stream, id_, [(kind, data)])[0]
 
-    def newest_first(self, stream: str, id_: str) -> Iterator[Record]:
-        """The records with this id. The log is read only as far back as the caller iterates."""
-        for record in self._log.backward(signature(stream, id_)):
+    def newest_first(self, stream: str, id_: str, *, summaries: bool = True) -> Iterator[Record]:
+        """The records with this id. The log is read only as far back as the caller iterates.
+
+        To learn whether a run is open, the `summaries` that compaction has kept need not be read.
+        """
+        for record in self._log.backward(signature(stream, id_), summaries=summaries):
             if record and (record.stream, record.id) == (stream, id_):
                 yield record
 

@@ -121,6 +121,8 @@ def test_compaction_keeps_open_runs_whole_and_summaries_of_the_rest(folder, monk
         writer.append("task", "open", Kind.DATA, "step")
         writer.compact()
         assert [each.kind for each in writer.newest_first("task", "again")] == ["BEGIN", "ABORT"]
+        for id_, kinds in ("again", ["BEGIN"]), ("open", ["DATA", "BEGIN"]), ("good", []):
+            assert [r.kind for r in writer.newest_first("task", id_, summaries=False)] == kinds
     commit(folder, {"a.md": b"an open run blocks nobody"})
     assert [(each.id, each.read(str)) for each in store.records(folder.project, "task")] == [
         ("open", "goal"),

@@ -26,6 +26,8 @@ def apply(
         Corpus(project, DiskTree(project)).require_folder()
     if dry_run:
         return replace(_prepare(Corpus.load(project), tool)[0], dry_run=True)
+    if not project.data_root.exists():
+        _prepare(Corpus.load(project), tool)  # Refuse before taking the lock creates the folder.
     with store.writer(project) as writer:
         # Reading under the lock is what keeps concurrent edits of one note from being lost.
         outcome, report = _prepare(Corpus.load(project), tool)

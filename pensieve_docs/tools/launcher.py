@@ -13,7 +13,9 @@ from pensieve_docs.errors import UnreadableError
 PLAIN = "pensieve"
 NOXFILE = "noxfile.py"
 
-_REGISTER = re.compile(rb"""\bsessions\.register\(\s*(?:(?:prefix\s*=\s*)?["']([\w-]*)["'])?""")
+_REGISTER = re.compile(
+    rb"""\bsessions\.register\(\s*(?:(?:[^)]*\bprefix\s*=\s*)?["']([\w-]*)["'])?"""
+)
 
 
 def command(corpus: Corpus) -> str:
@@ -21,7 +23,7 @@ def command(corpus: Corpus) -> str:
     root, environment = corpus.project.root, Path(sys.prefix).resolve()
     prefix = nox_prefix(corpus)
     through_nox = f"nox -s {prefix}{PLAIN} --"
-    if environment.name == "_nox_script_mode" and prefix is not None:
+    if {".nox", "_nox_script_mode"} & set(environment.parts[-2:]) and prefix is not None:
         return through_nox  # We are on PATH now, but only because nox put us there.
     if environment == root / ".venv" and (root / "uv.lock").exists():
         return f"uv run {PLAIN}"

@@ -16,12 +16,12 @@ _LIFECYCLE, _PATHS, _GRAPH = "Lifecycle State", "Project Paths", "Graph"
 # What we, or the bash tool, write in those three sections. Any other line there is the user's.
 _GENERATED = re.compile(
     r"^(?:- (?:State|Last Event|Last Note|Last Updated|Project Root|Skill Root|User Data"
-    r"|Runtime State):.*\n|See `.*pensieve-user-data-graph\.md`.*\n|```mermaid\n(?s:.*?)^```\n)",
+    r"|Runtime State):.*\n|See `.*pensieve-user-data-graph\.md`.*\n|```mermaid\n(?s:.*?)^```.*\n)",
     re.MULTILINE,
 )
 # A heading and all below it. A line in a closed code fence is no heading.
 _SECTION = re.compile(
-    r"(?:^## .*\n|\A)(?:(```|~~~).*\n(?:.*\n)*?\1[`~]*[ \t]*\n|(?!## ).*\n)*", re.MULTILINE
+    r"(?:^## .*\n|\A)(?:(```|~~~).*\n(?:.*\n)*?\1.*\n|(?!## ).*\n)*", re.MULTILINE
 )
 
 

@@ -133,6 +133,14 @@ def test_a_customised_pipeline_displaces_only_an_unedited_seed(folder, base, edi
     assert codes(folder, "MUST_FIX", "SHOULD_FIX") == ["FM-406"]
 
 
+def test_names_as_people_type_them(folder):
+    folder.write(f"{OLD}/Pipelines/Review.MD", "# Review\n[[run-when-发布 流程]]\n")
+    folder.write(f"{OLD}/Pipelines/发布 流程.md", "# 发布\n[[pipelines/Review]]\n")
+    migrated(folder)
+    assert folder.corpus().find("run-when-发布 流程").path.startswith(".pensieve/pipelines/")
+    assert codes(folder, "MUST_FIX") == []
+
+
 def test_links_to_code_still_lead_there(folder):
     folder.write("src/a b.py", "")
     folder.write(f"{OLD}/maxims/m.md", "# M\n[code](../../../../src/a%20b.py#L1)\n")

@@ -16,16 +16,19 @@ PIPELINES = [key for key in SCHEMA.seeds.critical if key.startswith("pipelines/"
 CAPTURE = re.search(r"```json\n(.+)", seeds.template("pipelines/run-when-committing"))[1]
 
 
-def call(folder, line, stdin=""):
-    result = CliRunner().invoke(pensieve, ["-C", str(folder.root), *shlex.split(line)], stdin)
+def call(folder, line):
+    result = CliRunner().invoke(pensieve, ["-C", str(folder.root), *shlex.split(line)])
     assert result.exit_code == 0, f"{line}\n{result.output}"
-    return result.stdout
 
 
 def follow(folder, text):
     commands = COMMAND.findall(text)
     for feeder, line in commands:
-        call(folder, line, folder.call(*shlex.split(feeder)).stdout if feeder else CAPTURE)
+        if line.endswith(" -"):
+            stdin = folder.call(*shlex.split(feeder)).stdout if feeder else CAPTURE
+            folder.run(*shlex.split(line), stdin=stdin)
+        else:
+            call(folder, line)
     return [line for _, line in commands]
 
 

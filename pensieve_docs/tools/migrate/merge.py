@@ -15,6 +15,8 @@ from pensieve_docs.tools.migrate.repair import Repair, is_unedited_seed, names_f
 from pensieve_docs.tools.migrate.sources import Source
 from pensieve_docs.tools.migrate.steps import Action, Step
 
+_TOP_FOLDERS = re.compile(rf"^(?:{SCHEMA.short_term.folder}/)?[^/]+/", re.IGNORECASE)
+
 
 def merge(work: Repair, source: Source) -> None:
     staged = _converted(work.corpus, source)
@@ -25,7 +27,7 @@ def merge(work: Repair, source: Source) -> None:
         old, first = f"{source.folder}/{inner}", work.corpus.path(inner)
         path = staged.renamed.get(first, first)
         data = staged.files.get(path) or source.files[inner]
-        action, homes[path] = placer.place(path, data)
+        action, homes[path] = placer.place(_in_lowercase_folders(work.corpus, path), data)
         if old in source.removable and action != Action.DUPLICATE:
             work.renamed[old] = homes[path]
         elif action == Action.MOVED:
@@ -39,6 +41,12 @@ def merge(work: Repair, source: Source) -> None:
     work.steps += [Step(Action.RETIRED, path) for path in source.retired]
     work.steps += [Step(Action.LEFT, path) for path in source.left]
     work.write(placer.files | dict.fromkeys((*source.removable, *source.retired)))
+
+
+def _in_lowercase_folders(corpus: Corpus, path: str) -> str:
+    """Or `Maxims/` would stand beside `maxims/`, which a checkout on Windows cannot hold."""
+    inner = path.removeprefix(corpus.path(""))
+    return corpus.path(_TOP_FOLDERS.sub(lambda match: match[0].lower(), inner))
 
 
 def _converted(corpus: Corpus, source: Source) -> Repair:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import Struct
@@ -28,6 +28,8 @@ _TABLES = (
     " created REAL, updated REAL, accessed REAL, expires REAL, value TEXT)",
     "CREATE INDEX item_expiry ON item (expires, size)",
 )
+_Time = Annotated[float, msgspec.Meta(ge=1, le=2**35)]
+_Row = tuple[str, int, int, int, _Time, _Time, _Time | None, _Time | None, str]
 
 
 class ConflictError(PensieveError):
@@ -180,7 +182,7 @@ def _refuse_overflow(database: sqlite3.Connection) -> None:
 
 def _select(database: sqlite3.Connection, condition: str, *arguments: object) -> list[Item]:
     rows = database.execute(f"SELECT * FROM item WHERE {condition} ORDER BY key", arguments)
-    return [_item(*row) for row in rows]
+    return [_item(*msgspec.convert(row, _Row)) for row in rows]
 
 
 def _item(key: str, version: int, accesses: int, size: int, *rest: Any) -> Item:

@@ -67,14 +67,16 @@ class Journal:
             self._refuse_overflow()
             run = _open_run(writer, new.id)
             if run and not fresh:
-                progress = _of_type(records.replay(run), new.type)
-                writer.append(STREAM, new.id, Kind.DATA, Step(_used(run[-1]), resumed=True))
-                return Begun(progress, resumed=True)
+                _require_type(records.replay(run), new.type)
+                mark = Step(_used(run[-1], new), resumed=True, goal=goal, metadata=new.metadata)
+                run.append(writer.append(STREAM, new.id, Kind.DATA, mark))
+                return Begun(records.replay(run), resumed=True)
             if run:
                 self._end(writer, run, run[-1].time, success=False, error="Abandoned")
             if failed := None if fresh else self._failed(new.id):
+                _require_type(failed, new.type)
                 new = replace(
-                    _of_type(failed, new.type),
+                    failed,
                     status="open",
                     goal=new.goal or failed.goal,
                     metadata=failed.metadata | new.metadata,
@@ -233,7 +235,8 @@ def _checked_object(value: object, what: str) -> dict[str, Any]:
 
 def _open_run(writer: Writer, id_: str) -> list[Record]:
     run: list[Record] = []
-    for record in takewhile(lambda record: not record.ends_run, writer.newest_first(STREAM, id_)):
+    recent = writer.newest_first(STREAM, id_, summaries=False)
+    for record in takewhile(lambda record: not record.ends_run, recent):
         run.append(record)
         if record.kind == Kind.BEGIN:
             break
@@ -246,13 +249,12 @@ def _used(last: Record | None, data: object = None) -> int:
     )
 
 
-def _of_type(progress: Progress, type_: str) -> Progress:
+def _require_type(progress: Progress, type_: str) -> None:
     if progress.type != type_:
         raise PensieveError(
             f"`{progress.id}` is an unfinished task of the type `{progress.type}`.",
             "Choose another id, or give --fresh to discard that task's progress.",
         )
-    return progress
 
 
 def _saved_task(value: object) -> Progress | None:

@@ -49,6 +49,8 @@ class Step(Struct, frozen=True, omit_defaults=True):
     issues: tuple[str, ...] = ()
     state: dict[str, Any] | None = None  # Replaces the state, before `data` is merged into it.
     resumed: bool = False  # The time since the record before was an interruption.
+    goal: str = ""  # These two were given on resuming.
+    metadata: dict[str, Any] = {}
 
 
 class Run(Struct, frozen=True):
@@ -95,6 +97,8 @@ def replay(run: Sequence[Record]) -> Progress:
         if step.name:
             done.pop(step.name, None)
             done[step.name] = None
+        progress.goal = step.goal or progress.goal
+        progress.metadata |= step.metadata
         issues |= dict.fromkeys(step.issues)
         state = progress.state if step.state is None else step.state
         progress.state = merged(state, step.name, step.data)

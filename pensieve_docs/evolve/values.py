@@ -17,7 +17,8 @@ VALUE_BYTES = 2**20
 # What differs between two sightings of one problem. A bare number may be an error code, so stays.
 _INCIDENTAL = re.compile(
     r"\b0x[\da-f]{9,}|\b[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}|\b\d{4}-\d\d-\d\dt?"
-    r"|\d\d:\d\d:\d\d[\d.,]*z?|\b(?:line|pid) \d+|(?<![\d.])[\d.]+ ?(?:m?s|sec\w*|min\w*|秒)\b",
+    r"|\d\d:\d\d:\d\d[\d.,]*z?|\b(?:line|pid) \d+"
+    r"|(?<![\d.])[\d.]+ ?(?:(?:m?s|sec\w*|min(?:ute)?s?)\b|毫?秒)",
     re.ASCII,
 )
 

@@ -43,10 +43,9 @@ def _filling(files: WSGIApplication, site: Site, mount: str) -> WSGIApplication:
         if environ["PATH_INFO"].removesuffix("index.html") != address:
             return files(environ, respond)
         since = parse_qs(environ.get("QUERY_STRING", "")).get("since")
-        if since == [activity.revision(site.publication.corpus.project)]:
-            respond("204 No Content", [])
-            return []
-        page = activity.content(site).encode(errors="replace")
+        # No news is an empty 200, since MkDocs logs every other status.
+        is_current = since == [activity.revision(site.publication.corpus.project)]
+        page = b"" if is_current else activity.content(site).encode(errors="replace")
         if not since:
             frame = b"".join(files(environ, lambda *_: lambda _: None))
             page = frame.replace(activity.PLACEHOLDER.encode(), page)

@@ -130,6 +130,7 @@ def test_reading_creates_nothing(folder, buffer):
     ("statement", "cause"),
     [
         (None, "damaged"),
+        ("UPDATE item SET created = 'yesterday'", "damaged"),
         ("PRAGMA user_version = 2", "newer release"),
         ("CREATE TRIGGER t AFTER INSERT ON item BEGIN DELETE FROM item; END", "not ours"),
     ],
@@ -138,7 +139,7 @@ def test_a_file_that_we_cannot_use_is_left_alone(folder, buffer, statement, caus
     buffer.set("k", 1)
     if statement:
         with closing(sqlite3.connect(folder.root / FILE)) as database:
-            database.execute(statement)
+            database.executescript(statement)
     else:
         folder.write(FILE, "not a database" * 50)
     before = (folder.root / FILE).read_bytes()

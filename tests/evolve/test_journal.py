@@ -12,6 +12,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import journal as module
 from pensieve_docs.evolve import records
 from pensieve_docs.store import checkout
+from tests.store.faults import killed
 from tests.support import FAKE_TOKEN, REPOSITORY
 
 BRIEF = ".pensieve/.state/SESSION-STATE.md"
@@ -125,6 +126,13 @@ def test_an_unfinished_id_is_discarded_only_on_request(journal, aborted):
     assert [(run.type, run.success) for run in journal.runs()] == [("build", False)]
 
 
+def test_resuming_keeps_a_new_goal_and_adds_metadata(journal):
+    journal.begin("t", "x", goal="old", metadata={"a": 1})
+    journal.begin("t", "x", goal="new", metadata={"b": 2})
+    task = journal.begin("t", "x").progress
+    assert (task.goal, task.metadata) == ("new", {"a": 1, "b": 2})
+
+
 def test_compaction_keeps_open_tasks_and_summaries(folder, journal):
     for id_ in ("open", "done"):
         journal.begin(id_, "build", metadata={"by": "ci"})
@@ -231,3 +239,18 @@ def test_the_commands(folder):
     assert (task["error"], task["notes"]) == ("no access", [note["key"]])
     assert "Steps done: `find`" in folder.run("task", "begin", "修复", "--type", "fix").stdout
     assert folder.json("task", "commit", "修复")["status"] == "committed"
+
+
+def test_a_kill_at_any_moment_of_an_abort_or_a_retry_loses_no_state(folder, journal):
+    def fail_and_retry():
+        journal.abort("t", "no")
+        journal.begin("t", "x")
+
+    journal.begin("t", "x")
+    journal.log("t", "one", {"a": 1})
+    kills = 0
+    while killed(kills, fail_and_retry):
+        kills += 1
+        task = journal.begin("t", "x").progress
+        assert (task.steps, task.state) == (["one"], {"a": 1})
+    assert kills >= 2

@@ -115,6 +115,11 @@ def test_the_files_of_other_tools():
     assert (second.date, second.fields) == (date(2026, 3, 1), {"cause": "unknown"})
 
 
+def test_free_text_under_any_heading_is_an_entry():
+    dated, undated = parse("## Pin it (1 Mar 2026)\nText.\n---\n## Retry\nMore.", "lesson")
+    assert (dated.date, dated.body, undated.key) == (date(2026, 3, 1), "Text.", "lesson/retry")
+
+
 def test_an_ambiguous_date_is_not_guessed():
     (entry,) = parse("## 03/04/2026: Dark mode\n### 优先级\n高\n### Use Cases:\nNight", "feature")
     assert (entry.date, entry.title) == (None, "03/04/2026: Dark mode")
@@ -159,7 +164,7 @@ def test_a_repeated_error_is_counted(folder):
     assert "(Slow)" in again.entry.body
     better = learn(folder, message="Timeout after 9s at 0x7f3a9c0012f0", solution="Raise the limit")
     assert (better.action, better.entry.count) == ("added", 3)
-    assert learn(folder, message="HTTP 404").entry.count == 1
+    assert learn(folder, message="HTTP 404", cause="Count: 9").entry.count == 1
     assert learn(folder, message="HTTP 500").entry.count == 1
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
 
 from msgspec import Struct
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from pensieve_docs import credentials
 from pensieve_docs.corpus.fields import date_readings
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.corpus.tree import DiskTree, Tree
@@ -26,6 +28,7 @@ _DATED = re.compile(
     r"[\[【]?(?:[A-Z]+-(?P<serial>\d{8})-\w+|(?P<date>\d{1,4}[-/.年]\d\d?[-/.月]\d{1,4}日?)"
     r"(?:[ T]\d\d?:\d\d(?::\d\d)?)?)[\]】]?[\s:：—–-]*(?P<title>.*)"
 )
+_DATE_IN_BRACKETS = re.compile(r"[(（]([^()（）]+)[)）]$")
 # "**Root cause**: text", "- 优先级：高", or a bold label alone on its line.
 _LABELLED = re.compile(
     r"(?:[-*+] )?(?:\*\*([^*]{1,40}?)[:：]?\*\*[:：]?|([^:：]{1,40})[:：]) *(.*)"
@@ -64,11 +67,24 @@ def read_entries(tree: Tree) -> list[Entry]:
 
 def read_kind(tree: Tree, kind: str) -> list[Entry]:
     path = KINDS[kind].path
-    data = tree.read(path)
-    return parse(decode(data, path), kind) if data else []
+    return parse(decode(read_file(tree, path), path), kind)
+
+
+def read_file(tree: Tree, path: str) -> bytes:
+    """Empty if there is none. Two names that differ only in case would break a clone on Windows."""
+    if (data := tree.read(path)) is not None:
+        return data
+    for other in tree.walk(kinds.FOLDER):
+        if fold(other) == fold(path):
+            raise UnreadableError(
+                "Its name is in the wrong case.", f"Rename it {path}.", path=other
+            )
+    return b""
 
 
 def parse(text: str, kind: str) -> list[Entry]:
+    if not text:
+        return []
     plain = credentials.mask(merging.untagged(text))
     try:
         document = Document(plain)
@@ -103,11 +119,7 @@ class _File:
         starts = [number for number in self._headings if self._is_boundary(number)]
         for start, end in pairwise([*starts, len(self._lines)]):
             entry = self._entry(start, end)
-            dated = _DATED.match(self._headings[start].text)
-            is_titled = bool(dated and dated["title"])
-            if self._headings[start].level > 1 and (
-                is_titled or entry.fields or (dated and entry.body)
-            ):
+            if self._headings[start].level > 1 and (entry.body or entry.date):
                 yield entry
 
     def _is_boundary(self, number: int) -> bool:
@@ -121,16 +133,20 @@ class _File:
         heading = self._headings[start].text
         dated = _DATED.match(heading)
         title = (dated and dated["title"]) or heading
-        labels = list(filter(None, map(self._label, range(start + 1, end))))
+        fields, outside = self._fields(start, end)
+        labels = {number: label for number in outside if (label := self._label(number))}
 
         def noted(wordings: tuple[str, ...]) -> list[str]:
-            return [text for label, text in labels if _is_one_of(label, wordings)]
+            return [text for label, text in labels.values() if _is_one_of(label, wordings)]
 
         spellings = [dated["serial"] or dated["date"]] if dated else noted(kinds.LOGGED)
+        spellings += _DATE_IN_BRACKETS.findall(heading)
         readings = date_readings(spellings[0]) if spellings else []
         day = readings[0] if len(readings) == 1 else None
         stated = re.match(r"\d{1,9}", "".join(noted(kinds.COUNT)[:1]))
-        name = "-".join(filter(None, (day and day.isoformat(), name_from(title))))
+        name = "-".join(filter(None, (str(day or ""), name_from(title))))
+        # A promotion's line is no part of the text: it may name a note that is not published.
+        marks = {n for n, (label, _) in labels.items() if _is_one_of(label, kinds.PROMOTED)}
         return Entry(
             key=f"{self._kind}/{name or 'entry'}",
             kind=self._kind,
@@ -138,17 +154,21 @@ class _File:
             line=start,
             date=day,
             title=title if day else heading,  # An ambiguous date stays as it was typed.
-            body=_trimmed([self._lines[n] for n in range(start + 1, end) if not self._is_mark(n)]),
-            fields=self._fields(start, end),
+            body=_trimmed([self._lines[n] for n in range(start + 1, end) if n not in marks]),
+            fields=fields,
             count=(int(stated[0]) if stated else 1) + len(noted(kinds.SEEN_AGAIN)),
             promoted_to=next((text.strip("`") for text in noted(kinds.PROMOTED)), None),
         )
 
-    def _fields(self, start: int, end: int) -> dict[str, str]:
-        """A field runs from its heading to the next, or from its label to the next of either."""
+    def _fields(self, start: int, end: int) -> tuple[dict[str, str], list[int]]:
+        """The fields, and the lines that are not below the heading of one.
+
+        A field runs from its heading to the next, or from its label to the next of either.
+        """
         kind = KINDS[self._kind]
         found: dict[str, list[str]] = {}
         current: list[str] = []
+        outside: list[int] = []
         level = 0  # Of the heading that opened the current field.
         for number in range(start + 1, end):
             heading, label = self._headings.get(number), self._label(number)
@@ -162,17 +182,14 @@ class _File:
                 current = []
             else:
                 current.append(self._lines[number])
+            if not level:
+                outside.append(number)
         fields = {name: text for name, lines in found.items() if (text := _trimmed(lines))}
         if block := _ONE_BLOCK.fullmatch(fields.get("message", "")):
             fields["message"] = block[2]
         elif span := re.fullmatch("`([^`]+)`", fields.get("message", "")):
             fields["message"] = span[1]
-        return fields
-
-    def _is_mark(self, number: int) -> bool:
-        """A promotion's line is no part of the text: it may name a note that is not published."""
-        label = self._label(number)
-        return bool(label and _is_one_of(label[0], kinds.PROMOTED))
+        return fields, outside
 
     def _label(self, number: int) -> tuple[str, str] | None:
         match = number not in self._code and _LABELLED.match(self._lines[number])
@@ -183,6 +200,7 @@ def _field_named(kind: Kind, label: str) -> str | None:
     return next((name for name, known in kind.fields.items() if _is_one_of(label, known)), None)
 
 
+@lru_cache(maxsize=4096)
 def _is_one_of(label: str, wordings: tuple[str, ...]) -> bool:
     """Numbers, emoji and punctuation don't count, and one language of two is enough."""
     letters = re.sub(r"[\W\d_]", "", label.casefold())

@@ -11,12 +11,11 @@ from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.text import decode
-from pensieve_docs.corpus.tree import too_large
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import values
 from pensieve_docs.evolve.learnings import kinds, merging
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.evolve.learnings.reading import Entry, parse
+from pensieve_docs.evolve.learnings.reading import Entry, parse, read_file
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools import editing
@@ -85,7 +84,7 @@ def _checked(kind: str, fields: Mapping[str, str]) -> dict[str, str]:
 
 def _plan(kind: str, title: str, fields: dict[str, str], corpus: Corpus) -> Plan[Learned]:
     path = KINDS[kind].path
-    data = corpus.tree.read(path) or b""
+    data = read_file(corpus.tree, path)
     old = decode(data, path)
     entries = parse(old, kind)
     stored = {name: _stored(name, text) for name, text in fields.items()}
@@ -101,7 +100,8 @@ def _plan(kind: str, title: str, fields: dict[str, str], corpus: Corpus) -> Plan
         addition = merging.tagged(_render(kind, title, stored, chinese=chinese))
         files = {path: editing.append(start, f"{addition}\n")} | _attributes(corpus)
     if len(files[path]) > SCHEMA.limits.note_bytes:
-        raise too_large(path, SCHEMA.limits.note_bytes)
+        cause = f"The file would pass the limit of {SCHEMA.limits.note_bytes >> 20} MiB."
+        raise PensieveError(cause, "Move older entries to another file.", path=path)
 
     after = parse(decode(files[path], path), kind)
     if known:

@@ -6,11 +6,12 @@ async function refresh() {
   const shown = document.querySelector(".pv-activity");
   if (!shown || document.hidden) return;
   const response = await fetch(`?since=${shown.dataset.revision}`);
+  const news = response.ok && (await response.text());
   // A selection is probably a command that is about to be copied.
-  if (response.status !== 200 || !getSelection().isCollapsed) return;
+  if (!news || !getSelection().isCollapsed) return;
   const opened = [...shown.querySelectorAll("details[open]")].map((each) => each.id);
   const focused = document.activeElement?.closest("details")?.id;
-  shown.outerHTML = await response.text();
+  shown.outerHTML = news;
   for (const id of opened) document.getElementById(id)?.setAttribute("open", "");
   if (focused) document.getElementById(focused)?.firstElementChild.focus({ preventScroll: true });
 }

@@ -206,7 +206,7 @@ def test_the_command_line_from_dry_run_to_undo(folder, tmp_path):
     paths = ["--backup-dir=../saved", "--report=../r.md", "--summary-json=../s.json"]
     result = folder.json("migrate", *paths)
 
-    assert result["backup"].startswith("../saved/")
+    assert [f"../saved/{run.name}" for run in (tmp_path / "saved").iterdir()] == [result["backup"]]
     assert (folder.root / result["backup"] / OLD / "maxims/a.md").read_text() == "# A\n"
     assert all(
         result["backup"] in (tmp_path / name).read_text("utf-8") for name in ("r.md", "s.json")

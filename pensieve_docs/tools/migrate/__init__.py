@@ -31,12 +31,14 @@ def run(
     summary_file: Path | None = None,
     dry_run: bool = False,
 ) -> Outcome[Migration]:
+    # Named once, since `apply` may plan twice.
+    started = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
+
     def tool(corpus: Corpus) -> Plan[Migration]:
         planned = plan(corpus, from_home=from_home)
         if dry_run:
             return planned
-        # Under the lock, and before any file changes.
-        backup = _back_up(corpus, planned, backup_folder)
+        backup = _back_up(corpus, planned, started, backup_folder)
         return replace(planned, result=planned.result._replace(backup=backup))
 
     outcome = apply(project, "migrate", tool, dry_run=dry_run, creates=True)
@@ -73,9 +75,11 @@ def _moved_keys(corpus: Corpus, renamed: dict[str, str]) -> dict[str, str]:
     return {old.key: new.key for old, new in places if old and new}
 
 
-def _back_up(corpus: Corpus, planned: Plan[Migration], folder: Path | None) -> str | None:
+def _back_up(
+    corpus: Corpus, planned: Plan[Migration], name: str, folder: Path | None
+) -> str | None:
     """Save each file that is about to change, and return the folder that holds them."""
-    project, name = corpus.project, f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
+    project = corpus.project
     name = name if folder else f"migrate-backups/{name}"
     saved = False
     for path, new in planned.files.items():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 from pensieve_docs.changes import matching, words
 from pensieve_docs.corpus import Corpus, Note
@@ -106,7 +107,11 @@ def moved_keys(changes: Iterable[NoteChange]) -> dict[str, str]:
 
 
 def _differ(before: Corpus, after: Corpus, old: Note | None, new: Note | None) -> bool:
-    return not old or not new or old.path != new.path or _edited(before, after, old, new)
+    if not old or not new:
+        return True
+    # On macOS, git and the disk may spell one accented name in two ways.
+    is_moved = old.path != new.path and normalize("NFC", old.path) != normalize("NFC", new.path)
+    return is_moved or _edited(before, after, old, new)
 
 
 def _edited(before: Corpus, after: Corpus, old: Note, new: Note) -> bool:

@@ -47,6 +47,9 @@ class _Block(NamedTuple):
     words: tuple[_Word, ...] = ()
 
 
+_Pair = tuple[_Block | None, _Block | None]
+
+
 def redline(old_html: str, new_html: str, unchanged: str) -> str:
     """Empty if both read the same. Unchanged stretches are folded, under the label `unchanged`."""
     before, after = _parse(old_html), _parse(new_html)
@@ -68,24 +71,31 @@ def redline(old_html: str, new_html: str, unchanged: str) -> str:
     return "".join(parts)
 
 
-def _pairs(
-    old: Sequence[_Block], new: Sequence[_Block]
-) -> Iterator[tuple[_Block | None, _Block | None]]:
+def _pairs(old: Sequence[_Block], new: Sequence[_Block]) -> Iterator[_Pair]:
     for same, was, now in align(old, new):
-        olds, news = old[was], list(new[now])
+        olds, news = old[was], new[now]
         if same or (len(olds) == len(news) and all(map(_in_one_place, olds, news))):
             yield from zip(olds, news, strict=True)
+        else:
+            yield from _pairs_by_likeness(olds, news)
+
+
+def _pairs_by_likeness(old: Sequence[_Block], new: Sequence[_Block]) -> Iterator[_Pair]:
+    samples, done = list(map(_sample, new)), 0
+    for block, sample in zip(old, map(_sample, old), strict=True):
+        scores = {
+            index: Indel.normalized_similarity(sample, samples[index], score_cutoff=_ALIKE)
+            for index in range(done, min(done + _LOOK_AHEAD, len(new)))
+            if _name(new[index]) == _name(block)
+        }
+        if not any(scores.values()):
+            yield block, None
             continue
-        for block in olds:
-            scores = [_likeness(block, other) for other in news[:_LOOK_AHEAD]]
-            if max(scores, default=0) < _ALIKE:
-                yield block, None
-                continue
-            best = scores.index(max(scores))
-            yield from ((None, skipped) for skipped in news[:best])
-            yield block, news[best]
-            del news[: best + 1]
-        yield from ((None, block) for block in news)
+        best = max(scores, key=scores.__getitem__)
+        yield from ((None, skipped) for skipped in new[done:best])
+        yield block, new[best]
+        done = best + 1
+    yield from ((None, block) for block in new[done:])
 
 
 def _in_one_place(old: _Block, new: _Block) -> bool:
@@ -93,11 +103,8 @@ def _in_one_place(old: _Block, new: _Block) -> bool:
     return _name(old) == _name(new) and _name(old) in ("", "td", "th", "thead", "tbody")
 
 
-def _likeness(old: _Block, new: _Block) -> float:
-    if _name(old) != _name(new):
-        return 0
-    samples = (list(islice(_text(block), _SAMPLE_WORDS)) for block in (old, new))
-    return Indel.normalized_similarity(*samples)
+def _sample(block: _Block) -> list[str]:
+    return list(islice(_text(block), _SAMPLE_WORDS))
 
 
 def _text(block: _Block) -> Iterator[str]:

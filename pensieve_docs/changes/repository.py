@@ -29,12 +29,12 @@ class Repository:
         self._blobs: dict[str, bytes] = {}
         self._sizes: dict[str, int] = {}
         try:
-            answer = git.text(self._root, "rev-parse", "--show-object-format", "--show-prefix")
+            answer = git.run(self._root, "rev-parse", "--show-object-format", "--show-prefix")
         except git.GitError as error:
             remedy = "Changes are read from git: run this in a clone of the project."
             raise PensieveError(error.cause, remedy) from None
         # The prefix is the project's folder inside the repository: empty, or ending in `/`.
-        self._hash, _, self.prefix = answer.partition("\n")
+        self._hash, self.prefix = os.fsdecode(answer).removesuffix("\n").split("\n", 1)
 
     def commit(self, revision: str) -> str:
         """The commit that a user named."""

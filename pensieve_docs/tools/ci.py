@@ -105,7 +105,7 @@ def write_pipeline(
     pipeline = Pipeline(
         service,
         _source(repository.root, source),
-        branch or _default_branch(project.root),
+        _branch(project.root, branch),
         publish,
         repository.relative(project.root),
         project.data_path if project.data_path != SCHEMA.folder else "",
@@ -169,6 +169,8 @@ def _advice(pipeline: Pipeline, tree: Tree) -> Iterator[str]:
         yield f"Comments need a token: the top of {_GITLAB_OURS} says which."
         if _sets(main, "include") and _GITLAB_OURS not in main:
             yield f"To finish, add `- local: {_GITLAB_OURS}` under `include` in {_GITLAB_MAIN}."
+        if main and _GITLAB_OURS not in main:
+            yield "Merge requests now get pipelines of their own: see that your jobs run in those."
         if _sets(main, "stages"):
             yield f"The jobs run in the stage `test`: see that `stages` in {_GITLAB_MAIN} lists it."
 
@@ -204,7 +206,11 @@ def _url(given: str) -> str:
     return given if is_archive or given.startswith("git+") else f"git+{given}"
 
 
-def _default_branch(folder: Path) -> str:
+def _branch(folder: Path, given: str | None) -> str:
+    if given and git.ask(folder, "check-ref-format", f"refs/heads/{given}") is None:
+        raise PensieveError(f"`{given}` is not a name for a branch.", "Correct --branch.")
+    if given:
+        return given
     if remote := git.ask(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
         return remote.removeprefix("origin/")
     usual = (name for name in ("main", "master") if git.ask(folder, "branch", "--list", name))

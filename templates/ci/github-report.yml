@@ -48,6 +48,9 @@ jobs:
           HEAD_REPO: ${{ github.event.workflow_run.head_repository.full_name }}
           HEAD_BRANCH: ${{ github.event.workflow_run.head_branch }}
           HEAD_SHA: ${{ github.event.workflow_run.head_sha }}
+<% if publish %>
+          SITE_BRANCH: <{ branch | quoted }>
+<% endif %>
         run: |
           built() {
             gh api "repos/$GH_REPO/actions/runs/$RUN_ID/artifacts?name=$1" |
@@ -70,8 +73,9 @@ jobs:
               closed) task=clean ;;
             esac
 <% if publish %>
-          elif [ "$EVENT" = push ] && [ "$fork" = false ] && built pensieve-site; then
-            task=site
+          elif [ "$EVENT" = push ] && [ "$fork" = false ] && [ "$HEAD_BRANCH" = "$SITE_BRANCH" ]
+          then
+            if built pensieve-site; then task=site; fi
 <% endif %>
           fi
           printf 'task=%s\nnumber=%s\nfork=%s\n' "$task" "$number" "$fork" >> "$GITHUB_OUTPUT"

@@ -112,6 +112,15 @@ def test_an_unusable_source_is_refused(repo, source, cause):
     assert not (repo.root / ".github").exists()
 
 
+def test_the_site_is_built_from_the_default_branch(repo):
+    repo.git("branch", "--move", "main", "trunk")
+    repo.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/trunk")
+
+    assert write(repo).result.branch == "trunk"
+    with pytest.raises(PensieveError, match="not a name for a branch"):
+        write(repo, branch="a: b")
+
+
 def test_only_unedited_files_are_rewritten(repo):
     write(repo)
     repo.write(BUILD, repo.read(BUILD).replace("\n", "\r\n"))

@@ -207,6 +207,7 @@ def test_a_base_without_the_folder_and_a_project_in_a_sub_folder(folder):
     folder.commit()
     inner = Folder(folder.root / "服务 a")
     inner.note("knowledge/first", sources="[src/a.py]")
+    assert inner.corpus().files  # Leaves a state folder, which git ignores.
     assert kinds(diff(inner)) == [("added", "knowledge/first", None)]
 
     folder.commit()

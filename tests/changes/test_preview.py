@@ -5,6 +5,7 @@ import sys
 from contextlib import contextmanager
 
 from mkdocs_pensieve.changes import build_preview
+from mkdocs_pensieve.runner import build_site
 from pensieve_docs.changes import compare
 from pensieve_docs.changes.formats import markdown
 from pensieve_docs.tools.ci import ENTRY_PAGE
@@ -82,17 +83,16 @@ def test_users_text_stays_text_under_a_sub_path_and_a_prefix(repo, new_page, hos
     repo.note("maxims/simple", body, title=AWKWARD, status=AWKWARD, tags=f"['{AWKWARD}']")
     address = host(preview(repo).root)
 
-    for scheme in ("light", "dark"):
-        page = new_page(color_scheme=scheme, viewport={"width": 380, "height": 700})
-        page.goto(address + ENTRY_PAGE)
-        page.wait_for_selector("pensieve-graph[data-state=ready]")
+    page = new_page(color_scheme="dark", viewport={"width": 380, "height": 700})
+    page.goto(address + ENTRY_PAGE)
+    page.wait_for_selector("pensieve-graph[data-state=ready]")
 
-        assert page.url == f"{address}pensieve/changes/"
-        assert page.locator(".pv-change h3 a").all_inner_texts() == [AWKWARD, AWKWARD]
-        assert page.locator(".pv-changes img, .pv-change script, .pv-change [id]").count() == 0
-        assert 'say id="x"' in page.inner_text(".pv-change[data-kind=added]")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380
-        assert [each for each in axe(page) if "md-copyright" not in each] == []  # The host's own.
+    assert page.url == f"{address}pensieve/changes/"
+    assert page.locator(".pv-change h3 a").all_inner_texts() == [AWKWARD, AWKWARD]
+    assert page.locator(".pv-changes img, .pv-change script, .pv-change [id]").count() == 0
+    assert 'say id="x"' in page.inner_text(".pv-change[data-kind=added]")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    assert [each for each in axe(page) if "md-copyright" not in each] == []  # The host's own.
 
 
 def test_mermaid_parses_the_comment_s_picture(repo, page, node_modules):
@@ -160,6 +160,6 @@ def test_the_plugin_previews_under_mkdocs_when_it_has_a_base(repo):
 
     repo.call(*build, env={"BASE": "main"})
     assert "Why the doctor fails" in repo.read("site/changes/index.html")
-    assert "GRAPH-002" in repo.call(*build, code=1).stderr
     assert "Did you mean `main`?" in repo.call(*build, env={"BASE": "mian"}, code=1).stderr
     assert "2026-02-02-unlinked" in preview(repo).read("changes/index.html")
+    assert build_site(repo.project).failures

@@ -18,8 +18,10 @@ from pensieve_docs.site.sanitising import sanitise
 
 # These read sanitised HTML only.
 _CODE = re.compile(r'<pre><code(?: class="language-([^"]+)")?>(.*?)</code></pre>', re.DOTALL)
-_IMAGE = re.compile(r'<img\b([^<>]*?) src="([^"]*)"([^<>]*)>')
-_LINK = re.compile(r'<a\b([^<>]*?) href="([^"]*)"([^<>]*)>(.*?)</a>', re.DOTALL)
+_IMAGE = re.compile(r'<img\b(?P<before>[^<>]*?) src="(?P<src>[^"]*)"(?P<after>[^<>]*)>')
+_LINK_OR_IMAGE = re.compile(
+    rf'<a\b([^<>]*?) href="([^"]*)"([^<>]*)>(.*?)</a>|{_IMAGE.pattern}', re.DOTALL
+)
 _HEADING = re.compile(r'(<h([1-6]) id="([^"]+)">.*?)(</h\2>)', re.DOTALL)
 _ALT = re.compile(r' alt="([^"]*)"')
 _OURS = re.compile(r"link:(\d{1,9})")
@@ -42,23 +44,22 @@ def body_html(
     references = publication.corpus.graph.outgoing(note)
     here = note.key if at is None else at
     renderer = _Renderer(publication, here, references, pages, attachments or {})
-    html = renderer.render(publication.corpus.document(note))
-    if repeated_title(note):
-        html = re.sub(r'<h1 id="[^"]*">.*?</h1>', "", html, count=1, flags=re.DOTALL)
+    html = renderer.render(publication.rendered(note))
+    if title := repeated_title(note):
+        html = _without_title(html, title)
     return steps.marked(html, note) if note.layer == "pipeline" else html
 
 
 def markdown_html(publication: Publication, text: str, *, at: str) -> str:
     """Markdown that is not a note. Its relative links show as text."""
-    return _Renderer(publication, at, (), None, {}).render(Document(text))
+    return _Renderer(publication, at, (), None, {}).render(Document(text).html())
 
 
 def repeated_title(note: Note) -> Heading | None:
     """The opening H1, if it says no more than the title that the page shows anyway."""
     heading = title_heading(note)
-    if not heading or any(link.line == heading.line for link in note.links):
-        return None
-    return heading if fold(heading.text) in fold(note.title.replace("`", "")) else None
+    is_repeat = heading and fold(heading.text) in fold(note.title.replace("`", ""))
+    return heading if is_repeat else None
 
 
 def shown_as(publication: Publication, reference: Reference) -> str | None:
@@ -88,19 +89,20 @@ class _Renderer:
         self._pages = publication.notes if pages is None else pages
         self._attachments = attachments
 
-    def render(self, document: Document) -> str:
-        html = sanitise(document.html())
-        html = _LINK.sub(self._link, html)
-        html = _IMAGE.sub(self._image, html)
+    def render(self, rendered: str) -> str:
+        html = _LINK_OR_IMAGE.sub(self._link_or_image, sanitise(rendered))
         html = _CODE.sub(lambda match: code_block(match[1] or "", match[2]), html)
         permalink = f'<a class="headerlink" href="#\\3" title="{self._strings["permalink"]}">¶</a>'
         html = _HEADING.sub(rf"\1{permalink}\4", html)
         return html.replace("<input", f'<input disabled aria-label="{self._strings["task"]}"')
 
-    def _link(self, match: re.Match[str]) -> str:
-        before, url, after, text = match.groups()
+    def _link_or_image(self, match: re.Match[str]) -> str:
+        if match["src"] is not None:
+            return self._image(match)
+        before, url, after, text = match.group(1, 2, 3, 4)
+        text = _IMAGE.sub(lambda image: self._image(image, in_a_link=True), text)
         if _ELSEWHERE.match(url):
-            return match[0]
+            return f'<a{before} href="{url}"{after}>{text}</a>'
         reference = self._reference(url)
         if not reference:
             return self._mark(text, "unresolved")
@@ -128,8 +130,8 @@ class _Renderer:
         url = self._root + self._publication.url(target.key) + hash_
         return f'<a class="pv-link" href="{url}">{escape(title) if title else text}</a>'
 
-    def _image(self, match: re.Match[str]) -> str:
-        before, url, after = match.groups()
+    def _image(self, match: re.Match[str], *, in_a_link: bool = False) -> str:
+        before, url, after = match.group("before", "src", "after")
         alt = _ALT.search(match[0])
         reference = self._reference(url)
         if reference and (path := self._attachments.get(reference.file)):
@@ -138,17 +140,13 @@ class _Renderer:
             text = (alt and alt[1]) or escape(reference.link.target)
             return self._mark(text, _why_absent(reference))
         elif not url.lower().startswith("data:image/"):
-            return self._outside_image(match, (alt and alt[1]) or url)
+            # A link in its place, since showing it would tell another site who reads the page.
+            text = (alt and alt[1]) or url
+            if in_a_link or not _ELSEWHERE.match(url):
+                return f'<span class="pv-image">{text}</span>'
+            return f'<a class="pv-image" href="{url}">{text}</a>'
         attributes = f'{before} src="{url}"{after}' + ("" if alt else ' alt=""')
         return f'<img{attributes} loading="lazy">'
-
-    def _outside_image(self, match: re.Match[str], text: str) -> str:
-        """A link in its place, since showing it would tell another site who reads the page."""
-        start, html = match.start(), match.string
-        in_a_link = html.rfind("<a ", 0, start) > html.rfind("</a>", 0, start)
-        if in_a_link or not _ELSEWHERE.match(match[2]):
-            return f'<span class="pv-image">{text}</span>'
-        return f'<a class="pv-image" href="{match[2]}">{text}</a>'
 
     def _reference(self, url: str) -> Reference | None:
         # A note's own HTML can imitate these URLs, and then gets one of its own links at most.
@@ -160,6 +158,17 @@ class _Renderer:
     def _mark(self, text: str, reason: str) -> str:
         name = reason.replace("_", "-")
         return f'<span class="pv-{name}" title="{self._strings[reason]}">{text}</span>'
+
+
+def _without_title(html: str, title: Heading) -> str:
+    """Links and pictures in the heading, such as badges, are all that stays of it."""
+
+    def extras(heading: re.Match[str]) -> str:
+        found = (match[0] for match in _LINK_OR_IMAGE.finditer(heading[1]))
+        kept = " ".join(each for each in found if 'class="headerlink"' not in each)
+        return kept and f"<p>{kept}</p>"
+
+    return re.sub(rf'<h1 id="{title.anchor}">(.*?)</h1>', extras, html, count=1, flags=re.DOTALL)
 
 
 def _why_absent(reference: Reference) -> str:

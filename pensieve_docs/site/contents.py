@@ -10,6 +10,7 @@ import jinja2
 import msgspec
 from markupsafe import Markup, escape
 
+from pensieve_docs import __version__
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.text import revision_of
@@ -138,6 +139,7 @@ class Site:
             loader=jinja2.FileSystemLoader(SITE_TEMPLATES),
             autoescape=True,
             auto_reload=False,
+            bytecode_cache=compiled_templates(),
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
             lstrip_blocks=True,
@@ -150,6 +152,18 @@ class Site:
         return environment
 
 
+def compiled_templates() -> jinja2.BytecodeCache | None:
+    """Compiling them is a third of a small rebuild.
+
+    Jinja keeps them in a temporary folder that only this user can write. They are code, so they
+    must not go in the state folder, which may have come with a clone.
+    """
+    try:
+        return jinja2.FileSystemBytecodeCache(pattern=f"pensieve-{__version__}-%s.cache")
+    except (OSError, RuntimeError):
+        return None
+
+
 def _with_code(message: str) -> Markup:
     """One of our own messages: its `code` becomes code, and all else is text."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))

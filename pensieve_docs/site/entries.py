@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from pensieve_docs import clock
 from pensieve_docs.corpus import Note
-from pensieve_docs.site.excerpts import summaries
+from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import Publication
 
 
@@ -44,10 +44,10 @@ def mention(publication: Publication, note: Note) -> Mention:
     return Mention(publication.url(note.key), note.title, note.layer)
 
 
-def entries_of(publication: Publication) -> dict[str, Entry]:
+def entries_of(publication: Publication, excerpts: Excerpts) -> dict[str, Entry]:
     today = clock.today()
 
-    def entry(note: Note, summary: str) -> Entry:
+    def entry(note: Note) -> Entry:
         due = publication.corpus.due_date(note)
         successors = tuple(mention(publication, each) for each in publication.successors(note))
         marks = {
@@ -61,7 +61,7 @@ def entries_of(publication: Publication) -> dict[str, Entry]:
             url=publication.url(note.key),
             title=note.title,
             layer=note.layer,
-            summary=summary,
+            summary=excerpts.summary(note),
             tags=note.tags,
             created=_iso(note.created),
             updated=_iso(note.updated or note.created),
@@ -72,8 +72,7 @@ def entries_of(publication: Publication) -> dict[str, Entry]:
             linked=len({each.source.key for each in publication.backlinks(note)}),
         )
 
-    notes = publication.notes
-    return {key: entry(notes[key], summary) for key, summary in summaries(publication).items()}
+    return {key: entry(note) for key, note in publication.notes.items()}
 
 
 def newest_first(entries: Iterable[Entry]) -> list[Entry]:

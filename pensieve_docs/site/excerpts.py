@@ -1,14 +1,14 @@
 """Short quotations from a note: its summary, and the sentence around each of its links."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from functools import partial
-from weakref import WeakKeyDictionary
+from html import escape
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 from msgspec import Struct
 
-from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.sections import find_section
 from pensieve_docs.site.body import shown_as
 from pensieve_docs.site.publication import Publication
@@ -25,29 +25,35 @@ _MARKED = re.compile("\0(\\d+):([^\0]*)\0")
 _SENTENCE = re.compile("(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))++[.!?。！？]*")
 
 
-class _Excerpts(Struct, array_like=True, gc=False):
+class _Passages(Struct, array_like=True, gc=False):
     summary: str
     sentences: dict[int, str]  # By the link's position in `Note.links`.
 
 
-def summaries(publication: Publication) -> dict[str, str]:
-    """One line of plain text about each published note, by key."""
-    return {
-        key: "".join(text for text, _ in _pieces(publication, publication.notes[key], each.summary))
-        for key, each in _of(publication).items()
-    }
+class Excerpts:
+    def __init__(self, publication: Publication) -> None:
+        self._publication = publication
+        notes, read = publication.notes, partial(_read, publication)
+        found = publication.corpus.derive("excerpts", read, _Passages, notes.values())
+        self._passages = dict(zip(notes, found, strict=True))
 
+    def summary(self, note: Note) -> str:
+        """One line of plain text about a published note."""
+        pieces = _pieces(self._publication, note, self._passages[note.key].summary)
+        return "".join(text for text, _ in pieces)
 
-def sentence(publication: Publication, source: Note, target: Note) -> Markup:
-    """Where `source` links to `target`: in running text if it does, rather than in a bare list."""
-    references = publication.corpus.graph.outgoing(source)
-    sentences = _of(publication)[source.key].sentences
-    found = (text for n, text in sentences.items() if references[n].target is target)
-    best = max(found, key=lambda text: len(_MARKED.sub("", text)), default="")
-    return Markup().join(
-        Markup("<mark>%s</mark>") % text if linked is target else escape(text)
-        for text, linked in _pieces(publication, source, best)
-    )
+    def sentence(self, source: Note, target: Note) -> Markup:
+        """Where `source` links to `target`: in running text if it does, else in its list."""
+        references = self._publication.corpus.graph.outgoing(source)
+        sentences = self._passages[source.key].sentences
+        found = (text for n, text in sentences.items() if references[n].target is target)
+        best = max(found, key=lambda text: len(_MARKED.sub("", text)), default="")
+        return Markup(
+            "".join(
+                f"<mark>{escape(text)}</mark>" if linked is target else escape(text)
+                for text, linked in _pieces(self._publication, source, best)
+            )
+        )
 
 
 def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[str, Note | None]]:
@@ -61,23 +67,12 @@ def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[s
         yield after, None
 
 
-_KNOWN: WeakKeyDictionary[Publication, Mapping[str, _Excerpts]] = WeakKeyDictionary()
-
-
-def _of(publication: Publication) -> Mapping[str, _Excerpts]:
-    if publication not in _KNOWN:
-        corpus, notes = publication.corpus, publication.notes
-        found = corpus.derive("excerpts", partial(_read, corpus), _Excerpts, notes.values())
-        _KNOWN[publication] = dict(zip(notes, found, strict=True))
-    return _KNOWN[publication]
-
-
-def _read(corpus: Corpus, note: Note) -> _Excerpts:
+def _read(publication: Publication, note: Note) -> _Passages:
     def mark(link: re.Match[str]) -> str:
-        words = _BLOCK.sub(" ", link[2])
+        words = escape(plain_text(link[2]))
         return f"\0{link[1]}:{words}\0" if int(link[1]) < len(note.links) else words
 
-    html = _LINK.sub(mark, _COMMENT.sub("", corpus.document(note).html()))
+    html = _LINK.sub(mark, _COMMENT.sub("", publication.rendered(note)))
     blocks = _BLOCK.split(html.replace("</td>\n<td", " · <td"))
     sentences = {
         int(link[1]): _around(link)
@@ -86,7 +81,7 @@ def _read(corpus: Corpus, note: Note) -> _Excerpts:
         for text in _SENTENCE.findall(_text(block))
         for link in _MARKED.finditer(text.strip())
     }
-    return _Excerpts(_summary(note, blocks), sentences)
+    return _Passages(_summary(note, blocks), sentences)
 
 
 def _summary(note: Note, blocks: list[str]) -> str:

@@ -12,12 +12,13 @@ from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.routes import triggers_of
 from pensieve_docs.history import Freshness, Reason, last_changes
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site import connections, excerpts
+from pensieve_docs.site import connections
 from pensieve_docs.site.attachments import add_attachments
 from pensieve_docs.site.body import body_html, repeated_title
 from pensieve_docs.site.connections import BACKLINKS_SHOWN, Group
 from pensieve_docs.site.contents import Lazy, Page, Site, digest, inputs_of, made
 from pensieve_docs.site.entries import Entry, Mention
+from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.listings import Listing, add_listing
 from pensieve_docs.site.tags import tag_path
 
@@ -41,8 +42,9 @@ class _Surroundings(Struct, frozen=True, gc=False):
 
 
 class NotePages:
-    def __init__(self, site: Site, entries: Mapping[str, Entry]) -> None:
+    def __init__(self, site: Site, entries: Mapping[str, Entry], excerpts: Excerpts) -> None:
         self._site = site
+        self._excerpts = excerpts
         self._publication = publication = site.publication
         self._corpus = corpus = publication.corpus
         self._entries = entries
@@ -146,7 +148,7 @@ class NotePages:
             triggers=triggers_of(note) if note.layer == "pipeline" else (),
             body=Markup(body_html(publication, note, attachments=self._attachments)),
             backlinks=[
-                (self._entries[source.key], excerpts.sentence(publication, source, note))
+                (self._entries[source.key], self._excerpts.sentence(source, note))
                 for source in sources
             ],
             banners=Markup("".join(map(made, banners))),

@@ -2,14 +2,12 @@
 
 import os
 import shutil
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import click
 import msgspec
 from filelock import FileLock
 from msgspec import Struct
@@ -18,11 +16,11 @@ from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.cache import stamp_of
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.site import progress
 from pensieve_docs.site.contents import Site, digest, inputs_of, made
 
 MARKER = ".pensieve-site"
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
-_LONG_RUN = 500  # Files to write, from which a terminal shows progress.
 
 
 class _Written(Struct, array_like=True, gc=False):
@@ -50,6 +48,7 @@ class Output:
         self._kept: dict[str, _Written] = {}
         self._digests: dict[str, str] = {}
         self._progress = ExitStack()
+        self.advance: Callable[[], None]  # Counts one file as written, once there is a plan.
 
     def sweep(self) -> None:
         """Delete whatever the last build did not leave exactly so, symlinks included."""
@@ -72,15 +71,8 @@ class Output:
         self.skipped_pages = sum(publication.destination(path) in self._kept for path in site.pages)
 
         work = len(site.pages) + len(site.files) - len(self._kept)
-        hidden = work < _LONG_RUN or not sys.stderr.isatty()
-        bar = click.progressbar(
-            length=work, label="Writing", file=sys.stderr, hidden=hidden, update_min_steps=50
-        )
-        self._bar = self._progress.enter_context(bar)
+        self.advance = self._progress.enter_context(progress.bar("Writing", work))
         return set(self._kept)
-
-    def advance(self) -> None:
-        self._bar.update(1)
 
     def finish(self, site: Site) -> None:
         """Write the files that are not pages, and the record."""

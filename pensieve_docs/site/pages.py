@@ -2,6 +2,7 @@
 
 from pensieve_docs.site.contents import Site
 from pensieve_docs.site.entries import entries_of
+from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.health import add_health_page
 from pensieve_docs.site.indexes import add_indexes
 from pensieve_docs.site.machines import add_files_for_machines
@@ -14,8 +15,9 @@ def add_pages(site: Site) -> None:
     for name in ("previews.js", "lists.js", "diagrams.js"):
         site.add_script(f"assets/{name}")
 
-    entries = entries_of(site.publication)
-    note_pages = NotePages(site, entries)
+    excerpts = Excerpts(site.publication)
+    entries = entries_of(site.publication, excerpts)
+    note_pages = NotePages(site, entries, excerpts)
     for note in site.publication.notes.values():
         note_pages.add(note)
     add_files_for_machines(site, entries)

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import quote
 
@@ -25,6 +25,7 @@ class Publication:
     language: str = "en"
     directory_urls: bool = True
     edit_base: str = ""  # With a file's path after it, opens that file in the repository's editor.
+    _rendered: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def notes(self) -> Mapping[str, Note]:
@@ -54,6 +55,13 @@ class Publication:
         for file in sorted(SITE_TEMPLATES.rglob("strings.toml")):
             strings |= tomllib.loads(file.read_text("utf-8"))[self.language]
         return strings
+
+    def rendered(self, note: Note) -> str:
+        """`Document.html`, not yet sanitised. A new note is asked for twice: excerpts, then page."""
+        html = self._rendered.pop(note.path, None)
+        if html is None:
+            html = self._rendered[note.path] = self.corpus.document(note).html()
+        return html
 
     def shows(self, note: Note) -> bool:
         return self.notes.get(note.key) is note

@@ -5,76 +5,13 @@ import re
 
 import nh3
 
-_TAGS = frozenset(
-    [
-        "a",
-        "abbr",
-        "b",
-        "bdo",
-        "blockquote",
-        "br",
-        "caption",
-        "cite",
-        "code",
-        "col",
-        "colgroup",
-        "dd",
-        "del",
-        "details",
-        "dfn",
-        "div",
-        "dl",
-        "dt",
-        "em",
-        "figcaption",
-        "figure",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "hr",
-        "i",
-        "img",
-        "input",
-        "ins",
-        "kbd",
-        "li",
-        "mark",
-        "ol",
-        "p",
-        "pre",
-        "q",
-        "rp",
-        "rt",
-        "ruby",
-        "s",
-        "samp",
-        "section",
-        "small",
-        "span",
-        "strike",
-        "strong",
-        "sub",
-        "summary",
-        "sup",
-        "table",
-        "tbody",
-        "td",
-        "tfoot",
-        "th",
-        "thead",
-        "time",
-        "tr",
-        "tt",
-        "u",
-        "ul",
-        "var",
-        "wbr",
-    ]
+_TAGS = (
+    "a|abbr|b|bdo|blockquote|br|caption|cite|code|col|colgroup|dd|del|details|dfn|div|dl|dt|em|"
+    "figcaption|figure|h1|h2|h3|h4|h5|h6|hr|i|img|input|ins|kbd|li|mark|ol|p|pre|q|rp|rt|ruby|s|"
+    "samp|section|small|span|strike|strong|sub|summary|sup|table|tbody|td|tfoot|th|thead|time|tr|"
+    "tt|u|ul|var|wbr"
 )
-_WRAPPERS = frozenset({"center", "font", "picture", "source"})  # Dropped; their content stays.
+_WRAPPERS = "center|font|picture|source"  # Dropped; their content stays.
 _ATTRIBUTES = {
     "*": {"align", "class", "dir", "id", "lang", "title"},
     "a": {"href", "name"},
@@ -90,10 +27,10 @@ _CLASS = re.compile(
     r"language-\S+|markdown-alert(?:-title| markdown-alert-[a-z]+)|footnote(?:s|-ref|-backref)"
     r"|task-list-item(?:-checkbox)?"
 )
-_KNOWN = "|".join(sorted(_TAGS | _WRAPPERS))
 # An unknown name is not meant as a tag. Nor is a capitalised one that touches a word: `Box<A>`.
 _NOT_A_TAG = re.compile(
-    rf"<(?=/?[A-Za-z])(?:(?!/?(?i:{_KNOWN})[\s/>])|(?<=[A-Za-z]<)(?=[A-Z][a-z]*>))", re.ASCII
+    rf"<(?=/?[A-Za-z])(?:(?!/?(?i:{_TAGS}|{_WRAPPERS})[\s/>])|(?<=[A-Za-z]<)(?=[A-Z][a-z]*>))",
+    re.ASCII,
 )
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
 
@@ -107,7 +44,7 @@ def _keep(tag: str, attribute: str, value: str) -> str | None:
 
 
 _CLEANER = nh3.Cleaner(
-    tags=set(_TAGS),
+    tags=set(_TAGS.split("|")),
     attributes=_ATTRIBUTES,
     attribute_filter=_keep,
     link_rel=None,

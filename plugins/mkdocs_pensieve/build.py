@@ -24,7 +24,7 @@ from mkdocs_pensieve.settings import Settings
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site import Site
+from pensieve_docs.site import Site, progress
 from pensieve_docs.site.output import Output
 
 if TYPE_CHECKING:
@@ -72,6 +72,7 @@ class Build(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
 
     @cached_property
     def report(self) -> Report:
+        progress.stage("Checking", len(self.corpus.files))
         return examine(self.corpus)
 
     @property
@@ -95,6 +96,7 @@ class Build(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             serving=self.serving,
             has_note_pages=any(part.makes_note_pages for part in self._parts),
         )
+        progress.stage("Laying out", len(site.publication.notes))
         site.add_stylesheet("assets/base.css")
         # A note's page holds what the other parts put in its slots, so it is made last.
         for part in sorted(self._parts, key=lambda part: part.makes_note_pages):
@@ -127,6 +129,9 @@ class Build(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
         self.output.advance()
         return output if page.frame else with_header(output, self.site, page.url, ours=True)
 
+    def on_post_template(self, output: str, template_name: str, config: MkDocsConfig) -> str:
+        return with_header(output, self.site, "") if template_name == "404.html" else output
+
     @event_priority(100)
     def on_post_build(self, config: MkDocsConfig) -> None:
         self._pages.close()
@@ -139,10 +144,11 @@ class Build(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
             log.error(error)
             raise Abort("Aborted by the pensieve plugin.")
 
+    @event_priority(100)
     def on_serve(
         self, server: LiveReloadServer, config: MkDocsConfig, builder: Callable[[], None]
     ) -> None:
-        watching.watch_notes(server, self.project)
+        watching.watch_notes(server, config, self.project)
 
     @property
     def output(self) -> Output:

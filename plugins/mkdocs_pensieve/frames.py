@@ -18,7 +18,7 @@ from mkdocs_pensieve.generated import GeneratedPage, table_of_contents
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.site import Page, Site
-from pensieve_docs.site.contents import made
+from pensieve_docs.site.contents import compiled_templates, made
 
 _TEMPLATES = {
     "pensieve-framed.html": "{{ page.frame.around(page) }}",
@@ -61,6 +61,7 @@ class Frames:
     def __init__(self, env: Environment, config: MkDocsConfig, nav: Navigation, site: Site) -> None:
         assert env.loader
         env.loader = ChoiceLoader([env.loader, DictLoader(_TEMPLATES)])
+        env.bytecode_cache = env.bytecode_cache or compiled_templates()
         self._env = env
         self._config = config
         self._nav = nav

@@ -99,10 +99,10 @@ def serve_site(
         server.error_handler = lambda code: (folder / "404.html").read_bytes()
         try:
             config = rebuild()
+            config.plugins.on_serve(server, config=config, builder=rebuild_or_tell)
             own = config.docs_dir, config.config_file_path, config.theme.custom_dir, *config.watch
             for path in dict.fromkeys(filter(None, own)):
                 server.watch(path)
-            config.plugins.on_serve(server, config=config, builder=rebuild_or_tell)
             with suppress(KeyboardInterrupt):
                 _listen(server, f"{host}:{port}")
         finally:

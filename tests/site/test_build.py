@@ -1,0 +1,194 @@
+"""`pensieve build` and `pensieve serve`."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from urllib.error import URLError
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mkdocs_pensieve.runner import build_site
+from pensieve_docs.corpus import Project
+from pensieve_docs.errors import PensieveError
+from tests.site.reading import Published
+from tests.support import Folder
+
+
+def test_findings_stop_the_build_with_exit_code_3(folder):
+    folder.note("decisions/2026-01-01-alone")
+    refused = folder.json("build", "--out", "public", code=3)
+    assert (refused["built"], refused["must_fix"]) == (False, 1)
+    assert not (folder.root / "public").exists()
+
+    built = folder.json("build", "--fail-on", "never")
+    assert (built["built"], built["out"]) == (True, ".pensieve/.state/site")
+    assert (folder.root / built["out"] / "decisions/2026-01-01-alone/index.html").is_file()
+
+
+@pytest.mark.parametrize("out", ["mine", ".", "..", ".pensieve", ".pensieve/knowledge/new"])
+def test_a_folder_that_we_did_not_create_is_never_emptied(folder, out):
+    folder.note("knowledge/a")
+    folder.write("mine/index.html", "Mine")
+    before = folder.snapshot()
+    with pytest.raises(PensieveError, match="--out"):
+        build_site(folder.project, folder.root / out)
+    assert folder.snapshot() == before
+
+
+def test_a_site_that_came_with_a_clone_leads_nowhere(folder, publish, tmp_path):
+    folder.note("knowledge/a")
+    (tmp_path / "victim").mkdir()
+    (tmp_path / "victim/file").write_text("Intact")
+    site = folder.write(".pensieve/.state/site/planted.html", "qqplanted").parent
+    for name in (".pensieve-site", "llms.txt"):
+        (site / name).symlink_to(tmp_path / "victim/file")
+    (site / "knowledge").symlink_to(tmp_path / "victim")
+
+    assert publish().holding("qqplanted") == []
+    assert Published(tmp_path / "victim").files() == {"file": b"Intact"}
+
+
+def test_it_builds_elsewhere_when_no_state_can_be_written(folder, tmp_path):
+    folder.note("knowledge/a")
+    folder.write(".pensieve/.state", "A file in the way stops even root, as permissions do not.")
+    assert "knowledge/a/index.html" in Published.of(folder, tmp_path / "out").files()
+
+
+def test_a_mistake_in_mkdocs_yml_is_named(folder):
+    folder.note("knowledge/a")
+    folder.write("mkdocs.yml", "site_name: x\nplugins: [pensieve: {fail_on: sometimes}]")
+    with pytest.raises(PensieveError, match="sometimes"):
+        build_site(folder.project)
+
+
+def test_an_edit_rewrites_few_pages_and_a_damaged_page_is_repaired(folder):
+    for number in range(30):
+        folder.note(f"knowledge/n{number}", "Text", tags=f"[t{number}]")
+    cold = build_site(folder.project)
+    idle = build_site(folder.project)
+    folder.note("knowledge/n0", "Other text", tags="[t0]")
+    (cold.folder / "knowledge/n1/index.html").write_text("Damaged")
+    warm = build_site(folder.project)
+
+    assert cold.written == cold.pages
+    assert idle.written < 12
+    assert warm.written == idle.written + 3  # The note, its tag, and the damaged page.
+    assert "Text" in Published(warm.folder).body("knowledge/n1").text
+
+
+KEYS = st.sampled_from(["knowledge/a", "knowledge/a/b", "maxims/c", "decisions/2026-01-01-d"])
+WRITES = st.fixed_dictionaries(
+    {
+        "key": KEYS,
+        "body": st.lists(
+            st.sampled_from(
+                [
+                    "## Part",
+                    "See [[a#part]] and [[c]].",
+                    "- Based on: [[b]]",
+                    "![](/.pensieve/knowledge/x.png)",
+                ]
+            )
+            | KEYS.map("- Related: [[{}]]".format),
+            max_size=4,
+        ).map("\n\n".join),
+        "title": st.sampled_from(["One", "Two"]),
+        "tags": st.sampled_from(["[x]", "[X, y]"]),
+        "publish": st.sampled_from([None, None, "false"]),
+        "supersedes": st.none() | KEYS.map("[{}]".format),
+        "short_term": st.booleans(),
+    }
+)
+CHANGES = st.one_of(
+    st.tuples(st.just("write"), WRITES),
+    st.tuples(st.just("delete"), st.integers(0, 9)),
+    st.tuples(st.just("rename"), st.integers(0, 9)),
+    st.tuples(st.just("picture"), st.binary(max_size=2)),
+    st.tuples(st.just("language"), st.sampled_from(["en", "zh"])),
+    st.tuples(st.just("day"), st.sampled_from(["1767225600", "1799999999"])),
+)
+
+
+def apply_change(folder, kind, value):
+    files = sorted((folder.root / ".pensieve").glob("[!.]*/**/*.md"))
+    if kind == "write":
+        folder.note(**value)
+    elif kind == "picture":
+        folder.write(".pensieve/knowledge/x.png", value)
+    elif kind == "language":
+        folder.write(".pensieve/config.toml", f'[site]\nlanguage = "{value}"')
+    elif kind == "day":
+        os.environ["SOURCE_DATE_EPOCH"] = value
+    elif files and kind == "delete":
+        files[value % len(files)].unlink()
+    elif files:
+        files[value % len(files)].replace(files[value % len(files)].with_name("c.md"))
+
+
+@settings(max_examples=int(os.environ.get("PENSIEVE_TEST_EXAMPLES", 6)))
+@given(st.lists(WRITES, min_size=4, max_size=6), st.lists(CHANGES, min_size=2, max_size=3))
+def test_an_incremental_build_equals_a_cold_one(tmp_path_factory, monkeypatch, notes, changes):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1767225600")
+    work = tmp_path_factory.mktemp("builds")
+    folder = Folder(work / "warm/project")
+    for note in notes:
+        folder.note(**note)
+    for change in changes:
+        Published.of(folder)
+        apply_change(folder, *change)
+    warm = Published.of(folder)
+
+    shutil.copytree(folder.root, work / "project", ignore=shutil.ignore_patterns(".state"))
+    cold = Published(build_site(Project.find(work / "project"), fail_on="never").folder)
+    assert warm.files() == cold.files()
+    assert [
+        path for path in warm.root.rglob("*") if path.is_dir() and not any(path.iterdir())
+    ] == []
+
+
+@pytest.mark.parametrize("program", ["pensieve_docs", "mkdocs"])
+def test_serve_shows_findings_and_keeps_reloading(folder, tmp_path, program):
+    folder.note("decisions/2026-01-01-alone")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address = ["--port", str(port)]
+    if program == "mkdocs":
+        folder.write("mkdocs.yml", "site_name: x\ndocs_dir: .pensieve\nplugins: [pensieve]")
+        address = ["--dev-addr", f"127.0.0.1:{port}"]
+    log = tmp_path / "log"
+
+    def wait_for(path, text):
+        for _ in range(600):
+            try:
+                with build_opener(ProxyHandler({})).open(
+                    f"http://127.0.0.1:{port}/{path}/"
+                ) as page:
+                    if text in page.read().decode():
+                        return
+            except URLError as error:
+                getattr(error, "close", bool)()
+            time.sleep(0.1)
+        pytest.fail(f"{path} never showed {text!r}:\n{log.read_text()}")
+
+    command = [sys.executable, "-m", program, "serve", *address]
+    with log.open("w") as output:
+        server = subprocess.Popen(command, cwd=folder.root, stdout=output, stderr=output)
+    try:
+        wait_for("decisions/2026-01-01-alone", "GRAPH-002")
+        folder.note("knowledge/new", "In a new folder", short_term=True)
+        wait_for("knowledge/new", "In a new folder")
+        time.sleep(1)
+        builds = log.read_text().count("FAIL:")
+        folder.write(".pensieve/.state/report.md", "Our own writes are no reason to build.")
+        time.sleep(1.5)
+        assert log.read_text().count("FAIL:") == builds >= 2
+    finally:
+        server.terminate()
+        server.wait()
+    assert "Traceback" not in log.read_text()

@@ -1,0 +1,150 @@
+"""The plugins in the hands of a MkDocs user."""
+
+import sys
+
+import pytest
+from mkdocs.commands.build import build
+from mkdocs.config import load_config
+
+from pensieve_docs.errors import PensieveError
+from tests.site.reading import Published
+
+
+@pytest.fixture
+def project(folder):
+    folder.note("knowledge/a", "## One\n### Two\nSee [[b#part]] and [[nowhere]].", title="Note A")
+    folder.note("knowledge/b", "## Part", title="Note B")
+    return folder
+
+
+def configure(folder, settings="", plugins="[pensieve]"):
+    folder.write("mkdocs.yml", f"site_name: Docs\nplugins: {plugins}\n{settings}")
+
+
+def mkdocs_build(folder, *options, code=0):
+    return folder.call(sys.executable, "-m", "mkdocs", "build", *options, code=code)
+
+
+def test_one_line_is_the_whole_set_up_and_warnings_pass_strict(project):
+    project.write("docs/index.md", "# Host\n[A note](pensieve/knowledge/a.md#two)")
+    configure(project)
+    mkdocs_build(project, "--strict")
+    site = Published(project.root / "site")
+
+    assert "Host" in site.article("").text
+    assert "Note A" in site.article("pensieve/knowledge/a").text
+    assert "pensieve/decisions/" in site.page("").values("href")
+    assert "fonts.g" not in site.page("").source
+    assert site.dead_links() == []
+
+
+def test_the_folder_as_docs_dir_publishes_only_notes(project):
+    project.note("knowledge/c", "qqwithheld", publish="false")
+    project.write(".pensieve/state.md", "qqstate")
+    project.write(".pensieve/extra.css", "/* qqstyle */")
+    configure(project, "docs_dir: .pensieve\nextra_css: [extra.css]")
+    mkdocs_build(project, "--strict")
+    site = Published(project.root / "site")
+
+    assert "Note A" in site.article("knowledge/a").text
+    assert site.holding("qqwithheld") == site.holding("qqstate") == []
+    assert site.page("").values("href", "link").count("extra.css") == 1
+    assert site.dead_links() == []
+    assert Published.of(project).files() == site.files()
+
+
+def test_broken_knowledge_fails_the_build_until_it_is_baselined(project):
+    project.note("decisions/2026-01-01-alone")
+    project.write("site/index.html", "The last good site")
+    configure(project, "docs_dir: .pensieve")
+
+    failure = mkdocs_build(project, code=1).stderr
+    assert ".pensieve/decisions/2026-01-01-alone.md:1: MUST_FIX GRAPH-002" in failure
+    assert project.read("site/index.html") == "The last good site"
+    project.run("doctor", "--write-baseline", code=None)
+    mkdocs_build(project, "--strict")
+
+
+@pytest.mark.parametrize(
+    ("part", "pages"),
+    [("doctor", set()), ("search", set()), ("graph", {"graph"}), ("pages", {"knowledge/a"})],
+)
+def test_each_part_works_alone(project, part, pages):
+    project.write("docs/index.md", "# Host")
+    configure(project, "theme: material", f"[pensieve-{part}]")
+    build(load_config(str(project.root / "mkdocs.yml"), strict=True))
+    site = Published(project.root / "site")
+
+    files = site.files()
+    assert {p for p in ("graph", "knowledge/a") if f"pensieve/{p}/index.html" in files} == pages
+    assert site.dead_links() == []
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "use_directory_urls: false",
+        "theme: readthedocs",
+        "theme: {name: material, features: [navigation.tabs, navigation.path, toc.integrate]}",
+    ],
+)
+def test_other_settings_leave_no_dead_link(project, settings):
+    project.note("knowledge/index", "[[a]]")
+    project.write("docs/index.md", "# Host")
+    configure(project, settings, "[pensieve: {prefix: /team/kb}]")
+    site = Published.of(project)
+    assert "Note B" in site.page("team/kb/knowledge/a").text
+    assert site.dead_links() == []
+    if "use_directory_urls" in settings:
+        assert [url for url in site.article("team/kb").values("href") if url.endswith("/")] == []
+
+
+def test_a_url_collision_is_an_error(project):
+    project.write("docs/knowledge/a/index.md", "# Mine")
+    configure(project, plugins="[pensieve: {prefix: ''}]")
+    with pytest.raises(PensieveError, match=r"both have the URL `knowledge/a/index\.html`"):
+        Published.of(project)
+
+
+def test_the_users_navigation_is_left_alone_once_it_names_our_pages(project):
+    project.write("docs/index.md", "# Host")
+    configure(project, "nav: [index.md, Why: pensieve/decisions.md]")
+    navigation = Published.of(project).page("").between("md-nav--primary", "md-sidebar--secondary")
+    assert "Why" in navigation.text
+    assert "Maxims" not in navigation.text
+
+
+def test_overrides_and_colours_apply_and_the_shared_frame_changes_nothing(project):
+    theme = "theme: {name: material, custom_dir: overrides, palette: {primary: teal}}"
+    configure(project, f"{theme}\nsite_url: https://example.com/\nrepo_url: https://github.com/a/b")
+    override = '{% extends "base.html" %}{% block announce %}Hello{% endblock %}'
+    project.write("overrides/main.html", override)
+    site = Published.of(project)
+    shared = site.page("knowledge/a")
+    assert "Hello" in shared.text
+    assert shared.values("data-md-color-primary") == ["teal"]
+    assert "source" not in shared.values("data-md-component")
+
+    project.write("overrides/main.html", override.replace("Hello", "{{ page.title|upper }}"))
+    own = Published.of(project).page("knowledge/a")
+    assert "NOTE A" in own.text
+    assert own.text.replace("NOTE A", "Hello") == shared.text
+    assert [tag for tag, _ in own.tags] == [tag for tag, _ in shared.tags]
+    assert site.dead_links() == []
+
+
+def test_other_plugins_see_and_change_every_page(project):
+    hook = "def on_page_content(html, **_):\n    return html.replace('Part', '{}')\n"
+    configure(project, "hooks: [first.py]")
+    project.write("first.py", hook.format("Piece"))
+    assert "Piece" in Published.of(project).body("knowledge/b").text
+    configure(project, "hooks: [second.py]")
+    project.write("second.py", hook.format("Share"))
+    assert "Share" in Published.of(project).body("knowledge/b").text
+
+
+def test_edit_uri_is_read_from_the_docs_folder(project):
+    project.write("docs/index.md", "# Host")
+    configure(project, "repo_url: https://example.com/a/b\nedit_uri: edit/dev/docs/")
+    links = Published.of(project).article("pensieve/knowledge/a").values("href")
+    assert "https://example.com/a/b/edit/dev/.pensieve/knowledge/a/content.md" in links

@@ -1,0 +1,165 @@
+"""The reading features, in Chromium, under a sub-path."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.site.reading import Published
+from tests.support import Folder
+
+DECISION = "decisions/2026-01-01-use-sqlite"
+PAGES = ["", "knowledge/", "decisions/", "tags/", "short-term/", "health/", "knowledge/locks/"]
+DRAWING = (
+    '<svg xmlns="http://www.w3.org/2000/svg" width="40" height="20">'
+    "<script>document.title = 'ran'; console.error('ran')</script></svg>"
+)
+EVERYTHING = f"""
+Readers never block. See [[{DECISION}]], [[nowhere]] and <https://example.com>.[^1]
+
+## Writers
+
+One writer at a time. ![A drawing](x.svg) ![Outside](https://example.com/x.png)
+
+- [ ] open
+
+> [!NOTE]
+> Quoted.
+
+| Mode | {"wide" * 30} |
+|---|---|
+| `wal` | yes |
+
+```python
+@cached
+def lock(path: str = "a") -> None:  # {"long " * 40}
+    return print(f"{{path}}", 1, True)
+```
+
+[^1]: A footnote.
+"""
+
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory, host):
+    folder = Folder(tmp_path_factory.mktemp("reading"))
+    folder.write(".pensieve/knowledge/locks/x.svg", DRAWING)
+    folder.note("knowledge/locks", EVERYTHING, title="Locks")
+    folder.note(DECISION, "- Based on: [[locks#writers]]", title="Use SQLite")
+    folder.note("decisions/2026-02-01-x", "[[locks]]", supersedes=f"[{DECISION}]")
+    folder.note("pipelines/run-when-x", "## Task Blueprint\n### Read\n[[locks]]")
+    folder.note("maxims/draft", short_term=True, status="draft")
+    for number in range(104):
+        status = "archived" if number == 103 else "active"
+        folder.note(f"knowledge/n{number:03}", title=f"Fact {number}", tags="[bulk]", status=status)
+    return host(Published.of(folder).root)
+
+
+def test_a_link_is_previewed_on_hover_and_on_focus(page, address):
+    page.goto(f"{address}{DECISION}/")
+    preview = page.get_by_role("tooltip").filter(has_text="Locks")
+    page.locator(".pv-body a").hover()
+    expect(preview).to_contain_text("One writer at a time")
+    expect(preview).not_to_contain_text("Readers never block")
+    page.mouse.move(0, 0)
+    expect(preview).to_be_hidden()
+
+    page.locator(".pv-relations a").first.focus()
+    expect(preview).to_contain_text("Readers never block")
+    page.keyboard.press("Escape")
+    expect(preview).to_be_hidden()
+
+
+def test_an_index_filters_and_sorts_across_its_pages(page, address):
+    page.goto(f"{address}knowledge/")
+    titles = page.locator(".pv-row-head > a:visible")
+    expect(titles).to_have_count(100)
+
+    page.get_by_label("Sort").select_option("title")
+    page.get_by_role("button", name="Show more").click()
+    expect(titles.last).to_have_text("Locks")
+    page.get_by_placeholder("Filter by").fill("FACT 10")
+    expect(titles).to_have_text([f"Fact {n}" for n in (10, 100, 101, 102, 103)])
+    page.locator("select[name=status]").select_option("archived")
+    page.reload()
+    expect(titles).to_have_text(["Fact 103"])
+    titles.click()
+    expect(page.locator("h1")).to_have_text("Fact 103")
+
+    page.goto(f"{address}tags/")
+    page.get_by_placeholder("Filter tags").fill("bul")
+    page.locator(".pv-tag").click()
+    page.get_by_placeholder("Filter by").fill("locks")
+    expect(page.locator("output")).to_have_text("0 of 104")
+
+
+def test_it_reads_without_javascript(new_page, address):
+    page = new_page(java_script_enabled=False)
+    page.goto(address)
+    page.locator(".pv-layers").get_by_role("link", name="Knowledge").click()
+    expect(page.get_by_placeholder("Filter by")).to_be_hidden()
+    page.locator(".pv-pager [rel=next]").click()
+    page.get_by_role("link", name="Fact 103").click()
+    expect(page.locator("h1")).to_have_text("Fact 103")
+
+
+@pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
+def test_every_kind_of_page_is_accessible_and_fits(new_page, address, axe, scheme, width):
+    page = new_page(color_scheme=scheme, viewport={"width": width, "height": 700})
+    for path in [*PAGES, "pipelines/run-when-x/", f"{DECISION}/"]:
+        page.goto(address + path)
+        theme = "slate" if scheme == "dark" else "default"
+        expect(page.locator("body")).to_have_attribute("data-md-color-scheme", theme)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+        # Long lists repeat one row, and axe takes a while over each.
+        page.evaluate(
+            "document.querySelectorAll('.pv-row:nth-child(n+6)').forEach(e => e.remove())"
+        )
+        assert axe(page) == [], path
+
+
+def test_a_drawing_shows_and_runs_no_script_even_when_opened(page, address):
+    page.goto(f"{address}knowledge/locks/")
+    image = page.get_by_alt_text("A drawing")
+    image.scroll_into_view_if_needed()
+    expect(image).to_have_js_property("naturalWidth", 40)
+    page.route("**/favicon.ico", lambda route: route.fulfill(status=204))
+    page.goto(image.evaluate("image => image.src"))
+    assert page.title() != "ran"
+
+
+def test_only_a_page_with_a_diagram_loads_mermaid(folder, publish, page, host, node_modules):
+    fences = "```mermaid\ngraph LR\n  Start --> Finish\n```\n```mermaid\nnot a diagram\n```"
+    folder.note("knowledge/drawn", fences)
+    folder.write(".pensieve/config.toml", '[site]\nmermaid_url = "mermaid.js"\n')
+    site = publish()
+    shutil.copy(node_modules / "mermaid/dist/mermaid.min.js", site.root / "mermaid.js")
+    address, requests = host(site.root), []
+    page.on("request", lambda request: requests.append(request.url))
+
+    page.goto(address)
+    assert f"{address}mermaid.js" not in requests
+    page.goto(f"{address}knowledge/drawn/")
+    expect(page.locator(".pv-diagram svg")).to_contain_text("Finish")
+    expect(page.get_by_text("not a diagram")).to_be_visible()
+
+    folder.write(".pensieve/config.toml", '[site]\nmermaid_url = ""\n')
+    publish()
+    page.goto(f"{address}knowledge/drawn/?again")
+    expect(page.get_by_text("Start --> Finish")).to_be_visible()
+
+
+def test_a_walk_through_a_real_folder(virtuoso, page, host):
+    page.goto(host(Published.of(virtuoso).root))
+    page.keyboard.press("/")
+    expect(page.locator("dialog input[type=search]")).to_be_focused()
+    page.keyboard.type("tokio")
+    page.locator("dialog a[href*='async-deferred']").click()
+    page.wait_for_url("**/2026-05-07-async-deferred/**")
+
+    page.locator(".pv-body a.pv-link").first.click()
+    page.wait_for_url("**/knowledge/**")
+    page.locator(".pv-backlinks a[href*='async-deferred']").click()
+    page.wait_for_url("**/2026-05-07-async-deferred/")

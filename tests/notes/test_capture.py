@@ -243,3 +243,12 @@ def test_the_command_takes_flags_stdin_and_files(project):
     project.write("draft.md", "# Be brief\n\nAlways.\n")
     done = project.run("self-improve", "draft.md", "--type", "maxim", "--long-term")
     assert "(.pensieve/maxims/be-brief-" in done.stdout
+
+
+def test_a_request_has_one_id_in_every_release_however_it_was_saved(project):
+    requests = [
+        fact("Café", "One\nTwo", tags=["a"]),
+        fact("Cafe\u0301 ", "One \r\nTwo\n", tags="a"),
+    ]
+    ids = [note(project, each.key).id for each in capture(project, requests)]
+    assert ids == ["cafe-2137e5624c52"] * 2

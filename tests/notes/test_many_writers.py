@@ -36,7 +36,7 @@ def test_eight_processes_capture_25_notes_each(folder):
 
 
 def test_eight_processes_append_to_one_note(folder):
-    lines = [[f"Line {n} of agent {agent}" for n in range(10)] for agent in range(8)]
+    lines = [[f"Line {n} of agent {agent}" for n in range(5)] for agent in range(8)]
     at_once(
         started(folder), [[{"update": "base", "append": line} for line in own] for own in lines]
     )

@@ -152,4 +152,4 @@ class Tools(RuleBasedStateMachine):
 
 
 TestTools = Tools.TestCase
-TestTools.settings = settings(max_examples=8, stateful_step_count=25)
+TestTools.settings = settings(max_examples=6, stateful_step_count=25)

@@ -87,7 +87,8 @@ def _line_for(name: str, block: Block) -> int:
 
 def _standard_form(entry: Entry) -> str:
     typed = "\n".join(_own_lines(entry))
-    if read_value(entry.name, entry.typed).quirk is None:  # Only its name or colon is unusual.
+    # A value that is standard already, or that we cannot read, stays as it was typed.
+    if entry.value is None or read_value(entry.name, entry.typed).quirk is None:
         first, newline, rest = typed.partition("\n")
         return f"{entry.name}: {first.lstrip()}".rstrip() + newline + rest
     value = entry.value

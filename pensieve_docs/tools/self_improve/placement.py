@@ -5,7 +5,10 @@ finds its note on any day and wherever it has moved, and two clones that capture
 under one title write different files.
 """
 
+import hashlib
+import json
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -13,7 +16,6 @@ from typing import NamedTuple
 from pensieve_docs import clock, credentials
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import fold, path_of
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import editing, naming
 from pensieve_docs.tools.self_improve.entry import Entry
@@ -29,6 +31,15 @@ class Placement(NamedTuple):
     exists: bool  # An earlier request, or an earlier item of this one, was the same note.
 
 
+def _digest(entry: Entry) -> str:
+    """Stored in ids, so it must stay the same from release to release."""
+    texts = (entry.body or "", entry.frontmatter)
+    lines = [[line.rstrip() for line in text.split("\n")] for text in texts]
+    content = [entry.layer, entry.name, entry.fields, entry.links, *lines]
+    text = json.dumps(content, ensure_ascii=False, sort_keys=True, default=str)
+    return hashlib.sha256(unicodedata.normalize("NFC", text).encode()).hexdigest()
+
+
 class Placer:
     def __init__(self, corpus: Corpus, entries: Sequence[Entry], *, long_term: bool) -> None:
         self._corpus = corpus
@@ -38,8 +49,7 @@ class Placer:
         self._new_names: set[str] = set()
 
     def place(self, entry: Entry, layer: str) -> Placement:
-        content = (layer, entry.fields, entry.links, entry.body, entry.name, entry.frontmatter)
-        digest = revision_of(repr(content).encode())
+        digest = _digest(entry)
         # A name is shown in refusals, so it must not repeat a credential from the title.
         title = credentials.mask(entry.title)
         own_id = editing.fields_of(entry.frontmatter.encode(), "input").get("id")
@@ -75,7 +85,7 @@ class Placer:
         awaited = plain in self._link_targets or plain.rpartition("/")[2] in self._link_targets
         if awaited and naming.is_usable(plain) and self._is_free(plain):
             return plain
-        keys = (f"{plain}-{digest[:length]}" for length in range(_NAME_DIGITS, len(digest) + 1))
+        keys = (f"{plain}-{digest[:length]}" for length in range(_NAME_DIGITS, _ID_DIGITS + 1))
         if free := next(filter(self._is_free, keys), None):
             return free
         raise PensieveError(f"Every name like `{plain}` is taken.", "Choose one with `name`.")

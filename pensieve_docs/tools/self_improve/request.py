@@ -41,7 +41,8 @@ def load(stream: IO[bytes], name: str) -> object:
     except (ValueError, RecursionError) as error:
         raise PensieveError(
             f"The input is not valid JSON: {getattr(error, 'msg', error)}.",
-            r"Inside a string, write a line break as \n and a quote as \".",
+            "JSON has no comments, trailing commas or code fences. Inside a string, a line break "
+            r"is \n and a quote is \".",
             path=name,
             line=getattr(error, "lineno", None),
         ) from None

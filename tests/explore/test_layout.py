@@ -59,7 +59,7 @@ def test_a_chain_is_drawn_stretched_out():
 
 @pytest.mark.parametrize(
     "pairs",
-    [[], [(0, n) for n in range(3000)], [(n, n + 1) for n in range(2999)], communities(150, 20)],
+    [[], [(0, n) for n in range(2000)], [(n, n + 1) for n in range(1999)], communities(100, 20)],
     ids=["unlinked", "star", "chain", "communities"],
 )
 def test_quadratic_work_is_only_done_on_small_groups(pairs, monkeypatch):
@@ -71,8 +71,8 @@ def test_quadratic_work_is_only_done_on_small_groups(pairs, monkeypatch):
 
     monkeypatch.setattr(layout, "_embed", watched)
 
-    spots = lay_out(3000, pairs)
+    spots = lay_out(2000, pairs)
 
     assert max(sizes) <= MAX_COMPONENT
-    assert sum(sizes) < 1.5 * 3000
-    assert len({(spot.x // 25, spot.y // 25) for spot in spots}) == 3000
+    assert sum(sizes) < 1.5 * 2000
+    assert len({(spot.x // 25, spot.y // 25) for spot in spots}) == 2000

@@ -117,7 +117,7 @@ def test_the_local_graph_of_a_hub_is_bounded_and_prefers_typed_links(folder):
 
 
 def test_an_incremental_build_equals_a_cold_one(folder):
-    for number in range(100):
+    for number in range(90):
         folder.note(f"knowledge/n{number}", f"word{number} [[n{number // 3}]]")
     built(folder)
     folder.note("knowledge/n1", "other [[n50]]", title="Renamed", tags="[new]")

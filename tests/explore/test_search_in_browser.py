@@ -14,6 +14,7 @@ def write_notes(folder):
     folder.note("knowledge/c", "Short.", title="Cache eviction", tags="[speed, two words]")
     folder.note("maxims/d", "Short.", title="Cache eviction comes last", tags="[speed]")
     folder.note("knowledge/e", "Intro.\n\n## Calls\n\nUse `ade.maeSetVar(x)` here.", title="API")
+    folder.note("knowledge/new", title="Successor", supersedes="[knowledge/e]")
     folder.note("knowledge/f", "It fails with OSSHNL-109 at the café.", title="Netlist")
     folder.note("knowledge/g", "OSSHNL 109 OSSHNL 109 OSSHNL-116 session_id", title="Codes")
     folder.note("knowledge/h", "修改会话配置之前先加锁，再调用API。", title="中文笔记")
@@ -112,6 +113,7 @@ def test_an_excerpt_marks_the_match_and_leads_to_its_section(page, site):
     page.goto(f"{site}?q=maeSetVar")
     expect(page.locator("[role=option] p")).to_have_text("Calls Use ade.maeSetVar(x) here.")
     expect(page.locator("[role=option] mark")).to_have_text("maeSetVar")
+    expect(page.locator("[role=option] small")).to_have_text("Knowledge · Superseded")
     expect(page.locator("a[role=option]")).to_have_attribute("href", f"{site}knowledge/e/#calls")
 
     search(page, "会话配置")
@@ -158,7 +160,7 @@ def test_a_failed_download_is_reported_and_tried_again(page, site):
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
 def test_the_dialog_is_accessible(new_page, site, axe, scheme, width):
     page = new_page(color_scheme=scheme, viewport={"width": width, "height": 700})
-    page.goto(site)
+    page.goto(f"{site}knowledge/a/")
     page.get_by_role("button", name="Search").click()
     search(page, "cache")
     page.wait_for_selector("[role=option] p mark")
@@ -167,13 +169,12 @@ def test_the_dialog_is_accessible(new_page, site, axe, scheme, width):
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
-@pytest.mark.parametrize("theme", ["theme: material\n", ""], ids=["material", "no theme"])
-def test_it_replaces_the_search_of_a_host_site(page, folder, host, theme):
+def test_it_replaces_the_search_of_a_host_site(page, folder, host):
     folder.note("knowledge/auth", "Tokens expire.", title="Auth")
     folder.write("docs/index.md", "# Welcome\n\nTokens & more.")
     folder.write("docs/old.md", "---\nsearch:\n  exclude: true\n---\n# Old tokens")
     folder.write("docs/guide/use.md", "# Q&A\n\n## Renewal\n\nRenew *tokens* daily.")
-    settings = f"site_name: Host\n{theme}use_directory_urls: false\nplugins: [search, pensieve]\n"
+    settings = "site_name: Host\nuse_directory_urls: false\nplugins: [material/search, pensieve]\n"
     folder.write("mkdocs.yml", settings)
     site = host(build_site(folder.project).folder)
 

@@ -8,7 +8,6 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.cache import Cache
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.site.graph.layout import Spot, lay_out
@@ -34,7 +33,7 @@ class Node(Struct, frozen=True, gc=False, omit_defaults=True):
     layer: str
     url: str  # From the site's root. Empty if there is nothing to open.
     tags: tuple[str, ...] = ()
-    state: str = ""  # "unreviewed" or "archived".
+    state: str = ""  # Empty, or one of `states.STATES`.
     change: Change = ""
 
 
@@ -43,10 +42,6 @@ class Edge(Struct, frozen=True, gc=False, omit_defaults=True):
     relation: str
     target: str
     change: Change = ""
-
-
-def state_of(note: Note) -> str:
-    return "archived" if note.status == "archived" else "unreviewed" if note.unreviewed else ""
 
 
 def network_json(nodes: Sequence[Node], edges: Sequence[Edge], cache: Cache) -> bytes:

@@ -9,14 +9,8 @@ from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import ASSETS, Lazy, Page, Site
 from pensieve_docs.site.graph.local import LocalGraphs
-from pensieve_docs.site.graph.network import (
-    CHANGES,
-    Edge,
-    Node,
-    network_json,
-    state_of,
-    vis_network_file,
-)
+from pensieve_docs.site.graph.network import CHANGES, Edge, Node, network_json, vis_network_file
+from pensieve_docs.site.graph.states import STATES, state_of
 from pensieve_docs.site.publication import SITE_TEMPLATES
 
 PATH = "graph"
@@ -52,7 +46,7 @@ def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Ed
         site.add_stylesheet("graph/local.css")
     scripts = sorted(file.name for file in (SITE_TEMPLATES / "graph").glob("*.js"))
     strings = site.publication.strings
-    words = {name: strings[name] for name in (*SCHEMA.layers, "unreviewed", "archived")}
+    words = {name: strings[name] for name in (*SCHEMA.layers, *STATES)}
     return site.render(
         "graph/graph.html",
         path,
@@ -68,7 +62,8 @@ def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Ed
 
 def _node(site: Site, note: Note) -> Node:
     url = site.publication.url(note.key) if site.has_note_pages else ""
-    return Node(note.key, note.title, note.layer, url, note.tags, state_of(note))
+    state = state_of(site.publication.corpus, note)
+    return Node(note.key, note.title, note.layer, url, note.tags, state)
 
 
 def _export(site: Site, nodes: Sequence[Node], edges: Sequence[Edge]) -> bytes:

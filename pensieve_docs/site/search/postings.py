@@ -36,7 +36,7 @@ class Entry(Struct, frozen=True, gc=False):
     revision: str
     layer: str = ""  # Empty for a page that is not a note.
     tags: tuple[str, ...] = ()
-    state: str = ""  # Shown beside the title: "unreviewed" or "archived".
+    state: str = ""  # Shown beside the title, such as "archived".
 
 
 class Content(Struct, frozen=True):

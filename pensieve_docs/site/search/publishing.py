@@ -10,7 +10,7 @@ from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import ASSETS, Site
-from pensieve_docs.site.graph.network import state_of
+from pensieve_docs.site.graph.states import STATES, state_of
 from pensieve_docs.site.publication import SITE_TEMPLATES
 from pensieve_docs.site.sanitising import plain_text
 from pensieve_docs.site.search.host_pages import content_of
@@ -29,7 +29,7 @@ class HostPage(NamedTuple):
 
 def add_interface(site: Site) -> None:
     strings = site.publication.strings
-    names = (*SCHEMA.layers, "unreviewed", "archived")
+    names = (*SCHEMA.layers, *STATES)
     words = {name: text for name, text in strings.items() if name in names or "search_" in name}
     dialog = site.render("search/dialog.html", _FOLDER, layers=SCHEMA.layers, words=words)
     # As a script, the dialog is downloaded once and not with every page.
@@ -50,7 +50,7 @@ def add_index(site: Site, host_pages: Sequence[HostPage]) -> None:
     notes = {publication.url(note.key): note for note in shown}
     html = {page.url: page.html for page in host_pages}
     entries = [
-        Entry(url, note.title, note.revision, note.layer, note.tags, state_of(note))
+        Entry(url, note.title, note.revision, note.layer, note.tags, state_of(corpus, note))
         for url, note in notes.items()
     ] + [
         Entry(page.url, page.title, revision_of(page.html.encode()), tags=page.tags)

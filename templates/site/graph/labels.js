@@ -5,7 +5,7 @@ import { contains } from "./paint.js";
 const SIZE = 12;
 const HEIGHT = 17;
 const PADDING = 4;
-const MAX_WIDTH = 160;
+const WIDTH = 160;
 const AREA_EACH = 26000; // Square pixels of canvas for each label, at a middling zoom.
 const MAX_TRIES = 300;
 const FEW_NODES = 150;
@@ -17,6 +17,7 @@ export function paintLabels({ context, scene, look, scale, bounds, radiusOf }, n
   const inView = nodes.filter((node) => contains(bounds, scene.places.get(node.id)));
   const isRoomy = inView.length < FEW_NODES;
   const limit = isRoomy ? FEW_NODES : ((width * height) / AREA_EACH) * Math.min(0.5 + 2 * scale, 2);
+  const room = Math.min(inView.length > 20 ? WIDTH : 1.7 * WIDTH, 0.36 * width);
   const boxOf = (node) => {
     const { x, y } = scene.places.get(node.id);
     const radius = radiusOf(node) * scale;
@@ -37,7 +38,7 @@ export function paintLabels({ context, scene, look, scale, bounds, radiusOf }, n
   const labels = [];
   for (const node of inView.slice(0, MAX_TRIES)) {
     if (labels.length >= limit) break;
-    const label = shorten(context, node.title, inView.length > 20 ? MAX_WIDTH : 1.7 * MAX_WIDTH);
+    const label = shorten(context, node.title, room);
     const place = placesBeside(boxOf(node), label.width + 2 * PADDING).find(isFree);
     if (!place) continue;
     taken.push(place);
@@ -88,7 +89,12 @@ function shorten(context, title, room) {
   return { text, width: context.measureText(text).width };
 }
 
-const box = (left, top, width, height) => ({ left, top, right: left + width, bottom: top + height });
+const box = (left, top, width, height) => ({
+  left,
+  top,
+  right: left + width,
+  bottom: top + height,
+});
 
 const overlap = (a, b) =>
   a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;

@@ -3,7 +3,11 @@
 
 const MAX_ROWS = 40;
 
-const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const fold = (text) =>
+  text
+    .normalize("NFKD")
+    .replace(/[\u0300-\u036f]/g, "")
+    .toLowerCase();
 
 export class Panel {
   #form;
@@ -44,7 +48,8 @@ export class Panel {
       focusOn(nodeAt(event));
       form.unfocus.focus({ preventScroll: true });
     });
-    for (const type of ["pointerover", "focusin"]) list.addEventListener(type, (e) => spotlight(nodeAt(e)));
+    for (const type of ["pointerover", "focusin"])
+      list.addEventListener(type, (e) => spotlight(nodeAt(e)));
     for (const type of ["pointerleave", "focusout"]) list.addEventListener(type, () => spotlight());
   }
 

@@ -129,7 +129,14 @@ export class Stage extends EventTarget {
     const [colour, size] = [this.#look.ofNode(node), this.#radiusOf(node, this.camera.scale)];
     const background = node.state ? this.#look.colour("canvas") : colour;
     const borderWidth = node.state ? size / 2.5 : 0;
-    return { id: node.id, x, y, size: size - borderWidth / 2, borderWidth, color: { background, border: colour } };
+    return {
+      id: node.id,
+      x,
+      y,
+      size: size - borderWidth / 2,
+      borderWidth,
+      color: { background, border: colour },
+    };
   }
 
   #visEdge(edge, rank) {
@@ -143,7 +150,9 @@ export class Stage extends EventTarget {
       width: [1, 1.3, 2.4][rank] * unit,
       color: { color: this.#look.ofEdge(edge), opacity: [0.25, 0.85, 1][rank] },
       dashes: dashes.length ? dashes : false,
-      arrows: { to: { enabled: this.#look.hasArrow(edge), scaleFactor: 0.55 * Math.min(unit, 1.4) } },
+      arrows: {
+        to: { enabled: this.#look.hasArrow(edge), scaleFactor: 0.55 * Math.min(unit, 1.4) },
+      },
     };
   }
 
@@ -154,14 +163,24 @@ export class Stage extends EventTarget {
 
   #bounds() {
     const { clientWidth: x, clientHeight: y } = this.#element;
-    const [start, end] = [{ x: 0, y: 0 }, { x, y }].map((at) => this.#network.DOMtoCanvas(at));
+    const [start, end] = [
+      { x: 0, y: 0 },
+      { x, y },
+    ].map((at) => this.#network.DOMtoCanvas(at));
     return { left: start.x, top: start.y, right: end.x, bottom: end.y };
   }
 
   #frame(context) {
     const { scale } = this.camera;
     const radiusOf = (node) => this.#radiusOf(node, scale);
-    return { context, scene: this.#scene, look: this.#look, scale, bounds: this.#bounds(), radiusOf };
+    return {
+      context,
+      scene: this.#scene,
+      look: this.#look,
+      scale,
+      bounds: this.#bounds(),
+      radiusOf,
+    };
   }
 
   #paintBelow(context) {
@@ -176,7 +195,9 @@ export class Stage extends EventTarget {
   }
 
   #emit(type, point, source) {
-    this.dispatchEvent(new CustomEvent(type, { detail: { node: this.#nodeAt(point), point, source } }));
+    this.dispatchEvent(
+      new CustomEvent(type, { detail: { node: this.#nodeAt(point), point, source } }),
+    );
   }
 
   #nodeAt(point) {

@@ -69,7 +69,8 @@ export class SearchDialog {
     const index = await Index.open(new URL("./", import.meta.url));
     const { layers, tags } = index.manifest;
     for (const choice of this.#form.layer) {
-      choice.parentElement.hidden = Boolean(choice.value) && !layers.includes(choice.value.slice(1));
+      choice.parentElement.hidden =
+        Boolean(choice.value) && !layers.includes(choice.value.slice(1));
     }
     this.#form.tag.length = 1;
     for (const tag of tags) this.#form.tag.add(new Option(tag, `#${tag}`));

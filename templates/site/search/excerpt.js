@@ -10,13 +10,14 @@ const pages = new Map();
 
 /** A pattern for the places in a text that made `query` match it. */
 export function patternFor(query) {
-  const terms = clausesOf(query).flatMap(({ whole, parts }) => [
-    ...(parts.length ? [parts.join("[-_.]*"), ...parts] : [whole, stem(whole)]),
-  ]);
-  // One or two letters are only a match where a word starts.
-  const anchored = (term) => (term.length < 3 && !isUnspaced(term) ? `(?<!\\p{L})${term}` : term);
-  const longestFirst = terms.sort((one, other) => other.length - one.length).map(anchored);
-  return new RegExp(`(?=(${longestFirst.join("|") || "(?!)"}))`, "giu");
+  const clauses = clausesOf(query).sort((one, other) => other.whole.length - one.whole.length);
+  const choices = clauses.flatMap(({ whole, parts }) => {
+    const words = parts.map((part) => `(?<![a-z])${part}(?![a-z])`);
+    if (parts.length) return [parts.join("[-_.]*"), ...words];
+    // One or two letters are only a match where a word starts.
+    return whole.length < 3 && !isUnspaced(whole) ? `(?<![a-z])${whole}` : [whole, stem(whole)];
+  });
+  return new RegExp(`(?=(${choices.join("|") || "(?!)"}))`, "giu");
 }
 
 /** `text` as strings and `<mark>` elements. */
@@ -46,7 +47,10 @@ export async function excerptOf(url, pattern) {
     if (score > best.score) best = { ...passage, score, at: longest(found)?.index ?? 0 };
   }
   const heading = best.score > 0 ? best.heading : undefined;
-  return { heading, text: cut(best.isHeading ? best.next : best.text, best.isHeading ? 0 : best.at) };
+  return {
+    heading,
+    text: cut(best.isHeading ? best.next : best.text, best.isHeading ? 0 : best.at),
+  };
 }
 
 const longest = (matches) =>

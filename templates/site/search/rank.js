@@ -25,7 +25,8 @@ export async function rank(index, query, filters) {
   const found = complete.length
     ? complete
     : totals.filter(([, total]) => total.met >= clauses.length / 2);
-  const tier = (page, total) => (total.inTitle === clauses.length ? 1 + (titles.get(page) ?? 0) : 0);
+  const tier = (page, total) =>
+    total.inTitle === clauses.length ? 1 + (titles.get(page) ?? 0) : 0;
   found.sort(
     ([page, one], [otherPage, other]) =>
       other.met - one.met ||
@@ -37,9 +38,11 @@ export async function rank(index, query, filters) {
 }
 
 async function matchClause(index, { whole, parts }) {
-  const [best, ...ofParts] = await Promise.all(
-    [whole, ...parts].map((term) => matchTerm(index, term)),
-  );
+  // Of an identifier's parts, only the last may be unfinished.
+  const [best, ...ofParts] = await Promise.all([
+    matchTerm(index, whole, true),
+    ...parts.map((part, at) => matchTerm(index, part, at === parts.length - 1)),
+  ]);
   // The identifier itself must outweigh its parts scattered over a page.
   if (parts.length) for (const match of best.values()) match.score *= 3;
   for (const [page, { met, inTitle, score }] of tally(ofParts)) {
@@ -48,15 +51,20 @@ async function matchClause(index, { whole, parts }) {
   return best;
 }
 
-async function matchTerm(index, term) {
+async function matchTerm(index, term, isLoose) {
   const matches = new Map();
   const visitor = (mayBeExact) => (page, weight, isExact) =>
-    keep(matches, page, SCORES[weight] * (mayBeExact && isExact ? 1 : INEXACT), weight >= TITLE_WEIGHT);
+    keep(
+      matches,
+      page,
+      SCORES[weight] * (mayBeExact && isExact ? 1 : INEXACT),
+      weight >= TITLE_WEIGHT,
+    );
   const isShort = [...term].length < PREFIX_LENGTH;
   await Promise.all([
-    index.scan(term, !isShort, visitor(true)),
-    isShort && !isUnspaced(term) && index.scan(`^${term}`, false, visitor(false)),
-    stem(term) !== term && index.scan(stem(term), true, visitor(false)),
+    index.scan(term, isLoose && !isShort, visitor(true)),
+    isLoose && isShort && !isUnspaced(term) && index.scan(`^${term}`, false, visitor(false)),
+    isLoose && stem(term) !== term && index.scan(stem(term), true, visitor(false)),
   ]);
   const rarity = Math.log(1 + index.manifest.pages / matches.size);
   for (const match of matches.values()) match.score *= rarity;

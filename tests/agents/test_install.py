@@ -207,5 +207,8 @@ def test_the_skill_is_valid_and_its_commands_work(project):
     for stdin, command in commands:
         # An upgrade would replace the very code under test.
         words = shlex.split(command) + ["--help"] * (command == "upgrade")
-        result = CliRunner().invoke(pensieve, ["-C", str(project.root), *words], input=stdin)
-        assert result.exit_code == 0, f"{command}\n{result.output}"
+        if stdin:
+            project.run(*words, stdin=stdin)
+        else:
+            result = CliRunner().invoke(pensieve, ["-C", str(project.root), *words])
+            assert result.exit_code == 0, f"{command}\n{result.output}"

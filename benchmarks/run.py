@@ -45,7 +45,15 @@ def _measure(scratch: Path, sizes: list[int], parts: list[str]) -> Iterator[Rati
             yield from builds.measure(bench)
             yield from browsing.measure(bench)
     if "journal" in parts:
-        print(journal.measure(scratch))
+        yield from _journal(scratch)
+
+
+def _journal(scratch: Path) -> Iterator[Ratio]:
+    times = journal.measure(scratch)
+    for write in ("begin", "log", "commit", "capture"):
+        name = f"{write} after 100,000 records and compaction / on an empty log"
+        full, empty = times[f"{write}_compacted_ms"], times[f"{write}_empty_ms"]
+        yield Ratio(name, 0, full, empty, "ms", limit=1.5)
 
 
 def _scaling(ratios: list[Ratio]) -> Iterator[Ratio]:
@@ -61,7 +69,8 @@ def _row(ratio: Ratio) -> str:
     if ratio.limit:
         target = f"≤ {ratio.limit:.3g}, {'met' if ratio.value <= ratio.limit else '**missed**'}"
     ours, peer = (f"{value:,.{2 if value < 100 else 0}f} {ratio.unit}" for value in ratio[2:4])
-    return f"| {ratio.name} | {ratio.notes:,} | {ours} | {peer} | {ratio.value:.3g} | {target} |"
+    notes = f"{ratio.notes:,}" if ratio.notes else ""
+    return f"| {ratio.name} | {notes} | {ours} | {peer} | {ratio.value:.3g} | {target} |"
 
 
 def _print_recall_quality(scratch: Path) -> None:

@@ -17,7 +17,7 @@ _LITERAL = (
     ("<!--", "-->"),
     (' href="', "</a>"),
 )
-_CONTAINER = re.compile(r'<(/?)(li|blockquote)(?: data-sourcepos="(\d+))?(?:[\s:][^<>]*)?>')
+_CONTAINER = re.compile(r'<(/?)(li|blockquote)(?: data-sourcepos="(\d{1,9}))?(?:[\s:][^<>]*)?>')
 
 
 class Context:

@@ -147,6 +147,8 @@ class Corpus:
         for path in paths:
             place = place_of(path[start:])
             try:
+                if place and not path.isascii():
+                    _require_utf8_name(path)
                 if place and (content := self.tree.read(path)) is not None:
                     data[path] = content
                     inputs[f"{revision_of(content)} {path}"] = path, place, content
@@ -160,6 +162,13 @@ class Corpus:
         notes += self.cache.derive("note", inputs, _read, Note)
         notes.sort(key=lambda note: (note.key, note.short_term, note.path))
         return replace(self, files=tuple(notes), unreadable_folders=tuple(folders), _data=data)
+
+
+def _require_utf8_name(path: str) -> None:
+    try:
+        path.encode()
+    except UnicodeError:
+        raise UnreadableError("The file's name is not UTF-8.", "Rename it.", path=path) from None
 
 
 # The parsers take longer to import than a warm run takes to load its notes.

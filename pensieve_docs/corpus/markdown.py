@@ -18,10 +18,11 @@ from pensieve_docs.corpus.sections import slug
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 
+# GitHub's tag filter is left out: comrak's is quadratic, and the site's sanitiser does its job.
 _EXTENSIONS = comrak.ExtensionOptions()
 for _name in (
     "alerts", "autolink", "cjk_friendly_emphasis", "footnotes", "strikethrough", "table",
-    "tagfilter", "tasklist",
+    "tasklist",
 ):  # fmt: skip
     setattr(_EXTENSIONS, _name, True)
 _RENDERING = comrak.RenderOptions()
@@ -31,8 +32,10 @@ _RENDERING.tasklist_classes = True
 
 _PREFIX = f"q{secrets.token_hex(6)}"  # No note can hold it, and no output does.
 _MARKER = re.compile(rf"{_PREFIX}(\d+)z")
-_HEADING = re.compile(r'<h([1-6])( data-sourcepos="(\d+)[^>]*>)(.*?)</h\1>', re.DOTALL)
-_CODE_BLOCK = re.compile(r'<pre data-sourcepos="(\d+):\d+-(\d+)')
+_HEADING = re.compile(
+    r'<h([1-6])( data-sourcepos="(\d{1,9})[^<>]*>)((?:[^<]++|<(?!/?h\d))*+)</h\1>'
+)
+_CODE_BLOCK = re.compile(r'<pre data-sourcepos="(\d{1,7}):\d+-(\d{1,7})')
 _ANCHOR = re.compile(r"""<(?:a|span|div|h\d) (?!data-sourcepos)[^<>]*?\b(?:id|name)=["']([^"']+)""")
 _URL_OPENING = re.compile(r"""<(?:a\s[^<>]*?(?<=\s)href|(img)\s[^<>]*?(?<=\s)src)=["']""")
 _TAG = re.compile(r"<[^<>]*>")

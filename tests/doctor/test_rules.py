@@ -131,6 +131,7 @@ def test_a_bad_file_hides_nothing_and_breaks_no_link(healthy, tmp_path):
     (maxims / "huge.md").write_bytes(b"x" * (SCHEMA.limits.note_bytes + 1))
     (maxims / "outside.md").symlink_to(healthy.write("../x.md", note_text("maxims/outside")))
     (maxims / "folder").symlink_to(tmp_path)
+    healthy.write(os.fsdecode(b".pensieve/maxims/latin\xe9.md"), note_text("maxims/latin"))
     (maxims / "loop.md").symlink_to("loop.md")
     (maxims / "up").symlink_to("..")
     os.mkfifo(maxims / "pipe.md")
@@ -139,7 +140,10 @@ def test_a_bad_file_hides_nothing_and_breaks_no_link(healthy, tmp_path):
     assert [(f.path.rpartition("/")[2], f.code, f.line) for f in findings] == [
         ("folder", "IO-001", 1),
         ("gbk.md", "IO-001", 9),
-        *((f"{name}.md", "IO-001", 1) for name in ["huge", "loop", "outside", "pipe", "utf16"]),
+        *(
+            (f"{name}.md", "IO-001", 1)
+            for name in ["huge", "latin\udce9", "loop", "outside", "pipe", "utf16"]
+        ),
         ("z.md", "FM-202", 5),
     ]
 

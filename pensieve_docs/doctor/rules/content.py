@@ -36,9 +36,11 @@ def secrets(note: Note) -> Iterator[Finding]:
 def conflicts(note: Note, text: str) -> Iterator[Finding]:
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return
-    in_code = {line for first, last in note.code_lines for line in range(first, last + 1)}
-    for number, line in enumerate(text.split("\n"), 1):
-        if number not in in_code and _CONFLICT_MARKER.match(line):
+    lines = text.split("\n")
+    for first, last in note.code_lines:
+        lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
+    for number, line in enumerate(lines, 1):
+        if _CONFLICT_MARKER.match(line):
             yield in_note("IO-002", note, number, "The note holds merge-conflict markers.")
             return
 

@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.schema import SCHEMA
 
 
@@ -45,11 +46,30 @@ _SYMBOL_BEFORE = re.compile(
 _SYMBOL_AFTER = re.compile(rf"(?:'s|\s?(?:[(（:：—–→]|[中里]的?|的))\s?`{_SYMBOL}{_CALL}`")
 
 
+class _Stored(Struct, frozen=True, array_like=True):
+    """One cache entry for all notes, since most cite nothing and the doctor asks on every run."""
+
+    versions: str = ""  # Of every note that was read, with NUL between them.
+    cited: dict[str, list[Citation]] = {}  # By version.
+
+
 def citations(corpus: Corpus) -> dict[Note, list[Citation]]:
     """The notes that may cite code, with their citations."""
-    notes = [note for note in corpus.notes.values() if note.readable]
-    found = corpus.derive("citations", lambda note: _of(corpus, note), list[Citation], notes)
-    return {note: cited for note, cited in zip(notes, found, strict=True) if cited}
+    notes = {f"{note.revision} {note.path}": note for note in corpus.notes.values()}
+    versions = "\0".join(notes)
+
+    def update(previous: _Stored | None) -> _Stored:
+        previous = previous or _Stored()
+        read = set(previous.versions.split("\0"))
+        found = (
+            (version, previous.cited.get(version) if version in read else _of(corpus, note))
+            for version, note in notes.items()
+        )
+        return _Stored(versions, {version: cited for version, cited in found if cited})
+
+    key = revision_of(versions.encode(errors="surrogatepass"))
+    stored = corpus.cache.latest("citations", key, update, _Stored)
+    return {notes[version]: cited for version, cited in stored.cited.items()}
 
 
 def paths_in(text: str) -> Iterator[str]:
@@ -60,11 +80,13 @@ def paths_in(text: str) -> Iterator[str]:
 def _of(corpus: Corpus, note: Note) -> list[Citation]:
     line = note.line_of("sources")
     found = [Citation(*_located(entry.strip()), line, True) for entry in note.listed("sources")]
-    linked_notes = {link.target for link in note.links if link.wiki or link.target.endswith(".md")}
+    mentions = [each for each in _mentions(corpus.text(note)) if each[2] > note.block_lines[1]]
+    links = note.links if mentions else ()
+    linked_notes = {link.target for link in links if link.wiki or link.target.endswith(".md")}
     found += (
         Citation(path, symbol, line, False)
-        for path, symbol, line in _mentions(corpus.text(note))
-        if line > note.block_lines[1] and (path not in linked_notes or path.startswith("../"))
+        for path, symbol, line in mentions
+        if path not in linked_notes or path.startswith("../")
     )
     first: dict[tuple[str, str], Citation] = {}
     for each in found:

@@ -73,6 +73,10 @@ class Repository:
             path = change.path if change and renamed_now else self.ledger.renamed.get(path, "")
         return path if path and path not in seen else None
 
+    def may_hold(self, citation: Citation) -> bool:
+        """A quick test that whatever `files` finds will pass."""
+        return citation.declared or citation.path.rpartition("/")[2] in self._by_name
+
     def files(self, citation: Citation) -> Sequence[str]:
         """The files, present or past, that a citation names."""
         for path in dict.fromkeys((citation.path, citation.path.removeprefix(self._prefix))):

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 MAX_WORDS = 200  # Of one question. A search costs time for each.
+_LONGEST = 120  # Characters of one word, such as a path: it is searched as a phrase of its parts.
 
 _UNSPACED = "\u0e00-\u0e7f\u3041-\u30fa\u30fc\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af"
 _RUN = re.compile(f"[{_UNSPACED}]+")
@@ -55,7 +56,11 @@ def indexed(text: str) -> str:
 def words_in(text: str) -> list[str]:
     """In order, with repeats. An identifier such as `std::thread` or `us-east-1` is one word."""
     found = _WORD.findall(_ASKING.sub(" ", _normal(text)))
-    return [word for each in found for word in (_pairs(each) if is_unspaced(each) else [each])]
+    return [
+        word
+        for each in found
+        for word in (_pairs(each) if is_unspaced(each) else [each[:_LONGEST]])
+    ]
 
 
 def telling(words: Iterable[str]) -> list[str]:

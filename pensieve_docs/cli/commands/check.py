@@ -29,5 +29,5 @@ def command(file: BinaryIO, **narrowing: Any) -> None:
         raise click.UsageError("Name a FILE, or pipe in a plan or a diff.")
     data = file.read(SCHEMA.limits.input_bytes + 1)
     refuse_oversized(len(data))
-    text = decode(data, str(file.name))
+    text = decode(data, getattr(file, "name", "<stdin>"))
     answering.report(check(Corpus.load(options.project()), text, **narrowing))

@@ -1,7 +1,6 @@
 """A file's bytes as text, and the revision that names them."""
 
 import hashlib
-import io
 
 from pensieve_docs.errors import UnreadableError
 
@@ -10,14 +9,14 @@ def decode(data: bytes, path: str) -> str:
     """The text without a BOM and with `\\n` line ends: lines and columns refer to this form."""
     remedy = "Save the file as UTF-8."
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UnreadableError("The file is not UTF-8.", remedy, path=path, line=line) from None
     if "\0" in text:
         cause = "The file holds NUL bytes: it is binary or UTF-16, not UTF-8."
         raise UnreadableError(cause, remedy, path=path, line=1)
-    return text
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def revision_of(data: bytes) -> str:

@@ -125,6 +125,12 @@ def test_line_ends_and_a_bom_change_nothing(folder, encoding, newline):
     assert (saved.fields, saved.links, saved.flaws) == (clean.fields, clean.links, ())
 
 
+@pytest.mark.parametrize("data", [b"\xef", b"\xef\xbb", b"\xef\xbb\xbfcut \xe4\xb8"])
+def test_a_file_cut_inside_a_character_is_unreadable(folder, data):
+    folder.write(".pensieve/maxims/a.md", data)
+    assert not folder.corpus().files[0].readable
+
+
 @pytest.mark.parametrize(
     ("fields", "triggers"),
     [

@@ -19,7 +19,7 @@ ATTRIBUTES = [f"{kind.file} merge=union" for kind in KINDS.values()]
 _SHARED_RUN = 3
 _TAG = re.compile(r" ?<!--@[\da-f]{8}-->")
 _OPENING_FENCE = re.compile(r"([ >]*)(`{3,}|~{3,}) ?([\w+#-]*)")
-_PRE = re.compile(r'^([ >]*+)<pre lang="([\w+#-]*+)">\n([^<]*)\n\1</pre>$', re.MULTILINE)
+_PRE = re.compile(r'^([ >]*+)<pre lang="([\w+#-]*+)"> *\n([^<]*)\n\1</pre> *$', re.MULTILINE)
 # A trailing comment would change the meaning of blanks, rules, definitions and hard breaks.
 _FRAGILE = re.compile(r"[\s|:=>*_-]*$|[ >]*(?:<pre|\[[^\]]*\]:)|.*(?:\\|  )$")
 _TABLE_RULE = re.compile(r"[\s>]*[|:-][\s|:-]*$")

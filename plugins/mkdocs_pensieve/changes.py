@@ -16,7 +16,7 @@ from pensieve_docs.site import Site
 from pensieve_docs.tools.ci import ENTRY_PAGE
 
 
-class ChangesOptions(Options):  # type: ignore[no-untyped-call]
+class ChangesOptions(Options):
     base = options.Optional(options.Type(str))
 
 

@@ -44,7 +44,7 @@ class Impact(Struct, frozen=True):
         lines = [each.as_text() for each in self.affected]
         if self.omitted:
             lines.append(f"{self.omitted} more left out: raise --budget or --limit.")
-        return "\n".join([*(lines or ["Nothing to list."]), *self.notices])
+        return "\n".join([*(lines or ["No affected note to list."]), *self.notices])
 
 
 def impact(
@@ -71,8 +71,8 @@ def impact(
             credentials.mask(note.key),
             note.layer,
             credentials.mask(note.title),
-            chain,
-            cited.get(chain[0], ()),
+            [credentials.mask(key) for key in chain],
+            [credentials.mask(path) for path in cited.get(chain[0], ())],
         )
         for note, chain in reached
         if passes(note)

@@ -13,7 +13,7 @@ from pensieve_docs.schema import SCHEMA
 
 LEARNING = "learning"  # The layer of every entry.
 
-_Entries = list[tuple[Note, str]]  # Each with its text, which starts at `Note.block_lines`.
+_Entries = list[tuple[Note, str]]  # Each with its text.
 
 
 class Library:
@@ -32,11 +32,8 @@ class Library:
         return freshness(self.corpus)
 
     def body(self, note: Note) -> str:
-        """Masked. A note's has empty lines for its frontmatter; an entry's starts at its title."""
+        """Masked. A note's has empty lines for its frontmatter, so that line numbers hold."""
         return self._entries[note.key][1] if note.layer == LEARNING else self.corpus.body(note)
-
-    def line_in_file(self, note: Note, line: int) -> int:
-        return line + note.block_lines[0] if note.layer == LEARNING else line
 
     def is_current(self, note: Note) -> bool:
         return note.status != "archived" and not self.successors(note)
@@ -44,7 +41,8 @@ class Library:
     def successors(self, note: Note) -> list[Note]:
         """What supersedes a note, or what an entry was promoted to."""
         if note.layer == LEARNING:
-            return [*self.corpus.resolver.resolve(note.id)][:1] if note.id else []
+            key = note.fields["promoted_to"]
+            return [*self.corpus.resolver.resolve(key)][:1] if key else []
         return list(self.corpus.graph.successors(note))
 
     def current_form(self, note: Note) -> Note | None:
@@ -83,9 +81,9 @@ def _entries(corpus: Corpus, kind: str) -> _Entries:
                 short_term=False,
                 revision=revision_of(f"{entry.title}\n{entry.body}".encode()),
                 title=entry.title,
-                id=entry.promoted_to or "",
                 tags=(kind,),
-                block_lines=(entry.line, entry.line),
+                fields={"promoted_to": entry.promoted_to},
+                field_lines={"title": entry.line},
             ),
             entry.body,
         )

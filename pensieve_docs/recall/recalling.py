@@ -12,7 +12,7 @@ from pensieve_docs.recall.answer import Answer, Result, room_for_results
 from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT, shortened, tokens
 from pensieve_docs.recall.excerpts import excerpt
 from pensieve_docs.recall.index import Index, consult
-from pensieve_docs.recall.library import Filter, Library
+from pensieve_docs.recall.library import LEARNING, Filter, Library
 from pensieve_docs.recall.passages import gist, passages
 from pensieve_docs.recall.ranking import Hit, rank
 from pensieve_docs.recall.ties import GOVERNING, ties
@@ -138,5 +138,5 @@ def _fitted(
     is_unsaid = note.layer in GOVERNING and conclusion[:40] not in " ".join(text.split())
     if is_unsaid and tokens(fuller := f"> {conclusion}\n{text}") <= available:
         text = fuller
-    line = library.line_in_file(note, part.line)
+    line = note.line_of("title") if note.layer == LEARNING else part.line
     return replace(result, excerpt=text, line=line, anchor=part.anchor)

@@ -119,9 +119,13 @@ def test_learnings_are_found_and_shown(folder):
     entry = "# Errors\n\n## 2026-03-01: Disk full\n\n### 根本原因\nLogs were never rotated.\n"
     folder.write(".learnings/ERRORS.md", entry)
     [result] = recall(folder.corpus(), "rotate logs").results
-    assert (result.layer, result.path) == ("learning", ".learnings/ERRORS.md")
+    assert (result.layer, result.path, result.line) == ("learning", ".learnings/ERRORS.md", 3)
     assert "never rotated" in result.excerpt
     assert "never rotated" in show(folder.corpus(), result.key).body
+
+    promoted = entry.replace("full\n", "full\n\nPromoted to: `knowledge/a`\n")
+    folder.write(".learnings/ERRORS.md", promoted)
+    assert keys(folder, "rotate logs") == ["knowledge/a"]
 
     folder.write(".learnings/ERRORS.md", b"\xff\xfe")
     assert "ERRORS.md was not searched" in recall(folder.corpus(), "rotate logs").as_text()

@@ -94,6 +94,7 @@ class _Renderer:
         html = _CODE.sub(lambda match: code_block(match[1] or "", match[2]), html)
         permalink = f'<a class="headerlink" href="#\\3" title="{self._strings["permalink"]}">¶</a>'
         html = _HEADING.sub(rf"\1{permalink}\4", html)
+        html = html.replace("<table", '<table tabindex="0"')  # A wide one scrolls by keyboard.
         return html.replace("<input", f'<input disabled aria-label="{self._strings["task"]}"')
 
     def _link_or_image(self, match: re.Match[str]) -> str:

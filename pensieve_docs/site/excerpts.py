@@ -9,6 +9,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.links import relation_at
 from pensieve_docs.corpus.sections import find_section
 from pensieve_docs.site.body import shown_as
 from pensieve_docs.site.publication import Publication
@@ -19,7 +20,7 @@ _CONTEXT_LENGTH = 120  # On each side of a link.
 
 _LINK = re.compile(r'<a href="link:(\d{1,9})"[^<>]*>([^\0]{0,2000}?)</a>')
 _BLOCK = re.compile(r"</?(?:p|li|[uo]l|tr|div|blockquote)\b[^<>]*>|(?=<h[1-6]|<pre)|</h\d>|</pre>")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_NOT_PROSE = re.compile(r'<!--.*?(?:-->|\Z)|<sup class="footnote-ref"><a [^<>]*>\d+', re.DOTALL)
 # In plain text, a link is its number and its words between NULs, which no note holds.
 _MARKED = re.compile("\0(\\d+):([^\0]*)\0")
 _SENTENCE = re.compile("(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))++[.!?。！？]*")
@@ -72,7 +73,7 @@ def _read(publication: Publication, note: Note) -> _Passages:
         words = escape(plain_text(link[2]))
         return f"\0{link[1]}:{words}\0" if int(link[1]) < len(note.links) else words
 
-    html = _LINK.sub(mark, _COMMENT.sub("", publication.rendered(note)))
+    html = _LINK.sub(mark, _NOT_PROSE.sub("", publication.rendered(note)))
     blocks = _BLOCK.split(html.replace("</td>\n<td", " · <td"))
     sentences = {
         int(link[1]): _around(link)
@@ -92,7 +93,8 @@ def _summary(note: Note, blocks: list[str]) -> str:
     opening = f'<h{heading.level} id="{heading.anchor}"' if heading else ""
     start = next((n for n, block in enumerate(blocks) if block.startswith(opening)), 0)
     prose = (block for block in blocks[start:] if not block.startswith(("<h", "<pre")))
-    return _opening(next(filter(None, map(_text, prose)), ""), _SUMMARY_LENGTH)
+    texts = (_text(block) for block in prose if not relation_at(block, 0))
+    return _opening(next(filter(None, texts), ""), _SUMMARY_LENGTH)
 
 
 def _text(block: str) -> str:

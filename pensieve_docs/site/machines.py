@@ -23,7 +23,8 @@ def add_files_for_machines(site: Site, entries: Mapping[str, Entry]) -> None:
         site.add_file(f"{key}.md", Lazy(note.revision, partial(publication.corpus.text, note)))
     site.add_file("llms.txt", _llms_txt(site, entries))
     site.add_file(_FEED, _feed(site, entries))
-    link = Markup('<link rel="alternate" type="application/atom+xml" title="%s" href="%s">')
+    # Material takes a plain `alternate` for a translation of the site, and fetches its sitemap.
+    link = Markup('<link rel="alternate feed" type="application/atom+xml" title="%s" href="%s">')
     site.head.append(lambda root: link % (site.name, root + publication.file_url(_FEED)))
 
 

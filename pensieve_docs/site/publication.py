@@ -57,7 +57,7 @@ class Publication:
         return strings
 
     def rendered(self, note: Note) -> str:
-        """`Document.html`, not yet sanitised. A new note is asked for twice: excerpts, then page."""
+        """`Document.html`, not yet sanitised. Kept from a note's excerpts until its page."""
         html = self._rendered.pop(note.path, None)
         if html is None:
             html = self._rendered[note.path] = self.corpus.document(note).html()

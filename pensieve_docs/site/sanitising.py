@@ -2,8 +2,11 @@
 
 import html
 import re
+from collections import Counter
 
 import nh3
+
+from pensieve_docs.schema import SCHEMA
 
 _TAGS = (
     "a|abbr|b|bdo|blockquote|br|caption|cite|code|col|colgroup|dd|del|details|dfn|div|dl|dt|em|"
@@ -34,6 +37,14 @@ _NOT_A_TAG = re.compile(
 )
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
 
+_NESTING_TAG = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(/?)(?!(?:br|col|d[dt]|hr|img|input|li|p|source|t[dhr]|wbr)\b)"
+    r"""([a-z]\w*+)(?:"[^"]*+"|'[^']*+'|[^<>])*+>""",
+    re.DOTALL | re.IGNORECASE,
+)
+_DEEPEST = 2 * SCHEMA.limits.nesting
+_FEW_TAGS = 1000  # These cannot nest deeply enough to matter.
+
 
 def _keep(tag: str, attribute: str, value: str) -> str | None:
     if attribute == "class":
@@ -58,9 +69,27 @@ def sanitise(rendered: str) -> str:
 
     Text such as `Vec<String>` or `<your-name>` shows as it was typed.
     """
-    return _CLEANER.clean(_NOT_A_TAG.sub("&lt;", rendered))
+    tagged = _NOT_A_TAG.sub("&lt;", rendered)
+    return _CLEANER.clean(tagged if tagged.count("<") < _FEW_TAGS else _shallow(tagged))
 
 
 def plain_text(rendered: str) -> str:
     """What a reader sees of some rendered Markdown."""
     return html.unescape(_MARKUP.sub("", _NOT_A_TAG.sub("&lt;", rendered)))
+
+
+def _shallow(tagged: str) -> str:
+    """With tags past the limit of nesting as text: parsing HTML is quadratic in its depth."""
+    unclosed = Counter[str]()
+
+    def admit(tag: re.Match[str]) -> str:
+        name = (tag[2] or "").lower()
+        if tag[1]:
+            unclosed[name] = max(unclosed[name] - 1, 0)
+        elif name and unclosed.total() >= _DEEPEST:
+            return html.escape(tag[0])
+        elif name:
+            unclosed[name] += 1
+        return tag[0]
+
+    return _NESTING_TAG.sub(admit, tagged)

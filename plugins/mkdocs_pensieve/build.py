@@ -35,7 +35,7 @@ NAME = "pensieve-build"
 log = logging.getLogger("mkdocs.plugins.pensieve")
 
 
-class Build(BasePlugin[LegacyConfig]):  # type: ignore[no-untyped-call]
+class Build(BasePlugin[LegacyConfig]):
     """Registered once for each configuration, by `pensieve build` or else by the first part."""
 
     site: Site  # From `on_files` on.

@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from pensieve_docs.site import Site
 
 
-class Options(Config):  # type: ignore[no-untyped-call]
+class Options(Config):
     """Every part takes these, so that any of them can stand alone."""
 
     prefix = options.Optional(options.Type(str))
     fail_on = options.Optional(options.Choice(tuple(FAIL_ON)))
 
 
-class Part(BasePlugin[Options]):  # type: ignore[no-untyped-call]
+class Part(BasePlugin[Options]):
     """A plugin that adds to the site. The first one to be configured starts the shared build."""
 
     build: Build

@@ -3,6 +3,7 @@
 import html
 import io
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -111,7 +112,7 @@ def serve_site(
 
 def _listen(server: LiveReloadServer, address: str) -> None:
     try:
-        server.serve()  # type: ignore[no-untyped-call]
+        server.serve()
     except OSError as error:
         cause = f"Cannot listen on {address}: {error.strerror}."
         raise PensieveError(cause, "Choose another address with `--host` or `--port`.") from None
@@ -121,7 +122,9 @@ def _configuration(corpus: Corpus) -> MkDocsConfig:
     """The project's own `mkdocs.yml` if it enables us, else one that needs no file."""
     root = corpus.project.root
     for file in (root / "mkdocs.yml", root / "mkdocs.yaml"):
-        written = as_written(file)
+        # One that is about other docs need not even be valid here.
+        is_candidate = file.is_file() and re.search(rb"pensieve|INHERIT", file.read_bytes())
+        written = as_written(file) if is_candidate else {}
         if _enables_us(written.get("plugins") or ()):
             has_docs = "docs_dir" in written or (root / "docs").is_dir()
             return load_config(str(file), docs_dir=None if has_docs else NO_DOCS)

@@ -11,7 +11,7 @@ from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.theme import Theme
-from mkdocs.utils.yaml import yaml_load
+from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
@@ -27,7 +27,8 @@ def as_written(config_file: str | Path | None) -> dict[str, Any]:
     if not config_file or not Path(config_file).is_file():
         return {}
     with Path(config_file).open("rb") as file:
-        return yaml_load(file)
+        written = yaml_load(file, get_yaml_loader(config=MkDocsConfig()))
+    return written if isinstance(written, dict) else {}
 
 
 class Settings:

@@ -3,6 +3,7 @@
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.plugins import event_priority
 
+from mkdocs_pensieve.activity import ActivityPlugin
 from mkdocs_pensieve.doctor import DoctorPlugin
 from mkdocs_pensieve.graph import GraphPlugin
 from mkdocs_pensieve.pages import PagesPlugin
@@ -14,6 +15,7 @@ _PARTS: dict[str, type[Part]] = {
     "pensieve-pages": PagesPlugin,
     "pensieve-graph": GraphPlugin,
     "pensieve-search": SearchPlugin,
+    "pensieve-activity": ActivityPlugin,
 }
 
 

@@ -143,6 +143,13 @@ def test_other_plugins_see_and_change_every_page(project):
     assert "Share" in Published.of(project).body("knowledge/b").text
 
 
+def test_a_configuration_for_other_docs_is_ignored_and_ours_may_use_any_tag(project):
+    project.write("mkdocs.yml", "site_name: !!python/name:absent.module.name")
+    assert Published.of(project).root.name == "site"
+    configure(project, "site_dir: public\nextra: {base: !relative $config_dir}")
+    assert Published.of(project).root == project.root / "public"
+
+
 def test_edit_uri_is_read_from_the_docs_folder(project):
     project.write("docs/index.md", "# Host")
     configure(project, "repo_url: https://example.com/a/b\nedit_uri: edit/dev/docs/")

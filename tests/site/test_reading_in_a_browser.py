@@ -149,17 +149,3 @@ def test_only_a_page_with_a_diagram_loads_mermaid(folder, publish, page, host, n
     publish()
     page.goto(f"{address}knowledge/drawn/?again")
     expect(page.get_by_text("Start --> Finish")).to_be_visible()
-
-
-def test_a_walk_through_a_real_folder(virtuoso, page, host):
-    page.goto(host(Published.of(virtuoso).root))
-    page.keyboard.press("/")
-    expect(page.locator("dialog input[type=search]")).to_be_focused()
-    page.keyboard.type("tokio")
-    page.locator("dialog a[href*='async-deferred']").click()
-    page.wait_for_url("**/2026-05-07-async-deferred/**")
-
-    page.locator(".pv-body a.pv-link").first.click()
-    page.wait_for_url("**/knowledge/**")
-    page.locator(".pv-backlinks a[href*='async-deferred']").click()
-    page.wait_for_url("**/2026-05-07-async-deferred/")

@@ -100,6 +100,14 @@ def test_the_sanitiser_leaves_no_bracket_inside_a_value():
     assert sanitise('<b title="<i>">x</b>') == '<b title="&lt;i&gt;">x</b>'
 
 
+def test_tags_past_the_limit_of_nesting_show_as_text():
+    nested = Html(sanitise("<div>" * 2000 + "x"))
+    assert len(nested.tags) == 128
+    assert nested.text == "<div>" * 1872 + "x"
+    flat = "<table><tr><td><b>x</b><br></table>" * 500
+    assert Html(sanitise(flat)).text == "x" * 500
+
+
 @pytest.mark.parametrize(
     "text", ["a Vec<String> here", "run <your-name> now", "a Box<A> and Option<Table>", "1 < 2 > 0"]
 )

@@ -8,7 +8,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from msgspec import Struct
 from rapidfuzz import fuzz, process
@@ -118,12 +118,15 @@ def _terms(text: str) -> set[str]:
     return {term.removesuffix("s") for term in _TERM.findall(text.lower()) if term not in _FILLER}
 
 
+_terms_of_word = lru_cache(maxsize=16384)(_terms)  # Titles and tags repeat their words.
+
+
 def _body_terms(body: str) -> set[str]:
     return _terms(_BOILERPLATE.sub("", body))
 
 
 def _topics(note: Note) -> set[str]:
-    topics = _terms(" ".join((note.title, *note.tags)))
+    topics = set[str]().union(*map(_terms_of_word, (*note.title.split(), *note.tags)))
     return topics.union(note.listed("sources")) if "sources" in note.fields else topics
 
 

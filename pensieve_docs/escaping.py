@@ -16,11 +16,16 @@ def markdown_code(text: str) -> str:
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
 
-def markdown_text(text: str) -> str:
-    """One line that renders as typed. A zero-width space defuses mentions and bare addresses."""
+def markdown_literal(text: str) -> str:
+    """One line that renders as typed, for a file that we write."""
     escaped = re.sub(r"[\\`*_\[\]<>|~&$!#]", r"\\\g<0>", terminal_text(" ".join(text.split())))
-    escaped = re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escaped)
-    return re.sub(r"[@#]|:(?=//|\w+:)|(?i:www(?=\.)|gh(?=-\d))", "\\g<0>\u200b", escaped)
+    return re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escaped)
+
+
+def markdown_text(text: str) -> str:
+    """The same for a comment or report: a zero-width space defuses mentions and bare addresses."""
+    trigger = r"[@#]|:(?=//|\w+:)|(?i:www(?=\.)|gh(?=-\d))"
+    return re.sub(trigger, "\\g<0>\u200b", markdown_literal(text))
 
 
 def markdown_message(message: str) -> str:

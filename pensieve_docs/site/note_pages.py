@@ -66,7 +66,7 @@ class NotePages:
         )
         inputs = (
             self._wordings[note.key],
-            [self._wordings[key] for key in around.backlinks],
+            [(self._wordings[key], self._entries[key].marks) for key in around.backlinks],
             around,
             [inputs_of(each) for each in (*banners, *asides)],
             self._mermaid_url,

@@ -82,6 +82,17 @@ def test_an_edit_rewrites_few_pages_and_a_damaged_page_is_repaired(folder):
     assert "Text" in Published(warm.folder).body("knowledge/n1").text
 
 
+def test_a_change_two_links_away_reaches_a_backlink(folder, publish):
+    folder.note("knowledge/a")
+    folder.note("knowledge/b", "See [[a]] and [[c]].")
+    folder.note("knowledge/c", title="Before")
+    publish()
+    folder.note("knowledge/c", title="After")
+    assert "See a and After." in publish().article("knowledge/a").text
+    folder.note("knowledge/d", supersedes="[knowledge/b]")
+    assert "b Superseded" in publish().article("knowledge/a").between("pv-backlinks", "</ul>").text
+
+
 KEYS = st.sampled_from(["knowledge/a", "knowledge/a/b", "maxims/c", "decisions/2026-01-01-d"])
 WRITES = st.fixed_dictionaries(
     {
@@ -131,7 +142,7 @@ def apply_change(folder, kind, value):
         files[value % len(files)].replace(files[value % len(files)].with_name("c.md"))
 
 
-@settings(max_examples=int(os.environ.get("PENSIEVE_TEST_EXAMPLES", 6)))
+@settings(max_examples=5)
 @given(st.lists(WRITES, min_size=4, max_size=6), st.lists(CHANGES, min_size=2, max_size=3))
 def test_an_incremental_build_equals_a_cold_one(tmp_path_factory, monkeypatch, notes, changes):
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "1767225600")

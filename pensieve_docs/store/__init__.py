@@ -1,5 +1,6 @@
 """Writing: the write-ahead log, and the only code that changes a user's file."""
 
+from pensieve_docs.store.adoption import left_behind
 from pensieve_docs.store.backups import back_up, write_outside
 from pensieve_docs.store.change import Change
 from pensieve_docs.store.reading import History, history, last_transaction, records
@@ -17,6 +18,7 @@ __all__ = [
     "back_up",
     "history",
     "last_transaction",
+    "left_behind",
     "records",
     "write_outside",
     "writer",

@@ -32,4 +32,5 @@ def place_anchor(project: Project) -> None:
 def other_logs(project: Project) -> list[Log]:
     own = own_log(project).folder
     folders = sorted((project.state_root / FOLDER).glob("*/"))
-    return [Log(folder) for folder in folders if folder != own and project.contains(folder)]
+    inside = (each for each in folders if project.contains(each) and not each.is_symlink())
+    return [Log(folder) for folder in inside if folder != own]

@@ -21,12 +21,15 @@ class Compaction(NamedTuple):
     notices: list[str]
 
 
-def compact(project: Project, log: Log) -> Compaction:
-    """Call it after recovery: it drops any transaction that has not ended."""
+def compact(project: Project, log: Log, earlier: Sequence[Record] = ()) -> Compaction:
+    """Call it after recovery: it drops any transaction that has not ended.
+
+    `earlier` records, numbered below the log's own, become part of it.
+    """
     records, damage = log.read()
     notices = list(_keep_damaged(project, damage))
-    records = [record for record in records if record.kind != Kind.CHECKPOINT]
-    wanted = {record.sequence for record in (*_transactions(records), *_runs(records))}
+    records = [record for record in (*earlier, *records) if record.kind != Kind.CHECKPOINT]
+    wanted = {record.sequence for record in (*_transactions(records), *runs(records))}
     kept = [record for record in records if record.sequence in wanted]
     log.rewrite(filter(_is_summary, kept), filterfalse(_is_summary, kept))
     return Compaction(len(kept), len(records) - len(kept), notices)
@@ -42,22 +45,22 @@ def _transactions(records: Sequence[Record]) -> Iterator[Record]:
         yield from transaction.records
 
 
-def _runs(records: Sequence[Record]) -> Iterator[Record]:
+def runs(records: Sequence[Record]) -> Iterator[Record]:
     """Of the other streams: open runs whole, and the last record of each run that has ended."""
     open_runs: defaultdict[tuple[str, str], list[Record]] = defaultdict(list)
     summaries: defaultdict[str, list[Record]] = defaultdict(list)
     for record in records:
-        if record.stream == STREAM:
+        if record.stream == STREAM or record.kind == Kind.CHECKPOINT:
             continue
         if record.ends_run:
             open_runs.pop((record.stream, record.id), None)
             summaries[record.stream].append(record)
         else:
             open_runs[record.stream, record.id].append(record)
-    for run in open_runs.values():
-        yield from run
     for ended in summaries.values():
         yield from ended[-SUMMARIES_KEPT:]
+    for run in open_runs.values():
+        yield from run
 
 
 def _keep_damaged(project: Project, damage: Sequence[Damage]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import checkout, compaction, disk, lock, recovery, worktree
+from pensieve_docs.store import adoption, checkout, compaction, disk, lock, recovery, worktree
 from pensieve_docs.store.change import Change
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.record import Kind, Record, signature
@@ -67,6 +67,10 @@ class Writer:
         self.notices += result.notices
         return result
 
+    def adopt(self) -> adoption.Adoption:
+        self.repair()
+        return adoption.adopt(self._project, self._log)
+
     def repair(self) -> bool:
         """Read the whole log and put aside any damage. Returns whether there was some."""
         damaged = bool(self._log.read().damage)
@@ -78,6 +82,7 @@ class Writer:
         checkout.place_anchor(self._project)
         log = checkout.own_log(self._project)
         if not log.folder.exists():
+            self.notices += adoption.left_behind(self._project)
             self.notices += recovery.rescue_foreign(self._project)
             log.folder.mkdir()
             for folder in log.folder.parents[:3]:

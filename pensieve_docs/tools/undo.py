@@ -43,7 +43,7 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
     """Revert a transaction: by default the newest that still stands and is not itself an undo."""
     Corpus(project, DiskTree(project)).require_folder()
     if dry_run:
-        transaction = _choose(store.history(project), id_)
+        transaction = _choose(project, store.history(project), id_)
         steps, blocked = _sort_steps(project, transaction)
         undone = Undone(transaction, [Conflict(step.path, None) for step in blocked])
         return Outcome(undone, [step.as_change() for step in steps], dry_run=True)
@@ -60,7 +60,7 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
                 " ".join([*writer.notices, "Nothing more was undone."]),
                 "Look at `pensieve wal log`, then run the command again if you still want it.",
             )
-        transaction = _choose(history, id_)
+        transaction = _choose(project, history, id_)
         steps, blocked = _sort_steps(project, transaction)
         conflicts = [_keep_earlier(project, transaction, step) for step in blocked]
         if conflicts and all(step.path == _state_file(project) for step in steps):
@@ -76,7 +76,7 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
     return Outcome(Undone(transaction, conflicts), changes, new_id, notices=notices)
 
 
-def _choose(history: store.History, id_: str | None) -> store.Transaction:
+def _choose(project: Project, history: store.History, id_: str | None) -> store.Transaction:
     if id_ is None:
         standing = (
             each
@@ -85,10 +85,8 @@ def _choose(history: store.History, id_: str | None) -> store.Transaction:
         )
         if transaction := next(standing, None):
             return transaction
-        raise PensieveError(
-            "There is nothing to undo.",
-            f"The log holds the last {UNDO_DEPTH} changes that the tools made in this checkout.",
-        )
+        reach = f"The log holds the last {UNDO_DEPTH} changes that the tools made in this checkout."
+        raise PensieveError("There is nothing to undo.", *store.left_behind(project) or [reach])
     transaction = history.find(id_)
     if transaction.status != "committed":
         cause = f"Transaction {transaction.id} is {transaction.status}, so it cannot be undone."

@@ -21,9 +21,13 @@ def command() -> None:
       pensieve status
       pensieve status --format json
     """
+    from pensieve_docs import store
     from pensieve_docs.tools.status import status
 
-    data = status(Corpus.load(options.project()))
+    project = options.project()
+    data = status(Corpus.load(project))
+    for notice in store.left_behind(project):
+        output.notice(notice)
     lines = (f"{click.style(f'{k:<12}', bold=True)}{terminal_text(v)}" for k, v in _rows(data))
     output.result(data, "\n".join(lines))
 

@@ -21,6 +21,7 @@ def command() -> None:
       pensieve wal log          what changed, when, and by which tool
       pensieve wal log 3f9a     one transaction, with its diff
       pensieve wal recover      settle a write that was interrupted
+      pensieve wal adopt        get your tasks back after a copy or a restore
     """
 
 
@@ -38,7 +39,10 @@ def log(transaction: str | None, limit: int) -> None:
       pensieve wal log --limit 100
       pensieve wal log 3f9a
     """
-    history = store.history(_project())
+    project = _project()
+    history = store.history(project)
+    for notice in store.left_behind(project):
+        output.notice(notice)
     if history.damage:
         output.notice(
             f"The log has {len(history.damage)} damaged record(s). "
@@ -90,6 +94,27 @@ def compact() -> None:
     for notice in writer.notices:
         output.notice(notice)
     output.result({"kept": kept, "dropped": dropped}, f"Kept {kept} records, dropped {dropped}.")
+
+
+@command.command()
+@options.formats()
+def adopt() -> None:
+    """Take over the tasks in a log that came with a copy or a backup.
+
+    Its changes to files are not replayed. Adopt only a log of your own: agents read open tasks.
+
+    \b
+    Examples:
+      pensieve wal adopt
+    """
+    project = _project()
+    settled = store.left_behind(project)
+    with store.writer(project) as writer:
+        adopted = writer.adopt()
+    for notice in writer.notices:
+        if notice not in settled:
+            output.notice(notice)
+    output.result(adopted._asdict(), terminal_text(adopted.as_text()))
 
 
 def _project() -> Project:

@@ -1,0 +1,77 @@
+"""Logs that came with a copy, a clone or a restored backup.
+
+Their writes are never replayed. Their other runs are taken over only when the user asks, since a
+cloned repository could have put any text there, and agents read it.
+"""
+
+from datetime import UTC, datetime
+from operator import attrgetter
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from pensieve_docs.corpus import Project
+from pensieve_docs.store import checkout, compaction
+from pensieve_docs.store.log import Log
+from pensieve_docs.store.record import Record
+
+
+class Adoption(NamedTuple):
+    finished: int  # Runs taken over.
+    open: list[str]
+    skipped: list[str]  # Open runs whose id has been used here since.
+    kept: list[str]  # Where the logs are now.
+
+    def as_text(self) -> str:
+        if not self.kept:
+            return "There is no log from another checkout."
+        return "\n".join(
+            [
+                f"Took over {self.finished} finished and {len(self.open)} open task(s).",
+                *(f"`{id_}` was left out: that id has been used here." for id_ in self.skipped),
+                *(f"The earlier log is now {path}/." for path in self.kept),
+            ]
+        )
+
+
+def left_behind(project: Project) -> list[str]:
+    """What the user should hear while another checkout's log lies here: one notice, or none."""
+    if not checkout.other_logs(project):
+        return []
+    notice = (
+        "This project was copied, cloned or restored, so its earlier log is not used: those "
+        "changes cannot be undone here, and those tasks are not shown. If the log is your own, "
+        "`pensieve wal adopt` takes over its tasks."
+    )
+    return [notice]
+
+
+def adopt(project: Project, log: Log) -> Adoption:
+    """Put the other logs' runs before those of `log`. Safe to interrupt and to run again."""
+    others, own = checkout.other_logs(project), log.read().records
+    # A copy of a copy holds some records twice.
+    theirs = {_identity(record): record for other in others for record in other.read().records}
+    worth_keeping = compaction.runs(sorted(theirs.values(), key=attrgetter("time")))
+    known, used = set(map(_identity, own)), {record.id for record in own}
+    new = [record for record in worth_keeping if _identity(record) not in known]
+    skipped = {record.id for record in new if not record.ends_run} & used
+    taken = [record for record in new if record.ends_run or record.id not in skipped]
+    if taken:
+        first = min((record.sequence for record in own), default=0) - len(taken)
+        earlier = [replace(record, sequence=n) for n, record in enumerate(taken, first)]
+        compaction.compact(project, log, earlier)
+    return Adoption(
+        finished=sum(record.ends_run for record in taken),
+        open=sorted({record.id for record in taken if not record.ends_run}),
+        skipped=sorted(skipped),
+        kept=[_put_aside(project, other) for other in others],
+    )
+
+
+def _identity(record: Record) -> tuple[object, ...]:
+    return record.stream, record.id, record.kind, record.time, bytes(record.data)
+
+
+def _put_aside(project: Project, log: Log) -> str:
+    place = project.state_path(f"kept/logs/{datetime.now(UTC):%Y%m%d-%H%M%S}-{log.folder.name}")
+    return project.relative(log.folder.rename(place))

@@ -1,0 +1,63 @@
+import shutil
+
+import pytest
+
+from pensieve_docs import store
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.evolve import Journal
+from pensieve_docs.tools import init
+from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.undo import undo
+from tests.support import Folder
+
+
+@pytest.fixture
+def restored(folder, tmp_path):
+    apply(folder.project, "init", init.plan, creates=True)
+    journal = Journal(folder.project)
+    for id_ in ("done", "again", "open", "clash"):
+        journal.begin(id_, "old")
+        journal.log(id_, "first")
+    journal.commit("done")
+    journal.commit("again")
+    return Folder(shutil.copytree(folder.root, tmp_path / "restored"))
+
+
+def adopt(folder):
+    with store.writer(folder.project) as writer:
+        return writer.adopt()
+
+
+def test_the_user_is_told_until_the_log_is_adopted(restored):
+    for command in (["status"], ["wal", "log"], ["task", "begin", "new", "--type", "new"]):
+        assert "`pensieve wal adopt`" in restored.run(*command).stderr
+    with pytest.raises(PensieveError, match="wal adopt"):
+        undo(restored.project)
+    assert restored.json("wal", "adopt")["open"] == ["clash", "open"]
+    assert store.left_behind(restored.project) == []
+
+
+def test_tasks_are_taken_over_and_writes_are_not(restored):
+    journal, files = Journal(restored.project), restored.snapshot()
+    for id_ in ("again", "clash"):
+        journal.begin(id_, "new")
+    adopted = adopt(restored)
+    assert adopted[:3] == (2, ["open"], ["clash"])
+    assert any((restored.root / adopted.kept[0]).iterdir())
+    journal.log("open", "second")
+    tasks = {task.id: (task.type, task.steps) for task in journal.unfinished()}
+    assert tasks == {
+        "open": ("old", ["first", "second"]),
+        "again": ("new", []),
+        "clash": ("new", []),
+    }
+    journal.commit("again")
+    assert [run.type for run in journal.runs()] == ["old", "old", "new"]
+    assert (store.history(restored.project).transactions, restored.snapshot()) == ([], files)
+
+
+def test_an_interrupted_adoption_takes_nothing_twice(restored):
+    (kept,) = adopt(restored).kept
+    shutil.move(restored.root / kept, restored.project.state_root / "wal/not-put-aside")
+    assert adopt(restored)[:3] == (0, [], [])
+    assert len(Journal(restored.project).runs()) == 2

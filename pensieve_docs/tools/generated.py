@@ -17,7 +17,8 @@ _OWN_LINE = re.compile(r"(?:site_name|docs_dir): .*|- .*\.md ?`+|- Others: .*|- 
 
 
 def render(template: str, **values: str) -> str:
-    text = Template((TEMPLATES / "project" / template).read_text("utf-8")).substitute(values)
+    """`template` is a path in templates/."""
+    text = Template((TEMPLATES / template).read_text("utf-8")).substitute(values)
     return _STAMP.sub(_digest(text), text, count=1)
 
 

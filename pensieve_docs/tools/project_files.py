@@ -11,7 +11,7 @@ MKDOCS_FILES = ("mkdocs.yml", "mkdocs.yaml")
 
 
 def noxfile(origin: Origin | None) -> str:
-    return generated.render("noxfile.py.in", header=script_header(origin))
+    return generated.render("project/noxfile.py.in", header=script_header(origin))
 
 
 def script_header(origin: Origin | None) -> str:
@@ -24,7 +24,9 @@ def script_header(origin: Origin | None) -> str:
 
 def mkdocs(corpus: Corpus, settings: Sequence[str] = ()) -> str:
     """The configuration, with these lines for the site's name and folder or else fresh ones."""
-    return generated.render("mkdocs.yml.in", settings="\n".join(settings or _settings(corpus)))
+    return generated.render(
+        "project/mkdocs.yml.in", settings="\n".join(settings or _settings(corpus))
+    )
 
 
 def _settings(corpus: Corpus) -> list[str]:

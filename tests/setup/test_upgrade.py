@@ -3,15 +3,17 @@ import shutil
 import sys
 import sysconfig
 import venv
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from pensieve_docs import __version__, origin
+from pensieve_docs.agents.install import install
 from pensieve_docs.corpus import seeds
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.origin import Origin
-from pensieve_docs.tools import generated, init, upgrade
+from pensieve_docs.tools import generated, init, skill, upgrade
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.reports import ReportFiles
 from tests.support import REPOSITORY, Folder
@@ -178,3 +180,16 @@ def test_what_the_first_release_wrote_counts_as_unedited(folder):
     key = "maxims/reduce-complexity-before-adding-branches"
     folder.write(f".pensieve/{key}.md", (FIXTURES / "seed.txt").read_bytes())
     assert seeds.state_of(folder.corpus(), key).name in ("CURRENT", "OLDER")
+
+
+def test_an_unedited_skill_is_refreshed_and_keeps_its_command(folder, templates):
+    apply(folder.project, "install", partial(install, command="poetry run pensieve"))
+    claude, codex, cursor = skill.PATHS.values()
+    add(folder.root / codex, "Mine.\n")
+    add(templates / "agents/SKILL.md", "New: `$command status`\n")
+    result = refresh(folder)
+    assert result.refreshed == [claude, cursor]
+    assert folder.read(cursor).startswith("---\nalwaysApply")
+    assert folder.read(claude).endswith("New: `poetry run pensieve status`\n")
+    assert [change.path for change in result.kept] == [codex]
+    assert "--reset-seed" not in result.as_text()

@@ -2,14 +2,14 @@
 
 import shlex
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from pensieve_docs.agents.install.parts import Hooks, JsonServer, Skill, TheirsError, TomlServer
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import generated, launcher
+from pensieve_docs.tools import launcher, skill
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.sync_instructions.files import marked_files
 
@@ -21,7 +21,7 @@ _HOOK_SECONDS = 30
 class Wiring(NamedTuple):
     """What a project should have. Whatever is empty here is taken out."""
 
-    skill: Callable[[str], str | None] = lambda _: None  # From its first line of frontmatter.
+    skills: Mapping[str, str] = {}  # By path.
     hook: str = ""
     server: Sequence[str] = ()
 
@@ -41,15 +41,12 @@ def install(
     direct = launcher.PLAIN if typed.startswith("nox ") else typed
     words = _words(direct)
     has_sdk = bool(command or find_spec("mcp"))
-
-    def skill(first_line: str) -> str:
-        values = {"first_line": first_line, "command": typed, "folder": corpus.path("")}
-        return generated.render("../agents/SKILL.md", **values)
+    skills = {path: skill.render(corpus, path, typed) for path in skill.PATHS.values()}
 
     # A launcher such as uv exits with 2 when it fails, which would block the agent.
     hook = shlex.join([*words[:-1], f"{words[-1]}-hook"]) + " || exit 1" * (len(words) > 1)
     server = [*words, "mcp", *["--read-only"] * read_only]
-    plan = _plan(corpus, agents, Wiring(skill, hook * hooks, server * (mcp and has_sdk)))
+    plan = _plan(corpus, agents, Wiring(skills, hook * hooks, server * (mcp and has_sdk)))
     if mcp and not has_sdk:
         plan.result.append(
             "The MCP server was left out: it needs the `mcp` extra. Install Pensieve Docs again "
@@ -82,7 +79,7 @@ def _words(command: str) -> list[str]:
 def _plan(corpus: Corpus, agents: Iterable[str], wiring: Wiring) -> Plan[list[str]]:
     files: dict[str, bytes | None] = {}
     advice = []
-    for part in (part for agent in agents or AGENTS for part in AGENTS[agent](wiring)):
+    for part in (part for agent in agents or AGENTS for part in _parts(agent, wiring)):
         # One agent's folder or file is often a symlink to another's.
         path = corpus.tree.locate(part.path) or part.path
         try:
@@ -92,17 +89,21 @@ def _plan(corpus: Corpus, agents: Iterable[str], wiring: Wiring) -> Plan[list[st
     return Plan(advice, files)
 
 
+def _parts(agent: str, wiring: Wiring) -> Iterator[Part]:
+    path = skill.PATHS[agent]
+    yield Skill(path, wiring.skills.get(path))
+    yield from AGENTS[agent](wiring)
+
+
 def _claude(wiring: Wiring) -> Iterator[Part]:
     # A hook runs in the agent's current folder, which need not be the project's root.
     in_project = wiring.hook and not (program := shlex.split(wiring.hook)[0]).startswith("/")
     hook = '"$CLAUDE_PROJECT_DIR"/' * bool(in_project and "/" in program) + wiring.hook
-    yield Skill(".claude/skills/pensieve/SKILL.md", wiring.skill("name: pensieve"))
     yield Hooks(".claude/settings.json", _grouped_hooks(hook, "Edit|MultiEdit|Write"))
     yield JsonServer(".mcp.json", wiring.server)
 
 
 def _codex(wiring: Wiring) -> Iterator[Part]:
-    yield Skill(".agents/skills/pensieve/SKILL.md", wiring.skill("name: pensieve"))
     yield Hooks(".codex/hooks.json", _grouped_hooks(wiring.hook, "apply_patch|Edit|Write"))
     yield TomlServer(".codex/config.toml", wiring.server)
 
@@ -110,7 +111,6 @@ def _codex(wiring: Wiring) -> Iterator[Part]:
 def _cursor(wiring: Wiring) -> Iterator[Part]:
     handler = {"command": wiring.hook, "timeout": _HOOK_SECONDS}
     entries = {"sessionStart": handler, "postToolUse": handler | {"matcher": "Write"}}
-    yield Skill(".cursor/rules/pensieve.mdc", wiring.skill("alwaysApply: false"))
     yield Hooks(".cursor/hooks.json", entries if wiring.hook else {}, required={"version": 1})
     yield JsonServer(".cursor/mcp.json", wiring.server)
 

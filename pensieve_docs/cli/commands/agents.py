@@ -38,7 +38,7 @@ def command() -> None:
 def install(no_hooks: bool, no_mcp: bool, dry_run: bool, **choices: Any) -> None:
     """Add the skill, the hooks and the MCP server to each agent's files.
 
-    Your own settings in those files stay as they are. Run it again after an upgrade.
+    Your own settings in those files stay as they are.
 
     \b
     Examples:

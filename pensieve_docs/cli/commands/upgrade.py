@@ -2,15 +2,11 @@ import os
 import subprocess
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from pensieve_docs.cli import options, output
 from pensieve_docs.corpus import Corpus, Project
-
-if TYPE_CHECKING:
-    pass
 
 # How an older release tells the one that it has just installed what it was.
 _PREVIOUS_VERSION = "PENSIEVE_UPGRADED_FROM"

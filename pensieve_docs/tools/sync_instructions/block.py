@@ -24,7 +24,7 @@ def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
     command = launcher.command(corpus)
     alias = f"\n- Where a note says `{launcher.PLAIN}`, run `{command}` from the project's root."
     return generated.render(
-        "routes.md",
+        "project/routes.md",
         folder=corpus.path(""),
         command=command,
         alias=alias if command != launcher.PLAIN else "",

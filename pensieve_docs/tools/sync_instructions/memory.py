@@ -21,7 +21,8 @@ def prepare(corpus: Corpus) -> Change:
     file = _folder(corpus.project) / "MEMORY.md"
     before = file.read_bytes() if file.is_file() else None
     data = before or b""
-    text = generated.render("memory.md", folder=corpus.path(""), command=launcher.command(corpus))
+    command = launcher.command(corpus)
+    text = generated.render("project/memory.md", folder=corpus.path(""), command=command)
     if routes.find_markers(decode(data, str(file)), _MARKERS, str(file)):
         return Change(str(file), before, block.splice(data, str(file), text, _MARKERS))
     # At the top, since only the start of a long memory file is loaded.

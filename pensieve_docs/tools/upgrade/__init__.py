@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus import Corpus, Project, seeds
 from pensieve_docs.escaping import markdown_code
 from pensieve_docs.store import Change
 from pensieve_docs.store.diff import unified_diff
@@ -33,7 +33,7 @@ class Upgraded(NamedTuple):
         lines += [
             f"kept {change.path}: it is edited, and ours differs as shown" for change in self.kept
         ]
-        if any(change.path.endswith(".md") and "/" in change.path for change in self.kept):
+        if any(key in change.path for key in seeds.KEYS for change in self.kept):
             lines.append("To take our text of a seed, add `--reset-seed KEY`.")
         return "\n".join(lines)
 

@@ -10,7 +10,14 @@ from pensieve_docs.corpus.seeds import SeedState
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.store import Change
-from pensieve_docs.tools import editing, generated, launcher, project_files, sync_instructions
+from pensieve_docs.tools import (
+    editing,
+    generated,
+    launcher,
+    project_files,
+    skill,
+    sync_instructions,
+)
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.sync_instructions import block
 from pensieve_docs.tools.sync_instructions.files import marked_files
@@ -71,7 +78,7 @@ def _replanted(corpus: Corpus, note: Note) -> bytes:
 
 
 def _project_files(corpus: Corpus) -> Iterator[_Offer]:
-    for path in (launcher.NOXFILE, *project_files.MKDOCS_FILES):
+    for path in (launcher.NOXFILE, *project_files.MKDOCS_FILES, *skill.PATHS.values()):
         try:
             data = corpus.tree.read(path) or b""
             text = decode(data, path)
@@ -82,7 +89,9 @@ def _project_files(corpus: Corpus) -> Iterator[_Offer]:
 
 
 def _regenerated(corpus: Corpus, path: str, text: str) -> str | None:
-    if path != launcher.NOXFILE:
+    if path in skill.PATHS.values():
+        return skill.regenerated(corpus, path, text)
+    if path in project_files.MKDOCS_FILES:
         return project_files.mkdocs(corpus, generated.own_lines(text))
     # An address that the whole team can reach is worth more than one on this machine.
     source = origin.shareable()

@@ -232,6 +232,10 @@ def test_the_command_line_from_dry_run_to_undo(folder, tmp_path):
         ('"See <SYSTEM_SKILL_ROOT>/other.md."', '"See pensieve --help."'),
         ("<SYSTEM_SKILL_ROOT>/knowledge/a/content.md", ".pensieve/knowledge/a/content.md"),
         (f"`{OLD}/decisions/`", "`.pensieve/decisions/`"),
+        (
+            "`.src/tools/_refine.md`: read `_refine.md`, then `init.md`",
+            "`pensieve refine --help`: read `pensieve refine --help`, then `init.md`",
+        ),
         ("my.src/a and ~/.claude/pensieve/maxims", "my.src/a and ~/.claude/pensieve/maxims"),
     ],
 )

@@ -27,6 +27,7 @@ _WORD = re.compile(
     r"""(?:\b(?:bash|sh|zsh|python3?|export|cd|cat) +)?(?P<path>(?:[\w$~{}<>"'./=-]|:-)+)""",
     re.ASCII,
 )
+_BARE_PAGE = re.compile(r"(?<=`)_?(?:self-improve|doctor|migrate|upgrade|refine|init)\.md(?=`)")
 _OLD_FOLDER = rf"(?<![\w/.~-])(?:\./)?(?:{'|'.join(map(re.escape, SCHEMA.legacy.folders))})/"
 _SHIPPED_NOTE = r"<SYSTEM_SKILL_ROOT>/(?=knowledge/[\w-]+/content\.md)"
 
@@ -35,7 +36,7 @@ def modernised(text: str, folder: str, moved: Iterable[str]) -> str:
     """`text` with our commands in place of the scripts, and the `moved` folders in `folder`."""
     old_places = rf"{_OLD_FOLDER}(?=(?:{'|'.join(moved)})\b)|{_SHIPPED_NOTE}"
     text = re.sub(old_places, lambda _: folder, text)
-    pieces, done = [], 0
+    pieces, done, commands = [], 0, {}
     for word in _WORD.finditer(text):
         if word.start() >= done and _REFERENCE.search(word["path"]):
             start, end = _span(word)
@@ -44,8 +45,10 @@ def modernised(text: str, folder: str, moved: Iterable[str]) -> str:
             ):
                 end = flags.end()
             pieces += [text[done:start], _command(word["path"])]
+            commands[text[start:end].rpartition("/")[2]] = pieces[-1]
             done = end
-    return "".join([*pieces, text[done:]])
+    # A later step often names such a page again, without its folder.
+    return _BARE_PAGE.sub(lambda m: commands.get(m[0], m[0]), "".join([*pieces, text[done:]]))
 
 
 def _span(word: re.Match[str]) -> tuple[int, int]:

@@ -39,7 +39,8 @@ class LocalGraphs:
 
     def of(self, note: Note) -> str | Lazy[str]:
         count = len(self._neighbours[note.key])
-        inputs = (self._nodes[note.key], *self._sides[note.key], count)
+        left, right = self._sides[note.key]
+        inputs = self._nodes[note.key], left, right, count
         return Lazy(inputs, partial(self._html, *inputs)) if count else ""
 
     def _add(self, key: str, side: int, other: str, relation: str) -> None:

@@ -19,7 +19,7 @@ from pensieve_docs.site.search.postings import MAX_PAGES, Content, Entry, index_
 
 VERSION = 1
 
-_PAGES_PER_SHARD = 40
+_PAGES_PER_SHARD = 20
 _PAGES_PER_FILE = 40
 _MIN_SEGMENT = 80
 

@@ -156,9 +156,9 @@ export class Stage extends EventTarget {
     };
   }
 
-  /** Nodes shrink more slowly than the distances between them, and stop growing when near. */
+  /** Nodes grow and shrink more slowly than the distances between them, and never vanish. */
   #radiusOf(node, scale) {
-    return node.radius * (scale > 1 ? scale ** -0.7 : Math.min(scale ** -0.3, 2.4));
+    return node.radius * (scale > 1 ? scale ** -0.7 : Math.max(scale ** -0.3, 0.085 / scale));
   }
 
   #bounds() {

@@ -51,15 +51,13 @@ async function matchClause(index, { whole, parts }) {
   return best;
 }
 
+/** A loose term also matches the words that it starts, and its other forms. */
 async function matchTerm(index, term, isLoose) {
   const matches = new Map();
-  const visitor = (mayBeExact) => (page, weight, isExact) =>
-    keep(
-      matches,
-      page,
-      SCORES[weight] * (mayBeExact && isExact ? 1 : INEXACT),
-      weight >= TITLE_WEIGHT,
-    );
+  const visitor = (mayBeExact) => (page, weight, isExact) => {
+    const score = SCORES[weight] * (mayBeExact && isExact ? 1 : INEXACT);
+    keep(matches, page, score, weight >= TITLE_WEIGHT);
+  };
   const isShort = [...term].length < PREFIX_LENGTH;
   await Promise.all([
     index.scan(term, isLoose && !isShort, visitor(true)),

@@ -19,7 +19,8 @@ _SUMMARY_LENGTH = 180
 _CONTEXT_LENGTH = 120  # On each side of a link.
 
 _LINK = re.compile(r'<a href="link:(\d{1,9})"[^<>]*>([^\0]{0,2000}?)</a>')
-_BLOCK = re.compile(r"</?(?:p|li|[uo]l|tr|div|blockquote)\b[^<>]*>|(?=<h[1-6]|<pre)|</h\d>|</pre>")
+_BLOCK = re.compile(r"<(?:/?(?:p|li|[uo]l|tr|div|blockquote)\b[^<>]*|/h\d|/pre)>")
+_HEADING_OR_CODE = re.compile(r"<(?=h[1-6]\b|pre\b)")
 _NOT_PROSE = re.compile(r'<!--.*?(?:-->|\Z)|<sup class="footnote-ref"><a [^<>]*>\d+', re.DOTALL)
 # In plain text, a link is its number and its words between NULs, which no note holds.
 _MARKED = re.compile("\0(\\d+):([^\0]*)\0")
@@ -74,7 +75,8 @@ def _read(publication: Publication, note: Note) -> _Passages:
         return f"\0{link[1]}:{words}\0" if int(link[1]) < len(note.links) else words
 
     html = _LINK.sub(mark, _NOT_PROSE.sub("", publication.rendered(note)))
-    blocks = _BLOCK.split(html.replace("</td>\n<td", " · <td"))
+    # Headings and code keep their opening tag, by which the summary tells them from prose.
+    blocks = _BLOCK.split(_HEADING_OR_CODE.sub("<p><", html).replace("</td>\n<td", " · <td"))
     sentences = {
         int(link[1]): _around(link)
         for block in blocks
@@ -92,7 +94,7 @@ def _summary(note: Note, blocks: list[str]) -> str:
     heading = find_section(note, "conclusion") or find_section(note, "summary")
     opening = f'<h{heading.level} id="{heading.anchor}"' if heading else ""
     start = next((n for n, block in enumerate(blocks) if block.startswith(opening)), 0)
-    prose = (block for block in blocks[start:] if not block.startswith(("<h", "<pre")))
+    prose = (block for block in blocks[start:] if not _HEADING_OR_CODE.match(block))
     texts = (_text(block) for block in prose if not relation_at(block, 0))
     return _opening(next(filter(None, texts), ""), _SUMMARY_LENGTH)
 

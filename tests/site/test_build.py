@@ -17,7 +17,7 @@ from mkdocs_pensieve.runner import build_site
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from tests.site.reading import Published
-from tests.support import Folder
+from tests.support import REPOSITORY, Folder
 
 
 def test_findings_stop_the_build_with_exit_code_3(folder):
@@ -39,6 +39,15 @@ def test_a_folder_that_we_did_not_create_is_never_emptied(folder, out):
     with pytest.raises(PensieveError, match="--out"):
         build_site(folder.project, folder.root / out)
     assert folder.snapshot() == before
+
+
+def test_a_folder_marked_by_the_first_release_is_ours(folder, publish):
+    folder.note("knowledge/a")
+    out = shutil.copytree(REPOSITORY / "tests/fixtures/v1/site", folder.root / "public")
+    folder.write("public/old/index.html", "qqold")
+    folder.write("public/.nojekyll", "qqkept")
+    site = publish(out=out)
+    assert (site.holding("qqold"), site.holding("qqkept")) == ([], [".nojekyll"])
 
 
 def test_a_site_that_came_with_a_clone_leads_nowhere(folder, publish, tmp_path):

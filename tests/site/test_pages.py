@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pensieve_docs.site import listings, repository
+from pensieve_docs.site import Publication, listings, repository
+from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import SITE_TEMPLATES
 from pensieve_docs.site.tags import tag_path
 from tests.site.reading import Published
@@ -71,6 +72,23 @@ def test_relations_are_grouped_and_backlinks_quote_their_sentence(folder, publis
     assert decision.between('data-relation="leads-to"', "</div>").text.endswith("on this Migrate")
     backlinks = site.article("knowledge/locks").between("pv-backlinks", "</ul>")
     assert backlinks.text == "Use SQLiteWe measured, and Locks says why v1.2 waits."
+
+
+@pytest.mark.parametrize(
+    ("body", "summary"),
+    [
+        ("# T\nFirst.\n## 摘要\n> It is `x`.[^1]\n\n[^1]: Note", "It is x."),
+        (
+            "- Based on: [[a]]\n```\ncode\n```\n<!-- hidden -->\n\nOn <host>, see [[a]].",
+            "On <host>, see a.",
+        ),
+        ("word " * 100, "word " * 35 + "word…"),
+    ],
+)
+def test_a_summary_is_the_conclusion_or_the_first_prose(folder, body, summary):
+    folder.note("knowledge/a", body)
+    publication = Publication(folder.corpus())
+    assert Excerpts(publication).summary(publication.notes["knowledge/a"]) == summary
 
 
 def test_a_hub_and_an_index_stay_bounded_and_still_reach_every_note(folder, publish, monkeypatch):

@@ -52,8 +52,7 @@ _Pair = tuple[_Block | None, _Block | None]
 
 def redline(old_html: str, new_html: str, unchanged: str) -> str:
     """Empty if both read the same. Unchanged stretches are folded, under the label `unchanged`."""
-    before, after = _parse(old_html), _parse(new_html)
-    if before == after:
+    if old_html == new_html or (before := _parse(old_html)) == (after := _parse(new_html)):
         return ""
     parts = []
     pairs = _pairs(before, after)

@@ -6,7 +6,7 @@ buffer, from where the next attempt takes it.
 
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -148,18 +148,6 @@ class Journal:
     def runs(self) -> list[Run]:
         """The summaries of finished tasks, oldest first."""
         return [each.read(Run) for each in store.records(self.project, STREAM) if each.ends_run]
-
-    def left_behind(self) -> list[str]:
-        """A notice for each log of tasks that came with a copy of the project, and is not used."""
-        notices = []
-        for log in checkout.other_logs(self.project):
-            with suppress(OSError, PensieveError):
-                if log.read(STREAM).records:
-                    notices.append(
-                        f"{self.project.relative(log.folder)}/ holds the tasks of another checkout,"
-                        " which are not shown here. Delete it if you do not need them."
-                    )
-        return notices
 
     @contextmanager
     def _writer(self) -> Iterator[Writer]:

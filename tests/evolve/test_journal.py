@@ -204,13 +204,6 @@ def test_the_brief_stays_short_and_its_text_stays_text(folder, journal):
     assert "Also open: `0 " in text
 
 
-def test_tasks_of_a_copied_project_are_mentioned(folder, journal, tmp_path):
-    journal.begin("t", "x")
-    copy = evolve.Journal(shutil.copytree(folder.root, tmp_path / "copy"))
-    assert (copy.unfinished(), journal.left_behind()) == ([], [])
-    assert "another checkout" in copy.left_behind()[0]
-
-
 def test_nothing_is_created_in_a_project_without_the_folder(tmp_path):
     assert evolve.resume(project=tmp_path).tasks == []
     with pytest.raises(PensieveError, match="pensieve init"):

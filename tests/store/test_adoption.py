@@ -29,8 +29,8 @@ def adopt(folder):
 
 
 def test_the_user_is_told_until_the_log_is_adopted(restored):
-    for command in (["status"], ["wal", "log"], ["task", "begin", "new", "--type", "new"]):
-        assert "`pensieve wal adopt`" in restored.run(*command).stderr
+    for command in ("status", "wal log", "task list", "patterns", "task begin new --type new"):
+        assert "`pensieve wal adopt`" in restored.run(*command.split()).stderr
     with pytest.raises(PensieveError, match="wal adopt"):
         undo(restored.project)
     assert restored.json("wal", "adopt")["open"] == ["clash", "open"]

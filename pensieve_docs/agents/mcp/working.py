@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-from pensieve_docs import evolve
+from pensieve_docs import evolve, store
 from pensieve_docs.agents.mcp.tool import Tool, require, with_notices, written
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
@@ -28,7 +28,7 @@ def task(
     if action == "resume":
         return evolve.resume(id or None, project=project).text or "There is no task to resume."
     if action == "list":
-        return {"tasks": journal.unfinished(failed=True)}
+        return with_notices({"tasks": journal.unfinished(failed=True)}, store.left_behind(project))
     require(action, id=id)
     match action:
         case "begin":

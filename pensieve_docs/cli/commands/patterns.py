@@ -1,7 +1,7 @@
 import click
 import msgspec
 
-from pensieve_docs import evolve
+from pensieve_docs import evolve, store
 from pensieve_docs.cli import options, output
 from pensieve_docs.escaping import terminal_text
 from pensieve_docs.evolve import text
@@ -20,7 +20,10 @@ def command(type_: str | None, propose: bool, dry_run: bool) -> None:
       pensieve patterns
       pensieve patterns release --propose
     """
-    found = evolve.patterns(type_, project=options.project())
+    project = options.project()
+    for notice in store.left_behind(project):
+        output.notice(notice)
+    found = evolve.patterns(type_, project=project)
     if not propose:
         output.result(msgspec.to_builtins(found), terminal_text(text.patterns(found)))
         return
@@ -29,7 +32,7 @@ def command(type_: str | None, propose: bool, dry_run: bool) -> None:
 
     from pensieve_docs.cli import writing
 
-    outcome = evolve.propose(type_, project=options.project(), dry_run=dry_run)
+    outcome = evolve.propose(type_, project=project, dry_run=dry_run)
     keys = " ".join(each.key for each in outcome.result.written)
     said = f"{outcome.result.as_text()}\nReview both, then run: pensieve refine promote {keys}"
     writing.report(outcome, msgspec.to_builtins(found) | outcome.result.as_json(), said)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 import click
 import msgspec
 
+from pensieve_docs import store
 from pensieve_docs.cli import options, output
 from pensieve_docs.escaping import terminal_text
 from pensieve_docs.evolve import brief, text, values
@@ -92,7 +93,7 @@ def list_(failed: bool) -> None:
     """Show the unfinished tasks, the latest first."""
     with _journal() as journal:
         tasks = journal.unfinished(failed=failed)
-        journal.notices += journal.left_behind()
+        journal.notices += store.left_behind(journal.project)
     output.result({"tasks": msgspec.to_builtins(tasks)}, terminal_text(text.tasks(tasks)))
 
 
@@ -102,6 +103,7 @@ def list_(failed: bool) -> None:
 def resume(id_: str | None) -> None:
     """Print a brief on the open tasks, and keep it as .state/SESSION-STATE.md."""
     with _journal() as journal:
+        journal.notices += store.left_behind(journal.project)
         found = brief.resume(id_, project=journal.project)
         if not found.tasks and (failed := journal.unfinished(failed=True)):
             found = brief.resume(failed[0].id, project=journal.project)

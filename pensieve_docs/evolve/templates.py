@@ -2,7 +2,7 @@
 
 import shlex
 
-from pensieve_docs.escaping import markdown_code, markdown_text
+from pensieve_docs.escaping import markdown_code, markdown_literal
 from pensieve_docs.resources import TEMPLATES
 
 
@@ -16,7 +16,7 @@ def render(template: str, /, **values: object) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(code=markdown_code, text=markdown_text)
+    environment.filters.update(code=markdown_code, text=markdown_literal)
     return (
         environment.get_template(f"{template}.jinja").render(values, quote=shlex.quote).rstrip()
         + "\n"

@@ -252,3 +252,21 @@ def test_a_request_has_one_id_in_every_release_however_it_was_saved(project):
     ]
     ids = [note(project, each.key).id for each in capture(project, requests)]
     assert ids == ["cafe-2137e5624c52"] * 2
+
+
+def test_a_title_gains_no_invisible_character(project):
+    title = "Fix #12 for <Foo> in @scope/pkg"
+    key = capture(project, fact(title)).key
+    assert note(project, key).headings[0].text == title
+
+
+def test_json_in_a_code_fence_is_named_as_the_cause():
+    with pytest.raises(PensieveError, match="code fences"):
+        self_improve.load(io.BytesIO(b'```json\n{"type": "knowledge"}\n```'), "<stdin>")
+
+
+def test_an_update_from_markdown_drops_no_field(project):
+    edited = text(project, "knowledge/base").replace("first", "very first")
+    with pytest.raises(PensieveError, match="`owner`"):
+        capture(project, edited.replace("tags:", "owner: ops\ntags:"), flags={"update": "base"})
+    assert capture(project, edited, flags={"update": "base"}).action == "updated"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.sections import find_section, section_named, section_text
 from pensieve_docs.corpus.text import decode
-from pensieve_docs.escaping import markdown_text
+from pensieve_docs.escaping import markdown_literal
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools.editing.splice import append, replace_lines
 
@@ -17,7 +17,7 @@ _CHINESE = re.compile("[一-鿿]")
 def heading(title: str, level: int = 1) -> str:
     """A heading that renders as the title, escaped only if it has to be."""
     outside_code = re.sub("`[^`]*`", "", title)
-    return f"{'#' * level} {markdown_text(title) if _MARKUP.search(outside_code) else title}"
+    return f"{'#' * level} {markdown_literal(title) if _MARKUP.search(outside_code) else title}"
 
 
 def add_links(data: bytes, note: Note, links: Iterable[tuple[str, str]]) -> bytes:

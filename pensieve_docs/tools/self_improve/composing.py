@@ -9,10 +9,11 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools import editing, naming, revision
 from pensieve_docs.tools.editing import prose
-from pensieve_docs.tools.self_improve.entry import Entry
+from pensieve_docs.tools.self_improve.entry import FIELD_KEYS, Entry
 from pensieve_docs.tools.self_improve.placement import Placement
 
 _MASKED = credentials.MASK * 4
+_UPDATED_OR_OURS = {*FIELD_KEYS, "type", "id", "created", "updated"}
 
 
 def created(entry: Entry, layer: str, place: Placement, *, long_term: bool) -> bytes:
@@ -46,6 +47,7 @@ def updated(corpus: Corpus, note: Note, data: bytes, entry: Entry) -> bytes:
             path=note.path,
             line=note.credentials[0].line,
         )
+    _refuse_other_fields(note, data, entry)
     if entry.body is not None:
         data = _with_body(note, data, _plain_body(entry))
     # Text that is there already marks a retry, unless the caller has seen this very revision.
@@ -56,6 +58,18 @@ def updated(corpus: Corpus, note: Note, data: bytes, entry: Entry) -> bytes:
         data = _retitled(revision.reading(note, data), data, note.title, entry.title)
     values = {key: None if value in ("", []) else value for key, value in entry.fields.items()}
     return revision.with_fields(corpus, note, data, values)
+
+
+def _refuse_other_fields(note: Note, data: bytes, entry: Entry) -> None:
+    """A Markdown file may say more than an update can carry, and that must not vanish."""
+    present = editing.fields_of(data, note.path) if entry.frontmatter else {}
+    for name, value in editing.fields_of(entry.frontmatter.encode(), note.path).items():
+        if name not in _UPDATED_OR_OURS and value != present.get(name):
+            raise PensieveError(
+                f"The file gives `{name}` a new value, which an update does not set.",
+                "Take it out of the file. Edit such a field in the note itself, or with `refine`.",
+                path=note.path,
+            )
 
 
 def _plain_body(entry: Entry) -> str:

@@ -21,7 +21,7 @@ from pensieve_docs.tools.self_improve.entry import (
     read_entry,
 )
 
-_LOOKS_LIKE_JSON = re.compile(r"""\s*(?:\{|\[\s*(?:[{\]"]|$))""")
+_LOOKS_LIKE_JSON = re.compile(r"""\s*(?:```json\b|\{|\[\s*(?:[{\]"]|$))""")
 _INPUT = "input"
 
 

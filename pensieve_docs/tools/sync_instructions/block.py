@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pensieve_docs.corpus import Corpus, Note, routes
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.text import decode
-from pensieve_docs.escaping import markdown_code, markdown_text
+from pensieve_docs.escaping import markdown_code, markdown_literal
 from pensieve_docs.schema import SCHEMA, Markers
 from pensieve_docs.tools import editing, generated, launcher
 
@@ -86,4 +86,4 @@ def _others(corpus: Corpus) -> str:
 
 def _route(pipeline: Note) -> str:
     triggers = (word[:_LONGEST_TRIGGER] for word in routes.triggers_of(pipeline)[:_MOST_TRIGGERS])
-    return f"- {markdown_text(', '.join(triggers))}: {markdown_code(pipeline.path)}"
+    return f"- {markdown_literal(', '.join(triggers))}: {markdown_code(pipeline.path)}"

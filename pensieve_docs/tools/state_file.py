@@ -26,13 +26,15 @@ _SECTION = re.compile(
 
 
 def refreshed(corpus: Corpus, state: str) -> dict[str, bytes]:
-    """The file to write, or nothing if we cannot read the one that is there."""
+    """The file to write, or nothing if the one that is there is unreadable or not ours."""
     path = corpus.path(FILE_NAME)
     try:
         data = corpus.tree.read(path) or b""
         old = decode(data, path)
     except UnreadableError:
         return {}
+    if (corpus.project.root / path).is_symlink() and f"## {_LIFECYCLE}" not in old:
+        return {}  # A cloned repository must not turn every write into an edit of another file.
     new = _merge(old, _sections(corpus, state))
     if new == old:
         return {}

@@ -72,8 +72,9 @@ def test_a_dry_run_leaves_no_trace(folder):
 
 def test_malformed_markers_refuse_all_of_it(folder):
     folder.write("CLAUDE.md", "<!-- pensieve:instructions:start -->\nMine\n")
-    with pytest.raises(PensieveError, match=r"CLAUDE\.md:1: The markers are malformed"):
+    with pytest.raises(PensieveError, match=r"CLAUDE\.md:1: The markers are malformed") as refusal:
         run(folder)
+    assert "--no-instructions" in str(refusal.value)
     assert list(folder.snapshot()) == ["CLAUDE.md"]
 
 

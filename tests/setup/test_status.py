@@ -49,3 +49,10 @@ def test_the_first_release_s_state_file_is_updated_in_place(folder):
     folder.write(STATE, old)
     new = state_file.refreshed(folder.corpus(), "DRIFTED")[STATE]
     assert new == old.replace(b"ALIGNED", b"DRIFTED")
+
+
+def test_a_symlinked_state_file_edits_no_other_file(folder):
+    folder.note("knowledge/a")
+    (folder.root / STATE).symlink_to(folder.write("main.py", "code\n"))
+    apply(folder.project, "init", init.plan)
+    assert folder.read("main.py") == "code\n"

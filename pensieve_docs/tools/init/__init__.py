@@ -10,7 +10,7 @@ from typing import NamedTuple
 from pensieve_docs import origin
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.legacy import legacy_folders
-from pensieve_docs.errors import UnreadableError
+from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.origin import Origin
 from pensieve_docs.tools import launcher, project_files, scaffold, sync_instructions
 from pensieve_docs.tools.init.candidates import Candidate, candidates
@@ -46,7 +46,11 @@ def plan(corpus: Corpus, *, instructions: bool = True) -> Plan[Initialised]:
         # A block that is there keeps its wording.
         files |= sync_instructions.refreshed(corpus.with_changes(files))
         after = corpus.with_changes(files)
-        files |= sync_instructions.plan(after).files
+        try:
+            files |= sync_instructions.plan(after).files
+        except PensieveError as error:
+            error.remedy += " Or leave this file alone with `init --no-instructions`."
+            raise
         if launcher.command(after) == launcher.PLAIN and not shutil.which(launcher.PLAIN):
             advice.append("The routes tell agents to run `pensieve`. Put it on their PATH.")
     return Plan(Initialised(advice, candidates(corpus)), files, refresh_state=True)

@@ -12,6 +12,8 @@ from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 
+PIPELINE_PREFIX = SCHEMA.layers["pipeline"].file.partition("{name}")[0]
+
 _NAME_BYTES = 60  # Leaves room in the 260 characters that Windows allows a whole path.
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d-")
 # What Windows rejects in a name, and what would end a wikilink.
@@ -66,8 +68,7 @@ def key_for(layer: str, name: str, day: date) -> str:
 
 def bare_name(name: str) -> str:
     """A note's name without the date or the prefix that `key_for` adds."""
-    prefix = SCHEMA.layers["pipeline"].file.partition("{name}")[0]
-    return _DATE.sub("", name).removeprefix(prefix)
+    return _DATE.sub("", name).removeprefix(PIPELINE_PREFIX)
 
 
 def is_usable(key: str) -> bool:

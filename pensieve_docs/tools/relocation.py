@@ -54,7 +54,9 @@ def companions(corpus: Corpus, note: Note) -> list[str]:
     folder = folder_of(note.path)
     if any(each.path.startswith(f"{folder}/") and each is not note for each in corpus.files):
         folder += "/source"
-    if corpus.tree.locate(folder) is None:
+    # What lies behind a symlink is somewhere else, and may be anything in the project.
+    linked = (corpus.project.root / each for each in (folder, folder_of(note.path)))
+    if corpus.tree.locate(folder) is None or any(each.is_symlink() for each in linked):
         return []
     # Not `tree.walk`, which leaves out dot-files and would follow a symlink to others' files.
     paths = (

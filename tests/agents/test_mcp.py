@@ -102,7 +102,8 @@ def test_the_writing_tools_go_through_the_log(folder):
             assert (await session.json("refine", action=action, keys=["a"]))["transaction"]
         assert "needs `into`" in await session.text("refine", action="move", keys=["b"], fails=True)
         await session.json("refine", action="move", keys=["b"], into="knowledge/d")
-        await session.json("refine", action="merge", keys=["c"], into="knowledge/d")
+        await session.json("refine", action="merge", keys=["c"], into="knowledge/d", related=["a"])
+        assert "[[knowledge/a]]" in await session.text("show", key="d")
         await session.text("refine", action="delete", keys=["d"], fails=True)
         await session.json("refine", action="delete", keys=["d"], yes=True)
         await session.json("maintain", action="undo")

@@ -141,7 +141,6 @@ def test_a_short_link_does_not_come_to_mean_another_note(project):
         ("knowledge/a/../../x", "cannot be the key"),
         ("knowledge/what?", "cannot be the key"),
         ("notes/x", "cannot be the key"),
-        ("pipelines/deploy", "FM-302"),
     ],
 )
 def test_a_bad_move_changes_nothing(project, new, message):
@@ -269,3 +268,23 @@ def test_a_terminal_gets_the_walk(project):
     stages = {key: each.short_term for key, each in project.corpus().notes.items()}
     assert stages == {"knowledge/base": False, "knowledge/d": True, "maxims/a": False}
     assert "Text of b." in text(project, "knowledge/base")
+
+
+def test_files_behind_a_symlinked_folder_are_not_the_notes(project):
+    project.write("src/main.py", "code")
+    file = staged(project, "decisions/2026-01-01-a", "[[base]]")
+    file.with_suffix("").symlink_to(project.root / "src")
+    run(project, refine.promote, ["2026-01-01-a"])
+    assert project.read("src/main.py") == "code"
+
+
+def test_a_moved_pipeline_gets_its_prefix(project):
+    project.note("pipelines/run-when-a", "[[base]]")
+    assert run(project, refine.move, "run-when-a", "b").result[0].key == "pipelines/run-when-b"
+
+
+def test_merging_demotes_underlined_headings(project):
+    staged(project, "knowledge/a", "A\n===\n\nPart\n----\nText\n\n## Last", title="A")
+    run(project, refine.merge, ["a"], "base")
+    headings = [(each.level, each.text) for each in note(project, "knowledge/base").headings]
+    assert headings == [(1, "Base"), (2, "A"), (3, "Part"), (3, "Last")]

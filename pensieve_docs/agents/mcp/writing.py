@@ -35,6 +35,7 @@ def refine(
     keys: Sequence[str] = (),
     into: str = "",
     title: str = "",
+    related: Sequence[str] = (),
     yes: bool = False,
     dry_run: bool = False,
 ) -> dict[str, Any]:
@@ -52,7 +53,7 @@ def refine(
             case "move":
                 return reviewing.move(corpus, keys[0], into)
             case "merge":
-                return reviewing.merge(corpus, keys, into, title=title)
+                return reviewing.merge(corpus, keys, into, title=title, related=related)
             case "delete":
                 return reviewing.delete(corpus, keys, confirmed=yes or dry_run)
             case "promote":

@@ -18,8 +18,7 @@ from pensieve_docs.tools import editing, relocation
 from pensieve_docs.tools.migrate import scripts
 from pensieve_docs.tools.migrate.sources import MOVING_FOLDERS, NOTE_FOLDERS
 from pensieve_docs.tools.migrate.steps import Action, Step
-
-_PIPELINE_PREFIX = SCHEMA.layers["pipeline"].file.partition("{")[0]
+from pensieve_docs.tools.naming import PIPELINE_PREFIX
 
 
 @dataclass
@@ -84,8 +83,8 @@ def _rename_pipelines(repair: Repair, legacy: bool) -> None:
 def _standard_name(name: str, legacy: bool) -> str:
     bare = name.removeprefix(SCHEMA.legacy.pipeline_prefix)
     bare = SCHEMA.legacy.renamed_pipelines.get(bare.lower(), bare)
-    needs_prefix = (legacy or bare != name) and not bare.lower().startswith(_PIPELINE_PREFIX)
-    return _PIPELINE_PREFIX + bare if needs_prefix else bare
+    needs_prefix = (legacy or bare != name) and not bare.lower().startswith(PIPELINE_PREFIX)
+    return PIPELINE_PREFIX + bare if needs_prefix else bare
 
 
 def _fill_frontmatter(repair: Repair, dates: Mapping[str, editing.Dates]) -> None:

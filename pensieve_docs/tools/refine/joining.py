@@ -15,6 +15,7 @@ from pensieve_docs.tools.editing import prose
 
 _BOOKKEEPING = {*FIELD_SCHEMAS, "publish", SCHEMA.seeds.stamp_field} - {"description"}
 _ATX = re.compile(r"^( {0,3})(#{1,5})(?=\s|$)")
+_UNDERLINED = re.compile(r"[^\s#].*+(?<!#)\n(?:=+|-+)\s*")
 _DEFINITION = re.compile(r" {0,3}\[([^\[\]]{1,999})\]:\s*(\S.*)")
 
 
@@ -80,7 +81,7 @@ def _section(note: Note, text: str) -> str:
             if heading.line > body_start
             else (above, heading.line)
         )
-        part[index - 1] = _ATX.sub(r"\1#\2", part[index - 1])
+        _demote(part, index - 1, heading.level)
     body = "\n".join([*above, *below]).strip("\n")
     if _opens_with_title(note, body):
         opening, _, body = body.partition("\n")
@@ -89,6 +90,14 @@ def _section(note: Note, text: str) -> str:
     created = f", created on {note.created}" if note.created else ""
     origin = f"Merged from {markdown_code(note.key)}{created}."
     return "\n\n".join(filter(None, (opening, origin, _own_fields(block, lines), body.strip("\n"))))
+
+
+def _demote(lines: list[str], index: int, level: int) -> None:
+    """An underlined heading leaves a blank line, so that the later ones stay where they are."""
+    if _ATX.match(lines[index]):
+        lines[index] = _ATX.sub(r"\1#\2", lines[index])
+    elif _UNDERLINED.fullmatch("\n".join(lines[index : index + 2])):
+        lines[index : index + 2] = [f"{'#' * (level + 1)} {lines[index]}", ""]
 
 
 def _own_fields(block: Block, lines: list[str]) -> str:

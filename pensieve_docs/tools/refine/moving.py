@@ -67,6 +67,9 @@ def key_from(typed: str, note: Note) -> str:
         key = f"{SCHEMA.layers[layer].folder}/{name.removesuffix('/')}"
     else:
         key = f"{first}/{name}" if slash else f"{posixpath.dirname(note.key)}/{first}"
+    folder, _, name = key.rpartition("/")
+    if naming.layer_named(key.partition("/")[0]) == "pipeline":
+        key = f"{folder}/{naming.PIPELINE_PREFIX}{name.removeprefix(naming.PIPELINE_PREFIX)}"
     naming.require_usable(key)
     return key
 

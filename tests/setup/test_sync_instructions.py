@@ -112,12 +112,13 @@ def test_some_files_cannot_be_named(project, file):
 
 
 def test_triggers_stay_text(project):
-    triggers = json.dumps([f"x {END}", "@secrets.txt", "a\nb $command"])
+    triggers = json.dumps([f"@x {END}", "c#", "@secrets.txt", "a\nb $command"])
     project.note("pipelines/run-when-odd", triggers=triggers)
     sync(project)
     text = project.read("CLAUDE.md")
     assert text.count(END) == 1
     assert not routes.imports_file(text, "secrets.txt")
+    assert "\u200b" not in text
     assert route_findings(project) == []
 
 

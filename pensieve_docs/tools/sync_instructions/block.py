@@ -86,4 +86,10 @@ def _others(corpus: Corpus) -> str:
 
 def _route(pipeline: Note) -> str:
     triggers = (word[:_LONGEST_TRIGGER] for word in routes.triggers_of(pipeline)[:_MOST_TRIGGERS])
-    return f"- {markdown_literal(', '.join(triggers))}: {markdown_code(pipeline.path)}"
+    return f"- {', '.join(map(_as_text, triggers))}: {markdown_code(pipeline.path)}"
+
+
+def _as_text(trigger: str) -> str:
+    """Outside a code span, Claude Code would import the file that `@path` names."""
+    words = trigger.split()
+    return " ".join((markdown_code if "@" in word else markdown_literal)(word) for word in words)

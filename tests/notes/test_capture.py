@@ -270,3 +270,8 @@ def test_an_update_from_markdown_drops_no_field(project):
     with pytest.raises(PensieveError, match="`owner`"):
         capture(project, edited.replace("tags:", "owner: ops\ntags:"), flags={"update": "base"})
     assert capture(project, edited, flags={"update": "base"}).action == "updated"
+
+
+def test_a_huge_field_is_refused_by_name(project):
+    with pytest.raises(PensieveError, match="`title` is longer than the limit"):
+        capture(project, fact("&" * 200_000))

@@ -10,7 +10,7 @@ from pensieve_docs.escaping import markdown_literal
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools.editing.splice import append, replace_lines
 
-_MARKUP = re.compile(r"[<\[\\*~]|&\S+;|#$|\b_")
+_MARKUP = re.compile(r"[<\[\\*~]|&#?\w+;|#$|\b_")
 _CHINESE = re.compile("[一-鿿]")
 
 

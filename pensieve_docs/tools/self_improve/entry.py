@@ -65,6 +65,7 @@ def read_entry(data: object, frontmatter: str = "") -> Entry:
         expect=_text("expect", given.get("expect", "")).strip(),
         frontmatter=frontmatter,
     )
+    _refuse_long_fields(entry)
     (_check_update if "update" in given else _check_new)(entry)
     return entry
 
@@ -76,6 +77,14 @@ def signal_table() -> str:
         for name, layer in SCHEMA.layers.items()
     )
     return "\n".join(rows)
+
+
+def _refuse_long_fields(entry: Entry) -> None:
+    limit = SCHEMA.limits.frontmatter_characters
+    for key, value in entry.fields.items():
+        if len(str(value)) > limit:
+            cause = f"`{key}` is longer than the limit of {limit:,} characters for frontmatter."
+            raise PensieveError(cause, "Move long text into `body`.")
 
 
 def _check_new(entry: Entry) -> None:

@@ -36,12 +36,13 @@ class Adoption(NamedTuple):
 
 def left_behind(project: Project) -> list[str]:
     """What the user should hear while another checkout's log lies here: one notice, or none."""
-    if not checkout.other_logs(project):
+    folders = ", ".join(project.relative(log.folder) for log in checkout.other_logs(project)[:5])
+    if not folders:
         return []
     notice = (
         "This project was copied, cloned or restored, so its earlier log is not used: those "
         "changes cannot be undone here, and those tasks are not shown. If the log is your own, "
-        "`pensieve wal adopt` takes over its tasks."
+        f"`pensieve wal adopt` takes over its tasks. If not, delete {folders}."
     )
     return [notice]
 

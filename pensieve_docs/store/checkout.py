@@ -10,6 +10,7 @@ from pensieve_docs.store.log import Log
 
 FOLDER = "wal"
 _ANCHOR = f"{FOLDER}/anchor"
+_LOG_FOLDERS = "[0-9a-f]" * 16 + "/"  # Only such names are shown to agents.
 
 
 def own_log(project: Project) -> Log:
@@ -31,6 +32,6 @@ def place_anchor(project: Project) -> None:
 
 def other_logs(project: Project) -> list[Log]:
     own = own_log(project).folder
-    folders = sorted((project.state_root / FOLDER).glob("*/"))
+    folders = sorted((project.state_root / FOLDER).glob(_LOG_FOLDERS))
     inside = (each for each in folders if project.contains(each) and not each.is_symlink())
     return [Log(folder) for folder in inside if folder != own]

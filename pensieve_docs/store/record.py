@@ -3,10 +3,10 @@
 import zlib
 from datetime import datetime
 from enum import StrEnum
-from typing import TypeVar
+from typing import Annotated, TypeVar
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from pensieve_docs.errors import PensieveError
 
@@ -28,7 +28,7 @@ class Record(Struct, frozen=True, gc=False):
 
     version: int
     sequence: int
-    time: datetime
+    time: Annotated[datetime, Meta(tz=True)]
     stream: str
     id: str
     kind: Kind

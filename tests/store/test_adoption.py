@@ -58,6 +58,6 @@ def test_tasks_are_taken_over_and_writes_are_not(restored):
 
 def test_an_interrupted_adoption_takes_nothing_twice(restored):
     (kept,) = adopt(restored).kept
-    shutil.move(restored.root / kept, restored.project.state_root / "wal/not-put-aside")
+    shutil.move(restored.root / kept, restored.project.state_root / "wal" / kept[-16:])
     assert adopt(restored)[:3] == (0, [], [])
     assert len(Journal(restored.project).runs()) == 2

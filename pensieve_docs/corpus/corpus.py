@@ -84,8 +84,7 @@ class Corpus:
 
     def require_folder(self) -> None:
         if not self.exists:
-            cause = f"There is no {self.path('')} folder in {self.project.root}."
-            raise PensieveError(cause, SCHEMA.rules["STR-001"].fix)
+            raise self.project.no_folder()
 
     def find(self, target: str) -> Note:
         """The note that a user named, in any form that a link could."""

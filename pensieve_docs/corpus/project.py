@@ -60,6 +60,14 @@ class Project:
             for root in (self.root, self.data_root, self.state_root)
         )
 
+    def require_folder(self) -> None:
+        if not (self.contains(self.data_root) and self.data_root.is_dir()):
+            raise self.no_folder()
+
+    def no_folder(self) -> PensieveError:
+        cause = f"There is no {self.data_path}/ folder in {self.root}."
+        return PensieveError(cause, SCHEMA.rules["STR-001"].fix)
+
     def state_path(self, name: str) -> Path:
         """The place for `name` in the state folder, with its parent folders created."""
         path = self.state_root / name

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.tree import DiskTree
+from pensieve_docs.corpus import Project
 
 ProjectLike = Project | Path | str | None
 
@@ -15,4 +14,4 @@ def project_of(given: ProjectLike) -> Project:
 
 def require_folder(project: Project) -> None:
     """Keeping state must not be what creates `.pensieve/`: the project would then look set up."""
-    Corpus(project, DiskTree(project)).require_folder()
+    project.require_folder()

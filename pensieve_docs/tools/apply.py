@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.doctor import Finding, Report, baseline, examine, state_files
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
@@ -23,7 +22,7 @@ def apply(
 ) -> Outcome[Result]:
     """Run `tool` as one transaction. Only a tool that `creates` the folder may run without it."""
     if not creates:
-        Corpus(project, DiskTree(project)).require_folder()
+        project.require_folder()
     if dry_run:
         return replace(_prepare(Corpus.load(project), tool)[0], dry_run=True)
     if not project.data_root.exists():

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pensieve_docs import store
-from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.tree import DiskTree
+from pensieve_docs.corpus import Project
 from pensieve_docs.store import recovery
 from pensieve_docs.store.diff import unified_diff
 
@@ -20,7 +19,7 @@ class Recovered(NamedTuple):
 
 
 def recover(project: Project, *, dry_run: bool = False) -> Recovered:
-    Corpus(project, DiskTree(project)).require_folder()
+    project.require_folder()
     if dry_run:
         return Recovered(diff=unified_diff(recovery.preview(project)))
     with store.writer(project) as writer:

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.doctor import Report, examine, state_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
@@ -41,7 +40,7 @@ class Undone:
 
 def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> Outcome[Undone]:
     """Revert a transaction: by default the newest that still stands and is not itself an undo."""
-    Corpus(project, DiskTree(project)).require_folder()
+    project.require_folder()
     if dry_run:
         transaction = _choose(project, store.history(project), id_)
         steps, blocked = _sort_steps(project, transaction)

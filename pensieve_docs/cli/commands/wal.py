@@ -4,8 +4,7 @@ import click
 
 from pensieve_docs import store
 from pensieve_docs.cli import options, output, writing
-from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.tree import DiskTree
+from pensieve_docs.corpus import Project
 from pensieve_docs.escaping import terminal_text
 from pensieve_docs.tools.recover import recover
 
@@ -119,7 +118,7 @@ def adopt() -> None:
 
 def _project() -> Project:
     project = options.project()
-    Corpus(project, DiskTree(project)).require_folder()
+    project.require_folder()
     return project
 
 

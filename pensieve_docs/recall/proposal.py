@@ -31,14 +31,10 @@ class Proposal(NamedTuple):
     paths: list[str]
 
 
-def refuse_oversized(size: int) -> None:
-    if size > (limit := SCHEMA.limits.input_bytes):
+def read_proposal(text: str) -> Proposal:
+    if len(text) > (limit := SCHEMA.limits.input_bytes):
         cause = f"The plan or diff is larger than the limit of {limit / 2**20:g} MiB."
         raise PensieveError(cause, "Check it in parts, and leave out generated files.")
-
-
-def read_proposal(text: str) -> Proposal:
-    refuse_oversized(len(text))
     text = credentials.mask(text.replace("\r\n", "\n"))
     first_hunk = _HUNK.search(text)
     plan, diff = (

@@ -2,13 +2,10 @@ from typing import Any, BinaryIO
 
 import click
 
-from pensieve_docs.cli import answering, options
+from pensieve_docs.cli import answering, inputs, options
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.recall import check
 from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
-from pensieve_docs.recall.proposal import refuse_oversized
-from pensieve_docs.schema import SCHEMA
 
 
 @click.command()
@@ -25,9 +22,5 @@ def command(file: BinaryIO, **narrowing: Any) -> None:
       git diff main | pensieve check -
       echo "Move the queue to Redis" | pensieve check
     """
-    if file.isatty():
-        raise click.UsageError("Name a FILE, or pipe in a plan or a diff.")
-    data = file.read(SCHEMA.limits.input_bytes + 1)
-    refuse_oversized(len(data))
-    text = decode(data, getattr(file, "name", "<stdin>"))
+    text, _ = inputs.read(file, "Name a FILE, or pipe in a plan or a diff.")
     answering.report(check(Corpus.load(options.project()), text, **narrowing))

@@ -1,0 +1,28 @@
+"""What commands are given in a file or on stdin."""
+
+import sys
+from typing import IO, NamedTuple
+
+import click
+
+from pensieve_docs.corpus.text import decode
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.schema import SCHEMA
+
+
+class Input(NamedTuple):
+    text: str
+    name: str  # For messages.
+
+
+def read(file: IO[bytes] | None, wanted: str) -> Input:
+    """Read a `click.File("rb")`, or stdin for None. At a terminal, say `wanted`: never wait."""
+    file = file or sys.stdin.buffer
+    if file.isatty():
+        raise click.UsageError(wanted)
+    name = "<stdin>" if file is sys.stdin.buffer else file.name
+    limit = SCHEMA.limits.input_bytes
+    if len(data := file.read(limit + 1)) > limit:
+        cause = f"The input is larger than the limit of {limit / 2**20:g} MiB."
+        raise PensieveError(cause, "Send it in several parts.", path=name)
+    return Input(decode(data, name), name)

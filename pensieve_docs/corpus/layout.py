@@ -12,7 +12,7 @@ LAYER_OF_FOLDER = {layer.folder: name for name, layer in SCHEMA.layers.items()}
 _NOTE = re.compile(
     rf"""
     ({SCHEMA.short_term.folder}/)?({"|".join(LAYER_OF_FOLDER)})/
-    (?P<folders>(?:(?!source/)[^./][^/]*+/)*+|source/(?=content\.md$))
+    (?P<folders>(?>(?:(?!source/)[^./][^/]*+/)*)|source/(?=content\.md$))
     (?!readme(?:[._][a-z_-]{{2,7}})?\.md$)(?P<stem>[^./][^/]*)\.md
     """,
     re.ASCII | re.IGNORECASE | re.VERBOSE,

@@ -9,15 +9,15 @@ from pensieve_docs.corpus.note import Link
 from pensieve_docs.schema import SCHEMA
 
 _RELATIVE = r"(?![A-Za-z][A-Za-z0-9+.-]{0,30}:|//)"
-_BARE = r"(?:[^\s()<>`|\\]|\\\S|\([^\s()<>`|]{0,200}\)){1,1000}+"
+_BARE = r"(?>(?:[^\s()<>`|\\]|\\\S|\([^\s()<>`|]{0,200}\)){1,1000})"
 _ANGLED = r"[^<>`|\n]{1,1000}+(?=>)"
 
 # Each alternative starts with a literal, which lets `re` skip ahead. The parser has the last word
 # on whether a candidate is a link; every repetition is bounded so that the search stays linear.
 CANDIDATE = re.compile(
     rf"""
-      \[(?<!\\\[)\[(?P<wiki>(?:[^\[\]`|\n\\]|\\(?!\|)){{1,500}}+)
-        (?:\\?\|(?P<label>(?:[^\[\]`\n]|`[^`\[\]\n]{{1,200}}`){{0,500}}+))?
+      \[(?<!\\\[)\[(?P<wiki>(?>(?:[^\[\]`|\n\\]|\\(?!\|)){{1,500}}))
+        (?:\\?\|(?P<label>(?>(?:[^\[\]`\n]|`[^`\[\]\n]{{1,200}}`){{0,500}})))?
         \]\](?!\((?:https?:|\#|\.{{0,2}}/))
     | \]\([ \t]{{0,9}}(?:<{_RELATIVE}(?P<angled>{_ANGLED})|{_RELATIVE}(?P<bare>{_BARE}))
     | \]:[ \t]{{0,9}}(?:<{_RELATIVE}(?P<defined_angled>{_ANGLED})
@@ -31,8 +31,8 @@ _RELATION_OF_LABEL = {
     label.lower(): name for name, relation in SCHEMA.relations.items() for label in relation.labels
 }
 _LABEL = re.compile(
-    rf"(?:\s|<[^<>]*>)*+(?a:({'|'.join(_RELATION_OF_LABEL)}))"
-    r"(?:[ \t]|</[^<>]*>)*+(?:[:：]|\n<[uo]l)",
+    rf"(?>(?:\s|<[^<>]*>)*)(?a:({'|'.join(_RELATION_OF_LABEL)}))"
+    r"(?>(?:[ \t]|</[^<>]*>)*)(?:[:：]|\n<[uo]l)",
     re.IGNORECASE,
 )
 _DEFINITION = re.compile(r"[ \t>]*\[[^\^\[\]][^\[\]]*\]:")

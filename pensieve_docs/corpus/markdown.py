@@ -33,7 +33,7 @@ _RENDERING.tasklist_classes = True
 _PREFIX = f"q{secrets.token_hex(6)}"  # No note can hold it, and no output does.
 _MARKER = re.compile(rf"{_PREFIX}(\d+)z")
 _HEADING = re.compile(
-    r'<h([1-6])( data-sourcepos="(\d{1,9})[^<>]*>)((?:[^<]++|<(?!/?h\d))*+)</h\1>'
+    r'<h([1-6])( data-sourcepos="(\d{1,9})[^<>]*>)((?>(?:[^<]++|<(?!/?h\d))*))</h\1>'
 )
 _CODE_BLOCK = re.compile(r'<pre data-sourcepos="(\d{1,7}):\d+-(\d{1,7})')
 _ANCHOR = re.compile(r"""<(?:a|span|div|h\d) (?!data-sourcepos)[^<>]*?\b(?:id|name)=["']([^"']+)""")

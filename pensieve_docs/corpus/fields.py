@@ -16,7 +16,7 @@ _WORD = re.compile(r" (\w[\w-]*)\s*")
 _LIST_OF_WORDS = re.compile(r" \[(\w[\w-]*(?:, \w[\w-]*)*)\]\s*")
 _YAML_SYNTAX = re.compile(r"""["'\[{|>&*!]|-\s""")
 _YAML_PROSE = re.compile(
-    r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')\s*(?:#[^\n]*)?\Z"""
+    r"""(?:"(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^']|'')*)')\s*(?:#[^\n]*)?\Z"""
     r"""|[|>][-+\d]*[ \t]*(?:#[^\n]*)?(?:\n|\Z)""",
     re.DOTALL,
 )
@@ -31,6 +31,15 @@ _NAMED_MONTH = re.compile(
     re.IGNORECASE,
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_QUOTED = r"""(?:"[^"]*"|(?<!\w)'[^']*')"""
+_PAIRED = re.compile(
+    rf"""(?>(?:{_QUOTED}|\[\[[^\[\]]*\]\]|\[[^\[\]]*\]|\{{[^{{}}]*\}}|\b'|[^\[\]{{}}"'])*)"""
+)
+_ITEM = re.compile(rf"(?:{_QUOTED}|\{{[^{{}}]*\}}|[^,，、;；])+")  # A glob's braces hold commas.
+
+
+class _NotYamlError(ValueError):
+    """It may still be plain to a person, and was to the bash tool."""
 
 
 class Value(NamedTuple):
@@ -46,7 +55,7 @@ def read_value(name: str, typed: str) -> Value:
         return _prose(typed)
     if schema.get("type") == "array":
         return _list(typed)
-    value, quirk = _any(typed)
+    value, quirk = _any(typed) if schema else _unknown(typed)
     if isinstance(value, str) and "enum" in schema and value != value.lower():
         return Value(value.lower(), "is not in lowercase")
     if isinstance(value, str) and schema.get("format") == "date":
@@ -87,20 +96,56 @@ def _prose(typed: str) -> Value:
     return _plain(lines)
 
 
+def _unknown(typed: str) -> Value:
+    """A team's own field, such as `see: [[a]], [[b]]`, fails only if something is left open."""
+    try:
+        return _any(typed)
+    except _NotYamlError:
+        line = _COMMENT.sub("", typed).strip()
+        if "\n" in line or not _PAIRED.fullmatch(line):
+            raise
+        return Value(line, "needs quotes")
+
+
 def _list(typed: str) -> Value:
     if words := _LIST_OF_WORDS.fullmatch(typed):  # The usual case, in a tenth of YAML's time.
         return Value(words[1].split(", "))
     bare = _COMMENT.sub("", typed).strip()
     if bare.startswith("[[") or re.match(r"\*\W", bare):  # Wikilinks or globs, which YAML misreads.
-        value, quirk = bare, None
-    else:
+        return Value(_items(_ITEM.findall(bare)), "is not a list in brackets")
+    try:
         value, quirk = _any(typed)
+    except _NotYamlError:
+        if loose := _loose_list(bare):
+            return loose
+        raise
     if isinstance(value, str) and value:
-        items = [item.strip() for item in re.split("[,，、;；]", value)]
-        return Value([_unlinked(item) for item in items if item], "is not a list in brackets")
+        return Value(_items(_ITEM.findall(value)), "is not a list in brackets")
+    if re.fullmatch(r"\[[^{]*\]", bare) and any(isinstance(item, dict) for item in value):
+        return _loose_list(bare) or Value(value)  # An unquoted colon, as in `[fix: typo]`.
     if isinstance(value, list) and re.fullmatch(r"""\[[^"']*[，、][^"']*""", bare):
         return Value(_yaml(re.sub("[，、]", ",", typed)), "is separated by Chinese commas")
     return Value([_unlinked(item) for item in value] if isinstance(value, list) else value, quirk)
+
+
+def _loose_list(bare: str) -> Value | None:
+    """A list that YAML rejects, such as `[*.py, app/[id].ts]`. None if something is left open."""
+    lines = list(filter(None, map(str.strip, bare.split("\n"))))
+    if all(line.startswith("- ") for line in lines):
+        pieces = [line[2:] for line in lines]
+    elif bare.startswith("[") and bare.endswith("]"):
+        pieces = _ITEM.findall(" ".join(lines)[1:-1])
+    elif len(lines) == 1 and not bare.startswith("["):
+        pieces = _ITEM.findall(bare)
+    else:
+        return None
+    is_plain = all(map(_PAIRED.fullmatch, pieces))
+    return Value(_items(pieces), "is not a valid YAML list") if is_plain else None
+
+
+def _items(pieces: list[str]) -> list[str]:
+    stripped = filter(None, map(str.strip, pieces))
+    return [_unlinked(item[1:-1] if re.fullmatch(_QUOTED, item) else item) for item in stripped]
 
 
 def _unlinked(item: Any) -> Any:
@@ -143,7 +188,7 @@ def _yaml(typed: str) -> Any:
         return yaml.load(source, loader)["value"]
     except yaml.YAMLError as error:
         problem = getattr(error, "problem", None) or "it holds a control character"
-        raise ValueError(f"is not valid YAML ({problem})") from None
+        raise _NotYamlError(f"is not valid YAML ({problem})") from None
 
 
 def _refuse_explosive(events: Any) -> None:

@@ -14,7 +14,7 @@ from pensieve_docs.corpus.text import line_at
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 
-_OPENING = re.compile(r"(?P<above>(?:[ \t]*\n)*+(?:# .*\n(?:[ \t]*\n)*+)?)-{3,}[ \t]*\n")
+_OPENING = re.compile(r"(?P<above>(?>(?:[ \t]*\n)*)(?:# .*\n(?>(?:[ \t]*\n)*))?)-{3,}[ \t]*\n")
 _CLOSING = re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"""(["']?)(\w[\w .$/-]{0,79}?)\1[ \t]*([:：])(.*)""")
 _CONTINUATION = re.compile(r"[ \t#\]}]|-(?:\s|$)|$")
@@ -76,7 +76,7 @@ class _LooseHandler(BaseHandler):
         if not opening or (
             opening["above"].strip() and not _starts_with_field(text, opening.end())
         ):
-            block.flaws.append(Flaw("FM-102", 1, "The note has no frontmatter."))
+            block.flaws.append(_absent(text))
             return "", text
         block.first_line = line_at(text, opening.end("above"))
         if opening["above"]:
@@ -138,6 +138,15 @@ def _entry(match: re.Match[str], line: int) -> Entry:
     if colon != ":" or typed[:1].strip(" "):
         entry.quirks.append("needs an ASCII colon and a space")
     return entry
+
+
+def _absent(text: str) -> Flaw:
+    """A block below other text is not absent: adding a second one would overrule its fields."""
+    above, *below = _CLOSING.split(text, maxsplit=2)
+    if len(below) == 2 and "\nid:" in below[0] and not re.search("```|~~~", above):
+        fix = "Move that text below the closing `---`."
+        return Flaw("FM-103", line_at(text, len(above)), "Text precedes the frontmatter.", fix=fix)
+    return Flaw("FM-102", 1, "The note has no frontmatter.")
 
 
 def _starts_with_field(text: str, position: int) -> bool:

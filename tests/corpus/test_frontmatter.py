@@ -59,6 +59,16 @@ def test_standard_forms_need_no_finding(typed, name, value):
         ("sources: **/*.py, *.md", "sources", ["**/*.py", "*.md"]),
         ("supersedes: [[a]], [[b]]", "supersedes", ["a", "b"]),
         ("owner: team: core", "owner", "team: core"),
+        ("see: [[a]], [[b]]", "see", "[[a]], [[b]]"),
+        ("summary: [WIP] it's **slow** # why?", "summary", "[WIP] it's **slow**"),
+        ("note: **Careful**", "note", "**Careful**"),
+        ('source: "Dune", page 3', "source", '"Dune", page 3'),
+        ("tags: \"a, b\", 'c'", "tags", ["a, b", "c"]),
+        ("tags: [a,, b]", "tags", ["a", "b"]),
+        ("triggers: [fix: typo, ship]", "triggers", ["fix: typo", "ship"]),
+        ("sources: [**/*.py, app/[id].ts]", "sources", ["**/*.py", "app/[id].ts"]),
+        ("sources:\n  - *.py\n  - src", "sources", ["*.py", "src"]),
+        ("sources: src/*.{ts,tsx}, a.py", "sources", ["src/*.{ts,tsx}", "a.py"]),
         *(
             (f"created: {date}", "created", "2026-03-01")
             for date in [
@@ -100,6 +110,11 @@ def test_the_block_may_stand_below_blank_lines_or_the_title(above):
         ("---\n- a\n---\n", "FM-103", 2),
         ("---\ntitle: a\n status: draft\n---\n", "FM-103", 2),
         ("---\nid: a\ntags: [a, b\n---\n", "FM-103", 3),
+        ("---\ntags: [a] [b]\n---\n", "FM-103", 2),
+        ("---\nx: [a, b\n---\n", "FM-103", 2),
+        ("---\nx: 'open\n---\n", "FM-103", 2),
+        ("<!-- Licence -->\n---\nid: a\n---\n", "FM-103", 2),
+        ("# Format\n```\n---\nid: a\n---\n```\n", "FM-102", 1),
         ("---\nx: [&a [1], *a]\n---\n", "FM-103", 2),
         (f"---\nx: {'[' * 9000}{']' * 9000}\n---\n", "FM-103", 2),
     ],

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 def check(note: Note) -> Iterator[Finding]:
     faults = [flaw for flaw in note.flaws if flaw.code != "FM-105"]
     if whole := next((flaw for flaw in faults if not flaw.subject), None):
-        yield in_note(whole.code, note, whole.line, whole.message)
+        yield in_note(whole.code, note, whole.line, whole.message, fix=whole.fix)
         return
     for flaw in faults:
         yield in_note(flaw.code, note, flaw.line, flaw.message, subject=flaw.subject)

@@ -24,13 +24,24 @@ class _Shape(NamedTuple):
     pattern: str
 
 
-# `\b` would fail next to Chinese, which `re` counts as word characters.
-_START = r"(?<![A-Za-z0-9_-])"
+# `\b` would fail next to Chinese and to the `_` of emphasis, which are word characters to `re`.
+_START, _END = r"(?<![A-Za-z0-9-])", r"(?![A-Za-z0-9])"
 _MIXED = r"(?=[\w+/-]{0,99}\d)(?=[\w+/-]{0,99}[a-z])(?=[\w+/-]{0,99}[A-Z])"
+_GAP = r"(?>(?:[\s>]|\\n)*)"  # Between the lines of a key: also in a quote, or in JSON.
+_NAME = (
+    r"(?:api|secret|access|account|app|private)[_ -]?key|passw(?:or)?d"
+    r"|secret(?<!:secret)"  # In an ARN, what follows is a name.
+    r"|token(?<![a-z]token)(?<!next.token)(?<!page.token)|(?:access|auth|api|refresh)token"
+)
+_RANDOM = (
+    rf"{_MIXED}[\w+/-]{{24,}}+(?!\()=*"  # Not a function that is called.
+    r"|(?=\d{0,99}[a-f])[a-f0-9]{32,}+(?![\w-])"
+    r"|(?:SG|ya29)\.[\w.-]{40,}"
+)
 _SHAPES = (
-    _Shape("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}})\b"),
-    _Shape("Alibaba Cloud key", ("ltai",), rf"{_START}(LTAI[A-Za-z0-9]{{12,20}})\b"),
-    _Shape("Tencent Cloud key", ("akid",), rf"{_START}(AKID[A-Za-z0-9]{{32}})\b"),
+    _Shape("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}}){_END}"),
+    _Shape("Alibaba Cloud key", ("ltai",), rf"{_START}(LTAI[A-Za-z0-9]{{12,20}}){_END}"),
+    _Shape("Tencent Cloud key", ("akid",), rf"{_START}(AKID[A-Za-z0-9]{{32}}){_END}"),
     _Shape("Google API key", ("aiza",), rf"{_START}(AIza[\w-]{{35}})"),
     _Shape(
         "GitHub token",
@@ -50,21 +61,22 @@ _SHAPES = (
         "private key",
         ("private key",),
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s*[A-Z][\w-]+: .{1,80}$){0,3}"
-        r"(?:[\s>]|\\n)*+((?:[A-Za-z0-9+/=]{16,}+(?:[\s>]|\\n)*+)+[A-Za-z0-9+/=]*)",
+        rf"{_GAP}((?:[A-Za-z0-9+/=]{{16,}}+{_GAP})+[A-Za-z0-9+/=]*)",
     ),
     _Shape(
         "password in a URL",
         ("://",),
-        r"://[^\s:/@]{1,64}:(?=[^\s/@]{0,127}[\d!#%^&+])([^\s/@$<{\[%][^\s/@]{7,127})@[\w\[]",
+        r"://[^\s:/@]{0,64}:(?=[^\s/@]{0,127}[\d!#%^&+])([^\s/@$<{\[%][^\s/@]{7,127})@[\w\[]",
     ),
     _Shape(
         "key or password",
         ("key", "secret", "token", "passw", "bearer"),
-        r"(?i:(?:(?:api|secret|access)[_ -]?key|secret|(?:access|auth|api)[_ -]?token|password)"
-        rf"[\"'`]?[ \t]{{0,9}}[:=：][ \t]{{0,9}}[\"'`]?|bearer ){_MIXED}([\w+/-]{{24,}}=*)",
+        rf"(?i:(?=[abprst])(?:(?:{_NAME})[\"'`* \t]{{0,12}}+[:=：][\"'`* \t]{{0,12}}+|bearer ))"
+        rf"({_RANDOM})",
     ),
 )
-_PLACEHOLDER = re.compile(r"example|your|placeholder|redacted|changeme|x{6}|\*{4}|•", re.IGNORECASE)
+# In any mix of cases, "your" would turn up by chance in a long key.
+_PLACEHOLDER = re.compile(r"[Yy]our|YOUR|(?i:xample|placeholder|redacted|changeme|x{6})|\*{4}|•")
 
 
 def mask(text: str) -> str:

@@ -28,9 +28,10 @@ def check(note: Note, text: str) -> Iterator[Finding]:
 
 
 def secrets(note: Note) -> Iterator[Finding]:
-    for kind, line, fingerprint in ((c.kind, c.line, c.fingerprint) for c in note.credentials):
-        message = f"This line holds a credential: {kind} (masked)."
-        yield in_note("SEC-001", note, line, message, subject=f"{kind} {fingerprint}")
+    for each in note.credentials:
+        message = f"This line holds a credential: {each.kind} (masked)."
+        subject = f"{each.kind} {each.fingerprint}"
+        yield in_note("SEC-001", note, each.line, message, subject=subject)
 
 
 def conflicts(note: Note, text: str) -> Iterator[Finding]:

@@ -47,7 +47,7 @@ def read_config(data: bytes, path: str) -> Config:
 
     try:
         settings = _with_standard_rules(tomllib.loads(text))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         at = re.search(r"at line (\d+)", str(error))
         line = int(at[1]) if at else line_at(text, len(text.rstrip()))
         remedy = 'Write each setting as `name = "value"`, with straight quotes.'
@@ -55,7 +55,9 @@ def read_config(data: bytes, path: str) -> Config:
             f"It is not valid TOML: {error}.", remedy, path=path, line=line
         ) from None
 
-    if problem := best_match(Draft202012Validator(CONFIG_SCHEMA).iter_errors(settings)):
+    problems = list(Draft202012Validator(CONFIG_SCHEMA).iter_errors(settings))
+    # A newer version explains every other problem.
+    if problem := best_match([p for p in problems if list(p.path) == ["version"]] or problems):
         if problem.validator == "additionalProperties":
             known = list(problem.schema["properties"])
             name = next(name for name in problem.instance if name not in known)

@@ -1,6 +1,7 @@
 """`baseline.json`: the findings that a team has accepted for now."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 import msgspec
@@ -26,8 +27,11 @@ class _Entry(Struct, frozen=True, order=True, omit_defaults=True):
     id: str = ""  # Finds the note again after it was moved by hand.
 
 
-class _Baseline(Struct):
+class _Versioned(Struct):
     version: int
+
+
+class _Baseline(_Versioned):
     findings: list[_Entry]
 
 
@@ -35,7 +39,9 @@ def accepted(corpus: Corpus) -> set[Identity]:
     """The baseline's entries, under the keys that their notes have now."""
     entries = [entry for entry in _read(corpus) if entry.code not in NEVER_ACCEPTED]
     lost = {entry.id: entry.key for entry in entries if entry.id and entry.key not in corpus.notes}
-    moved = {lost[note.id]: note.key for note in corpus.notes.values() if note.id in lost}
+    heirs = [note for note in corpus.notes.values() if note.id in lost]
+    shared = Counter(note.id for note in heirs)  # Real folders repeat ids, such as `content`.
+    moved = {lost[note.id]: note.key for note in heirs if shared[note.id] == 1}
     return {follow(Identity(entry.code, entry.key, entry.subject), moved) for entry in entries}
 
 
@@ -75,15 +81,15 @@ def _read(corpus: Corpus) -> list[_Entry]:
     if data is None:
         return []
     try:
-        baseline = msgspec.convert(json.loads(decode(data, path)), _Baseline)
-    except (json.JSONDecodeError, msgspec.ValidationError, RecursionError) as error:
+        stored = json.loads(decode(data, path))
+        if (version := msgspec.convert(stored, _Versioned).version) == VERSION:
+            return msgspec.convert(stored, _Baseline).findings
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise PensieveError(
             f"It is not a valid baseline: {error}.",
             "Restore it from git, or write it again with `pensieve doctor --write-baseline`.",
             path=path,
             line=getattr(error, "lineno", 1),
         ) from None
-    if baseline.version != VERSION:
-        cause = f"It has version {baseline.version}, and this release reads version {VERSION}."
-        raise PensieveError(cause, "Run `pensieve upgrade`.", path=path, line=1)
-    return baseline.findings
+    cause = f"It has version {version}, and this release reads version {VERSION}."
+    raise PensieveError(cause, "Run `pensieve upgrade`.", path=path, line=1)

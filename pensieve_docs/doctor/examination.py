@@ -1,5 +1,6 @@
 """Running the rules, then applying the team's severities and baseline."""
 
+import posixpath
 from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
@@ -53,11 +54,15 @@ def findings_in_files(corpus: Corpus) -> Iterator[Finding]:
 
 def _most_specific(findings: list[Finding]) -> Iterator[Finding]:
     """A link to deleted code is also a link to no file. CODE-001 knows where the code went."""
-    gone = {(f.path, f.line): f.subject for f in findings if f.code == "CODE-001"}
+    gone = {(f.path, f.subject) for f in findings if f.code == "CODE-001"}
     for finding in findings:
-        code_path = finding.code == "GRAPH-006" and gone.get((finding.path, finding.line))
-        if not (code_path and finding.subject.endswith(code_path)):
+        if finding.code != "GRAPH-006" or (finding.path, _linked_file(finding)) not in gone:
             yield finding
+
+
+def _linked_file(finding: Finding) -> str:
+    linked = posixpath.join(posixpath.dirname(finding.path), finding.subject)
+    return posixpath.normpath(linked).lstrip("/")
 
 
 def _as_configured(findings: Iterable[Finding], levels: dict[str, str]) -> Iterator[Finding]:

@@ -133,3 +133,29 @@ def test_chinese_is_printed_under_any_locale(healthy):
 def test_explain(folder):
     assert "MUST_FIX in a decision" in folder.run("doctor", "--explain", "graph-001").stdout
     assert "GRAPH-001" in folder.run("doctor", "--explain", "GRAPH-1", code=1).stderr
+
+
+def test_a_shared_id_does_not_hand_an_accepted_finding_to_another_note(healthy):
+    deleted, *_ = (
+        healthy.note(f"maxims/{name}", "[[gone]]" * (name == "a"), id="same") for name in "abc"
+    )
+    healthy.run("doctor", "--write-baseline")
+    deleted.unlink()
+    healthy.note("maxims/c", "[[gone]]", id="same")
+    findings = healthy.json("doctor")["findings"]
+    assert [f["baselined"] for f in findings if f["code"] == "GRAPH-001"] == [False]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "advice"),
+    [
+        ("baseline.json", '{"version": 2, "entries": {}}', "pensieve upgrade"),
+        ("config.toml", "version = 2\nnewer = true", "pensieve upgrade"),
+        ("baseline.json", "9" * 5000, "not a valid baseline"),
+        ("config.toml", "version = " + "9" * 5000, "not valid TOML"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_newer_file_is_told_from_a_broken_one(healthy, name, text, advice):
+    healthy.write(f".pensieve/{name}", text)
+    assert advice in healthy.run("doctor", code=1).stderr

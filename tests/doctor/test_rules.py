@@ -213,3 +213,14 @@ def test_lifecycle(healthy):
     (healthy.root / ".pensieve").mkdir()
     assert verdict()[1:3] == ("EMPTY", "migrate")
     assert "STR-201" in verdict()[3]
+
+
+def test_each_fault_of_a_link_is_reported_once(healthy):
+    healthy.note("maxims/b")
+    healthy.note("maxims/a", "Based on: [[short-term/maxims/b#nothing]]\n\n[[gone]] and [[gone]]")
+    assert found(healthy) == [
+        ("GRAPH-003", 9),
+        ("GRAPH-004", 9),
+        ("GRAPH-006", 9),
+        ("GRAPH-001", 11),
+    ]

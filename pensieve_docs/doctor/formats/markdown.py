@@ -46,7 +46,7 @@ def _summary(report: Report) -> list[str]:
         *(f"- {severity}: {report.counts[severity]}" for severity in Severity),
         f"- Accepted in the baseline: {len(report.findings) - len(report.open)}",
         f"- Next step: `{report.next_step}`",
-        *(f"- Not checked: {markdown_message(reason)}" for reason in report.unchecked),
+        *(f"- {markdown_message(reason)}" for reason in report.unchecked),
     ]
 
 

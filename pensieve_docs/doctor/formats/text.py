@@ -31,8 +31,7 @@ def remarks(report: Report) -> Iterator[str]:
         yield f"Fixed, but still in the baseline: {' '.join(filter(None, entry))}"
     if report.fixed_in_baseline:
         yield "Run `pensieve doctor --write-baseline` to drop what is fixed."
-    for reason in report.unchecked:
-        yield f"Not checked: {reason}"
+    yield from report.unchecked
 
 
 def describe(findings: Iterable[Finding]) -> str:

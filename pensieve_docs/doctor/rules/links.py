@@ -12,12 +12,16 @@ _STAGING = f"{SCHEMA.short_term.folder}/"
 
 
 def check(corpus: Corpus) -> Iterator[Finding]:
+    """A link that is repeated on its line is reported once."""
+    return iter(dict.fromkeys(_findings(corpus)))
+
+
+def _findings(corpus: Corpus) -> Iterator[Finding]:
     for note in corpus.files:
         references = corpus.graph.outgoing(note)
         for reference in references:
             if reference.target:
-                if finding := _check_resolved(reference, reference.target):
-                    yield finding
+                yield from _check_resolved(reference, reference.target)
             elif reference.kind == "note":
                 link = reference.link
                 yield _unresolved(corpus, note, link.line, link.target, reference.candidates)
@@ -40,23 +44,24 @@ def _links_out(references: Sequence[Reference]) -> bool:
     )
 
 
-def _check_resolved(reference: Reference, target: Note) -> Finding | None:
+def _check_resolved(reference: Reference, target: Note) -> list[Finding]:
     note, link = reference.source, reference.link
+    found = []
     # A relative Markdown link has to spell out the real path to work on GitHub.
     if link.wiki and _STAGING in link.target.lower() and _STAGING not in target.key.lower():
         message = f"The link names `{_STAGING}`; the key is `{target.key}`."
-        return in_note("GRAPH-004", note, link.line, message, subject=target.key)
+        found.append(in_note("GRAPH-004", note, link.line, message, subject=target.key))
     if link.fragment and target.readable and not anchor_in(target, link.fragment):
         message = f"`{target.key}` has no heading `{link.fragment}`."
-        return in_note("GRAPH-006", note, link.line, message, subject=f"#{link.fragment}")
+        found.append(in_note("GRAPH-006", note, link.line, message, subject=f"#{link.fragment}"))
     relation = SCHEMA.relations[link.relation]
     if target.layer not in relation.targets and link.target:
         message = (
             f'"{relation.labels[0]}" points to {" or ".join(relation.targets)} notes, '
             f"and `{target.key}` is a {target.layer} note."
         )
-        return in_note("GRAPH-003", note, link.line, message, subject=target.key)
-    return None
+        found.append(in_note("GRAPH-003", note, link.line, message, subject=target.key))
+    return found
 
 
 def _supersedes(corpus: Corpus, note: Note) -> Iterator[Finding]:

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.history.patterns import expanded
 from pensieve_docs.schema import SCHEMA
 
 
@@ -79,7 +80,8 @@ def paths_in(text: str) -> Iterator[str]:
 
 def _of(corpus: Corpus, note: Note) -> list[Citation]:
     line = note.line_of("sources")
-    found = [Citation(*_located(entry.strip()), line, True) for entry in note.listed("sources")]
+    declared = (each for entry in note.listed("sources") for each in expanded(entry.strip()))
+    found = [Citation(*_located(each), line, True) for each in declared]
     mentions = [each for each in _mentions(corpus.text(note)) if each[2] > note.block_lines[1]]
     links = note.links if mentions else ()
     linked_notes = {link.target for link in links if link.wiki or link.target.endswith(".md")}

@@ -104,7 +104,8 @@ class Comparison:
                 return ""
         elif commit.order <= written.order:
             return code.edited and f"`{code.edited}` has uncommitted changes."
-        return f"`{code.newest}` changed on {commit.date} ({commit.sha[:7]}), after the note did."
+        fate = "was removed" if code.newest in repository.ledger.removed else "changed"
+        return f"`{code.newest}` {fate} on {commit.date} ({commit.sha[:7]}), after the note did."
 
     def _day_saved(self, note: Note) -> date:
         """When a note that git does not track was last changed."""

@@ -11,7 +11,12 @@ from pensieve_docs.history.comparison import Comparison, Reason
 from pensieve_docs.history.dependents import resting_on
 from pensieve_docs.history.repository import Repository
 
-_NO_HISTORY = "Cited code was not checked (CODE-001, CODE-002): there is no git history here."
+_NOT_CHECKED = "Cited code was not checked (CODE-001, CODE-002)"
+_NO_HISTORY = f"{_NOT_CHECKED}: there is no git history here."
+_DISTRUSTED = (  # Usual in a container.
+    f"{_NOT_CHECKED}: another user owns this repository, so git refuses to read it. "
+    "Add it to git's `safe.directory`."
+)
 _SHALLOW = (
     "Cited code was checked (CODE-001, CODE-002) only as far back as this shallow clone goes. "
     "Run `git fetch --unshallow`."
@@ -74,22 +79,25 @@ def _drift(
     def admit(gap: str) -> str:
         return gap if _cites_code(corpus, cited) else ""
 
-    repository = Repository.open(corpus) if cited else None
-    if not repository:
-        return [], admit(_NO_HISTORY)
+    if not cited:
+        return [], ""
+    try:
+        repository = Repository.read(corpus)
+    except git.GitError as error:
+        return [], admit(_DISTRUSTED if "safe.directory" in error.cause else _NO_HISTORY)
     try:
         # Most of what looks like a file's name is `object.method`, so this drops most notes.
         known = {note: own for note, own in cited.items() if any(map(repository.may_hold, own))}
         comparison = Comparison(corpus, repository, known)
         found = [(note, each) for note in known for each in comparison.reasons(note)]
     except git.GitError as error:
-        return [], admit(f"Cited code was not checked (CODE-001, CODE-002): {error.cause}")
+        return [], admit(f"{_NOT_CHECKED}: {error.cause}")
     return found, admit(_SHALLOW) if repository.ledger.boundary else ""
 
 
 def _cites_code(corpus: Corpus, cited: Mapping[Note, list[Citation]]) -> bool:
     """Without history, `e.g` and `and/or` cannot be told from files that are gone."""
-    at_root = {entry.name for entry in corpus.project.root.iterdir()} if cited else set()
+    at_root = {entry.name for entry in corpus.project.root.iterdir()}
     return any(
         each.declared or each.path in at_root or "." in each.path.partition("/")[2]
         for own in cited.values()

@@ -4,8 +4,11 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
+from itertools import islice, product
 
 _WILDCARD = re.compile(r"[*?\[]")
+_BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
+_MOST_EXPANSIONS = 100
 
 
 def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
@@ -13,6 +16,13 @@ def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
     for path in paths:
         namesakes.setdefault(path.rpartition("/")[2], []).append(path)
     return namesakes
+
+
+def expanded(pattern: str) -> list[str]:
+    """`*.{ts,tsx}` as two patterns."""
+    parts = _BRACES.split(pattern)
+    choices = (part.split(",") if n % 2 else [part] for n, part in enumerate(parts))
+    return ["".join(chosen) for chosen in islice(product(*choices), _MOST_EXPANSIONS)]
 
 
 def covered(pattern: str, sorted_paths: Sequence[str]) -> list[str]:

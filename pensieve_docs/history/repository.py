@@ -32,20 +32,25 @@ class Repository:
     @classmethod
     def open(cls, corpus: Corpus) -> Self | None:
         """None without git, a repository, or a history that can be read."""
-        root = corpus.project.root
         try:
-            answer = git.text(root, "rev-parse", "--show-prefix", "--git-path", "shallow", "HEAD")
-            prefix, shallow_file, head = answer.rsplit("\n", 2)
-            shallow = root / shallow_file
-            boundary = tuple(shallow.read_text("ascii").split()) if shallow.is_file() else ()
-            ledger = corpus.cache.latest(
-                "ledger",
-                " ".join((head, *boundary)),
-                lambda previous: read_ledger(root, head, boundary, previous),
-                Ledger,
-            )
+            return cls.read(corpus)
         except git.GitError:
             return None
+
+    @classmethod
+    def read(cls, corpus: Corpus) -> Self:
+        """May raise `GitError`."""
+        root = corpus.project.root
+        answer = git.text(root, "rev-parse", "--show-prefix", "--git-path", "shallow", "HEAD")
+        prefix, shallow_file, head = answer.rsplit("\n", 2)
+        shallow = root / shallow_file
+        boundary = tuple(shallow.read_text("ascii").split()) if shallow.is_file() else ()
+        ledger = corpus.cache.latest(
+            "ledger",
+            " ".join((head, *boundary)),
+            lambda previous: read_ledger(root, head, boundary, previous),
+            Ledger,
+        )
         return cls(corpus, ledger, prefix)
 
     def last_commit(self, path: str) -> Commit | None:

@@ -112,6 +112,8 @@ def _is_among_notes(corpus: Corpus, path: str) -> bool:
 
 
 def _from_root(corpus: Corpus, target: str) -> str:
+    if not target.strip():  # Such as an unset shell variable, which must not mean everything.
+        raise PensieveError("A target is empty.", "Name a note, or a path in the project.")
     if Path(target).is_absolute() and corpus.project.contains(Path(target)):
         target = corpus.project.relative(Path(target).resolve())
     path = unicodedata.normalize("NFC", target).replace("\\", "/")

@@ -266,3 +266,37 @@ def test_dependents_come_with_a_shortest_chain_despite_a_cycle(folder):
 )
 def test_what_a_source_covers(pattern, path, expected):
     assert covers(pattern, path) is expected
+
+
+def test_a_glob_with_braces_sees_a_file_go(folder):
+    folder.write("src/auth.toml", "")
+    start(folder, "", sources="src/*.{rs,toml}")
+    folder.write("src/other.rs", "")
+    folder.commit()
+    folder.note(KEY, "Confirmed.", sources="src/*.{rs,toml}")
+    folder.commit()
+    assert found(folder) == []
+    folder.git("rm", "src/other.rs", "src/auth.toml")
+    folder.commit()
+    gone, changed = freshness(folder.corpus()).reasons[KEY]
+    assert gone.message == "`src/auth.toml` is gone."
+    assert changed.message.startswith("`src/other.rs` was removed on ")
+
+
+def test_each_link_to_deleted_code_is_one_finding(folder):
+    folder.write("src/b.rs", "")
+    start(folder, "[a](../../../src/auth.rs), [b](../../../src/b.rs) and [c](../../../x/src/b.rs)")
+    folder.git("rm", "-r", "src")
+    folder.commit()
+    findings = [(f.code, f.subject) for f in examine(folder.corpus()).findings if f.key == KEY]
+    assert findings == [
+        ("CODE-001", "src/auth.rs"),
+        ("CODE-001", "src/b.rs"),
+        ("GRAPH-006", "../../../x/src/b.rs"),
+    ]
+
+
+def test_a_repository_that_git_distrusts_is_named_as_such(folder, monkeypatch):
+    start(folder)
+    monkeypatch.setenv("GIT_TEST_ASSUME_DIFFERENT_OWNER", "1")
+    assert "safe.directory" in freshness(folder.corpus()).unchecked

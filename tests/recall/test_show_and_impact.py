@@ -71,3 +71,8 @@ def test_impact_tells_a_mistyped_note_from_code_that_nothing_cites(linked):
     assert "No note cites src/new.py." in impact(linked.corpus(), ["src/new.py"]).as_text()
     with pytest.raises(PensieveError, match="Did you mean `knowledge/pool`"):
         impact(linked.corpus(), ["knowledge/pooll"])
+
+
+def test_an_empty_target_does_not_mean_the_whole_project(linked):
+    with pytest.raises(PensieveError, match="empty"):
+        impact(linked.corpus(), [""])

@@ -19,7 +19,7 @@ PENSIEVE = (sys.executable, "-m", "pensieve_docs")
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float  # Peak resident memory, with child processes.
+    megabytes: float  # Peak memory, with child processes.
 
 
 class Ratio(NamedTuple):
@@ -57,10 +57,10 @@ def run(command: Command, folder: Path, stdin: str = "") -> Cost:
     )
 
     def sample_memory() -> None:
-        while not finished.wait(0.05):
+        while not finished.wait(0.2):
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                samples.append(sum(member.memory_info().rss for member in family))
+                samples.append(sum(_share(member) for member in family))
 
     threading.Thread(target=sample_memory, daemon=True).start()
     _, errors = process.communicate(stdin.encode())
@@ -69,3 +69,9 @@ def run(command: Command, folder: Path, stdin: str = "") -> Cost:
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{errors.decode(errors='replace')[-2000:]}")
     return Cost(seconds, max(samples) / 1e6)
+
+
+def _share(process: psutil.Process) -> int:
+    """Its resident memory, with shared pages divided among their sharers where the system can."""
+    memory = process.memory_full_info()
+    return getattr(memory, "pss", memory.rss)

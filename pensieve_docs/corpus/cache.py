@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
-from pensieve_docs import __version__
+from pensieve_docs import __version__, parallel
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError
@@ -62,20 +62,24 @@ class Cache:
         decoder = msgspec.msgpack.Decoder(type_)
         keys = list(map(_encoded, inputs))
         stored = self._load(kind, keys)
-        fresh: dict[bytes, bytes] = {}
-        results = []
+        results: dict[bytes, Output] = {}
+        missing: dict[bytes, Input] = {}
         for key, item in zip(keys, inputs.values(), strict=True):
             try:
-                result = decoder.decode(stored.pop(key))
+                results[key] = decoder.decode(stored.pop(key))
             except (KeyError, TypeError, msgspec.DecodeError, UnicodeError):
-                result = compute(item)
-                with suppress(UnicodeError):  # A file name that is not UTF-8.
-                    fresh[key] = msgspec.msgpack.encode(result)
-            results.append(result)
+                missing[key] = item
+        fresh: dict[bytes, bytes] = {}
+        for key, result in zip(
+            missing, parallel.imap(compute, list(missing.values())), strict=True
+        ):
+            results[key] = result
+            with suppress(UnicodeError):  # A file name that is not UTF-8.
+                fresh[key] = msgspec.msgpack.encode(result)
         if fresh:
             # Some unused entries stay, since an undo or a branch switch will want them again.
             self._store(kind, fresh, drop=list(stored) if len(stored) > len(keys) // 2 else [])
-        return results
+        return [results[key] for key in keys]
 
     def get(
         self, kind: str, key: str, compute: Callable[[], Output], type_: type[Output]

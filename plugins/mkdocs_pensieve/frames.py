@@ -21,7 +21,7 @@ from pensieve_docs.site import Page, Site
 from pensieve_docs.site.contents import compiled_templates, made
 
 _TEMPLATES = {
-    "pensieve-framed.html": "{{ page.frame.around(page) }}",
+    "pensieve-framed.html": "{{ page.framed() }}",
     "pensieve-toc.html": (
         "{% for toc_item in toc %}{% include 'partials/toc-item.html' %}{% endfor %}"
     ),

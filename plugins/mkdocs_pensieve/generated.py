@@ -1,6 +1,7 @@
 """Our pages as MkDocs pages. They arrive as HTML, so Python-Markdown never sees them."""
 
 from collections.abc import Container, Iterator, Sequence
+from contextlib import ExitStack, closing
 from html import escape
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.toc import AnchorLink, TableOfContents
 from mkdocs_gen_files.editor import FilesEditor
 
+from pensieve_docs import parallel
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.site import Page, Site
 from pensieve_docs.site.contents import inputs_of, made
@@ -23,6 +25,7 @@ _PAGE_EVENTS = ("pre_page", "page_markdown", "page_content", "page_context", "po
 
 class GeneratedPage(pages.Page):
     frame: "Frame | None" = None
+    upcoming: Iterator[tuple["GeneratedPage", str]] = iter(())
 
     def __init__(self, page: Page, file: File, config: MkDocsConfig, *, eager: bool) -> None:
         """Unless it is `eager`, a page is made when it is written, and is not kept in memory."""
@@ -47,6 +50,11 @@ class GeneratedPage(pages.Page):
         if self._eager:
             self.fill()
 
+    def framed(self) -> str:
+        """The whole page, which another process has usually made by now."""
+        page, html = next(self.upcoming, (None, ""))
+        return html if page is self else _framed(self)
+
     def fill(self) -> None:
         self.content = self.file.content_string or made(self.source.html)
         self.toc = table_of_contents(self.source.toc)
@@ -63,7 +71,8 @@ class Pages:
     def __init__(self, site: Site, config: MkDocsConfig) -> None:
         self._site = site
         self._config = config
-        self._sources = TemporaryDirectory(prefix="pensieve-")
+        self._open = ExitStack()
+        self._sources = self._open.enter_context(TemporaryDirectory(prefix="pensieve-"))
         self._watched = _others_read_pages(config)
         self.by_path: dict[str, GeneratedPage] = {}
 
@@ -71,7 +80,7 @@ class Pages:
         """Index pages become real files, which plugins that arrange the navigation can find."""
         site, config = self._site, self._config
         site.refuse_collisions(file.dest_uri for file in files if file.inclusion.is_in_serve())
-        editor = FilesEditor(files, config, self._sources.name)
+        editor = FilesEditor(files, config, self._sources)
         listed = [page for page in site.pages.values() if page.nav is not None]
         for page in listed:
             with editor.open(self._source_path(page), "wb") as source:
@@ -107,12 +116,23 @@ class Pages:
         for page in self.by_path.values():
             if isinstance(page.file, _GeneratedFile):
                 page.file.unchanged = page.file.dest_uri in unchanged
+        # Made in the order in which MkDocs will ask for them, so that few wait in memory.
+        due = [page for page in self.by_path.values() if page.frame and page.file.is_modified()]
+        texts = self._open.enter_context(closing(parallel.imap(_framed, due)))
+        made_in_order = zip(due, texts, strict=True)
+        for page in due:
+            page.upcoming = made_in_order
 
     def close(self) -> None:
-        self._sources.cleanup()
+        self._open.close()
 
     def _source_path(self, page: Page) -> str:
         return f"{self._site.publication.prefix}{page.path or 'index'}.md"
+
+
+def _framed(page: GeneratedPage) -> str:
+    assert page.frame
+    return page.frame.around(page)
 
 
 def table_of_contents(headings: Sequence[Heading]) -> TableOfContents:

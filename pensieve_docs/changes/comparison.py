@@ -1,7 +1,7 @@
 """Two revisions of the notes, and all that differs between them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -144,12 +144,19 @@ def _unmatched(
     others_moved: Mapping[str, str],
 ) -> Iterator[Finding]:
     """The `findings` that `others` lacks. A finding follows its note, and has no fixed line."""
-    spare = Counter((baseline.follow(f.identity, others_moved), f.severity) for f in others)
+    spare = Counter(_identity(finding, others_moved) for finding in others)
     for finding in findings:
-        identity = baseline.follow(finding.identity, moved), finding.severity
+        identity = _identity(finding, moved)
         spare[identity] -= 1
         if spare[identity] < 0:
             yield finding
+
+
+def _identity(finding: Finding, moved: Mapping[str, str]) -> Hashable:
+    identity = baseline.follow(finding.identity, moved)
+    if finding.code == "FM-206":  # It is about the id. Which note reports it depends on the rest.
+        identity = identity._replace(key="")
+    return identity, finding.severity
 
 
 def _affected(

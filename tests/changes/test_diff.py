@@ -263,3 +263,15 @@ def test_notes_that_git_does_not_hold_are_refused(folder, tmp_path):
     folder.commit()
     with pytest.raises(PensieveError, match="not in the project's own git repository"):
         compare(Project.find(folder.root, data_root=tmp_path), "main")
+
+
+def test_a_repeated_id_is_neither_new_nor_fixed_when_another_note_reports_it(folder):
+    for name in "abc":
+        folder.note(f"knowledge/{name}", id="content")
+    folder.commit()
+    shutil.rmtree(folder.root / ".pensieve/knowledge/a")
+    data = diff(folder, "HEAD")
+    assert data["new_findings"] == data["fixed_findings"] == []
+
+    shutil.rmtree(folder.root / ".pensieve/knowledge/b")
+    assert [finding["code"] for finding in diff(folder, "HEAD")["fixed_findings"]] == ["FM-206"]

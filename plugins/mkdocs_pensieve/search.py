@@ -2,7 +2,7 @@
 
 from jinja2 import Environment
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.plugins import event_priority
+from mkdocs.plugins import CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 
@@ -17,17 +17,25 @@ _REPLACED = ("search", "material/search")
 
 
 class SearchPlugin(Part):
-    @event_priority(90)
-    def on_config(self, config: MkDocsConfig) -> None:
-        super().on_config(config)
-        for name in _REPLACED:
-            if name in config.plugins:
-                _disable(config, name)
+    _gives_way = False
+
+    @event_priority(70)  # Once the theme is settled.
+    def _replace_the_themes(self, config: MkDocsConfig) -> None:
+        listed = [name for name in _REPLACED if name in config.plugins]
+        # Other themes build their header and scripts around their own search, and break without.
+        self._gives_way = bool(listed) and config.theme.name != "material"
+        for name in () if self._gives_way else listed:
+            _disable(config, name)
+
+    on_config = CombinedEvent(Part.on_config, _replace_the_themes)
 
     def contribute(self, site: Site) -> None:
-        add_interface(site)
+        if not self._gives_way:
+            add_interface(site)
 
     def on_env(self, env: Environment, config: MkDocsConfig, files: Files) -> None:
+        if self._gives_way:
+            return
         pages = (file.page for file in files.documentation_pages() if file.page)
         add_index(self.build.site, [_host_page(page) for page in pages if _is_searchable(page)])
 

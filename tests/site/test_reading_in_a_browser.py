@@ -149,3 +149,13 @@ def test_only_a_page_with_a_diagram_loads_mermaid(folder, publish, page, host, n
     publish()
     page.goto(f"{address}knowledge/drawn/?again")
     expect(page.get_by_text("Start --> Finish")).to_be_visible()
+
+
+def test_search_is_within_reach_under_another_theme(page, folder, host):
+    folder.note("knowledge/locks", title="Locks")
+    theme = "{name: readthedocs, highlightjs: false}"
+    folder.write("mkdocs.yml", f"site_name: Docs\ntheme: {theme}\nplugins: [pensieve]")
+    page.goto(host(Published.of(folder).root))
+    page.get_by_role("button", name="Search").click()
+    page.keyboard.type("locks")
+    expect(page.locator("#pv-results")).to_contain_text("Locks")

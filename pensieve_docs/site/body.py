@@ -83,7 +83,6 @@ class _Renderer:
     ) -> None:
         self._publication = publication
         self._strings = publication.strings
-        self._here = here
         self._root = publication.root_from(here)
         self._references = references
         self._pages = publication.notes if pages is None else pages

@@ -119,6 +119,11 @@ class Site:
     def refuse_collisions(self, host_files: Iterable[str]) -> None:
         """`host_files` are the paths, below the root of the site, that are someone else's."""
         publication = self.publication
+        if doubled := self.pages.keys() & self.files.keys():
+            raise PensieveError(
+                f"The note `{min(doubled)}` has the URL of another note's Markdown file.",
+                "Its file name ends in `.md.md`: rename it.",
+            )
         taken = {path.casefold() for path in host_files}
         pages = map(publication.destination, self.pages)
         for path in (*pages, *(publication.prefix + path for path in self.files)):

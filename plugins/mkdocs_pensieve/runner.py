@@ -36,6 +36,13 @@ class Built(NamedTuple):
     pages: int = 0
     written: int = 0  # How many of the pages had changed.
 
+    @property
+    def out(self) -> str:
+        """The folder as JSON names it: from the project's root, if it is inside."""
+        project = self.report.corpus.project
+        inside = self.folder.is_relative_to(project.root)
+        return project.relative(self.folder) if inside else self.folder.as_posix()
+
 
 def build_site(
     project: Project,
@@ -125,7 +132,7 @@ def _configuration(corpus: Corpus) -> MkDocsConfig:
         # One that is about other docs need not even be valid here.
         is_candidate = file.is_file() and re.search(rb"pensieve|INHERIT", file.read_bytes())
         written = as_written(file) if is_candidate else {}
-        if _enables_us(written.get("plugins") or ()):
+        if _enables_us(written.get("plugins")):
             has_docs = "docs_dir" in written or (root / "docs").is_dir()
             return load_config(str(file), docs_dir=None if has_docs else NO_DOCS)
     name = html.escape(corpus.config.site.name or root.name)
@@ -135,7 +142,9 @@ def _configuration(corpus: Corpus) -> MkDocsConfig:
 
 
 def _enables_us(plugins: Any) -> bool:
-    names = (next(iter(each), "") if isinstance(each, dict) else each for each in plugins)
+    # `plugins: pensieve` means us too. MkDocs then says that it must be a list.
+    listed = plugins if isinstance(plugins, list | dict) else [plugins]
+    names = (next(iter(each), "") if isinstance(each, dict) else each for each in listed)
     return any(name in ("pensieve", "pensieve-pages") for name in names)
 
 

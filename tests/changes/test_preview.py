@@ -36,8 +36,9 @@ def python_http_server(folder):
 
 def test_chromium_shows_a_real_branch_from_an_unzipped_artifact(virtuoso_branch, page, tmp_path):
     built = virtuoso_branch.json("preview", "main")
-    assert built["status"] == "FAIL"
-    shutil.unpack_archive(shutil.make_archive(tmp_path / "a", "zip", built["out"]), tmp_path / "a")
+    assert (built["status"], built["out"]) == ("FAIL", ".pensieve/.state/preview")
+    archive = shutil.make_archive(tmp_path / "a", "zip", virtuoso_branch.root / built["out"])
+    shutil.unpack_archive(archive, tmp_path / "a")
 
     with python_http_server(tmp_path / "a") as address:
         page.goto(address + built["page"])

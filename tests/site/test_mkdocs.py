@@ -155,3 +155,27 @@ def test_edit_uri_is_read_from_the_docs_folder(project):
     configure(project, "repo_url: https://example.com/a/b\nedit_uri: edit/dev/docs/")
     links = Published.of(project).article("pensieve/knowledge/a").values("href")
     assert "https://example.com/a/b/edit/dev/.pensieve/knowledge/a/content.md" in links
+
+
+def test_plugins_that_are_not_a_list_get_mkdocs_own_message(project):
+    configure(project, plugins="pensieve")
+    with pytest.raises(PensieveError, match="Expected a list or dict"):
+        Published.of(project)
+    configure(project, plugins="3  # Not pensieve.")
+    assert Published.of(project).root.parent.name == ".state"
+
+
+@pytest.mark.parametrize(
+    ("theme", "ours"), [("", True), ("theme: material", True), ("theme: mkdocs", False)]
+)
+def test_only_under_material_does_our_search_replace_a_listed_one(project, theme, ours):
+    configure(project, theme, "[search, pensieve]")
+    site = Published.of(project)
+    assert ("data-pensieve-search" in site.page("knowledge/a").source) == ours
+    assert ("search/search_index.json" in site.holding("Note B")) != ours
+
+
+def test_a_doubled_extension_is_named_as_the_cause_of_a_collision(project):
+    project.write(".pensieve/knowledge/a.md.md", project.read(".pensieve/knowledge/b/content.md"))
+    with pytest.raises(PensieveError, match=r"`knowledge/a\.md` has the URL of another note"):
+        Published.of(project)

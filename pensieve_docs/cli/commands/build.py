@@ -29,10 +29,7 @@ def command(out: Path | None, fail_on: str | None) -> None:
     """
     from mkdocs_pensieve.runner import build_site
 
-    project = options.project()
-    built = build_site(project, out, fail_on=fail_on)
-    inside = built.folder.is_relative_to(project.root)
-    folder = project.relative(built.folder) if inside else built.folder.as_posix()
+    built = build_site(options.project(), out, fail_on=fail_on)
     if built.failures:
         advice = (
             "The site was not built. Fix these findings, accept them with "
@@ -40,9 +37,9 @@ def command(out: Path | None, fail_on: str | None) -> None:
         )
         lines = text.describe(built.failures), text.verdict(built.report), advice
     else:
-        done = f"Built {built.pages:,} pages in {folder} ({built.written:,} written)."
+        done = f"Built {built.pages:,} pages in {built.out} ({built.written:,} written)."
         lines = "", text.verdict(built.report), terminal_text(done)
-    facts = {"built": not built.failures, "out": folder, "pages": built.pages}
+    facts = {"built": not built.failures, "out": built.out, "pages": built.pages}
     report = built.report.as_json() if output.wants_json() else {}
     output.result(facts | {"written": built.written} | report, "\n".join(filter(None, lines)))
     if built.failures:

@@ -44,5 +44,5 @@ def command(base: str, out: Path | None) -> None:
         terminal_text(f"Run `python -m http.server -b 127.0.0.1 -d {shlex.quote(folder)}`,"),
         f"then open http://127.0.0.1:8000/{ENTRY_PAGE}",
     )
-    data = {"out": str(built.folder), "page": ENTRY_PAGE, "status": built.report.status}
+    data = {"out": built.out, "page": ENTRY_PAGE, "status": built.report.status}
     output.result(data, "\n".join(lines))

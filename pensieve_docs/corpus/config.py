@@ -55,17 +55,19 @@ def read_config(data: bytes, path: str) -> Config:
             f"It is not valid TOML: {error}.", remedy, path=path, line=line
         ) from None
 
-    problems = list(Draft202012Validator(CONFIG_SCHEMA).iter_errors(settings))
-    # A newer version explains every other problem.
-    if problem := best_match([p for p in problems if list(p.path) == ["version"]] or problems):
+    version, readable = settings.get("version"), CONFIG_SCHEMA["properties"]["version"]["const"]
+    if isinstance(version, int) and version > readable:  # It explains every other problem.
+        cause = f"It has version {version}, and this release reads version {readable}."
+        raise refuse(cause, "Run `pensieve upgrade`.", "version")
+    if problem := best_match(Draft202012Validator(CONFIG_SCHEMA).iter_errors(settings)):
         if problem.validator == "additionalProperties":
             known = list(problem.schema["properties"])
             name = next(name for name in problem.instance if name not in known)
             raise refuse(f"`{name}` is not a setting.", _hint(name, known), name)
         name = str(problem.path[-1])
-        newer = "This file is for a newer release: run `pensieve upgrade`."
-        remedy = newer if name == "version" else "Correct the value, or delete the line."
-        raise refuse(f"`{name}`: {problem.message}.", remedy, name)
+        raise refuse(
+            f"`{name}`: {problem.message}.", "Correct the value, or delete the line.", name
+        )
     for code in settings.get("rules", {}):
         if code not in SCHEMA.rules:
             raise refuse(f"`{code}` is not a rule.", _hint(code, list(SCHEMA.rules)), code)

@@ -71,7 +71,7 @@ def test_fail_on_and_severities(healthy):
         ('[rules]\n\nFM-105 = "loud"', ":3: `FM-105`: 'loud' is not one of"),
         ("[sites]", ":1: `sites` is not a setting.\nDid you mean `site`"),
         ("[site]\nname = “a”", ":2: It is not valid TOML"),
-        ("version = 2", "newer release"),
+        ("version = 2", ":1: It has version 2"),
     ],
 )
 def test_a_bad_setting_is_named_with_its_line(healthy, text, message):
@@ -96,6 +96,11 @@ def test_a_baseline_accepts_today_and_fails_on_what_is_new(healthy):
     for path in file.parent.glob("run-when-[mn]*"):
         path.unlink()
     assert f"Fixed, but still in the baseline: GRAPH-002 {LONELY}" in healthy.run("doctor").stdout
+
+
+def test_a_new_baseline_holds_nothing_that_is_fixed(virtuoso):
+    report = virtuoso.json("doctor", "--write-baseline")
+    assert (report["status"], report["fixed_in_baseline"]) == ("PASS", [])
 
 
 def test_a_released_baseline_still_opens(healthy):
@@ -151,6 +156,7 @@ def test_a_shared_id_does_not_hand_an_accepted_finding_to_another_note(healthy):
     [
         ("baseline.json", '{"version": 2, "entries": {}}', "pensieve upgrade"),
         ("config.toml", "version = 2\nnewer = true", "pensieve upgrade"),
+        ("config.toml", 'version = "1"', "Correct the value"),
         ("baseline.json", "9" * 5000, "not a valid baseline"),
         ("config.toml", "version = " + "9" * 5000, "not valid TOML"),
     ],

@@ -24,7 +24,7 @@ _HEADING_OR_CODE = re.compile(r"<(?=h[1-6]\b|pre\b)")
 _NOT_PROSE = re.compile(r'<!--.*?(?:-->|\Z)|<sup class="footnote-ref"><a [^<>]*>\d+', re.DOTALL)
 # In plain text, a link is its number and its words between NULs, which no note holds.
 _MARKED = re.compile("\0(\\d+):([^\0]*)\0")
-_SENTENCE = re.compile("(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))++[.!?。！？]*")
+_SENTENCE = re.compile("(?>(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))+)[.!?。！？]*")
 
 
 class _Passages(Struct, array_like=True, gc=False):

@@ -39,7 +39,7 @@ _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
 
 _NESTING_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(/?)(?!(?:br|col|d[dt]|hr|img|input|li|p|source|t[dhr]|wbr)\b)"
-    r"""([a-z]\w*+)(?:"[^"]*+"|'[^']*+'|[^<>])*+>""",
+    r"""([a-z]\w*+)(?>(?:"[^"]*+"|'[^']*+'|[^<>])*)>""",
     re.DOTALL | re.IGNORECASE,
 )
 _DEEPEST = 2 * SCHEMA.limits.nesting

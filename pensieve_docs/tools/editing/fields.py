@@ -17,7 +17,7 @@ from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 from pensieve_docs.tools.editing.splice import replace_lines
 
 _ORDER = list(FIELD_SCHEMAS)
-_COMMENTED = re.compile(r"""((?:"(?:[^"\\]|\\.)*+"|'[^']*+'|(?![ \t]#).)*+)([ \t]#.*)?""")
+_COMMENTED = re.compile(r"""((?>(?:"(?>(?:[^"\\]|\\.)*)"|'[^']*+'|(?![ \t]#).)*))([ \t]#.*)?""")
 _FENCE = "---"
 
 

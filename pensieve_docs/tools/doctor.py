@@ -6,6 +6,7 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor import baseline, examine
 from pensieve_docs.schema import Severity
 from pensieve_docs.tools import fix as fixer
+from pensieve_docs.tools import state_file
 from pensieve_docs.tools.plan import Plan
 
 
@@ -16,6 +17,8 @@ def plan(corpus: Corpus, *, fix: bool = False, write_baseline: bool = False) -> 
     path = corpus.path(baseline.FILE_NAME)
     # Judged without the old baseline, which may be the very thing that is broken.
     fixed = corpus.with_changes({**fixes.files, path: None})
+    # Any write regenerates state.md, so its findings need no accepting.
+    fixed = fixed.with_changes(state_file.refreshed(fixed, ""))
     chosen = [
         finding
         for finding in examine(fixed, log=False).findings

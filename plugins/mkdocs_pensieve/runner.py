@@ -22,7 +22,7 @@ from mkdocs.livereload import LiveReloadServer
 from mkdocs_pensieve.build import NAME, Build
 from mkdocs_pensieve.doctor import DoctorPlugin, FindingsError
 from mkdocs_pensieve.part import Part, enable
-from mkdocs_pensieve.settings import NO_DOCS, as_written
+from mkdocs_pensieve.settings import NO_DOCS, as_written, site_url
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Finding, Report
 from pensieve_docs.errors import PensieveError
@@ -100,7 +100,7 @@ def serve_site(
     corpus = Corpus.load(project)
     corpus.require_folder()
     with _plain_errors():
-        mount = urlsplit(_configuration(corpus).site_url or corpus.config.site.url or "/").path
+        mount = urlsplit(site_url(_configuration(corpus), corpus) or "/").path
     with TemporaryDirectory(prefix="pensieve-") as temporary:
         folder = Path(temporary, "site")
         server = LiveReloadServer(rebuild_or_tell, host, port, str(folder), mount)

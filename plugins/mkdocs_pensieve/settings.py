@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
-from urllib.parse import urljoin
+from urllib.parse import quote, urljoin
 
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
@@ -31,6 +31,13 @@ def as_written(config_file: str | Path | None) -> dict[str, Any]:
     return written if isinstance(written, dict) else {}
 
 
+def site_url(config: MkDocsConfig, corpus: Corpus) -> str | None:
+    """The one in `mkdocs.yml`, else the one in `config.toml`. Themes print it unescaped."""
+    if config.site_url or not (url := corpus.config.site.url):
+        return config.site_url
+    return quote(url.strip().removesuffix("/"), safe=":/%") + "/"
+
+
 class Settings:
     def __init__(self, config: MkDocsConfig, corpus: Corpus) -> None:
         self._config = config
@@ -48,8 +55,7 @@ class Settings:
             config.theme = Theme("material", search_index_only=True)
         if "font" not in self._written_theme:
             config.theme["font"] = False  # Material would fetch one from Google.
-        if not config.site_url and (url := self._corpus.config.site.url):
-            config.site_url = url.removesuffix("/") + "/"
+        config.site_url = site_url(config, self._corpus)
 
     def keep_notes_out_of(self, files: Files) -> None:
         """Left to itself, MkDocs would publish everything in the folder, withheld or not."""

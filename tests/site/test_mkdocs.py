@@ -179,3 +179,12 @@ def test_a_doubled_extension_is_named_as_the_cause_of_a_collision(project):
     project.write(".pensieve/knowledge/a.md.md", project.read(".pensieve/knowledge/b/content.md"))
     with pytest.raises(PensieveError, match=r"`knowledge/a\.md` has the URL of another note"):
         Published.of(project)
+
+
+@pytest.mark.parametrize("url", ['https://example.com/"><qqtag>', "http://[<qqtag>"])
+def test_the_sites_address_stays_an_address(folder, url):
+    folder.note("knowledge/a")
+    folder.write(".pensieve/config.toml", f"[site]\nurl = '{url}'")
+    site = Published.of(folder)
+    assert site.holding("<qqtag>") == []
+    assert "knowledge/a/index.html" in site.holding("%3Cqqtag%3E/knowledge/a/")

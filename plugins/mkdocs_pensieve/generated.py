@@ -35,6 +35,7 @@ class GeneratedPage(pages.Page):
         self.source = page
         self.edit_url = None
         self._eager = eager
+        self._config = config
         if file.dest_uri != "index.html":
             self.meta["title"] = title
         if page.description:
@@ -57,6 +58,8 @@ class GeneratedPage(pages.Page):
 
     def fill(self) -> None:
         self.content = self.file.content_string or made(self.source.html)
+        if self._config.theme.name != "material":  # Our styles count on Material's class.
+            self.content = f'<div class="md-typeset">{self.content}</div>'
         self.toc = table_of_contents(self.source.toc)
 
 

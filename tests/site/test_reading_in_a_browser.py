@@ -151,11 +151,12 @@ def test_only_a_page_with_a_diagram_loads_mermaid(folder, publish, page, host, n
     expect(page.get_by_text("Start --> Finish")).to_be_visible()
 
 
-def test_search_is_within_reach_under_another_theme(page, folder, host):
+def test_search_and_styles_work_under_another_theme(page, folder, host):
     folder.note("knowledge/locks", title="Locks")
     theme = "{name: readthedocs, highlightjs: false}"
     folder.write("mkdocs.yml", f"site_name: Docs\ntheme: {theme}\nplugins: [pensieve]")
     page.goto(host(Published.of(folder).root))
     page.get_by_role("button", name="Search").click()
     page.keyboard.type("locks")
-    expect(page.locator("#pv-results")).to_contain_text("Locks")
+    page.locator("#pv-results").get_by_role("option", name="Locks").click()
+    expect(page.locator(".pv-facts").first).to_have_css("display", "flex")

@@ -13,8 +13,9 @@ from statistics import median
 from typing import NamedTuple
 from urllib.parse import quote
 
-from measuring import Ratio
 from playwright.sync_api import Browser, sync_playwright
+
+from measuring import Ratio
 from workbench import Workbench
 
 _SEARCH_LIMIT = {1000: 1 / 4, 10_000: 1 / 20}

@@ -41,8 +41,9 @@ def imap(
         }
         for number, batch in enumerate(batches):
             helper = helpers.get(number % processes)
+            results = next(helper, None) if helper else None
             # If a helper failed, its work is done again here, where the error can be reported.
-            yield from (helper and next(helper, None)) or map(function, batch)
+            yield from map(function, batch) if results is None else results
 
 
 def _processes() -> int:

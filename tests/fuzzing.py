@@ -71,9 +71,11 @@ def log_record(data):
 SAMPLES = {
     note: "---\nid: a\ntitle: 缓存: a\ntags: [a, b]\ncreated: 2026/3/1\n---\n# T [[h]]\n\n"
     "- 基于：[[a#b|c]]\n  - [t](<a b.md> 'x') `[[n]]` ![[p.png]]\n\n| a |\n|-|\n| [[a\\|b]] |\n\n"
-    "<!-- [[x]] --> <img src='a.png'> [r] [^1]\n\n[r]: b.md\n[^1]: www.a.example\n```\n[[y]]\n```\n",
+    "<!-- [[x]] --> <img src='a.png'> [r] [^1]\n\n[r]: b.md\n"
+    "[^1]: www.a.example\n```\n[[y]]\n```\n",
     frontmatter: "# T\n---\nID: a # c\ntitle: A: \"b\"\n  more\nStatus：Active\ntags: a，'b'\n"
-    "created: 2026年3月1日\nsources:\n\t- *.py\nx: {a: [1]}\ndescription: |\n  d\npublish: no\n---\n",
+    "created: 2026年3月1日\nsources:\n\t- *.py\nx: {a: [1]}\n"
+    "description: |\n  d\npublish: no\n---\n",
     markers: f"a\n```\n{MARKERS.start}\n```\n{MARKERS.start}\nb\n{MARKERS.end}\n",
     log_record: '{"version":1,"sequence":1,"time":"2026-01-01T00:00:00Z","stream":"s","id":"a",'
     '"kind":"BEGIN","data":{"a":[1]}}',

@@ -27,6 +27,11 @@ DECISION_SECTIONS = """
 FAKE_TOKEN = "ghp" + "_Zq81mKd04Lw7Tn3Rb6Vc9Hs2Jf5Ye8Ua1Xo4"
 
 
+def as_typed_here(text):
+    """Generated commands go through nox when nox made the environment, as it does in CI."""
+    return text.replace("nox -s pensieve --", "pensieve")
+
+
 def note_text(key, body="", **fields):
     """A note with valid frontmatter. A field given as None is left out."""
     name = key.rpartition("/")[2]

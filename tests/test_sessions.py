@@ -51,7 +51,7 @@ def test_no_site_and_paths_from_the_callers_folder(project):
 
 
 def test_a_broken_build_does_not_fail_a_committed_write(project):
-    project.write("mkdocs.yml", "site_name: [")
+    project.write("mkdocs.yml", "site_name: a\nplugins: [pensieve, not-installed]")
     result = nox(project, "-s", "self_improve", "--", "-", stdin=CAPTURE)
     assert "was written, but the site was not rebuilt" in result.stderr
     assert len(project.corpus().notes) == 9

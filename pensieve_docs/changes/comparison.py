@@ -153,10 +153,7 @@ def _unmatched(
 
 
 def _identity(finding: Finding, moved: Mapping[str, str]) -> Hashable:
-    identity = baseline.follow(finding.identity, moved)
-    if finding.code == "FM-206":  # It is about the id. Which note reports it depends on the rest.
-        identity = identity._replace(key="")
-    return identity, finding.severity
+    return baseline.follow(finding.identity, moved), finding.severity
 
 
 def _affected(

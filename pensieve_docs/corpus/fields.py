@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 
 _COMMENT = re.compile(r"(?:^|(?<=[ \t]))#.*", re.MULTILINE)
+_INDENTED_FIELD = re.compile(r"""[\s"']*(\w+)[\s"']*[:：=]""")
 _WORD = re.compile(r" (\w[\w-]*)\s*")
 _LIST_OF_WORDS = re.compile(r" \[(\w[\w-]*(?:, \w[\w-]*)*)\]\s*")
 _YAML_SYNTAX = re.compile(r"""["'\[{|>&*!]|-\s""")
@@ -65,6 +66,10 @@ def read_value(name: str, typed: str) -> Value:
     return Value(value, quirk)
 
 
+def is_comment(line: str) -> bool:
+    return line.lstrip(" \t").startswith("#")
+
+
 def date_readings(text: str) -> list[date]:
     """Every date that `text` could mean: two for 03/04/2026."""
     candidates: set[tuple[str, str | int, str]] = set()
@@ -87,7 +92,7 @@ def _date(year: str, month: str | int, day: str) -> date | None:
 
 def _prose(typed: str) -> Value:
     first, *rest = typed.split("\n")
-    lines = [first, *(line for line in rest if not line.startswith("#"))]
+    lines = [first, *(line for line in rest if not is_comment(line))]
     if _YAML_PROSE.match("\n".join(lines).strip()):
         try:
             return Value(_yaml(typed).strip())
@@ -170,8 +175,8 @@ def _any(typed: str) -> Value:
 
 
 def _plain(lines: list[str]) -> Value:
-    for name in (line.partition(":")[0].strip() for line in lines[1:] if ":" in line):
-        if name in FIELD_SCHEMAS:
+    for name in (match[1] for line in lines[1:] if (match := _INDENTED_FIELD.match(line))):
+        if name in FIELD_SCHEMAS or name.lower() == "publish":
             raise ValueError(f"runs on into `{name}`, which must not be indented")
     text = " ".join(filter(None, map(str.strip, lines)))
     return Value(text, "needs quotes" if _NEEDS_QUOTES.search(text) else None)
@@ -180,7 +185,8 @@ def _plain(lines: list[str]) -> Value:
 def _yaml(typed: str) -> Any:
     import yaml
 
-    source = f"value: {typed}\n"
+    # YAML allows no tab at the start of a line, not even of one that says nothing.
+    source = re.sub(r"(?m)^ *\t[ \t]*(?=#|$)", "", f"value: {typed}\n")
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Base loaders keep scalars as text.
     try:
         if "*" in source or len(source) > SCHEMA.limits.nesting:

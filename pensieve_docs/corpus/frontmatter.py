@@ -8,7 +8,7 @@ from typing import Any
 import frontmatter
 from frontmatter.default_handlers import BaseHandler
 
-from pensieve_docs.corpus.fields import read_value
+from pensieve_docs.corpus.fields import is_comment, read_value
 from pensieve_docs.corpus.note import Flaw
 from pensieve_docs.corpus.text import line_at
 from pensieve_docs.errors import UnreadableError
@@ -119,7 +119,7 @@ class _LooseHandler(BaseHandler):
             if match := _FIELD.match(line):
                 yield (entry := _entry(match, number))
                 continue
-            is_content = line.strip() and not line.lstrip().startswith("#")
+            is_content = line.strip() and not is_comment(line)
             if entry and _CONTINUATION.match(line):
                 entry.typed += f"\n{line}"
                 entry.last_line = number if is_content else entry.last_line

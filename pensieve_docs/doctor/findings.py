@@ -29,7 +29,8 @@ class Finding(Struct, frozen=True, gc=False):
 
     @property
     def identity(self) -> Identity:
-        return Identity(self.code, self.key, self.subject)
+        # A repeated id is about the id: which of its notes reports it depends on all the others.
+        return Identity(self.code, "" if self.code == "FM-206" else self.key, self.subject)
 
     @property
     def fixable(self) -> bool:

@@ -20,6 +20,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import init
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.undo import undo
+from tests.support import as_typed_here
 
 SKILL = ".claude/skills/pensieve/SKILL.md"
 SETTINGS = ".claude/settings.json"
@@ -196,7 +197,7 @@ def test_the_skill_is_valid_and_its_commands_work(project):
     project.write("src/auth.py", "LIFETIME = 3600\n")
     project.commit()
     project.write("src/auth.py", "LIFETIME = 60\n")
-    skill = project.read(SKILL)
+    skill = as_typed_here(project.read(SKILL))
     fields = yaml.safe_load(skill.split("---\n")[1])
     assert (fields["name"], len(fields["description"]) <= 1024) == ("pensieve", True)
 

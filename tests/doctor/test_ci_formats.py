@@ -80,7 +80,8 @@ def test_markdown_text_renders_as_typed(text):
 
 
 @pytest.mark.installs
-def test_the_hook_under_real_pre_commit(healthy, source_repository):
+def test_the_hook_under_real_pre_commit(healthy, source_repository, monkeypatch):
+    monkeypatch.setenv("PIP_COMPILE", "false")  # Compiling would be half of the installation.
     source = {"repo": str(source_repository.root), "rev": source_repository.git("rev-parse", "@")}
     hooks = {"repos": [source | {"hooks": [{"id": "pensieve-doctor"}]}]}
     healthy.write(".pre-commit-config.yaml", json.dumps(hooks))

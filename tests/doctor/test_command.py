@@ -98,6 +98,13 @@ def test_a_baseline_accepts_today_and_fails_on_what_is_new(healthy):
     assert f"Fixed, but still in the baseline: GRAPH-002 {LONELY}" in healthy.run("doctor").stdout
 
 
+def test_a_repeated_id_stays_accepted_whichever_note_reports_it(healthy):
+    first, *_ = (healthy.note(f"maxims/{name}", id="same") for name in "abc")
+    healthy.run("doctor", "--write-baseline")
+    first.unlink()
+    assert healthy.json("doctor")["status"] == "PASS"
+
+
 def test_a_new_baseline_holds_nothing_that_is_fixed(virtuoso):
     report = virtuoso.json("doctor", "--write-baseline")
     assert (report["status"], report["fixed_in_baseline"]) == ("PASS", [])

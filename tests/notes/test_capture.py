@@ -1,8 +1,8 @@
-import io
 import json
 
 import pytest
 
+from pensieve_docs.cli import inputs
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools import refine, self_improve
@@ -155,9 +155,9 @@ def test_one_bad_item_refuses_the_list_and_says_why(project, request_, message):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_unreadable_input_names_the_cause(data, message):
-    with pytest.raises(PensieveError) as refusal:
-        self_improve.load(io.BytesIO(data), "in")
+def test_unreadable_input_names_the_cause(folder, data, message):
+    with folder.write("in", data).open("rb") as file, pytest.raises(PensieveError) as refusal:
+        self_improve.load(*inputs.read(file, ""))
     assert message in str(refusal.value)
 
 
@@ -262,7 +262,7 @@ def test_a_title_gains_no_invisible_character(project):
 
 def test_json_in_a_code_fence_is_named_as_the_cause():
     with pytest.raises(PensieveError, match="code fences"):
-        self_improve.load(io.BytesIO(b'```json\n{"type": "knowledge"}\n```'), "<stdin>")
+        self_improve.load('```json\n{"type": "knowledge"}\n```', "<stdin>")
 
 
 def test_an_update_from_markdown_drops_no_field(project):

@@ -10,6 +10,7 @@ from pensieve_docs.cli.root import pensieve
 from pensieve_docs.corpus import seeds
 from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
+from tests.support import as_typed_here
 
 COMMAND = re.compile(r"`(?:([^`\n|]+) \| )?pensieve (?!task`)([^`\n]+)`")
 PIPELINES = [key for key in SCHEMA.seeds.critical if key.startswith("pipelines/")]
@@ -58,7 +59,7 @@ def test_a_pipeline_can_be_followed(working, key):
 
 
 def test_the_routing_block_can_be_followed(working):
-    lines = follow(working, working.read("AGENTS.md"))
+    lines = follow(working, as_typed_here(working.read("AGENTS.md")))
     assert [line.split()[0] for line in lines] == ["recall", "check", "self-improve"]
 
 

@@ -1,16 +1,13 @@
 import json
-import sys
 
 import click
 import msgspec
 
-from pensieve_docs.cli import options, output
-from pensieve_docs.corpus.text import decode
+from pensieve_docs.cli import inputs, options, output
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.escaping import terminal_text
 from pensieve_docs.evolve import text, values
 from pensieve_docs.evolve.buffer import Buffer, parse_ttl
-from pensieve_docs.schema import SCHEMA
 
 _expect = click.option(
     "--expect",
@@ -41,7 +38,7 @@ def command() -> None:
 def set_(key: str, value: str, ttl: str, expect: int | None) -> None:
     """Store a value, given here or on stdin."""
     if value == "-":
-        value = decode(sys.stdin.buffer.read(SCHEMA.limits.input_bytes), "stdin")
+        value = inputs.read(None, "Pipe the value in, or give it as an argument.").text
     item = _buffer().set(key, values.decode(value, "value"), ttl=parse_ttl(ttl), expect=expect)
     output.result(msgspec.to_builtins(item), f"Set {item.key}: version {item.version}.")
 

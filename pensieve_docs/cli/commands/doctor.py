@@ -62,7 +62,8 @@ def command(
         output.result({"code": code} | msgspec.to_builtins(rule), explain.explanation(code, rule))
         return
     project = options.project(root, state_dir)
-    corpus, written = None, {}
+    corpus: Corpus | None = None
+    written: dict[str, Any] = {}
     if fix or write_baseline:
         corpus, written = _write(project, fix=fix, write_baseline=write_baseline, dry_run=dry_run)
     report = examine(corpus or Corpus.load(project))

@@ -1,9 +1,8 @@
-import sys
 from typing import IO, Any
 
 import click
 
-from pensieve_docs.cli import options, output
+from pensieve_docs.cli import inputs, options, output
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.escaping import terminal_text
 from pensieve_docs.schema import SCHEMA
@@ -61,11 +60,8 @@ def command(
             raise click.UsageError("--from-diff only prints evidence, so it takes no note.")
         _print_evidence(from_diff, flags.get("type", "knowledge"))
         return
-    if not file and not flags:
-        if sys.stdin.isatty():
-            raise click.UsageError("Give a FILE, - for stdin, or --type, --title and --body.")
-        file = sys.stdin.buffer
-    request = self_improve.load(file, str(getattr(file, "name", "<stdin>"))) if file else {}
+    wanted = "Give a FILE, pipe a note in, or use --type, --title and --body."
+    request = self_improve.load(*inputs.read(file, wanted)) if file or not flags else {}
     outcome = self_improve.run(
         options.project(), request, long_term=long_term, flags=flags, dry_run=dry_run
     )

@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import IO, Any
+from typing import Any
 
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.markdown import Document
@@ -25,13 +25,9 @@ _LOOKS_LIKE_JSON = re.compile(r"""\s*(?:```json\b|\{|\[\s*(?:[{\]"]|$))""")
 _INPUT = "input"
 
 
-def load(stream: IO[bytes], name: str) -> object:
+def load(text: str, name: str) -> object:
     """A request for `plan`: the data of a JSON file, or the text of a Markdown one."""
-    limit = SCHEMA.limits.input_bytes
-    if len(data := stream.read(limit + 1)) > limit:
-        cause = f"The input is larger than the limit of {limit / 2**20:g} MiB."
-        raise PensieveError(cause, "Send it in several parts.", path=name)
-    text, suffix = decode(data, name), name.lower().rpartition(".")[2]
+    suffix = name.lower().rpartition(".")[2]
     if not text.strip():
         raise PensieveError("The input is empty.", "Give a note as JSON or Markdown.", path=name)
     if suffix == "md" or not (suffix == "json" or _LOOKS_LIKE_JSON.match(text)):

@@ -46,7 +46,11 @@ def standardise(data: bytes, path: str) -> bytes:
     block = _editable_block(data, path)
     for entry in reversed(block.entries):
         if entry.quirks:
-            data = replace_lines(data, entry.first_line, entry.last_line, _standard_form(entry))
+            edited = replace_lines(data, entry.first_line, entry.last_line, _standard_form(entry))
+            reading = read_block(decode(edited, path))
+            # Stray lines below a field can change what its new form means. Then the old one stays.
+            if (reading.fields, reading.publish) == (block.fields, block.publish):
+                data = edited
     if block.first_line > 1:
         *above, _ = decode(data, path).split("\n", block.first_line - 1)
         last_line = read_block(decode(data, path)).last_line

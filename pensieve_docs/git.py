@@ -40,3 +40,8 @@ def ask(folder: Path, *arguments: str) -> str | None:
         return text(folder, *arguments)
     except GitError:
         return None
+
+
+def prefix(folder: Path) -> str:
+    """The way from the top of the repository down to `folder`: empty, or ending in `/`."""
+    return ask(folder, "rev-parse", "--show-prefix") or ""

@@ -1,6 +1,7 @@
 """A typed view of `schema.json`, the one definition of the folder's format."""
 
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -13,6 +14,11 @@ class Severity(StrEnum):
     MUST_FIX = "MUST_FIX"
     SHOULD_FIX = "SHOULD_FIX"
     INFO = "INFO"
+
+    @cached_property
+    def rank(self) -> int:
+        """0 for the worst."""
+        return list(Severity).index(self)
 
 
 class Signals(Struct, frozen=True):

@@ -13,7 +13,7 @@ from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.graph import Edge
 from pensieve_docs.doctor import Finding
-from pensieve_docs.schema import SCHEMA, Severity
+from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.health import publishable
 from pensieve_docs.site.publication import Publication
 
@@ -58,7 +58,7 @@ def discreet(findings: Sequence[Finding], *sides: Corpus) -> list[Finding]:
         for f in findings
         if f.path not in paths and (rule := SCHEMA.rules[f.code])
     ]
-    return sorted(shown + unplaced, key=lambda finding: list(Severity).index(finding.severity))
+    return sorted(shown + unplaced, key=lambda finding: finding.severity.rank)
 
 
 def _hidden_keys(comparison: Comparison) -> set[str]:

@@ -20,7 +20,6 @@ _OF_FILES = (
     links.check,
     queue.check,
 )
-_RANK = {severity: rank for rank, severity in enumerate(Severity)}
 
 
 def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report:
@@ -37,7 +36,7 @@ def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report
         replace(finding, baselined=True) if finding.identity in accepted else finding
         for finding in _most_specific(list(_as_configured(found, corpus.config.rules)))
     ]
-    findings.sort(key=lambda f: (_RANK[f.severity], f.path, f.line, f.code, f.subject))
+    findings.sort(key=lambda f: (f.severity.rank, f.path, f.line, f.code, f.subject))
 
     unchecked = [result.reason for result in results if isinstance(result, Unchecked)]
     fixed = accepted - {finding.identity for finding in found}

@@ -48,7 +48,7 @@ def add_health_page(site: Site) -> None:
     withheld = len(report.findings) - len(findings)
 
     def kind(finding: Finding) -> tuple[bool, int, str]:
-        return finding.baselined, list(Severity).index(finding.severity), finding.code
+        return finding.baselined, finding.severity.rank, finding.code
 
     groups = []
     for _, same in groupby(sorted(findings, key=kind), key=kind):

@@ -27,5 +27,5 @@ def edit_base(root: Path, repository_url: str | None = None) -> str:
         or git.ask(root, "symbolic-ref", "--short", "HEAD")
         or "main"
     ).removeprefix("origin/")
-    inner = git.ask(root, "rev-parse", "--show-prefix") or ""
+    inner = git.prefix(root)
     return f"https://{remote['host']}{port}/{remote['name']}/{editor}/{quote(f'{branch}/{inner}')}"

@@ -1,7 +1,7 @@
 """GitHub Actions: workflow commands that annotate lines, and the step summary."""
 
+from pensieve_docs import git
 from pensieve_docs.doctor.formats import markdown, text
-from pensieve_docs.doctor.formats.ci import repository_prefix
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.escaping import terminal_text
 from pensieve_docs.schema import Severity
@@ -12,7 +12,7 @@ _SUMMARY_BYTES = 1_000_000  # GitHub drops a step's summary past 1 MiB.
 
 def render(report: Report) -> str:
     """GitHub pins the first ten of each level to their lines; the log shows the rest."""
-    prefix = repository_prefix(report.corpus.project)
+    prefix = git.prefix(report.corpus.project.root)
     annotations = (
         f"::{_LEVELS[finding.severity]} file={_property(prefix + finding.path)},"
         f"line={finding.line},title={finding.code}::"

@@ -2,7 +2,8 @@
 
 import json
 
-from pensieve_docs.doctor.formats.ci import fingerprinted, repository_prefix
+from pensieve_docs import git
+from pensieve_docs.doctor.formats.fingerprints import fingerprinted
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import Severity
 
@@ -10,7 +11,7 @@ _LEVELS = {Severity.MUST_FIX: "critical", Severity.SHOULD_FIX: "minor", Severity
 
 
 def render(report: Report) -> str:
-    prefix = repository_prefix(report.corpus.project)
+    prefix = git.prefix(report.corpus.project.root)
     issues = [
         {
             "description": f"{finding.message} {finding.fix}",

@@ -6,9 +6,9 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from pensieve_docs import __version__
+from pensieve_docs import __version__, git
 from pensieve_docs.doctor.findings import Finding
-from pensieve_docs.doctor.formats.ci import fingerprinted, repository_prefix
+from pensieve_docs.doctor.formats.fingerprints import fingerprinted
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import SCHEMA, Rule, Severity
 
@@ -17,7 +17,7 @@ _MOST_RESULTS = 25_000  # GitHub rejects a run with more. The worst come first.
 
 
 def render(report: Report) -> str:
-    prefix = repository_prefix(report.corpus.project)
+    prefix = git.prefix(report.corpus.project.root)
     driver = {
         "name": "pensieve-docs",
         "semanticVersion": __version__,

@@ -21,7 +21,7 @@ _COLOURS = {
 
 def render(report: Report) -> str:
     # The worst comes last, so that it is what stays on the screen.
-    findings = sorted(report.open, key=lambda finding: -list(Severity).index(finding.severity))
+    findings = sorted(report.open, key=lambda finding: -finding.severity.rank)
     parts = [describe(findings), terminal_text("\n".join(remarks(report))), verdict(report)]
     return "\n\n".join(filter(None, parts))
 

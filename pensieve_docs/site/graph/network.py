@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus.cache import Cache
-from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.site.contents import digest
 from pensieve_docs.site.graph.layout import Spot, lay_out
 
 VERSION = 1
@@ -46,7 +46,7 @@ class Edge(Struct, frozen=True, gc=False, omit_defaults=True):
 
 def network_json(nodes: Sequence[Node], edges: Sequence[Edge], cache: Cache) -> bytes:
     """What the graph's page loads. An edge to a key that is not among `nodes` is left out."""
-    revision = revision_of(msgspec.msgpack.encode((nodes, edges)))
+    revision = digest((nodes, edges))
     return cache.get("network", revision, lambda: _through_pyvis(nodes, edges, cache), bytes)
 
 
@@ -64,7 +64,7 @@ def _through_pyvis(nodes: Sequence[Node], edges: Sequence[Edge], cache: Cache) -
     id_of = {node.key: number for number, node in enumerate(nodes)}
     kept = [edge for edge in edges if edge.source in id_of and edge.target in id_of]
     pairs = [(id_of[edge.source], id_of[edge.target]) for edge in kept]
-    shape = revision_of(msgspec.msgpack.encode((len(nodes), pairs)))
+    shape = digest((len(nodes), pairs))
     spots = cache.get("layout", shape, lambda: lay_out(len(nodes), pairs), list[Spot])
 
     network = Network(directed=True)

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import msgspec
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.contents import ASSETS, Lazy, Page, Site
+from pensieve_docs.site.contents import ASSETS, Lazy, Page, Site, digest
 from pensieve_docs.site.graph.local import LocalGraphs
 from pensieve_docs.site.graph.network import CHANGES, Edge, Node, network_json, vis_network_file
 from pensieve_docs.site.graph.states import STATES, state_of
@@ -37,7 +36,7 @@ def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Ed
     If any node or edge has a `change`, colours show the changes and not the layers.
     """
     cache = site.publication.corpus.cache
-    revision = revision_of(msgspec.msgpack.encode((nodes, edges)))
+    revision = digest((nodes, edges))
     data_path = f"{path}/network.json"
     site.add_file(data_path, Lazy(revision, lambda: network_json(nodes, edges, cache)))
     if _LIBRARY not in site.files:

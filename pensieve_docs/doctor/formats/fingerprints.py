@@ -1,18 +1,11 @@
-"""What the CI formats share: paths from the repository's top, and stable fingerprints."""
+"""The names by which GitHub and GitLab recognise a finding from one run to the next."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterator
 
-from pensieve_docs import git
-from pensieve_docs.corpus import Project
 from pensieve_docs.doctor.findings import Finding, Identity
 from pensieve_docs.doctor.report import Report
-
-
-def repository_prefix(project: Project) -> str:
-    """What turns our paths into the repository's, when the project is one of its sub-folders."""
-    return git.ask(project.root, "rev-parse", "--show-prefix") or ""
 
 
 def fingerprinted(report: Report) -> Iterator[tuple[Finding, str]]:

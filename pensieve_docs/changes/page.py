@@ -148,4 +148,4 @@ def _page_path(number: int) -> str:
 
 
 def _name(note: Note) -> str:
-    return revision_of(note.path.encode(errors="replace"))[:10]
+    return revision_of(note.path.encode())[:10]

@@ -37,8 +37,7 @@ class Index:
 
     def update(self) -> None:
         wanted = {
-            f"{note.revision} {note.key}".encode(errors="surrogatepass"): note
-            for note in self._library.notes.values()
+            f"{note.revision} {note.key}".encode(): note for note in self._library.notes.values()
         }
         rows = self._versions()
         if rows.keys() != wanted.keys():

@@ -32,7 +32,7 @@ def add_attachments(site: Site) -> dict[str, str]:
     for file in sorted(files):
         data = _read(corpus.tree, file)
         if data is not None and (name := _name(file, data)):
-            folder = revision_of(file.encode(errors="replace"))[:8]
+            folder = revision_of(file.encode())[:8]
             paths[file] = f"attachments/{folder}/{name}"
             site.add_file(paths[file], Lazy(revision_of(data), partial(_safe, corpus.tree, file)))
     return paths

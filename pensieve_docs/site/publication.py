@@ -80,10 +80,10 @@ class Publication:
         return f"{self.prefix}{path}/index.html" if path else f"{self.prefix}index.html"
 
     def edit_url(self, file: str) -> str:
-        return self.edit_base and self.edit_base + quote(file, errors="surrogateescape")
+        return self.edit_base and self.edit_base + quote(file)
 
     def file_url(self, path: str) -> str:
-        return quote(self.prefix + path, errors="surrogateescape")
+        return quote(self.prefix + path)
 
     @property
     def page_suffix(self) -> str:

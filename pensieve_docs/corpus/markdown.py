@@ -12,7 +12,7 @@ import secrets
 import comrak
 
 from pensieve_docs.corpus import links
-from pensieve_docs.corpus.context import Context
+from pensieve_docs.corpus.html_cursor import HtmlCursor
 from pensieve_docs.corpus.note import Heading, Link
 from pensieve_docs.corpus.sections import slug
 from pensieve_docs.errors import UnreadableError
@@ -97,23 +97,23 @@ class Document:
         return match.string[slice(*links.span_of(match))]
 
     def _find_links(self) -> None:
-        context = Context(self._rendered)
+        cursor = HtmlCursor(self._rendered)
         for marker in _MARKER.finditer(self._rendered):
             position, number = marker.start(), int(marker[1])
             match, line = self._candidates[number]
-            context.move_to(position)
-            if match["wiki"] and context.in_prose:
+            cursor.move_to(position)
+            if match["wiki"] and cursor.in_prose:
                 embed = self._typed(number)[0] == "!"
-            elif not match["wiki"] and (opening := _URL_OPENING.fullmatch(context.open_tag)):
+            elif not match["wiki"] and (opening := _URL_OPENING.fullmatch(cursor.open_tag)):
                 embed = bool(opening[1])
             else:
                 continue
-            labels = (links.relation_at(self._rendered, start) for start in context.openings())
+            labels = (links.relation_at(self._rendered, start) for start in cursor.openings())
             self._link_at[position] = len(self.links)
             self.links.append(
                 links.to_link(match, line, next(filter(None, labels), "mentions"), embed=embed)
             )
-        context.check_nesting()
+        cursor.check_nesting()
 
     def _find_headings(self) -> None:
         taken: dict[str, int] = {}

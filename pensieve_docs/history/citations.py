@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.text import revision_of
-from pensieve_docs.history.patterns import expanded
+from pensieve_docs.history.globs import expanded
 from pensieve_docs.schema import SCHEMA
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import accumulate
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.history import patterns
+from pensieve_docs.history import globs
 from pensieve_docs.history.citations import Citation, citations
 from pensieve_docs.history.repository import Repository
 
@@ -19,13 +19,13 @@ def citing(corpus: Corpus, paths: Iterable[str]) -> dict[str, list[str]]:
     cited = citations(corpus) if asked else {}
     repository = Repository.open(corpus) if cited else None
     in_order = sorted(asked)
-    by_name = patterns.by_name(in_order)
+    by_name = globs.by_name(in_order)
 
     @cache
     def named_by(citation: Citation) -> set[str]:
         named = asked.intersection(_with_folders(_spellings(citation, repository)))
         if citation.declared:
-            named.update(patterns.covered(citation.path, in_order))
+            named.update(globs.covered(citation.path, in_order))
         if not repository:  # With no history to say which file a bare name means, any may be it.
             named.update(by_name.get(citation.path, ()))
         return named

@@ -7,8 +7,8 @@ from functools import cached_property
 from pensieve_docs import clock, git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history.citations import Citation, citations
-from pensieve_docs.history.comparison import Comparison, Reason
 from pensieve_docs.history.dependents import resting_on
+from pensieve_docs.history.drift import Drift, Reason
 from pensieve_docs.history.repository import Repository
 
 _NOT_CHECKED = "Cited code was not checked (CODE-001, CODE-002)"
@@ -56,9 +56,9 @@ def freshness(corpus: Corpus) -> Freshness:
     codes = {"CODE-001", "CODE-002", "CODE-003"}
     codes -= {code for code, level in corpus.config.rules.items() if level == "off"}
     cited = citations(corpus) if codes - {"CODE-003"} else {}
-    drift, unchecked = _drift(corpus, {n: own for n, own in cited.items() if is_current(n)})
+    drifted, unchecked = _drifted(corpus, {n: own for n, own in cited.items() if is_current(n)})
     reasons: dict[str, list[Reason]] = {}
-    for note, reason in (*drift, *_overdue(corpus)):
+    for note, reason in (*drifted, *_overdue(corpus)):
         if reason.code in codes and is_current(note):
             reasons.setdefault(note.key, []).append(reason)
     return Freshness(corpus, reasons, unchecked)
@@ -73,7 +73,7 @@ def _overdue(corpus: Corpus) -> Iterator[tuple[Note, Reason]]:
             yield note, Reason("CODE-003", note.line_of("review_by"), message)
 
 
-def _drift(
+def _drifted(
     corpus: Corpus, cited: Mapping[Note, list[Citation]]
 ) -> tuple[list[tuple[Note, Reason]], str]:
     def admit(gap: str) -> str:
@@ -88,8 +88,8 @@ def _drift(
     try:
         # Most of what looks like a file's name is `object.method`, so this drops most notes.
         known = {note: own for note, own in cited.items() if any(map(repository.may_hold, own))}
-        comparison = Comparison(corpus, repository, known)
-        found = [(note, each) for note in known for each in comparison.reasons(note)]
+        drift = Drift(corpus, repository, known)
+        found = [(note, each) for note in known for each in drift.reasons(note)]
     except git.GitError as error:
         return [], admit(f"{_NOT_CHECKED}: {error.cause}")
     return found, admit(_SHALLOW) if repository.ledger.boundary else ""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pensieve_docs import credentials, git
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.history import patterns
+from pensieve_docs.history import globs
 from pensieve_docs.history.citations import Citation
 from pensieve_docs.history.ledger import (
     LISTING,
@@ -87,7 +87,7 @@ class Repository:
         for path in dict.fromkeys((citation.path, citation.path.removeprefix(self._prefix))):
             if path in self.ledger.touched:
                 return [path]
-            if citation.declared and (covered := patterns.covered(path, self._code)):
+            if citation.declared and (covered := globs.covered(path, self._code)):
                 return covered
         namesakes = self._by_name.get(citation.path, []) if "/" not in citation.path else []
         present = [path for path in namesakes if path not in self.ledger.removed] or namesakes
@@ -100,7 +100,7 @@ class Repository:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        return patterns.by_name(self._code)
+        return globs.by_name(self._code)
 
 
 def last_changes(corpus: Corpus) -> dict[str, Commit]:

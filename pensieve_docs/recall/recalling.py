@@ -20,10 +20,8 @@ from pensieve_docs.recall.ties import GOVERNING, ties
 MAX_QUESTION = 20_000  # Characters. The rest is not read.
 
 _LEADING = 3  # The hits whose maxims and decisions are brought in, and how many of those.
-_SHORTEST, _USUAL = (
-    12,
-    50,
-)  # An excerpt's tokens: the fewest worth showing, and the fewest we aim at.
+_SHORTEST = 12  # The fewest tokens that make an excerpt worth showing.
+_USUAL = 50  # The fewest that we aim at.
 
 
 class _Candidate(NamedTuple):

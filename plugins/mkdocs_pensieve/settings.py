@@ -15,7 +15,7 @@ from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site import Publication, Site, repository
+from pensieve_docs.site import Publication, Site, edit_links
 from pensieve_docs.site.publication import SITE_TEMPLATES
 
 NO_DOCS = str(SITE_TEMPLATES / "no-docs")
@@ -110,7 +110,7 @@ class Settings:
     def _edit_base(self) -> str:
         config, root = self._config, self._corpus.project.root
         if "edit_uri" not in self._written:
-            return repository.edit_base(root, config.repo_url)
+            return edit_links.edit_base(root, config.repo_url)
         if not config.edit_uri:
             return ""
         docs = urljoin((config.repo_url or "").removesuffix("/") + "/", config.edit_uri)

@@ -9,8 +9,8 @@ from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import ASSETS, Lazy, Page, Site, digest
 from pensieve_docs.site.graph.local import LocalGraphs
 from pensieve_docs.site.graph.network import CHANGES, Edge, Node, network_json, vis_network_file
-from pensieve_docs.site.graph.states import STATES, state_of
 from pensieve_docs.site.publication import SITE_TEMPLATES
+from pensieve_docs.site.states import STATES, state_of
 
 PATH = "graph"
 EXPORT_VERSION = 1

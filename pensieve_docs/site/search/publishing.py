@@ -10,12 +10,12 @@ from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import ASSETS, Site
-from pensieve_docs.site.graph.states import STATES, state_of
 from pensieve_docs.site.publication import SITE_TEMPLATES
 from pensieve_docs.site.sanitising import plain_text
 from pensieve_docs.site.search.host_pages import content_of
 from pensieve_docs.site.search.index import index_files
 from pensieve_docs.site.search.postings import Content, Entry
+from pensieve_docs.site.states import STATES, state_of
 
 _FOLDER = f"{ASSETS}/search"
 

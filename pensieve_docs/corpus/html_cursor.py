@@ -20,7 +20,7 @@ _LITERAL = (
 _CONTAINER = re.compile(r'<(/?)(li|blockquote)(?: data-sourcepos="(\d{1,9}))?(?:[\s:][^<>]*)?>')
 
 
-class Context:
+class HtmlCursor:
     def __init__(self, rendered: str) -> None:
         self._html = rendered
         self._position = self._line_start = 0

@@ -30,7 +30,7 @@ class _Code(Struct, frozen=True, gc=False):
     newest: str  # The one that was committed last.
 
 
-class Comparison:
+class Drift:
     """Each citation against the repository."""
 
     def __init__(

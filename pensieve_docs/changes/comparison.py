@@ -112,7 +112,7 @@ def _load_head(repository: Repository, commit: str | None, notices: list[str]) -
         return Corpus.load(repository.project, GitTree(repository, commit))
     tree = WorkTree(repository)
     corpus = Corpus.load(repository.project, tree)
-    repository.remember(map(corpus.data, corpus.files))
+    repository.blobs.remember(map(corpus.data, corpus.files))
     if ignored := sum(bool(place_of(path.removeprefix(corpus.path("")))) for path in tree.ignored):
         notices.append(f"Git ignores {ignored} note(s), so they are left out.")
     return corpus

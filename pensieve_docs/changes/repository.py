@@ -1,13 +1,11 @@
-"""The git repository that holds a project: its revisions, and the objects in them."""
+"""The git repository that holds a project: its revisions, and the paths in them."""
 
-import hashlib
-import io
 import os
-from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from pensieve_docs import git
+from pensieve_docs.changes.blobs import Blobs
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 
@@ -26,15 +24,14 @@ class Repository:
     def __init__(self, project: Project) -> None:
         self.project = project
         self._root = project.root
-        self._blobs: dict[str, bytes] = {}
-        self._sizes: dict[str, int] = {}
         try:
             answer = git.run(self._root, "rev-parse", "--show-object-format", "--show-prefix")
         except git.GitError as error:
             remedy = "Changes are read from git: run this in a clone of the project."
             raise PensieveError(error.cause, remedy) from None
         # The prefix is the project's folder inside the repository: empty, or ending in `/`.
-        self._hash, self.prefix = os.fsdecode(answer).removesuffix("\n").split("\n", 1)
+        hash_name, self.prefix = os.fsdecode(answer).removesuffix("\n").split("\n", 1)
+        self.blobs = Blobs(self._root, hash_name)
 
     def commit(self, revision: str) -> str:
         """The commit that a user named."""
@@ -72,43 +69,6 @@ class Repository:
         """What git ignores in `folder`. A folder ends in `/`, and stands for all that it holds."""
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
         return self._records("ls-files", *options, "--", folder)
-
-    def remember(self, contents: Iterable[bytes]) -> None:
-        """Hashing a file that was read from disk is far quicker than having git unpack it."""
-        for data in contents:
-            blob = b"blob %d\0%b" % (len(data), data)
-            self._blobs[hashlib.new(self._hash, blob, usedforsecurity=False).hexdigest()] = data
-
-    def load(self, object_ids: Iterable[str], limit: int) -> None:
-        """Fetch many blobs at once, leaving out those larger than `limit`."""
-        wanted = [each for each in dict.fromkeys(object_ids) if each not in self._blobs]
-        unmeasured = [each for each in wanted if each not in self._sizes]
-        for line in self._cat_file("--batch-check", unmeasured):
-            object_id, *details = line.decode().split()
-            if details == ["missing"]:
-                cause = f"The repository lacks the object {object_id}."
-                raise PensieveError(cause, "Run `git fetch --refetch`, or clone it again.")
-            self._sizes[object_id] = int(details[1])
-        wanted = [each for each in wanted if self._sizes[each] <= limit]
-        stream = self._cat_file("--batch", wanted)
-        for object_id in wanted:
-            stream.readline()
-            self._blobs[object_id] = stream.read(self._sizes[object_id])
-            stream.readline()
-
-    def blob(self, object_id: str, limit: int) -> bytes | None:
-        """The content, or None if it is larger than `limit`."""
-        if object_id not in self._blobs:
-            self.load([object_id], limit)
-        data = self._blobs.get(object_id)
-        return data if data is not None and len(data) <= limit else None
-
-    def _cat_file(self, mode: str, object_ids: list[str]) -> io.BytesIO:
-        request = "\n".join(object_ids).encode()
-        answer = (
-            git.run(self._root, "cat-file", mode, "--buffer", stdin=request) if request else b""
-        )
-        return io.BytesIO(answer)
 
     def _way_to(self, revision: str) -> str:
         if ".." in revision:

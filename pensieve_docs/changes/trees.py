@@ -35,7 +35,7 @@ class GitTree:
         files = dict(self._walk(folder, ())) if self.has_folder(folder) else {}
         notes = (real for path, real in files.items() if path.lower().endswith(".md"))
         object_ids = (self._entries[real].object_id for real in notes if real)
-        self._repository.load(object_ids, SCHEMA.limits.note_bytes)
+        self._repository.blobs.load(object_ids, SCHEMA.limits.note_bytes)
         return iter(files)
 
     def _walk(self, folder: str, followed: tuple[str, ...]) -> Iterator[tuple[str, str | None]]:
@@ -64,7 +64,7 @@ class GitTree:
             raise bad_symlink(path)
         if self._is_folder(real):
             raise not_a_file(path)
-        data = self._repository.blob(self._entries[real].object_id, limit)
+        data = self._repository.blobs.read(self._entries[real].object_id, limit)
         if data is None:
             raise too_large(path, limit)
         return data
@@ -89,7 +89,7 @@ class GitTree:
             step = posixpath.normpath(posixpath.join(real, ahead.pop()))
             mode = self._mode(step)
             if mode == _SYMLINK:
-                target = self._repository.blob(self._entries[step].object_id, 4096)
+                target = self._repository.blobs.read(self._entries[step].object_id, 4096)
                 symlinks += 1
                 if not target or target.startswith(b"/") or symlinks > _MOST_SYMLINKS:
                     return None

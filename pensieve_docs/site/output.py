@@ -1,21 +1,17 @@
-"""The folder that a site is written to: whose it is, and which of its files are still right."""
+"""The folder that a site is written to, and which of its files are still right."""
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable
+from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
-from filelock import FileLock
 from msgspec import Struct
 
-from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.cache import stamp_of
 from pensieve_docs.corpus.text import revision_of
-from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import progress
 from pensieve_docs.site.contents import Site, digest, inputs_of, made
 
@@ -132,34 +128,6 @@ class Output:
     def _stamp(self, record: Path) -> str:
         renderers = " ".join(map(version, ("comrak", "nh3", "pygments")))
         return f"{stamp_of(record)} {revision_of(os.fsencode(self.folder))} {renderers}"
-
-
-@contextmanager
-def owned_output(project: Project, folder: Path, *, sources: Path) -> Iterator[Output]:
-    """An output that is safe to empty, and that no other build of this project writes meanwhile."""
-    folder = folder.resolve()
-    _refuse_if_not_ours(project, folder, sources.resolve())
-    with ExitStack() as stack:
-        try:
-            name = f"site-records/{revision_of(os.fsencode(folder.name))}"
-            stack.enter_context(FileLock(project.state_path(f"{name}.lock")))
-            record = project.state_path(name)
-        except (OSError, PensieveError):  # A read-only checkout: every build is a whole one.
-            record = Path(stack.enter_context(TemporaryDirectory()), "record")
-        yield Output(folder, record)
-
-
-def _refuse_if_not_ours(project: Project, folder: Path, docs: Path) -> None:
-    remedy = "Name a new or empty folder with `--out`, or delete this one yourself."
-    sources = (project.root, project.data_root, project.state_root, docs)
-    among_sources = folder.is_relative_to(project.data_root) or folder.is_relative_to(docs)
-    if any(source.is_relative_to(folder) for source in sources) or (
-        among_sources and not folder.is_relative_to(project.state_root)
-    ):
-        cause = f"{folder} holds the project's own files, or is among them."
-        raise PensieveError(cause, "Name a folder of its own with `--out`.")
-    if folder.exists() and not (folder / MARKER).is_file() and any(folder.iterdir()):
-        raise PensieveError(f"{folder} holds files that a build did not put there.", remedy)
 
 
 def _is_as_left(entry: os.DirEntry[str], written: _Written) -> bool:

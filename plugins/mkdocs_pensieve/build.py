@@ -18,8 +18,9 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
 from mkdocs_pensieve import generated, navigation, watching
-from mkdocs_pensieve.frames import Frames, with_header
+from mkdocs_pensieve.frames import Frames
 from mkdocs_pensieve.generated import GeneratedPage
+from mkdocs_pensieve.header import with_header
 from mkdocs_pensieve.settings import Settings
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine

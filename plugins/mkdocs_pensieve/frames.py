@@ -15,6 +15,7 @@ from mkdocs.structure.files import File
 from mkdocs.structure.nav import Navigation
 
 from mkdocs_pensieve.generated import GeneratedPage, table_of_contents
+from mkdocs_pensieve.header import with_header
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.site import Page, Site
@@ -30,10 +31,6 @@ _GAP = re.compile("\0(\\w+)\0")
 _STAND_IN_HTML = "<h1>\0</h1>"  # Material adds a heading to a page without one.
 _STAND_IN_TOC = (Heading(2, "\0heading\0", "\0anchor\0", 0),)
 _READS_THE_PAGE = re.compile(rb"\{[{%][^}]*\b(?:pages?|toc_item)\b")
-_HEADER_END = re.compile(
-    r'class="md-header__inner.*?(?=<div class="md-header__source"|</nav>)', re.DOTALL
-)
-_BODY_START = re.compile(r"<body[^>]*>")
 
 
 @dataclass(frozen=True)
@@ -110,20 +107,6 @@ class Frames:
         page.parent = like.parent
         page.canonical_url = like.canonical_url and "\0canonical\0"
         return page
-
-
-def with_header(html: str, site: Site, url: str, *, ours: bool = False) -> str:
-    """Add to the finished page, which works whichever of its templates the user overrides."""
-    root = "../" * url.count("/") or "./"
-    if ours:
-        # Material would ask the repository's host for its number of stars.
-        html = html.replace(' data-md-component="source"', "")
-        head = "".join(tag(root) for tag in site.head)
-        html = html.replace("</head>", f"{head}</head>", 1)
-    if site.header and (place := _HEADER_END.search(html) or _BODY_START.search(html)):
-        additions = "".join(addition(root) for addition in site.header)
-        html = html[: place.end()] + additions + html[place.end() :]
-    return html
 
 
 def _overrides_read_pages(config: MkDocsConfig) -> bool:

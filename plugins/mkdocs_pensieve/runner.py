@@ -26,7 +26,8 @@ from mkdocs_pensieve.settings import NO_DOCS, as_written, site_url
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Finding, Report
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site.output import Output, owned_output
+from pensieve_docs.site.output import Output
+from pensieve_docs.site.ownership import owned_output
 
 
 class Built(NamedTuple):

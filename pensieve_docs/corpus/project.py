@@ -41,6 +41,9 @@ class Project:
             return (folder / moved).resolve() if moved else default
 
         data = choose(data_root, "PENSIEVE_DATA_ROOT", folder / SCHEMA.folder)
+        if data.drive.lower() != folder.drive.lower():
+            cause = f"The notes in {data} are not on the same drive as the project."
+            raise PensieveError(cause, f"Keep them on {folder.drive}, and name that folder.")
         state = choose(state_root, "PENSIEVE_STATE_ROOT", data / SCHEMA.state_folder)
         return cls(folder, data, state)
 
@@ -50,7 +53,10 @@ class Project:
         return self.relative(self.data_root)
 
     def relative(self, path: Path) -> str:
-        return Path(os.path.relpath(path, self.root)).as_posix()
+        try:
+            return Path(os.path.relpath(path, self.root)).as_posix()
+        except ValueError:  # On Windows, no relative path leads to another drive.
+            return path.as_posix()
 
     def contains(self, path: Path) -> bool:
         """Whether `path`, with its symlinks followed, is in one of the roots and not in `.git`."""

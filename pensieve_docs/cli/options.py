@@ -38,11 +38,3 @@ def chosen_format() -> str:
 
 
 dry_run = click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")
-
-fail_on = click.option(
-    "--fail-on",
-    type=click.Choice(["must-fix", "should-fix", "never"], case_sensitive=False),
-    default="must-fix",
-    show_default=True,
-    help="The lowest severity that fails the run, with exit code 3.",
-)

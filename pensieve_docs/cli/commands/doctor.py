@@ -6,9 +6,9 @@ from typing import Any
 import click
 import msgspec
 
-from pensieve_docs.cli import options, output
+from pensieve_docs.cli import destinations, options, output
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor import Report, examine, explain
+from pensieve_docs.doctor import FAIL_ON, Report, examine, explain
 from pensieve_docs.doctor.state_files import GRAPH, REPORT, SUMMARY, StateFile
 from pensieve_docs.errors import PensieveError
 
@@ -19,7 +19,13 @@ def _default_format() -> str:
 
 @click.command()
 @options.formats("markdown", "github", "sarif", "gitlab", default=_default_format)
-@options.fail_on
+@click.option(
+    "--fail-on",
+    type=click.Choice(list(FAIL_ON), case_sensitive=False),
+    default="must-fix",
+    show_default=True,
+    help="The lowest severity that fails the run, with exit code 3.",
+)
 @click.option("--fix", is_flag=True, help="First repair what is mechanical.")
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings in baseline.json.")
 @options.dry_run
@@ -62,6 +68,7 @@ def command(
         output.result({"code": code} | msgspec.to_builtins(rule), explain.explanation(code, rule))
         return
     project = options.project(root, state_dir)
+    destinations.refuse_notes(project, report_file, summary_json, graph_output)
     corpus: Corpus | None = None
     written: dict[str, Any] = {}
     if fix or write_baseline:
@@ -108,12 +115,12 @@ def _print(report: Report, written: dict[str, Any]) -> None:
             file.write(renderer.step_summary(report))
 
 
-def _save(report: Report, destinations: dict[StateFile, Path | None]) -> None:
-    for file, destination in destinations.items():
+def _save(report: Report, files: dict[StateFile, Path | None]) -> None:
+    for file, destination in files.items():
         if destination:
             file.write(report, destination)
     try:
-        for file, destination in destinations.items():
+        for file, destination in files.items():
             if not destination and report.corpus.exists:
                 file.write(report)
     except (OSError, PensieveError) as error:  # A read-only checkout can still be judged.

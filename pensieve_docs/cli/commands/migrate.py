@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from pensieve_docs.cli import options
+from pensieve_docs.cli import destinations, options
 
 
 @click.command()
@@ -36,8 +36,10 @@ def command(
     from pensieve_docs.cli import writing
     from pensieve_docs.tools import migrate
 
+    project = options.project(root, state_dir)
+    destinations.refuse_notes(project, report, summary_json)
     outcome = migrate.run(
-        options.project(root, state_dir),
+        project,
         from_home=from_home,
         backup_folder=backup_dir,
         report_file=report,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pensieve_docs.cli import options, output
+from pensieve_docs.cli import destinations, options, output
 from pensieve_docs.corpus import Corpus, Project
 
 # How an older release tells the one that it has just installed what it was.
@@ -48,6 +48,7 @@ def command(
     from pensieve_docs.tools.reports import ReportFiles
 
     project, version = options.project(), upgrade.current_version()
+    destinations.refuse_notes(project, report, summary_json)
     previous = os.environ.get(_PREVIOUS_VERSION, version)
     if not no_update:
         upgrade.seed_keys(Corpus.load(project), reset)  # A typing slip must not cost an update.

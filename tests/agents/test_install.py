@@ -5,7 +5,8 @@ import shlex
 import sys
 import tomllib
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+from types import SimpleNamespace
 
 import pytest
 import yaml
@@ -172,6 +173,13 @@ def test_other_choices_replace_the_earlier_ones_and_can_be_undone(project):
     assert wired.keys() - project.snapshot().keys() == {SETTINGS, ".mcp.json"}
     undo(project.project)
     assert project.snapshot() == wired
+
+
+def test_a_command_typed_on_windows_keeps_its_folders(project, monkeypatch):
+    monkeypatch.setattr(wiring, "os", SimpleNamespace(sep="\\"))
+    monkeypatch.setattr(wiring, "PurePath", PureWindowsPath)
+    install(project, "claude", command=r"C:\env\Scripts\pensieve")
+    assert project.read(SETTINGS).count('"C:/env/Scripts/pensieve-hook"') == 2
 
 
 def test_agents_that_share_a_skills_folder(project):

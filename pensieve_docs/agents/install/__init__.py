@@ -1,9 +1,11 @@
 """agents install and uninstall: a skill, hooks and an MCP server for each coding agent."""
 
+import os
 import shlex
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from importlib.util import find_spec
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from pensieve_docs.agents.install.parts import Hooks, JsonServer, Skill, TheirsError, TomlServer
@@ -36,7 +38,8 @@ def install(
     read_only: bool = False,
 ) -> Plan[list[str]]:
     """Make the files match these choices. The result is advice for the user."""
-    typed = command or launcher.command(corpus)
+    # Windows takes `/` too, and the agents' shells would read its `\` as an escape.
+    typed = command.replace(os.sep, "/") if command else launcher.command(corpus)
     # nox takes seconds to start, and its environment lacks the MCP extra.
     direct = launcher.PLAIN if typed.startswith("nox ") else typed
     words = _words(direct)
@@ -97,8 +100,9 @@ def _parts(agent: str, wiring: Wiring) -> Iterator[Part]:
 
 def _claude(wiring: Wiring) -> Iterator[Part]:
     # A hook runs in the agent's current folder, which need not be the project's root.
-    in_project = wiring.hook and not (program := shlex.split(wiring.hook)[0]).startswith("/")
-    hook = '"$CLAUDE_PROJECT_DIR"/' * bool(in_project and "/" in program) + wiring.hook
+    program = shlex.split(wiring.hook)[0] if wiring.hook else ""
+    is_relative = "/" in program and not PurePath(program).anchor
+    hook = '"$CLAUDE_PROJECT_DIR"/' * is_relative + wiring.hook
     yield Hooks(".claude/settings.json", _grouped_hooks(hook, "Edit|MultiEdit|Write"))
     yield JsonServer(".mcp.json", wiring.server)
 

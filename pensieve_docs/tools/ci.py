@@ -1,14 +1,12 @@
 """Writing the pipelines that check, publish and preview the notes."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import urlsplit
 
-from pensieve_docs import git, origin, store
+from pensieve_docs import git, store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.text import decode, revision_of
 from pensieve_docs.corpus.tree import DiskTree, Tree
@@ -16,7 +14,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.resources import TEMPLATES
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store.change import Change
-from pensieve_docs.tools import editing
+from pensieve_docs.tools import ci_source, editing
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome, Plan
 
@@ -36,7 +34,6 @@ _TEMPLATE_OF = {
     "gitlab": {_GITLAB_OURS: "gitlab.yml"},
 }
 _STAMP = "# Written by `pensieve ci`, which rewrites this file unless you edit it ({})."
-_NAME_A_SOURCE = "Pass --source git+https://HOST/PATH@COMMIT, or a folder of this repository."
 _READERS = {
     "github": (
         "Anyone on the internet can read a GitHub Pages site, even that of a private repository, "
@@ -99,12 +96,12 @@ def write_pipeline(
     force: bool = False,
     dry_run: bool = False,
 ) -> Outcome[Pipeline]:
-    Corpus(project, DiskTree(project)).require_folder()
+    project.require_folder()
     top = project.root / (git.ask(project.root, "rev-parse", "--show-cdup") or "")
     repository = replace(project, root=top.resolve())
     pipeline = Pipeline(
         service,
-        _source(repository.root, source),
+        ci_source.resolve(repository.root, source),
         _branch(project.root, branch),
         publish,
         repository.relative(project.root),
@@ -163,7 +160,7 @@ def _advice(pipeline: Pipeline, tree: Tree) -> Iterator[str]:
         yield f"Warning: {readers} Only notes with `publish: false` stay off the site."
         yield step
     if "file:" in pipeline.source or Path(pipeline.source).is_absolute():
-        yield f"Warning: a hosted runner cannot reach {pipeline.source}. {_NAME_A_SOURCE}"
+        yield f"Warning: a hosted runner cannot reach {pipeline.source}. {ci_source.REMEDY}"
     if pipeline.service == "gitlab":
         main = _gitlab_main(tree)
         yield f"Comments need a token: the top of {_GITLAB_OURS} says which."
@@ -173,37 +170,6 @@ def _advice(pipeline: Pipeline, tree: Tree) -> Iterator[str]:
             yield "Merge requests now get pipelines of their own: see that your jobs run in those."
         if _sets(main, "stages"):
             yield f"The jobs run in the stage `test`: see that `stages` in {_GITLAB_MAIN} lists it."
-
-
-def _source(top: Path, given: str | None) -> str:
-    """Never a bare name, which pip would look up on an index where it is not ours."""
-    if given is None:
-        known = origin.shareable()
-        if known is None or known.kind != "git":
-            cause = "This copy of Pensieve Docs did not come from a git URL, so CI cannot get it."
-            raise PensieveError(cause, _NAME_A_SOURCE)
-        return known.address(known.commit)
-    given = given.strip().removeprefix(f"{origin.DISTRIBUTION} @ ")
-    given = re.sub(r"^(\w+@[\w.-]+):/?", r"ssh://\1/", given)  # pip knows no scp-style address.
-    if re.match(r"[a-z+]{3,}://", given):
-        return _url(given)
-    path = Path(os.path.normpath(top / given))
-    if not given or not (path.is_file() or (path / "pyproject.toml").is_file()):
-        cause = f"`{given}` is neither a URL, nor a package's folder or file in {top}."
-        raise PensieveError(cause, _NAME_A_SOURCE)
-    if not path.is_relative_to(top):
-        return str(path)
-    return "." if path == top else f"./{path.relative_to(top).as_posix()}"
-
-
-def _url(given: str) -> str:
-    if re.match(r"[^/]*//[^/]*:[^/]*@|[a-z+]*https?://[^/]*@", given):
-        cause = "The source URL holds a login, which would be committed with the pipeline."
-        raise PensieveError(
-            cause, "Leave it out, and give the runner access through git's settings."
-        )
-    is_archive = urlsplit(given).path.endswith((".whl", ".zip", ".tar.gz"))
-    return given if is_archive or given.startswith("git+") else f"git+{given}"
 
 
 def _branch(folder: Path, given: str | None) -> str:

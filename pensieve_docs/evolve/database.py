@@ -10,7 +10,6 @@ import msgspec
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve.projects import require_folder
 
 VERSION = 1
 _WAIT_SECONDS = 30
@@ -44,7 +43,7 @@ class Database:
             raise self._damaged(str(error)) from None
 
     def _file(self) -> Path:
-        require_folder(self.project)
+        self.project.require_folder()  # Or keeping state would create `.pensieve/`.
         file, journal = (self.project.state_path(self.name + end) for end in ("", "-journal"))
         if any(path.is_fifo() or path.is_dir() for path in (file, journal)):
             raise self._damaged("it is not a regular file")

@@ -19,7 +19,7 @@ from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import records, values
 from pensieve_docs.evolve.buffer import Buffer
-from pensieve_docs.evolve.projects import ProjectLike, project_of, require_folder
+from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.evolve.records import STREAM, Opening, Progress, Run, Step
 from pensieve_docs.store import Kind, Record, Writer, checkout
 
@@ -151,7 +151,7 @@ class Journal:
 
     @contextmanager
     def _writer(self) -> Iterator[Writer]:
-        require_folder(self.project)
+        self.project.require_folder()  # Or keeping state would create `.pensieve/`.
         with store.writer(self.project) as writer:
             self.notices += writer.notices
             yield writer

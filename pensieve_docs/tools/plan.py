@@ -17,9 +17,7 @@ Result = TypeVar("Result")
 class Plan(Generic[Result]):
     result: Result  # What the tool has to tell its caller.
     files: Mapping[str, bytes | None] = field(default_factory=dict)  # None deletes a file.
-    moved_files: Mapping[str, str] = field(
-        default_factory=dict
-    )  # Old path -> new, both in `files`.
+    moved_files: Mapping[str, str] = field(default_factory=dict)  # Old -> new, both in `files`.
     moved_keys: Mapping[str, str] = field(default_factory=dict)  # Findings follow their notes.
     may_break: bool = False  # Go ahead even if the change adds a MUST_FIX finding.
     refresh_state: bool = False  # Regenerate state.md even if no other file changes.

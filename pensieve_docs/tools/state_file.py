@@ -1,6 +1,7 @@
 """`state.md`: the lifecycle state and where things are, with nothing that branches fight over."""
 
 import re
+from codecs import BOM_UTF8
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.text import decode
@@ -38,7 +39,7 @@ def refreshed(corpus: Corpus, state: str) -> dict[str, bytes]:
     new = _merge(old, _sections(corpus, state))
     if new == old:
         return {}
-    encoding = "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
+    encoding = "utf-8-sig" if data.startswith(BOM_UTF8) else "utf-8"
     return {path: new.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode(encoding)}
 
 

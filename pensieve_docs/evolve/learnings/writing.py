@@ -20,9 +20,8 @@ from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools import editing
 from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.editing import prose
 from pensieve_docs.tools.plan import Outcome, Plan
-
-_CHINESE = re.compile("[一-鿿]")
 
 
 class Learned(Struct, frozen=True):
@@ -151,7 +150,7 @@ def _is_chinese(corpus: Corpus, kind: str, sample: str) -> bool:
     if english or chinese:
         return chinese > english
     language = corpus.config.site.language
-    return language == "zh" if language else bool(_CHINESE.search(sample))
+    return language == "zh" if language else prose.has_chinese(sample)
 
 
 def _attributes(corpus: Corpus) -> dict[str, bytes]:

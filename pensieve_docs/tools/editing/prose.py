@@ -20,9 +20,13 @@ def heading(title: str, level: int = 1) -> str:
     return f"{'#' * level} {markdown_literal(title) if _MARKUP.search(outside_code) else title}"
 
 
+def has_chinese(text: str) -> bool:
+    return bool(_CHINESE.search(text))
+
+
 def add_links(data: bytes, note: Note, links: Iterable[tuple[str, str]]) -> bytes:
     """List each relation and target under Context Links. `note` is the reading of `data`."""
-    language = 1 if _CHINESE.search(note.title) else 0
+    language = 1 if has_chinese(note.title) else 0
     items = "".join(
         f"- {SCHEMA.relations[relation].labels[language]}{(': ', '：')[language]}[[{target}]]\n"
         for relation, target in links

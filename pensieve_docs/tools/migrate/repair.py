@@ -7,9 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from pensieve_docs.corpus import Corpus, Note, seeds
-from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.layout import Place, fold
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import REQUIRED_FIELDS, SCHEMA
 from pensieve_docs.store import Change
@@ -99,7 +97,7 @@ def _fill_frontmatter(repair: Repair, dates: Mapping[str, editing.Dates]) -> Non
             new = editing.fill_frontmatter(old, note.path, place, dates=days, taken_ids=ids)
             if new != old:
                 files[note.path] = new
-                ids.add(str(read_block(decode(new, note.path)).fields.get("id")))
+                ids.add(str(editing.fields_of(new, note.path).get("id")))
                 repair.steps.append(Step(Action.COMPLETED, note.path))
     repair.write(files)
 

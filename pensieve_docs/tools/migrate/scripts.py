@@ -55,9 +55,8 @@ def _span(word: re.Match[str]) -> tuple[int, int]:
     """Without the full stop or the lone quote that belongs to the sentence around it."""
     text = word[0].rstrip(".")
     lone = "".join(quote for quote in "\"'" if text.count(quote) % 2)
-    return word.start() + len(text) - len(text.lstrip(lone)), word.start() + len(
-        text.rstrip(f"{lone}.")
-    )
+    start, end = len(text) - len(text.lstrip(lone)), len(text.rstrip(f"{lone}."))
+    return word.start() + start, word.start() + end
 
 
 def _command(path: str) -> str:

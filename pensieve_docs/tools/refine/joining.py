@@ -10,7 +10,7 @@ from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.escaping import markdown_code
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
-from pensieve_docs.tools import editing, revision
+from pensieve_docs.tools import editing, revising
 from pensieve_docs.tools.editing import prose
 
 _BOOKKEEPING = {*FIELD_SCHEMAS, "publish", SCHEMA.seeds.stamp_field} - {"description"}
@@ -39,7 +39,7 @@ def changed_anchors(contents: Mapping[Note, bytes]) -> dict[tuple[str, str], str
     for note, source in sources:
         end = len(data.splitlines())
         data = editing.append(data, _section(note, decode(source, note.path)))
-        merged = revision.reading(target, data)
+        merged = revising.reading(target, data)
         added = [heading for heading in merged.headings if heading.line > end]
         if not added or added[0].line > end + 2:
             cause = "The note ends inside a code block or a comment, which would swallow the next."

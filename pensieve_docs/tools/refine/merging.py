@@ -13,7 +13,7 @@ from pensieve_docs.corpus.note import text_items
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
-from pensieve_docs.tools import editing, lookup, naming, relocation, revision
+from pensieve_docs.tools import editing, lookup, naming, relocation, revising
 from pensieve_docs.tools.editing import prose
 from pensieve_docs.tools.plan import Plan, RefusedError
 from pensieve_docs.tools.refine import joining, moving
@@ -49,7 +49,7 @@ def merge(
     links = [("related", corpus.find(each).key) for each in related]
     files, attachments = _merged(corpus, corpus_with_target, sources, target)
     data = files[target.path] or b""
-    files[target.path] = prose.add_links(data, revision.reading(target, data), links)
+    files[target.path] = prose.add_links(data, revising.reading(target, data), links)
     if is_new and SCHEMA.layers[target.layer].must_link:
         _require_a_link(corpus.with_changes(files), target.key)
     results = [
@@ -79,8 +79,8 @@ def _merged(
         joining.changed_anchors(contents),
     ).changes()
     contents = {note: relinked.get(note.path, data) for note, data in contents.items()}
-    values = _pooled_fields(contents) | {"updated": revision.updated_today(target)}
-    merged = revision.with_fields(corpus, target, joining.join(contents), values)
+    values = _pooled_fields(contents) | {"updated": revising.updated_today(target)}
+    merged = revising.with_fields(corpus, target, joining.join(contents), values)
     return {**relinked, **files, target.path: merged}, attachments
 
 

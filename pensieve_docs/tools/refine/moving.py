@@ -11,7 +11,7 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import lookup, naming, relocation, revision
+from pensieve_docs.tools import lookup, naming, relocation, revising
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.refine.result import Refined
 from pensieve_docs.tools.routing import with_routes
@@ -32,7 +32,7 @@ def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
     for note, path in paths.items():
         if changes := note.short_term or note.status != "active":
             data = files.get(path) or corpus.data(note)
-            files[path] = revision.with_fields(corpus, note, data, _promoted_fields(corpus, note))
+            files[path] = revising.with_fields(corpus, note, data, _promoted_fields(corpus, note))
         results.append(Refined(note.key, path, "promoted" if changes else "unchanged"))
     return Plan(results, with_routes(corpus, files), moved_files=moves)
 
@@ -51,7 +51,7 @@ def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
     files = relocation.relocate(corpus, moves)
     layer = LAYER_OF_FOLDER[new_key.partition("/")[0]]
     if layer != note.layer:
-        files[path] = revision.with_fields(corpus, note, files[path] or b"", {"type": layer})
+        files[path] = revising.with_fields(corpus, note, files[path] or b"", {"type": layer})
     result = [Refined(new_key, path, "moved", old_key=note.key)]
     return Plan(result, with_routes(corpus, files), moves, {note.key: new_key})
 

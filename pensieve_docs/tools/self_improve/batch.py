@@ -7,7 +7,7 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import Place, fold
 from pensieve_docs.corpus.reading import read_note
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import lookup, revision
+from pensieve_docs.tools import lookup, revising
 from pensieve_docs.tools.editing import prose
 from pensieve_docs.tools.self_improve import composing
 from pensieve_docs.tools.self_improve.entry import Entry
@@ -46,7 +46,7 @@ class Batch:
         layer = entry.layer or ""
         data = composing.created(entry, layer, place, long_term=self._long_term)
         note = read_note(place.path, Place(place.key, layer, not self._long_term), data)
-        return self._store(note, self._linked(revision.readable(note), data, entry)), "created"
+        return self._store(note, self._linked(revising.readable(note), data, entry)), "created"
 
     def _update(self, entry: Entry) -> tuple[Note, str]:
         new = self._new_notes.get(fold(entry.update))
@@ -55,7 +55,7 @@ class Batch:
         note = self.notes.get(found.path, found)
         before = self.files.get(note.path) or self._corpus.data(note)
         data = composing.updated(self._corpus, note, before, entry)
-        data = self._linked(revision.reading(note, data), data, entry)
+        data = self._linked(revising.reading(note, data), data, entry)
         if data == before:  # Checked first: a retry expects the revision that it has replaced.
             return note, "unchanged"
         if entry.expect not in ("", found.revision, note.revision):
@@ -65,12 +65,12 @@ class Batch:
                 f"expect revision {found.revision}.",
                 path=note.path,
             )
-        values = {"updated": revision.updated_today(note)}
-        return self._store(note, revision.with_fields(self._corpus, note, data, values)), "updated"
+        values = {"updated": revising.updated_today(note)}
+        return self._store(note, revising.with_fields(self._corpus, note, data, values)), "updated"
 
     def _store(self, note: Note, data: bytes) -> Note:
         self.files[note.path] = data
-        self.notes[note.path] = revision.reading(note, data)
+        self.notes[note.path] = revising.reading(note, data)
         return self.notes[note.path]
 
     def _linked(self, note: Note, data: bytes, entry: Entry) -> bytes:

@@ -7,7 +7,7 @@ from pensieve_docs.corpus.sections import title_heading
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editing, naming, revision
+from pensieve_docs.tools import editing, naming, revising
 from pensieve_docs.tools.editing import prose
 from pensieve_docs.tools.self_improve.entry import FIELD_KEYS, Entry
 from pensieve_docs.tools.self_improve.placement import Placement
@@ -55,9 +55,9 @@ def updated(corpus: Corpus, note: Note, data: bytes, entry: Entry) -> bytes:
     if entry.append and (seen or not editing.holds_lines(data, entry.append)):
         data = editing.append(data, entry.append)
     if entry.title and entry.title != note.title:
-        data = _retitled(revision.reading(note, data), data, note.title, entry.title)
+        data = _retitled(revising.reading(note, data), data, note.title, entry.title)
     values = {key: None if value in ("", []) else value for key, value in entry.fields.items()}
-    return revision.with_fields(corpus, note, data, values)
+    return revising.with_fields(corpus, note, data, values)
 
 
 def _refuse_other_fields(note: Note, data: bytes, entry: Entry) -> None:
@@ -92,7 +92,7 @@ def _default_triggers(entry: Entry) -> list[str] | None:
 def _with_body(note: Note, data: bytes, body: str) -> bytes:
     if note.block_lines[0] > 1:  # An H1 above the block is part of the body.
         data = editing.standardise(data, note.path)
-        note = revision.reading(note, data)
+        note = revising.reading(note, data)
     lines, end = decode(data, note.path).split("\n"), note.block_lines[1]
     old = "\n".join(lines[end:]).strip()
     if old.startswith("# ") and not body.startswith("# "):

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import PENSIEVE, Ratio, cost_of, run
+from measuring import PENSIEVE, Job, Ratio, in_turns, run
 from workbench import Workbench
 
 _PEER_CONFIG = """\
@@ -22,15 +22,17 @@ _MEMORY_LIMIT = {1000: 1.0, 10_000: 0.75}
 
 def measure(bench: Workbench) -> Iterator[Ratio]:
     notes, build = bench.notes, [*PENSIEVE, "build"]
-    repeat = 3 if notes <= 1000 else 1
-    cold = cost_of(build, bench.project, prepare=bench.forget, repeat=repeat)
-    again = cost_of(build, bench.project, prepare=bench.edit, repeat=3)
-
+    rounds = 3 if notes <= 1000 else 1
     peer = _peer_project(bench, "zensical")
     zensical = [sys.executable, "-m", "zensical", "build"]
     edited = peer / "docs" / bench.decisions[0].relative_to(bench.data)
-    peer_cold = cost_of(zensical, peer, prepare=lambda: _forget(peer), repeat=repeat)
-    peer_again = cost_of(zensical, peer, prepare=lambda: bench.edit(edited), repeat=repeat)
+    jobs = [
+        Job(build, bench.project, bench.forget),
+        Job(build, bench.project, bench.edit),
+        Job(zensical, peer, lambda: _forget(peer)),
+        Job(zensical, peer, lambda: bench.edit(edited)),
+    ]
+    cold, again, peer_cold, peer_again = in_turns(jobs, rounds)
     for name, ours, theirs, unit, limits in [
         ("cold build", cold.seconds, peer_cold.seconds, "s", _COLD_LIMIT),
         ("build after an edit", again.seconds, peer_again.seconds, "s", _REBUILD_LIMIT),
@@ -39,7 +41,7 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
         yield Ratio(f"{name} / Zensical", notes, ours, theirs, unit, limits.get(notes))
     yield Ratio("output / Zensical", notes, _size(bench.site), _size(peer / "site"), "MB")
 
-    stock = run([sys.executable, "-m", "mkdocs", "build"], _peer_project(bench, "material"))
+    stock = run(Job([sys.executable, "-m", "mkdocs", "build"], _peer_project(bench, "material")))
     yield Ratio("cold build / MkDocs Material", notes, cold.seconds, stock.seconds)
     yield Ratio("peak memory / MkDocs Material", notes, cold.megabytes, stock.megabytes, "MB")
     if shutil.which("hugo"):
@@ -65,7 +67,7 @@ def _hugo(bench: Workbench) -> float:
     (project / "layouts/_default").mkdir(parents=True)
     (project / "layouts/_default/single.html").write_text("{{ .Content }}", encoding="utf-8")
     (project / "hugo.toml").write_text('title = "Peer"\n', encoding="utf-8")
-    return run(["hugo"], project).seconds
+    return run(Job(["hugo"], project)).seconds
 
 
 def _size(site: Path) -> float:

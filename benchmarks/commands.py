@@ -2,59 +2,64 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from measuring import PENSIEVE, Command, Ratio, cost_of, run
+from measuring import PENSIEVE, Job, Ratio, in_turns, run
 from workbench import Workbench
 
-_WARM_DOCTOR_LIMIT = {1000: 1 / 2, 10_000: 1 / 5}
+_DOCTOR = (*PENSIEVE, "doctor")
+_COLD_LIMIT = {1000: 1.5, 10_000: 1.5}
+_WARM_LIMIT = {1000: 1 / 2, 10_000: 1 / 5}
+_NEAR_THE_DOCTOR = {10_000: 1.5}
 
 
 def measure(bench: Workbench) -> Iterator[Ratio]:
-    def seconds(command: Command, prepare: Callable[[], object], stdin: str = "") -> float:
-        return cost_of(
-            command, bench.project, prepare=prepare, repeat=bench.repeat, stdin=stdin
-        ).seconds
+    script = Path(__file__).with_name("plain_loop.py")
+    loop = Job([sys.executable, script, bench.data], bench.project, bench.edit)
+    yield from _cold(bench, loop)
+    yield from _warm(bench, loop)
 
+
+def _cold(bench: Workbench, loop: Job) -> Iterator[Ratio]:
+    for note in bench.decisions[:5]:
+        bench.edit(note)
+    bench.commit()
+    commands = [_DOCTOR, (*PENSIEVE, "diff", "HEAD~1", "HEAD")]
+    jobs = [loop, *(Job(command, bench.project, bench.forget) for command in commands)]
+    plain, doctor, diff = (cost.seconds for cost in in_turns(jobs, bench.repeat))
     notes = bench.notes
-    near_the_doctor = 1.5 if notes == 10_000 else None
-    loop = seconds(
-        [sys.executable, Path(__file__).with_name("plain_loop.py"), bench.data], bench.edit
-    )
-    cold = seconds([*PENSIEVE, "doctor"], bench.forget)
-    warm = seconds([*PENSIEVE, "doctor"], bench.edit)
-    yield Ratio("cold doctor / plain loop", notes, cold, loop, limit=1.5 if notes >= 1000 else None)
-    yield Ratio(
-        "doctor after an edit / plain loop", notes, warm, loop, limit=_WARM_DOCTOR_LIMIT.get(notes)
-    )
+    yield Ratio("cold doctor / plain loop", notes, doctor, plain, limit=_COLD_LIMIT.get(notes))
+    limit = _NEAR_THE_DOCTOR.get(notes)
+    yield Ratio("cold diff of 5 notes / cold doctor", notes, diff, doctor, limit=limit)
 
-    recall = [*PENSIEVE, "recall", bench.query()]
-    run(recall, bench.project)
-    hook = [sys.executable, "-m", "pensieve_docs.agents.hook"]
+
+def _warm(bench: Workbench, loop: Job) -> Iterator[Ratio]:
     insight, numbers = bench.folder / "insight.json", count()
 
     def have_an_insight() -> None:
         note = {"type": "knowledge", "title": f"Finding {next(numbers)}", "body": "It holds."}
         insight.write_text(json.dumps(note), encoding="utf-8")
 
-    started = {"hook_event_name": "SessionStart", "source": "startup", "cwd": str(bench.project)}
-    edited = started | {
-        "hook_event_name": "PostToolUse",
-        "tool_input": {"file_path": str(bench.decisions[0])},
-    }
-    for name, ours in {
-        "recall": seconds(recall, bench.edit),
-        "start hook": seconds(hook, bench.edit, json.dumps(started)),
-        "edit hook": seconds(hook, bench.edit, json.dumps(edited)),
-        "capture": seconds([*PENSIEVE, "self-improve", insight], have_an_insight),
-    }.items():
-        yield Ratio(f"{name} / doctor after an edit", notes, ours, warm, limit=near_the_doctor)
+    def hook(name: str, **event: object) -> Job:
+        stdin = json.dumps({"hook_event_name": name, "cwd": str(bench.project), **event})
+        command = [sys.executable, "-m", "pensieve_docs.agents.hook"]
+        return Job(command, bench.project, bench.edit, stdin)
 
-    bench.commit()
-    for note in bench.decisions[:5]:
-        bench.edit(note)
-    bench.commit()
-    diff = seconds([*PENSIEVE, "diff", "HEAD~1", "HEAD"], bench.forget)
-    yield Ratio("cold diff of 5 notes / cold doctor", notes, diff, cold, limit=near_the_doctor)
+    others = {
+        "recall": Job([*PENSIEVE, "recall", bench.query()], bench.project, bench.edit),
+        "start hook": hook("SessionStart", source="startup"),
+        "edit hook": hook("PostToolUse", tool_input={"file_path": str(bench.decisions[0])}),
+        "capture": Job([*PENSIEVE, "self-improve", insight], bench.project, have_an_insight),
+    }
+    jobs = [Job(_DOCTOR, bench.project, bench.edit), *others.values()]
+    for job in jobs:  # Once untimed, to fill the caches and the index.
+        run(job)
+    plain, doctor, *rest = (cost.seconds for cost in in_turns([loop, *jobs], bench.repeat))
+    notes = bench.notes
+    limit = _WARM_LIMIT.get(notes)
+    yield Ratio("doctor after an edit / plain loop", notes, doctor, plain, limit=limit)
+    for name, ours in zip(others, rest, strict=True):
+        limit = _NEAR_THE_DOCTOR.get(notes)
+        yield Ratio(f"{name} / doctor after an edit", notes, ours, doctor, limit=limit)

@@ -12,9 +12,14 @@ from typing import NamedTuple
 
 import psutil
 
-Command = Sequence[str | Path]
-
 PENSIEVE = (sys.executable, "-m", "pensieve_docs")
+
+
+class Job(NamedTuple):
+    command: Sequence[str | Path]
+    folder: Path
+    prepare: Callable[[], object] | None = None  # Not timed.
+    stdin: str = ""
 
 
 class Cost(NamedTuple):
@@ -37,18 +42,16 @@ class Ratio(NamedTuple):
         return self.ours / self.peer
 
 
-def cost_of(
-    command: Command, folder: Path, *, prepare: Callable[[], object], repeat: int, stdin: str = ""
-) -> Cost:
-    """The median of `repeat` runs, each after an untimed `prepare`."""
-    costs = []
-    for _ in range(repeat):
+def in_turns(jobs: Sequence[Job], rounds: int) -> list[Cost]:
+    """The median cost of each job. They take turns, so that a slow minute slows them all."""
+    by_job = zip(*([run(job) for job in jobs] for _ in range(rounds)), strict=True)
+    return [Cost(*map(median, zip(*costs, strict=True))) for costs in by_job]
+
+
+def run(job: Job) -> Cost:
+    command, folder, prepare, stdin = job
+    if prepare:
         prepare()
-        costs.append(run(command, folder, stdin))
-    return Cost(*map(median, zip(*costs, strict=True)))
-
-
-def run(command: Command, folder: Path, stdin: str = "") -> Cost:
     samples = [0]
     finished = threading.Event()
     start = time.perf_counter()

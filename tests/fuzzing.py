@@ -12,10 +12,10 @@ if __name__ == "__main__":
     import atheris
 
 with atheris.instrument_imports(["pensieve_docs"]) if __name__ == "__main__" else nullcontext():
-    from pensieve_docs.corpus import routes
     from pensieve_docs.corpus.frontmatter import read_block
     from pensieve_docs.corpus.layout import place_of
     from pensieve_docs.corpus.markdown import Document
+    from pensieve_docs.corpus.markers import find_markers
     from pensieve_docs.corpus.reading import read_note
     from pensieve_docs.corpus.text import blank_out, decode
     from pensieve_docs.doctor.rules.notes import findings_of
@@ -56,7 +56,7 @@ def markers(data):
     """A block that is found has exactly the two markers around it."""
     with suppress(PensieveError):
         text = decode(data, PATH)
-        if found := routes.find_markers(text, MARKERS, PATH):
+        if found := find_markers(text, MARKERS, PATH):
             lines = [line.strip() for line in text.split("\n")]
             assert (lines[found.start - 1], lines[found.end - 1]) == (MARKERS.start, MARKERS.end)
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from pensieve_docs.corpus.layout import Place
 from pensieve_docs.credentials import Credential
 
 
@@ -71,6 +72,10 @@ class Note(_Record, frozen=True):
 
     def __hash__(self) -> int:
         return hash(self.path)
+
+    @property
+    def place(self) -> Place:
+        return Place(self.key, self.layer, self.short_term)
 
     @property
     def name(self) -> str:

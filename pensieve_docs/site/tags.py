@@ -6,11 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.layout import fold
+from pensieve_docs.corpus.layout import RESERVED_ON_WINDOWS, fold
 from pensieve_docs.corpus.text import revision_of
 
 _LONGEST = 60
-_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
 class Tag(NamedTuple):
@@ -24,7 +23,7 @@ def tag_path(tag: str) -> str:
     """Letter case makes no other tag. `C++` and `C#` get different pages, with safe names."""
     folded = fold(tag)
     name = re.sub(r"[^\w-]+", "-", folded)[:_LONGEST]
-    if name != folded or _RESERVED_ON_WINDOWS.fullmatch(name):
+    if name != folded or re.fullmatch(RESERVED_ON_WINDOWS, name):
         name = f"{name.strip('-')}-{revision_of(folded.encode(errors='replace'))[:6]}"
     return f"tags/{name}"
 

@@ -6,7 +6,6 @@ from contextlib import suppress
 from functools import cached_property
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.layout import Place
 from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
@@ -71,7 +70,7 @@ class _Repairer:
                 yield editing.Span(link.line, link.start, link.end, target.key)
 
     def _completed(self, note: Note, data: bytes) -> bytes:
-        place = Place(note.key, note.layer, note.short_term)
+        place = note.place
         dates = None if note.created else self._dates.get(note.path)
         data = editing.fill_frontmatter(data, note.path, place, dates=dates, taken_ids=self._ids)
         self._ids.add(str(editing.fields_of(data, note.path).get("id")))

@@ -7,7 +7,13 @@ from datetime import date
 from itertools import count
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of, place_of
+from pensieve_docs.corpus.layout import (
+    LAYER_OF_FOLDER,
+    RESERVED_ON_WINDOWS,
+    fold,
+    path_of,
+    place_of,
+)
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
@@ -19,7 +25,7 @@ _DATE = re.compile(r"^\d{4}-\d\d-\d\d-")
 # What Windows rejects in a name, and what would end a wikilink.
 _UNUSABLE = re.compile(
     r"""[\x00-\x1f\x7f<>:"\\|?*#\[\]`\ud800-\udfff]|[ .](?:/|$)|/ |[^/]{81}|.{200}"""
-    r"|/(?:con|prn|aux|nul|com\d|lpt\d)(?:[./]|$)",
+    rf"|/(?:{RESERVED_ON_WINDOWS})(?:[./]|$)",
     re.IGNORECASE,
 )
 

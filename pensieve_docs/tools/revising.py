@@ -5,7 +5,6 @@ from datetime import date
 
 from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.reading import read_note
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import editing, naming
@@ -17,7 +16,7 @@ def with_fields(corpus: Corpus, note: Note, data: bytes, values: Mapping[str, ob
         data = editing.fill_frontmatter(
             data,
             note.path,
-            Place(note.key, note.layer, note.short_term),
+            note.place,
             dates=editing.git_dates(corpus.project, note.path).get(note.path),
             taken_ids=naming.taken_ids(corpus),
         )
@@ -31,7 +30,7 @@ def updated_today(note: Note) -> date:
 
 def reading(note: Note, data: bytes) -> Note:
     """The note as it would be with this content."""
-    return readable(read_note(note.path, Place(note.key, note.layer, note.short_term), data))
+    return readable(read_note(note.path, note.place, data))
 
 
 def readable(note: Note) -> Note:

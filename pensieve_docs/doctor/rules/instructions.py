@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pensieve_docs.corpus import Corpus, routes
+from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.doctor.findings import Finding, in_file
 from pensieve_docs.errors import PensieveError
@@ -28,7 +29,7 @@ def check(corpus: Corpus) -> Iterator[Finding]:
 
 def _check_file(corpus: Corpus, path: str, *, may_import: bool) -> Iterator[Finding]:
     text = decode(corpus.tree.read(path) or b"", path)
-    marked = routes.find_markers(text, SCHEMA.markers["instructions"], path)
+    marked = find_markers(text, SCHEMA.markers["instructions"], path)
     if not marked:
         if not (may_import and routes.imports_file(text, _AGENTS)):
             yield in_file("STR-702", path, "The file has no routing block.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from pensieve_docs.corpus import Corpus, Note, seeds
-from pensieve_docs.corpus.layout import Place, fold
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import REQUIRED_FIELDS, SCHEMA
 from pensieve_docs.store import Change
@@ -91,7 +91,7 @@ def _fill_frontmatter(repair: Repair, dates: Mapping[str, editing.Dates]) -> Non
     for note in corpus.files:
         if not note.readable or all(map(note.fields.get, REQUIRED_FIELDS)):
             continue
-        place, old = Place(note.key, note.layer, note.short_term), corpus.data(note)
+        place, old = note.place, corpus.data(note)
         with suppress(PensieveError):  # Too broken to edit, which the doctor explains.
             days = dates.get(note.path)
             new = editing.fill_frontmatter(old, note.path, place, dates=days, taken_ids=ids)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from pensieve_docs.corpus import Corpus, Note, routes
 from pensieve_docs.corpus.layout import fold
+from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.escaping import markdown_code, markdown_literal
 from pensieve_docs.schema import SCHEMA, Markers
@@ -59,11 +60,11 @@ def corrected(corpus: Corpus, text: str) -> str:
 
 def splice(data: bytes, path: str, text: str, markers: Markers = MARKERS) -> bytes:
     """`data` with `text` between the markers, which are added at the end if there are none."""
-    if marked := routes.find_markers(decode(data, path), markers, path):
+    if marked := find_markers(decode(data, path), markers, path):
         data = editing.replace_lines(data, marked.start + 1, marked.end - 1, text)
     else:
         data = editing.append(data, f"{markers.start}\n{text}{markers.end}")
-    routes.find_markers(decode(data, path), markers, path)  # A file's name could hold a marker.
+    find_markers(decode(data, path), markers, path)  # A file's name could hold a marker.
     return data
 
 

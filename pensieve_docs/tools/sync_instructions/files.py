@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from pensieve_docs.corpus import Corpus, routes
 from pensieve_docs.corpus.layout import place_of
+from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
@@ -97,7 +98,7 @@ def _real_paths(corpus: Corpus, names: list[str]) -> list[str]:
 
 def _inside(data: bytes, path: str) -> str | None:
     text = decode(data, path)
-    marked = routes.find_markers(text, block.MARKERS, path)
+    marked = find_markers(text, block.MARKERS, path)
     return marked.inside(text) if marked else None
 
 

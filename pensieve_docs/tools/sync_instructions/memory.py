@@ -6,7 +6,8 @@ import re
 from pathlib import Path
 
 from pensieve_docs import git, store
-from pensieve_docs.corpus import Corpus, Project, routes
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
@@ -23,7 +24,7 @@ def prepare(corpus: Corpus) -> Change:
     data = before or b""
     command = launcher.command(corpus)
     text = generated.render("project/memory.md", folder=corpus.path(""), command=command)
-    if routes.find_markers(decode(data, str(file)), _MARKERS, str(file)):
+    if find_markers(decode(data, str(file)), _MARKERS, str(file)):
         return Change(str(file), before, block.splice(data, str(file), text, _MARKERS))
     # At the top, since only the start of a long memory file is loaded.
     marked = f"{_MARKERS.start}\n{text}{_MARKERS.end}\n" + ("\n" if data else "")

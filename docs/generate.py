@@ -15,9 +15,10 @@ REFERENCE = Path(__file__).parent / "reference"
 
 def pages() -> dict[Path, str]:
     """Each page as it should be: its own introduction, then what is generated."""
+    root = click.Context(pensieve, info_name="pensieve", **pensieve.context_settings)
     parts = {
         REFERENCE / "rules.md": _rules(),
-        REFERENCE / "commands.md": _commands(click.Context(pensieve, info_name="pensieve")),
+        REFERENCE / "commands.md": _commands(root),
     }
     return {
         path: "\n".join([path.read_text("utf-8").partition(MARKER)[0] + MARKER, *lines, ""])

@@ -2,7 +2,8 @@
 
 import os
 import re
-import runpy
+import shutil
+import sys
 import sysconfig
 
 import pytest
@@ -43,9 +44,12 @@ def test_ci_runs_the_readmes_test_command():
     assert re.search(r"^python3 .* -s tests$", read("README.md"), re.M)[0] in read(".ci/run")
 
 
-def test_the_generated_parts_are_current():
-    for path, text in runpy.run_path(REPOSITORY / "docs/generate.py")["pages"]().items():
-        assert read(path) == text, "Run `nox -s docs`."
+def test_the_generated_parts_are_current(folder):
+    # In a process of its own, because click keeps the help option that it first made.
+    copy = shutil.copytree(REPOSITORY / "docs", folder.root / "docs")
+    folder.call(sys.executable, copy / "generate.py")
+    for page in (copy / "reference").iterdir():
+        assert read(page) == read(f"docs/reference/{page.name}"), "Run `nox -s docs`."
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

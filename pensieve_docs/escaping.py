@@ -12,8 +12,18 @@ def terminal_text(text: str) -> str:
 def markdown_code(text: str) -> str:
     """An inline code span, in which nothing is markup, a link or a mention."""
     text = terminal_text(" ".join(text.split())) or " "
-    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    fence = _fence(text, 1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
+
+
+def markdown_block(code: str, language: str = "text", indent: str = "") -> str:
+    """A fenced block that no line of `code` can close. Only the fences get the `indent`."""
+    fence = indent + _fence(code, 3)
+    return f"{fence}{language}\n{code}\n{fence}"
+
+
+def _fence(text: str, shortest: int) -> str:
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
 def markdown_literal(text: str) -> str:

@@ -8,6 +8,7 @@ from pensieve_docs.corpus.text import decode
 from pensieve_docs.doctor.findings import Finding, in_file
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.wording import listed
 
 _CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files["agents"]
 
@@ -36,14 +37,9 @@ def _check_file(corpus: Corpus, path: str, *, may_import: bool) -> Iterator[Find
         return
     missing, gone = routes.wrong_routes(corpus, marked.inside(text))
     problems = [
-        f"{what}: {_listed(keys)}."
+        f"{what}: {listed([f'`{key}`' for key in keys])}."
         for what, keys in (("No route to", missing), ("Routes to what is gone or archived", gone))
         if keys
     ]
     if problems:
         yield in_file("STR-703", path, " ".join(problems), line=marked.start)
-
-
-def _listed(keys: list[str], most: int = 5) -> str:
-    more = f" and {len(keys) - most} more" if len(keys) > most else ""
-    return ", ".join(f"`{key}`" for key in keys[:most]) + more

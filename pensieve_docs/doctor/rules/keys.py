@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor.findings import Finding, in_note
+from pensieve_docs.wording import listed
 
 
 def check(corpus: Corpus) -> Iterator[Finding]:
@@ -17,6 +18,6 @@ def check(corpus: Corpus) -> Iterator[Finding]:
     for id_, notes in by_id.items():
         if id_ and len(notes) > 1:
             first, second, *rest = notes
-            more = f" and {len(rest)} more" if rest else ""
-            message = f"`id: {id_}` is also the id of `{first.key}`{more}."
+            others = listed([f"`{note.key}`" for note in (first, *rest)], most=1)
+            message = f"`id: {id_}` is also the id of {others}."
             yield in_note("FM-206", second, second.line_of("id"), message, subject=id_)

@@ -1,8 +1,10 @@
 """Keeping users' text as text in Markdown, Mermaid and terminals."""
 
 import re
+from functools import lru_cache
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_MERMAID_SYNTAX = re.compile(r"[^\w .,/-]")
 
 
 def terminal_text(text: str) -> str:
@@ -38,6 +40,7 @@ def markdown_text(text: str) -> str:
     return re.sub(trigger, "\\g<0>\u200b", markdown_literal(text))
 
 
+@lru_cache(maxsize=256)  # Most findings share their remedy with many others.
 def markdown_message(message: str) -> str:
     """One of our own messages: its `code` stays code, and all else is text."""
     parts = re.split(r"`([^`]+)`", message)
@@ -54,4 +57,4 @@ def markdown_message(message: str) -> str:
 
 def mermaid_label(text: str) -> str:
     """A quoted node label."""
-    return '"' + re.sub(r"[^\w .,/-]", lambda match: f"#{ord(match[0])};", text) + '"'
+    return '"' + _MERMAID_SYNTAX.sub(lambda match: f"#{ord(match[0])};", text) + '"'

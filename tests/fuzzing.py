@@ -18,7 +18,7 @@ with atheris.instrument_imports(["pensieve_docs"]) if __name__ == "__main__" els
     from pensieve_docs.corpus.markers import find_markers
     from pensieve_docs.corpus.reading import read_note
     from pensieve_docs.corpus.text import blank_out, decode
-    from pensieve_docs.doctor.rules.notes import findings_of
+    from pensieve_docs.doctor.rules.notes import in_block, in_text
     from pensieve_docs.errors import PensieveError
     from pensieve_docs.schema import SCHEMA
     from pensieve_docs.store import record
@@ -35,7 +35,8 @@ def note(data):
         return
     text = decode(data, PATH)
     lines = text.split("\n")
-    assert all(1 <= finding.line <= len(lines) for finding in findings_of(read, text))
+    findings = in_text(read, text) + in_block(read)
+    assert all(1 <= finding.line <= len(lines) for finding in findings)
     for link in read.links:
         assert link.end <= len(lines[link.line - 1])
         if link.wiki:

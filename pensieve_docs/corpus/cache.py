@@ -146,7 +146,7 @@ class Cache:
 
 
 def _encoded(key: str) -> bytes:
-    return key.encode(errors="surrogatepass")
+    return key.encode("utf-8", "surrogatepass")
 
 
 def _connect(file: Path) -> sqlite3.Connection:

@@ -1,7 +1,7 @@
 """Every link resolved: to a note, to a file, or to nothing."""
 
 import posixpath
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -12,7 +12,6 @@ from pensieve_docs.corpus.layout import is_image, place_of
 from pensieve_docs.corpus.note import Link, Note
 from pensieve_docs.corpus.resolver import Resolver
 from pensieve_docs.corpus.tree import Tree
-from pensieve_docs.schema import SCHEMA
 
 
 class Reference(Struct, frozen=True, gc=False):
@@ -69,11 +68,13 @@ class Graph:
     def edges(self) -> list[Edge]:
         """Each relation between two notes once, in the order of the notes."""
         said = dict.fromkeys(
-            (reference.source.key, reference.link.relation, reference.target.key)
-            for reference in self.references()
-            if reference.target and reference.target.key != reference.source.key
+            [
+                (reference.source.key, reference.link.relation, reference.target.key)
+                for reference in self.references()
+                if reference.target and reference.target.key != reference.source.key
+            ]
         )
-        return [Edge(*edge) for edge in said if edge[1] == "based-on" or not _repeats(edge, said)]
+        return list(map(Edge._make, _without_repeats(said)))
 
     @cached_property
     def _incoming(self) -> dict[str, list[Reference]]:
@@ -141,13 +142,18 @@ class Graph:
         return is_image(inner) or (inside and "/" in inner and not place_of(inner))
 
 
-def _repeats(edge: tuple[str, str, str], said: Container[tuple[str, str, str]]) -> bool:
-    source, relation, target = edge
-    if relation == "leads-to":
-        return (target, "based-on", source) in said
-    if relation == "related":
-        return target < source and (target, relation, source) in said
-    return any((source, typed, target) in said for typed in SCHEMA.relations if typed != relation)
+def _without_repeats(said: Collection[tuple[str, str, str]]) -> Iterator[tuple[str, str, str]]:
+    typed = {(source, target) for source, relation, target in said if relation != "mentions"}
+    for edge in said:
+        source, relation, target = edge
+        if relation == "leads-to":
+            repeats = (target, "based-on", source) in said
+        elif relation == "related":
+            repeats = target < source and (target, relation, source) in said
+        else:
+            repeats = relation == "mentions" and (source, target) in typed
+        if not repeats:
+            yield edge
 
 
 def _to(source: Note, link: Link, hits: Sequence[Note]) -> Reference:

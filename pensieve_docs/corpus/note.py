@@ -63,6 +63,7 @@ class Note(_Record, frozen=True):
     fields: dict[str, Any] = {}  # All of the frontmatter, unknown keys included.
     field_lines: dict[str, int] = {}
     block_lines: tuple[int, int] = (0, 0)
+    block_revision: str = ""  # Stays the same while only the body changes.
     headings: tuple[Heading, ...] = ()
     anchors: tuple[str, ...] = ()  # Those written in HTML.
     links: tuple[Link, ...] = ()

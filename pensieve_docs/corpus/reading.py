@@ -8,7 +8,7 @@ from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.note import Flaw, Note, text_items
-from pensieve_docs.corpus.text import blank_out, decode, revision_of
+from pensieve_docs.corpus.text import blank_out, decode, digest, revision_of
 from pensieve_docs.errors import UnreadableError
 
 
@@ -38,6 +38,7 @@ def read_note(path: str, place: Place, data: bytes) -> Note:
         fields=fields,
         field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
         block_lines=(block.first_line, block.last_line),
+        block_revision=digest(block),
         headings=tuple(document.headings),
         anchors=tuple(document.anchors),
         links=tuple(document.links),

@@ -2,6 +2,8 @@
 
 import hashlib
 
+import msgspec
+
 from pensieve_docs.errors import UnreadableError
 
 
@@ -21,6 +23,14 @@ def decode(data: bytes, path: str) -> str:
 
 def revision_of(data: bytes) -> str:
     return hashlib.blake2b(data, digest_size=8).hexdigest()
+
+
+def digest(inputs: object) -> str:
+    """Like `revision_of`, for plain data."""
+    try:
+        return revision_of(msgspec.msgpack.encode(inputs))
+    except UnicodeError:  # A file name that is not UTF-8.
+        return revision_of(ascii(inputs).encode())
 
 
 def line_at(text: str, position: int) -> int:

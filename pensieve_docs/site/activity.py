@@ -13,13 +13,14 @@ from typing import NamedTuple
 
 from pensieve_docs import credentials, store
 from pensieve_docs.corpus import Project
+from pensieve_docs.corpus.text import digest
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import brief, mining, text
 from pensieve_docs.evolve.buffer import FILE as BUFFER_FILE
 from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.evolve.records import Run
-from pensieve_docs.site.contents import Page, Site, digest
+from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.store import Transaction, checkout, recovery
 from pensieve_docs.tools import launcher
 

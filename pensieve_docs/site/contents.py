@@ -7,13 +7,11 @@ from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
 import jinja2
-import msgspec
 from markupsafe import Markup, escape
 
 from pensieve_docs import __version__
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.note import Heading
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.doctor import Report
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
@@ -41,13 +39,6 @@ def made(content: Content | Lazy[Content]) -> Content:
 
 def inputs_of(content: Content | Lazy[Content]) -> object:
     return content.inputs if isinstance(content, Lazy) else content
-
-
-def digest(inputs: object) -> str:
-    try:
-        return revision_of(msgspec.msgpack.encode(inputs))
-    except UnicodeError:  # A file name that is not UTF-8.
-        return revision_of(ascii(inputs).encode())
 
 
 @dataclass(frozen=True, slots=True)

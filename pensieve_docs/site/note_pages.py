@@ -10,13 +10,14 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.routes import triggers_of
+from pensieve_docs.corpus.text import digest
 from pensieve_docs.history import Freshness, Reason, last_changes
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import connections
 from pensieve_docs.site.attachments import add_attachments
 from pensieve_docs.site.body import body_html, repeated_title
 from pensieve_docs.site.connections import BACKLINKS_SHOWN, Group
-from pensieve_docs.site.contents import Lazy, Page, Site, digest, inputs_of, made
+from pensieve_docs.site.contents import Lazy, Page, Site, inputs_of, made
 from pensieve_docs.site.entries import Entry, Mention
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.listings import Listing, add_listing

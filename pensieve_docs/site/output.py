@@ -11,9 +11,9 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus.cache import stamp_of
-from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.corpus.text import digest, revision_of
 from pensieve_docs.site import progress
-from pensieve_docs.site.contents import Site, digest, inputs_of, made
+from pensieve_docs.site.contents import Site, inputs_of, made
 
 MARKER = ".pensieve-site"
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"

@@ -1,7 +1,6 @@
 """The rules that need one note and no other, so that their findings can be cached with it."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor.findings import Finding, in_note
@@ -10,11 +9,16 @@ from pensieve_docs.doctor.rules import content, frontmatter, names
 
 def check(corpus: Corpus) -> Iterator[Finding]:
     readable = [note for note in corpus.files if note.readable]
-    yield from chain.from_iterable(
-        corpus.derive(
-            "findings", lambda note: findings_of(note, corpus.text(note)), list[Finding], readable
-        )
+    of_texts = corpus.derive(
+        "text findings", lambda note: in_text(note, corpus.text(note)), list[Finding], readable
     )
+    # Cached apart, so that an edit of a body does not wait for jsonschema to load.
+    blocks = {f"{note.block_revision} {note.path}": note for note in readable}
+    of_blocks = corpus.cache.derive("block findings", blocks, in_block, list[Finding])
+    for of_text, of_block in zip(of_texts, of_blocks, strict=True):
+        yield from of_text
+        if of_block and all(finding.code != "IO-002" for finding in of_text):
+            yield from of_block
     # A file that cannot be opened has no revision to cache by.
     for note in corpus.files:
         if not note.readable:
@@ -22,9 +26,11 @@ def check(corpus: Corpus) -> Iterator[Finding]:
             yield in_note(flaw.code, note, flaw.line, flaw.message, fix=flaw.fix)
 
 
-def findings_of(note: Note, text: str) -> list[Finding]:
-    findings = [*names.check(note), *content.secrets(note)]
+def in_text(note: Note, text: str) -> list[Finding]:
     # Half of a conflicted note is the other side's, so its other faults mean little.
-    if conflicts := list(content.conflicts(note, text)):
-        return findings + conflicts
-    return [*findings, *frontmatter.check(note), *content.check(note, text)]
+    faults = list(content.conflicts(note, text)) or content.check(note, text)
+    return [*names.check(note), *content.secrets(note), *faults]
+
+
+def in_block(note: Note) -> list[Finding]:
+    return list(frontmatter.check(note))

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import msgspec
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.text import digest
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.contents import ASSETS, Lazy, Page, Site, digest
+from pensieve_docs.site.contents import ASSETS, Lazy, Page, Site
 from pensieve_docs.site.graph.local import LocalGraphs
 from pensieve_docs.site.graph.network import CHANGES, Edge, Node, network_json, vis_network_file
 from pensieve_docs.site.publication import SITE_TEMPLATES

@@ -1,18 +1,20 @@
 """Fixtures that drive a real Chromium."""
 
 import os
+import re
 import shutil
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
 SUB_PATH = "/team/notes/"
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+_OUTSIDE = re.compile(r"^\w+://(?!127\.0\.0\.1:)")
+_PATIENCE = 60_000  # Milliseconds. Only a test that fails waits this long.
 
 
 def _unavailable(reason):
@@ -24,8 +26,9 @@ def _unavailable(reason):
 # Playwright keeps an event loop running, which would break later tests that start their own.
 @pytest.fixture(scope="module")
 def browser():
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=_PATIENCE)
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if not program:
         _unavailable("there is no Chromium on PATH")
@@ -40,14 +43,15 @@ def new_page(browser):
     """Opens a tab with Playwright's context options, such as `color_scheme` or `viewport`.
 
     A console error, an uncaught exception or a request to another host fails the test. Such a
-    request is never sent. A test that expects one takes it out of `page.problems`.
+    request is never sent. A test that expects one adds a part of its text to `page.excused`.
     """
     pages = []
 
     def open_tab(**options):
         page = browser.new_context(**options).new_page()
-        page.set_default_timeout(20_000)
+        page.set_default_timeout(_PATIENCE)
         page.problems = problems = []
+        page.excused = []
 
         def refuse(route):
             problems.append(f"outside request: {route.request.url}")
@@ -57,7 +61,7 @@ def new_page(browser):
             if message.type == "error":
                 problems.append(f"{message.text} ({message.location['url']})")
 
-        page.context.route(lambda url: urlsplit(url).hostname not in (None, "127.0.0.1"), refuse)
+        page.context.route(_OUTSIDE, refuse)
         page.on("console", record)
         page.on("pageerror", lambda error: problems.append(str(error)))
         pages.append(page)
@@ -66,12 +70,28 @@ def new_page(browser):
     yield open_tab
     for page in pages:
         page.context.close()
-    assert [problem for page in pages for problem in page.problems] == []
+    for page in pages:
+        assert [each for each in page.problems if not any(p in each for p in page.excused)] == []
 
 
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@contextmanager
+def held_back(page, pattern):
+    """Requests whose address matches the glob `pattern` are answered only after the block."""
+    waiting, is_held = [], True
+    page.route(pattern, lambda route: waiting.append(route) if is_held else route.continue_())
+    yield
+    is_held = False
+    for route in waiting:
+        route.continue_()
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 128  # The default is less than one page asks for at once.
 
 
 class _UnderSubPath(SimpleHTTPRequestHandler):
@@ -94,7 +114,7 @@ def host():
 
         def serve(folder):
             handler = partial(_UnderSubPath, directory=folder)
-            server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+            server = stack.enter_context(_Server(("127.0.0.1", 0), handler))
             threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
             stack.callback(server.shutdown)
             return f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
@@ -116,6 +136,8 @@ def axe(node_modules):
     """Lists a page's serious and critical accessibility violations."""
 
     def violations(page):
+        # A colour that is still fading in would be measured halfway.
+        page.add_style_tag(content="*, ::before, ::after { transition: none !important; }")
         page.add_script_tag(path=node_modules / "axe-core/axe.min.js")
         found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
         return [

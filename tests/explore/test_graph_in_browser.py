@@ -1,4 +1,4 @@
-import re
+from functools import partial
 
 import pytest
 from playwright.sync_api import expect
@@ -84,7 +84,7 @@ def test_filters_are_kept_in_the_address(page, chain):
     page.get_by_role("checkbox", name="Maxims").uncheck()
     expect(counts).to_have_text("Notes: 3 · Links: 1")
     page.get_by_role("combobox", name="Tags").select_option("red")
-    assert page.url == f"{chain}graph/?hide-layers=maxim&hide-relations=mentions&tag=red"
+    page.wait_for_url(f"{chain}graph/?hide-layers=maxim&hide-relations=mentions&tag=red")
 
     open_graph(page, page.url)
     assert listed(page) == {"Beta"}
@@ -100,7 +100,7 @@ def test_find_focuses_to_a_depth_and_back_undoes_it(page, chain):
     assert listed(page) == {"Alpha", "Beta"}
     page.get_by_role("combobox", name="Depth").select_option("2")
     assert listed(page) == {"Alpha", "Beta", "Gamma"}
-    assert page.url == f"{chain}graph/?focus=maxims/a&depth=2"
+    page.wait_for_url(f"{chain}graph/?focus=maxims/a&depth=2")
 
     page.go_back()
     expect(page.locator("pensieve-graph li")).to_have_count(4)
@@ -125,8 +125,26 @@ def test_the_pointer_shows_focuses_and_opens(page, chain):
     page.keyboard.up("Shift")
     assert listed(page) == {"Gamma", MARKUP}
 
-    page.mouse.click(*point_of(page, "knowledge/c"))
+    page.mouse.click(*point_of(page, "knowledge/c"), delay=400)  # However slow, it is a click.
     page.wait_for_url(f"{chain}knowledge/c/")
+
+
+def test_a_drag_opens_nothing_and_a_held_finger_focuses(new_page, chain):
+    page = new_page(has_touch=True)
+    open_graph(page, f"{chain}graph/")
+    x, y = point_of(page, "knowledge/c")
+    page.mouse.move(x, y)
+    page.mouse.down()
+    page.mouse.move(x + 40, y, steps=4)
+    page.mouse.up()
+    page.wait_for_url(lambda url: "?at=" in url)
+
+    x, y = point_of(page, "maxims/a")
+    touch = partial(page.context.new_cdp_session(page).send, "Input.dispatchTouchEvent")
+    touch({"type": "touchStart", "touchPoints": [{"x": x, "y": y}]})
+    page.wait_for_url(f"{chain}graph/?focus=maxims/a&depth=1")
+    touch({"type": "touchEnd", "touchPoints": []})
+    assert listed(page) == {"Alpha", "Beta"}
 
 
 def test_colours_follow_the_layer_and_the_theme(page, chain):
@@ -136,11 +154,13 @@ def test_colours_follow_the_layer_and_the_theme(page, chain):
     assert light == dot_colour(row) != colour_at(page, "decisions/b")
 
     page.get_by_title("Switch to dark mode").click()
+    expect(page.locator("body")).to_have_attribute("data-md-color-scheme", "slate")
     assert colour_at(page, "maxims/a") == dot_colour(row) != light
 
 
 def test_zoom_reveals_labels_and_the_graph_then_rests(page, crowd):
     page.add_init_script(SPY)
+    page.clock.install()
     open_graph(page, f"{crowd}graph/")
     assert 0 < page.evaluate("drawn.labels.size") < 100
     assert not page.evaluate("drawn.labels.has('Note 249')")
@@ -149,15 +169,14 @@ def test_zoom_reveals_labels_and_the_graph_then_rests(page, crowd):
     for _ in range(20):
         page.mouse.wheel(0, -100)
     page.mouse.move(0, 0)
-    page.wait_for_url(re.compile(r"\?at="))
-    page.wait_for_function("drawn.labels.has('Note 249')")
+    page.clock.run_for(1000)
+    assert page.evaluate("drawn.labels.has('Note 249')")
 
-    page.wait_for_timeout(400)
     frames, place = page.evaluate("drawn.frames"), point_of(page, "knowledge/n249")
-    page.wait_for_timeout(400)
+    page.clock.run_for(1000)
     assert page.evaluate("drawn.frames") == frames
 
-    open_graph(page, page.url)
+    open_graph(page, page.evaluate("location.href"))
     assert point_of(page, "knowledge/n249") == pytest.approx(place, abs=3)
 
 
@@ -185,7 +204,7 @@ def test_the_local_graph_needs_no_script(new_page, chain):
     page.get_by_role("list", name="Notes linked from here").get_by_role("link").click()
     page.get_by_role("link", name="Open in the graph").click()
 
-    assert page.url == f"{chain}graph/?focus=knowledge/c"
+    page.wait_for_url(f"{chain}graph/?focus=knowledge/c")
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 360), ("dark", 1280)])

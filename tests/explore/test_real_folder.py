@@ -15,19 +15,19 @@ def test_a_reader_searches_follows_links_and_opens_a_note_from_the_graph(page, v
     page.keyboard.press("Enter")
     page.wait_for_url(f"{site}{source.key}/")
 
-    page.locator(f"[data-pensieve-body] a[href$='{target.key}/']").first.click()
-    expect(page.locator("h1").first).to_have_text(target.title)
+    # By keyboard: a pointer left over a link would open a preview, which might cover the next.
+    for links, note in (("[data-pensieve-body]", target), (".pv-backlinks", source)):
+        page.locator(f"{links} a[href$='{note.key}/']").first.press("Enter")
+        page.wait_for_url(f"{site}{note.key}/")
+        expect(page.locator("h1").first).to_have_text(note.title)
 
-    page.locator(f".pv-backlinks a[href$='{source.key}/']").click()
-    expect(page.locator("h1").first).to_have_text(source.title)
-
-    page.get_by_role("link", name="Graph", exact=True).click()
+    page.get_by_role("link", name="Graph", exact=True).press("Enter")
     graph = page.locator("pensieve-graph[data-state=ready]")
     expect(graph.get_by_role("status")).to_contain_text("Notes: 51")
     page.mouse.click(**graph.evaluate("(graph, key) => graph.pointOf(key)", target.key))
     page.wait_for_url(f"{site}{target.key}/")
 
-    page.get_by_role("button", name="Search").click()
+    page.keyboard.press("/")
     for query in ("maeSetVar", "OSSHNL-109", "仿真"):
         page.get_by_role("combobox", name="Search").fill(query)
         expect(page.locator("a[role=option]").first).to_contain_text(query)

@@ -2,6 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mkdocs_pensieve.runner import build_site
+from tests.browser import held_back
 from tests.support import FAKE_TOKEN
 
 MARKUP = '<img src=x onerror="alert(1)"> {{ 7*7 }} </script>'
@@ -96,17 +97,42 @@ def test_filters_narrow_a_query_or_list_by_themselves(page, site):
     assert search(page, "") == ["Cache eviction"]
 
 
-def test_the_keyboard_is_enough(page, site):
-    page.goto(f"{site}knowledge/a/")
-    page.keyboard.press("Control+k")
-    page.keyboard.press("Escape")
-    expect(page.locator(".pv-search")).to_be_hidden()
-
-    page.keyboard.type("/cache eviction")
-    for key in ("ArrowDown", "ArrowDown", "ArrowUp", "Enter"):
+def press(page, *keys):
+    for key in keys:
         page.keyboard.press(key)
 
+
+@pytest.mark.parametrize("late", ["dialog.js", "index.json", "pages/*"])
+def test_the_keyboard_is_enough_whatever_arrives_late(page, site, late):
+    page.goto(f"{site}knowledge/a/")
+    with held_back(page, f"**/search/{late}"):
+        press(page, "Control+k", "Escape")
+        expect(page.locator(".pv-search")).to_be_hidden()
+
+        page.keyboard.type("/cache")
+        press(page, "ArrowDown")  # The next letter starts from the top again.
+        page.keyboard.type(" eviction")
+        press(page, "ArrowDown", "ArrowDown", "ArrowUp", "Enter", "x")
+
     page.wait_for_url(f"{site}maxims/d/")
+
+
+def test_early_keys_go_past_the_first_results_and_escape_takes_enter_back(page, site):
+    page.goto(site)
+    with held_back(page, "**/search/dialog.js"):
+        page.keyboard.type("/filler")
+        press(page, *["ArrowDown"] * 10, "Enter", "Escape")
+        page.evaluate("addEventListener('click', () => console.error('followed'))")
+
+    expect(page.locator("#pv-results [aria-selected=true]")).to_have_id("pv-result-10")
+
+
+def test_a_click_before_the_script_still_opens_the_dialog(page, site):
+    with held_back(page, "**/search/search.js"):
+        page.goto(site, wait_until="commit")
+        page.get_by_role("button", name="Search").click()
+
+    expect(page.get_by_role("combobox", name="Search")).to_be_focused()
 
 
 def test_an_excerpt_marks_the_match_and_leads_to_its_section(page, site):
@@ -134,7 +160,7 @@ def test_text_stays_text(page, site):
 def test_only_what_a_query_needs_is_loaded(page, site):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
-    page.goto(site, wait_until="networkidle")
+    page.goto(site)
     assert not [url for url in asked if "/search/" in url and not url.endswith((".js", ".css"))]
 
     assert len(search(page, "filler")) == 8
@@ -148,13 +174,13 @@ def test_only_what_a_query_needs_is_loaded(page, site):
 
 def test_a_failed_download_is_reported_and_tried_again(page, site):
     page.goto(site)
-    page.route("**/search/terms/*", lambda route: route.fulfill(status=503))
-    page.keyboard.type("/netlist")
+    page.route("**/search/terms/*", lambda route: route.fulfill(status=503), times=1)
+    page.excused.append("503")
+    page.keyboard.press("/")
+    page.get_by_role("combobox", name="Search").fill("netlist")
     expect(page.locator(".pv-search [role=status]")).to_contain_text("could not be loaded")
 
-    page.unroute("**/search/terms/*")
     assert search(page, "memory") == ["Memory"]
-    page.problems[:] = [problem for problem in page.problems if "503" not in problem]
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 360)])
@@ -186,5 +212,6 @@ def test_it_replaces_the_search_of_a_host_site(page, folder, host):
     page.get_by_role("radio", name="Other pages").check()
     assert sorted(titles(page)) == ["Q&A", "Welcome"]
     page.get_by_role("radio", name="Knowledge").check()
+    assert titles(page) == ["Auth"]
     page.get_by_role("option", name="Auth").click()
     page.wait_for_url(f"{site}pensieve/knowledge/auth/index.html")

@@ -5,6 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser import held_back
 from tests.site.reading import Published
 from tests.support import Folder
 
@@ -38,8 +39,6 @@ def lock(path: str = "a") -> None:  # {"long " * 40}
 
 [^1]: A footnote.
 """
-
-expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -83,16 +82,27 @@ def test_an_index_filters_and_sorts_across_its_pages(page, address):
     page.get_by_placeholder("Filter by").fill("FACT 10")
     expect(titles).to_have_text([f"Fact {n}" for n in (10, 100, 101, 102, 103)])
     page.locator("select[name=status]").select_option("archived")
+    page.wait_for_url(lambda url: "status=archived" in url)
     page.reload()
     expect(titles).to_have_text(["Fact 103"])
     titles.click()
     expect(page.locator("h1")).to_have_text("Fact 103")
 
-    page.goto(f"{address}tags/")
-    page.get_by_placeholder("Filter tags").fill("bul")
-    page.locator(".pv-tag").click()
-    page.get_by_placeholder("Filter by").fill("locks")
+
+@pytest.mark.parametrize("late", ["lists.js", "lists/*.json"])
+def test_a_filter_counts_even_if_typed_before_its_script_or_data(page, address, late):
+    with held_back(page, f"**/{late}"):
+        page.goto(f"{address}tags/bulk/", wait_until="commit")
+        page.get_by_placeholder("Filter by").fill("fact")
+        page.get_by_placeholder("Filter by").fill("locks")
     expect(page.locator("output")).to_have_text("0 of 104")
+
+
+def test_tags_are_filtered_from_the_first_key(page, address):
+    with held_back(page, "**/lists.js"):
+        page.goto(f"{address}tags/", wait_until="commit")
+        page.get_by_placeholder("Filter tags").fill("bul")
+    expect(page.locator(".pv-tag")).to_have_text(["bulk 104"])
 
 
 def test_it_reads_without_javascript(new_page, address):
@@ -157,6 +167,6 @@ def test_search_and_styles_work_under_another_theme(page, folder, host):
     folder.write("mkdocs.yml", f"site_name: Docs\ntheme: {theme}\nplugins: [pensieve]")
     page.goto(host(Published.of(folder).root))
     page.get_by_role("button", name="Search").click()
-    page.keyboard.type("locks")
+    page.get_by_role("combobox", name="Search").fill("locks")
     page.locator("#pv-results").get_by_role("option", name="Locks").click()
     expect(page.locator(".pv-facts").first).to_have_css("display", "flex")

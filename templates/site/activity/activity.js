@@ -7,8 +7,8 @@ async function refresh() {
   if (!shown || document.hidden) return;
   const response = await fetch(`?since=${shown.dataset.revision}`);
   const news = response.ok && (await response.text());
-  // A selection is probably a command that is about to be copied.
-  if (!news || !getSelection().isCollapsed) return;
+  // A click that has begun would be lost, as would a command that is selected to be copied.
+  if (!news || shown.matches(":active") || !getSelection().isCollapsed) return;
   const opened = [...shown.querySelectorAll("details[open]")].map((each) => each.id);
   const focused = document.activeElement?.closest("details")?.id;
   shown.outerHTML = news;

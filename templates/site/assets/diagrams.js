@@ -7,7 +7,9 @@
     return new Promise((resolve) => {
       const script = document.createElement("script");
       script.src = new URL(address, new URL(root, location.href));
-      script.onload = script.onerror = () => resolve(window.mermaid);
+      script.onload = () => resolve(window.mermaid);
+      // Without the library, `window.mermaid` may be a heading of that name.
+      script.onerror = () => resolve(undefined);
       document.head.append(script);
     });
   }

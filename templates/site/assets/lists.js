@@ -53,15 +53,34 @@
       .sort(order[sort]);
   }
 
+  /** Keeps the form's choices in the address, and calls `show` with them, typed early or late. */
+  function watch(form, show) {
+    const initial = { filter: "", status: "", sort: form.elements.sort.options[0].value };
+    const choices = () => Object.fromEntries(new FormData(form));
+    const changed = () => Object.entries(choices()).filter(([name, value]) => value !== initial[name]);
+
+    function update() {
+      const query = new URLSearchParams(changed()).toString();
+      history.replaceState(history.state, "", query ? `?${query}` : location.pathname);
+      show(choices(), Boolean(query));
+    }
+
+    for (const [name, value] of new URLSearchParams(location.search)) {
+      const field = Object.hasOwn(initial, name) && form.elements[name];
+      if (!field || field.value !== initial[name]) continue;
+      if (!field.options || [...field.options].some((each) => each.value === value)) field.value = value;
+    }
+    form.addEventListener("input", update);
+    form.addEventListener("submit", (event) => event.preventDefault());
+    if (changed().length) update();
+  }
+
   function setUpListing(form) {
     const listing = JSON.parse(form.dataset.listing);
     const [filtered, unfiltered] = form.parentElement.querySelectorAll(".pv-filtered, .pv-unfiltered");
     const [list, more] = filtered.children;
     const count = form.querySelector("output");
-    const values = () => Object.fromEntries(new FormData(form));
-    const initial = { filter: "", status: "", sort: form.elements.sort.options[0].value };
-    const changed = () => Object.entries(values()).filter(([name, value]) => value !== initial[name]);
-    let loading, chosen;
+    let loading, chosen, latest;
 
     function showMore() {
       const shown = list.children.length;
@@ -69,31 +88,23 @@
       more.hidden = list.children.length === chosen.length;
     }
 
-    async function update() {
-      const query = new URLSearchParams(changed()).toString();
-      history.replaceState(history.state, "", query ? `?${query}` : location.pathname);
+    more.addEventListener("click", showMore);
+    watch(form, async (choices, isFiltered) => {
+      latest = choices;
       const entries = await (loading ??= fetchEntries(listing).catch(() => undefined));
+      if (choices !== latest) return;
       if (!entries) {
         loading = undefined;
         count.value = listing.words.load_failed;
         return;
       }
-      chosen = choose(entries, values(), listing.day);
+      chosen = choose(entries, choices, listing.day);
       list.replaceChildren();
       showMore();
-      unfiltered.hidden = changed().length > 0;
-      filtered.hidden = !unfiltered.hidden;
+      [filtered.hidden, unfiltered.hidden] = [!isFiltered, isFiltered];
       const matches = listing.words.matches.replace("{count}", chosen.length).replace("{total}", entries.length);
-      count.value = filtered.hidden ? "" : matches;
-    }
-
-    for (const [name, value] of new URLSearchParams(location.search)) {
-      const field = Object.hasOwn(initial, name) && form.elements[name];
-      if (field && (!field.options || [...field.options].some((each) => each.value === value))) field.value = value;
-    }
-    form.addEventListener("input", update);
-    more.addEventListener("click", showMore);
-    if (changed().length) update();
+      count.value = isFiltered ? matches : "";
+    });
   }
 
   function setUpTags(form) {
@@ -101,18 +112,15 @@
     const byName = [...list.children];
     const uses = (item) => Number(item.querySelector("small").textContent);
     const byUse = [...byName].sort((a, b) => uses(b) - uses(a));
-    form.addEventListener("input", () => {
-      const { filter, sort } = form.elements;
-      const matches = (item) => fold(item.firstChild.firstChild.data).includes(fold(filter.value.trim()));
-      list.replaceChildren(...(sort.value === "count" ? byUse : byName).filter(matches));
+    watch(form, ({ filter, sort }) => {
+      const matches = (item) => fold(item.firstChild.firstChild.data).includes(fold(filter.trim()));
+      list.replaceChildren(...(sort === "count" ? byUse : byName).filter(matches));
     });
   }
 
   function setUp() {
-    for (const form of document.querySelectorAll(".pv-toolbar:is([data-listing], [data-tags])")) {
-      form.addEventListener("submit", (event) => event.preventDefault());
-      (form.dataset.listing ? setUpListing : setUpTags)(form);
-    }
+    document.querySelectorAll(".pv-toolbar[data-listing]").forEach(setUpListing);
+    document.querySelectorAll(".pv-toolbar[data-tags]").forEach(setUpTags);
   }
 
   // With Material's instant navigation, pages change without a reload.

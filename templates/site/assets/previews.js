@@ -97,4 +97,7 @@
   document.addEventListener("click", (event) => card?.contains(event.target) || close());
   document.addEventListener("keydown", (event) => event.key === "Escape" && close());
   document.addEventListener("scroll", () => card && place(), { passive: true });
+
+  const reachedEarly = document.querySelector("a.pv-link:focus-visible");
+  if (reachedEarly) arrive({ target: reachedEarly });
 })();

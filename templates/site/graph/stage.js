@@ -1,6 +1,7 @@
 // The canvas. vis-network moves the camera and draws the foreground: the most linked nodes in
 // view, with their typed arrows. It slows down past a few hundred, so the rest is a backdrop.
 
+import { watchGestures } from "./gestures.js";
 import { paintLabels } from "./labels.js";
 import { contains, paintBackdrop, paintSpotlight } from "./paint.js";
 
@@ -32,12 +33,7 @@ export class Stage extends EventTarget {
     network.on("afterDrawing", (context) => this.#paintAbove(context));
     network.on("zoom", () => this.#moved());
     network.on("dragEnd", () => this.#moved());
-    network.on("click", ({ pointer, event }) => this.#emit("pick", pointer.DOM, event.srcEvent));
-    network.on("hold", ({ pointer }) => this.#emit("hold", pointer.DOM));
-    element.addEventListener("pointermove", (event) => {
-      if (!event.buttons) this.#emit("point", { x: event.offsetX, y: event.offsetY });
-    });
-    element.addEventListener("pointerleave", () => this.#emit("point", { x: -1e6, y: -1e6 }));
+    watchGestures(element, network, (...gesture) => this.#emit(...gesture));
     element.querySelector(".vis-network").removeAttribute("tabindex");
   }
 
@@ -52,6 +48,7 @@ export class Stage extends EventTarget {
 
   /** Without a camera, all of the scene is in view. */
   show(scene, look, camera) {
+    clearTimeout(this.#timer);
     [this.#scene, this.#look, this.#spotlit] = [undefined, look, undefined];
     this.#network.setSize(`${this.#element.clientWidth}px`, `${this.#element.clientHeight}px`);
     const { x, y, scale } = camera ?? this.#fitting(scene);

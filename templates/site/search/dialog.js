@@ -1,4 +1,4 @@
-// The search dialog: a combobox, two filters and a list of results that grows as it is scrolled.
+// Answers what the search dialog is asked, and reports how that went.
 
 import { Index } from "./index.js";
 import { rank } from "./rank.js";
@@ -18,30 +18,14 @@ export class SearchDialog {
     this.#words = JSON.parse(dialog.dataset.words);
     this.#form = this.#dialog.querySelector("form");
     this.#results = new Results(this.#dialog, this.#form.query, this.#words);
-    this.#form.addEventListener("input", (event) => event.isComposing || this.refresh());
-    this.#form.addEventListener("compositionend", () => this.refresh());
-    this.#form.query.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
-  async #onKey(event) {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (event.isComposing || !step) return;
-    event.preventDefault();
-    await this.#searching;
-    this.#results.move(step);
-  }
-
-  /** Opens the selected result, once there is one for what has been typed. */
-  async follow() {
-    await this.#searching;
-    this.#results.follow();
-  }
-
-  refresh() {
+  /** Returns at once, so that the next question need not wait for an answer that nobody wants. */
+  ask(question) {
     const turn = ++this.#turn;
     const isCurrent = () => turn === this.#turn;
     this.#dialog.dataset.state = "searching";
-    this.#searching = this.#search(isCurrent).catch(() => {
+    this.#searching = this.#search(question, isCurrent).catch(() => {
       this.#index = undefined;
       if (!isCurrent()) return;
       this.#results.clear();
@@ -49,9 +33,20 @@ export class SearchDialog {
     });
   }
 
-  async #search(isCurrent) {
+  async move(step) {
+    await this.#searching;
+    await this.#results.move(step);
+  }
+
+  /** Opens the selected result, unless the reader has given up waiting for it. */
+  async follow() {
+    await this.#searching;
+    if (this.#dialog.open) this.#results.follow();
+  }
+
+  async #search({ query, layer, tag }, isCurrent) {
     const index = await (this.#index ??= this.#openIndex());
-    const [query, layer, tag] = ["query", "layer", "tag"].map((name) => this.#form[name].value);
+    if (!isCurrent()) return;
     const filters = [layer, tag].filter(Boolean);
     const { pages, isPartial } = await rank(index, query, filters);
     if (!isCurrent()) return;
@@ -72,9 +67,11 @@ export class SearchDialog {
       choice.parentElement.hidden =
         Boolean(choice.value) && !layers.includes(choice.value.slice(1));
     }
-    this.#form.tag.length = 1;
-    for (const tag of tags) this.#form.tag.add(new Option(tag, `#${tag}`));
-    this.#form.tag.hidden = !tags.length;
+    const menu = this.#form.tag;
+    const chosen = menu.value; // After a failure, the index is opened again.
+    menu.length = 1;
+    for (const tag of tags) menu.add(new Option(tag, `#${tag}`, false, `#${tag}` === chosen));
+    menu.hidden = !tags.length;
     return index;
   }
 

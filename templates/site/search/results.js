@@ -46,7 +46,8 @@ export class Results {
     this.#input.removeAttribute("aria-activedescendant");
   }
 
-  move(step) {
+  async move(step) {
+    if (step > 0 && this.#selected && !this.#selected.nextSibling) await this.#grow();
     const row = step > 0 ? this.#selected?.nextSibling : this.#selected?.previousSibling;
     if (!row) return;
     this.#select(row);
@@ -110,9 +111,10 @@ export class Results {
     excerpt.append(...highlight(text, pattern));
   }
 
+  /** Scrolling and the keyboard may both ask for the same rows. */
   async #grow() {
-    const answer = this.#answer;
-    const rows = await this.#rowsFrom(answer, this.#list.children.length);
-    if (answer === this.#answer) this.#append(rows);
+    const [answer, start] = [this.#answer, this.#list.children.length];
+    const rows = await this.#rowsFrom(answer, start);
+    if (answer === this.#answer && start === this.#list.children.length) this.#append(rows);
   }
 }

@@ -1,21 +1,30 @@
-// Runs on every page, and only opens the dialog. What searches is loaded on first use.
+// Runs on every page, and takes all of the reader's input. What searches is loaded on first use.
 {
   const dialog = document.querySelector(".pv-search");
   const form = dialog.querySelector("form");
+  const STEPS = { ArrowDown: 1, ArrowUp: -1 };
+  let loading, queue;
 
-  let loading;
-  const load = () => (loading ??= import("./dialog.js").then((m) => new m.SearchDialog(dialog)));
+  /** Input acts in the order given, however late the module or an answer arrives. */
+  const inTurn = (act) => {
+    loading ??= import("./dialog.js").then(({ SearchDialog }) => new SearchDialog(dialog));
+    queue = Promise.all([loading, queue])
+      .then(([search]) => act(search))
+      .catch(() => {
+        dialog.dataset.state = "failed";
+        dialog.querySelector("[role=status]").textContent = dialog.dataset.failure;
+      });
+  };
+
+  const ask = () => {
+    const question = Object.fromEntries(new FormData(form));
+    inTurn((search) => search.ask(question));
+  };
 
   const open = () => {
     if (!dialog.open) dialog.showModal();
     form.query.select();
-    load().then(
-      (search) => search.refresh(),
-      () => {
-        dialog.dataset.state = "failed";
-        dialog.querySelector("[role=status]").textContent = dialog.dataset.failure;
-      },
-    );
+    ask();
   };
 
   const isShortcut = (event) => {
@@ -31,9 +40,16 @@
     event.preventDefault();
     open();
   });
-  form.addEventListener("submit", async (event) => {
+  form.addEventListener("input", (event) => event.isComposing || ask());
+  form.addEventListener("compositionend", ask);
+  form.query.addEventListener("keydown", (event) => {
+    if (event.isComposing || !(event.key in STEPS)) return;
     event.preventDefault();
-    (await load()).follow();
+    inTurn((search) => search.move(STEPS[event.key]));
+  });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    inTurn((search) => search.follow());
   });
   dialog.addEventListener("click", ({ target, ctrlKey, metaKey }) => {
     const isLeaving = target.closest("a") && !ctrlKey && !metaKey;
@@ -43,5 +59,7 @@
   dialog.addEventListener("keydown", (event) => event.key === "k" || event.stopPropagation());
 
   form.query.value = new URLSearchParams(location.search).get("q") ?? "";
-  if (form.query.value) open();
+  // A button that has the focus without its ring was clicked before this script arrived.
+  const wasClicked = document.querySelector("[data-pensieve-search]:focus:not(:focus-visible)");
+  if (form.query.value || wasClicked) open();
 }

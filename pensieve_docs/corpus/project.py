@@ -1,6 +1,7 @@
 """Where a project, its notes and its machine-local state are."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -9,6 +10,8 @@ from typing import Self
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+
+_SQLITE_JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 
 
 @dataclass(frozen=True)
@@ -38,14 +41,14 @@ class Project:
         # repository, so it stays unresolved and `contains` rejects it if it is a link elsewhere.
         def choose(given: str | Path | None, variable: str, default: Path) -> Path:
             moved = given or os.environ.get(variable)
-            return (folder / moved).resolve() if moved else default
+            return outside_git((folder / moved).resolve()) if moved else default
 
         data = choose(data_root, "PENSIEVE_DATA_ROOT", folder / SCHEMA.folder)
         if data.drive.lower() != folder.drive.lower():
             cause = f"The notes in {data} are not on the same drive as the project."
             raise PensieveError(cause, f"Keep them on {folder.drive}, and name that folder.")
         state = choose(state_root, "PENSIEVE_STATE_ROOT", data / SCHEMA.state_folder)
-        return cls(folder, data, state)
+        return cls(outside_git(folder), data, state)
 
     @cached_property
     def data_path(self) -> str:
@@ -88,7 +91,40 @@ class Project:
             self.state_root.mkdir(parents=True, exist_ok=True)
             (self.state_root / ".gitignore").write_bytes(b"*\n")
         path.parent.mkdir(parents=True, exist_ok=True)
+        if path.suffix == ".sqlite":
+            _discard_planted_journals(path)
         return path
+
+
+def outside_git(path: Path) -> Path:
+    """`path`, unless it is among git's own files. A work tree that is kept there is not."""
+    real = Path(os.path.realpath(path))
+    for folder in (real, *real.parents):
+        if folder.name.lower() == ".git":
+            cause = "This path is in .git/, where only git may write."
+            raise PensieveError(cause, "Name one outside it.", path=str(path))
+        if os.path.lexists(folder / ".git"):
+            break
+    return path
+
+
+def _discard_planted_journals(database: Path) -> None:
+    """SQLite acts on the files beside a database as it opens it, before we can judge its content.
+
+    It deletes the file, anywhere on the disk, that a journal names as its "super-journal". Only a
+    transaction over several databases has one, so a journal of ours never does.
+    """
+    for ending in ("-journal", "-wal", "-shm"):
+        file = Path(f"{database}{ending}")
+        if file.is_symlink() or (file.is_file() and _names_super_journal(file)):
+            file.unlink(missing_ok=True)
+
+
+def _names_super_journal(journal: Path) -> bool:
+    with suppress(OSError), journal.open("rb") as file:  # Its transaction may just have ended.
+        file.seek(-len(_SQLITE_JOURNAL_MAGIC), os.SEEK_END)
+        return file.read() == _SQLITE_JOURNAL_MAGIC
+    return False
 
 
 def _search(start: Path) -> Path:

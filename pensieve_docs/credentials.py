@@ -2,7 +2,9 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from binascii import a2b_base64
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -22,10 +24,17 @@ class _Shape(NamedTuple):
     kind: str
     hints: tuple[str, ...]  # A substring test is far cheaper than the pattern, so it goes first.
     pattern: str
+    confirm: Callable[[str], bool] = bool
+
+
+def _is_login(encoded: str) -> bool:
+    """Whether it is a name and a password, and not a word or the usual example."""
+    password = _LOGIN.fullmatch(a2b_base64(encoded).decode(errors="replace"))
+    return bool(password and not _PLACEHOLDER.search(password[0]))
 
 
 # `\b` would fail next to Chinese and to the `_` of emphasis, which are word characters to `re`.
-_START, _END = r"(?<![A-Za-z0-9-])", r"(?![A-Za-z0-9])"
+_START, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 _MIXED = r"(?=[\w+/-]{0,99}\d)(?=[\w+/-]{0,99}[a-z])(?=[\w+/-]{0,99}[A-Z])"
 _GAP = r"(?>(?:[\s>]|\\n)*)"  # Between the lines of a key: also in a quote, or in JSON.
 _NAME = (
@@ -48,15 +57,22 @@ _SHAPES = (
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
         rf"{_START}(gh[pousr]_[A-Za-z0-9]{{36,}}|github_pat_\w{{40,}})",
     ),
-    _Shape("GitLab token", ("glpat-",), rf"{_START}(glpat-[\w-]{{20,}})"),
+    _Shape("GitLab token", ("glpat-",), rf"{_START}(glpat-(?=[\w-]{{0,19}}[A-Z])[\w-]{{20,}})"),
     _Shape("Slack token", ("xox",), rf"{_START}(xox[abeprs]-\d[A-Za-z0-9-]{{16,}})"),
     _Shape("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
     _Shape("Stripe key", ("k_live_",), rf"{_START}([sr]k_live_[A-Za-z0-9]{{20,}})"),
-    _Shape("API key", ("sk-",), rf"{_START}(sk-(?:{_MIXED}[\w-]{{32,}}|[a-f0-9]{{32,}}))"),
+    _Shape(
+        "API key", ("sk-",), rf"(sk-(?<![A-Za-z0-9-]sk-)(?:{_MIXED}[\w-]{{32,}}|[a-f0-9]{{32,}}))"
+    ),
     _Shape("npm token", ("npm_",), rf"{_START}(npm_[A-Za-z0-9]{{36,}})"),
     _Shape("PyPI token", ("pypi-",), rf"{_START}(pypi-AgE[\w-]{{50,}})"),
     _Shape("Hugging Face token", ("hf_",), rf"{_START}(hf_[A-Za-z0-9]{{34,}})"),
-    _Shape("JSON web token", ("eyj",), rf"{_START}(eyJ[\w-]{{8,}}\.eyJ[\w-]{{8,}}\.[\w-]{{16,}})"),
+    _Shape(
+        "JSON web token",
+        ("eyj",),
+        # One try for each word, or `_eyJ_eyJ…` would take quadratic time.
+        rf"(?<![\w-])(?>[\w-]*?{_START}(?=eyJ))(eyJ[\w-]{{8,}}\.eyJ[\w-]{{8,}}\.[\w-]{{16,}})",
+    ),
     _Shape(
         "private key",
         ("private key",),
@@ -69,6 +85,13 @@ _SHAPES = (
         r"://[^\s:/@]{0,64}:(?=[^\s/@]{0,127}[\d!#%^&+])([^\s/@$<{\[%][^\s/@]{7,127})@[\w\[]",
     ),
     _Shape(
+        "HTTP Basic login",
+        ("basic ",),
+        r"(?:[Bb]asic|BASIC) ((?:[A-Za-z0-9+/]{4}){2,}(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)"
+        r"(?![\w+/=])",
+        _is_login,
+    ),
+    _Shape(
         "key or password",
         ("key", "secret", "token", "passw", "bearer"),
         rf"(?i:(?=[abprst])(?:(?:{_NAME})[\"'`* \t]{{0,12}}+[:=：][\"'`* \t]{{0,12}}+|bearer ))"
@@ -77,6 +100,9 @@ _SHAPES = (
 )
 # In any mix of cases, "your" would turn up by chance in a long key.
 _PLACEHOLDER = re.compile(r"[Yy]our|YOUR|(?i:xample|placeholder|redacted|changeme|x{6})|\*{4}|•")
+_LOGIN = re.compile(r"[ -9;-~]*:(?!(?i:pass|password|secret|token|open sesame)$)[ -~]*")
+_HINTS = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
+_ESCAPE = re.compile(r"\\(?=[-_.+=/])")  # As in Markdown's `ghp\_` and JSON's `\/`.
 
 
 def mask(text: str) -> str:
@@ -101,15 +127,22 @@ def find_and_mask(text: str) -> tuple[str, tuple[Credential, ...]]:
 
 
 def _spans(text: str) -> Iterator[tuple[int, int, str]]:
+    """An escape hides nothing: the text is searched without them, and spans are mapped back."""
+    matches = _ESCAPE.finditer(text) if "\\" in text else ()
+    escapes = [match.start() - earlier for earlier, match in enumerate(matches)]
+    for start, end, kind in _plain_spans(_ESCAPE.sub("", text) if escapes else text):
+        yield start + bisect_left(escapes, start), end + bisect_left(escapes, end), kind
+
+
+def _plain_spans(text: str) -> Iterator[tuple[int, int, str]]:
     lowered = text.lower()
     may_allow = SCHEMA.allow_secret in text
-    for kind, hints, pattern in _SHAPES:
-        if not any(map(lowered.__contains__, hints)):
-            continue
+    for kind, _, pattern, confirm in {shape for hint, shape in _HINTS if hint in lowered}:
         for match in re.finditer(pattern, text, re.ASCII | re.MULTILINE):
             if _PLACEHOLDER.search(match[1]) or (may_allow and _is_allowed(text, match.start())):
                 continue
-            yield *match.span(1), kind
+            if confirm(match[1]):
+                yield *match.span(1), kind
 
 
 def _is_allowed(text: str, position: int) -> bool:

@@ -1,3 +1,5 @@
+from base64 import b64encode
+
 import pytest
 
 from pensieve_docs.credentials import find_and_mask
@@ -27,6 +29,12 @@ NOISE = "Zq81mKd04Lw7Tn3Rb6Vc9Hs2Jf5Ye8Ua1Xo4Pi7G"
         ("AccountName=a;AccountKey=", NOISE + "==", ";"),
         ('"app_secret": "', NOISE[:16].encode().hex(), '"'),
         ("MAIL_API_KEY=", f"SG.{NOISE[:22]}.{NOISE}", ""),
+        ("2026-01-01-", FAKE_TOKEN, ".md"),
+        ("a\\_b ", FAKE_TOKEN.replace("_", "\\_"), "\\."),
+        ("DEPLOY\\_API\\_KEY=", f"{NOISE[:9]}\\/{NOISE}", ""),
+        ("id_token_", f"eyJ{NOISE}.eyJ{NOISE}.{NOISE}", ""),
+        ("Authorization: Basic ", b64encode(b"deploy:s3cr3t-Pa55").decode(), ""),
+        ('"authorization": "basic ', b64encode(b"ci:hunter22").decode(), '"'),
         ("redis://:", "s3cr3t-Pa55", "@cache.internal"),
         ("postgres://app:", "s3cr3t-Pa55", "@db.internal/app"),
         ("-----BEGIN RSA " + "PRIVATE KEY-----\n", NOISE * 2, "\n-----END RSA PRIVATE KEY-----"),
@@ -51,6 +59,9 @@ def test_a_credential_is_masked_in_place(before, secret, after):
         "AKIA" + "IOSFODNN7EXAMPLE",
         "ghp_" + "x" * 36,
         "task-runner-with-a-very-long-name-that-has-2-Parts",
+        "Use Basic authorization, or basic authenticating proxies",
+        "Authorization: Basic " + b64encode(b"user:password").decode(),
+        "glpat-" + "rotation-and-expiry-policy",
         "commit 0123456789abcdef0123456789abcdef01234567",
         "A key starts with -----BEGIN " + "PRIVATE KEY----- and goes on.",
         f"{FAKE_TOKEN} <!-- pensieve:allow-secret -->",

@@ -1,37 +1,51 @@
 """The files that a user names for reports. They are written around the log, so with no undo."""
 
 import os
-from contextlib import suppress
+import re
 from pathlib import Path
 
-from pensieve_docs.corpus import Project
+from pensieve_docs.corpus import Project, config
 from pensieve_docs.corpus.layout import place_of
-from pensieve_docs.corpus.tree import DiskTree
+from pensieve_docs.corpus.project import outside_git
+from pensieve_docs.doctor import baseline
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.tools import state_file
+
+_OUR_FILES = (config.FILE_NAME, baseline.FILE_NAME, state_file.FILE_NAME, ".gitignore")
+# How an earlier report starts, be it ours or the bash tool's.
+_REPORT = re.compile(
+    rb"""^\#\ Pensieve\ (?:\w+\ Report|(?:User\ Data\ )?Graph)\b
+    | \A\s*\{[^{]*"(?:status|transaction)":
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_START_BYTES = 1000
 
 
-def refuse_notes(project: Project, *destinations: Path | None) -> None:
+def require_replaceable(project: Project, *destinations: Path | None) -> None:
     """Call it before the command changes anything. None is a flag that was not given."""
     for file in filter(None, destinations):
-        if _is_placed_as_note(project, file) or _is_linked_as_note(project, file):
+        if _is_reserved(project, outside_git(file)) or _holds_other_text(file):
             raise PensieveError(
-                "Nothing was written: a report here would take the place of a note.",
-                "Name another file, outside the notes' folders.",
+                "Nothing was written: a report here would take the place of a note or other text.",
+                "Name a new file outside the notes' folders, or an earlier report.",
                 path=str(file),
             )
 
 
-def _is_placed_as_note(project: Project, file: Path) -> bool:
-    """Even if there is none yet: migrate and upgrade may be about to put one there."""
+def _is_reserved(project: Project, file: Path) -> bool:
+    """Even if there is no such file yet: the command may be about to put one there."""
     real, folder = (Path(os.path.realpath(path)) for path in (file, project.data_root))
-    return real.is_relative_to(folder) and bool(place_of(real.relative_to(folder).as_posix()))
+    inner = real.relative_to(folder).as_posix() if real.is_relative_to(folder) else ""
+    return inner in _OUR_FILES or bool(place_of(inner))
 
 
-def _is_linked_as_note(project: Project, file: Path) -> bool:
-    """A note may be a link to a file that lies elsewhere in the project."""
-    for path in DiskTree(project).walk(project.data_path) if file.is_file() else ():
-        inner = path.removeprefix(f"{project.data_path}/")
-        with suppress(OSError):  # A link that leads nowhere.
-            if place_of(inner) and file.samefile(project.root / path):
-                return True
-    return False
+def _holds_other_text(file: Path) -> bool:
+    if not file.is_file():  # Such as /dev/stdout, which reading would block.
+        return False
+    with file.open("rb") as stream:
+        start = stream.read(_START_BYTES)
+    return bool(start.strip()) and not _REPORT.search(start)
+
+
+refuse_notes = require_replaceable

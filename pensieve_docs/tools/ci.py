@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pensieve_docs import git, store
-from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.ci_contract import COMMENT_BYTES, ENTRY_PAGE, UNCHANGED
+from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.text import decode, revision_of
 from pensieve_docs.corpus.tree import DiskTree, Tree
 from pensieve_docs.errors import PensieveError
@@ -17,11 +18,6 @@ from pensieve_docs.store.change import Change
 from pensieve_docs.tools import ci_source, editing
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome, Plan
-
-# Pipelines outlive releases, so what they expect of `diff` and `preview` is fixed here.
-COMMENT_BYTES = 60_000  # GitHub takes 65,536 characters, and the pipeline adds a link.
-UNCHANGED = "<!-- pensieve:unchanged -->"
-ENTRY_PAGE = "pensieve-changes.html"
 
 PAGES_BRANCH = "pensieve-pages"
 
@@ -110,13 +106,13 @@ def write_pipeline(
     tree = DiskTree(repository)
     notices = [*_advice(pipeline, tree)]
 
-    def tool(_: Corpus | None = None) -> Plan[Pipeline]:
+    def plan() -> Plan[Pipeline]:
         return Plan(pipeline, _files(pipeline, tree, force=force))
 
     if repository == project:
-        outcome = apply(project, "ci", tool, dry_run=dry_run)
+        outcome = apply(project, "ci", lambda _: plan(), dry_run=dry_run)
     else:
-        outcome = _write_above(project, repository, tool(), dry_run=dry_run)
+        outcome = _write_above(project, repository, plan(), dry_run=dry_run)
     return replace(outcome, notices=[*outcome.notices, *notices])
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.escaping import markdown_block
 from pensieve_docs.tools.plan import Outcome, Result
 
 
@@ -42,9 +43,8 @@ def section(title: str, items: Iterable[str]) -> str:
 
 
 def diff_section(title: str, diff: str) -> str:
-    # Indented, since a line of the diff could close a fence.
-    indented = "".join(f"    {line}\n" for line in diff.splitlines())
-    return f"## {title}\n\n{indented}".rstrip() if diff else ""
+    block = markdown_block(diff.removesuffix("\n"), "diff")
+    return f"## {title}\n\n{block}" if diff else ""
 
 
 def _write(path: Path, text: str) -> None:

@@ -8,11 +8,12 @@ from pensieve_docs.changes.formats import wording
 from pensieve_docs.changes.neighbourhood import neighbourhood
 from pensieve_docs.changes.notes import Kind, NoteChange
 from pensieve_docs.changes.withholding import public
+from pensieve_docs.ci_contract import COMMENT_BYTES, UNCHANGED
 from pensieve_docs.corpus.graph import Edge
 from pensieve_docs.doctor import Finding
 from pensieve_docs.escaping import markdown_code, markdown_message, markdown_text, mermaid_label
 from pensieve_docs.schema import Severity
-from pensieve_docs.tools.ci import COMMENT_BYTES, UNCHANGED
+from pensieve_docs.wording import and_more
 
 Item = TypeVar("Item")
 
@@ -31,8 +32,7 @@ def render(comparison: Comparison) -> str:
 
 def _blocks(comparison: Comparison, picture: str, most_rows: int) -> Iterator[str]:
     def listed(items: Sequence[Item], row: Callable[[Item], str]) -> str:
-        rest = len(items) - most_rows
-        rows = [*map(row, items[:most_rows]), *([f"… and {rest:,} more"] if rest > 0 else [])]
+        rows = [*map(row, items[:most_rows]), *and_more(len(items) - most_rows)]
         return "\n".join(f"- {each}" for each in rows)
 
     def shown(title: str, items: Sequence[Item], row: Callable[[Item], str]) -> list[str]:

@@ -7,6 +7,7 @@ from pensieve_docs.changes.formats import wording
 from pensieve_docs.changes.notes import Kind, NoteChange
 from pensieve_docs.doctor.formats.text import describe
 from pensieve_docs.escaping import terminal_text
+from pensieve_docs.wording import and_more
 
 _COLOURS = {Kind.ADDED: "green", Kind.REMOVED: "red", Kind.EDITED: "yellow"}
 _MOST_ROWS = 25  # Of what follows from the changes. The changes themselves are all listed.
@@ -52,6 +53,5 @@ def _change(change: NoteChange) -> str:
 
 
 def _few(rows: list[str]) -> list[str]:
-    rest = len(rows) - _MOST_ROWS
-    more = [f"... and {rest:,} more; `--format json` lists all."] if rest > 0 else []
+    more = (f"{line}; `--format json` lists all." for line in and_more(len(rows) - _MOST_ROWS))
     return [*map(terminal_text, rows[:_MOST_ROWS]), *more]

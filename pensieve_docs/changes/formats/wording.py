@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.notes import Kind, NoteChange
+from pensieve_docs.wording import listed
 
 _MOST_NAMES = 3
 
@@ -36,8 +37,7 @@ def details(change: NoteChange, quote: Callable[[str], str]) -> Iterator[str]:
 
 
 def names(items: list[str], quote: Callable[[str], str]) -> str:
-    more = f" and {len(items) - _MOST_NAMES:,} more" if len(items) > _MOST_NAMES else ""
-    return ", ".join(map(quote, items[:_MOST_NAMES])) + more
+    return listed([quote(item) for item in items], _MOST_NAMES)
 
 
 def route(via: tuple[str, ...], quote: Callable[[str], str]) -> str:

@@ -12,6 +12,7 @@ import re
 import secrets
 
 from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.escaping import markdown_block
 from pensieve_docs.evolve.learnings.kinds import KINDS
 
 ATTRIBUTES = [f"{kind.file} merge=union" for kind in KINDS.values()]
@@ -27,11 +28,6 @@ _TABLE_RULE = re.compile(r"[\s>]*[|:-][\s|:-]*$")
 
 def new_tag() -> str:
     return f"<!--@{secrets.token_hex(4)}-->"
-
-
-def fenced(code: str, language: str = "text", indent: str = "") -> str:
-    fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
-    return f"{indent}{fence}{language}\n{code}\n{indent}{fence}"
 
 
 def tagged(entry: str) -> str:
@@ -55,7 +51,8 @@ def tagged(entry: str) -> str:
 
 def untagged(text: str) -> str:
     """What was typed, line for line."""
-    return _PRE.sub(lambda pre: fenced(html.unescape(pre[3]), pre[2], pre[1]), _TAG.sub("", text))
+    plain = _TAG.sub("", text)
+    return _PRE.sub(lambda pre: markdown_block(html.unescape(pre[3]), pre[2], pre[1]), plain)
 
 
 def _takes_comment(lines: list[str], number: int) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from pensieve_docs import wording
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
@@ -42,7 +43,7 @@ def _find(entries: list[Entry], name: str) -> Entry:
         or [entry for entry in entries if wanted and wanted in fold(f"{entry.key}\n{entry.title}")]
     )
     if len(hits) > 1:
-        keys = ", ".join(entry.key for entry in hits[:10])
+        keys = wording.listed([entry.key for entry in hits], 10)
         raise PensieveError(f"`{name}` could mean several entries.", f"Name one of: {keys}.")
     if not hits:
         raise PensieveError(f"There is no entry `{name}`.", "See `pensieve learn list`.")

@@ -12,6 +12,7 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.escaping import markdown_block
 from pensieve_docs.evolve import values
 from pensieve_docs.evolve.learnings import kinds, merging
 from pensieve_docs.evolve.learnings.kinds import KINDS
@@ -128,7 +129,7 @@ def _stored(name: str, text: str) -> str:
         return text
     headings = Document(f"{text}\n\n# End").headings
     outline = [heading.line for heading in headings if heading.level <= 3]
-    return text if outline == [text.count("\n") + 3] else merging.fenced(text, "markdown")
+    return text if outline == [text.count("\n") + 3] else markdown_block(text, "markdown")
 
 
 def _render(kind: str, title: str, fields: dict[str, str], *, chinese: bool) -> str:
@@ -139,7 +140,7 @@ def _render(kind: str, title: str, fields: dict[str, str], *, chinese: bool) -> 
     parts = [f"## {heading}"]
     for name, text in fields.items():
         parts.append(f"### {KINDS[kind].fields[name][chinese]}")
-        parts.append(merging.fenced(text) if name == "message" else text)
+        parts.append(markdown_block(text) if name == "message" else text)
     return "\n\n".join(parts)
 
 

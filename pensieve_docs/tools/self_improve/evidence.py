@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs import credentials, git, history
+from pensieve_docs import credentials, git, history, wording
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
@@ -48,11 +48,10 @@ class Evidence(Struct, frozen=True):
     def as_text(self) -> str:
         if not self.skeleton:
             return "Nothing has changed. For work that is committed, name a revision: HEAD~1."
-        more = [f"and {self.omitted_files} more"] if self.omitted_files else []
         sections = {
             f"Changed files ({self.source})": [
                 *(f"{f.status} {f.path}" for f in self.files),
-                *more,
+                *wording.and_more(self.omitted_files),
             ],
             "Commits": [f"{c.commit} {c.message}".replace("\n", "\n    ") for c in self.commits],
             "Notes that cite these files, and may need an update": [

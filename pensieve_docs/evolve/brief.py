@@ -36,11 +36,14 @@ def resume(id: str | None = None, *, project: ProjectLike = None) -> Brief:
     journal = Journal(project)
     tasks = journal.unfinished() if id is None else [_named(journal, checked_id(id))]
     if not tasks:
+        with suppress(OSError, PensieveError):  # One that came with a clone is not ours.
+            if (journal.project.state_root / BRIEF_FILE).exists():
+                journal.project.state_path(BRIEF_FILE).unlink()
         return Brief([], {}, "")
     history = store.history(journal.project)
     notes = {task.id: _notes_in(journal.project, writes_since(task, history)) for task in tasks}
     text = credentials.mask(_render(journal.project, tasks, notes))
-    with suppress(OSError):  # A read-only checkout, or another process that writes the same.
+    with suppress(OSError, PensieveError):  # The file is only a copy of what is returned.
         disk.replace(journal.project.state_path(BRIEF_FILE), [text.encode()])
     return Brief(tasks, notes, text)
 

@@ -4,8 +4,9 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
@@ -15,6 +16,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import values
 from pensieve_docs.evolve.database import Database
 from pensieve_docs.evolve.projects import ProjectLike, project_of
+from pensieve_docs.store import checkout
 
 FILE = "buffer.sqlite"
 DEFAULT_TTL = timedelta(days=7)
@@ -59,7 +61,7 @@ class Statistics(Struct, frozen=True):
 
 class Buffer:
     def __init__(self, project: ProjectLike = None) -> None:
-        self._database = Database(project_of(project), FILE, _TABLES)
+        self._project = project_of(project)
 
     def set(
         self,
@@ -119,17 +121,17 @@ class Buffer:
     def items(self, prefix: str = "") -> list[Item]:
         """The live keys in order. Looking changes nothing, not even their access counts."""
         prefix = prefix and values.checked_name(prefix, "prefix")
-        with self._database.transaction() as database:
+        with self._transaction() as database:
             live = "instr(key, ?) = 1 AND (expires IS NULL OR expires > ?)"
             return _select(database, live, prefix, time.time())
 
     def cleanup(self) -> int:
         """Remove the expired keys, as every other change does too, and say how many they were."""
-        with self._database.transaction() as database:
+        with self._transaction() as database:
             return _remove_expired(database, time.time())
 
     def stats(self) -> Statistics:
-        with self._database.transaction() as database:
+        with self._transaction() as database:
             keys, size, accesses, stored = database.execute(
                 "SELECT count(*), total(size), total(accesses), (SELECT count(*) FROM item)"
                 " FROM item WHERE expires IS NULL OR expires > ?",
@@ -137,9 +139,27 @@ class Buffer:
             ).fetchone()
         return Statistics(keys, int(size), int(accesses), stored - keys)
 
+    def take_over(self, file: Path) -> int:
+        """Copy from another checkout's buffer the live keys that this one lacks, and count them."""
+        with Database(self._project, file, _TABLES).transaction() as other:
+            _select(other, "TRUE")  # Damage there must not spread to this one.
+            rows = other.execute("SELECT * FROM item").fetchall()
+        with self._cleaned(create=True) as (database, now):
+            insertion = f"INSERT OR IGNORE INTO item VALUES ({', '.join('?' * 9)})"
+            taken = database.executemany(insertion, rows).rowcount - _remove_expired(database, now)
+            _refuse_overflow(database)
+        return taken
+
+    def _transaction(self, *, create: bool = False) -> AbstractContextManager[sqlite3.Connection]:
+        if create:
+            self._project.require_folder()  # Or keeping state would create `.pensieve/`.
+            checkout.place_anchor(self._project)
+        database = Database(self._project, checkout.own_buffer(self._project), _TABLES)
+        return database.transaction(create=create)
+
     @contextmanager
     def _cleaned(self, *, create: bool = False) -> Iterator[tuple[sqlite3.Connection, float]]:
-        with self._database.transaction(create=create) as database:
+        with self._transaction(create=create) as database:
             now = time.time()
             _remove_expired(database, now)
             yield database, now

@@ -18,17 +18,13 @@ _WAIT_SECONDS = 30
 @dataclass(frozen=True)
 class Database:
     project: Project
-    name: str
+    file: Path  # In the state folder.
     tables: tuple[str, ...]  # The statements that create it.
-
-    @property
-    def exists(self) -> bool:
-        return (self.project.state_root / self.name).exists()
 
     @contextmanager
     def transaction(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
         """Exclusive, and on disk when the block ends. Without `create`, no file is made."""
-        file = self._file() if create or self.exists else ":memory:"
+        file = self._checked_file() if create or self.file.exists() else ":memory:"
         try:
             with closing(sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None)) as connection:
                 # EXTRA also syncs the folder, without which a power cut can undo a commit.
@@ -42,10 +38,9 @@ class Database:
         except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
             raise self._damaged(str(error)) from None
 
-    def _file(self) -> Path:
-        self.project.require_folder()  # Or keeping state would create `.pensieve/`.
-        file, journal = (self.project.state_path(self.name + end) for end in ("", "-journal"))
-        if any(path.is_fifo() or path.is_dir() for path in (file, journal)):
+    def _checked_file(self) -> Path:
+        file = self.project.state_path(self.file.name)
+        if any(path.is_fifo() or path.is_dir() for path in (file, Path(f"{file}-journal"))):
             raise self._damaged("it is not a regular file")
         return file
 
@@ -66,5 +61,4 @@ class Database:
         return self._error(f"It is damaged: {reason}.", remedy)
 
     def _error(self, cause: str, remedy: str) -> PensieveError:
-        path = self.project.relative(self.project.state_root / self.name)
-        return PensieveError(cause, remedy, path=path)
+        return PensieveError(cause, remedy, path=self.project.relative(self.file))

@@ -14,14 +14,14 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from pensieve_docs import credentials, store
+from pensieve_docs import credentials, store, wording
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import records, values
 from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.evolve.records import STREAM, Opening, Progress, Run, Step
-from pensieve_docs.store import Kind, Record, Writer, checkout
+from pensieve_docs.store import Kind, Record, Writer, adoption, checkout
 
 TASK_BYTES = 8 * 2**20
 OPEN_BYTES = 32 * 2**20
@@ -149,6 +149,17 @@ class Journal:
         """The summaries of finished tasks, oldest first."""
         return [each.read(Run) for each in store.records(self.project, STREAM) if each.ends_run]
 
+    def adopt(self) -> adoption.Adoption:
+        """Take over the tasks and the buffer that came with a copy of the project."""
+        settled = store.left_behind(self.project)
+        with self._writer() as writer:
+            adopted = writer.adopt()
+            for file in checkout.other_buffers(self.project):
+                adopted = adopted._replace(keys=adopted.keys + self._buffer.take_over(file))
+                adopted.kept.append(adoption.put_aside(self.project, file))
+        self.notices = [notice for notice in writer.notices if notice not in settled]
+        return adopted
+
     @contextmanager
     def _writer(self) -> Iterator[Writer]:
         self.project.require_folder()  # Or keeping state would create `.pensieve/`.
@@ -177,7 +188,7 @@ class Journal:
             ended = "committed" if last.kind == Kind.COMMIT else "aborted"
             command = begin_command(id_, last.read(Run).type)
             return PensieveError(f"The task `{id_}` was {ended}.", f"Run `pensieve {command}`.")
-        others = ", ".join(task.id for task in self.unfinished()[:5])
+        others = wording.listed([task.id for task in self.unfinished()])
         remedy = f"Open one with `pensieve {begin_command(id_, 'TYPE')}`."
         cause = f"There is no open task `{id_}`."
         return PensieveError(cause, f"{remedy} Open now: {others}." if others else remedy)

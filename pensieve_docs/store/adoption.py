@@ -1,15 +1,17 @@
-"""Logs that came with a copy, a clone or a restored backup.
+"""Logs and buffers that came with a copy, a clone or a restored backup.
 
-Their writes are never replayed. Their other runs are taken over only when the user asks, since a
+Their writes are never replayed. All else in them is taken over only when the user asks, since a
 cloned repository could have put any text there, and agents read it.
 """
 
 from datetime import UTC, datetime
 from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from pensieve_docs import wording
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import checkout, compaction
 from pensieve_docs.store.log import Log
@@ -20,29 +22,31 @@ class Adoption(NamedTuple):
     finished: int  # Runs taken over.
     open: list[str]
     skipped: list[str]  # Open runs whose id has been used here since.
-    kept: list[str]  # Where the logs are now.
+    kept: list[str]  # Where the logs and buffers are now.
+    keys: int = 0  # Taken over from buffers.
 
     def as_text(self) -> str:
         if not self.kept:
-            return "There is no log from another checkout."
+            return "There is no log or buffer from another checkout."
         return "\n".join(
             [
-                f"Took over {self.finished} finished and {len(self.open)} open task(s).",
+                f"Took over {self.finished} finished and {len(self.open)} open task(s), "
+                f"and {self.keys} key(s) of the buffer.",
                 *(f"`{id_}` was left out: that id has been used here." for id_ in self.skipped),
-                *(f"The earlier log is now {path}/." for path in self.kept),
+                *(f"What was there is now {path}." for path in self.kept),
             ]
         )
 
 
 def left_behind(project: Project) -> list[str]:
-    """What the user should hear while another checkout's log lies here: one notice, or none."""
-    folders = ", ".join(project.relative(log.folder) for log in checkout.other_logs(project)[:5])
-    if not folders:
+    """What the user should hear while another checkout's data lies here: one notice, or none."""
+    paths = [log.folder for log in checkout.other_logs(project)] + checkout.other_buffers(project)
+    if not paths:
         return []
     notice = (
-        "This project was copied, cloned or restored, so its earlier log is not used: those "
-        "changes cannot be undone here, and those tasks are not shown. If the log is your own, "
-        f"`pensieve wal adopt` takes over its tasks. If not, delete {folders}."
+        "This project was copied, cloned or restored, so its earlier changes cannot be undone, and "
+        "its earlier tasks and buffer are not used. If they are your own, `pensieve wal adopt` "
+        f"takes them over. If not, delete {wording.listed(list(map(project.relative, paths)))}."
     )
     return [notice]
 
@@ -65,14 +69,14 @@ def adopt(project: Project, log: Log) -> Adoption:
         finished=sum(record.ends_run for record in taken),
         open=sorted({record.id for record in taken if not record.ends_run}),
         skipped=sorted(skipped),
-        kept=[_put_aside(project, other) for other in others],
+        kept=[put_aside(project, other.folder) for other in others],
     )
+
+
+def put_aside(project: Project, adopted: Path) -> str:
+    place = project.state_path(f"kept/adopted/{datetime.now(UTC):%Y%m%d-%H%M%S}-{adopted.name}")
+    return project.relative(adopted.rename(place))
 
 
 def _identity(record: Record) -> tuple[object, ...]:
     return record.stream, record.id, record.kind, record.time, bytes(record.data)
-
-
-def _put_aside(project: Project, log: Log) -> str:
-    place = project.state_path(f"kept/logs/{datetime.now(UTC):%Y%m%d-%H%M%S}-{log.folder.name}")
-    return project.relative(log.folder.rename(place))

@@ -22,7 +22,11 @@ def _diff(change: Change) -> Iterator[str]:
         yield f"--- {old_name}\n+++ {new_name}\n"
     else:
         for line in difflib.unified_diff(old, new, old_name, new_name):
-            yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+            yield line if line.endswith("\n") else f"{line}\n{_remark_on(line)}"
+
+
+def _remark_on(unended: str) -> str:
+    return "" if unended.endswith("\r") else "\\ No newline at end of file\n"
 
 
 def _lines(data: bytes | None) -> list[str] | None:
@@ -31,4 +35,8 @@ def _lines(data: bytes | None) -> list[str] | None:
         text = (data or b"").decode()
     except UnicodeDecodeError:
         return None
-    return None if "\0" in text else io.StringIO(credentials.mask(text), newline="\n").readlines()
+    if "\0" in text:
+        return None
+    # As git reads lines, unless that would make one line of a file whose lines end in CR.
+    ends = "" if text.count("\r") > text.count("\n") else "\n"
+    return io.StringIO(credentials.mask(text), newline=ends).readlines()

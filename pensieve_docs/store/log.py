@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from pensieve_docs.store import disk
-from pensieve_docs.store.record import VERSION, Kind, Record, decode, encode, signature
+from pensieve_docs.store.record import VERSION, Kind, Record, decode, encode, is_sound, signature
 
 SEGMENT_BYTES = 10_000_000
 
@@ -52,15 +52,13 @@ class Log:
         """Every record, or those of one stream, oldest first. Needs no lock."""
         wanted = signature(stream) if stream else b""
         contents = Contents([], [])
-        for path, data in self._snapshot():
-            # What follows the last line end is torn, or is being written at this moment.
-            for number, line in enumerate(data.split(b"\n")[:-1], 1):
-                if wanted not in line:
-                    continue
-                if not (record := decode(line)):
-                    contents.damage.append(Damage(path, number))
-                elif stream in (None, record.stream):
-                    contents.records.append(record)
+        for path, number, line in self._lines():
+            if wanted not in line:
+                continue
+            if not (record := decode(line)):
+                contents.damage.append(Damage(path, number))
+            elif stream in (None, record.stream):
+                contents.records.append(record)
         contents.records.sort(key=attrgetter("sequence"))
         return contents
 
@@ -71,6 +69,10 @@ class Log:
             for line in _lines_backward(segment.path, holding, floor):
                 if line.endswith(b"\n"):
                     yield decode(line)
+
+    def has_damage(self) -> bool:
+        """By the checksums alone, which is far quicker than `read`."""
+        return not all(is_sound(line) for _, _, line in self._lines())
 
     def since_compaction(self) -> int:
         segments = self._segments()
@@ -126,6 +128,12 @@ class Log:
             and entry.is_file(follow_symlinks=False)
         )
         return [segment for segment in found if segment.generation == found[-1].generation]
+
+    def _lines(self) -> Iterator[tuple[Path, int, bytes]]:
+        for path, data in self._snapshot():
+            # What follows the last line end is torn, or is being written at this moment.
+            for number, line in enumerate(data.split(b"\n")[:-1], 1):
+                yield path, number, line
 
     def _snapshot(self) -> list[tuple[Path, bytes]]:
         while True:

@@ -62,11 +62,16 @@ def encode(record: Record) -> bytes:
     return b"%08x %b\n" % (zlib.crc32(body), body)
 
 
+def is_sound(line: bytes) -> bool:
+    """Whether its checksum is right."""
+    return line[:9] == b"%08x " % zlib.crc32(line[9:].removesuffix(b"\n"))
+
+
 def decode(line: bytes) -> Record | None:
     """The record on this line, or None if the line is damaged."""
-    body = line[9:].removesuffix(b"\n")
-    if line[:9] != b"%08x " % zlib.crc32(body):
+    if not is_sound(line):
         return None
+    body = line[9:]
     try:
         if _VERSIONED.decode(body).version > VERSION:
             raise PensieveError(

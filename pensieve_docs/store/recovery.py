@@ -27,6 +27,10 @@ def awaiting(project: Project) -> Transaction | None:
         return _unfinished(project)
 
 
+def finds_damage(project: Project) -> bool:
+    return checkout.own_log(project).has_damage()
+
+
 def recover(project: Project, log: Log) -> list[str]:
     """Safe to interrupt and to run again. Returns what the user should be told."""
     torn = log.drop_torn_record()

@@ -85,8 +85,7 @@ class Writer:
             self.notices += adoption.left_behind(self._project)
             self.notices += recovery.rescue_foreign(self._project)
             log.folder.mkdir()
-            for folder in log.folder.parents[:3]:
-                disk.sync_folder(folder)
+            disk.sync_folder(log.folder.parent)
         return log
 
     def _transact(self, tool: str, steps: Sequence[Step], undoes: str | None = None) -> str:

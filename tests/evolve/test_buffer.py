@@ -1,4 +1,3 @@
-import shutil
 import sqlite3
 import subprocess
 import sys
@@ -11,9 +10,8 @@ import pytest
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import Buffer, ConflictError
 from pensieve_docs.evolve import buffer as module
+from pensieve_docs.store.checkout import own_buffer
 from tests.support import FAKE_TOKEN, REPOSITORY
-
-FILE = ".pensieve/.state/buffer.sqlite"
 
 
 @pytest.fixture
@@ -137,19 +135,22 @@ def test_reading_creates_nothing(folder, buffer):
 )
 def test_a_file_that_we_cannot_use_is_left_alone(folder, buffer, statement, cause):
     buffer.set("k", 1)
+    file = own_buffer(folder.project)
     if statement:
-        with closing(sqlite3.connect(folder.root / FILE)) as database:
+        with closing(sqlite3.connect(file)) as database:
             database.executescript(statement)
     else:
-        folder.write(FILE, "not a database" * 50)
-    before = (folder.root / FILE).read_bytes()
+        file.write_text("not a database" * 50)
+    before = file.read_bytes()
     with pytest.raises(PensieveError, match=cause):
         buffer.set("k", 2)
-    assert (folder.root / FILE).read_bytes() == before
+    assert file.read_bytes() == before
 
 
 def test_the_first_format_opens(folder, buffer):
-    shutil.copytree(REPOSITORY / "tests/fixtures/v1/buffer", folder.root / ".pensieve/.state")
+    buffer.set("k", 1)
+    first = REPOSITORY / "tests/fixtures/v1/buffer/buffer.sqlite"
+    own_buffer(folder.project).write_bytes(first.read_bytes())
     item = buffer.item("plan")
     assert (item.value, item.version, item.expires) == ({"next": "审查"}, 2, None)
 

@@ -12,6 +12,7 @@ from pensieve_docs import evolve
 from pensieve_docs.doctor import examine
 from pensieve_docs.site import Site, activity
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.store.checkout import own_buffer
 from tests.store.faults import killed
 from tests.support import FAKE_TOKEN
 
@@ -77,7 +78,7 @@ def test_the_activity_page_is_live_and_its_text_stays_text(folder, journal, page
         expect(added).to_be_visible()
         assert axe(page) == []
 
-        folder.write(".pensieve/.state/buffer.sqlite", "no database" * 50)
+        own_buffer(folder.project).write_text("no database" * 50)
         expect(shown).to_contain_text("It is damaged", timeout=20_000)
         page.close()
 

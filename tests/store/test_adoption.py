@@ -4,7 +4,7 @@ import pytest
 
 from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import Journal
+from pensieve_docs.evolve import Buffer, Journal, resume
 from pensieve_docs.tools import init
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.undo import undo
@@ -24,8 +24,7 @@ def restored(folder, tmp_path):
 
 
 def adopt(folder):
-    with store.writer(folder.project) as writer:
-        return writer.adopt()
+    return Journal(folder.project).adopt()
 
 
 def test_the_user_is_told_until_the_log_is_adopted(restored):
@@ -61,3 +60,34 @@ def test_an_interrupted_adoption_takes_nothing_twice(restored):
     shutil.move(restored.root / kept, restored.project.state_root / "wal" / kept[-16:])
     assert adopt(restored)[:3] == (0, [], [])
     assert len(Journal(restored.project).runs()) == 2
+
+
+def test_a_buffer_that_came_along_is_used_only_once_adopted(folder, tmp_path):
+    folder.note("maxims/a")
+    journal = Journal(folder.project)
+    for id_ in ("retried", "failed"):
+        journal.begin(id_, "old")
+        journal.log(id_, "first", {"from": "elsewhere"})
+        journal.abort(id_)
+    Buffer(folder.project).set("both", "theirs")
+    resume("failed", project=folder.project)
+    clone = Folder(shutil.copytree(folder.root, tmp_path / "clone"))
+    journal, buffer = Journal(clone.project), Buffer(clone.project)
+
+    assert (journal.unfinished(failed=True), buffer.items()) == ([], [])
+    assert resume(project=clone.project).text == ""
+    assert not (clone.project.state_root / "SESSION-STATE.md").exists()
+    assert journal.begin("retried", "old").progress.state == {}
+    buffer.set("both", "ours")
+    assert ".state/buffer-" in store.left_behind(clone.project)[0]
+
+    assert (adopt(clone).keys, store.left_behind(clone.project)) == (2, [])
+    assert journal.begin("failed", "old").progress.state == {"from": "elsewhere"}
+    assert journal.begin("retried", "old").progress.state == {}
+    assert buffer.get("both") == "ours"
+
+
+def test_a_renamed_project_keeps_its_buffer(folder, tmp_path):
+    folder.note("maxims/a")
+    Buffer(folder.project).set("k", 1)
+    assert Buffer(folder.root.rename(tmp_path / "renamed")).get("k") == 1

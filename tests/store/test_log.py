@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import Kind, compaction, log, record
+from pensieve_docs.store import Kind, compaction, log, record, recovery
 from pensieve_docs.store.steps import Content, Step
 from pensieve_docs.store.transaction import STREAM, Header
 from pensieve_docs.tools.undo import undo
@@ -48,6 +48,7 @@ def test_damage_is_reported_and_kept_aside(folder, line):
     lines[line] = lines[line].replace(b"time", b"tame")
     segment.write_bytes(b"".join(lines))
     assert store.history(folder.project).damage == [(segment, line + 1)]
+    assert recovery.finds_damage(folder.project)
 
     with store.writer(folder.project) as writer:
         writer.repair()
@@ -55,6 +56,7 @@ def test_damage_is_reported_and_kept_aside(folder, line):
     assert [copy.startswith(b"".join(lines)) for copy in kept(folder)] == [True]
     assert folder.snapshot() == {"a.md": b"a", "b.md": b"b"}
     assert store.history(folder.project).damage == []
+    assert not recovery.finds_damage(folder.project)
     assert statuses(folder) == ["committed"] * (2 if line in (0, 6) else 1)
 
 

@@ -113,3 +113,8 @@ def test_a_backup_never_replaces_another(folder):
     paths = [store.back_up(folder.project, "backups/a.md", data) for data in (b"1", b"2", b"1")]
     assert [path.read_bytes() for path in paths] == [b"1", b"2", b"1"]
     assert len(set(paths)) == 2
+
+
+def test_a_diff_shows_the_lines_of_a_file_with_cr_line_ends():
+    diff = unified_diff([Change("a.md", b"one\rtwo\r", b"one\r2\r")])
+    assert diff.splitlines()[2:] == ["@@ -1,2 +1,2 @@", " one", "-two", "+2"]

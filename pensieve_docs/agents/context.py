@@ -1,7 +1,7 @@
 """What the hooks tell an agent. It is worded as facts: agents distrust orders that arrive so."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from pensieve_docs.recall.passages import gist
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import recovery
 from pensieve_docs.tools import launcher, state_file
+from pensieve_docs.wording import and_more
 
 # In tokens. Each part has a share of its own, so that a long one cannot crowd out the others.
 BRIEF_BUDGET = 2000
@@ -111,13 +112,8 @@ def _gist(corpus: Corpus, note: Note) -> str:
 
 
 def _section(heading: str, lines: Sequence[str], budget: int) -> str:
-    def parts() -> Iterator[str]:
-        yield heading
-        yield from (shown := fitting((shortened(line, 2 * _LINE) for line in lines), budget))
-        if len(lines) > len(shown):
-            yield f"… and {len(lines) - len(shown)} more"
-
-    return "\n".join(parts()) if lines else ""
+    shown = fitting((shortened(line, 2 * _LINE) for line in lines), budget)
+    return "\n".join([heading, *shown, *and_more(len(lines) - len(shown))]) if lines else ""
 
 
 def _capped(text: str, budget: int) -> str:

@@ -1,7 +1,7 @@
 """`pensieve-hook`: an agent's event on stdin, and context for that agent on stdout.
 
 It is not a subcommand, because a usage error exits with 2 and that blocks the agent. It also runs
-after every edit of any file, so it imports nothing of ours until an event concerns us.
+after every edit of any file, so it imports next to nothing until an event concerns us.
 """
 
 import gc
@@ -11,10 +11,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from pensieve_docs import utf8
+
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): (.+?)\r?$", re.MULTILINE)
 
 
 def main() -> None:
+    utf8.start()
     gc.disable()  # The process is short, and a corpus is many small objects that all stay alive.
     try:
         event = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pensieve_docs import store
+from pensieve_docs import store, utf8
 from pensieve_docs.cli import main, output
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
@@ -32,4 +32,4 @@ def run(noxfile_folder: str, *arguments: str) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(run(*sys.argv[1:]))
+    sys.exit(run(*utf8.start()))

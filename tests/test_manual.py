@@ -71,11 +71,14 @@ def test_the_public_names_are_documented():
 
 
 def test_each_command_has_an_example():
-    sections = re.split(r"^## pensieve ", read("docs/reference/commands.md"), flags=re.M)[1:]
-    assert len(sections) > 20
-    assert [section.split()[0] for section in sections if "Examples:" not in section] == []
+    sections = re.split(r"^#+ (?=pensieve)", read("docs/reference/commands.md"), flags=re.M)[1:]
+    assert len(sections) > 50
+    for name, _, text in (section.partition("\n") for section in sections):
+        assert name in text.partition("Examples:")[2]
 
 
-def test_shell_completion(folder):
-    words = {"_PENSIEVE_COMPLETE": "bash_complete", "COMP_WORDS": "pensieve sel", "COMP_CWORD": "1"}
-    assert folder.run(env=words).stdout == "plain,self-improve\n"
+@pytest.mark.parametrize(("typed", "word"), [("sel", "self-improve"), ("refine pro", "promote")])
+def test_shell_completion(folder, typed, word):
+    words = {"COMP_WORDS": f"pensieve {typed}", "COMP_CWORD": str(len(typed.split()))}
+    result = folder.run(env={"_PENSIEVE_COMPLETE": "bash_complete"} | words)
+    assert result.stdout == f"plain,{word}\n"

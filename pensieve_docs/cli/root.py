@@ -85,5 +85,6 @@ def pensieve(root: Path | None) -> None:
       pensieve doctor     check its notes
       pensieve serve      browse them
 
+    \b
     Exit codes: 0 done, 1 refused or failed, 2 usage, 3 findings reach --fail-on.
     """

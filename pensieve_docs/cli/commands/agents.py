@@ -36,9 +36,9 @@ def command() -> None:
 @options.dry_run
 @options.formats()
 def install(no_hooks: bool, no_mcp: bool, dry_run: bool, **choices: Any) -> None:
-    """Add the skill, the hooks and the MCP server to each agent's files.
+    """Give each agent the skill, the hooks and the MCP server.
 
-    Your own settings in those files stay as they are.
+    Your own settings in their files stay as they are.
 
     \b
     Examples:

@@ -3,6 +3,7 @@ import json
 import click
 import msgspec
 
+from pensieve_docs import store
 from pensieve_docs.cli import inputs, options, output
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.escaping import terminal_text
@@ -19,7 +20,7 @@ _expect = click.option(
 
 @click.group()
 def command() -> None:
-    """Keep JSON working state on this machine, safe from crashes.
+    """Keep JSON state on this machine, safe from crashes.
 
     \b
     Examples:
@@ -36,7 +37,13 @@ def command() -> None:
 @_expect
 @options.formats()
 def set_(key: str, value: str, ttl: str, expect: int | None) -> None:
-    """Store a value, given here or on stdin."""
+    """Store a value, given here or on stdin.
+
+    \b
+    Examples:
+      pensieve buffer set plan '{"next": "write tests"}' --ttl 2d
+      pensieve buffer set plan - < plan.json
+    """
     if value == "-":
         value = inputs.read(None, "Pipe the value in, or give it as an argument.").text
     item = _buffer().set(key, values.decode(value, "value"), ttl=parse_ttl(ttl), expect=expect)
@@ -47,7 +54,12 @@ def set_(key: str, value: str, ttl: str, expect: int | None) -> None:
 @click.argument("key")
 @options.formats()
 def get(key: str) -> None:
-    """Print a value. With --format json, its version, access count and times too."""
+    """Print a value. With --format json, its version, access count and times too.
+
+    \b
+    Examples:
+      pensieve buffer get plan
+    """
     item = _buffer().item(key)
     if not item:
         raise PensieveError(
@@ -61,7 +73,12 @@ def get(key: str) -> None:
 @_expect
 @options.formats()
 def delete(key: str, expect: int | None) -> None:
-    """Remove a key."""
+    """Remove a key.
+
+    \b
+    Examples:
+      pensieve buffer delete plan --expect 2
+    """
     deleted = _buffer().delete(key, expect=expect)
     said = f"Deleted {key}." if deleted else f"There was no key {key}."
     output.result({"key": key, "deleted": deleted}, terminal_text(said))
@@ -71,7 +88,12 @@ def delete(key: str, expect: int | None) -> None:
 @click.argument("prefix", default="")
 @options.formats()
 def list_(prefix: str) -> None:
-    """Show the keys, or those that start with PREFIX."""
+    """Show the keys, or those that start with PREFIX.
+
+    \b
+    Examples:
+      pensieve buffer list plan
+    """
     items = _buffer().items(prefix)
     output.result({"items": msgspec.to_builtins(items)}, terminal_text(text.items(items)))
 
@@ -79,7 +101,12 @@ def list_(prefix: str) -> None:
 @command.command()
 @options.formats()
 def cleanup() -> None:
-    """Remove the expired keys now."""
+    """Remove the expired keys now.
+
+    \b
+    Examples:
+      pensieve buffer cleanup
+    """
     removed = _buffer().cleanup()
     output.result({"removed": removed}, f"Removed {removed} expired key(s).")
 
@@ -87,10 +114,18 @@ def cleanup() -> None:
 @command.command()
 @options.formats()
 def stats() -> None:
-    """Show how full the buffer is, and how much it is used."""
+    """Show how full the buffer is, and how much it is used.
+
+    \b
+    Examples:
+      pensieve buffer stats
+    """
     statistics = _buffer().stats()
     output.result(msgspec.to_builtins(statistics), text.statistics(statistics))
 
 
 def _buffer() -> Buffer:
-    return Buffer(options.project())
+    project = options.project()
+    for notice in store.left_behind(project):
+        output.notice(notice)
+    return Buffer(project)

@@ -12,9 +12,9 @@ from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
 @click.argument("file", metavar="[FILE|-]", type=click.File("rb"), default="-")
 @answering.narrowing("results", budget=DEFAULT_BUDGET, limit=DEFAULT_LIMIT)
 def command(file: BinaryIO, **narrowing: Any) -> None:
-    """Find the maxims and decisions that govern a plan or a diff.
+    """Find the maxims and decisions that govern a plan.
 
-    It gives evidence and no verdict, so it exits with 0 whatever it finds.
+    A diff will do too. It gives evidence and no verdict, so it exits with 0 whatever it finds.
 
     \b
     Examples:

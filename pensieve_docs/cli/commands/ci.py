@@ -19,7 +19,7 @@ from pensieve_docs.cli import options
 def command(
     service: str, source: str | None, branch: str | None, publish: bool, force: bool, dry_run: bool
 ) -> None:
-    """Write pipelines that check, build and preview the notes.
+    """Set up CI to check, build and preview the notes.
 
     The doctor gates each change, and each pull request gets a preview and one comment. Without
     --publish, the site and the previews are artifacts.

@@ -68,7 +68,7 @@ def command(
         output.result({"code": code} | msgspec.to_builtins(rule), explain.explanation(code, rule))
         return
     project = options.project(root, state_dir)
-    destinations.refuse_notes(project, report_file, summary_json, graph_output)
+    destinations.require_replaceable(project, report_file, summary_json, graph_output)
     corpus: Corpus | None = None
     written: dict[str, Any] = {}
     if fix or write_baseline:

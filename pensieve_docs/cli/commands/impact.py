@@ -13,7 +13,9 @@ from pensieve_docs.recall import impact
 @click.argument("targets", metavar="KEY|PATH...", nargs=-1, required=True)
 @answering.narrowing("notes")
 def command(targets: tuple[str, ...], **narrowing: Any) -> None:
-    """List the decisions and pipelines that rest on notes or code.
+    """List what rests on a note or on code.
+
+    By default, it lists decisions and pipelines.
 
     \b
     Examples:

@@ -12,7 +12,7 @@ from pensieve_docs.evolve.learnings.kinds import KINDS
 
 @click.group()
 def command() -> None:
-    """Keep dated lessons, errors and feature requests in .learnings/.
+    """Keep lessons, errors and requests in .learnings/.
 
     \b
     Examples:
@@ -39,7 +39,12 @@ def _fields(kind: str) -> Callable[[Command], Command]:
 @options.dry_run
 @options.formats()
 def lesson(title: str, dry_run: bool, **fields: str) -> None:
-    """Add an entry to LEARNINGS.md."""
+    """Add an entry to LEARNINGS.md.
+
+    \b
+    Examples:
+      pensieve learn lesson "Pin the browser" --learned "CI took a newer Chromium"
+    """
     _add("lesson", title, fields, dry_run)
 
 
@@ -49,7 +54,12 @@ def lesson(title: str, dry_run: bool, **fields: str) -> None:
 @options.dry_run
 @options.formats()
 def error(title: str, dry_run: bool, **fields: str) -> None:
-    """Add an entry to ERRORS.md, or count an error that is there already."""
+    """Add an entry to ERRORS.md, or count a repeated one.
+
+    \b
+    Examples:
+      pensieve learn error "Port in use" --message "EADDRINUSE :8000" --solution "Use port 0"
+    """
     _add("error", title, fields, dry_run)
 
 
@@ -59,7 +69,12 @@ def error(title: str, dry_run: bool, **fields: str) -> None:
 @options.dry_run
 @options.formats()
 def feature(title: str, dry_run: bool, **fields: str) -> None:
-    """Add an entry to FEATURE_REQUESTS.md."""
+    """Add an entry to FEATURE_REQUESTS.md.
+
+    \b
+    Examples:
+      pensieve learn feature "Export to PDF"
+    """
     _add("feature", title, fields, dry_run)
 
 
@@ -67,7 +82,12 @@ def feature(title: str, dry_run: bool, **fields: str) -> None:
 @click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False), help="Only these.")
 @options.formats()
 def list_(kind: str | None) -> None:
-    """Show the entries, with their keys and counts."""
+    """Show the entries, with their keys and counts.
+
+    \b
+    Examples:
+      pensieve learn list --kind error
+    """
     from pensieve_docs.evolve import text
 
     entries = [e for e in evolve.entries(project=options.project()) if kind in (None, e.kind)]
@@ -81,7 +101,12 @@ def list_(kind: str | None) -> None:
 @options.dry_run
 @options.formats()
 def promote(entry: str, dry_run: bool) -> None:
-    """Make a draft knowledge note of an entry."""
+    """Make a draft knowledge note of an entry.
+
+    \b
+    Examples:
+      pensieve learn promote "Port in use"
+    """
     from pensieve_docs.cli import writing
 
     outcome = evolve.promote(entry, project=options.project(), dry_run=dry_run)

@@ -9,9 +9,9 @@ from pensieve_docs.errors import PensieveError
 @click.command()
 @click.option("--read-only", is_flag=True, help="Offer only the tools that change nothing.")
 def command(read_only: bool) -> None:
-    """Serve the notes and tools to an agent, over MCP on stdin and stdout.
+    """Serve the notes and tools to an agent over MCP.
 
-    An agent starts this by itself once `pensieve agents install` has run.
+    It speaks on stdin and stdout. An agent starts it once `pensieve agents install` has run.
 
     \b
     Examples:

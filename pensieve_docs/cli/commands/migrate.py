@@ -37,7 +37,7 @@ def command(
     from pensieve_docs.tools import migrate
 
     project = options.project(root, state_dir)
-    destinations.refuse_notes(project, report, summary_json)
+    destinations.require_replaceable(project, report, summary_json, backup_dir)
     outcome = migrate.run(
         project,
         from_home=from_home,

@@ -13,7 +13,7 @@ from pensieve_docs.evolve import text
 @options.dry_run
 @options.formats()
 def command(type_: str | None, propose: bool, dry_run: bool) -> None:
-    """Show what the finished tasks of each type have in common.
+    """Show what finished tasks of a type have in common.
 
     \b
     Examples:

@@ -17,7 +17,7 @@ from pensieve_docs.escaping import terminal_text
 )
 @options.formats()
 def command(base: str, out: Path | None) -> None:
-    """Build the site with a page of the changes since a revision.
+    """Build the site with a page of a branch's changes.
 
     Compares the work tree with the commit at which it branched from BASE. The preview builds even
     when the doctor fails, and shows why.
@@ -30,7 +30,7 @@ def command(base: str, out: Path | None) -> None:
     from mkdocs_pensieve.changes import build_preview
     from pensieve_docs.changes import compare
     from pensieve_docs.changes.formats.wording import headline
-    from pensieve_docs.tools.ci import ENTRY_PAGE
+    from pensieve_docs.ci_contract import ENTRY_PAGE
 
     comparison = compare(options.project(), base)
     for notice in comparison.notices:

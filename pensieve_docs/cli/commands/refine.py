@@ -17,7 +17,8 @@ _all = click.option(
 class _Refine(click.Group):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         bare = not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names)
-        return super().parse_args(ctx, ["review", *args] if bare else args)
+        completing = ctx.resilient_parsing  # The shell should be offered the commands.
+        return super().parse_args(ctx, ["review", *args] if bare and not completing else args)
 
 
 @click.group(cls=_Refine, subcommand_metavar="[COMMAND [ARGS]...]")
@@ -43,7 +44,12 @@ def _writes(function: Callable[..., None]) -> click.Command:
 @_all
 @options.formats()
 def list_(everything: bool) -> None:
-    """List what is due, with near-duplicates and the review questions."""
+    """List what is due, with near-duplicates and the review questions.
+
+    \b
+    Examples:
+      pensieve refine list --all
+    """
     queue = refine.queue(Corpus.load(options.project()), everything=everything)
     output.result(queue.as_json(), lambda: terminal_text(queue.as_text()))
 
@@ -64,7 +70,12 @@ def review(ctx: click.Context, everything: bool, dry_run: bool) -> None:
 @_writes
 @_keys
 def promote(keys: tuple[str, ...], dry_run: bool) -> None:
-    """Make notes active and long-term. Their keys stay the same."""
+    """Make notes active and long-term. Their keys stay the same.
+
+    \b
+    Examples:
+      pensieve refine promote knowledge/auth
+    """
     refining.run("promote", lambda corpus: refine.promote(corpus, keys), dry_run)
 
 
@@ -76,7 +87,12 @@ def promote(keys: tuple[str, ...], dry_run: bool) -> None:
 def merge(
     keys: tuple[str, ...], into: str, title: str, related: tuple[str, ...], dry_run: bool
 ) -> None:
-    """Join notes into one, keeping all text. Links follow."""
+    """Join notes into one, keeping all text. Links follow.
+
+    \b
+    Examples:
+      pensieve refine merge knowledge/login knowledge/logout --into knowledge/auth
+    """
     refining.run(
         "merge", lambda c: refine.merge(c, keys, into, title=title, related=related), dry_run
     )
@@ -86,7 +102,12 @@ def merge(
 @click.argument("key")
 @click.argument("new")
 def move(key: str, new: str, dry_run: bool) -> None:
-    """Give a note another key, name or layer. Links follow."""
+    """Give a note another key, name or layer. Links follow.
+
+    \b
+    Examples:
+      pensieve refine move knowledge/auth knowledge/security/auth
+    """
     refining.run("move", lambda corpus: refine.move(corpus, key, new), dry_run)
 
 
@@ -94,14 +115,24 @@ def move(key: str, new: str, dry_run: bool) -> None:
 @_keys
 @click.option("--days", type=int, help="Until the next review: 7 in short-term, else 90.")
 def keep(keys: tuple[str, ...], days: int | None, dry_run: bool) -> None:
-    """Confirm that notes are still true, and review them later."""
+    """Confirm that notes are still true, and review them later.
+
+    \b
+    Examples:
+      pensieve refine keep knowledge/auth --days 30
+    """
     refining.run("keep", lambda corpus: refine.keep(corpus, keys, days=days), dry_run)
 
 
 @_writes
 @_keys
 def archive(keys: tuple[str, ...], dry_run: bool) -> None:
-    """Mark notes as no longer current. Links to them hold."""
+    """Mark notes as no longer current. Links to them hold.
+
+    \b
+    Examples:
+      pensieve refine archive knowledge/auth
+    """
     refining.run("archive", lambda corpus: refine.archive(corpus, keys), dry_run)
 
 
@@ -109,5 +140,11 @@ def archive(keys: tuple[str, ...], dry_run: bool) -> None:
 @_keys
 @click.option("--yes", "-y", is_flag=True, help="Confirm, even if other notes link to them.")
 def delete(keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
-    """Remove notes and their files. `pensieve undo` brings them back."""
+    """Remove notes and their files. `pensieve undo` brings them back.
+
+    \b
+    Examples:
+      pensieve refine delete knowledge/auth --dry-run
+      pensieve refine delete knowledge/auth --yes
+    """
     refining.delete(keys, yes=yes, dry_run=dry_run)

@@ -8,14 +8,18 @@ from pensieve_docs.errors import PensieveError
 
 @click.command()
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-@click.option("--port", type=click.IntRange(1, 65535), default=8000, show_default=True)
+@click.option(
+    "--port", type=click.IntRange(1, 65535), default=8000, show_default=True, help="The port."
+)
 @click.option(
     "--fail-on",
     type=click.Choice(list(FAIL_ON), case_sensitive=False),
     help="The lowest severity that is shown. [default: mkdocs.yml's, else must-fix]",
 )
 def command(host: str, port: int, fail_on: str | None) -> None:
-    """Serve the site, and reload it as notes change. Findings are shown, and never stop it.
+    """Serve the site, and reload it as notes change.
+
+    Findings are shown, and never stop it.
 
     \b
     Examples:

@@ -16,7 +16,7 @@ _id = click.argument("id_", metavar="ID")
 
 @click.group()
 def command() -> None:
-    """Journal a task, so that it can be resumed after a crash.
+    """Journal a task, to resume it after a crash.
 
     \b
     Examples:
@@ -35,7 +35,12 @@ def command() -> None:
 @click.option("--fresh", is_flag=True, help="Discard the progress of an earlier attempt.")
 @options.formats()
 def begin(id_: str, type_: str, goal: str, metadata: str, fresh: bool) -> None:
-    """Open a task, or carry on with an unfinished one that has this id."""
+    """Open a task, or carry on with an unfinished one that has this id.
+
+    \b
+    Examples:
+      pensieve task begin fix-login --type bugfix --goal "Stop the redirect loop"
+    """
     with _journal() as journal:
         details = values.decode(metadata, "metadata")
         task, resumed = journal.begin(id_, type_, goal=goal, metadata=details, fresh=fresh)
@@ -57,7 +62,12 @@ def begin(id_: str, type_: str, goal: str, metadata: str, fresh: bool) -> None:
 @click.option("--issue", "issues", multiple=True, help="A problem met in this step. Repeatable.")
 @options.formats()
 def log(id_: str, step: str, data: str, issues: tuple[str, ...]) -> None:
-    """Record that a step is done."""
+    """Record that a step is done.
+
+    \b
+    Examples:
+      pensieve task log fix-login reproduce --issue "It fails only in Safari"
+    """
     with _journal() as journal:
         entry = journal.log(id_, step, values.decode(data, "data"), issues=issues)
     logged = {"id": id_, "step": entry.name, "data": entry.data, "issues": entry.issues}
@@ -68,7 +78,12 @@ def log(id_: str, step: str, data: str, issues: tuple[str, ...]) -> None:
 @_id
 @options.formats()
 def commit(id_: str) -> None:
-    """End a task as a success, and clear its state."""
+    """End a task as a success, and clear its state.
+
+    \b
+    Examples:
+      pensieve task commit fix-login
+    """
     with _journal() as journal:
         task = journal.commit(id_)
     output.result(msgspec.to_builtins(task), f"Committed {task.id}.")
@@ -79,7 +94,12 @@ def commit(id_: str) -> None:
 @click.option("--error", default="", help="What went wrong.")
 @options.formats()
 def abort(id_: str, error: str) -> None:
-    """End a task as a failure, and keep its state for another attempt."""
+    """End a task as a failure, and keep its state for another attempt.
+
+    \b
+    Examples:
+      pensieve task abort fix-login --error "Cannot reproduce it"
+    """
     with _journal() as journal:
         task = journal.abort(id_, error)
     kept = f"`pensieve task resume {shlex.quote(task.id)}` shows the state that is kept."
@@ -90,7 +110,12 @@ def abort(id_: str, error: str) -> None:
 @click.option("--all", "failed", is_flag=True, help="Also the aborted tasks whose state is kept.")
 @options.formats()
 def list_(failed: bool) -> None:
-    """Show the unfinished tasks, the latest first."""
+    """Show the unfinished tasks, the latest first.
+
+    \b
+    Examples:
+      pensieve task list --all
+    """
     with _journal() as journal:
         tasks = journal.unfinished(failed=failed)
         journal.notices += store.left_behind(journal.project)
@@ -101,7 +126,15 @@ def list_(failed: bool) -> None:
 @click.argument("id_", metavar="[ID]", required=False)
 @options.formats()
 def resume(id_: str | None) -> None:
-    """Print a brief on the open tasks, and keep it as .state/SESSION-STATE.md."""
+    """Print a brief on the open tasks.
+
+    It is also kept as .state/SESSION-STATE.md.
+
+    \b
+    Examples:
+      pensieve task resume
+      pensieve task resume fix-login
+    """
     with _journal() as journal:
         journal.notices += store.left_behind(journal.project)
         found = brief.resume(id_, project=journal.project)

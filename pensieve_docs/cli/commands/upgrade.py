@@ -32,7 +32,7 @@ def command(
     summary_json: Path | None,
     dry_run: bool,
 ) -> None:
-    """Update Pensieve Docs, then the seeds that you have not edited.
+    """Update Pensieve Docs, then the unedited seeds.
 
     It updates from the git URL or checkout that it was installed from, by fast-forward only. Edited
     seeds and generated files are kept, and their differences shown.
@@ -48,7 +48,7 @@ def command(
     from pensieve_docs.tools.reports import ReportFiles
 
     project, version = options.project(), upgrade.current_version()
-    destinations.refuse_notes(project, report, summary_json)
+    destinations.require_replaceable(project, report, summary_json)
     previous = os.environ.get(_PREVIOUS_VERSION, version)
     if not no_update:
         upgrade.seed_keys(Corpus.load(project), reset)  # A typing slip must not cost an update.

@@ -7,6 +7,7 @@ from pensieve_docs.cli import options, output, writing
 from pensieve_docs.corpus import Project
 from pensieve_docs.escaping import terminal_text
 from pensieve_docs.tools.recover import recover
+from pensieve_docs.wording import and_more
 
 _FILES_LISTED = 10
 
@@ -98,21 +99,20 @@ def compact() -> None:
 @command.command()
 @options.formats()
 def adopt() -> None:
-    """Take over the tasks in a log that came with a copy or a backup.
+    """Take over the tasks and the buffer that came with a copy or a backup.
 
-    Its changes to files are not replayed. Adopt only a log of your own: agents read open tasks.
+    Earlier changes to files are not replayed. Adopt only your own: agents read open tasks.
 
     \b
     Examples:
       pensieve wal adopt
     """
-    project = _project()
-    settled = store.left_behind(project)
-    with store.writer(project) as writer:
-        adopted = writer.adopt()
-    for notice in writer.notices:
-        if notice not in settled:
-            output.notice(notice)
+    from pensieve_docs.evolve import Journal
+
+    journal = Journal(options.project())
+    adopted = journal.adopt()
+    for notice in journal.notices:
+        output.notice(notice)
     output.result(adopted._asdict(), terminal_text(adopted.as_text()))
 
 
@@ -136,5 +136,4 @@ def _describe(transaction: store.Transaction, history: store.History) -> Iterato
     changes = transaction.changes
     for change in changes[:_FILES_LISTED]:
         yield f"    {change.action} {terminal_text(change.path)}"
-    if changes[_FILES_LISTED:]:
-        yield f"    and {len(changes) - _FILES_LISTED} more"
+    yield from (f"    {line}" for line in and_more(len(changes) - _FILES_LISTED))

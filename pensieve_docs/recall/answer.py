@@ -11,6 +11,7 @@ from pensieve_docs import credentials
 from pensieve_docs.corpus import Note
 from pensieve_docs.recall.budget import fitting, tokens
 from pensieve_docs.recall.library import Library
+from pensieve_docs.wording import and_more
 
 _WARNINGS = 2  # For one result. `show` lists them all.
 _NAMED = 3  # Of the results that were left out.
@@ -47,8 +48,7 @@ class Result(Struct, frozen=True):
     @classmethod
     def of(cls, library: Library, note: Note, score: float, reason: str = "") -> "Result":
         warnings = library.freshness.explain(note.key)
-        if len(warnings) > _WARNINGS:
-            warnings[_WARNINGS:] = [f"And {len(warnings) - _WARNINGS} more."]
+        warnings[_WARNINGS:] = and_more(len(warnings) - _WARNINGS)
         named = map(credentials.mask, (note.key, note.path, note.layer, note.title))
         key, path, layer, title = named
         stale = bool(warnings)

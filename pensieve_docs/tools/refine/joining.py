@@ -8,7 +8,7 @@ from pensieve_docs.corpus.frontmatter import Block, read_block
 from pensieve_docs.corpus.sections import title_heading
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.escaping import markdown_code
+from pensieve_docs.escaping import markdown_block, markdown_code
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 from pensieve_docs.tools import editing, revising
 from pensieve_docs.tools.editing import prose
@@ -110,8 +110,7 @@ def _own_fields(block: Block, lines: list[str]) -> str:
     }
     inside = ((n, lines[n - 1]) for n in range(block.first_line + 1, block.last_line))
     text = "\n".join(line for n, line in inside if n not in bookkeeping or " #" in line).strip()
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}yaml\n{text}\n{fence}" if text else ""
+    return markdown_block(text, "yaml") if text else ""
 
 
 def _opens_with_title(note: Note, body: str) -> bool:

@@ -39,7 +39,7 @@ def update(source: Origin | None, *, dry_run: bool = False) -> Update:
     return Update(
         False,
         "This copy did not come from a git URL or a checkout, so it cannot update itself. "
-        f"Run: {shlex.join(_installer())} --force-reinstall NEWER_WHEEL_OR_GIT_URL",
+        f"Run: {_as_typed(_installer())} --force-reinstall NEWER_WHEEL_OR_GIT_URL",
     )
 
 
@@ -55,7 +55,7 @@ def _from_git_url(source: Origin, dry_run: bool) -> Update:
         return Update(False, f"{source.address(branch)} has nothing newer.")
     address = source.address(branch or latest)
     if not is_ahead:
-        command = shlex.join([*_installer(), "--force-reinstall", address])
+        command = _as_typed([*_installer(), "--force-reinstall", address])
         raise PensieveError(
             f"{source.url} no longer holds the installed commit, so this is no fast-forward.",
             f"If you trust its new history, run: {command}\n{_WITHOUT}",
@@ -74,7 +74,7 @@ def _from_checkout(source: Origin, dry_run: bool) -> Update:
         return Update(
             False,
             f"{folder} is not on a git branch that has an upstream, so it cannot update itself. "
-            f"Bring it up to date, then run: {shlex.join([*_installer(), *target])}",
+            f"Bring it up to date, then run: {_as_typed([*_installer(), *target])}",
         )
     latest = _fetch(folder, result="@{upstream}")
     is_behind = not _is_ancestor(folder, latest, commit)
@@ -84,7 +84,7 @@ def _from_checkout(source: Origin, dry_run: bool) -> Update:
     if is_behind and not _is_ancestor(folder, commit, latest):
         raise PensieveError(
             f"{folder} and its upstream have diverged, so this is no fast-forward.",
-            f"Run `{shlex.join(['git', '-C', str(folder), 'pull', '--rebase'])}`, then upgrade "
+            f"Run `{_as_typed(['git', '-C', str(folder), 'pull', '--rebase'])}`, then upgrade "
             f"again.\n{_WITHOUT}",
         )
     if dry_run:
@@ -106,6 +106,10 @@ def _is_ancestor(repository: Path, older: str, newer: str) -> bool:
     return git.ask(repository, "merge-base", "--is-ancestor", "--", older, newer) is not None
 
 
+def _as_typed(command: list[str]) -> str:
+    return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
+
+
 def _installer() -> list[str]:
     if not find_spec("pip") and shutil.which("uv"):
         return ["uv", "pip", "install", "--python", sys.executable]
@@ -120,5 +124,5 @@ def _install(*target: str) -> None:
         if result.returncode:
             reason = credentials.mask(result.stderr.decode(errors="replace").strip()[-1000:])
             raise PensieveError(
-                f"The installer failed: {reason}", f"Run it yourself: {shlex.join(command)}"
+                f"The installer failed: {reason}", f"Run it yourself: {_as_typed(command)}"
             )

@@ -26,7 +26,8 @@ class Database:
         """Exclusive, and on disk when the block ends. Without `create`, no file is made."""
         file = self._checked_file() if create or self.file.exists() else ":memory:"
         try:
-            with closing(sqlite3.connect(file, _WAIT_SECONDS, isolation_level=None)) as connection:
+            connection = sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None)
+            with closing(connection):
                 # EXTRA also syncs the folder, without which a power cut can undo a commit.
                 connection.executescript("PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE")
                 self._prepare(connection)

@@ -205,14 +205,11 @@ class Journal:
 
 
 def checked_id(typed: str) -> str:
-    id_ = values.checked_name(typed, "task id", ID_CHARACTERS)
-    if id_.startswith("-"):
-        raise PensieveError("A task id may not start with `-`.", "It would be taken for an option.")
-    return id_
+    return _checked_argument(typed, "task id")
 
 
 def checked_type(typed: str) -> str:
-    return fold(values.checked_name(typed, "task type", ID_CHARACTERS))
+    return fold(_checked_argument(typed, "task type"))
 
 
 def begin_command(id_: str, type_: str) -> str:
@@ -223,6 +220,13 @@ def error_text(error: BaseException) -> str:
     """Nobody chose the words of an exception, so a credential there is masked and not refused."""
     text = f"{type(error).__name__}: {error}".removesuffix(": ")
     return credentials.mask(text)[:ERROR_CHARACTERS].encode(errors="backslashreplace").decode()
+
+
+def _checked_argument(typed: str, what: str) -> str:
+    name = values.checked_name(typed, what, ID_CHARACTERS)
+    if name.startswith("-"):
+        raise PensieveError(f"A {what} may not start with `-`.", "It would be taken for an option.")
+    return name
 
 
 def _checked_object(value: object, what: str) -> dict[str, Any]:

@@ -161,6 +161,7 @@ def test_the_time_between_a_crash_and_its_resumption_does_not_count(folder, jour
         (lambda j: j.commit("done"), "was committed"),
         (lambda j: j.log("done", "s"), "was committed"),
         (lambda j: j.begin("--all", "x"), "may not start"),
+        (lambda j: j.begin("x", "--propose"), "may not start"),
         (lambda j: j.begin(" ", "x"), "1 to 100"),
         (lambda j: j.begin("u", "x", metadata=[1]), "JSON object"),
         (lambda j: j.begin("u", "x", goal=FAKE_TOKEN), "credential"),

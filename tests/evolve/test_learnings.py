@@ -158,10 +158,10 @@ def test_no_four_lines_go_untagged_and_no_text_is_lost(text):
 
 def test_a_repeated_error_is_counted(folder):
     learn(folder, message="Timeout after 30s at 0x7f3a9c0012f0", solution="Retry")
-    again = learn(folder, title="Slow", message="timeout after 31s at 0x7f11220034a0")
+    again = learn(folder, title="Slow <b>", message="timeout after 31s at 0x7f11220034a0")
     assert (again.action, again.entry.count) == ("counted", 2)
     assert "The known solution: Retry" in again.as_text()
-    assert "(Slow)" in again.entry.body
+    assert r"(Slow \<b>)" in again.entry.body
     better = learn(folder, message="Timeout after 9s at 0x7f3a9c0012f0", solution="Raise the limit")
     assert (better.action, better.entry.count) == ("added", 3)
     assert learn(folder, message="HTTP 404", cause="Count: 9").entry.count == 1

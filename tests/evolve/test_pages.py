@@ -74,12 +74,12 @@ def test_the_activity_page_is_live_and_its_text_stays_text(folder, journal, page
         added = shown.locator('[data-line="+"]', has_text="Localerror")
         expect(added).to_be_visible()
         journal.log("localtask 1", "a later step")
-        expect(shown).to_contain_text("a later step", timeout=20_000)
+        expect(shown).to_contain_text("a later step")
         expect(added).to_be_visible()
         assert axe(page) == []
 
         own_buffer(folder.project).write_text("no database" * 50)
-        expect(shown).to_contain_text("It is damaged", timeout=20_000)
+        expect(shown).to_contain_text("It is damaged")
         page.close()
 
 

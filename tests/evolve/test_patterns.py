@@ -1,4 +1,6 @@
 import random
+import re
+import shlex
 from datetime import UTC, datetime
 
 import pytest
@@ -142,6 +144,13 @@ def test_any_names_make_a_valid_proposal(folder, type_):
         html = corpus.document(corpus.notes[each.key]).html()
         assert "&lt;script&gt;" in html
         assert "<b>" not in html
+
+
+def test_a_step_is_one_argument_of_the_proposed_command(folder):
+    journal_runs(folder, [["--help", "$(id) it's"]] * 5)
+    pipeline = folder.read(evolve.propose("release", project=folder.root).result.written[1].path)
+    commands = re.findall("`pensieve task log RUN (.*?)`", pipeline)
+    assert list(map(shlex.split, commands)) == [["--", "--help"], ["$(id) it's"]]
 
 
 def test_a_proposal_never_replaces_a_note(folder):

@@ -92,8 +92,8 @@ def _plan(kind: str, title: str, fields: dict[str, str], corpus: Corpus) -> Plan
     if known and kind != "error":
         return Plan(Learned(known, "unchanged"))
     if known:
-        sighting = clock.today().isoformat() + ("" if title == known.title else f" ({title})")
-        files = annotated(corpus, known, kinds.SEEN_AGAIN, sighting)
+        other_title = "" if title == known.title else f" ({_as_text(title)})"
+        files = annotated(corpus, known, kinds.SEEN_AGAIN, f"{clock.today()}{other_title}")
     else:
         chinese = _is_chinese(corpus, kind, old or title)
         start = data if old.strip() else f"# {KINDS[kind].titles[chinese]}\n".encode()
@@ -132,12 +132,15 @@ def _stored(name: str, text: str) -> str:
     return text if outline == [text.count("\n") + 3] else markdown_block(text, "markdown")
 
 
+def _as_text(title: str) -> str:
+    """Escaped only if it would not read back as typed: the file is also read as plain text."""
+    if [found.text for found in Document(f"## {title}").headings] == [title] and "<" not in title:
+        return title
+    return re.sub(r"[\\`*_\[\]<~&#]", r"\\\g<0>", title)
+
+
 def _render(kind: str, title: str, fields: dict[str, str], *, chinese: bool) -> str:
-    # Only what would not read back as typed is escaped: the file is also read as plain text.
-    heading = f"{clock.today()}: {title}"
-    if [found.text for found in Document(f"## {heading}").headings] != [heading] or "<" in title:
-        heading = re.sub(r"[\\`*_\[\]<~&#]", r"\\\g<0>", heading)
-    parts = [f"## {heading}"]
+    parts = [f"## {clock.today()}: {_as_text(title)}"]
     for name, text in fields.items():
         parts.append(f"### {KINDS[kind].fields[name][chinese]}")
         parts.append(markdown_block(text) if name == "message" else text)

@@ -13,11 +13,12 @@ def unified_diff(changes: Iterable[Change]) -> str:
 
 
 def _diff(change: Change) -> Iterator[str]:
-    old_name = "/dev/null" if change.before is None else f"a/{change.path}"
-    new_name = "/dev/null" if change.after is None else f"b/{change.path}"
+    path = credentials.mask(change.path)
+    old_name = "/dev/null" if change.before is None else f"a/{path}"
+    new_name = "/dev/null" if change.after is None else f"b/{path}"
     old, new = _lines(change.before), _lines(change.after)
     if old is None or new is None:
-        yield f"Binary file {change.path} is {change.action}\n"
+        yield f"Binary file {path} is {change.action}\n"
     elif old == new:  # An empty file, or a change that lies wholly under a mask.
         yield f"--- {old_name}\n+++ {new_name}\n"
     else:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from pensieve_docs import credentials
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.formats import wording
 from pensieve_docs.changes.neighbourhood import neighbourhood
@@ -116,7 +117,7 @@ def _picture(comparison: Comparison) -> str:
 
 
 def _code(text: str) -> str:
-    return markdown_code(_clipped(text, 200))
+    return markdown_code(_clipped(credentials.mask(text), 200))  # It may be a file's name.
 
 
 def _clipped(text: str, most: int) -> str:

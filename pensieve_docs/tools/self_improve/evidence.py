@@ -105,7 +105,7 @@ def _fork_point(corpus: Corpus, revision: str) -> str:
 
 def _diff(corpus: Corpus, *what: str) -> Iterator[ChangedFile]:
     options = ["--name-status", "--find-renames", "--relative", "--no-ext-diff", "-z"]
-    words = iter(git.text(corpus.project.root, "diff", *options, *what, "--").split("\0")[:-1])
+    words = iter(_records(corpus, "diff", *options, *what, "--"))
     for letter, path in zip(words, words, strict=True):
         old_path, path = (path, next(words)) if letter[0] in "RC" else ("", path)
         if not path.startswith(corpus.path("")):
@@ -113,16 +113,20 @@ def _diff(corpus: Corpus, *what: str) -> Iterator[ChangedFile]:
 
 
 def _untracked(corpus: Corpus) -> list[ChangedFile]:
-    listing = git.text(corpus.project.root, "ls-files", "--others", "--exclude-standard", "-z")
-    paths = listing.split("\0")[:-1]
+    paths = _records(corpus, "ls-files", "--others", "--exclude-standard", "-z")
     return [ChangedFile(path, "added") for path in paths if not path.startswith(corpus.path(""))]
 
 
 def _commits(corpus: Corpus, base: str) -> list[Commit]:
     options = ["-z", "--no-show-signature", "--format=%h %B", f"--max-count={_MOST_COMMITS}"]
-    log = git.text(corpus.project.root, "log", *options, f"{base}..HEAD", "--")
-    entries = (entry.partition(" ") for entry in credentials.mask(log).split("\0") if entry)
+    log = _records(corpus, "log", *options, f"{base}..HEAD", "--")
+    entries = (entry.partition(" ") for entry in log)
     return [Commit(commit, message.strip()) for commit, _, message in entries]
+
+
+def _records(corpus: Corpus, *arguments: str) -> list[str]:
+    """Git's answer under `-z`, masked: a message or a file's name may hold a credential."""
+    return credentials.mask(git.text(corpus.project.root, *arguments)).split("\0")[:-1]
 
 
 def _skeleton(layer: str, files: list[ChangedFile], notes: list[CitingNote]) -> dict[str, Any]:

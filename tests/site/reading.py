@@ -19,6 +19,7 @@ class Html(HTMLParser):
         self.tags = []
         self._pieces = []
         self.feed(source)
+        self.close()
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))

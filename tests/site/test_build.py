@@ -1,11 +1,13 @@
 """`pensieve build` and `pensieve serve`."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
@@ -29,6 +31,27 @@ def test_findings_stop_the_build_with_exit_code_3(folder):
     built = folder.json("build", "--fail-on", "never")
     assert (built["built"], built["out"]) == (True, ".pensieve/.state/site")
     assert (folder.root / built["out"] / "decisions/2026-01-01-alone/index.html").is_file()
+
+
+def test_a_long_build_shows_a_terminal_its_progress_and_writes_every_file(folder):
+    pty = pytest.importorskip("pty")
+    for number in range(500):
+        folder.note(f"maxims/n{number}")
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "pensieve_docs", "build", "--out", "site"]
+    with subprocess.Popen(command, cwd=folder.root, stdout=theirs, stderr=theirs) as process:
+        os.close(theirs)
+        shown = b""
+        with suppress(OSError):  # How Linux says that the other end has closed.
+            while chunk := os.read(ours, 4096):
+                shown += chunk
+    os.close(ours)
+
+    assert process.returncode == 0
+    assert re.search(rb"Reading notes .*100%.*Writing pages .*100%", shown, re.DOTALL)
+    assert len(list(folder.root.glob("site/maxims/n*.md"))) == 500
+    assert folder.read("site/maxims/n499.md") == folder.read(".pensieve/maxims/n499.md")
+    assert folder.run("build", "--out", "site").stderr == ""
 
 
 @pytest.mark.parametrize("out", ["mine", ".", "..", ".pensieve", ".pensieve/knowledge/new"])

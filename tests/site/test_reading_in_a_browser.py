@@ -140,19 +140,28 @@ def test_a_drawing_shows_and_runs_no_script_even_when_opened(page, address):
     assert page.title() != "ran"
 
 
-def test_only_a_page_with_a_diagram_loads_mermaid(folder, publish, page, host, node_modules):
-    fences = "```mermaid\ngraph LR\n  Start --> Finish\n```\n```mermaid\nnot a diagram\n```"
+def test_mermaid_is_all_that_a_diagram_loads(folder, publish, page, host, node_modules):
+    diagrams = [
+        'graph LR\n  A@{ img: "/tracker" }',
+        "not a diagram",
+        'sequenceDiagram\n  participant A\n  properties A: {"icon": "/tracker"}',
+        "graph LR\n  Start --> Finish",
+    ]
+    fences = "".join(f"```mermaid\n{diagram}\n```\n" for diagram in diagrams)
     folder.note("knowledge/drawn", fences)
     folder.write(".pensieve/config.toml", '[site]\nmermaid_url = "mermaid.js"\n')
     site = publish()
     shutil.copy(node_modules / "mermaid/dist/mermaid.min.js", site.root / "mermaid.js")
     address, requests = host(site.root), []
-    page.on("request", lambda request: requests.append(request.url))
+    page.on("response", lambda response: requests.append(response.url))
+    page.excused.append("Content Security Policy")
 
     page.goto(address)
     assert f"{address}mermaid.js" not in requests
     page.goto(f"{address}knowledge/drawn/")
-    expect(page.locator(".pv-diagram svg")).to_contain_text("Finish")
+    last = page.locator(".pv-mermaid").last.frame_locator(".pv-diagram")
+    expect(last.get_by_text("Finish")).to_be_visible()
+    assert not [url for url in requests if "tracker" in url]
     expect(page.get_by_text("not a diagram")).to_be_visible()
 
     folder.write(".pensieve/config.toml", '[site]\nmermaid_url = ""\n')

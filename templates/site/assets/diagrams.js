@@ -1,17 +1,31 @@
 // Draws Mermaid diagrams. Only a page that has one loads the library; without it the source shows.
+// A diagram can name outside pictures and styles, so it is made and shown in frames that fetch none.
 (() => {
+  const POLICY = "default-src data: 'unsafe-inline'; script-src * file: 'unsafe-eval'";
+  const HEAD = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}">
+    <base target="_top"><style>body { margin: 0 } body > svg { display: block }</style>`;
   let library;
   let drawn = 0;
 
+  function frame(className, html) {
+    return Object.assign(document.createElement("iframe"), { className, srcdoc: HEAD + html });
+  }
+
+  /** Resolves to nothing if the library cannot be had. */
   function load({ mermaid: address, root }) {
-    return new Promise((resolve) => {
-      const script = document.createElement("script");
-      script.src = new URL(address, new URL(root, location.href));
-      script.onload = () => resolve(window.mermaid);
-      // Without the library, `window.mermaid` may be a heading of that name.
-      script.onerror = () => resolve(undefined);
-      document.head.append(script);
-    });
+    const src = new URL(address, new URL(root, location.href));
+    const script = Object.assign(document.createElement("script"), { src });
+    const workshop = document.body.appendChild(frame("pv-diagram-workshop", script.outerHTML));
+    return new Promise((resolve) => (workshop.onload = () => resolve(workshop.contentWindow.mermaid)));
+  }
+
+  function diagramOf(svg, source) {
+    const [, width, height] = svg.match(/viewBox="\S+ \S+ (\S+) ([^"]+)"/);
+    const diagram = frame("pv-diagram", svg);
+    diagram.sandbox = "allow-top-navigation-by-user-activation";
+    diagram.title = source.split("\n")[0];
+    Object.assign(diagram.style, { width: `${width}px`, aspectRatio: width / height });
+    return diagram;
   }
 
   async function draw() {
@@ -22,21 +36,17 @@
       startOnLoad: false,
       securityLevel: "strict",
       suppressErrorRendering: true,
-      // A diagram's labels are a note's text, and must no more fetch a picture than the rest of it.
-      htmlLabels: false,
-      flowchart: { htmlLabels: false },
-      secure: [...mermaid.mermaidAPI.defaultConfig.secure, "htmlLabels", "themeCSS"],
       theme: document.body.dataset.mdColorScheme === "slate" ? "dark" : "neutral",
     });
     for (const holder of body.querySelectorAll(".pv-mermaid")) {
-      const source = holder.querySelector("pre");
-      const code = source.querySelector("code").textContent;
-      if (!(await mermaid.parse(code, { suppressErrors: true }))) continue;
-      const diagram = document.createElement("div");
-      diagram.className = "pv-diagram";
-      diagram.innerHTML = (await mermaid.render(`pv-diagram-${drawn++}`, code)).svg;
-      source.style.display = "none";
-      holder.replaceChildren(source, diagram);
+      const block = holder.querySelector("pre");
+      const source = block.querySelector("code").textContent;
+      try {
+        const { svg } = await mermaid.render(`pv-diagram-${drawn++}`, source);
+        holder.replaceChildren(block, diagramOf(svg, source));
+      } catch {
+        // One that cannot be drawn shows its source.
+      }
     }
   }
 

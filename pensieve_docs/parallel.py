@@ -1,4 +1,4 @@
-"""A `map` that shares long jobs among the processor's cores.
+"""Sharing long jobs among the processor's cores.
 
 Helpers are forked, so the function may be a closure over a whole corpus. They are not a pool: a
 pool's idle workers would outlive a killed parent, and keep the writer's lock that they inherited.
@@ -44,6 +44,16 @@ def imap(
             results = next(helper, None) if helper else None
             # If a helper failed, its work is done again here, where the error can be reported.
             yield from map(function, batch) if results is None else results
+
+
+@contextmanager
+def meanwhile(job: Callable[[], None]) -> Iterator[Callable[[], object]]:
+    """Start `job` in a helper. Gives a function that waits for it, or else does the job here."""
+    if _processes() == 1:
+        yield job
+        return
+    with _helper(lambda call: call(), [[job]]) as results:
+        yield lambda: next(results, None) or job()
 
 
 def _processes() -> int:

@@ -44,3 +44,23 @@ def test_a_helper_does_not_outlive_a_killed_parent(folder):
     endless = SCRIPT.format(fault=fault).replace("200", "1_000_000")
     # This returns only when every process that holds the output's pipe has ended.
     folder.call(sys.executable, "-c", endless, code=-signal.SIGKILL)
+
+
+@pytest.mark.parametrize(("fault", "helped"), [("", True), ("assert not in_helper", False)])
+def test_a_job_beside_ours_is_done_once_whatever_becomes_of_its_helper(folder, fault, helped):
+    script = f"""
+import os
+from pensieve_docs.parallel import meanwhile
+
+parent = os.getpid()
+
+def job():
+    in_helper = os.getpid() != parent
+    {fault}
+    print(in_helper, flush=True)
+
+with meanwhile(job) as wait:
+    wait()
+    print("done")
+"""
+    assert folder.call(sys.executable, "-c", script).stdout == f"{helped}\ndone\n"

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import msgspec
 
-from pensieve_docs import __version__, parallel
+from pensieve_docs import __version__, parallel, progress
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError
@@ -70,12 +70,13 @@ class Cache:
             except (KeyError, TypeError, msgspec.DecodeError, UnicodeError):
                 missing[key] = item
         fresh: dict[bytes, bytes] = {}
-        for key, result in zip(
-            missing, parallel.imap(compute, list(missing.values())), strict=True
-        ):
-            results[key] = result
-            with suppress(UnicodeError):  # A file name that is not UTF-8.
-                fresh[key] = msgspec.msgpack.encode(result)
+        computed = parallel.imap(compute, list(missing.values()))
+        with progress.bar(f"Reading {kind}", len(missing)) as advance:
+            for key, result in zip(missing, computed, strict=True):
+                results[key] = result
+                with suppress(UnicodeError):  # A file name that is not UTF-8.
+                    fresh[key] = msgspec.msgpack.encode(result)
+                advance()
         if fresh:
             # Some unused entries stay, since an undo or a branch switch will want them again.
             self._store(kind, fresh, drop=list(stored) if len(stored) > len(keys) // 2 else [])
@@ -166,6 +167,8 @@ def _connect(file: Path) -> sqlite3.Connection:
 
 
 def _stamp_in(database: sqlite3.Connection) -> str | None:
-    if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'stamp'").fetchone():
+    # A view of that name, in a file that came with a clone, could run for ever.
+    query = "SELECT 1 FROM sqlite_master WHERE name = 'stamp' AND type = 'table'"
+    if not database.execute(query).fetchone():
         return None
     return next((str(value) for (value,) in database.execute("SELECT * FROM stamp")), None)

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from pensieve_docs import credentials
+from pensieve_docs import credentials, utf8
 from pensieve_docs.corpus import config as config_file
 from pensieve_docs.corpus.cache import Cache, Output
 from pensieve_docs.corpus.config import Config
@@ -35,6 +35,7 @@ class Corpus:
     @classmethod
     def load(cls, project: Project, tree: Tree | None = None) -> Self:
         """Read the work tree, or `tree`. A project without the folder gives an empty corpus."""
+        utf8.require()
         tree = tree or DiskTree(project)
         return cls(project, tree)._reading(tree.walk(project.data_path))
 
@@ -81,6 +82,12 @@ class Corpus:
     def path(self, inner_path: str) -> str:
         """The project-relative path of something inside `.pensieve/`."""
         return f"{self.project.data_path}/{inner_path}"
+
+    def place(self, path: str) -> Place | None:
+        """Where a project-relative path puts a note, whether or not there is one yet."""
+        return (
+            place_of(path.removeprefix(self.path(""))) if path.startswith(self.path("")) else None
+        )
 
     def require_folder(self) -> None:
         if not self.exists:
@@ -158,7 +165,7 @@ class Corpus:
                     notes.append(_unreadable(path, place, error))
                 else:
                     folders.append(error)
-        notes += self.cache.derive("note", inputs, _read, Note)
+        notes += self.cache.derive("notes", inputs, _read, Note)
         notes.sort(key=lambda note: (note.key, note.short_term, note.path))
         return replace(self, files=tuple(notes), unreadable_folders=tuple(folders), _data=data)
 

@@ -33,7 +33,7 @@ def lost_symbols(corpus: Corpus, repository: Repository, cited: Iterable[Symbol]
     }
     if not absent:
         return set()
-    held = corpus.cache.derive("symbol", absent, ever_held, bool)
+    held = corpus.cache.derive("symbols", absent, ever_held, bool)
     return {symbol for symbol, was_there in zip(absent.values(), held, strict=True) if was_there}
 
 

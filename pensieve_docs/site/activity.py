@@ -16,7 +16,6 @@ from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.text import digest
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import brief, mining, text
-from pensieve_docs.evolve.buffer import FILE as BUFFER_FILE
 from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.evolve.records import Run
@@ -53,7 +52,7 @@ def add_activity_page(site: Site) -> None:
 def revision(project: Project) -> str:
     """Changes whenever the page would, and takes no reading of the log."""
     stamps: list[object] = [date.today()]
-    for file in (*checkout.own_log(project).folder.glob("*.log"), project.state_root / BUFFER_FILE):
+    for file in (*checkout.own_log(project).folder.glob("*.log"), checkout.own_buffer(project)):
         with suppress(OSError):
             stamps.append((file.stat().st_mtime_ns, file.stat().st_size))
     return digest(stamps)

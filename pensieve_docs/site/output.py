@@ -2,21 +2,23 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
+from pensieve_docs import parallel, progress
 from pensieve_docs.corpus.cache import stamp_of
 from pensieve_docs.corpus.text import digest, revision_of
-from pensieve_docs.site import progress
-from pensieve_docs.site.contents import Site, inputs_of, made
+from pensieve_docs.site.contents import Lazy, Site, inputs_of, made
 
 MARKER = ".pensieve-site"
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
+_WORTH_A_HELPER = 500  # Files.
 
 
 class _Written(Struct, array_like=True, gc=False):
@@ -43,8 +45,10 @@ class Output:
         self._record = record
         self._kept: dict[str, _Written] = {}
         self._digests: dict[str, str] = {}
-        self._progress = ExitStack()
-        self.advance: Callable[[], None]  # Counts one file as written, once there is a plan.
+        self._open = ExitStack()
+        # These two come with the plan.
+        self.advance: Callable[[], None]  # Counts one page as written.
+        self._finish_files: Callable[[], object]
 
     def sweep(self) -> None:
         """Delete whatever the last build did not leave exactly so, symlinks included."""
@@ -58,31 +62,36 @@ class Output:
         """Given what each page's file depends on, name the files that need not be written."""
         publication = site.publication
         setting = publication.prefix, publication.language, publication.directory_urls
-        files = ((publication.prefix + path, inputs_of(each)) for path, each in site.files.items())
-        for path, inputs in (*pages, *files):
+        files = {publication.prefix + path: content for path, content in site.files.items()}
+        for path, inputs in (*pages, *((path, inputs_of(each)) for path, each in files.items())):
             self._digests[path] = digest((setting, publication.edit_base, inputs))
         for path, written in list(self._kept.items()):
             if written.digest != self._digests.get(path):
                 self._delete(path)
         self.skipped_pages = sum(publication.destination(path) in self._kept for path in site.pages)
 
-        work = len(site.pages) + len(site.files) - len(self._kept)
-        self.advance = self._progress.enter_context(progress.bar("Writing", work))
+        due = {path: content for path, content in files.items() if path not in self._kept}
+        self._finish_files = write_files = partial(self._write, due)
+        if len(due) >= _WORTH_A_HELPER:  # The graph is among them, and takes as long as many pages.
+            self._finish_files = self._open.enter_context(parallel.meanwhile(write_files))
+        work = len(site.pages) - self.skipped_pages
+        self.advance = self._open.enter_context(progress.bar("Writing pages", work))
         return set(self._kept)
 
-    def finish(self, site: Site) -> None:
+    def finish(self) -> None:
         """Write the files that are not pages, and the record."""
-        with self._progress:
-            for name, content in site.files.items():
-                if (path := site.publication.prefix + name) not in self._kept:
-                    self._write(path, made(content))
-                    self.advance()
+        with self._open:
+            self._finish_files()
         if self._record:
             files = {os.fsencode(path): self._entry(path) for path in self._digests}
             with suppress(OSError):  # The next build will only take longer.
                 self._record.touch()
                 record = _Record(self._stamp(self._record), files)
                 self._record.write_bytes(msgspec.msgpack.encode(record))
+
+    def close(self) -> None:
+        """Give up a build that failed."""
+        self._open.close()
 
     def _sweep(self, inner: str, recorded: dict[bytes, _Written]) -> bool:
         """Whether anything is left in the folder `inner`."""
@@ -107,10 +116,11 @@ class Output:
         with suppress(OSError):  # The marker stops this at the top.
             os.removedirs(file.parent)
 
-    def _write(self, path: str, content: str | bytes) -> None:
-        file = self.folder / path
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+    def _write(self, files: Mapping[str, str | bytes | Lazy[str | bytes]]) -> None:
+        for path, content in files.items():
+            file, data = self.folder / path, made(content)
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(data.encode(errors="replace") if isinstance(data, str) else data)
 
     def _entry(self, path: str) -> _Written:
         if kept := self._kept.get(path):

@@ -1,7 +1,7 @@
 """The part of a corpus that readers may see, and where they find it."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from urllib.parse import quote
@@ -66,8 +66,10 @@ class Publication:
     def shows(self, note: Note) -> bool:
         return self.notes.get(note.key) is note
 
-    def backlinks(self, note: Note) -> list[Reference]:
-        return [each for each in self.corpus.graph.incoming(note) if self.shows(each.source)]
+    def backlinks(self, note: Note) -> Sequence[Reference]:
+        incoming = self.corpus.graph.incoming(note)
+        shows_all = len(self.notes) == len(self.corpus.files)
+        return incoming if shows_all else [each for each in incoming if self.shows(each.source)]
 
     def successors(self, note: Note) -> list[Note]:
         return [each for each in self.corpus.graph.successors(note) if self.shows(each)]

@@ -22,10 +22,11 @@ from mkdocs_pensieve.frames import Frames
 from mkdocs_pensieve.generated import GeneratedPage
 from mkdocs_pensieve.header import with_header
 from mkdocs_pensieve.settings import Settings
+from pensieve_docs import progress
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site import Site, progress
+from pensieve_docs.site import Site
 from pensieve_docs.site.output import Output
 
 if TYPE_CHECKING:
@@ -73,7 +74,6 @@ class Build(BasePlugin[LegacyConfig]):
 
     @cached_property
     def report(self) -> Report:
-        progress.stage("Checking", len(self.corpus.files))
         return examine(self.corpus)
 
     @property
@@ -99,6 +99,7 @@ class Build(BasePlugin[LegacyConfig]):
         )
         progress.stage("Laying out", len(site.publication.notes))
         site.add_stylesheet("assets/base.css")
+        site.add_stylesheet("assets/palette.css")
         # A note's page holds what the other parts put in its slots, so it is made last.
         for part in sorted(self._parts, key=lambda part: part.makes_note_pages):
             part.contribute(site)
@@ -136,11 +137,12 @@ class Build(BasePlugin[LegacyConfig]):
     @event_priority(100)
     def on_post_build(self, config: MkDocsConfig) -> None:
         self._pages.close()
-        self.output.finish(self.site)
+        self.output.finish()
 
     def on_build_error(self, error: Exception) -> None:
         if hasattr(self, "_pages"):
             self._pages.close()
+            self.output.close()
         if self._under_mkdocs and isinstance(error, PensieveError):
             log.error(error)
             raise Abort("Aborted by the pensieve plugin.")

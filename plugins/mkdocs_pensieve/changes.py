@@ -11,9 +11,9 @@ from mkdocs_pensieve.part import Options, Part
 from mkdocs_pensieve.runner import Built, build_site
 from pensieve_docs.changes import Comparison, compare, page
 from pensieve_docs.changes.withholding import public
+from pensieve_docs.ci_contract import ENTRY_PAGE
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
-from pensieve_docs.tools.ci import ENTRY_PAGE
 
 
 class ChangesOptions(Options):
@@ -59,6 +59,7 @@ def build_preview(comparison: Comparison, out: Path | None = None) -> Built:
     """Build the site of the comparison's head, whatever the doctor says of it."""
     comparison = public(comparison)
     corpus, parts = comparison.after, [PreviewPlugin(comparison)]
-    corpus.require_folder()
+    if not corpus.exists:  # The change deletes the folder, and that most of all needs a look.
+        corpus = corpus.with_changes({corpus.path(".gitkeep"): b""})
     out = out or corpus.project.state_path("preview")
     return build_site(corpus.project, out, fail_on="never", parts=parts, corpus=corpus)

@@ -13,6 +13,7 @@ from mkdocs.structure.files import File, Files
 from mkdocs.theme import Theme
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
+from mkdocs_pensieve.theme import QuickTheme
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Publication, Site, edit_links
@@ -53,6 +54,7 @@ class Settings:
             config.docs_dir = NO_DOCS
         if "theme" not in self._written and config.theme.name == "mkdocs":
             config.theme = Theme("material", search_index_only=True)
+        config.theme = QuickTheme(config.theme)
         if "font" not in self._written_theme:
             config.theme["font"] = False  # Material would fetch one from Google.
         config.site_url = site_url(config, self._corpus)

@@ -10,11 +10,11 @@ from pensieve_docs.doctor.rules import content, frontmatter, names
 def check(corpus: Corpus) -> Iterator[Finding]:
     readable = [note for note in corpus.files if note.readable]
     of_texts = corpus.derive(
-        "text findings", lambda note: in_text(note, corpus.text(note)), list[Finding], readable
+        "sections", lambda note: in_text(note, corpus.text(note)), list[Finding], readable
     )
     # Cached apart, so that an edit of a body does not wait for jsonschema to load.
     blocks = {f"{note.block_revision} {note.path}": note for note in readable}
-    of_blocks = corpus.cache.derive("block findings", blocks, in_block, list[Finding])
+    of_blocks = corpus.cache.derive("frontmatter", blocks, in_block, list[Finding])
     for of_text, of_block in zip(of_texts, of_blocks, strict=True):
         yield from of_text
         if of_block and all(finding.code != "IO-002" for finding in of_text):

@@ -6,6 +6,8 @@ from collections import Counter
 from functools import lru_cache
 from itertools import chain
 
+from pensieve_docs.corpus.text import HUMP
+
 # Han, kana and hangul. Without a dictionary we cannot tell where their words end, so we index
 # each character and each pair of neighbours, and a word of any length is the sum of its pairs.
 _UNSPACED = re.compile(
@@ -17,7 +19,6 @@ _IDENTIFIER = re.compile(r"[^\W_]+(?:[-_.]+[^\W_]+)*")
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = "".join(char.lower() if char.isalnum() else " " for char in map(chr, range(128)))
 _JOINT = re.compile(r"[-_.A-Z](?<=[^\W_].)(?:(?<=[A-Z])|(?=[^ ]))[^ ]*")
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 def count_terms(text: str) -> Counter[str]:
@@ -56,5 +57,5 @@ def _identifier_terms(chunk: str) -> tuple[str, ...]:
     for identifier in _IDENTIFIER.findall(chunk):
         words = _WORD.findall(identifier)
         terms += ["".join(words)] if len(words) > 1 else []
-        terms += [part for word in words for part in _HUMP.split(word) if part != word]
+        terms += [part for word in words for part in HUMP.split(word) if part != word]
     return tuple(term.lower() for term in terms)

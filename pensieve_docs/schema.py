@@ -77,6 +77,7 @@ class Limits(Struct, frozen=True):
     note_bytes: int
     frontmatter_characters: int
     nesting: int
+    tags_with_html: int
     links: int
     attachment_bytes: int
     input_bytes: int

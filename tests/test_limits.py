@@ -25,7 +25,8 @@ NOTES = {
     "nested-field": ("", {"extra": "[" * 30_000 + "]" * 30_000}, "FM-103"),
     "brackets": ("[[" * (MEGABYTE // 2), {}, None),
     "comments": ("<!--" * (MEGABYTE // 4), {}, None),
-    "elements": ("<div>\n" * (MEGABYTE // 6), {}, None),
+    "elements": ("<div>\n" * 40_000, {}, None),
+    "open-table": ("<table>\n\n" + "x\n\n" * 100_000, {}, "IO-001"),
     "emphasis": ("*a " * (MEGABYTE // 3), {}, None),
     "one-word": ("a" * MEGABYTE, {}, None),
 }

@@ -39,6 +39,7 @@ _CODE_BLOCK = re.compile(r'<pre data-sourcepos="(\d{1,7}):\d+-(\d{1,7})')
 _ANCHOR = re.compile(r"""<(?:a|span|div|h\d) (?!data-sourcepos)[^<>]*?\b(?:id|name)=["']([^"']+)""")
 _URL_OPENING = re.compile(r"""<(?:a\s[^<>]*?(?<=\s)href|(img)\s[^<>]*?(?<=\s)src)=["']""")
 _TAG = re.compile(r"<[^<>]*>")
+_TYPED_TAG = re.compile(r"<[A-Za-z]")
 
 
 class Document:
@@ -54,6 +55,10 @@ class Document:
         self._rendered = comrak.render_markdown(self._mark(body), _EXTENSIONS, None, _RENDERING)
         self._find_links()
         self._find_headings()
+        # The site's HTML parser takes quadratic time on some malformed pages.
+        if self._rendered.count("<") > SCHEMA.limits.tags_with_html and _TYPED_TAG.search(body):
+            cause = f"The note holds HTML, and makes over {SCHEMA.limits.tags_with_html:,} tags."
+            raise UnreadableError(cause, "Split it into several notes.", line=1)
         self.anchors: list[str] = _ANCHOR.findall(self._rendered) if "<" in body else []
         self.code_lines = [(int(a), int(b)) for a, b in _CODE_BLOCK.findall(self._rendered)]
 

@@ -84,7 +84,7 @@ class Note(_Record, frozen=True):
 
     @property
     def readable(self) -> bool:
-        return not self.flaws or self.flaws[0].code != "IO-001"
+        return not self.flaws or self.flaws[0].code not in ("IO-001", "SEC-001")
 
     @property
     def description(self) -> str:

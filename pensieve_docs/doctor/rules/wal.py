@@ -1,4 +1,4 @@
-"""A write that was interrupted."""
+"""WAL-001: a write that was interrupted, or a damaged log."""
 
 from collections.abc import Iterator
 
@@ -13,6 +13,8 @@ def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
         if transaction := recovery.awaiting(corpus.project):
             message = f"A write by `{transaction.tool}` was interrupted, and awaits recovery."
             yield in_file("WAL-001", corpus.project.data_path, message)
+        elif recovery.finds_damage(corpus.project):
+            yield in_file("WAL-001", corpus.project.data_path, "The log holds a damaged record.")
     except OSError as error:
         yield Unchecked(f"The write-ahead log cannot be read: {error.strerror}.")
     except PensieveError as error:

@@ -14,6 +14,8 @@ class GitError(PensieveError):
 def run(folder: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     """Return git's output. Put `--end-of-options` or `--` before anything a user typed."""
     command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false"]
+    # A committed folder can pass for a bare repository, whose settings name programs to run.
+    command += ["-c", "safe.bareRepository=explicit"]
     try:
         result = subprocess.run(
             [*command, *arguments],

@@ -48,7 +48,7 @@ def _from_git_url(source: Origin, dry_run: bool) -> Update:
     branch = "" if source.commit.startswith(source.revision) else source.revision
     with TemporaryDirectory() as folder:
         mirror = Path(folder)
-        git.run(mirror, "init", "--bare")
+        git.run(mirror, "init")
         latest = _fetch(mirror, "--", source.url, branch or "HEAD")
         is_ahead = _is_ancestor(mirror, source.commit, latest)
     if latest == source.commit:

@@ -1,5 +1,6 @@
 """The command line: thin fronts over the library, behind one error boundary."""
 
+import atexit
 import gc
 import io
 import os
@@ -17,4 +18,5 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A scheduler may have closed it.
     # A corpus is many small objects that all stay alive, so frequent collection finds nothing.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # Or Python would search them all once more as it ends.
     pensieve.main(arguments, "pensieve", color=False if os.environ.get("NO_COLOR") else None)

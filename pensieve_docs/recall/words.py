@@ -22,7 +22,7 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}++(?:(?:[-./]|_+|::){_LETTER}++)*")
 _HAS_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z]{2})[a-z]{2})")
 _CAMEL_CASE = re.compile(r"\b\w+?[A-Z]\w*", re.ASCII)
-_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PART = re.compile(f"{_LETTER}+")
 
 _ASKING = re.compile(
@@ -50,7 +50,7 @@ def indexed(text: str) -> str:
         text = _RUN.sub(lambda run: f" {' '.join(_pairs(run[0]))} {run[0][-1]} ", _normal(text))
     if not _HAS_HUMP.search(text):
         return text
-    return f"{text}\n{_HUMP.sub(' ', ' '.join(_CAMEL_CASE.findall(text)))}"
+    return f"{text}\n{HUMP.sub(' ', ' '.join(_CAMEL_CASE.findall(text)))}"
 
 
 def words_in(text: str) -> list[str]:
@@ -68,7 +68,7 @@ def telling(words: Iterable[str]) -> list[str]:
 
 
 def parts_of(word: str) -> list[str]:
-    return _PART.findall(_HUMP.sub(" ", word)) or [word]
+    return _PART.findall(HUMP.sub(" ", word)) or [word]
 
 
 def is_unspaced(word: str) -> bool:

@@ -50,7 +50,10 @@ def test_a_wheel_from_the_sdist_with_the_lowest_dependencies(folder, source_repo
     source_repository.call(find_uv_bin(), "build")  # The sdist, and the wheel from that.
     (wheel,) = (source_repository.root / "dist").glob("*.whl")
     declared = source_repository.root / "pyproject.toml"
-    use_every_front(folder, install(folder, "--resolution=lowest-direct", wheel, "-r", declared))
+    programs = install(folder, "--resolution=lowest-direct", wheel, "-r", declared)
+    lowest_nox = re.search(r'"nox>=(.+)"', declared.read_text("utf-8"))[1]
+    assert folder.call(programs / "nox", "--version").stdout.strip() == lowest_nox
+    use_every_front(folder, programs)
 
 
 def test_a_git_url_and_then_a_teammate_who_has_only_nox(folder, source_repository, tmp_path):

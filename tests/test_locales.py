@@ -64,6 +64,13 @@ def test_words_and_paths_typed_in_a_legacy_locale(folder, tmp_path):
     assert folder.corpus().notes["knowledge/été"].title == "L'été"
 
 
+def test_mkdocs_names_the_cause(folder):
+    folder.note(KEY)
+    folder.write("mkdocs.yml", "site_name: a\ndocs_dir: .pensieve\nplugins: [pensieve]")
+    result = folder.call(sys.executable, "-m", "mkdocs", "build", env=ASCII, code=1)
+    assert "Set PYTHONUTF8=1" in result.stderr
+
+
 def test_a_closed_stdin_is_an_empty_one(folder):
     folder.note("knowledge/other")
     result = folder.call("sh", "-c", '"$0" -m pensieve_docs check <&-', sys.executable)

@@ -1,5 +1,6 @@
 """This project's sessions. They need only nox: each installs the checkout if it has to."""
 
+import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,7 +19,8 @@ sessions.register(install=() if find_spec("mkdocs_pensieve") else ("--editable",
 def tests(session: nox.Session) -> None:
     """Run the tests. Arguments go to pytest."""
     session.install("--editable", ".[test]")
-    session.run("pytest", *(session.posargs or ["--numprocesses", "auto"]))
+    workers = (os.cpu_count() or 1) + 1  # One is usually waiting for a download or the disk.
+    session.run("pytest", *(session.posargs or [f"--numprocesses={workers}", "--dist=worksteal"]))
 
 
 @nox.session(default=False, reuse_venv=True)

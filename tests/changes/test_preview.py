@@ -4,6 +4,8 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+from playwright.sync_api import expect
+
 from mkdocs_pensieve.changes import build_preview
 from mkdocs_pensieve.runner import build_site
 from pensieve_docs.changes import compare
@@ -68,10 +70,11 @@ def test_chromium_shows_a_real_branch_from_an_unzipped_artifact(virtuoso_branch,
         removed.locator("summary").click()
         assert "tokio" in removed.locator(".pv-body").inner_text()
 
-        of("knowledge/terminal-ui").locator("h3 a").click()
-        assert "renames this note" in page.inner_text(".pv-change-banner")
-        page.click(".pv-change-banner a")
-        assert page.get_attribute(".pv-change:target", "data-key") == "knowledge/terminal-ui"
+        of("knowledge/terminal-ui").locator("h3 a").press("Enter")
+        expect(page.locator(".pv-change-banner")).to_contain_text("renames this note")
+        page.press(".pv-change-banner a", "Enter")
+        target = page.locator(".pv-change:target")
+        expect(target).to_have_attribute("data-key", "knowledge/terminal-ui")
 
 
 def test_users_text_stays_text_under_a_sub_path_and_a_prefix(repo, new_page, host, axe):
@@ -164,3 +167,10 @@ def test_the_plugin_previews_under_mkdocs_when_it_has_a_base(repo):
     assert "Did you mean `main`?" in repo.call(*build, env={"BASE": "mian"}, code=1).stderr
     assert "2026-02-02-unlinked" in preview(repo).read("changes/index.html")
     assert build_site(repo.project).failures
+
+
+def test_a_branch_that_deletes_the_folder_is_previewed(repo):
+    shutil.rmtree(repo.root / ".pensieve")
+    page = preview(repo, repo.commit() + "~").read("changes/index.html")
+    assert "STR-001" in page
+    assert "knowledge/cache" in page

@@ -2,10 +2,15 @@
 
 import os
 import stat
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 
 PRIVATE = 0o600
+
+_ON_WINDOWS = os.name == "nt"
+_RETRY_SECONDS = (0.01, 0.05, 0.2, 0.7)
 
 
 def create(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None:
@@ -16,7 +21,8 @@ def create(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None
         file.writelines(chunks)
         file.flush()
         os.fsync(file.fileno())
-    if mode is not None:
+    # On Windows a mode can only make it read-only, and then it could not be taken back.
+    if mode is not None and not _ON_WINDOWS:
         path.chmod(mode)
 
 
@@ -25,15 +31,25 @@ def replace(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> Non
     temporary = path.with_name(f".pensieve-{os.urandom(4).hex()}.tmp")
     try:
         create(temporary, chunks, mode)
-        temporary.replace(path)
+        patiently(temporary.replace, path)
     finally:
         temporary.unlink(missing_ok=True)
     sync_folder(path.parent)
 
 
+def patiently(action: Callable[[Path], object], path: Path) -> None:
+    """Windows cannot replace or delete a file that is open, as a scanner's is for a moment."""
+    for seconds in _RETRY_SECONDS if _ON_WINDOWS else ():
+        with suppress(PermissionError):
+            action(path)
+            return
+        time.sleep(seconds)
+    action(path)
+
+
 def sync_folder(folder: Path) -> None:
     """Make new, renamed and deleted names last. Windows cannot open a folder; NTFS logs them."""
-    if os.name == "posix":
+    if not _ON_WINDOWS:
         descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)

@@ -1,5 +1,6 @@
 """The log's segment files. Only the holder of the lock may call the methods that write."""
 
+import io
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -131,9 +132,9 @@ class Log:
 
     def _lines(self) -> Iterator[tuple[Path, int, bytes]]:
         for path, data in self._snapshot():
-            # What follows the last line end is torn, or is being written at this moment.
-            for number, line in enumerate(data.split(b"\n")[:-1], 1):
-                yield path, number, line
+            for number, line in enumerate(io.BytesIO(data), 1):
+                if line.endswith(b"\n"):  # Or it is torn, or is being written at this moment.
+                    yield path, number, line
 
     def _snapshot(self) -> list[tuple[Path, bytes]]:
         while True:

@@ -24,10 +24,7 @@ def carry_out(project: Project, steps: Sequence[Step]) -> None:
         file = project.root / step.path
         if not holds(project, step.path, step.before):
             raise ChangedError(step.path)
-        if step.after:
-            _staged(file).replace(file)
-        else:
-            file.unlink()
+        disk.patiently(_staged(file).replace if step.after else Path.unlink, file)
     for folder in {folder for step in steps for folder in _folders_above(project, step.path)}:
         disk.sync_folder(folder)
     disk.sync_folder(project.root)

@@ -14,6 +14,8 @@ from pensieve_docs.store.record import Kind, Record, signature
 from pensieve_docs.store.steps import Step, resolve
 from pensieve_docs.store.transaction import STREAM, Header, Transaction
 
+_CHECKS = "Check the free disk space and the permissions, close any program that has the file open"
+
 
 @contextmanager
 def writer(project: Project, timeout: float | None = None) -> Iterator["Writer"]:
@@ -102,8 +104,8 @@ class Writer:
         except OSError as error:
             raise PensieveError(
                 f"Nothing was written: {error.strerror}.",
-                "Check the free disk space and the permissions, then run the command again.",
-                path=project.relative(Path(error.filename).parent) if error.filename else None,
+                f"{_CHECKS}, then run the command again.",
+                path=_place_of(project, error),
             ) from None
         worktree.prune(project, worktree.vacated_folders(project, steps))
         self._end(id_, Kind.COMMIT)
@@ -115,7 +117,7 @@ class Writer:
         except OSError as error:
             raise PensieveError(
                 f"The write failed part of the way, and so did taking it back: {error.strerror}.",
-                "Check the free disk space and the permissions, then run `pensieve wal recover`.",
+                f"{_CHECKS}, then run `pensieve wal recover`.",
             ) from None
         self._end(transaction.id, Kind.ABORT)
 
@@ -123,3 +125,11 @@ class Writer:
         # The files are settled. If the disk is too full to say so, recovery will see it in them.
         with suppress(OSError):
             self._log.append(STREAM, id_, [(kind, None)])
+
+
+def _place_of(project: Project, error: OSError) -> str | None:
+    """The file that could not be written or, for a temporary one, its folder."""
+    if not (name := error.filename2 or error.filename):
+        return None
+    file = Path(name)
+    return project.relative(file.parent if file.suffix == ".tmp" else file)

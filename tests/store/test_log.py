@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve_docs import store
+from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import Kind, compaction, log, record, recovery
 from pensieve_docs.store.steps import Content, Step
@@ -48,7 +49,7 @@ def test_damage_is_reported_and_kept_aside(folder, line):
     lines[line] = lines[line].replace(b"time", b"tame")
     segment.write_bytes(b"".join(lines))
     assert store.history(folder.project).damage == [(segment, line + 1)]
-    assert recovery.finds_damage(folder.project)
+    assert examine(folder.corpus()).next_step == "wal recover"
 
     with store.writer(folder.project) as writer:
         writer.repair()

@@ -1,10 +1,13 @@
 import stat
+import time
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
 from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import Change
+from pensieve_docs.store import Change, disk
 from pensieve_docs.store.diff import unified_diff
 from pensieve_docs.tools.undo import undo
 from tests.store.faults import commit
@@ -118,3 +121,21 @@ def test_a_backup_never_replaces_another(folder):
 def test_a_diff_shows_the_lines_of_a_file_with_cr_line_ends():
     diff = unified_diff([Change("a.md", b"one\rtwo\r", b"one\r2\r")])
     assert diff.splitlines()[2:] == ["@@ -1,2 +1,2 @@", " one", "-two", "+2"]
+
+
+@pytest.mark.parametrize("refusals", [2, 9])
+def test_on_windows_a_file_that_is_open_is_awaited_and_then_named(folder, monkeypatch, refusals):
+    file, replace, left = folder.write("a.md", "old"), Path.replace, iter(range(refusals))
+
+    def replace_unless_open(source, target):
+        if target == file and next(left, None) is not None:
+            raise PermissionError(13, "Access is denied", str(source), None, str(target))
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", replace_unless_open)
+    monkeypatch.setattr(disk, "_ON_WINDOWS", True)
+    monkeypatch.setattr(time, "sleep", lambda _: None)
+    refused = pytest.raises(PensieveError, match=r"(?s)^a\.md: Nothing.*has the file open")
+    with refused if refusals == 9 else nullcontext():
+        commit(folder, {"a.md": b"new"})
+    assert folder.snapshot() == {"a.md": b"old" if refusals == 9 else b"new"}

@@ -14,7 +14,6 @@ from pensieve_docs.changes.repository import Repository
 from pensieve_docs.changes.trees import GitTree, WorkTree
 from pensieve_docs.corpus import Corpus, Project, config
 from pensieve_docs.corpus.graph import Edge
-from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.doctor import Finding, Report, baseline, examine
 from pensieve_docs.errors import PensieveError
 
@@ -113,7 +112,7 @@ def _load_head(repository: Repository, commit: str | None, notices: list[str]) -
     tree = WorkTree(repository)
     corpus = Corpus.load(repository.project, tree)
     repository.blobs.remember(map(corpus.data, corpus.files))
-    if ignored := sum(bool(place_of(path.removeprefix(corpus.path("")))) for path in tree.ignored):
+    if ignored := sum(bool(corpus.place(path)) for path in tree.ignored):
         notices.append(f"Git ignores {ignored} note(s), so they are left out.")
     return corpus
 

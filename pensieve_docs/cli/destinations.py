@@ -46,6 +46,3 @@ def _holds_other_text(file: Path) -> bool:
     with file.open("rb") as stream:
         start = stream.read(_START_BYTES)
     return bool(start.strip()) and not _REPORT.search(start)
-
-
-refuse_notes = require_replaceable

@@ -18,7 +18,6 @@ from pensieve_docs.evolve.database import Database
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.store import checkout
 
-FILE = "buffer.sqlite"
 DEFAULT_TTL = timedelta(days=7)
 MAX_TTL = timedelta(days=36_500)
 MAX_KEYS = 10_000

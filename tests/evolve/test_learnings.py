@@ -174,6 +174,11 @@ def test_a_known_error_is_counted_by_its_title_alone(folder):
     assert len(entries(folder)) == 1
 
 
+def test_a_heading_with_no_break_spaces_is_the_same_error(folder):
+    folder.write(".learnings/ERRORS.md", "## \xa02026-03-01:\xa0Port\xa0in use\n\nAgain.\n")
+    assert learn(folder, title="Port in use").action == "counted"
+
+
 def test_a_retried_lesson_is_added_once(folder):
     actions = [learn(folder, "lesson", learned="## x").action for _ in range(2)]
     assert actions == ["added", "unchanged"]

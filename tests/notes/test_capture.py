@@ -275,3 +275,8 @@ def test_an_update_from_markdown_drops_no_field(project):
 def test_a_huge_field_is_refused_by_name(project):
     with pytest.raises(PensieveError, match="`title` is longer than the limit"):
         capture(project, fact("&" * 200_000))
+
+
+def test_a_link_may_be_given_as_a_windows_path(project):
+    written = capture(project, fact(related=[r".pensieve\knowledge\base\content.md"]))
+    assert "[[knowledge/base]]" in project.read(written.path)

@@ -126,11 +126,11 @@ class _File:
         heading = self._headings[number]
         if _field_named(KINDS[self._kind], heading.text):
             return heading.level == 1
-        dated = _DATED.match(heading.text)
+        dated = _DATED.match(heading.text.strip())
         return heading.level <= 2 or (heading.level == 3 and bool(dated and dated["title"]))
 
     def _entry(self, start: int, end: int) -> Entry:
-        heading = self._headings[start].text
+        heading = self._headings[start].text.strip()
         dated = _DATED.match(heading)
         title = (dated and dated["title"]) or heading
         fields, outside = self._fields(start, end)

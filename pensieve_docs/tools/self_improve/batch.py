@@ -86,7 +86,7 @@ class Batch:
         target, mark, fragment = typed.partition("#")
         if new := self._new_notes.get(fold(typed)):
             return new.key
-        if len(hits := self._corpus.resolver.resolve(target)) == 1:
+        if len(hits := self._corpus.resolver.resolve(target.replace("\\", "/"))) == 1:
             return hits[0].key + mark + fragment
         titled = [] if hits else self._by_title.get(fold(typed), [])
         return titled[0].key if len(titled) == 1 else typed

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from pensieve_docs import utf8
-from pensieve_docs.cli.root import pensieve
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
@@ -19,4 +18,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # A corpus is many small objects that all stay alive, so frequent collection finds nothing.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)  # Or Python would search them all once more as it ends.
+    from pensieve_docs.cli.root import pensieve  # Only now, since `start` may have run us again.
+
     pensieve.main(arguments, "pensieve", color=False if os.environ.get("NO_COLOR") else None)

@@ -12,6 +12,8 @@ from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
+from pensieve_docs.corpus.text import HUMP
+
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 MAX_WORDS = 200  # Of one question. A search costs time for each.
 _LONGEST = 120  # Characters of one word, such as a path: it is searched as a phrase of its parts.
@@ -22,7 +24,6 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _WORD = re.compile(rf"[{_UNSPACED}]+|{_LETTER}++(?:(?:[-./]|_+|::){_LETTER}++)*")
 _HAS_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z]{2})[a-z]{2})")
 _CAMEL_CASE = re.compile(r"\b\w+?[A-Z]\w*", re.ASCII)
-HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _PART = re.compile(f"{_LETTER}+")
 
 _ASKING = re.compile(

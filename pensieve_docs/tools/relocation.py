@@ -12,7 +12,6 @@ from msgspec.structs import replace
 from pensieve_docs import credentials
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Graph, Reference
-from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.corpus.note import Link
 from pensieve_docs.corpus.sections import anchor_in
 from pensieve_docs.errors import PensieveError
@@ -136,7 +135,7 @@ class Relinker:
 
     def _key_of(self, note: Note) -> str:
         path = self.moves.get(note.path)
-        place = place_of(path.removeprefix(self.after.path(""))) if path else None
+        place = self.after.place(path) if path else None
         return place.key if place else note.key
 
     def _path_of(self, file: str) -> str:

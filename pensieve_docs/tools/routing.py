@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.layout import place_of
 
 
 def with_routes(corpus: Corpus, files: Mapping[str, bytes | None]) -> dict[str, bytes | None]:
@@ -16,5 +15,5 @@ def with_routes(corpus: Corpus, files: Mapping[str, bytes | None]) -> dict[str, 
 
 
 def _touches_a_route(corpus: Corpus, paths: Iterable[str]) -> bool:
-    places = (place_of(path.removeprefix(corpus.path(""))) for path in paths)
+    places = map(corpus.place, paths)
     return any(place and place.layer == "pipeline" and not place.short_term for place in places)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools import editing, scaffold, state_file, sync_instructions
@@ -70,8 +69,7 @@ def _add(work: Repair, files: dict[str, bytes], action: Action) -> None:
 
 
 def _moved_keys(corpus: Corpus, renamed: dict[str, str]) -> dict[str, str]:
-    start = len(corpus.path(""))
-    places = ((place_of(old[start:]), place_of(new[start:])) for old, new in renamed.items())
+    places = ((corpus.place(old), corpus.place(new)) for old, new in renamed.items())
     return {old.key: new.key for old, new in places if old and new}
 
 

@@ -119,7 +119,7 @@ class _Placer:
             self._folders[old.removesuffix("content.md")] = new.removesuffix("content.md")
 
     def _key(self, path: str) -> str | None:
-        place = place_of(path.removeprefix(self._corpus.path("")))
+        place = self._corpus.place(path)
         return place.key if place else None
 
     def _slot(self, path: str) -> str:

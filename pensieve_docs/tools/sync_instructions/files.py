@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from pensieve_docs.corpus import Corpus, routes
-from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
@@ -86,7 +85,7 @@ def _named(corpus: Corpus, file: str | Path) -> str:
         remedy = "Name a file in the project, and not in .git/."
         raise PensieveError("The file is outside the project.", remedy, path=str(file))
     path = project.relative((project.root / file).resolve())
-    if path.startswith(corpus.path("")) and place_of(path.removeprefix(corpus.path(""))):
+    if corpus.place(path):
         raise PensieveError("The file is a note.", "Name an instruction file.", path=path)
     return path
 

@@ -50,9 +50,11 @@ def test_a_wheel_from_the_sdist_with_the_lowest_dependencies(folder, source_repo
     source_repository.call(find_uv_bin(), "build")  # The sdist, and the wheel from that.
     (wheel,) = (source_repository.root / "dist").glob("*.whl")
     declared = source_repository.root / "pyproject.toml"
-    programs = install(folder, "--resolution=lowest-direct", wheel, "-r", declared)
+    # On a later Python, the oldest releases have no wheel and no longer compile.
+    lowest = "--resolution=lowest-direct", "--only-binary=:all:"
+    programs = install(folder, *lowest, wheel, "-r", declared)
     lowest_nox = re.search(r'"nox>=(.+)"', declared.read_text("utf-8"))[1]
-    assert folder.call(programs / "nox", "--version").stdout.strip() == lowest_nox
+    assert folder.call(programs / "nox", "--version").stderr.strip() == lowest_nox
     use_every_front(folder, programs)
 
 

@@ -1,5 +1,3 @@
-from functools import partial
-
 import pytest
 from playwright.sync_api import expect
 
@@ -129,8 +127,7 @@ def test_the_pointer_shows_focuses_and_opens(page, chain):
     page.wait_for_url(f"{chain}knowledge/c/")
 
 
-def test_a_drag_opens_nothing_and_a_held_finger_focuses(new_page, chain):
-    page = new_page(has_touch=True)
+def test_a_drag_opens_nothing_and_a_held_finger_focuses(page, chain):
     open_graph(page, f"{chain}graph/")
     x, y = point_of(page, "knowledge/c")
     page.mouse.move(x, y)
@@ -140,10 +137,10 @@ def test_a_drag_opens_nothing_and_a_held_finger_focuses(new_page, chain):
     page.wait_for_url(lambda url: "?at=" in url)
 
     x, y = point_of(page, "maxims/a")
-    touch = partial(page.context.new_cdp_session(page).send, "Input.dispatchTouchEvent")
-    touch({"type": "touchStart", "touchPoints": [{"x": x, "y": y}]})
+    finger = {"pointerType": "touch", "isPrimary": True, "clientX": x, "clientY": y}
+    page.dispatch_event("canvas", "pointerdown", finger)
     page.wait_for_url(f"{chain}graph/?focus=maxims/a&depth=1")
-    touch({"type": "touchEnd", "touchPoints": []})
+    page.dispatch_event("canvas", "pointerup", finger)
     assert listed(page) == {"Alpha", "Beta"}
 
 

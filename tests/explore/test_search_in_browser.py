@@ -127,6 +127,17 @@ def test_early_keys_go_past_the_first_results_and_escape_takes_enter_back(page, 
     expect(page.locator("#pv-results [aria-selected=true]")).to_have_id("pv-result-10")
 
 
+def test_the_shortcut_works_in_the_very_frame_in_which_the_dialog_closed(page, site):
+    page.goto(site)
+    page.keyboard.press("/")
+    page.evaluate("""() => {
+      document.querySelector(".pv-search").close();
+      document.activeElement.dispatchEvent(new KeyboardEvent("keydown", {key: "/", bubbles: true}));
+    }""")
+
+    assert page.locator(".pv-search").is_visible()
+
+
 def test_a_click_before_the_script_still_opens_the_dialog(page, site):
     with held_back(page, "**/search/search.js"):
         page.goto(site, wait_until="commit")

@@ -19,7 +19,8 @@
     const successor = (note) => element("p", {}, `${words.superseded_by} `, link(note, "pv-link pv-dot"));
     const date = entry[day] && (day === "due" ? `${words.due} ` : "") + entry[day];
     const head = [link(entry, "pv-link"), ...entry.marks.map(mark), element("time", {}, date)];
-    const foot = [element("b", {}, words[entry.layer]), ...entry.tags.map((tag) => ` #${tag}`)];
+    const tags = entry.tags.flatMap((tag) => [" ", element("span", {}, `#${tag}`)]);
+    const foot = [element("b", {}, words[entry.layer]), ...tags];
     return element(
       "li",
       { class: "pv-row", "data-layer": entry.layer },

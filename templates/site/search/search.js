@@ -30,7 +30,9 @@
   const isShortcut = (event) => {
     if (event.ctrlKey || event.metaKey) return event.key === "k";
     const [target] = event.composedPath();
-    const isTyping = target.isContentEditable || target.matches?.("input, textarea, select");
+    const isField = target.isContentEditable || target.matches?.("input, textarea, select");
+    // A dialog that has just closed keeps the focus until the next frame.
+    const isTyping = isField && (dialog.open || !dialog.contains(target));
     return !isTyping && !event.altKey && ["/", "s"].includes(event.key);
   };
 
@@ -56,7 +58,7 @@
     if (isLeaving || target === dialog || target.closest("[data-close]")) dialog.close();
   });
   // Material's own shortcuts would turn the page behind the dialog.
-  dialog.addEventListener("keydown", (event) => event.key === "k" || event.stopPropagation());
+  dialog.addEventListener("keydown", (event) => isShortcut(event) || event.stopPropagation());
 
   form.query.value = new URLSearchParams(location.search).get("q") ?? "";
   // A button that has the focus without its ring was clicked before this script arrived.

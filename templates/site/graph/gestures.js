@@ -8,7 +8,7 @@ export function watchGestures(element, network, emit) {
   element.addEventListener("pointermove", (event) => event.buttons || emit("point", pointOf(event)));
   element.addEventListener("pointerleave", () => emit("point", NOWHERE));
 
-  // vis-network's own click must end within 250 ms, which a slow hand or a busy page misses.
+  // vis-network reports a hold as a click too, which would open the note that is held.
   let press;
   element.addEventListener("pointerdown", (event) => {
     press = event.isPrimary && event.button === 0 ? event : undefined;

@@ -57,7 +57,12 @@ _SHAPES = (
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
         rf"{_START}(gh[pousr]_[A-Za-z0-9]{{36,}}|github_pat_\w{{40,}})",
     ),
-    _Shape("GitLab token", ("glpat-",), rf"{_START}(glpat-(?=[\w-]{{0,19}}[A-Z])[\w-]{{20,}})"),
+    _Shape(
+        "GitLab token",
+        ("glpat-",),
+        # Not the words of a note's name, such as `glpat-tokens-expire-in-a-year`.
+        rf"{_START}(glpat-(?=[\w-]{{0,19}}[A-Z]|[a-z0-9]{{20}})[\w-]{{20,}})",
+    ),
     _Shape("Slack token", ("xox",), rf"{_START}(xox[abeprs]-\d[A-Za-z0-9-]{{16,}})"),
     _Shape("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
     _Shape("Stripe key", ("k_live_",), rf"{_START}([sr]k_live_[A-Za-z0-9]{{20,}})"),

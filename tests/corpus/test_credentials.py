@@ -16,6 +16,7 @@ NOISE = "Zq81mKd04Lw7Tn3Rb6Vc9Hs2Jf5Ye8Ua1Xo4Pi7G"
         ("密钥", "AKIA" + NOISE[:16].upper(), "已泄露"),
         ("", "sk-ant-api03-" + NOISE, ""),
         ("", "glpat-" + NOISE[:20], ""),
+        ("", "glpat-" + NOISE[:20].lower(), ""),
         ("", "xoxb-" + "1234567890-" + NOISE[:24], ""),
         ("", f"eyJ{NOISE}.eyJ{NOISE}.{NOISE}", ""),
         ("aws_secret_access_key = ", NOISE, ""),

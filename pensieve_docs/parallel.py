@@ -47,7 +47,7 @@ def imap(
 
 
 @contextmanager
-def meanwhile(job: Callable[[], None]) -> Iterator[Callable[[], object]]:
+def meanwhile(job: Callable[[], object]) -> Iterator[Callable[[], object]]:
     """Start `job` in a helper. Gives a function that waits for it, or else does the job here."""
     if _processes() == 1:
         yield job

@@ -14,10 +14,11 @@ from pensieve_docs.tools import state_file
 _OUR_FILES = (config.FILE_NAME, baseline.FILE_NAME, state_file.FILE_NAME, ".gitignore")
 # How an earlier report starts, be it ours or the bash tool's.
 _REPORT = re.compile(
-    rb"""^\#\ Pensieve\ (?:\w+\ Report|(?:User\ Data\ )?Graph)\b
-    | \A\s*\{[^{]*"(?:status|transaction)":
-    """,
-    re.MULTILINE | re.VERBOSE,
+    r"""(?:\s|<!--[^>]*-->)*
+    (?: \#\ Pensieve\ (?:(?:Doctor|Migrate|Upgrade)\ (?:Report|报告)|(?:User\ Data\ )?Graph)\s
+      | \{\s*(?:"status":\s*"(?:PASS|FAIL|DONE)|"transaction":\s*(?:null|"))
+    )""",
+    re.VERBOSE,
 )
 _START_BYTES = 1000
 
@@ -44,5 +45,5 @@ def _holds_other_text(file: Path) -> bool:
     if not file.is_file():  # Such as /dev/stdout, which reading would block.
         return False
     with file.open("rb") as stream:
-        start = stream.read(_START_BYTES)
-    return bool(start.strip()) and not _REPORT.search(start)
+        start = stream.read(_START_BYTES).decode("utf-8-sig", "replace")
+    return bool(start.strip()) and not _REPORT.match(start)

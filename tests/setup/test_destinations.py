@@ -11,6 +11,9 @@ TEXTS = {
     ".claude/skills/pensieve/maxims/old.md": "# Old\n",
     "README.md": "# Pensieve Docs\n",
     "package.json": '{"name": "app"}',
+    "app.json": '{"status": "beta"}',
+    "mine.md": "# Mine\n\n# Pensieve Doctor Report\n",
+    "adoption.md": "# Pensieve Adoption Report\n",
 }
 
 
@@ -63,6 +66,15 @@ def test_an_empty_file_or_an_earlier_report_is_replaced(folder, tool):
     folder.run(*tool.split(), *(f"{flag}={file}" for flag, file in files.items()))
     assert all(file.read_bytes().startswith((b"# Pensieve", b"{")) for file in files.values())
     require_replaceable(folder.project, *files.values())
+
+
+@pytest.mark.parametrize(
+    "start", ["# Pensieve Doctor 报告\r\n", "<!-- generated -->\n\n# Pensieve User Data Graph\n"]
+)
+def test_so_is_one_of_the_bash_tools(folder, start):
+    folder.note("maxims/mine")
+    folder.run("doctor", "--report", folder.write("report.md", start))
+    assert folder.read("report.md").startswith("# Pensieve Doctor Report")
 
 
 def test_a_report_stays_out_of_git(folder):

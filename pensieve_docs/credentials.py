@@ -36,6 +36,7 @@ def _is_login(encoded: str) -> bool:
 # `\b` would fail next to Chinese and to the `_` of emphasis, which are word characters to `re`.
 _START, _END = r"(?<![A-Za-z0-9])", r"(?![A-Za-z0-9])"
 _MIXED = r"(?=[\w+/-]{0,99}\d)(?=[\w+/-]{0,99}[a-z])(?=[\w+/-]{0,99}[A-Z])"
+_NOT_WORDS = r"(?=[\w-]{0,99}?\w{16})"  # Unlike `sk-hynix-HBM3E-bandwidth-and-timing-notes`.
 _GAP = r"(?>(?:[\s>]|\\n)*)"  # Between the lines of a key: also in a quote, or in JSON.
 _NAME = (
     r"(?:api|secret|access|account|app|private)[_ -]?key|passw(?:or)?d"
@@ -60,14 +61,15 @@ _SHAPES = (
     _Shape(
         "GitLab token",
         ("glpat-",),
-        # Not the words of a note's name, such as `glpat-tokens-expire-in-a-year`.
-        rf"{_START}(glpat-(?=[\w-]{{0,19}}[A-Z]|[a-z0-9]{{20}})[\w-]{{20,}})",
+        rf"{_START}(glpat-(?:(?=[\w-]{{0,19}}[A-Z])|{_NOT_WORDS})[\w-]{{20,}})",
     ),
     _Shape("Slack token", ("xox",), rf"{_START}(xox[abeprs]-\d[A-Za-z0-9-]{{16,}})"),
     _Shape("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
     _Shape("Stripe key", ("k_live_",), rf"{_START}([sr]k_live_[A-Za-z0-9]{{20,}})"),
     _Shape(
-        "API key", ("sk-",), rf"(sk-(?<![A-Za-z0-9-]sk-)(?:{_MIXED}[\w-]{{32,}}|[a-f0-9]{{32,}}))"
+        "API key",
+        ("sk-",),
+        rf"(sk-(?<![A-Za-z0-9-]sk-)(?:{_MIXED}{_NOT_WORDS}[\w-]{{32,}}|[a-f0-9]{{32,}}))",
     ),
     _Shape("npm token", ("npm_",), rf"{_START}(npm_[A-Za-z0-9]{{36,}})"),
     _Shape("PyPI token", ("pypi-",), rf"{_START}(pypi-AgE[\w-]{{50,}})"),
@@ -87,7 +89,8 @@ _SHAPES = (
     _Shape(
         "password in a URL",
         ("://",),
-        r"://[^\s:/@]{0,64}:(?=[^\s/@]{0,127}[\d!#%^&+])([^\s/@$<{\[%][^\s/@]{7,127})@[\w\[]",
+        # In JSON, a quote or the `\n` of a line end also ends the URL.
+        r'://[^\s:/@"\\]{0,64}:(?=[^\s/@]{0,127}[\d!#%^&+])(?![$<{\[%])([^\s/@"\\]{8,128})@[\w\[]',
     ),
     _Shape(
         "HTTP Basic login",

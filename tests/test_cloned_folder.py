@@ -82,3 +82,16 @@ def test_a_credential_in_a_name_is_found_and_never_shown(folder):
     assert FAKE_TOKEN not in folder.read(".pensieve/.state/pensieve-user-data-graph.md")
     refused = run(folder, f"self-improve --type knowledge --title t --body b --name {FAKE_TOKEN}")
     assert (refused.exit_code, "SEC-001" in refused.output) == (1, True)
+
+
+def test_nor_by_the_tools_that_move_such_a_note_or_cannot_read_it(folder):
+    folder.write(f".claude/skills/pensieve/maxims/{FAKE_TOKEN}.md", "# Old\n")
+    shown = [run(folder, each).output for each in ("migrate", "wal log --format json")]
+    shown += [file.read_text("utf-8") for file in folder.root.glob(".pensieve/.state/*migrate-*.*")]
+    huge = folder.write(f".pensieve/maxims/{FAKE_TOKEN[:-1]}Q.md", "x" * 3_000_000)
+    shown += [run(folder, "doctor --format github").output, context.after_edit(folder.root, [huge])]
+    assert [(FAKE_TOKEN[:-1] in each, "•" * 40 in each) for each in shown] == [(False, True)] * 6
+    assert "GRAPH-007" not in shown[-2]
+
+    refused = run(folder, f"refine delete maxims/{'•' * 40} --yes")
+    assert (refused.exit_code, "by hand" in refused.output) == (1, True)

@@ -49,7 +49,7 @@ def after_edit(folder: Path, files: Sequence[Path]) -> str:
     # A note in a sub-project or another work tree belongs to the folder above it.
     start = next((file.parent for file in files if SCHEMA.folder in file.parts), folder)
     project = Project.find(start=start.resolve())
-    paths = {path for file in files if (path := _note_path(project, file))}
+    paths = {credentials.mask(path) for file in files if (path := _note_path(project, file))}
     if not paths or not project.data_root.is_dir():
         return ""
     report = examine(Corpus.load(project))

@@ -22,18 +22,16 @@ def wants_json() -> bool:
 def result(data: object, text: str | Callable[[], str]) -> None:
     """Print `data` under `--format json`, else `text`. The text may be styled with click."""
     if wants_json():
-        click.echo(json.dumps(data, ensure_ascii=False, indent=2, default=str))
-    elif rendered := text if isinstance(text, str) else text():
-        click.echo(rendered)
+        text = json.dumps(data, ensure_ascii=False, indent=2, default=str)
+    if rendered := text if isinstance(text, str) else text():
+        click.echo(credentials.mask(rendered))  # Notes are masked already, but not files' names.
 
 
 def notice(message: str) -> None:
-    click.echo(terminal_text(message), err=True)
+    click.echo(terminal_text(credentials.mask(message)), err=True)
 
 
 def error(problem: PensieveError) -> None:
     click.secho("error: ", fg="red", bold=True, err=True, nl=False)
-    notice(credentials.mask(str(problem)))
-    if wants_json():
-        data = json.dumps(problem.as_json(), ensure_ascii=False, indent=2, default=str)
-        click.echo(credentials.mask(data))
+    notice(str(problem))
+    result(problem.as_json(), "")

@@ -57,7 +57,10 @@ class Document:
         self._find_headings()
         # The site's HTML parser takes quadratic time on some malformed pages.
         if self._rendered.count("<") > SCHEMA.limits.tags_with_html and _TYPED_TAG.search(body):
-            cause = f"The note holds HTML, and makes over {SCHEMA.limits.tags_with_html:,} tags."
+            cause = (
+                f"The note's page has over {SCHEMA.limits.tags_with_html:,} tags, "
+                "the limit for a note that holds anything like an HTML tag, even in code."
+            )
             raise UnreadableError(cause, "Split it into several notes.", line=1)
         self.anchors: list[str] = _ANCHOR.findall(self._rendered) if "<" in body else []
         self.code_lines = [(int(a), int(b)) for a, b in _CODE_BLOCK.findall(self._rendered)]

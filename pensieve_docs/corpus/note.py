@@ -87,6 +87,10 @@ class Note(_Record, frozen=True):
         return not self.flaws or self.flaws[0].code not in ("IO-001", "SEC-001")
 
     @property
+    def has_masked_name(self) -> bool:
+        return bool(self.flaws) and self.flaws[0].code == "SEC-001"
+
+    @property
     def description(self) -> str:
         value = self.fields.get("description")
         return value if isinstance(value, str) else ""

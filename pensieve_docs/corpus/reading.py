@@ -14,8 +14,8 @@ from pensieve_docs.errors import UnreadableError
 
 def read_note(path: str, place: Place, data: bytes) -> Note:
     """Never raises: what is wrong with the file is in the note's `flaws`."""
-    if (masked := credentials.mask(path)) != path:
-        return _named_after_credential(masked, place._replace(key=credentials.mask(place.key)))
+    if credentials.mask(path) != path:
+        return _named_after_credential(path, place)
     try:
         text, found = credentials.find_and_mask(decode(data, path))
         block = read_block(text)
@@ -52,13 +52,16 @@ def read_note(path: str, place: Place, data: bytes) -> Note:
 
 def unreadable_note(path: str, place: Place, error: UnreadableError, revision: str = "") -> Note:
     """It keeps its key, so that the links to it do not become findings as well."""
+    if credentials.mask(path) != path:
+        return _named_after_credential(path, place)
     flaw = Flaw("IO-001", error.line or 1, error.cause, fix=error.remedy)
     return Note(path, *place, revision=revision, title=place.key.rpartition("/")[2], flaws=(flaw,))
 
 
 def _named_after_credential(path: str, place: Place) -> Note:
     """Paths and keys are shown everywhere, so the note is known only by its masked ones."""
-    fix = "Revoke it, and rename the file or its folder."
+    path, place = credentials.mask(path), place._replace(key=credentials.mask(place.key))
+    fix = "Rename the file or its folder by hand. If the credential is real, revoke it."
     flaw = Flaw("SEC-001", 1, "The note's name holds a credential (masked).", fix=fix)
     return Note(path, *place, revision="", title=place.key.rpartition("/")[2], flaws=(flaw,))
 

@@ -7,7 +7,6 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus import Note
 from pensieve_docs.recall.budget import fitting, tokens
 from pensieve_docs.recall.library import Library
@@ -49,12 +48,8 @@ class Result(Struct, frozen=True):
     def of(cls, library: Library, note: Note, score: float, reason: str = "") -> "Result":
         warnings = library.freshness.explain(note.key)
         warnings[_WARNINGS:] = and_more(len(warnings) - _WARNINGS)
-        named = map(credentials.mask, (note.key, note.path, note.layer, note.title))
-        key, path, layer, title = named
-        stale = bool(warnings)
-        return cls(
-            key, path, layer, title, round(score, 3), stale, warnings, note.unreviewed, reason
-        )
+        named = note.key, note.path, note.layer, note.title
+        return cls(*named, round(score, 3), bool(warnings), warnings, note.unreviewed, reason)
 
     def as_text(self) -> str:
         marks = "; ".join(filter(None, ("unreviewed" * self.unreviewed, self.reason)))
@@ -109,4 +104,4 @@ class Answer:
 
     @property
     def _next(self) -> list[str]:
-        return [credentials.mask(key) for key in self.left_out[:_NAMED]]
+        return list(self.left_out[:_NAMED])

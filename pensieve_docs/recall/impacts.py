@@ -68,10 +68,10 @@ def impact(
     ]
     found = [
         Affected(
-            credentials.mask(note.key),
+            note.key,
             note.layer,
-            credentials.mask(note.title),
-            [credentials.mask(key) for key in chain],
+            note.title,
+            list(chain),
             [credentials.mask(path) for path in cited.get(chain[0], ())],
         )
         for note, chain in reached

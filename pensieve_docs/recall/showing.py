@@ -7,7 +7,6 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.note import Heading
@@ -93,15 +92,15 @@ def show(
     backlinks = list(dict.fromkeys(_neighbour(each.source, each) for each in incoming))
     warnings = library.freshness.explain(note.key)
     shown = Shown(
-        key=credentials.mask(note.key),
-        path=credentials.mask(note.path),
+        key=note.key,
+        path=note.path,
         layer=note.layer,
-        title=credentials.mask(note.title),
+        title=note.title,
         revision=note.revision,
         status=note.status,
         tags=note.tags,
         unreviewed=note.unreviewed,
-        superseded_by=[credentials.mask(later.key) for later in library.successors(note)],
+        superseded_by=[later.key for later in library.successors(note)],
         stale=bool(warnings),
         warnings=warnings,
         body=body.lstrip("\n"),
@@ -146,8 +145,7 @@ def _links(note: Note, references: Iterable[Reference], passes: Filter) -> Itera
 
 
 def _neighbour(note: Note, reference: Reference) -> Neighbour:
-    key, title = map(credentials.mask, (note.key, note.title))
-    return Neighbour(key, reference.link.relation, title)
+    return Neighbour(note.key, reference.link.relation, note.title)
 
 
 def _within(shown: Shown, budget: int) -> Shown:

@@ -90,7 +90,7 @@ def require_usable(key: str) -> None:
         raise PensieveError(
             f"`{key}` cannot be the key of a note on every system.",
             f"Start it with one of {folders} and go on with a short name of letters, digits "
-            "and hyphens.",
+            "and hyphens. Windows reserves some, such as `con`, `aux` and `nul`.",
         )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from pensieve_docs import credentials
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.escaping import markdown_block
@@ -49,4 +50,4 @@ def diff_section(title: str, diff: str) -> str:
 
 def _write(path: Path, text: str) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(f"{text}\n".encode(errors="backslashreplace"))
+    path.write_bytes(f"{credentials.mask(text)}\n".encode(errors="backslashreplace"))

@@ -17,7 +17,7 @@ class FindingsError(PensieveError):
     def __init__(self, failures: Sequence[Finding]) -> None:
         super().__init__(
             f"These findings fail the build:\n{click.unstyle(text.describe(failures))}",
-            "Fix them, accept them for now with `pensieve doctor --write-baseline`, "
+            "Fix them, accept all but credentials with `pensieve doctor --write-baseline`, "
             "or set the plugin's `fail_on` to `never`.",
         )
         self.failures = failures

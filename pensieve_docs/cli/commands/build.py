@@ -32,7 +32,7 @@ def command(out: Path | None, fail_on: str | None) -> None:
     built = build_site(options.project(), out, fail_on=fail_on)
     if built.failures:
         advice = (
-            "The site was not built. Fix these findings, accept them with "
+            "The site was not built. Fix these findings, accept all but credentials with "
             "`pensieve doctor --write-baseline`, or pass `--fail-on never`."
         )
         lines = text.describe(built.failures), text.verdict(built.report), advice

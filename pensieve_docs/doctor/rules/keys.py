@@ -9,7 +9,7 @@ from pensieve_docs.wording import listed
 
 def check(corpus: Corpus) -> Iterator[Finding]:
     for note in corpus.files:
-        if (first := corpus.notes[note.key]) is not note:
+        if (first := corpus.notes[note.key]).path != note.path:  # Masked paths may be equal.
             yield in_note("GRAPH-007", note, 1, f"`{first.path}` has the same key, `{note.key}`.")
 
     by_id: dict[str, list[Note]] = {}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, path_of
+from tests import forked
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -94,14 +95,14 @@ class Folder:
             encoding="utf-8",
             env=os.environ | (env or {}),
         )
-        assert "Traceback" not in result.stderr, result.stderr
-        assert "This is a bug" not in result.stderr, result.stderr
-        assert code in (None, result.returncode), result.stdout + result.stderr
-        return result
+        return _checked(result, code)
 
-    def run(self, *arguments, **options):
-        """Run `pensieve` in a process of its own."""
-        return self.call(sys.executable, "-m", "pensieve_docs", *arguments, **options)
+    def run(self, *arguments, stdin="", env=None, code=0):
+        """Run `pensieve` in a process of its own. With `env`, that is a new interpreter."""
+        if env is None and forked.IS_POSSIBLE:
+            return _checked(forked.run(list(map(str, arguments)), self.root, stdin), code)
+        command = sys.executable, "-m", "pensieve_docs", *arguments
+        return self.call(*command, stdin=stdin, env=env, code=code)
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--format", "json", **options).stdout)
@@ -117,3 +118,10 @@ class Folder:
         self.git("add", "--all")
         self.git("commit", "--allow-empty", "--message", message, env=dates)
         return self.git("rev-parse", "HEAD")
+
+
+def _checked(result, code):
+    assert "Traceback" not in result.stderr, result.stderr
+    assert "This is a bug" not in result.stderr, result.stderr
+    assert code in (None, result.returncode), result.stdout + result.stderr
+    return result

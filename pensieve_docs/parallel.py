@@ -4,11 +4,13 @@ Helpers are forked, so the function may be a closure over a whole corpus. They a
 pool's idle workers would outlive a killed parent, and keep the writer's lock that they inherited.
 """
 
+import gc
 import os
 import sys
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from math import ceil
 from time import perf_counter
 from typing import TypeVar
 
@@ -26,14 +28,17 @@ def imap(
     """The results in order. What else `function` does may happen in a process that then ends."""
     yield from map(function, items[:1])  # Not timed, since it pays for lazy imports.
     done, spent = 1, 0.0
-    while done < len(items) and spent < _BATCH_SECONDS:
+    while done < len(items) and (spent < _BATCH_SECONDS or _processes() == 1):
         start = perf_counter()
         result = function(items[done])
         done, spent = done + 1, spent + perf_counter() - start
         yield result
-    size, rest = max(done - 1, 1), items[done:]
+    if not (rest := items[done:]):
+        return
+    seconds_each = spent / (done - 1)
+    size = ceil(_BATCH_SECONDS / seconds_each)
     batches = [rest[start : start + size] for start in range(0, len(rest), size)]
-    processes = _processes() if spent * len(batches) > _WORTH_FORKING_SECONDS else 1
+    processes = _processes() if seconds_each * len(rest) > _WORTH_FORKING_SECONDS else 1
     with ExitStack() as stack:
         helpers = {
             turn: stack.enter_context(_helper(function, batches[turn::processes]))
@@ -57,10 +62,14 @@ def meanwhile(job: Callable[[], object]) -> Iterator[Callable[[], object]]:
 
 
 def _processes() -> int:
+    """How many may work on one more job, this one included. More would only cost memory."""
     # Windows cannot fork, and on macOS or beside other threads it is not safe.
     if sys.platform != "linux" or threading.active_count() > 1:
         return 1
-    return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
+    from multiprocessing import active_children
+
+    cores = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
+    return max(cores - len(active_children()), 1)
 
 
 @contextmanager
@@ -77,6 +86,7 @@ def _helper(
         fcntl.fcntl(sender, fcntl.F_SETPIPE_SZ, 2**20)
 
     def work() -> None:
+        gc.freeze()  # A collection would copy all the memory that is shared with the parent.
         receiver.close()  # So that sending fails once the parent is gone.
         with suppress(Exception, KeyboardInterrupt):
             for batch in batches:

@@ -4,8 +4,11 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import pytest
 
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, path_of
@@ -103,6 +106,22 @@ class Folder:
             return _checked(forked.run(list(map(str, arguments)), self.root, stdin), code)
         command = sys.executable, "-m", "pensieve_docs", *arguments
         return self.call(*command, stdin=stdin, env=env, code=code)
+
+    def run_in_terminal(self, *arguments, typed=b""):
+        """What a terminal shows."""
+        ours, theirs = pytest.importorskip("pty").openpty()
+        os.write(ours, typed)
+        command = sys.executable, "-m", "pensieve_docs", *arguments
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), theirs)
+        with subprocess.Popen(command, cwd=self.root, **streams) as process:
+            os.close(theirs)
+            shown = b""
+            with suppress(OSError):  # How Linux says that the other end has closed.
+                while chunk := os.read(ours, 4096):
+                    shown += chunk
+        os.close(ours)
+        assert process.returncode == 0, shown
+        return shown
 
     def json(self, *arguments, **options):
         return json.loads(self.run(*arguments, "--format", "json", **options).stdout)

@@ -1,7 +1,4 @@
 import os
-import subprocess
-import sys
-from contextlib import suppress
 
 import pytest
 
@@ -247,22 +244,10 @@ def test_an_option_before_the_verdict_is_not_ignored(project):
 
 
 def test_a_terminal_gets_the_walk(project):
-    pty = pytest.importorskip("pty")
     for name in "abcd":
         staged(project, f"knowledge/{name}", f"Text of {name}.")
-    ours, theirs = pty.openpty()
-    os.write(ours, b"move\nmaxims\npromote\nmerge\nnowhere\nmerge\nbase\ndelete\ny\nquit\n")
-    command = [sys.executable, "-m", "pensieve_docs", "refine"]
-    with subprocess.Popen(
-        command, cwd=project.root, stdin=theirs, stdout=theirs, stderr=theirs
-    ) as process:
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):  # How Linux says that the other end has closed.
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-    os.close(ours)
-    assert process.returncode == 0
+    typed = b"move\nmaxims\npromote\nmerge\nnowhere\nmerge\nbase\ndelete\ny\nquit\n"
+    shown = project.run_in_terminal("refine", typed=typed)
     assert b"Would we miss it" in shown
     assert b"There is no note `nowhere`" in shown
     stages = {key: each.short_term for key, each in project.corpus().notes.items()}

@@ -7,7 +7,6 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from urllib.error import URLError
 from urllib.request import ProxyHandler, build_opener
 
@@ -34,20 +33,9 @@ def test_findings_stop_the_build_with_exit_code_3(folder):
 
 
 def test_a_long_build_shows_a_terminal_its_progress_and_writes_every_file(folder):
-    pty = pytest.importorskip("pty")
     for number in range(500):
         folder.note(f"maxims/n{number}")
-    ours, theirs = pty.openpty()
-    command = [sys.executable, "-m", "pensieve_docs", "build", "--out", "site"]
-    with subprocess.Popen(command, cwd=folder.root, stdout=theirs, stderr=theirs) as process:
-        os.close(theirs)
-        shown = b""
-        with suppress(OSError):  # How Linux says that the other end has closed.
-            while chunk := os.read(ours, 4096):
-                shown += chunk
-    os.close(ours)
-
-    assert process.returncode == 0
+    shown = folder.run_in_terminal("build", "--out", "site")
     assert re.search(rb"Reading notes .*100%.*Writing pages .*100%", shown, re.DOTALL)
     assert len(list(folder.root.glob("site/maxims/n*.md"))) == 500
     assert folder.read("site/maxims/n499.md") == folder.read(".pensieve/maxims/n499.md")

@@ -19,7 +19,8 @@ sessions.register(install=() if find_spec("mkdocs_pensieve") else ("--editable",
 def tests(session: nox.Session) -> None:
     """Run the tests. Arguments go to pytest."""
     session.install("--editable", ".[test]")
-    workers = (os.cpu_count() or 1) + 1  # One is usually waiting for a download or the disk.
+    # A container may count its host's cores. One more, since one usually waits for a download.
+    workers = min(os.cpu_count() or 1, 4) + 1
     session.run("pytest", *(session.posargs or [f"--numprocesses={workers}", "--dist=worksteal"]))
 
 

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from measuring import PENSIEVE, Job, Ratio, in_turns, run
+from timer import PENSIEVE, Job, Ratio, in_turns, run
 from workbench import Workbench
 
 _PEER_CONFIG = """\

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from measuring import PENSIEVE, Job, Ratio, in_turns, run
+from timer import PENSIEVE, Job, Ratio, in_turns, run
 from workbench import Workbench
 
 _DOCTOR = (*PENSIEVE, "doctor")

@@ -7,12 +7,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-import browsing
 import builds
 import commands
 import journal
+import page_loads
 import recall_quality
-from measuring import Ratio
+from timer import Ratio
 from workbench import Workbench
 
 PARTS = ("commands", "site", "journal", "recall")
@@ -43,7 +43,7 @@ def _measure(scratch: Path, sizes: list[int], parts: list[str]) -> Iterator[Rati
             yield from commands.measure(bench)
         if "site" in parts:
             yield from builds.measure(bench)
-            yield from browsing.measure(bench)
+            yield from page_loads.measure(bench)
     if "journal" in parts:
         yield from _journal(scratch)
 

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.resources import SCHEMA_FILE
+from pensieve_docs.system.resources import SCHEMA_FILE
 
 
 class Severity(StrEnum):

@@ -18,7 +18,7 @@ _PRELOADED = (
     "mkdocs_pensieve.suite",
     "pensieve_docs.changes",
     "pensieve_docs.cli.root",
-    "pensieve_docs.corpus.reading",
+    "pensieve_docs.corpus.parse",
     "pensieve_docs.evolve",
     "pensieve_docs.recall",
     "pyvis.network",

@@ -12,17 +12,17 @@ if __name__ == "__main__":
     import atheris
 
 with atheris.instrument_imports(["pensieve_docs"]) if __name__ == "__main__" else nullcontext():
+    from pensieve_docs.corpus.file_text import blank_out, decode
     from pensieve_docs.corpus.frontmatter import read_block
     from pensieve_docs.corpus.layout import place_of
     from pensieve_docs.corpus.markdown import Document
     from pensieve_docs.corpus.markers import find_markers
-    from pensieve_docs.corpus.reading import read_note
-    from pensieve_docs.corpus.text import blank_out, decode
+    from pensieve_docs.corpus.parse import read_note
     from pensieve_docs.doctor.rules.notes import in_block, in_text
     from pensieve_docs.errors import PensieveError
     from pensieve_docs.schema import SCHEMA
     from pensieve_docs.store import record
-    from pensieve_docs.tools import editing
+    from pensieve_docs.tools import editor
 
 PATH = "decisions/2026-01-01-a.md"
 MARKERS = SCHEMA.markers["instructions"]
@@ -49,7 +49,7 @@ def frontmatter(data):
     """Putting it in standard form changes no value."""
     with suppress(PensieveError):
         before = read_block(decode(data, PATH))
-        after = read_block(decode(editing.standardise(data, PATH), PATH))
+        after = read_block(decode(editor.standardise(data, PATH), PATH))
         assert (after.fields, after.publish) == (before.fields, before.publish)
 
 

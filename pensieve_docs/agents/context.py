@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pensieve_docs import clock, credentials, store
+from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Note, Project
 from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.doctor import Report, examine, state_files
@@ -14,8 +14,10 @@ from pensieve_docs.recall.budget import fitting, shortened
 from pensieve_docs.recall.passages import gist
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import recovery
+from pensieve_docs.system import clock
+from pensieve_docs.text import credentials
+from pensieve_docs.text.lists import and_more
 from pensieve_docs.tools import launcher, state_file
-from pensieve_docs.wording import and_more
 
 # In tokens. Each part has a share of its own, so that a long one cannot crowd out the others.
 BRIEF_BUDGET = 2000

@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from pensieve_docs import utf8
+from pensieve_docs.system import utf8
 
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:Add File|Update File|Move to): (.+?)\r?$", re.MULTILINE)
 
@@ -24,7 +24,7 @@ def main() -> None:
         if reply := respond(event):
             print(json.dumps(reply))
     except Exception as error:
-        from pensieve_docs import credentials
+        from pensieve_docs.text import credentials
 
         print(credentials.mask(f"pensieve-hook: {error}"), file=sys.stderr)
 

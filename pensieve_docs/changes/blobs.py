@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterable
 from pathlib import Path
 
-from pensieve_docs import git
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import git
 
 
 class Blobs:

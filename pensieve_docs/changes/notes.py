@@ -7,10 +7,10 @@ from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
-from pensieve_docs.changes import matching, words
+from pensieve_docs.changes import note_pairs, words
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.sections import find_section, section_text
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.schema import SCHEMA
 
 
@@ -89,7 +89,7 @@ class NoteChange:
 
 def changed_notes(before: Corpus, after: Corpus) -> list[NoteChange]:
     """The changes in the order that a reviewer should read them."""
-    pairs = [pair for pair in matching.match(before, after) if _differ(before, after, *pair)]
+    pairs = [pair for pair in note_pairs.match(before, after) if _differ(before, after, *pair)]
     moved = {old.key: new.key for old, new in pairs if old and new}
     changes = [_describe(before, after, old, new, moved) for old, new in pairs]
     alerts, layers, kinds = [*Alert, None], list(SCHEMA.layers), list(Kind)

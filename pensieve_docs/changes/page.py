@@ -11,10 +11,10 @@ from markupsafe import Markup
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.neighbourhood import neighbourhood
 from pensieve_docs.changes.notes import NoteChange
+from pensieve_docs.changes.redaction import discreet
 from pensieve_docs.changes.redline import redline
-from pensieve_docs.changes.withholding import discreet
 from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.schema import FIELD_SCHEMAS
 from pensieve_docs.site import Site
 from pensieve_docs.site.attachments import add_attachments

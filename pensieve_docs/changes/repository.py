@@ -4,10 +4,10 @@ import os
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from pensieve_docs import git
 from pensieve_docs.changes.blobs import Blobs
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import git
 
 _UNSHALLOW = (
     "This clone is shallow. Run `git fetch --unshallow`; in CI, set `fetch-depth: 0` (GitHub) "

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from pensieve_docs import utf8
+from pensieve_docs.system import utf8
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

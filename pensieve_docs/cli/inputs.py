@@ -5,7 +5,7 @@ from typing import IO, NamedTuple
 
 import click
 
-from pensieve_docs.corpus.text import decode
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import click
 
-from pensieve_docs import credentials
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text import credentials
+from pensieve_docs.text.escape import terminal_text
 
 REFUSED = 1
 FINDINGS = 3

@@ -59,7 +59,7 @@ def _save_traceback() -> str:
     import tempfile
     import traceback
 
-    from pensieve_docs import credentials
+    from pensieve_docs.text import credentials
 
     text = credentials.mask(f"pensieve-docs {__version__}\n{traceback.format_exc()}")
     with tempfile.NamedTemporaryFile(prefix="pensieve-", suffix=".log", delete=False) as log:

@@ -4,10 +4,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pensieve_docs import store, utf8
+from pensieve_docs import store
 from pensieve_docs.cli import main, output
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import utf8
 
 
 def run(noxfile_folder: str, *arguments: str) -> int:

@@ -10,11 +10,12 @@ from typing import TypeVar
 
 import msgspec
 
-from pensieve_docs import __version__, parallel, progress
+from pensieve_docs import __version__
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.project import Project
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.resources import PACKAGE, SCHEMA_FILE, TEMPLATES
+from pensieve_docs.system import parallel, progress
+from pensieve_docs.system.resources import PACKAGE, SCHEMA_FILE, TEMPLATES
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.corpus.text import decode, line_at
+from pensieve_docs.corpus.file_text import decode, line_at
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import CONFIG_SCHEMA, SCHEMA
 

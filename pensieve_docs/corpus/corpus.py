@@ -6,19 +6,20 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from pensieve_docs import credentials, utf8
 from pensieve_docs.corpus import config as config_file
 from pensieve_docs.corpus.cache import Cache, Output
 from pensieve_docs.corpus.config import Config
+from pensieve_docs.corpus.file_text import blank_out, decode, revision_of
 from pensieve_docs.corpus.graph import Graph
 from pensieve_docs.corpus.layout import Place, may_hold_notes, place_of
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.corpus.resolver import Resolver
-from pensieve_docs.corpus.text import blank_out, decode, revision_of
 from pensieve_docs.corpus.tree import DiskTree, OverlayTree, Tree
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import utf8
+from pensieve_docs.text import credentials
 
 if TYPE_CHECKING:
     from pensieve_docs.corpus.markdown import Document
@@ -179,12 +180,12 @@ def _require_utf8_name(path: str) -> None:
 
 # The parsers take longer to import than a warm run takes to load its notes.
 def _read(file: tuple[str, Place, bytes]) -> Note:
-    from pensieve_docs.corpus.reading import read_note
+    from pensieve_docs.corpus.parse import read_note
 
     return read_note(*file)
 
 
 def _unreadable(path: str, place: Place, error: UnreadableError) -> Note:
-    from pensieve_docs.corpus.reading import unreadable_note
+    from pensieve_docs.corpus.parse import unreadable_note
 
     return unreadable_note(path, place, error)

@@ -9,8 +9,8 @@ import frontmatter
 from frontmatter.default_handlers import BaseHandler
 
 from pensieve_docs.corpus.fields import is_comment, read_value
+from pensieve_docs.corpus.file_text import line_at
 from pensieve_docs.corpus.note import Flaw
-from pensieve_docs.corpus.text import line_at
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 

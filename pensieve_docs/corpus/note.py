@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from pensieve_docs.corpus.layout import Place
-from pensieve_docs.credentials import Credential
+from pensieve_docs.text.credentials import Credential
 
 
 class _Record(Struct, frozen=True, array_like=True, gc=False):

@@ -9,10 +9,10 @@ from datetime import date
 from enum import Enum, auto
 
 from pensieve_docs.corpus.corpus import Corpus
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import path_of
-from pensieve_docs.corpus.text import revision_of
-from pensieve_docs.resources import TEMPLATES
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system.resources import TEMPLATES
 
 KEYS = (*SCHEMA.seeds.critical, *SCHEMA.seeds.optional)
 

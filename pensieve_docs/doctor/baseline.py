@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.text import decode
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.doctor.findings import Finding, Identity
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA

@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from pensieve_docs.evolve.brief import resume
     from pensieve_docs.evolve.buffer import Buffer, ConflictError
     from pensieve_docs.evolve.journal import Journal
+    from pensieve_docs.evolve.learnings.append import learn
+    from pensieve_docs.evolve.learnings.parse import entries
     from pensieve_docs.evolve.learnings.promotion import promote
-    from pensieve_docs.evolve.learnings.reading import entries
-    from pensieve_docs.evolve.learnings.writing import learn
-    from pensieve_docs.evolve.mining import patterns
+    from pensieve_docs.evolve.pattern_miner import patterns
     from pensieve_docs.evolve.proposal import propose
     from pensieve_docs.evolve.tasks import Task, task
 

@@ -7,17 +7,18 @@ from typing import Any
 
 import msgspec
 
-from pensieve_docs import credentials, store
+from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import templates
+from pensieve_docs.evolve.display import preview
 from pensieve_docs.evolve.journal import BRIEF_FILE, Journal, begin_command, checked_id
 from pensieve_docs.evolve.projects import ProjectLike
 from pensieve_docs.evolve.records import Progress
-from pensieve_docs.evolve.text import preview
 from pensieve_docs.store import History, Transaction, disk
+from pensieve_docs.text import credentials
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import msgspec
 from msgspec.structs import replace
 
-from pensieve_docs import credentials, store, wording
+from pensieve_docs import store
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import records, values
@@ -22,6 +22,7 @@ from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.evolve.records import STREAM, Opening, Progress, Run, Step
 from pensieve_docs.store import Kind, Record, Writer, adoption, checkout
+from pensieve_docs.text import credentials, lists
 
 TASK_BYTES = 8 * 2**20
 OPEN_BYTES = 32 * 2**20
@@ -188,7 +189,7 @@ class Journal:
             ended = "committed" if last.kind == Kind.COMMIT else "aborted"
             command = begin_command(id_, last.read(Run).type)
             return PensieveError(f"The task `{id_}` was {ended}.", f"Run `pensieve {command}`.")
-        others = wording.listed([task.id for task in self.unfinished()])
+        others = lists.listed([task.id for task in self.unfinished()])
         remedy = f"Open one with `pensieve {begin_command(id_, 'TYPE')}`."
         cause = f"There is no open task `{id_}`."
         return PensieveError(cause, f"{remedy} Open now: {others}." if others else remedy)

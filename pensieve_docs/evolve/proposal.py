@@ -3,11 +3,11 @@
 from functools import partial
 
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import templates, text
+from pensieve_docs.evolve import display, templates
 from pensieve_docs.evolve.journal import begin_command
-from pensieve_docs.evolve.mining import Pattern, patterns
+from pensieve_docs.evolve.pattern_miner import Pattern, patterns
 from pensieve_docs.evolve.projects import ProjectLike, project_of
-from pensieve_docs.tools import naming, self_improve
+from pensieve_docs.tools import note_names, self_improve
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome
 from pensieve_docs.tools.self_improve import Captured
@@ -18,7 +18,7 @@ def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) ->
     found = patterns(type, project=project)
     remedy = "Journal more runs with `pensieve task`, and give each step the same name every time."
     if not found.patterns:
-        raise PensieveError(text.patterns(found), remedy)
+        raise PensieveError(display.patterns(found), remedy)
     (pattern,) = found.patterns
     if not pattern.best_practice:
         raise PensieveError(pattern.best_practice_evidence, remedy)
@@ -27,8 +27,10 @@ def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) ->
 
 
 def _request(pattern: Pattern) -> list[dict[str, object]]:
-    render = partial(templates.render, pattern=pattern, duration=text.duration)
-    evidence = f"Evidence from {pattern.runs} runs of {naming.name_from(pattern.type) or 'a task'}"
+    render = partial(templates.render, pattern=pattern, duration=display.duration)
+    evidence = (
+        f"Evidence from {pattern.runs} runs of {note_names.name_from(pattern.type) or 'a task'}"
+    )
     return [
         {
             "type": "knowledge",

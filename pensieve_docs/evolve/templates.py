@@ -2,8 +2,8 @@
 
 import shlex
 
-from pensieve_docs.escaping import markdown_code, markdown_literal
-from pensieve_docs.resources import TEMPLATES
+from pensieve_docs.system.resources import TEMPLATES
+from pensieve_docs.text.escape import markdown_code, markdown_literal
 
 
 def render(template: str, /, **values: object) -> str:

@@ -5,10 +5,10 @@ import re
 import unicodedata
 from typing import Any
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import credentials
 
 NAME_CHARACTERS = 200
 TEXT_BYTES = 64 * 2**10

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.history.globs import expanded
 from pensieve_docs.schema import SCHEMA
 

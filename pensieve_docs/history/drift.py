@@ -6,12 +6,12 @@ from datetime import date
 
 from msgspec import Struct
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history.citations import Citation
 from pensieve_docs.history.ledger import Commit
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.symbols import lost_symbols
+from pensieve_docs.text import credentials
 
 
 class Reason(Struct, frozen=True, gc=False):

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pensieve_docs import clock, git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history.citations import Citation, citations
 from pensieve_docs.history.dependents import resting_on
 from pensieve_docs.history.drift import Drift, Reason
 from pensieve_docs.history.repository import Repository
+from pensieve_docs.system import clock, git
 
 _NOT_CHECKED = "Cited code was not checked (CODE-001, CODE-002)"
 _NO_HISTORY = f"{_NOT_CHECKED}: there is no git history here."

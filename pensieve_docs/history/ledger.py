@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from pensieve_docs import git
+from pensieve_docs.system import git
 
 # Spelled out, so that no setting of the user's changes what we read.
 LISTING = ("--name-status", "-z", "--relative", "--no-ext-diff", "--no-color")

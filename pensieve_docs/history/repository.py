@@ -7,7 +7,6 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from pensieve_docs import credentials, git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.history import globs
 from pensieve_docs.history.citations import Citation
@@ -20,6 +19,8 @@ from pensieve_docs.history.ledger import (
     read_changes,
     read_ledger,
 )
+from pensieve_docs.system import git
+from pensieve_docs.text import credentials
 
 
 class Repository:

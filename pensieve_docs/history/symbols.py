@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable
 
-from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import git
 
 Symbol = tuple[str, str]  # A file, and an identifier.
 

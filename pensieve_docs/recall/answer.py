@@ -10,7 +10,7 @@ from msgspec import Struct
 from pensieve_docs.corpus import Note
 from pensieve_docs.recall.budget import fitting, tokens
 from pensieve_docs.recall.library import Library
-from pensieve_docs.wording import and_more
+from pensieve_docs.text.lists import and_more
 
 _WARNINGS = 2  # For one result. `show` lists them all.
 _NAMED = 3  # Of the results that were left out.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from pensieve_docs.corpus.text import line_at
+from pensieve_docs.corpus.file_text import line_at
 from pensieve_docs.recall import words
 from pensieve_docs.recall.budget import shortened, tokens
 from pensieve_docs.recall.passages import Passage, visible

@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.errors import PensieveError
@@ -18,6 +17,7 @@ from pensieve_docs.history import citing, dependents
 from pensieve_docs.recall.answer import room_for_results
 from pensieve_docs.recall.budget import fitting
 from pensieve_docs.recall.library import Filter, Library
+from pensieve_docs.text import credentials
 
 
 class Affected(Struct, frozen=True):

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.evolve.learnings.kinds import KINDS
 from pensieve_docs.history import Freshness, freshness
@@ -70,7 +70,7 @@ class Library:
 
 
 def _entries(corpus: Corpus, kind: str) -> _Entries:
-    from pensieve_docs.evolve.learnings.reading import read_kind
+    from pensieve_docs.evolve.learnings.parse import read_kind
 
     return [
         (

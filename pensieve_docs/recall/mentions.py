@@ -13,7 +13,7 @@ from pensieve_docs.recall.index import Index
 from pensieve_docs.recall.library import Library
 from pensieve_docs.recall.objections import Objection, objections
 from pensieve_docs.recall.proposal import Proposal, telling_words
-from pensieve_docs.recall.ranking import rank
+from pensieve_docs.recall.rank import rank
 from pensieve_docs.recall.ties import governs
 
 _EXAMINED = 200  # The closest notes, whose alternatives and conditions are read.

@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
-from pensieve_docs import credentials
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.history.citations import paths_in
 from pensieve_docs.recall import words
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import credentials
 
 _HUNK = re.compile(r"^(?:diff --git |@@ -\d)", re.MULTILINE)
 _FILE = re.compile(

@@ -12,7 +12,7 @@ from contextlib import closing
 from itertools import pairwise
 from typing import NamedTuple
 
-from pensieve_docs.corpus.text import HUMP
+from pensieve_docs.corpus.file_text import HUMP
 
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 MAX_WORDS = 200  # Of one question. A search costs time for each.

@@ -11,16 +11,17 @@ from contextlib import suppress
 from datetime import date, timedelta
 from typing import NamedTuple
 
-from pensieve_docs import credentials, store
+from pensieve_docs import store
 from pensieve_docs.corpus import Project
-from pensieve_docs.corpus.text import digest
+from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import brief, mining, text
+from pensieve_docs.evolve import brief, display, pattern_miner
 from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.evolve.records import Run
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.store import Transaction, checkout, recovery
+from pensieve_docs.text import credentials
 from pensieve_docs.tools import launcher
 
 PATH = "activity"
@@ -73,7 +74,7 @@ def _values(site: Site) -> dict[str, object]:
     corpus = site.publication.corpus
     journal, buffer = Journal(corpus.project), Buffer(corpus.project)
     history, runs = store.history(corpus.project), journal.runs()
-    found, pensieve = mining.mine(runs), launcher.command(corpus)
+    found, pensieve = pattern_miner.mine(runs), launcher.command(corpus)
     tasks = journal.unfinished(failed=True)
     return {
         "tasks": [(task, brief.writes_since(task, history)) for task in tasks[:_ROWS_SHOWN]],
@@ -92,7 +93,7 @@ def _values(site: Site) -> dict[str, object]:
         "shown": _ROWS_SHOWN,
         "command": lambda *words: f"{pensieve} {shlex.join(words)}",
         "diff_of": _diff_of,
-        "text": text,
+        "text": display,
     }
 
 

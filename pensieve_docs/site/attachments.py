@@ -5,13 +5,13 @@ import posixpath
 import re
 from functools import partial
 
-from pensieve_docs import credentials
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import is_image
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import Lazy, Site
+from pensieve_docs.text import credentials
 
 _BINARY = (".pdf", ".zip", ".gz", ".tgz", ".docx", ".xlsx", ".pptx", ".mp3", ".mp4", ".webm")
 _INERT_TEXT = (".txt", ".csv", ".json")

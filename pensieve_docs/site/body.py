@@ -12,9 +12,9 @@ from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import anchor_in, title_heading
 from pensieve_docs.site import steps
-from pensieve_docs.site.highlighting import code_block
+from pensieve_docs.site.highlight import code_block
 from pensieve_docs.site.publication import Publication
-from pensieve_docs.site.sanitising import sanitise
+from pensieve_docs.site.sanitiser import sanitise
 
 # These read sanitised HTML only.
 _CODE = re.compile(r'<pre><code(?: class="language-([^"]+)")?>(.*?)</code></pre>', re.DOTALL)

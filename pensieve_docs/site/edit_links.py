@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
-from pensieve_docs import git
+from pensieve_docs.system import git
 
 # The user name and password of a remote stay behind: they are often a token.
 _REMOTE = re.compile(

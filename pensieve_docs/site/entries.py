@@ -5,10 +5,10 @@ from datetime import date
 
 from msgspec import Struct
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Note
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.system import clock
 
 
 class Mention(Struct, frozen=True, gc=False):

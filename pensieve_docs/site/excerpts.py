@@ -13,7 +13,7 @@ from pensieve_docs.corpus.links import relation_at
 from pensieve_docs.corpus.sections import find_section
 from pensieve_docs.site.body import shown_as
 from pensieve_docs.site.publication import Publication
-from pensieve_docs.site.sanitising import plain_text
+from pensieve_docs.site.sanitiser import plain_text
 
 _SUMMARY_LENGTH = 180
 _CONTEXT_LENGTH = 120  # On each side of a link.

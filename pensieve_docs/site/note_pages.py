@@ -7,10 +7,10 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.routes import triggers_of
-from pensieve_docs.corpus.text import digest
 from pensieve_docs.history import Freshness, Reason, last_changes
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import connections

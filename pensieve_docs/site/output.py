@@ -11,10 +11,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs import parallel, progress
 from pensieve_docs.corpus.cache import stamp_of
-from pensieve_docs.corpus.text import digest, revision_of
+from pensieve_docs.corpus.file_text import digest, revision_of
 from pensieve_docs.site.contents import Lazy, Site, inputs_of, made
+from pensieve_docs.system import parallel, progress
 
 MARKER = ".pensieve-site"
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from pensieve_docs.corpus import Project
-from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site.output import MARKER, Output
 

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Edge, Reference
-from pensieve_docs.resources import TEMPLATES
+from pensieve_docs.system.resources import TEMPLATES
 
 SITE_TEMPLATES = TEMPLATES / "site"
 

@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import RESERVED_ON_WINDOWS, fold
-from pensieve_docs.corpus.text import revision_of
 
 _LONGEST = 60
 

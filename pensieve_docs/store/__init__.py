@@ -3,10 +3,10 @@
 from pensieve_docs.store.adoption import left_behind
 from pensieve_docs.store.backups import back_up, write_outside
 from pensieve_docs.store.change import Change
-from pensieve_docs.store.reading import History, history, last_transaction, records
+from pensieve_docs.store.log_writer import Writer, writer
+from pensieve_docs.store.queries import History, history, last_transaction, records
 from pensieve_docs.store.record import Kind, Record
 from pensieve_docs.store.transaction import Transaction
-from pensieve_docs.store.writing import Writer, writer
 
 __all__ = [
     "Change",

@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pensieve_docs import wording
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import checkout, compaction
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.record import Record
+from pensieve_docs.text import lists
 
 
 class Adoption(NamedTuple):
@@ -46,7 +46,7 @@ def left_behind(project: Project) -> list[str]:
     notice = (
         "This project was copied, cloned or restored, so its earlier changes cannot be undone, and "
         "its earlier tasks and buffer are not used. If they are your own, `pensieve wal adopt` "
-        f"takes them over. If not, delete {wording.listed(list(map(project.relative, paths)))}."
+        f"takes them over. If not, delete {lists.listed(list(map(project.relative, paths)))}."
     )
     return [notice]
 

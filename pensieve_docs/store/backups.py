@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from pensieve_docs.corpus import Project
-from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.store import disk, lock
 from pensieve_docs.store.steps import ChangedError
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pensieve_docs.corpus import Project
-from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.store import disk
 from pensieve_docs.store.log import Log
 

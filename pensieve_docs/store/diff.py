@@ -4,8 +4,8 @@ import difflib
 import io
 from collections.abc import Iterable, Iterator
 
-from pensieve_docs import credentials
 from pensieve_docs.store.change import Change
+from pensieve_docs.text import credentials
 
 
 def unified_diff(changes: Iterable[Change]) -> str:

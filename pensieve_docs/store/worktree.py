@@ -7,8 +7,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from pensieve_docs.corpus import Project
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import disk
 from pensieve_docs.store.steps import ChangedError, Content, Step, holds, may_write

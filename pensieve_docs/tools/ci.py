@@ -6,17 +6,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pensieve_docs import git, store
-from pensieve_docs.ci_contract import COMMENT_BYTES, ENTRY_PAGE, UNCHANGED
+from pensieve_docs import store
 from pensieve_docs.corpus import Project
-from pensieve_docs.corpus.text import decode, revision_of
+from pensieve_docs.corpus.file_text import decode, revision_of
 from pensieve_docs.corpus.tree import DiskTree, Tree
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.resources import TEMPLATES
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store.change import Change
-from pensieve_docs.tools import ci_source, editing
+from pensieve_docs.system import git
+from pensieve_docs.system.resources import TEMPLATES
+from pensieve_docs.tools import ci_source, editor
 from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.ci_contract import COMMENT_BYTES, ENTRY_PAGE, UNCHANGED
 from pensieve_docs.tools.plan import Outcome, Plan
 
 PAGES_BRANCH = "pensieve-pages"
@@ -146,7 +147,7 @@ def _files(pipeline: Pipeline, tree: Tree, *, force: bool) -> dict[str, bytes]:
     if pipeline.service == "gitlab" and not _sets(_gitlab_main(tree), "include"):
         include = f"include:\n  - local: {_GITLAB_OURS}\n"
         existing = tree.read(_GITLAB_MAIN)
-        files[_GITLAB_MAIN] = editing.append(existing, include) if existing else include.encode()
+        files[_GITLAB_MAIN] = editor.append(existing, include) if existing else include.encode()
     return files
 
 

@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from pensieve_docs import origin
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import origin
 
 REMEDY = "Pass --source git+https://HOST/PATH@COMMIT, or a folder of this repository."
 

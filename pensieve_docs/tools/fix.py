@@ -10,7 +10,7 @@ from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editing, naming
+from pensieve_docs.tools import editor, note_names
 from pensieve_docs.tools.plan import Plan
 
 _REPAIRS = {
@@ -44,17 +44,17 @@ def plan(corpus: Corpus) -> Plan[list[str]]:
 class _Repairer:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._ids = naming.taken_ids(corpus)
+        self._ids = note_names.taken_ids(corpus)
         self._cured: set[tuple[str, str]] = set()
 
     def repaired(self, note: Note, codes: set[str]) -> bytes:
         data = self._corpus.data(note)
         if "GRAPH-004" in codes:  # First, while the links are still on the lines that we know.
-            data = editing.replace_spans(data, self._links_by_key(note))
+            data = editor.replace_spans(data, self._links_by_key(note))
             self._cured.add((note.path, "GRAPH-004"))
         with suppress(PensieveError):  # The finding stays, and the other notes are still repaired.
             if "FM-105" in codes:
-                data = editing.standardise(data, note.path)
+                data = editor.standardise(data, note.path)
             if codes & {"FM-102", "FM-104"}:
                 data = self._completed(note, data)
             self._cured.update((note.path, code) for code in codes)
@@ -63,19 +63,19 @@ class _Repairer:
     def cured(self, finding: Finding) -> bool:
         return (finding.path, finding.code) in self._cured
 
-    def _links_by_key(self, note: Note) -> Iterator[editing.Span]:
+    def _links_by_key(self, note: Note) -> Iterator[editor.Span]:
         for reference in self._corpus.graph.outgoing(note):
             link, target = reference.link, reference.target
             if target and link.wiki and f"{SCHEMA.short_term.folder}/" in link.target.lower():
-                yield editing.Span(link.line, link.start, link.end, target.key)
+                yield editor.Span(link.line, link.start, link.end, target.key)
 
     def _completed(self, note: Note, data: bytes) -> bytes:
         place = note.place
         dates = None if note.created else self._dates.get(note.path)
-        data = editing.fill_frontmatter(data, note.path, place, dates=dates, taken_ids=self._ids)
-        self._ids.add(str(editing.fields_of(data, note.path).get("id")))
+        data = editor.fill_frontmatter(data, note.path, place, dates=dates, taken_ids=self._ids)
+        self._ids.add(str(editor.fields_of(data, note.path).get("id")))
         return data
 
     @cached_property
-    def _dates(self) -> dict[str, editing.Dates]:
-        return editing.git_dates(self._corpus.project, self._corpus.project.data_path)
+    def _dates(self) -> dict[str, editor.Dates]:
+        return editor.git_dates(self._corpus.project, self._corpus.project.data_path)

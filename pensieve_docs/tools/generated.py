@@ -6,8 +6,8 @@ Like a seed, each carries the digest of its own text.
 import re
 from string import Template
 
-from pensieve_docs.corpus.text import revision_of
-from pensieve_docs.resources import TEMPLATES
+from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.system.resources import TEMPLATES
 
 _STAMP = re.compile(r"(?<=\(pensieve-digest:)\w*")
 

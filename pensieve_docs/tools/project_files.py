@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.origin import Origin
+from pensieve_docs.system.origin import Origin
 from pensieve_docs.tools import generated
 
 MKDOCS_FILES = ("mkdocs.yml", "mkdocs.yaml")

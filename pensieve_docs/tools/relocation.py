@@ -9,14 +9,14 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Graph, Reference
 from pensieve_docs.corpus.note import Link
 from pensieve_docs.corpus.sections import anchor_in
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editing
+from pensieve_docs.text import credentials
+from pensieve_docs.tools import editor
 
 _ENDS_A_DESTINATION = re.compile(r"""[\s()<>"'`|#?%&\\]""")
 _WIKI_FRAGMENT = re.compile(r"\s*#(.*?)(?=\\?\||\]\])")
@@ -87,25 +87,25 @@ class Relinker:
         pairs = zip(self.before.graph.outgoing(note), graph.outgoing(moved), strict=True)
         spans = {span for old, new in pairs for span in self._spans(old, new)}
         data = self.before.data(note)
-        data = editing.replace_spans(data, spans) if spans else data
+        data = editor.replace_spans(data, spans) if spans else data
         superseded = note.listed("supersedes")
         followed = tuple(map(self._followed, superseded))
         if followed == superseded:
             return data
-        return editing.set_fields(data, {"supersedes": list(dict.fromkeys(followed))}, note.path)
+        return editor.set_fields(data, {"supersedes": list(dict.fromkeys(followed))}, note.path)
 
-    def _spans(self, old: Reference, new: Reference) -> Iterator[editing.Span]:
+    def _spans(self, old: Reference, new: Reference) -> Iterator[editor.Span]:
         link = old.link
         if link.target and credentials.MASK not in link.target:
             target = self._to_note(old.target, old, new) if old.target else self._to_file(old, new)
             if target:
-                yield editing.Span(link.line, link.start, link.end, target)
+                yield editor.Span(link.line, link.start, link.end, target)
         if self.anchors and old.target and link.fragment:
             anchor = self.anchors.get((old.target.path, anchor_in(old.target, link.fragment) or ""))
             line = self.before.text(old.source).split("\n")[link.line - 1] if anchor else ""
             typed = (_WIKI_FRAGMENT if link.wiki else _URL_FRAGMENT).match(line, link.end)
             if anchor and typed:
-                yield editing.Span(link.line, *typed.span(1), anchor)
+                yield editor.Span(link.line, *typed.span(1), anchor)
 
     def _to_note(self, target: Note, old: Reference, new: Reference) -> str | None:
         key = self._key_of(target)

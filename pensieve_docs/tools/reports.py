@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.escaping import markdown_block
+from pensieve_docs.text import credentials
+from pensieve_docs.text.escape import markdown_block
 from pensieve_docs.tools.plan import Outcome, Result
 
 

@@ -1,9 +1,9 @@
 """What every `.pensieve/` folder holds: the layers, the seeds and `.gitignore`."""
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus, seeds
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, path_of
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import clock
 
 _GITIGNORE = f"# This machine's log, caches, reports and backups.\n{SCHEMA.state_folder}/\n"
 

@@ -4,7 +4,7 @@ import re
 from codecs import BOM_UTF8
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.text import decode
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.doctor.state_files import GRAPH
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA

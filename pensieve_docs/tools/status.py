@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from pensieve_docs import __version__, clock, store
+from pensieve_docs import __version__, store
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import clock
 
 
 def status(corpus: Corpus) -> dict[str, Any]:

@@ -17,17 +17,17 @@ from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 
-from mkdocs_pensieve import generated, navigation, watching
+from mkdocs_pensieve import generated, navigation, watcher
 from mkdocs_pensieve.frames import Frames
 from mkdocs_pensieve.generated import GeneratedPage
 from mkdocs_pensieve.header import with_header
 from mkdocs_pensieve.settings import Settings
-from pensieve_docs import progress
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
 from pensieve_docs.site.output import Output
+from pensieve_docs.system import progress
 
 if TYPE_CHECKING:
     from mkdocs_pensieve.part import Part
@@ -151,7 +151,7 @@ class Build(BasePlugin[LegacyConfig]):
     def on_serve(
         self, server: LiveReloadServer, config: MkDocsConfig, builder: Callable[[], None]
     ) -> None:
-        watching.watch_notes(server, config, self.project)
+        watcher.watch_notes(server, config, self.project)
 
     @property
     def output(self) -> Output:

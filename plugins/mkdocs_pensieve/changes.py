@@ -10,10 +10,10 @@ from mkdocs.plugins import event_priority
 from mkdocs_pensieve.part import Options, Part
 from mkdocs_pensieve.runner import Built, build_site
 from pensieve_docs.changes import Comparison, compare, page
-from pensieve_docs.changes.withholding import public
-from pensieve_docs.ci_contract import ENTRY_PAGE
+from pensieve_docs.changes.redaction import public
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
+from pensieve_docs.tools.ci_contract import ENTRY_PAGE
 
 
 class ChangesOptions(Options):

@@ -16,8 +16,8 @@ from mkdocs.structure.nav import Navigation
 
 from mkdocs_pensieve.generated import GeneratedPage, table_of_contents
 from mkdocs_pensieve.header import with_header
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.note import Heading
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.site import Page, Site
 from pensieve_docs.site.contents import compiled_templates, made
 

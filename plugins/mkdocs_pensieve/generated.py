@@ -12,10 +12,10 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.toc import AnchorLink, TableOfContents
 from mkdocs_gen_files.editor import FilesEditor
 
-from pensieve_docs import parallel
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.site import Page, Site
 from pensieve_docs.site.contents import inputs_of, made
+from pensieve_docs.system import parallel
 
 if TYPE_CHECKING:
     from mkdocs_pensieve.frames import Frame, Frames

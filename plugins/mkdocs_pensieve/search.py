@@ -10,7 +10,7 @@ from mkdocs_pensieve.generated import GeneratedPage
 from mkdocs_pensieve.part import Part
 from pensieve_docs.corpus.note import text_items
 from pensieve_docs.site import Site
-from pensieve_docs.site.sanitising import plain_text
+from pensieve_docs.site.sanitiser import plain_text
 from pensieve_docs.site.search import HostPage, add_index, add_interface
 
 _REPLACED = ("search", "material/search")

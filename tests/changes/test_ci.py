@@ -4,8 +4,8 @@ import sys
 import pytest
 import yaml
 
-from pensieve_docs import origin
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import origin
 from pensieve_docs.tools.ci import Pipeline, write_pipeline
 from tests.support import REPOSITORY, Folder
 

@@ -1,7 +1,7 @@
 import pytest
 
-from pensieve_docs.ci_contract import ENTRY_PAGE, UNCHANGED
 from pensieve_docs.tools.ci import PAGES_BRANCH, write_pipeline
+from pensieve_docs.tools.ci_contract import ENTRY_PAGE, UNCHANGED
 from tests.changes.runners import GitHub, needs_a_shell
 
 pytestmark = needs_a_shell

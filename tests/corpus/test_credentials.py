@@ -2,7 +2,7 @@ from base64 import b64encode
 
 import pytest
 
-from pensieve_docs.credentials import find_and_mask
+from pensieve_docs.text.credentials import find_and_mask
 from tests.support import FAKE_TOKEN
 
 NOISE = "Zq81mKd04Lw7Tn3Rb6Vc9Hs2Jf5Ye8Ua1Xo4Pi7G"

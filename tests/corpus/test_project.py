@@ -8,7 +8,7 @@ import pytest
 from pensieve_docs.corpus import Project, project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import Buffer
-from pensieve_docs.recall.recalling import recall
+from pensieve_docs.recall.answer_question import recall
 
 
 @pytest.mark.parametrize("role", ["root", "data_root", "state_root"])

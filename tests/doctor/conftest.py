@@ -1,10 +1,10 @@
 import pytest
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import seeds
 from pensieve_docs.corpus.layout import path_of
 from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import clock
 
 
 @pytest.fixture

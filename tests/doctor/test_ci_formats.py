@@ -7,7 +7,7 @@ import pytest
 
 from pensieve_docs.doctor import examine
 from pensieve_docs.doctor.formats import github, markdown
-from pensieve_docs.escaping import markdown_text
+from pensieve_docs.text.escape import markdown_text
 from tests.support import Folder
 
 

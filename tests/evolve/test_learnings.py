@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from pensieve_docs import evolve
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve.learnings import merging
-from pensieve_docs.evolve.learnings.reading import parse
+from pensieve_docs.evolve.learnings import union_merge
+from pensieve_docs.evolve.learnings.parse import parse
 from tests.support import FAKE_TOKEN, REPOSITORY
 
 ERRORS = ".learnings/ERRORS.md"
@@ -150,10 +150,10 @@ LINES = ["", "text", "- item", "```", "````", "a | b", "-|-", "    code", "> <x>
 @settings(max_examples=200)
 @given(st.lists(st.sampled_from(LINES), max_size=14).map("\n".join))
 def test_no_four_lines_go_untagged_and_no_text_is_lost(text):
-    written = merging.tagged(text)
+    written = union_merge.tagged(text)
     lines = written.split("\n")
     assert all("<!--@" in "".join(lines[start : start + 4]) for start in range(len(lines)))
-    assert merging.untagged(written).replace("`", "") == f"\n{text}\n\n".replace("`", "")
+    assert union_merge.untagged(written).replace("`", "") == f"\n{text}\n\n".replace("`", "")
 
 
 def test_a_repeated_error_is_counted(folder):

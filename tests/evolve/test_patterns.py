@@ -8,9 +8,9 @@ import pytest
 from pensieve_docs import evolve
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve.mining import Issue, RiskyStep, mine
-from pensieve_docs.evolve.ordering import usual_order
+from pensieve_docs.evolve.pattern_miner import Issue, RiskyStep, mine
 from pensieve_docs.evolve.records import Run
+from pensieve_docs.evolve.step_order import usual_order
 
 STEPS = ("fetch", "build", "test", "tag", "publish")
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import editing, naming
-from pensieve_docs.tools.editing import Span
+from pensieve_docs.tools import editor, note_names
+from pensieve_docs.tools.editor import Span
 
 BOM = b"\xef\xbb\xbf"
 
@@ -15,10 +15,10 @@ BOM = b"\xef\xbb\xbf"
 def test_splices_keep_the_bom_and_each_line_end():
     data = BOM + "一 two\r\nthree\nfour\rfive".encode()
     spans = [Span(1, 2, 5, "2"), Span(1, 0, 1, "one"), Span(4, 0, 4, "5")]
-    assert editing.replace_spans(data, spans) == BOM + b"one 2\r\nthree\nfour\r5"
-    assert editing.replace_lines(data, 1, 1, "a\nb") == BOM + b"a\r\nb\r\nthree\nfour\rfive"
-    assert editing.replace_lines(data, 2, 3, "") == BOM + "一 two\r\nfive".encode()
-    assert editing.append(b"a\r\nb", "c\nd") == b"a\r\nb\r\n\r\nc\r\nd\r\n"
+    assert editor.replace_spans(data, spans) == BOM + b"one 2\r\nthree\nfour\r5"
+    assert editor.replace_lines(data, 1, 1, "a\nb") == BOM + b"a\r\nb\r\nthree\nfour\rfive"
+    assert editor.replace_lines(data, 2, 3, "") == BOM + "一 two\r\nfive".encode()
+    assert editor.append(b"a\r\nb", "c\nd") == b"a\r\nb\r\n\r\nc\r\nd\r\n"
 
 
 @pytest.mark.parametrize(
@@ -44,12 +44,12 @@ def test_setting_a_field_keeps_the_rest(before, values, after):
     def file(block):
         return f"---\n{block}\n---\nBody".replace("\n", "\r\n").encode()
 
-    assert editing.set_fields(file(before), values, "a.md") == file(after)
+    assert editor.set_fields(file(before), values, "a.md") == file(after)
 
 
 def test_a_broken_block_is_not_edited():
     with pytest.raises(PensieveError, match=r"a\.md:1: The frontmatter is not closed"):
-        editing.set_fields(b"---\nid: a\n\nText", {"status": "active"}, "a.md")
+        editor.set_fields(b"---\nid: a\n\nText", {"status": "active"}, "a.md")
 
 
 WORDS = st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from(" #:'\",[]\\-")).map(
@@ -60,13 +60,13 @@ WORDS = st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from(" #:'
 @given(title=WORDS, tags=st.lists(WORDS.filter(lambda tag: tag and tag[:2] != "[["), max_size=3))
 def test_any_value_reads_back_the_same_for_us_and_for_yaml(title, tags):
     values = {"title": title, "tags": tags}
-    data = editing.set_fields(b"", values, "a.md")
-    assert editing.fields_of(data, "a.md") == values
+    data = editor.set_fields(b"", values, "a.md")
+    assert editor.fields_of(data, "a.md") == values
     assert yaml.safe_load(data.decode()[4:-4]) == values
 
 
 @given(st.text(st.characters(exclude_categories=["Cs"])))
 def test_any_title_gives_a_usable_key_and_a_valid_id(title):
-    key = f"knowledge/{naming.name_from(title)}-abc123"
-    assert naming.is_usable(key)
-    assert set(naming.id_for(key, ())) <= set("abcdefghijklmnopqrstuvwxyz0123456789-")
+    key = f"knowledge/{note_names.name_from(title)}-abc123"
+    assert note_names.is_usable(key)
+    assert set(note_names.id_for(key, ())) <= set("abcdefghijklmnopqrstuvwxyz0123456789-")

@@ -5,11 +5,11 @@ from functools import partial
 import pytest
 import yaml
 
-from pensieve_docs import origin
 from pensieve_docs.corpus import seeds
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.origin import Origin
+from pensieve_docs.system import origin
+from pensieve_docs.system.origin import Origin
 from pensieve_docs.tools import init
 from pensieve_docs.tools.apply import apply
 from tests.support import FAKE_TOKEN, Folder, note_text

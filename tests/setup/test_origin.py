@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from pensieve_docs import origin
-from pensieve_docs.origin import Origin
+from pensieve_docs.system import origin
+from pensieve_docs.system.origin import Origin
 
 GIT = {"vcs_info": {"vcs": "git", "commit_id": "abc", "requested_revision": "main"}}
 

@@ -8,11 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from pensieve_docs import __version__, origin
+from pensieve_docs import __version__
 from pensieve_docs.agents.install import install
 from pensieve_docs.corpus import seeds
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.origin import Origin
+from pensieve_docs.system import origin
+from pensieve_docs.system.origin import Origin
 from pensieve_docs.tools import generated, init, skill, upgrade
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.reports import ReportFiles

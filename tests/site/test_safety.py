@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from pensieve_docs.site.sanitising import sanitise
+from pensieve_docs.site.sanitiser import sanitise
 from tests.site.reading import Html
 from tests.support import FAKE_TOKEN, note_text
 

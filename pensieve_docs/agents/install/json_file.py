@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from pensieve_docs.corpus.text import decode
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.errors import PensieveError
 
 Pointer = Sequence[str | int]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pensieve_docs.agents.install.json_file import JsonFile, Pointer
-from pensieve_docs.corpus.text import decode
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import generated
 

@@ -7,7 +7,7 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from pensieve_docs import __version__
-from pensieve_docs.agents.mcp import reading, working, writing
+from pensieve_docs.agents.mcp import read_tools, task_tools, write_tools
 from pensieve_docs.agents.mcp.tool import Tool, presentable
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
@@ -18,7 +18,7 @@ def serve(project: Project, *, read_only: bool = False) -> None:
 
 
 def create(project: Project, *, read_only: bool = False) -> Server[object]:
-    every = (*reading.TOOLS, *writing.TOOLS, *working.TOOLS)
+    every = (*read_tools.TOOLS, *write_tools.TOOLS, *task_tools.TOOLS)
     tools = {tool.name: tool for tool in every if not (read_only and tool.writes)}
 
     async def list_tools(*_: object) -> types.ListToolsResult:

@@ -13,11 +13,11 @@ from typing import Any
 
 import msgspec
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall.budget import shortened
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import credentials
 from pensieve_docs.tools.plan import Outcome
 
 ANSWER_BUDGET = 20_000  # Tokens. Claude Code drops an answer of more than 25,000.

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from pensieve_docs import credentials
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.formats import wording
+from pensieve_docs.changes.formats import phrases
 from pensieve_docs.changes.neighbourhood import neighbourhood
 from pensieve_docs.changes.notes import Kind, NoteChange
-from pensieve_docs.changes.withholding import public
-from pensieve_docs.ci_contract import COMMENT_BYTES, UNCHANGED
+from pensieve_docs.changes.redaction import public
 from pensieve_docs.corpus.graph import Edge
 from pensieve_docs.doctor import Finding
-from pensieve_docs.escaping import markdown_code, markdown_message, markdown_text, mermaid_label
 from pensieve_docs.schema import Severity
-from pensieve_docs.wording import and_more
+from pensieve_docs.text import credentials
+from pensieve_docs.text.escape import markdown_code, markdown_message, markdown_text, mermaid_label
+from pensieve_docs.text.lists import and_more
+from pensieve_docs.tools.ci_contract import COMMENT_BYTES, UNCHANGED
 
 Item = TypeVar("Item")
 
@@ -44,12 +44,12 @@ def _blocks(comparison: Comparison, picture: str, most_rows: int) -> Iterator[st
         return [opening, listed(items, row), "</details>"] if items else []
 
     def affected(key: str) -> str:
-        return f"{_code(key)} {wording.route(comparison.affected[key], _code)}"
+        return f"{_code(key)} {phrases.route(comparison.affected[key], _code)}"
 
     def citing(key: str) -> str:
-        return f"{_code(key)} cites {wording.names(comparison.citing[key], _code)}"
+        return f"{_code(key)} cites {phrases.names(comparison.citing[key], _code)}"
 
-    yield f"## Knowledge: {wording.headline(comparison)}"
+    yield f"## Knowledge: {phrases.headline(comparison)}"
     yield _verdict(comparison)
     if comparison.is_empty:
         yield UNCHANGED
@@ -82,7 +82,7 @@ def _change(change: NoteChange) -> str:
     if change.kind != Kind.EDITED and change.kind not in what:
         what += f" ({change.kind})"
     named = f"**{what.capitalize()}:** {markdown_text(_clipped(change.note.title, 120))}"
-    return " · ".join([named, _code(change.note.key), *wording.details(change, _code)])
+    return " · ".join([named, _code(change.note.key), *phrases.details(change, _code)])
 
 
 def _finding(finding: Finding) -> str:

@@ -3,18 +3,18 @@
 from click import style
 
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.formats import wording
+from pensieve_docs.changes.formats import phrases
 from pensieve_docs.changes.notes import Kind, NoteChange
 from pensieve_docs.doctor.formats.text import describe
-from pensieve_docs.escaping import terminal_text
-from pensieve_docs.wording import and_more
+from pensieve_docs.text.escape import terminal_text
+from pensieve_docs.text.lists import and_more
 
 _COLOURS = {Kind.ADDED: "green", Kind.REMOVED: "red", Kind.EDITED: "yellow"}
 _MOST_ROWS = 25  # Of what follows from the changes. The changes themselves are all listed.
 
 
 def render(comparison: Comparison) -> str:
-    since = f"Since {comparison.base[:10]}: {wording.headline(comparison)}."
+    since = f"Since {comparison.base[:10]}: {phrases.headline(comparison)}."
     if comparison.is_empty:
         return since
     changes = comparison.changes
@@ -31,10 +31,10 @@ def render(comparison: Comparison) -> str:
         "Links gained": _few([" ".join(link) for link in comparison.links_gained]),
         "Links lost": _few([" ".join(link) for link in comparison.links_lost]),
         "Notes that depend on what changed": _few(
-            [f"{key} {wording.route(via, str)}" for key, via in comparison.affected.items()]
+            [f"{key} {phrases.route(via, str)}" for key, via in comparison.affected.items()]
         ),
         "Notes that cite changed code": _few(
-            [f"{key} cites {wording.names(paths, str)}" for key, paths in comparison.citing.items()]
+            [f"{key} cites {phrases.names(paths, str)}" for key, paths in comparison.citing.items()]
         ),
     }
     parts = [
@@ -48,7 +48,7 @@ def render(comparison: Comparison) -> str:
 def _change(change: NoteChange) -> str:
     kind = style(f"{change.kind:8}", fg=_COLOURS.get(change.kind, "cyan"))
     alert = style(f"  [{change.alert}]", fg="red", bold=True) if change.alert else ""
-    about = " · ".join([change.note.title, *wording.details(change, str)])
+    about = " · ".join([change.note.title, *phrases.details(change, str)])
     return f"{kind}  {terminal_text(change.note.key)}{alert}\n{'':10}{terminal_text(about)}"
 
 

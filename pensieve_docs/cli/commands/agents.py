@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from pensieve_docs.agents import install as wiring
-from pensieve_docs.cli import options, writing
+from pensieve_docs.cli import options, outcomes
 from pensieve_docs.tools.apply import Tool, apply
 
 _agents = click.option(
@@ -67,4 +67,4 @@ def _run(name: str, tool: Tool[list[str]], dry_run: bool) -> None:
     outcome = apply(options.project(), name, tool, dry_run=dry_run)
     lines = [f"{change.action} {change.path}" for change in outcome.changes]
     text = "\n".join([*(lines or ["No file needed to change."]), *outcome.result])
-    writing.report(outcome, {"advice": outcome.result}, text)
+    outcomes.report(outcome, {"advice": outcome.result}, text)

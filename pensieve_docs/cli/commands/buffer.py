@@ -6,9 +6,9 @@ import msgspec
 from pensieve_docs import store
 from pensieve_docs.cli import inputs, options, output
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.escaping import terminal_text
-from pensieve_docs.evolve import text, values
+from pensieve_docs.evolve import display, values
 from pensieve_docs.evolve.buffer import Buffer, parse_ttl
+from pensieve_docs.text.escape import terminal_text
 
 _expect = click.option(
     "--expect",
@@ -95,7 +95,7 @@ def list_(prefix: str) -> None:
       pensieve buffer list plan
     """
     items = _buffer().items(prefix)
-    output.result({"items": msgspec.to_builtins(items)}, terminal_text(text.items(items)))
+    output.result({"items": msgspec.to_builtins(items)}, terminal_text(display.items(items)))
 
 
 @command.command()
@@ -121,7 +121,7 @@ def stats() -> None:
       pensieve buffer stats
     """
     statistics = _buffer().stats()
-    output.result(msgspec.to_builtins(statistics), text.statistics(statistics))
+    output.result(msgspec.to_builtins(statistics), display.statistics(statistics))
 
 
 def _buffer() -> Buffer:

@@ -5,7 +5,7 @@ import click
 from pensieve_docs.cli import options, output
 from pensieve_docs.doctor import FAIL_ON
 from pensieve_docs.doctor.formats import text
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text.escape import terminal_text
 
 
 @click.command()

@@ -2,7 +2,7 @@ from typing import Any, BinaryIO
 
 import click
 
-from pensieve_docs.cli import answering, inputs, options
+from pensieve_docs.cli import answers, inputs, options
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.recall import check
 from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
@@ -10,7 +10,7 @@ from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
 
 @click.command()
 @click.argument("file", metavar="[FILE|-]", type=click.File("rb"), default="-")
-@answering.narrowing("results", budget=DEFAULT_BUDGET, limit=DEFAULT_LIMIT)
+@answers.narrowing("results", budget=DEFAULT_BUDGET, limit=DEFAULT_LIMIT)
 def command(file: BinaryIO, **narrowing: Any) -> None:
     """Find the maxims and decisions that govern a plan.
 
@@ -23,4 +23,4 @@ def command(file: BinaryIO, **narrowing: Any) -> None:
       echo "Move the queue to Redis" | pensieve check
     """
     text, _ = inputs.read(file, "Name a FILE, or pipe in a plan or a diff.")
-    answering.report(check(Corpus.load(options.project()), text, **narrowing))
+    answers.report(check(Corpus.load(options.project()), text, **narrowing))

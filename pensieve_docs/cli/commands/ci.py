@@ -30,7 +30,7 @@ def command(
       pensieve ci gitlab --publish
       pensieve ci github --source tools/pensieve-docs --dry-run
     """
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
     from pensieve_docs.tools.ci import write_pipeline
 
     outcome = write_pipeline(
@@ -51,4 +51,4 @@ def command(
         f"Site: {built}",
     ]
     data = {"source": pipeline.source, "branch": pipeline.branch, "publish": publish}
-    writing.report(outcome, data, "\n".join(lines))
+    outcomes.report(outcome, data, "\n".join(lines))

@@ -85,7 +85,7 @@ def _write(
     project: Project, *, fix: bool, write_baseline: bool, dry_run: bool
 ) -> tuple[Corpus, dict[str, Any]]:
     """Returns the corpus as it is afterwards, or as it would be after a dry run."""
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
     from pensieve_docs.tools.apply import apply
     from pensieve_docs.tools.doctor import plan
 
@@ -96,9 +96,9 @@ def _write(
     if not output.wants_json():
         summary = "\n".join(outcome.result) or "Nothing needs a mechanical fix."
         click.echo(
-            writing.describe_outcome(outcome, summary), err=options.chosen_format() != "text"
+            outcomes.describe_outcome(outcome, summary), err=options.chosen_format() != "text"
         )
-    writing.announce(outcome)
+    outcomes.announce(outcome)
     pending = {change.path: change.after for change in outcome.changes if dry_run}
     return Corpus.load(project).with_changes(pending), outcome.as_json() | {"done": outcome.result}
 

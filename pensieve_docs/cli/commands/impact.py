@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from pensieve_docs.cli import answering, options
+from pensieve_docs.cli import answers, options
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.recall import impact
 
 
 @click.command()
 @click.argument("targets", metavar="KEY|PATH...", nargs=-1, required=True)
-@answering.narrowing("notes")
+@answers.narrowing("notes")
 def command(targets: tuple[str, ...], **narrowing: Any) -> None:
     """List what rests on a note or on code.
 
@@ -25,7 +25,7 @@ def command(targets: tuple[str, ...], **narrowing: Any) -> None:
     """
     project = options.project()
     named = [_as_meant(project, target) for target in targets]
-    answering.report(impact(Corpus.load(project), named, **narrowing))
+    answers.report(impact(Corpus.load(project), named, **narrowing))
 
 
 def _as_meant(project: Project, target: str) -> str:

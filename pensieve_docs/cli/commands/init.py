@@ -25,7 +25,7 @@ def command(no_instructions: bool, dry_run: bool) -> None:
       pensieve init
       pensieve init --no-instructions --dry-run
     """
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
     from pensieve_docs.tools import init
     from pensieve_docs.tools.apply import apply
 
@@ -33,7 +33,7 @@ def command(no_instructions: bool, dry_run: bool) -> None:
     outcome = apply(options.project(), "init", tool, dry_run=dry_run, creates=True)
     advice, candidates = outcome.result
     data = {"advice": advice, "candidates": [candidate._asdict() for candidate in candidates]}
-    writing.report(outcome, data, "\n\n".join(_paragraphs(outcome)))
+    outcomes.report(outcome, data, "\n\n".join(_paragraphs(outcome)))
 
 
 def _paragraphs(outcome: "Outcome[Initialised]") -> Iterator[str]:

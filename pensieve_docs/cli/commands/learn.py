@@ -6,8 +6,8 @@ import msgspec
 from pensieve_docs import evolve
 from pensieve_docs.cli import options, output
 from pensieve_docs.cli.options import Command
-from pensieve_docs.escaping import terminal_text
 from pensieve_docs.evolve.learnings.kinds import KINDS
+from pensieve_docs.text.escape import terminal_text
 
 
 @click.group()
@@ -88,11 +88,13 @@ def list_(kind: str | None) -> None:
     Examples:
       pensieve learn list --kind error
     """
-    from pensieve_docs.evolve import text
+    from pensieve_docs.evolve import display
 
     entries = [e for e in evolve.entries(project=options.project()) if kind in (None, e.kind)]
     rows = [(entry.key, str(entry.count), entry.promoted_to or "") for entry in entries]
-    table = text.table(("KEY", "COUNT", "PROMOTED TO"), rows) if rows else "There are no entries."
+    table = (
+        display.table(("KEY", "COUNT", "PROMOTED TO"), rows) if rows else "There are no entries."
+    )
     output.result({"entries": msgspec.to_builtins(entries)}, terminal_text(table))
 
 
@@ -107,14 +109,14 @@ def promote(entry: str, dry_run: bool) -> None:
     Examples:
       pensieve learn promote "Port in use"
     """
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
 
     outcome = evolve.promote(entry, project=options.project(), dry_run=dry_run)
-    writing.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+    outcomes.report(outcome, outcome.result.as_json(), outcome.result.as_text())
 
 
 def _add(kind: str, title: str, fields: dict[str, str], dry_run: bool) -> None:
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
 
     outcome = evolve.learn(kind, title, fields, project=options.project(), dry_run=dry_run)
-    writing.report(outcome, msgspec.to_builtins(outcome.result), outcome.result.as_text())
+    outcomes.report(outcome, msgspec.to_builtins(outcome.result), outcome.result.as_text())

@@ -33,7 +33,7 @@ def command(
       pensieve migrate --dry-run
       pensieve migrate
     """
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
     from pensieve_docs.tools import migrate
 
     project = options.project(root, state_dir)
@@ -46,4 +46,4 @@ def command(
         summary_file=summary_json,
         dry_run=dry_run,
     )
-    writing.report(outcome, migrate.report.as_json(outcome), migrate.report.as_text(outcome))
+    outcomes.report(outcome, migrate.report.as_json(outcome), migrate.report.as_text(outcome))

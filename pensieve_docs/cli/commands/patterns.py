@@ -3,8 +3,8 @@ import msgspec
 
 from pensieve_docs import evolve, store
 from pensieve_docs.cli import options, output
-from pensieve_docs.escaping import terminal_text
-from pensieve_docs.evolve import text
+from pensieve_docs.evolve import display
+from pensieve_docs.text.escape import terminal_text
 
 
 @click.command()
@@ -25,14 +25,14 @@ def command(type_: str | None, propose: bool, dry_run: bool) -> None:
         output.notice(notice)
     found = evolve.patterns(type_, project=project)
     if not propose:
-        output.result(msgspec.to_builtins(found), terminal_text(text.patterns(found)))
+        output.result(msgspec.to_builtins(found), terminal_text(display.patterns(found)))
         return
     if not type_:
         raise click.UsageError("--propose needs a TYPE.")
 
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
 
     outcome = evolve.propose(type_, project=project, dry_run=dry_run)
     keys = " ".join(each.key for each in outcome.result.written)
     said = f"{outcome.result.as_text()}\nReview both, then run: pensieve refine promote {keys}"
-    writing.report(outcome, msgspec.to_builtins(found) | outcome.result.as_json(), said)
+    outcomes.report(outcome, msgspec.to_builtins(found) | outcome.result.as_json(), said)

@@ -5,7 +5,7 @@ import click
 
 from pensieve_docs.cli import options, output
 from pensieve_docs.doctor.formats.text import verdict
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text.escape import terminal_text
 
 
 @click.command()
@@ -29,8 +29,8 @@ def command(base: str, out: Path | None) -> None:
     """
     from mkdocs_pensieve.changes import build_preview
     from pensieve_docs.changes import compare
-    from pensieve_docs.changes.formats.wording import headline
-    from pensieve_docs.ci_contract import ENTRY_PAGE
+    from pensieve_docs.changes.formats.phrases import headline
+    from pensieve_docs.tools.ci_contract import ENTRY_PAGE
 
     comparison = compare(options.project(), base)
     for notice in comparison.notices:

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from pensieve_docs.cli import answering, options
+from pensieve_docs.cli import answers, options
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.recall import recall
 from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
@@ -11,7 +11,7 @@ from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
 # A question may well be about a flag, or start with one.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", nargs=-1, required=True)
-@answering.narrowing("results", budget=DEFAULT_BUDGET, limit=DEFAULT_LIMIT)
+@answers.narrowing("results", budget=DEFAULT_BUDGET, limit=DEFAULT_LIMIT)
 def command(query: tuple[str, ...], **narrowing: Any) -> None:
     """Find the passages that answer a question.
 
@@ -24,4 +24,4 @@ def command(query: tuple[str, ...], **narrowing: Any) -> None:
     if query == ("-h",):
         click.echo(click.get_current_context().get_help())
         return
-    answering.report(recall(Corpus.load(options.project()), " ".join(query), **narrowing))
+    answers.report(recall(Corpus.load(options.project()), " ".join(query), **narrowing))

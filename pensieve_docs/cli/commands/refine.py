@@ -3,9 +3,9 @@ from collections.abc import Callable
 
 import click
 
-from pensieve_docs.cli import options, output, refining
+from pensieve_docs.cli import options, output, refine_prompts
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools import refine
 
 _keys = click.argument("keys", metavar="KEY...", nargs=-1, required=True)
@@ -62,7 +62,7 @@ def list_(everything: bool) -> None:
 def review(ctx: click.Context, everything: bool, dry_run: bool) -> None:
     """Walk through what is due in a terminal, and list it elsewhere."""
     if sys.stdin.isatty() and sys.stdout.isatty() and not output.wants_json():
-        refining.walk(everything=everything, dry_run=dry_run)
+        refine_prompts.walk(everything=everything, dry_run=dry_run)
     else:
         ctx.invoke(list_, everything=everything)
 
@@ -76,7 +76,7 @@ def promote(keys: tuple[str, ...], dry_run: bool) -> None:
     Examples:
       pensieve refine promote knowledge/auth
     """
-    refining.run("promote", lambda corpus: refine.promote(corpus, keys), dry_run)
+    refine_prompts.run("promote", lambda corpus: refine.promote(corpus, keys), dry_run)
 
 
 @_writes
@@ -93,7 +93,7 @@ def merge(
     Examples:
       pensieve refine merge knowledge/login knowledge/logout --into knowledge/auth
     """
-    refining.run(
+    refine_prompts.run(
         "merge", lambda c: refine.merge(c, keys, into, title=title, related=related), dry_run
     )
 
@@ -108,7 +108,7 @@ def move(key: str, new: str, dry_run: bool) -> None:
     Examples:
       pensieve refine move knowledge/auth knowledge/security/auth
     """
-    refining.run("move", lambda corpus: refine.move(corpus, key, new), dry_run)
+    refine_prompts.run("move", lambda corpus: refine.move(corpus, key, new), dry_run)
 
 
 @_writes
@@ -121,7 +121,7 @@ def keep(keys: tuple[str, ...], days: int | None, dry_run: bool) -> None:
     Examples:
       pensieve refine keep knowledge/auth --days 30
     """
-    refining.run("keep", lambda corpus: refine.keep(corpus, keys, days=days), dry_run)
+    refine_prompts.run("keep", lambda corpus: refine.keep(corpus, keys, days=days), dry_run)
 
 
 @_writes
@@ -133,7 +133,7 @@ def archive(keys: tuple[str, ...], dry_run: bool) -> None:
     Examples:
       pensieve refine archive knowledge/auth
     """
-    refining.run("archive", lambda corpus: refine.archive(corpus, keys), dry_run)
+    refine_prompts.run("archive", lambda corpus: refine.archive(corpus, keys), dry_run)
 
 
 @_writes
@@ -147,4 +147,4 @@ def delete(keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
       pensieve refine delete knowledge/auth --dry-run
       pensieve refine delete knowledge/auth --yes
     """
-    refining.delete(keys, yes=yes, dry_run=dry_run)
+    refine_prompts.delete(keys, yes=yes, dry_run=dry_run)

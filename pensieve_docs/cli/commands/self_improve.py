@@ -4,8 +4,8 @@ import click
 
 from pensieve_docs.cli import inputs, options, output
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.escaping import terminal_text
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text.escape import terminal_text
 
 
 @click.command()
@@ -50,7 +50,7 @@ def command(
       pensieve self-improve notes.json
       pensieve self-improve --from-diff main
     """
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
     from pensieve_docs.tools import self_improve
 
     given["tags"] = ",".join(given["tags"]) or None
@@ -65,13 +65,13 @@ def command(
     outcome = self_improve.run(
         options.project(), request, long_term=long_term, flags=flags, dry_run=dry_run
     )
-    writing.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+    outcomes.report(outcome, outcome.result.as_json(), outcome.result.as_text())
 
 
 def _print_evidence(since: str, type_: str) -> None:
-    from pensieve_docs.tools import naming, self_improve
+    from pensieve_docs.tools import note_names, self_improve
 
-    if not (layer := naming.layer_named(type_)):
+    if not (layer := note_names.layer_named(type_)):
         raise click.BadParameter(f"use one of {', '.join(SCHEMA.layers)}.", param_hint="--type")
     evidence = self_improve.from_diff(Corpus.load(options.project()), since, layer=layer)
     output.result(evidence.as_json(), lambda: terminal_text(evidence.as_text()))

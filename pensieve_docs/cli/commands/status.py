@@ -6,7 +6,7 @@ import click
 
 from pensieve_docs.cli import options, output
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text.escape import terminal_text
 
 
 @click.command()

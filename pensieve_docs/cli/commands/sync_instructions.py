@@ -1,8 +1,8 @@
 import click
 
 from pensieve_docs.cli import options, output
-from pensieve_docs.escaping import terminal_text
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text.escape import terminal_text
 
 
 @click.command()
@@ -41,7 +41,7 @@ def command(
       pensieve sync-instructions --check
       pensieve sync-instructions --file GEMINI.md
     """
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
     from pensieve_docs.tools import sync_instructions
 
     if target and files:
@@ -60,4 +60,4 @@ def command(
         verdict = f"Out of date: {', '.join(stale)}. Run it again without --check."
         output.result(data, terminal_text(verdict) if stale else "The routes are up to date.")
         raise click.exceptions.Exit(output.FINDINGS if stale else 0)
-    writing.report(outcome, data, "\n".join(f"{action} {path}" for path, action in outcome.result))
+    outcomes.report(outcome, data, "\n".join(f"{action} {path}" for path, action in outcome.result))

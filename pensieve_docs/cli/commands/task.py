@@ -7,9 +7,9 @@ import msgspec
 
 from pensieve_docs import store
 from pensieve_docs.cli import options, output
-from pensieve_docs.escaping import terminal_text
-from pensieve_docs.evolve import brief, text, values
+from pensieve_docs.evolve import brief, display, values
 from pensieve_docs.evolve.journal import Journal
+from pensieve_docs.text.escape import terminal_text
 
 _id = click.argument("id_", metavar="ID")
 
@@ -119,7 +119,7 @@ def list_(failed: bool) -> None:
     with _journal() as journal:
         tasks = journal.unfinished(failed=failed)
         journal.notices += store.left_behind(journal.project)
-    output.result({"tasks": msgspec.to_builtins(tasks)}, terminal_text(text.tasks(tasks)))
+    output.result({"tasks": msgspec.to_builtins(tasks)}, terminal_text(display.tasks(tasks)))
 
 
 @command.command()

@@ -1,6 +1,6 @@
 import click
 
-from pensieve_docs.cli import options, writing
+from pensieve_docs.cli import options, outcomes
 from pensieve_docs.tools.undo import undo
 
 
@@ -27,4 +27,4 @@ def command(transaction: str | None, dry_run: bool) -> None:
         *(f"  {change.action} {change.path}" for change in outcome.changes),
         *map(str, undone.conflicts),
     ]
-    writing.report(outcome, undone.as_json(), "\n".join(lines))
+    outcomes.report(outcome, undone.as_json(), "\n".join(lines))

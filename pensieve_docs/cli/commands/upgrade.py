@@ -42,8 +42,8 @@ def command(
       pensieve upgrade
       pensieve upgrade --no-update --reset-seed pipelines/run-when-committing
     """
-    from pensieve_docs import origin
-    from pensieve_docs.cli import writing
+    from pensieve_docs.cli import outcomes
+    from pensieve_docs.system import origin
     from pensieve_docs.tools import upgrade
     from pensieve_docs.tools.reports import ReportFiles
 
@@ -61,7 +61,7 @@ def command(
             raise click.exceptions.Exit(_continue_in_new_code(project, previous, arguments))
     files = ReportFiles("upgrade", report, summary_json)
     outcome = upgrade.refresh(project, previous, reset, files, dry_run=dry_run)
-    writing.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+    outcomes.report(outcome, outcome.result.as_json(), outcome.result.as_text())
 
 
 def _continue_in_new_code(project: Project, previous: str, arguments: list[str]) -> int:

@@ -3,11 +3,11 @@ from collections.abc import Iterator
 import click
 
 from pensieve_docs import store
-from pensieve_docs.cli import options, output, writing
+from pensieve_docs.cli import options, outcomes, output
 from pensieve_docs.corpus import Project
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text.escape import terminal_text
+from pensieve_docs.text.lists import and_more
 from pensieve_docs.tools.recover import recover
-from pensieve_docs.wording import and_more
 
 _FILES_LISTED = 10
 
@@ -53,7 +53,7 @@ def log(transaction: str | None, limit: int) -> None:
     lines = [line for each in chosen for line in _describe(each, history)]
     if transaction:
         rows[0]["diff"] = diff = chosen[0].diff()
-        lines[1:] = [writing.coloured_diff(diff)]
+        lines[1:] = [outcomes.coloured_diff(diff)]
     elif older := len(history.transactions) - len(chosen):
         lines.append(f"{older} older; --limit lists more.")
     data = {"transactions": rows, "damaged_records": len(history.damage)}
@@ -76,7 +76,7 @@ def recover_(dry_run: bool) -> None:
         text = terminal_text("\n".join(recovered.notices)) or "Nothing needed recovery."
     else:
         output.notice("Dry run: nothing was changed.")
-        text = writing.coloured_diff(recovered.diff) or "Recovery would change no file."
+        text = outcomes.coloured_diff(recovered.diff) or "Recovery would change no file."
     output.result(recovered.as_json(), text)
 
 

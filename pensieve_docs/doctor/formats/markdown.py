@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 from pensieve_docs.doctor.findings import Finding
 from pensieve_docs.doctor.report import Report
-from pensieve_docs.escaping import markdown_code, markdown_message
 from pensieve_docs.schema import SCHEMA, Severity
+from pensieve_docs.text.escape import markdown_code, markdown_message
 
 
 def render(report: Report) -> str:

@@ -2,8 +2,8 @@
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor.report import Report
-from pensieve_docs.escaping import markdown_code, mermaid_label
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text.escape import markdown_code, mermaid_label
 
 
 def render(report: Report) -> str:

@@ -6,8 +6,8 @@ from click import style
 
 from pensieve_docs.doctor.findings import Finding
 from pensieve_docs.doctor.report import Report
-from pensieve_docs.escaping import terminal_text
 from pensieve_docs.schema import Severity
+from pensieve_docs.text.escape import terminal_text
 
 _COLOURS = {
     Severity.MUST_FIX: "red",

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.file_text import line_at
 from pensieve_docs.corpus.sections import find_section, section_text
-from pensieve_docs.corpus.text import line_at
 from pensieve_docs.doctor.findings import Finding, in_note
 from pensieve_docs.schema import SCHEMA
 

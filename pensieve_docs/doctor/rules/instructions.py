@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from pensieve_docs.corpus import Corpus, routes
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.markers import find_markers
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.doctor.findings import Finding, in_file
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.wording import listed
+from pensieve_docs.text.lists import listed
 
 _CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files["agents"]
 

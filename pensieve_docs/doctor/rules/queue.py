@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor.findings import Finding, in_note
+from pensieve_docs.system import clock
 
 
 def check(corpus: Corpus) -> Iterator[Finding]:

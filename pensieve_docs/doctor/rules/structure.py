@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from pensieve_docs.corpus import Corpus, seeds
+from pensieve_docs.corpus.file_text import decode, line_at
 from pensieve_docs.corpus.layout import path_of
 from pensieve_docs.corpus.legacy import legacy_folders
 from pensieve_docs.corpus.seeds import SeedState
-from pensieve_docs.corpus.text import decode, line_at
 from pensieve_docs.doctor.findings import Finding, in_file, in_note
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA

@@ -3,15 +3,15 @@
 from dataclasses import replace
 from functools import partial
 
-from pensieve_docs import wording
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import templates
 from pensieve_docs.evolve.learnings import kinds
-from pensieve_docs.evolve.learnings.reading import Entry, read_entries
-from pensieve_docs.evolve.learnings.writing import annotated
+from pensieve_docs.evolve.learnings.append import annotated
+from pensieve_docs.evolve.learnings.parse import Entry, read_entries
 from pensieve_docs.evolve.projects import ProjectLike, project_of
+from pensieve_docs.text import lists
 from pensieve_docs.tools import self_improve
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome, Plan
@@ -43,7 +43,7 @@ def _find(entries: list[Entry], name: str) -> Entry:
         or [entry for entry in entries if wanted and wanted in fold(f"{entry.key}\n{entry.title}")]
     )
     if len(hits) > 1:
-        keys = wording.listed([entry.key for entry in hits], 10)
+        keys = lists.listed([entry.key for entry in hits], 10)
         raise PensieveError(f"`{name}` could mean several entries.", f"Name one of: {keys}.")
     if not hits:
         raise PensieveError(f"There is no entry `{name}`.", "See `pensieve learn list`.")

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus.cache import Cache
-from pensieve_docs.corpus.text import digest
+from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.site.graph.layout import Spot, lay_out
 
 VERSION = 1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.text import digest
+from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import ASSETS, Lazy, Page, Site
 from pensieve_docs.site.graph.local import LocalGraphs

@@ -13,7 +13,7 @@ from zlib import crc32
 from msgspec import json
 
 from pensieve_docs.corpus.cache import Cache
-from pensieve_docs.corpus.text import revision_of
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.search.postings import MAX_PAGES, Content, Entry, index_segment, tag_term
 

@@ -6,7 +6,7 @@ from collections import Counter
 from functools import lru_cache
 from itertools import chain
 
-from pensieve_docs.corpus.text import HUMP
+from pensieve_docs.corpus.file_text import HUMP
 
 # Han, kana and hangul. Without a dictionary we cannot tell where their words end, so we index
 # each character and each pair of neighbours, and a word of any length is the sum of its pairs.

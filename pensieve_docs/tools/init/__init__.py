@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from textwrap import indent
 from typing import NamedTuple
 
-from pensieve_docs import origin
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.legacy import legacy_folders
 from pensieve_docs.errors import PensieveError, UnreadableError
-from pensieve_docs.origin import Origin
+from pensieve_docs.system import origin
+from pensieve_docs.system.origin import Origin
 from pensieve_docs.tools import launcher, project_files, scaffold, sync_instructions
 from pensieve_docs.tools.init.candidates import Candidate, candidates
 from pensieve_docs.tools.plan import Plan

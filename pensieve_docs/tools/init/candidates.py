@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from pensieve_docs import credentials, git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.history import citing
+from pensieve_docs.system import git
+from pensieve_docs.text import credentials
 
 _RECENT_COMMITS = 200
 _MOST_OF_A_KIND = 5

@@ -8,7 +8,7 @@ from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editing, scaffold, state_file, sync_instructions
+from pensieve_docs.tools import editor, scaffold, state_file, sync_instructions
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.migrate import report, sources
 from pensieve_docs.tools.migrate.merge import merge
@@ -47,7 +47,7 @@ def run(
 
 def plan(corpus: Corpus, *, from_home: bool = False) -> Plan[Migration]:
     work = repaired(
-        corpus, editing.git_dates(corpus.project, corpus.project.data_path), legacy=False
+        corpus, editor.git_dates(corpus.project, corpus.project.data_path), legacy=False
     )
     moved_keys = _moved_keys(corpus, work.renamed)
     for source in [*sources.in_project(corpus), *([sources.in_home()] if from_home else [])]:

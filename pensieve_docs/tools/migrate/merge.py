@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from pensieve_docs.corpus import Corpus, Note, seeds
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import fold, place_of
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editing, naming
+from pensieve_docs.tools import editor, note_names
 from pensieve_docs.tools.migrate.repair import Repair, is_unedited_seed, names_for, repaired
 from pensieve_docs.tools.migrate.sources import Source
 from pensieve_docs.tools.migrate.steps import Action, Step
@@ -60,7 +60,7 @@ def _converted(corpus: Corpus, source: Source) -> Repair:
     if source.in_project:
         readable = (note for note in alone.corpus.files if note.readable)
         alone.write({note.path: _rebased(alone.corpus, note, source) for note in readable})
-        committed = editing.git_dates(corpus.project, source.folder)
+        committed = editor.git_dates(corpus.project, source.folder)
         start = len(source.folder) + 1
         dates = {corpus.path(path[start:]): days for path, days in committed.items()}
     staged = repaired(alone.corpus, dates, legacy=True)
@@ -78,8 +78,8 @@ def _rebased(corpus: Corpus, note: Note, source: Source) -> bytes:
         stays = target.startswith("../") or f"{source.folder}/{target}" in source.left
         if not link.wiki and typed.startswith("../") and stays:
             new = posixpath.relpath(f"/{source.folder}/{target}", f"/{corpus.path(inner_folder)}")
-            spans.append(editing.Span(link.line, link.start, link.end, new))
-    return editing.replace_spans(corpus.data(note), spans)
+            spans.append(editor.Span(link.line, link.start, link.end, new))
+    return editor.replace_spans(corpus.data(note), spans)
 
 
 class _Placer:
@@ -137,7 +137,7 @@ class _Placer:
         with suppress(PensieveError):
             if key := self._key(path):
                 taken = {note.id for note in self._corpus.files}
-                return editing.set_fields(data, {"id": naming.id_for(key, taken)}, path)
+                return editor.set_fields(data, {"id": note_names.id_for(key, taken)}, path)
         return data
 
 

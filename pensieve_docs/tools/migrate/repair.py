@@ -12,11 +12,11 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import REQUIRED_FIELDS, SCHEMA
 from pensieve_docs.store import Change
 from pensieve_docs.store.diff import unified_diff
-from pensieve_docs.tools import editing, relocation
+from pensieve_docs.tools import editor, relocation
 from pensieve_docs.tools.migrate import scripts
 from pensieve_docs.tools.migrate.sources import MOVING_FOLDERS, NOTE_FOLDERS
 from pensieve_docs.tools.migrate.steps import Action, Step
-from pensieve_docs.tools.naming import PIPELINE_PREFIX
+from pensieve_docs.tools.note_names import PIPELINE_PREFIX
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Repair:
             self.corpus = self.corpus.with_changes(files)
 
 
-def repaired(corpus: Corpus, dates: Mapping[str, editing.Dates], *, legacy: bool) -> Repair:
+def repaired(corpus: Corpus, dates: Mapping[str, editor.Dates], *, legacy: bool) -> Repair:
     """In a `legacy` folder every pipeline gets a valid name; elsewhere only the known old ones."""
     repair = Repair(corpus)
     _rename_pipelines(repair, legacy)
@@ -85,7 +85,7 @@ def _standard_name(name: str, legacy: bool) -> str:
     return PIPELINE_PREFIX + bare if needs_prefix else bare
 
 
-def _fill_frontmatter(repair: Repair, dates: Mapping[str, editing.Dates]) -> None:
+def _fill_frontmatter(repair: Repair, dates: Mapping[str, editor.Dates]) -> None:
     corpus, files = repair.corpus, {}
     ids = {note.id for note in corpus.files}
     for note in corpus.files:
@@ -94,10 +94,10 @@ def _fill_frontmatter(repair: Repair, dates: Mapping[str, editing.Dates]) -> Non
         place, old = note.place, corpus.data(note)
         with suppress(PensieveError):  # Too broken to edit, which the doctor explains.
             days = dates.get(note.path)
-            new = editing.fill_frontmatter(old, note.path, place, dates=days, taken_ids=ids)
+            new = editor.fill_frontmatter(old, note.path, place, dates=days, taken_ids=ids)
             if new != old:
                 files[note.path] = new
-                ids.add(str(editing.fields_of(new, note.path).get("id")))
+                ids.add(str(editor.fields_of(new, note.path).get("id")))
                 repair.steps.append(Step(Action.COMPLETED, note.path))
     repair.write(files)
 

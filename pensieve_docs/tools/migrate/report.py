@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from pensieve_docs.escaping import markdown_code, markdown_text
+from pensieve_docs.text.escape import markdown_code, markdown_text
 from pensieve_docs.tools import reports
 from pensieve_docs.tools.migrate.steps import HEADINGS, Action, Step
 from pensieve_docs.tools.plan import Outcome

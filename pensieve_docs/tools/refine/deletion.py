@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import lookup, relocation, revising
+from pensieve_docs.tools import lookup, note_edits, relocation
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.refine.result import Refined
-from pensieve_docs.tools.routing import with_routes
+from pensieve_docs.tools.route_updates import with_routes
 
 
 def delete(corpus: Corpus, keys: Iterable[str], *, confirmed: bool) -> Plan[list[Refined]]:
@@ -15,7 +15,7 @@ def delete(corpus: Corpus, keys: Iterable[str], *, confirmed: bool) -> Plan[list
     notes = list(dict.fromkeys(lookup.find_file(corpus, key) for key in keys))
     for note in notes:
         if note.has_masked_name:  # Its path leads to no file.
-            revising.readable(note)
+            note_edits.readable(note)
     doomed = {note.path for note in notes}
     results = [
         Refined(note.key, note.path, "deleted", linked_from=_linking(corpus, note, doomed))

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import lookup, revising
+from pensieve_docs.system import clock
+from pensieve_docs.tools import lookup, note_edits
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.refine.result import Refined
-from pensieve_docs.tools.routing import with_routes
+from pensieve_docs.tools.route_updates import with_routes
 
 LONG_TERM_DAYS = 90
 MAX_DAYS = 3650
@@ -22,8 +22,8 @@ def keep(corpus: Corpus, keys: Iterable[str], *, days: int | None = None) -> Pla
     files, results = {}, []
     for note in lookup.find_all(corpus, keys):
         review_by = _next_review(corpus, note, days)
-        values = {"updated": revising.updated_today(note), "review_by": review_by}
-        files[note.path] = data = revising.with_fields(corpus, note, corpus.data(note), values)
+        values = {"updated": note_edits.updated_today(note), "review_by": review_by}
+        files[note.path] = data = note_edits.with_fields(corpus, note, corpus.data(note), values)
         action = "unchanged" if data == corpus.data(note) else "kept"
         results.append(Refined(note.key, note.path, action, review_by=str(review_by)))
     return Plan(results, files)
@@ -35,7 +35,7 @@ def archive(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
     for note in lookup.find_all(corpus, keys):
         if fresh := note.status != "archived":
             values = {"status": "archived"}
-            files[note.path] = revising.with_fields(corpus, note, corpus.data(note), values)
+            files[note.path] = note_edits.with_fields(corpus, note, corpus.data(note), values)
         results.append(Refined(note.key, note.path, "archived" if fresh else "unchanged"))
     return Plan(results, with_routes(corpus, files))
 

@@ -5,11 +5,11 @@ from functools import cached_property
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import Place, fold
-from pensieve_docs.corpus.reading import read_note
+from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import lookup, revising
-from pensieve_docs.tools.editing import prose
-from pensieve_docs.tools.self_improve import composing
+from pensieve_docs.tools import lookup, note_edits
+from pensieve_docs.tools.editor import prose
+from pensieve_docs.tools.self_improve import note_content
 from pensieve_docs.tools.self_improve.entry import Entry
 from pensieve_docs.tools.self_improve.placement import Placement, Placer
 from pensieve_docs.tools.self_improve.request import naming_the_item
@@ -44,9 +44,9 @@ class Batch:
         if place.exists:
             return self.notes.get(place.path) or self._corpus.notes[place.key], "unchanged"
         layer = entry.layer or ""
-        data = composing.created(entry, layer, place, long_term=self._long_term)
+        data = note_content.created(entry, layer, place, long_term=self._long_term)
         note = read_note(place.path, Place(place.key, layer, not self._long_term), data)
-        return self._store(note, self._linked(revising.readable(note), data, entry)), "created"
+        return self._store(note, self._linked(note_edits.readable(note), data, entry)), "created"
 
     def _update(self, entry: Entry) -> tuple[Note, str]:
         new = self._new_notes.get(fold(entry.update))
@@ -54,8 +54,8 @@ class Batch:
             found = lookup.find_editable(self._corpus, entry.update)
         note = self.notes.get(found.path, found)
         before = self.files.get(note.path) or self._corpus.data(note)
-        data = composing.updated(self._corpus, note, before, entry)
-        data = self._linked(revising.reading(note, data), data, entry)
+        data = note_content.updated(self._corpus, note, before, entry)
+        data = self._linked(note_edits.reading(note, data), data, entry)
         if data == before:  # Checked first: a retry expects the revision that it has replaced.
             return note, "unchanged"
         if entry.expect not in ("", found.revision, note.revision):
@@ -65,12 +65,14 @@ class Batch:
                 f"expect revision {found.revision}.",
                 path=note.path,
             )
-        values = {"updated": revising.updated_today(note)}
-        return self._store(note, revising.with_fields(self._corpus, note, data, values)), "updated"
+        values = {"updated": note_edits.updated_today(note)}
+        return self._store(
+            note, note_edits.with_fields(self._corpus, note, data, values)
+        ), "updated"
 
     def _store(self, note: Note, data: bytes) -> Note:
         self.files[note.path] = data
-        self.notes[note.path] = revising.reading(note, data)
+        self.notes[note.path] = note_edits.reading(note, data)
         return self.notes[note.path]
 
     def _linked(self, note: Note, data: bytes, entry: Entry) -> bytes:

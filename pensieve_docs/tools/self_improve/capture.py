@@ -9,12 +9,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.text import blank_out, decode
+from pensieve_docs.corpus.file_text import blank_out, decode
 from pensieve_docs.doctor import Finding
 from pensieve_docs.tools import similarity
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome, Plan, RefusedError
-from pensieve_docs.tools.routing import with_routes
+from pensieve_docs.tools.route_updates import with_routes
 from pensieve_docs.tools.self_improve.batch import Batch
 from pensieve_docs.tools.self_improve.request import entries_of
 from pensieve_docs.tools.similarity import Match, Similarity

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pensieve_docs.corpus.fields import date_readings
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Layer
-from pensieve_docs.tools import naming
+from pensieve_docs.tools import note_names
 
 RELATION_OF_KEY = {
     name.replace("-", "_"): name for name, relation in SCHEMA.relations.items() if relation.labels
@@ -119,7 +119,7 @@ def _check_update(entry: Entry) -> None:
 def _layer(given: Mapping[str, object]) -> str | None:
     signals = {_known(each, SIGNALS, "signal") for each in _signals(given.get("signals", []))}
     if named := _text("type", given.get("type", "")):
-        return naming.layer_named(named) or _known(named, SCHEMA.layers, "type")
+        return note_names.layer_named(named) or _known(named, SCHEMA.layers, "type")
     return next((name for name, layer in SCHEMA.layers.items() if _holds(layer, signals)), None)
 
 

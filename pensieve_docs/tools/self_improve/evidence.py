@@ -7,10 +7,12 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs import credentials, git, history, wording
+from pensieve_docs import history
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import git
+from pensieve_docs.text import credentials, lists
 
 _MOST_FILES, _MOST_COMMITS, _MOST_SOURCES = 200, 50, 20
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed", "C": "added"}
@@ -51,7 +53,7 @@ class Evidence(Struct, frozen=True):
         sections = {
             f"Changed files ({self.source})": [
                 *(f"{f.status} {f.path}" for f in self.files),
-                *wording.and_more(self.omitted_files),
+                *lists.and_more(self.omitted_files),
             ],
             "Commits": [f"{c.commit} {c.message}".replace("\n", "\n    ") for c in self.commits],
             "Notes that cite these files, and may need an update": [

@@ -13,11 +13,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from pensieve_docs import clock, credentials
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import fold, path_of
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import editing, naming
+from pensieve_docs.system import clock
+from pensieve_docs.text import credentials
+from pensieve_docs.tools import editor, note_names
 from pensieve_docs.tools.self_improve.entry import Entry
 
 _ID_DIGITS, _NAME_DIGITS = 12, 6
@@ -52,8 +53,8 @@ class Placer:
         digest = _digest(entry)
         # A name is shown in refusals, so it must not repeat a credential from the title.
         title = credentials.mask(entry.title)
-        own_id = editing.fields_of(entry.frontmatter.encode(), "input").get("id")
-        id_ = str(own_id or f"{naming.ascii_name(title) or layer}-{digest[:_ID_DIGITS]}")
+        own_id = editor.fields_of(entry.frontmatter.encode(), "input").get("id")
+        id_ = str(own_id or f"{note_names.ascii_name(title) or layer}-{digest[:_ID_DIGITS]}")
         if note := self._by_id.get(id_):
             if own_id:
                 self._require_same_text(entry, note)
@@ -67,8 +68,8 @@ class Placer:
         return self._placed[id_]
 
     def _named(self, entry: Entry, layer: str) -> str:
-        key = naming.key_for(layer, entry.name, clock.today())
-        naming.require_usable(key)
+        key = note_names.key_for(layer, entry.name, clock.today())
+        note_names.require_usable(key)
         if not self._is_free(key):
             raise PensieveError(
                 f"Another note already answers to the name `{entry.name}`.",
@@ -77,13 +78,13 @@ class Placer:
         return key
 
     def _derived(self, title: str, layer: str, digest: str) -> str:
-        words = naming.name_from(title) or layer
+        words = note_names.name_from(title) or layer
         if layer == "pipeline":
             words = words.removeprefix("when-")
-        plain = naming.key_for(layer, words, clock.today())
+        plain = note_names.key_for(layer, words, clock.today())
         # A link that awaits this note has chosen its name.
         awaited = plain in self._link_targets or plain.rpartition("/")[2] in self._link_targets
-        if awaited and naming.is_usable(plain) and self._is_free(plain):
+        if awaited and note_names.is_usable(plain) and self._is_free(plain):
             return plain
         keys = (f"{plain}-{digest[:length]}" for length in range(_NAME_DIGITS, _ID_DIGITS + 1))
         if free := next(filter(self._is_free, keys), None):
@@ -96,7 +97,7 @@ class Placer:
         return name not in self._new_names and name not in self._old_names
 
     def _require_same_text(self, entry: Entry, note: Note) -> None:
-        if not editing.holds_lines(self._corpus.data(note), entry.body or ""):
+        if not editor.holds_lines(self._corpus.data(note), entry.body or ""):
             raise PensieveError(
                 f"`{note.key}` already has `id: {note.id}`, and other text.",
                 f"To replace its text, add `--update {note.key}`. For a new note, remove `id`.",

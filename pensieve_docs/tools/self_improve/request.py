@@ -7,12 +7,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from pensieve_docs.corpus.file_text import blank_out, decode
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.corpus.text import blank_out, decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editing
+from pensieve_docs.tools import editor
 from pensieve_docs.tools.self_improve.entry import (
     FIELD_KEYS,
     INSTRUCTION_KEYS,
@@ -74,7 +74,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _from_markdown(text: str, flags: Mapping[str, object]) -> Entry:
-    data = editing.standardise(text.encode(errors="surrogatepass"), _INPUT)
+    data = editor.standardise(text.encode(errors="surrogatepass"), _INPUT)
     text = decode(data, _INPUT)
     block = read_block(text)
     for flaw in block.flaws:
@@ -95,7 +95,7 @@ def _from_markdown(text: str, flags: Mapping[str, object]) -> Entry:
         given["title"] = next((heading.text for heading in headings if heading.level == 1), "")
     header = "\n".join(text.split("\n")[: block.last_line]).encode()
     kept = (
-        editing.set_fields(header + b"\n", dict.fromkeys(INSTRUCTION_KEYS), _INPUT)
+        editor.set_fields(header + b"\n", dict.fromkeys(INSTRUCTION_KEYS), _INPUT)
         if header
         else b""
     )

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from pensieve_docs.corpus import Corpus, Note, routes
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.markers import find_markers
-from pensieve_docs.corpus.text import decode
-from pensieve_docs.escaping import markdown_code, markdown_literal
 from pensieve_docs.schema import SCHEMA, Markers
-from pensieve_docs.tools import editing, generated, launcher
+from pensieve_docs.text.escape import markdown_code, markdown_literal
+from pensieve_docs.tools import editor, generated, launcher
 
 MARKERS = SCHEMA.markers["instructions"]
 
@@ -61,9 +61,9 @@ def corrected(corpus: Corpus, text: str) -> str:
 def splice(data: bytes, path: str, text: str, markers: Markers = MARKERS) -> bytes:
     """`data` with `text` between the markers, which are added at the end if there are none."""
     if marked := find_markers(decode(data, path), markers, path):
-        data = editing.replace_lines(data, marked.start + 1, marked.end - 1, text)
+        data = editor.replace_lines(data, marked.start + 1, marked.end - 1, text)
     else:
-        data = editing.append(data, f"{markers.start}\n{text}{markers.end}")
+        data = editor.append(data, f"{markers.start}\n{text}{markers.end}")
     find_markers(decode(data, path), markers, path)  # A file's name could hold a marker.
     return data
 

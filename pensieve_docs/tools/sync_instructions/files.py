@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from pensieve_docs.corpus import Corpus, routes
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.markers import find_markers
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Change

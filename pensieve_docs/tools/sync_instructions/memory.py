@@ -5,14 +5,15 @@ import os
 import re
 from pathlib import Path
 
-from pensieve_docs import git, store
+from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.markers import find_markers
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Change
-from pensieve_docs.tools import editing, generated, launcher
+from pensieve_docs.system import git
+from pensieve_docs.tools import editor, generated, launcher
 from pensieve_docs.tools.sync_instructions import block
 
 _MARKERS = SCHEMA.markers["memory"]
@@ -28,7 +29,7 @@ def prepare(corpus: Corpus) -> Change:
         return Change(str(file), before, block.splice(data, str(file), text, _MARKERS))
     # At the top, since only the start of a long memory file is loaded.
     marked = f"{_MARKERS.start}\n{text}{_MARKERS.end}\n" + ("\n" if data else "")
-    return Change(str(file), before, editing.replace_lines(data, 1, 0, marked))
+    return Change(str(file), before, editor.replace_lines(data, 1, 0, marked))
 
 
 def write(project: Project, change: Change) -> Path | None:

@@ -5,9 +5,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from pensieve_docs.corpus import Corpus, Project, seeds
-from pensieve_docs.escaping import markdown_code
 from pensieve_docs.store import Change
 from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.text.escape import markdown_code
 from pensieve_docs.tools import reports
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome

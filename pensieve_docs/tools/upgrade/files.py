@@ -3,21 +3,14 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from pensieve_docs import clock, origin
 from pensieve_docs.corpus import Corpus, Note, seeds
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import path_of
 from pensieve_docs.corpus.seeds import SeedState
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.store import Change
-from pensieve_docs.tools import (
-    editing,
-    generated,
-    launcher,
-    project_files,
-    skill,
-    sync_instructions,
-)
+from pensieve_docs.system import clock, origin
+from pensieve_docs.tools import editor, generated, launcher, project_files, skill, sync_instructions
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.sync_instructions import block
 from pensieve_docs.tools.sync_instructions.files import marked_files
@@ -74,7 +67,7 @@ def _replanted(corpus: Corpus, note: Note) -> bytes:
         corpus.data(note) if note.readable else b"", seeds.planted(note.key, created)
     )
     dates = {"updated": today if today > created else None, "review_by": note.review_by}
-    return editing.set_fields(data, dates, note.path)
+    return editor.set_fields(data, dates, note.path)
 
 
 def _project_files(corpus: Corpus) -> Iterator[_Offer]:
@@ -110,4 +103,4 @@ def _blocks(corpus: Corpus) -> Iterator[_Offer]:
 
 
 def _overwritten(data: bytes, text: str) -> bytes:
-    return editing.replace_lines(data, 1, len(data.splitlines()), text)
+    return editor.replace_lines(data, 1, len(data.splitlines()), text)

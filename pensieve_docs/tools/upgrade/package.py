@@ -9,9 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from pensieve_docs import __version__, credentials, git, origin
+from pensieve_docs import __version__
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.origin import Origin
+from pensieve_docs.system import git, origin
+from pensieve_docs.system.origin import Origin
+from pensieve_docs.text import credentials
 
 _WITHOUT = "To refresh the seeds from the present version, run `pensieve upgrade --no-update`."
 

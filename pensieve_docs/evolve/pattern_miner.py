@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from pensieve_docs.corpus.layout import fold
-from pensieve_docs.evolve import ordering
+from pensieve_docs.evolve import step_order
 from pensieve_docs.evolve.journal import Journal, checked_type
 from pensieve_docs.evolve.projects import ProjectLike
 from pensieve_docs.evolve.records import Run
@@ -94,7 +94,7 @@ def _pattern(name: str, runs: list[Run]) -> Pattern:
     steps = _in_one_spelling([run.steps for run in runs], _step_signature)
     good = [found for run, found in zip(runs, steps, strict=True) if run.success]
     bad = [found for run, found in zip(runs, steps, strict=True) if not run.success]
-    order = ordering.usual_order(good)
+    order = step_order.usual_order(good)
     durations = [run.duration for run in runs]
     return Pattern(
         type=name,
@@ -125,13 +125,12 @@ def _in_one_spelling(runs: list[tuple[str, ...]], same: Callable[[str], str]) ->
     return [list(dict.fromkeys(usual[item] for item in run)) for run in runs]
 
 
-def _evidence(order: ordering.Order, successes: int) -> str:
+def _evidence(order: step_order.Order, successes: int) -> str:
     if order.steps:
         return f"{order.followed} of {successes} successful runs did all of these in this order."
-    if successes < ordering.MIN_RUNS:
-        return (
-            f"Too little data: an order takes {ordering.MIN_RUNS} successful runs, not {successes}."
-        )
+    if successes < step_order.MIN_RUNS:
+        needed = step_order.MIN_RUNS
+        return f"Too little data: an order takes {needed} successful runs, not {successes}."
     return f"No order of steps stands out from chance in {successes} successful runs."
 
 
@@ -146,7 +145,7 @@ def _risky_steps(good: list[list[str]], bad: list[list[str]]) -> tuple[RiskyStep
     in_good, in_bad = (Counter(step for run in runs for step in run) for runs in (good, bad))
     suspects = [
         RiskyStep(step, count, in_good[step])
-        for step, count in in_bad.most_common(ordering.MAX_STEPS)
+        for step, count in in_bad.most_common(step_order.MAX_STEPS)
         if count > 1 and count * len(good) > in_good[step] * len(bad)
     ]
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parent.parent
 
 # A wheel holds them inside the package; a checkout holds them beside it.
 _HOME = PACKAGE if (PACKAGE / "schema.json").exists() else PACKAGE.parent

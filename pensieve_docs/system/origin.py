@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 
 import msgspec
 
-from pensieve_docs import git
+from pensieve_docs.system import git
 
 DISTRIBUTION = "pensieve-docs"
 

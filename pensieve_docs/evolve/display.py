@@ -9,7 +9,7 @@ from pensieve_docs.evolve.buffer import Item, Statistics
 from pensieve_docs.evolve.records import Progress
 
 if TYPE_CHECKING:
-    from pensieve_docs.evolve.mining import Pattern, Patterns
+    from pensieve_docs.evolve.pattern_miner import Pattern, Patterns
 
 
 def tasks(unfinished: Sequence[Progress]) -> str:

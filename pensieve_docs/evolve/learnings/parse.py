@@ -10,18 +10,18 @@ from itertools import pairwise
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus.fields import date_readings
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.corpus.tree import DiskTree, Tree
 from pensieve_docs.errors import UnreadableError
-from pensieve_docs.evolve.learnings import kinds, merging
+from pensieve_docs.evolve.learnings import kinds, union_merge
 from pensieve_docs.evolve.learnings.kinds import KINDS, Kind
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.evolve.values import signature
-from pensieve_docs.tools.naming import name_from
+from pensieve_docs.text import credentials
+from pensieve_docs.tools.note_names import name_from
 
 # "2026-03-01: title", "[2026/3/1 14:05] title", "2026年3月1日：标题", "[ERR-20260301-001] title".
 _DATED = re.compile(
@@ -85,7 +85,7 @@ def read_file(tree: Tree, path: str) -> bytes:
 def parse(text: str, kind: str) -> list[Entry]:
     if not text:
         return []
-    plain = credentials.mask(merging.untagged(text))
+    plain = credentials.mask(union_merge.untagged(text))
     try:
         document = Document(plain)
     except UnreadableError as error:

@@ -1,14 +1,15 @@
 """The content of a new note, and of an updated one."""
 
-from pensieve_docs import clock, credentials
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.sections import title_heading
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editing, naming, revising
-from pensieve_docs.tools.editing import prose
+from pensieve_docs.system import clock
+from pensieve_docs.text import credentials
+from pensieve_docs.tools import editor, note_edits, note_names
+from pensieve_docs.tools.editor import prose
 from pensieve_docs.tools.self_improve.entry import FIELD_KEYS, Entry
 from pensieve_docs.tools.self_improve.placement import Placement
 
@@ -18,7 +19,7 @@ _UPDATED_OR_OURS = {*FIELD_KEYS, "type", "id", "created", "updated"}
 
 def created(entry: Entry, layer: str, place: Placement, *, long_term: bool) -> bytes:
     body = _plain_body(entry)
-    own = editing.fields_of(entry.frontmatter.encode(), place.path)
+    own = editor.fields_of(entry.frontmatter.encode(), place.path)
     fields = {
         "id": place.id,
         "type": layer,
@@ -30,7 +31,7 @@ def created(entry: Entry, layer: str, place: Placement, *, long_term: bool) -> b
     }
     if not body.startswith("# "):
         body = f"{prose.heading(entry.title)}\n\n{body}"
-    return editing.append(editing.set_fields(entry.frontmatter.encode(), fields, place.path), body)
+    return editor.append(editor.set_fields(entry.frontmatter.encode(), fields, place.path), body)
 
 
 def updated(corpus: Corpus, note: Note, data: bytes, entry: Entry) -> bytes:
@@ -52,18 +53,18 @@ def updated(corpus: Corpus, note: Note, data: bytes, entry: Entry) -> bytes:
         data = _with_body(note, data, _plain_body(entry))
     # Text that is there already marks a retry, unless the caller has seen this very revision.
     seen = entry.expect == note.revision
-    if entry.append and (seen or not editing.holds_lines(data, entry.append)):
-        data = editing.append(data, entry.append)
+    if entry.append and (seen or not editor.holds_lines(data, entry.append)):
+        data = editor.append(data, entry.append)
     if entry.title and entry.title != note.title:
-        data = _retitled(revising.reading(note, data), data, note.title, entry.title)
+        data = _retitled(note_edits.reading(note, data), data, note.title, entry.title)
     values = {key: None if value in ("", []) else value for key, value in entry.fields.items()}
-    return revising.with_fields(corpus, note, data, values)
+    return note_edits.with_fields(corpus, note, data, values)
 
 
 def _refuse_other_fields(note: Note, data: bytes, entry: Entry) -> None:
     """A Markdown file may say more than an update can carry, and that must not vanish."""
-    present = editing.fields_of(data, note.path) if entry.frontmatter else {}
-    for name, value in editing.fields_of(entry.frontmatter.encode(), note.path).items():
+    present = editor.fields_of(data, note.path) if entry.frontmatter else {}
+    for name, value in editor.fields_of(entry.frontmatter.encode(), note.path).items():
         if name not in _UPDATED_OR_OURS and value != present.get(name):
             raise PensieveError(
                 f"The file gives `{name}` a new value, which an update does not set.",
@@ -85,26 +86,28 @@ def _default_triggers(entry: Entry) -> list[str] | None:
     description = str(entry.fields.get("description", "")).casefold()
     if any(label.casefold() in description for label in SCHEMA.trigger_labels):
         return None
-    words = naming.bare_name(entry.name or naming.name_from(entry.title)).removeprefix("when-")
+    words = note_names.bare_name(entry.name or note_names.name_from(entry.title)).removeprefix(
+        "when-"
+    )
     return [words.replace("-", " ")] if words else None
 
 
 def _with_body(note: Note, data: bytes, body: str) -> bytes:
     if note.block_lines[0] > 1:  # An H1 above the block is part of the body.
-        data = editing.standardise(data, note.path)
-        note = revising.reading(note, data)
+        data = editor.standardise(data, note.path)
+        note = note_edits.reading(note, data)
     lines, end = decode(data, note.path).split("\n"), note.block_lines[1]
     old = "\n".join(lines[end:]).strip()
     if old.startswith("# ") and not body.startswith("# "):
         body = old.partition("\n")[0] + f"\n\n{body}"
     if old == body.strip():
         return data
-    return editing.replace_lines(data, end + 1, len(lines), f"\n{body}" if end else body)
+    return editor.replace_lines(data, end + 1, len(lines), f"\n{body}" if end else body)
 
 
 def _retitled(note: Note, data: bytes, old: str, new: str) -> bytes:
     """An H1 that repeated the title goes on repeating it."""
     heading = title_heading(note)
-    if not heading or not editing.holds_lines(data, prose.heading(old)) or heading.text != old:
+    if not heading or not editor.holds_lines(data, prose.heading(old)) or heading.text != old:
         return data
-    return editing.replace_lines(data, heading.line, heading.line, prose.heading(new))
+    return editor.replace_lines(data, heading.line, heading.line, prose.heading(new))

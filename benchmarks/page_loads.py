@@ -15,7 +15,7 @@ from urllib.parse import quote
 
 from playwright.sync_api import Browser, sync_playwright
 
-from measuring import Ratio
+from timer import Ratio
 from workbench import Workbench
 
 _SEARCH_LIMIT = {1000: 1 / 4, 10_000: 1 / 20}

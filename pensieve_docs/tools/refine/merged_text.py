@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.frontmatter import Block, read_block
 from pensieve_docs.corpus.sections import title_heading
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.escaping import markdown_block, markdown_code
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
-from pensieve_docs.tools import editing, revising
-from pensieve_docs.tools.editing import prose
+from pensieve_docs.text.escape import markdown_block, markdown_code
+from pensieve_docs.tools import editor, note_edits
+from pensieve_docs.tools.editor import prose
 
 _BOOKKEEPING = {*FIELD_SCHEMAS, "publish", SCHEMA.seeds.stamp_field} - {"description"}
 _ATX = re.compile(r"^( {0,3})(#{1,5})(?=\s|$)")
@@ -27,7 +27,7 @@ def join(contents: Mapping[Note, bytes]) -> bytes:
             if flaw.code == "FM-101":  # Its fields cannot be told from its text.
                 fix = SCHEMA.rules[flaw.code].fix
                 raise PensieveError(flaw.message, fix, path=note.path, line=flaw.line)
-        data = editing.append(data, _section(note, decode(source, note.path)))
+        data = editor.append(data, _section(note, decode(source, note.path)))
     return data
 
 
@@ -38,8 +38,8 @@ def changed_anchors(contents: Mapping[Note, bytes]) -> dict[tuple[str, str], str
     previous = target
     for note, source in sources:
         end = len(data.splitlines())
-        data = editing.append(data, _section(note, decode(source, note.path)))
-        merged = revising.reading(target, data)
+        data = editor.append(data, _section(note, decode(source, note.path)))
+        merged = note_edits.reading(target, data)
         added = [heading for heading in merged.headings if heading.line > end]
         if not added or added[0].line > end + 2:
             cause = "The note ends inside a code block or a comment, which would swallow the next."

@@ -5,14 +5,14 @@ from collections.abc import Container
 from datetime import date
 from typing import NamedTuple
 
-from pensieve_docs import clock, git
 from pensieve_docs.corpus import Note, Project
 from pensieve_docs.corpus.fields import date_readings
 from pensieve_docs.corpus.layout import Place
-from pensieve_docs.corpus.reading import read_note
+from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.schema import REQUIRED_FIELDS
-from pensieve_docs.tools import naming
-from pensieve_docs.tools.editing.fields import set_fields
+from pensieve_docs.system import clock, git
+from pensieve_docs.tools import note_names
+from pensieve_docs.tools.editor.fields import set_fields
 
 
 class Dates(NamedTuple):
@@ -52,7 +52,7 @@ def fill_frontmatter(
         return data
     created = note.created or _created(note, dates)
     derived: dict[str, object] = {
-        "id": naming.id_for(note.key, taken_ids),
+        "id": note_names.id_for(note.key, taken_ids),
         "type": note.layer,
         "title": note.title,
         "status": "draft" if note.short_term else "active",

@@ -3,9 +3,9 @@
 Each takes a file that `corpus.text.decode` accepts, and counts lines and columns as it does.
 """
 
-from pensieve_docs.tools.editing.completion import Dates, fill_frontmatter, git_dates
-from pensieve_docs.tools.editing.fields import fields_of, set_fields, standardise
-from pensieve_docs.tools.editing.splice import (
+from pensieve_docs.tools.editor.completion import Dates, fill_frontmatter, git_dates
+from pensieve_docs.tools.editor.fields import fields_of, set_fields, standardise
+from pensieve_docs.tools.editor.splice import (
     Span,
     append,
     holds_lines,

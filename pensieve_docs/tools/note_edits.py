@@ -3,24 +3,24 @@
 from collections.abc import Mapping
 from datetime import date
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.reading import read_note
+from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import editing, naming
+from pensieve_docs.system import clock
+from pensieve_docs.tools import editor, note_names
 
 
 def with_fields(corpus: Corpus, note: Note, data: bytes, values: Mapping[str, object]) -> bytes:
     """`data`, the note's content, with these fields set. If it has no frontmatter, it gets all."""
     if values and not note.block_lines[0]:
-        data = editing.fill_frontmatter(
+        data = editor.fill_frontmatter(
             data,
             note.path,
             note.place,
-            dates=editing.git_dates(corpus.project, note.path).get(note.path),
-            taken_ids=naming.taken_ids(corpus),
+            dates=editor.git_dates(corpus.project, note.path).get(note.path),
+            taken_ids=note_names.taken_ids(corpus),
         )
-    return editing.set_fields(data, values, note.path) if values else data
+    return editor.set_fields(data, values, note.path) if values else data
 
 
 def updated_today(note: Note) -> date:

@@ -7,7 +7,7 @@ import click
 
 from pensieve_docs.cli import options, output
 from pensieve_docs.cli.options import Command
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text.escape import terminal_text
 
 
 class _Answer(Protocol):

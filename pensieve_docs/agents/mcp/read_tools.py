@@ -9,7 +9,7 @@ from pensieve_docs.agents.mcp.tool import Tool
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import text as evolve_text
+from pensieve_docs.evolve import display as evolve_text
 from pensieve_docs.recall.budget import DEFAULT_BUDGET
 
 _NOTE_BUDGET = 8000

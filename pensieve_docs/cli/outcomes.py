@@ -6,7 +6,7 @@ import click
 
 from pensieve_docs.cli import output
 from pensieve_docs.doctor.formats.text import describe
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools.plan import Outcome
 
 

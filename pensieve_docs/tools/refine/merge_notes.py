@@ -6,19 +6,19 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
 from pensieve_docs.corpus.note import text_items
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
-from pensieve_docs.tools import editing, lookup, naming, relocation, revising
-from pensieve_docs.tools.editing import prose
+from pensieve_docs.system import clock
+from pensieve_docs.tools import editor, lookup, note_edits, note_names, relocation
+from pensieve_docs.tools.editor import prose
 from pensieve_docs.tools.plan import Plan, RefusedError
-from pensieve_docs.tools.refine import joining, moving
+from pensieve_docs.tools.refine import merged_text, move_notes
 from pensieve_docs.tools.refine.result import Refined
-from pensieve_docs.tools.routing import with_routes
+from pensieve_docs.tools.route_updates import with_routes
 
 _POOLED = ("tags", "sources", "triggers", "supersedes")
 
@@ -32,7 +32,7 @@ def merge(
         raise PensieveError("There is nothing to merge.", "Name at least one note.")
     is_new = "/" in into and not corpus.resolver.resolve(into.removeprefix(corpus.path("")))
     if is_new:
-        key = moving.key_from(into, named[0])
+        key = move_notes.key_from(into, named[0])
         corpus_with_target = _with_new_note(corpus, key, " ".join(title.split()), named)
         target = corpus_with_target.notes[key]
     elif title:
@@ -49,7 +49,7 @@ def merge(
     links = [("related", corpus.find(each).key) for each in related]
     files, attachments = _merged(corpus, corpus_with_target, sources, target)
     data = files[target.path] or b""
-    files[target.path] = prose.add_links(data, revising.reading(target, data), links)
+    files[target.path] = prose.add_links(data, note_edits.reading(target, data), links)
     if is_new and SCHEMA.layers[target.layer].must_link:
         _require_a_link(corpus.with_changes(files), target.key)
     results = [
@@ -70,27 +70,27 @@ def _merged(
 
     # A first draft shows where each link and heading ends up, and so what has to be rewritten.
     contents = {note: with_target.data(note) for note in notes}
-    joining.refuse_clashing_labels(contents)
-    draft = joining.join(contents)
+    merged_text.refuse_clashing_labels(contents)
+    draft = merged_text.join(contents)
     relinked = relocation.Relinker(
         corpus,
         corpus.with_changes(files | {target.path: draft}),
         attachments | {note.path: target.path for note in sources},
-        joining.changed_anchors(contents),
+        merged_text.changed_anchors(contents),
     ).changes()
     contents = {note: relinked.get(note.path, data) for note, data in contents.items()}
-    values = _pooled_fields(contents) | {"updated": revising.updated_today(target)}
-    merged = revising.with_fields(corpus, target, joining.join(contents), values)
+    values = _pooled_fields(contents) | {"updated": note_edits.updated_today(target)}
+    merged = note_edits.with_fields(corpus, target, merged_text.join(contents), values)
     return {**relinked, **files, target.path: merged}, attachments
 
 
 def _with_new_note(corpus: Corpus, key: str, title: str, sources: Sequence[Note]) -> Corpus:
-    moving.require_free(corpus, key)
+    move_notes.require_free(corpus, key)
     layer, path = LAYER_OF_FOLDER[key.partition("/")[0]], corpus.path(path_of(key))
-    words = naming.bare_name(key.rpartition("/")[2]).replace("-", " ")
+    words = note_names.bare_name(key.rpartition("/")[2]).replace("-", " ")
     title = title or words[:1].upper() + words[1:]
     fields = {
-        "id": naming.id_for(key, naming.taken_ids(corpus)),
+        "id": note_names.id_for(key, note_names.taken_ids(corpus)),
         "type": layer,
         "title": title,
         "status": "active",
@@ -98,7 +98,7 @@ def _with_new_note(corpus: Corpus, key: str, title: str, sources: Sequence[Note]
         "tags": [layer],
         "publish": None if all(note.publish for note in sources) else False,
     }
-    data = editing.set_fields(f"\n{prose.heading(title)}\n".encode(), fields, path)
+    data = editor.set_fields(f"\n{prose.heading(title)}\n".encode(), fields, path)
     return corpus.with_changes({path: data})
 
 
@@ -143,7 +143,7 @@ def _pooled_fields(contents: Mapping[Note, bytes]) -> dict[str, object]:
         "tags": {SCHEMA.short_term.exempt_tag, *(note.layer for note in sources)},
         "supersedes": {note.key for note in contents},
     }
-    fields = [editing.fields_of(data, note.path) for note, data in contents.items()]
+    fields = [editor.fields_of(data, note.path) for note, data in contents.items()]
     values: dict[str, object] = {}
     for name in _POOLED:
         own, *others = (text_items(each.get(name)) for each in fields)

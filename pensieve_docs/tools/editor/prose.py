@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.sections import find_section, section_named, section_text
-from pensieve_docs.corpus.text import decode
-from pensieve_docs.escaping import markdown_literal
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools.editing.splice import append, replace_lines
+from pensieve_docs.text.escape import markdown_literal
+from pensieve_docs.tools.editor.splice import append, replace_lines
 
 _MARKUP = re.compile(r"[<\[\\*~]|&#?\w+;|#$|\b_")
 _CHINESE = re.compile("[一-鿿]")

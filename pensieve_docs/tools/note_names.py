@@ -7,6 +7,7 @@ from datetime import date
 from itertools import count
 
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import (
     LAYER_OF_FOLDER,
     RESERVED_ON_WINDOWS,
@@ -14,7 +15,6 @@ from pensieve_docs.corpus.layout import (
     path_of,
     place_of,
 )
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 

@@ -3,13 +3,13 @@
 from datetime import date
 from typing import Any
 
-from pensieve_docs import credentials
+from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_of
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.note import Flaw, Note, text_items
-from pensieve_docs.corpus.text import blank_out, decode, digest, revision_of
 from pensieve_docs.errors import UnreadableError
+from pensieve_docs.text import credentials
 
 
 def read_note(path: str, place: Place, data: bytes) -> Note:

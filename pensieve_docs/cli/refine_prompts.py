@@ -6,10 +6,10 @@ from collections.abc import Callable, Sequence
 import click
 import msgspec
 
-from pensieve_docs.cli import options, output, writing
+from pensieve_docs.cli import options, outcomes, output
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.escaping import terminal_text
+from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools import lookup, refine
 from pensieve_docs.tools.apply import Tool, apply
 from pensieve_docs.tools.plan import Plan
@@ -21,7 +21,7 @@ _PREVIEW_LINES = 30
 def run(verdict: str, tool: Tool[list[refine.Refined]], dry_run: bool) -> list[refine.Refined]:
     outcome = apply(options.project(), f"refine {verdict}", tool, dry_run=dry_run)
     text = "\n".join(each.as_text() for each in outcome.result)
-    writing.report(outcome, {"written": msgspec.to_builtins(outcome.result)}, text)
+    outcomes.report(outcome, {"written": msgspec.to_builtins(outcome.result)}, text)
     return outcome.result
 
 

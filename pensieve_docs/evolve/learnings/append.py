@@ -7,21 +7,21 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.escaping import markdown_block
 from pensieve_docs.evolve import values
-from pensieve_docs.evolve.learnings import kinds, merging
+from pensieve_docs.evolve.learnings import kinds, union_merge
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.evolve.learnings.reading import Entry, parse, read_file
+from pensieve_docs.evolve.learnings.parse import Entry, parse, read_file
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editing
+from pensieve_docs.system import clock
+from pensieve_docs.text.escape import markdown_block
+from pensieve_docs.tools import editor
 from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.editing import prose
+from pensieve_docs.tools.editor import prose
 from pensieve_docs.tools.plan import Outcome, Plan
 
 
@@ -59,11 +59,11 @@ def annotated(corpus: Corpus, entry: Entry, labels: tuple[str, str], text: str) 
     """
     data = corpus.tree.read(entry.path) or b""
     old = decode(data, entry.path)
-    line = f"- {labels[_is_chinese(corpus, entry.kind, old)]}: {text} {merging.new_tag()}\n"
+    line = f"- {labels[_is_chinese(corpus, entry.kind, old)]}: {text} {union_merge.new_tag()}\n"
     below = "".join(old.split("\n")[entry.line : entry.line + 1])
     if below.strip() and not below.startswith("- "):
         line += "\n"
-    new = editing.replace_lines(data, entry.line + 1, entry.line, line)
+    new = editor.replace_lines(data, entry.line + 1, entry.line, line)
     return {entry.path: new} | _attributes(corpus)
 
 
@@ -97,8 +97,8 @@ def _plan(kind: str, title: str, fields: dict[str, str], corpus: Corpus) -> Plan
     else:
         chinese = _is_chinese(corpus, kind, old or title)
         start = data if old.strip() else f"# {KINDS[kind].titles[chinese]}\n".encode()
-        addition = merging.tagged(_render(kind, title, stored, chinese=chinese))
-        files = {path: editing.append(start, f"{addition}\n")} | _attributes(corpus)
+        addition = union_merge.tagged(_render(kind, title, stored, chinese=chinese))
+        files = {path: editor.append(start, f"{addition}\n")} | _attributes(corpus)
     if len(files[path]) > SCHEMA.limits.note_bytes:
         cause = f"The file would pass the limit of {SCHEMA.limits.note_bytes >> 20} MiB."
         raise PensieveError(cause, "Move older entries to another file.", path=path)
@@ -161,5 +161,5 @@ def _attributes(corpus: Corpus) -> dict[str, bytes]:
     path = f"{kinds.FOLDER}/.gitattributes"
     data = corpus.tree.read(path) or b""
     present = decode(data, path)
-    absent = "".join(f"{line}\n" for line in merging.ATTRIBUTES if line not in present)
-    return {path: editing.append(data, absent)} if absent else {}
+    absent = "".join(f"{line}\n" for line in union_merge.ATTRIBUTES if line not in present)
+    return {path: editor.append(data, absent)} if absent else {}

@@ -6,15 +6,15 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import lookup, naming, relocation, revising
+from pensieve_docs.system import clock
+from pensieve_docs.tools import lookup, note_edits, note_names, relocation
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.refine.result import Refined
-from pensieve_docs.tools.routing import with_routes
+from pensieve_docs.tools.route_updates import with_routes
 
 _STAGING = f"{SCHEMA.short_term.folder}/"
 _AROUND_A_KEY = re.compile(
@@ -32,7 +32,7 @@ def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
     for note, path in paths.items():
         if changes := note.short_term or note.status != "active":
             data = files.get(path) or corpus.data(note)
-            files[path] = revising.with_fields(corpus, note, data, _promoted_fields(corpus, note))
+            files[path] = note_edits.with_fields(corpus, note, data, _promoted_fields(corpus, note))
         results.append(Refined(note.key, path, "promoted" if changes else "unchanged"))
     return Plan(results, with_routes(corpus, files), moved_files=moves)
 
@@ -51,7 +51,7 @@ def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
     files = relocation.relocate(corpus, moves)
     layer = LAYER_OF_FOLDER[new_key.partition("/")[0]]
     if layer != note.layer:
-        files[path] = revising.with_fields(corpus, note, files[path] or b"", {"type": layer})
+        files[path] = note_edits.with_fields(corpus, note, files[path] or b"", {"type": layer})
     result = [Refined(new_key, path, "moved", old_key=note.key)]
     return Plan(result, with_routes(corpus, files), moves, {note.key: new_key})
 
@@ -60,17 +60,21 @@ def key_from(typed: str, note: Note) -> str:
     """The key that a user means for `note`, whose layer or name stands in for what is left out."""
     text = unicodedata.normalize("NFC", typed.strip().replace("\\", "/"))
     first, slash, name = _AROUND_A_KEY.sub("", text).partition("/")
-    layer = naming.layer_named(first)
+    layer = note_names.layer_named(first)
     if layer and not name:
-        key = naming.key_for(layer, naming.bare_name(note.name), note.created or clock.today())
+        key = note_names.key_for(
+            layer, note_names.bare_name(note.name), note.created or clock.today()
+        )
     elif layer:
         key = f"{SCHEMA.layers[layer].folder}/{name.removesuffix('/')}"
     else:
         key = f"{first}/{name}" if slash else f"{posixpath.dirname(note.key)}/{first}"
     folder, _, name = key.rpartition("/")
-    if naming.layer_named(key.partition("/")[0]) == "pipeline":
-        key = f"{folder}/{naming.PIPELINE_PREFIX}{name.removeprefix(naming.PIPELINE_PREFIX)}"
-    naming.require_usable(key)
+    if note_names.layer_named(key.partition("/")[0]) == "pipeline":
+        key = (
+            f"{folder}/{note_names.PIPELINE_PREFIX}{name.removeprefix(note_names.PIPELINE_PREFIX)}"
+        )
+    note_names.require_usable(key)
     return key
 
 

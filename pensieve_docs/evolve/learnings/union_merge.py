@@ -12,8 +12,8 @@ import re
 import secrets
 
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.escaping import markdown_block
 from pensieve_docs.evolve.learnings.kinds import KINDS
+from pensieve_docs.text.escape import markdown_block
 
 ATTRIBUTES = [f"{kind.file} merge=union" for kind in KINDS.values()]
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from pensieve_docs import credentials
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.recall import words
 from pensieve_docs.recall.answer import Answer, Result, room_for_results
@@ -14,8 +13,9 @@ from pensieve_docs.recall.excerpts import excerpt
 from pensieve_docs.recall.index import Index, consult
 from pensieve_docs.recall.library import LEARNING, Filter, Library
 from pensieve_docs.recall.passages import gist, passages
-from pensieve_docs.recall.ranking import Hit, rank
+from pensieve_docs.recall.rank import Hit, rank
 from pensieve_docs.recall.ties import GOVERNING, ties
+from pensieve_docs.text import credentials
 
 MAX_QUESTION = 20_000  # Characters. The rest is not read.
 

@@ -10,11 +10,11 @@ from typing import Any
 import yaml
 
 from pensieve_docs.corpus.fields import read_value
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.frontmatter import Block, Entry, read_block
-from pensieve_docs.corpus.text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
-from pensieve_docs.tools.editing.splice import replace_lines
+from pensieve_docs.tools.editor.splice import replace_lines
 
 _ORDER = list(FIELD_SCHEMAS)
 _COMMENTED = re.compile(r"""((?>(?:"(?>(?:[^"\\]|\\.)*)"|'[^']*+'|(?![ \t]#).)*))([ \t]#.*)?""")

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs import clock
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.system import clock
 from pensieve_docs.tools import similarity
 from pensieve_docs.tools.similarity import Match, Similarity
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from msgspec import json
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.corpus.text import revision_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import ASSETS, Site
 from pensieve_docs.site.publication import SITE_TEMPLATES
-from pensieve_docs.site.sanitising import plain_text
+from pensieve_docs.site.sanitiser import plain_text
 from pensieve_docs.site.search.host_pages import content_of
 from pensieve_docs.site.search.index import index_files
 from pensieve_docs.site.search.postings import Content, Entry

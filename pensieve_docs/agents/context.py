@@ -86,10 +86,7 @@ def _maxims(corpus: Corpus, _: str) -> str:
     lines = [
         f"- {_gist(corpus, note)} ({note.key})"
         for note in corpus.notes.values()
-        if note.layer == "maxim"
-        and note.status == "active"
-        and not note.short_term
-        and not corpus.graph.successors(note)
+        if note.layer == "maxim" and corpus.standing.is_binding(note)
     ]
     return _section("Maxims, which all work here follows:", lines, _MAXIMS)
 

@@ -26,10 +26,30 @@ class SiteConfig(Struct, frozen=True):
     learnings: bool = False
 
 
+class IncludeConfig(Struct, frozen=True):
+    """One `[[include]]` table. What is None follows from the documents."""
+
+    path: str
+    layer: str | None = None
+    name: str | None = None
+    exclude: tuple[str, ...] = ()
+    publish: bool | None = None
+
+
+class HooksConfig(Struct, frozen=True):
+    files: bool = True
+    prompts: bool = True
+    edits: bool = True
+    capture: bool = True
+
+
 class Config(Struct, frozen=True):
     rules: dict[str, str] = {}  # A code -> must-fix, should-fix, info or off.
     short_term: ShortTermConfig = ShortTermConfig()
     site: SiteConfig = SiteConfig()
+    include: tuple[IncludeConfig, ...] = ()
+    guards: tuple[dict[str, Any], ...] = ()
+    hooks: HooksConfig = HooksConfig()
 
 
 def read_config(data: bytes, path: str) -> Config:

@@ -15,6 +15,7 @@ from pensieve_docs.corpus.layout import Place, may_hold_notes, place_of
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.corpus.resolver import Resolver
+from pensieve_docs.corpus.standing import Standing, is_archived
 from pensieve_docs.corpus.tree import DiskTree, OverlayTree, Tree
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.schema import SCHEMA
@@ -65,6 +66,10 @@ class Corpus:
     @cached_property
     def graph(self) -> Graph:
         return Graph(self.files, self.resolver, self.tree, self.project.data_path)
+
+    @cached_property
+    def standing(self) -> Standing:
+        return Standing(self.files, self.resolver)
 
     @cached_property
     def cache(self) -> Cache:
@@ -127,7 +132,7 @@ class Corpus:
 
     def due_date(self, note: Note) -> date | None:
         """When a short-term note is due for review. `review_by` moves the date."""
-        if not note.short_term or note.status == "archived":
+        if not note.short_term or is_archived(note):
             return None
         if SCHEMA.short_term.exempt_tag in note.tags or not note.created:
             return None

@@ -41,7 +41,6 @@ class Edge(NamedTuple):
 
 class Graph:
     def __init__(self, notes: Sequence[Note], resolver: Resolver, tree: Tree, folder: str) -> None:
-        self._notes = notes
         self._resolver = resolver
         self._tree = tree
         self._folder = f"{folder}/"
@@ -56,10 +55,6 @@ class Graph:
     def incoming(self, note: Note) -> Sequence[Reference]:
         """The links to `note` from other notes."""
         return self._incoming.get(note.key, ())
-
-    def successors(self, note: Note) -> Sequence[Note]:
-        """The notes that name `note` in `supersedes`."""
-        return self._successors.get(note.key, ())
 
     def references(self) -> Iterator[Reference]:
         return chain.from_iterable(self._outgoing.values())
@@ -83,16 +78,6 @@ class Graph:
             if reference.target and reference.target.key != reference.source.key:
                 incoming.setdefault(reference.target.key, []).append(reference)
         return incoming
-
-    @cached_property
-    def _successors(self) -> dict[str, list[Note]]:
-        successors: dict[str, list[Note]] = {}
-        for note in self._notes:
-            for target in note.listed("supersedes") if "supersedes" in note.fields else ():
-                hits = self._resolver.resolve(target)
-                if len(hits) == 1 and hits[0].key != note.key:
-                    successors.setdefault(hits[0].key, []).append(note)
-        return successors
 
     def _resolve(self, source: Note, link: Link) -> Reference:
         if not link.target:

@@ -70,6 +70,9 @@ class Note(_Record, frozen=True):
     code_lines: tuple[tuple[int, int], ...] = ()
     credentials: tuple[Credential, ...] = ()
     flaws: tuple[Flaw, ...] = ()
+    aliases: tuple[str, ...] = ()
+    included: str | None = None  # The name of its collection. No tool rewrites such a note.
+    status_word: str = ""  # An included document's own word for its status.
 
     def __hash__(self) -> int:
         return hash(self.path)
@@ -94,10 +97,6 @@ class Note(_Record, frozen=True):
     def description(self) -> str:
         value = self.fields.get("description")
         return value if isinstance(value, str) else ""
-
-    @property
-    def unreviewed(self) -> bool:
-        return self.short_term or self.status == "draft"
 
     def listed(self, field: str) -> tuple[str, ...]:
         """The text items of a list field, such as `sources` or `supersedes`."""

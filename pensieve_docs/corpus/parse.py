@@ -47,6 +47,7 @@ def read_note(path: str, place: Place, data: bytes) -> Note:
         code_lines=tuple(document.code_lines),
         credentials=found,
         flaws=tuple(block.flaws),
+        aliases=text_items(fields.get("aliases")),
     )
 
 

@@ -20,9 +20,9 @@ def imports_file(text: str, name: str) -> bool:
 
 
 def routed_pipelines(corpus: Corpus) -> list[Note]:
-    """The active long-term pipelines, our own first."""
+    """The pipelines that bind, our own first."""
     pipelines = (note for note in corpus.notes.values() if note.layer == "pipeline")
-    active = [note for note in pipelines if note.status == "active" and not note.short_term]
+    active = [note for note in pipelines if corpus.standing.is_binding(note)]
     return sorted(active, key=lambda note: note.key not in SCHEMA.seeds.critical)
 
 
@@ -46,6 +46,6 @@ def wrong_routes(corpus: Corpus, block: str) -> tuple[list[str], list[str]]:
     gone = [
         key
         for key in dict.fromkeys(named)
-        if key not in corpus.notes or corpus.notes[key].status == "archived"
+        if key not in corpus.notes or not corpus.standing.is_current(corpus.notes[key])
     ]
     return missing, gone

@@ -26,6 +26,8 @@ class Finding(Struct, frozen=True, gc=False):
     key: str  # The note's key, or the path of a file that is not a note.
     subject: str = ""  # Which of a note's links, fields or secrets it is about.
     baselined: bool = False
+    commit: str | None = None  # The one that took away what the note names.
+    renamed_to: str | None = None
 
     @property
     def identity(self) -> Identity:

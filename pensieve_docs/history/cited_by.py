@@ -33,7 +33,7 @@ def citing(corpus: Corpus, paths: Iterable[str]) -> dict[str, list[str]]:
     found = {
         note.key: sorted({path for each in own for path in named_by(each.anywhere())})
         for note, own in cited.items()
-        if note.status != "archived"
+        if corpus.standing.is_current(note)
     }
     return {key: paths for key, paths in found.items() if paths}
 

@@ -22,7 +22,7 @@ def dependents(corpus: Corpus, keys: Iterable[str]) -> dict[str, tuple[str, ...]
     return {
         key: chain
         for key, chain in chains.items()
-        if len(chain) > 1 and corpus.notes[key].status != "archived"
+        if len(chain) > 1 and corpus.standing.is_current(corpus.notes[key])
     }
 
 

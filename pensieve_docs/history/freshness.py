@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.standing import is_archived
 from pensieve_docs.history.citations import Citation, citations
 from pensieve_docs.history.dependents import resting_on
 from pensieve_docs.history.drift import Drift, Reason
@@ -35,7 +36,7 @@ class Freshness:
         inherited: dict[str, list[str]] = {}
         for key in self.reasons:
             resting = resting_on(self.corpus, self.corpus.notes[key])
-            for heir in dict.fromkeys(note.key for note in resting if note.status != "archived"):
+            for heir in dict.fromkeys(note.key for note in resting if not is_archived(note)):
                 inherited.setdefault(heir, []).append(key)
         return inherited
 
@@ -51,7 +52,7 @@ def freshness(corpus: Corpus) -> Freshness:
     """Judge the work tree's notes, less the retired ones and the rules that are turned off."""
 
     def is_current(note: Note) -> bool:
-        return note.status != "archived" and not corpus.graph.successors(note)
+        return corpus.standing.is_current(note)
 
     codes = {"CODE-001", "CODE-002", "CODE-003"}
     codes -= {code for code, level in corpus.config.rules.items() if level == "off"}

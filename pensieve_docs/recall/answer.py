@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.recall.budget import fitting, tokens
 from pensieve_docs.recall.library import Library
 from pensieve_docs.text.lists import and_more
@@ -49,7 +50,7 @@ class Result(Struct, frozen=True):
         warnings = library.freshness.explain(note.key)
         warnings[_WARNINGS:] = and_more(len(warnings) - _WARNINGS)
         named = note.key, note.path, note.layer, note.title
-        return cls(*named, round(score, 3), bool(warnings), warnings, note.unreviewed, reason)
+        return cls(*named, round(score, 3), bool(warnings), warnings, not is_reviewed(note), reason)
 
     def as_text(self) -> str:
         marks = "; ".join(filter(None, ("unreviewed" * self.unreviewed, self.reason)))

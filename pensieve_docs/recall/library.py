@@ -36,14 +36,16 @@ class Library:
         return self._entries[note.key][1] if note.layer == LEARNING else self.corpus.body(note)
 
     def is_current(self, note: Note) -> bool:
-        return note.status != "archived" and not self.successors(note)
+        if note.layer == LEARNING:
+            return not self.successors(note)
+        return self.corpus.standing.is_current(note)
 
     def successors(self, note: Note) -> list[Note]:
         """What supersedes a note, or what an entry was promoted to."""
         if note.layer == LEARNING:
             key = note.fields["promoted_to"]
             return [*self.corpus.resolver.resolve(key)][:1] if key else []
-        return list(self.corpus.graph.successors(note))
+        return list(self.corpus.standing.successors(note))
 
     def current_form(self, note: Note) -> Note | None:
         """The note itself, or what replaces it now. None if it is retired and nothing does."""

@@ -11,6 +11,7 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import find_section, section_named, section_text, slug
+from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall.budget import fitting, shortened, tokens
 from pensieve_docs.recall.library import LEARNING, Filter, Library
@@ -99,7 +100,7 @@ def show(
         revision=note.revision,
         status=note.status,
         tags=note.tags,
-        unreviewed=note.unreviewed,
+        unreviewed=not is_reviewed(note),
         superseded_by=[later.key for later in library.successors(note)],
         stale=bool(warnings),
         warnings=warnings,

@@ -6,6 +6,7 @@ from datetime import date
 from msgspec import Struct
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.standing import is_archived, is_reviewed
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.system import clock
@@ -51,11 +52,11 @@ def entries_of(publication: Publication, excerpts: Excerpts) -> dict[str, Entry]
         due = publication.corpus.due_date(note)
         successors = tuple(mention(publication, each) for each in publication.successors(note))
         marks = {
-            "unreviewed": note.unreviewed,
+            "unreviewed": not is_reviewed(note),
             "overdue": due and due <= today,
-            "archived": note.status == "archived",
+            "archived": is_archived(note),
             # A withheld successor goes unnamed, but the note is no less superseded.
-            "superseded": publication.corpus.graph.successors(note),
+            "superseded": publication.corpus.standing.is_superseded(note),
         }
         return Entry(
             url=publication.url(note.key),

@@ -72,7 +72,7 @@ class Publication:
         return incoming if shows_all else [each for each in incoming if self.shows(each.source)]
 
     def successors(self, note: Note) -> list[Note]:
-        return [each for each in self.corpus.graph.successors(note) if self.shows(each)]
+        return [each for each in self.corpus.standing.successors(note) if self.shows(each)]
 
     def url(self, path: str) -> str:
         return self.file_url(f"{path}/" if path else "") + self.page_suffix

@@ -1,19 +1,24 @@
 """Keeping agents' routes in step with the pipelines that a tool changes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
-from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus import Corpus, Note
 
 
 def with_routes(corpus: Corpus, files: Mapping[str, bytes | None]) -> dict[str, bytes | None]:
     """`files`, and the instruction files whose routes they make out of date."""
-    if not _touches_a_route(corpus, files):
+    places = filter(None, map(corpus.place, files))
+    if all(place.short_term for place in places):
+        return dict(files)
+    after = corpus.with_changes(files)
+    # Comparing them also catches a note of another layer that supersedes a pipeline.
+    if _routed(after) == _routed(corpus):
         return dict(files)
     from pensieve_docs.tools import sync_instructions
 
-    return {**files, **sync_instructions.refreshed(corpus.with_changes(files))}
+    return {**files, **sync_instructions.refreshed(after)}
 
 
-def _touches_a_route(corpus: Corpus, paths: Iterable[str]) -> bool:
-    places = map(corpus.place, paths)
-    return any(place and place.layer == "pipeline" and not place.short_term for place in places)
+def _routed(corpus: Corpus) -> list[tuple[Note, bool]]:
+    pipelines = (note for note in corpus.notes.values() if note.layer == "pipeline")
+    return [(note, corpus.standing.is_binding(note)) for note in pipelines if not note.short_term]

@@ -41,7 +41,7 @@ class Similarity:
     def __init__(self, corpus: Corpus, subjects: Iterable[str]) -> None:
         """`subjects` are the bodies that will be asked about, so that one pass serves them all."""
         self._corpus = corpus
-        self._notes = [note for note in corpus.notes.values() if note.status != "archived"]
+        self._notes = [note for note in corpus.notes.values() if corpus.standing.is_current(note)]
         self._lines = {line for body in subjects for line in _telling_lines(body)}
 
     def duplicates(self, note: Note, body: str) -> list[Match]:

@@ -32,8 +32,15 @@ def _findings(corpus: Corpus) -> Iterator[Finding]:
                 )
         if "supersedes" in note.fields:
             yield from _supersedes(corpus, note)
-        if SCHEMA.layers[note.layer].must_link and note.readable and not _links_out(references):
+        if _must_link(corpus, note) and not _links_out(references):
             yield in_note("GRAPH-002", note, 1, f"The {note.layer} has no link to another note.")
+
+
+def _must_link(corpus: Corpus, note: Note) -> bool:
+    """Nothing rests on a retired note any more, so its grounds no longer matter."""
+    if not SCHEMA.layers[note.layer].must_link or not note.readable or note.included:
+        return False
+    return corpus.standing.is_current(note)
 
 
 def _links_out(references: Sequence[Reference]) -> bool:

@@ -41,5 +41,5 @@ def consequences(doomed: Sequence[Refined]) -> str:
 
 def _linking(corpus: Corpus, note: Note, doomed: set[str]) -> tuple[str, ...]:
     linking = [each.source for each in corpus.graph.incoming(note) if each.target is note]
-    others = (*linking, *corpus.graph.successors(note))
+    others = (*linking, *corpus.standing.claimants(note))
     return tuple(sorted({other.key for other in others if other.path not in doomed}))

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
+from pensieve_docs.corpus.standing import is_approved
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock
@@ -30,7 +31,7 @@ def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
     files = relocation.relocate(corpus, moves)
     results = []
     for note, path in paths.items():
-        if changes := note.short_term or note.status != "active":
+        if changes := not is_approved(note):
             data = files.get(path) or corpus.data(note)
             files[path] = note_edits.with_fields(corpus, note, data, _promoted_fields(corpus, note))
         results.append(Refined(note.key, path, "promoted" if changes else "unchanged"))

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.standing import is_archived
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import clock
 from pensieve_docs.tools import lookup, note_edits
@@ -33,7 +34,7 @@ def archive(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
     """The notes stay where they are, so links to them hold."""
     files, results = {}, []
     for note in lookup.find_all(corpus, keys):
-        if fresh := note.status != "archived":
+        if fresh := not is_archived(note):
             values = {"status": "archived"}
             files[note.path] = note_edits.with_fields(corpus, note, corpus.data(note), values)
         results.append(Refined(note.key, note.path, "archived" if fresh else "unchanged"))

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.standing import is_archived
 from pensieve_docs.system import clock
 from pensieve_docs.tools import similarity
 from pensieve_docs.tools.similarity import Match, Similarity
@@ -64,7 +65,7 @@ def queue(corpus: Corpus, *, everything: bool = False) -> Queue:
     """What is due, long-term notes past `review_by` included. Or also all of short-term."""
     corpus.require_folder()
     today = clock.today()
-    live = (note for note in corpus.files if note.status != "archived")
+    live = (note for note in corpus.files if not is_archived(note))
     due = {note: corpus.due_date(note) if note.short_term else note.review_by for note in live}
     chosen = [
         note

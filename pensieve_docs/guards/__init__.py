@@ -1,0 +1,1 @@
+"""Guards: the rules of a maxim or decision that the code is checked against."""

@@ -12,8 +12,8 @@ from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import revision_of
-from pensieve_docs.history.globs import expanded
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text.globs import expanded
 
 
 class Citation(Struct, frozen=True, array_like=True, gc=False):

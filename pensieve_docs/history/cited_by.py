@@ -5,9 +5,9 @@ from functools import cache
 from itertools import accumulate
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.history import globs
 from pensieve_docs.history.citations import Citation, citations
 from pensieve_docs.history.repository import Repository
+from pensieve_docs.text import globs
 
 
 def citing(corpus: Corpus, paths: Iterable[str]) -> dict[str, list[str]]:

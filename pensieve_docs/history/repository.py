@@ -8,7 +8,6 @@ from typing import Self
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.history import globs
 from pensieve_docs.history.citations import Citation
 from pensieve_docs.history.ledger import (
     LISTING,
@@ -20,7 +19,7 @@ from pensieve_docs.history.ledger import (
     read_ledger,
 )
 from pensieve_docs.system import git
-from pensieve_docs.text import credentials
+from pensieve_docs.text import credentials, globs
 
 
 class Repository:

@@ -5,7 +5,7 @@ import pytest
 
 from pensieve_docs.doctor import examine
 from pensieve_docs.history import citing, dependents, freshness, last_changes
-from pensieve_docs.history.globs import covers
+from pensieve_docs.text.globs import covers
 from tests.support import Folder
 
 AUTH = "fn verify_token() {}\nfn refresh() {}\n" + "// A line that survives a rename.\n" * 9

@@ -11,7 +11,7 @@ pytestmark = pytest.mark.skipif(
 # In a process of its own, because pytest's threads rule out forking.
 SCRIPT = """
 import os, signal, time
-from pensieve_docs.parallel import imap
+from pensieve_docs.system.parallel import imap
 
 parent = os.getpid()
 
@@ -50,7 +50,7 @@ def test_a_helper_does_not_outlive_a_killed_parent(folder):
 def test_a_job_beside_ours_is_done_once_whatever_becomes_of_its_helper(folder, fault, helped):
     script = f"""
 import os
-from pensieve_docs.parallel import meanwhile
+from pensieve_docs.system.parallel import meanwhile
 
 parent = os.getpid()
 

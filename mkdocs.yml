@@ -1,3 +1,4 @@
 site_name: Pensieve Docs
 docs_dir: .pensieve
+exclude_docs: "*"
 plugins: [pensieve]

@@ -10,6 +10,7 @@ from filelock import FileLock
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.project import outside_git
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site.output import MARKER, Output
 
@@ -17,7 +18,7 @@ from pensieve_docs.site.output import MARKER, Output
 @contextmanager
 def owned_output(project: Project, folder: Path, *, sources: Path) -> Iterator[Output]:
     """An output that is safe to empty, and that no other build of this project writes meanwhile."""
-    folder = folder.resolve()
+    folder = outside_git(folder).resolve()
     _refuse_if_not_ours(project, folder, sources.resolve())
     with ExitStack() as stack:
         try:

@@ -52,6 +52,8 @@ class Settings:
         config = self._config
         if self._is_among_notes(self._docs_dir):
             config.docs_dir = NO_DOCS
+            # It is there to stop a generator that runs without us, and would drop the theme too.
+            config.exclude_docs = None
         if "theme" not in self._written and config.theme.name == "mkdocs":
             config.theme = Theme("material", search_index_only=True)
         config.theme = QuickTheme(config.theme)

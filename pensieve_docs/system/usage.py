@@ -1,0 +1,127 @@
+"""How often each note was delivered by a hook, or opened, on this machine.
+
+The counts stay in the state folder and are sent nowhere. A line holds a key, two numbers and a
+day: never a prompt. Counting is best effort, so nothing here fails the command that calls it.
+"""
+
+# ruff: noqa: PTH
+
+from __future__ import annotations
+
+import json
+import os
+import time
+
+from pensieve_docs.errors import PensieveError
+
+TYPE_CHECKING = False  # Hooks import this module, and `typing` takes as long as all their work.
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+    from typing import Protocol
+
+    class HasState(Protocol):
+        def state_path(self, name: str) -> str | os.PathLike[str]: ...
+
+
+FILE_NAME = "usage.jsonl"
+VERSION = 1
+
+# Appending needs no lock. The lines are added up each time the file has grown by this much.
+_COMPACT_EVERY_BYTES = 1 << 20
+
+
+class Usage:
+    def __init__(self, delivered: int = 0, opened: int = 0, last_used: str = "") -> None:
+        self.delivered = delivered
+        self.opened = opened
+        self.last_used = last_used  # A day, as YYYY-MM-DD. Empty if the note was never used.
+
+    @property
+    def total(self) -> int:
+        return self.delivered + self.opened
+
+    def __add__(self, other: Usage) -> Usage:
+        last_used = max(self.last_used, other.last_used)
+        return Usage(self.delivered + other.delivered, self.opened + other.opened, last_used)
+
+    def as_json(self) -> dict[str, int | str]:
+        return {"delivered": self.delivered, "opened": self.opened, "last_used": self.last_used}
+
+
+def count_delivered(project: HasState, keys: Iterable[str]) -> None:
+    """A hook gave these notes to an agent."""
+    _append(project, dict.fromkeys(keys, Usage(delivered=1, last_used=_today())))
+
+
+def count_opened(project: HasState, keys: Iterable[str]) -> None:
+    """Someone asked for these notes by name, or an agent read their files."""
+    _append(project, dict.fromkeys(keys, Usage(opened=1, last_used=_today())))
+
+
+def follow_moves(project: HasState, moved_keys: Mapping[str, str]) -> None:
+    """Add each old key's counts to its new key. The old key keeps its own, for an undo."""
+    counts = read(project)
+    for old, new in moved_keys.items():
+        if old != new and old in counts:
+            _append(project, {new: counts[old]})
+
+
+def read(project: HasState) -> dict[str, Usage]:
+    """The counts by key. Some of the keys may name notes that are gone."""
+    try:
+        return _add_up(project.state_path(FILE_NAME))[0]
+    except (OSError, PensieveError):
+        return {}
+
+
+def _add_up(path: str | os.PathLike[str]) -> tuple[dict[str, Usage], list[bytes]]:
+    """The counts, and the lines that a later release wrote."""
+    with open(path, "rb") as file:
+        lines = file.readlines()
+    counts: dict[str, Usage] = {}
+    newer = []
+    for line in lines:
+        try:
+            record = json.loads(line)
+        except (ValueError, RecursionError):
+            continue  # A write that was cut short.
+        match record:
+            case {"version": int(version)} if version > VERSION:
+                newer.append(line)
+            case {"key": str(key), "delivered": int(delivered), "opened": int(opened)}:
+                more = Usage(delivered, opened, str(record.get("last_used", "")))
+                counts[key] = counts.get(key, Usage()) + more
+    return counts, newer
+
+
+def _append(project: HasState, counts: Mapping[str, Usage]) -> None:
+    if not counts:
+        return
+    lines = _lines(counts)
+    try:
+        path = project.state_path(FILE_NAME)
+        with open(path, "ab") as file:
+            size = file.tell()
+            file.write(lines)
+        if (size + len(lines)) // _COMPACT_EVERY_BYTES > size // _COMPACT_EVERY_BYTES:
+            _compact(path, project.state_path(f"{FILE_NAME}.new"))
+    except (OSError, PensieveError):
+        return
+
+
+def _compact(path: str | os.PathLike[str], scratch: str | os.PathLike[str]) -> None:
+    counts, newer = _add_up(path)
+    with open(scratch, "wb") as file:
+        file.writelines([_lines(counts), *newer])
+    os.replace(scratch, path)
+
+
+def _lines(counts: Mapping[str, Usage]) -> bytes:
+    lines = []
+    for key, usage in counts.items():
+        lines.append(json.dumps({"version": VERSION, "key": key, **usage.as_json()}) + "\n")
+    return "".join(lines).encode()
+
+
+def _today() -> str:
+    return time.strftime("%Y-%m-%d")

@@ -1,0 +1,173 @@
+"""What a word is, for recall, the site's search, similarity and diffs.
+
+A *word* is text as it was typed. A *term* is a word as an index holds it: in lower case, without
+accents, and stemmed. `templates/site/search/words.js` is the browser's copy of the rules for terms,
+and a test holds the two together.
+
+The prompt hook imports this module, so it compiles each pattern only when that is first needed.
+"""
+
+import re
+from collections import Counter
+from functools import cache, lru_cache
+from itertools import chain, pairwise
+
+# Thai, kana, Han and hangul: scripts in which a space does not reliably end a word.
+UNSPACED = (
+    "\u0e01-\u0e4e\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
+    "\U00020000-\U000323af"
+)
+
+_WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"
+_UNSPACED_RUN = f"([{UNSPACED}]+)"
+_LATIN_ACCENT = "(?<=[A-Za-z])[\u0300-\u036f]+"
+# `C++`, `C#` and `.NET` would be other words without their signs.
+_SIGNED_NAME = r"(?<![A-Za-z0-9])(?:[A-Za-z]\+\+|[A-Za-z]#(?![A-Za-z])|\.[Nn]et\b)|\.NET\b"
+_IDENTIFIER = r"[^\W_]+(?:(?:[-.]|_+|::)[^\W_]+)*"
+# Between the parts of `max_age`, `us-east`, `maeSetVar` or `HTTPServer`.
+_JOINT = r"[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+
+_LONGEST_TERM = 64  # Anything longer is a hash or encoded data, which its start identifies.
+
+# Words that say nothing of a text's subject.
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are as at be because been before being both but by
+    can cannot could d did didn do does doesn don each even ever every for from had has have he her
+    here his how i if in instead into is isn it its just let ll m may me might more most much must
+    my no nor not now of off on once only or other our out over please rather re s same shall she
+    should since so some still such t than that the their them then there these they this those
+    though to too until up us ve very was we were what when whenever where whether which while who
+    why will with without won wont would yet you your
+    """.split()  # noqa: SIM905
+)
+# The same in Chinese, with the longer first. They are cut out of a sentence, which then falls
+# apart where its words end.
+CHINESE_STOP_WORDS = (
+    "为什么|是什么|怎么样|怎么办|是不是|有没有|什么|怎么|怎样|如何|哪些|哪个|哪里|是否|我们|你们"
+    "|这个|那个|这些|那些|一个|一下|已经|还是|然后|可以|[的了吗呢吧啊把我你]"
+)
+
+# Endings that make one English word of another, with the longer first.
+_DERIVATIONS = (
+    "ization", "isation", "ation", "ator", "ment", "ence", "ance", "ion", "ate", "ize", "ise",
+    "ent", "at", "iz", "is", "ly", "er",
+)  # fmt: skip
+_SHORTEST_ROOT = 5  # Any shorter, and `comment` would be `com`, and `server` would be `serve`.
+
+_compiled = cache(re.compile)
+
+
+def split_words(text: str) -> list[str]:
+    """The words as typed. In a script without spaces, each character counts as one."""
+    return _compiled(_WORD).findall(text)
+
+
+def split_losslessly(text: str) -> list[str]:
+    """The words, the runs of white space and each other character. Joined, they give `text`."""
+    return _compiled(rf"{_WORD}|\s+|.").findall(text)
+
+
+def terms(text: str) -> list[str]:
+    """The terms of `text` in order, with repeats and without stop words.
+
+    An identifier gives itself and its parts. A script without spaces gives each pair of
+    neighbouring characters, since only a dictionary could tell where its words end.
+    """
+    return list(chain.from_iterable(map(_terms_of_chunk, text.split())))
+
+
+def count_terms(text: str) -> Counter[str]:
+    """This is most of the cost of indexing, so no Python code runs for a word seen before."""
+    return Counter(chain.from_iterable(map(_terms_of_chunk, text.split())))
+
+
+def search_words(text: str) -> list[str]:
+    """The words that terms are made of: whole identifiers, and whole runs of unspaced script."""
+    if text.isascii():
+        return _spaced_words(text)
+    found: list[str] = []
+    text = _compiled(CHINESE_STOP_WORDS).sub(" ", _plain(text))
+    for number, piece in enumerate(_compiled(_UNSPACED_RUN).split(text)):
+        is_run = number % 2 == 1
+        found += [piece] if is_run else _spaced_words(piece)
+    return found
+
+
+def terms_of_word(word: str) -> list[str]:
+    """The terms of one of `search_words`. For an identifier, the whole of it is the first."""
+    if is_unspaced(word):
+        return [first + second for first, second in pairwise(word)] or [word]
+    if not word[0].isalnum() or not word[-1].isalnum():
+        return [word.lower()]  # A name with a sign.
+
+    spellings = []
+    names = word.replace("::", ".").split(".")
+    if len(names) > 1:
+        spellings.append("".join(filter(str.isalnum, word)))
+    for name in names:
+        parts = _compiled(_JOINT).split(name)
+        if len(parts) > 1:
+            spellings.append("".join(parts))
+        spellings += parts
+    lowered = map(str.lower, spellings)
+    return [stem(each)[:_LONGEST_TERM] for each in lowered if each not in STOP_WORDS]
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and bool(_compiled(_UNSPACED_RUN).match(word))
+
+
+def squeeze(text: str) -> str:
+    """All of `text` as one term, so that case, spaces and punctuation make no difference."""
+    return "".join(filter(str.isalnum, _plain(text))).lower()[:_LONGEST_TERM]
+
+
+def stem(word: str) -> str:
+    """What the forms of a lower-case English word share: `rotat` for `rotates` and `rotating`."""
+    if len(word) <= 3 or not word.isascii() or not word.isalpha():
+        return word
+    word = _without_inflection(word)
+    for ending in _DERIVATIONS:
+        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_ROOT:
+            word = word.removesuffix(ending)
+            break
+    if len(word) > 3 and word[-1] == "e":
+        word = word[:-1]  # So that `cache` meets `cach(ed)`.
+    if len(word) > 3 and word[-1] == word[-2]:
+        word = word[:-1]  # So that `runn(ing)` meets `run`.
+    return word
+
+
+def _without_inflection(word: str) -> str:
+    if word.endswith(("ies", "ied")) and len(word) > 4:
+        return word[:-3] + "y"
+    if word.endswith("s") and not word.endswith(("ss", "us")):
+        word = word[:-1]
+    for ending in ("ing", "ed"):
+        root = word.removesuffix(ending)
+        # `string` and `speed` only look inflected.
+        is_root = len(root) >= 3 and not set(root).isdisjoint("aeiouy") and root[-1] != "e"
+        if root != word and is_root:
+            return root
+    return word
+
+
+@lru_cache(maxsize=1 << 16)
+def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
+    """The terms of some text without white space."""
+    return tuple(chain.from_iterable(map(terms_of_word, search_words(chunk))))
+
+
+def _spaced_words(text: str) -> list[str]:
+    signed = _compiled(_SIGNED_NAME)
+    return _compiled(_IDENTIFIER).findall(signed.sub(" ", text)) + signed.findall(text)
+
+
+def _plain(text: str) -> str:
+    """Without Latin accents, ligatures and full-width forms."""
+    if text.isascii():
+        return text
+    from unicodedata import normalize
+
+    return normalize("NFC", _compiled(_LATIN_ACCENT).sub("", normalize("NFKD", text)))

@@ -4,24 +4,13 @@ The counts stay in the state folder and are sent nowhere. A line holds a key, tw
 day: never a prompt. Counting is best effort, so nothing here fails the command that calls it.
 """
 
-# ruff: noqa: PTH
-
-from __future__ import annotations
-
 import json
 import os
 import time
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, Protocol
 
 from pensieve_docs.errors import PensieveError
-
-TYPE_CHECKING = False  # Hooks import this module, and `typing` takes as long as all their work.
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
-    from typing import Protocol
-
-    class HasState(Protocol):
-        def state_path(self, name: str) -> str | os.PathLike[str]: ...
-
 
 FILE_NAME = "usage.jsonl"
 VERSION = 1
@@ -30,17 +19,22 @@ VERSION = 1
 _COMPACT_EVERY_BYTES = 1 << 20
 
 
-class Usage:
-    def __init__(self, delivered: int = 0, opened: int = 0, last_used: str = "") -> None:
-        self.delivered = delivered
-        self.opened = opened
-        self.last_used = last_used  # A day, as YYYY-MM-DD. Empty if the note was never used.
+class HasState(Protocol):
+    """A `Project`, or the lighter `Roots` that the hooks use."""
+
+    def state_path(self, name: str) -> str | os.PathLike[str]: ...
+
+
+class Usage(NamedTuple):
+    delivered: int = 0
+    opened: int = 0
+    last_used: str = ""  # A day, as YYYY-MM-DD. Empty if the note was never used.
 
     @property
     def total(self) -> int:
         return self.delivered + self.opened
 
-    def __add__(self, other: Usage) -> Usage:
+    def plus(self, other: "Usage") -> "Usage":
         last_used = max(self.last_used, other.last_used)
         return Usage(self.delivered + other.delivered, self.opened + other.opened, last_used)
 
@@ -90,7 +84,7 @@ def _add_up(path: str | os.PathLike[str]) -> tuple[dict[str, Usage], list[bytes]
                 newer.append(line)
             case {"key": str(key), "delivered": int(delivered), "opened": int(opened)}:
                 more = Usage(delivered, opened, str(record.get("last_used", "")))
-                counts[key] = counts.get(key, Usage()) + more
+                counts[key] = counts.get(key, Usage()).plus(more)
     return counts, newer
 
 

@@ -1,0 +1,86 @@
+"""Finding a project's folders with `os.path` alone, for the hooks that run on every tool call."""
+
+import os
+from typing import NamedTuple, Self
+
+from pensieve_docs.errors import PensieveError
+
+# As in schema.json, which takes longer to load than a hook may run. A test compares them.
+DATA_FOLDER = ".pensieve"
+STATE_FOLDER = ".state"
+
+
+class Roots(NamedTuple):
+    """The three absolute folders of a `Project`."""
+
+    root: str
+    data_root: str
+    state_root: str
+
+    @classmethod
+    def find(cls, start: str) -> Self:
+        named = os.environ.get("PENSIEVE_PROJECT_ROOT")
+        root = os.path.realpath(named or search(os.path.realpath(start)))
+        data_root = _moved(root, "PENSIEVE_DATA_ROOT") or os.path.join(root, DATA_FOLDER)
+        state_root = _moved(root, "PENSIEVE_STATE_ROOT") or os.path.join(data_root, STATE_FOLDER)
+        return cls(root, data_root, state_root)
+
+    def relative(self, path: str) -> str | None:
+        """The way from the root to an absolute path, with `/`. None if it is outside."""
+        folder, name = os.path.split(os.path.normpath(path))
+        for spelling in (os.path.join(folder, name), os.path.join(os.path.realpath(folder), name)):
+            if _is_inside(spelling, self.root):
+                return os.path.relpath(spelling, self.root).replace(os.sep, "/")
+        return None
+
+    def contains(self, path: str) -> bool:
+        """Whether `path`, with its symlinks followed, is in one of the roots and not in `.git`."""
+        real = os.path.realpath(path)
+        for root in self:
+            if _is_inside(real, root) and ".git" not in real[len(root) :].lower().split(os.sep):
+                return True
+        return False
+
+    def state_path(self, name: str) -> str:
+        """The place for `name` in the state folder, with its parent folders created."""
+        path = os.path.join(self.state_root, *name.split("/"))
+        parent, folder = os.path.split(self.state_root)
+        expected = os.path.join(os.path.realpath(parent), folder, *name.split("/"))
+        if os.path.realpath(path) != expected or not self.contains(path):
+            raise PensieveError(
+                "This path is reached through a symlink, so writing to it is not safe.",
+                "Delete the symlink. To keep state elsewhere, set PENSIEVE_STATE_ROOT.",
+                path=self.relative(os.path.dirname(path)),
+            )
+        if not os.path.exists(self.state_root):
+            os.makedirs(self.state_root, exist_ok=True)
+            with open(os.path.join(self.state_root, ".gitignore"), "wb") as file:
+                file.write(b"*\n")
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        return path
+
+
+def search(start: str) -> str:
+    """The nearest folder upward that has notes, inside this git work tree and below home."""
+    upward = [start]
+    while (parent := os.path.dirname(upward[-1])) != upward[-1]:
+        upward.append(parent)
+    top = next((each for each in upward if os.path.exists(os.path.join(each, ".git"))), None)
+    home = os.path.expanduser("~")
+    if top:
+        upward = upward[: upward.index(top) + 1]
+    elif home in upward[1:]:
+        upward = upward[: upward.index(home)]
+    for folder in upward:
+        if os.path.isdir(os.path.join(folder, DATA_FOLDER)):
+            return folder
+    return os.environ.get("CLAUDE_PROJECT_DIR") or top or start
+
+
+def _moved(root: str, variable: str) -> str | None:
+    folder = os.environ.get(variable)
+    return os.path.realpath(os.path.join(root, folder)) if folder else None
+
+
+def _is_inside(path: str, folder: str) -> bool:
+    return os.path.normcase(path + os.sep).startswith(os.path.normcase(os.path.join(folder, "")))

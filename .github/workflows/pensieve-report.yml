@@ -1,4 +1,4 @@
-# Written by `pensieve ci`, which rewrites this file unless you edit it (e8bb6abe5ef16d12).
+# Written by `pensieve ci`, which rewrites this file unless you edit it (f822e656ca3900c5).
 # Delivers what pensieve.yml built. This workflow can write, so it never checks out, installs or
 # runs anything from a pull request. GitHub takes it from the default branch only.
 name: Pensieve report
@@ -7,16 +7,14 @@ on:
   workflow_run:
     workflows: [Pensieve]
     types: [completed]
-  pull_request_target:
-    types: [closed]
 
 permissions: {}
 
 concurrency:
   group: >-
     pensieve-report
-    ${{ github.event.workflow_run.head_repository.id || github.event.pull_request.head.repo.id }}
-    ${{ github.event.workflow_run.head_branch || github.event.pull_request.head.ref }}
+    ${{ github.event.workflow_run.head_repository.id }}
+    ${{ github.event.workflow_run.head_branch }}
 
 defaults:
   run:
@@ -44,7 +42,6 @@ jobs:
       - name: Decide what to do
         id: plan
         env:
-          CLOSED: ${{ github.event.pull_request.number }}
           EVENT: ${{ github.event.workflow_run.event }}
           HEAD_REPO: ${{ github.event.workflow_run.head_repository.full_name }}
           HEAD_BRANCH: ${{ github.event.workflow_run.head_branch }}
@@ -54,17 +51,17 @@ jobs:
             gh api "repos/$GH_REPO/actions/runs/$RUN_ID/artifacts?name=$1" |
               jq --exit-status '.total_count > 0' > /dev/null
           }
-          task=none number=$CLOSED fork=true
+          task=none number='' fork=true
           if [ "$HEAD_REPO" = "$GH_REPO" ]; then fork=false; fi
 
-          if [ -n "$CLOSED" ]; then
-            task=clean
-          elif [ "$EVENT" = pull_request ]; then
-            # After a newer push nothing matches, and the newer run reports instead.
+          if [ "$EVENT" = pull_request ]; then
+            # The branch's open request, or else its last. After a newer push, that run reports.
             found=$(gh api --method GET "repos/$GH_REPO/pulls" \
               -f state=all -f "head=${HEAD_REPO%%/*}:$HEAD_BRANCH" --jq '
-                map(select(.head.sha == env.HEAD_SHA and .head.repo.full_name == env.HEAD_REPO))
-                | max_by(.state == "open") // empty | "\(.state) \(.number)"')
+                map(select(.head.repo.full_name == env.HEAD_REPO))
+                | max_by([.state == "open", .number]) // empty
+                | select(.state == "closed" or .head.sha == env.HEAD_SHA)
+                | "\(.state) \(.number)"')
             read -r state number <<< "$found"
             case $state in
               open) if built "pensieve-summary-$number"; then task=preview; else task=failed; fi ;;
@@ -100,7 +97,7 @@ jobs:
             gh run download "$RUN_ID" --name "pensieve-summary-$NUMBER" --dir summary
             mv summary/summary.md .
             if [ -z "$id" ] && grep -qxF '<!-- pensieve:unchanged -->' summary.md; then exit 0; fi
-            lead="[Download the preview]($run#artifacts), unzip it,"
+            lead="[Download the preview]($run#artifacts), unzip it, unpack \`site.tar\`,"
             lead+=" and run \`python -m http.server\` there."
           else
             if [ -z "$id" ]; then exit 0; fi

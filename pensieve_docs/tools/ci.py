@@ -1,86 +1,65 @@
 """Writing the pipelines that check, publish and preview the notes."""
 
-import json
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pensieve_docs import store
-from pensieve_docs.corpus import Project
-from pensieve_docs.corpus.file_text import decode, revision_of
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.tree import DiskTree, Tree
-from pensieve_docs.errors import PensieveError
+from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store.change import Change
 from pensieve_docs.system import git
-from pensieve_docs.system.resources import TEMPLATES
 from pensieve_docs.tools import ci_source, editor
 from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.ci_contract import COMMENT_BYTES, ENTRY_PAGE, UNCHANGED
+from pensieve_docs.tools.ci_pipeline import (
+    GITLAB_JOBS,
+    PAGES_BRANCH,
+    TEMPLATE_OF,
+    Pipeline,
+    is_unedited,
+    read_pipeline,
+)
 from pensieve_docs.tools.plan import Outcome, Plan
 
-PAGES_BRANCH = "pensieve-pages"
-
-_GITLAB_MAIN, _GITLAB_OURS = ".gitlab-ci.yml", ".gitlab/pensieve.yml"
-_TEMPLATE_OF = {
-    "github": {
-        ".github/workflows/pensieve.yml": "github-build.yml",
-        ".github/workflows/pensieve-report.yml": "github-report.yml",
-    },
-    "gitlab": {_GITLAB_OURS: "gitlab.yml"},
+_GITLAB_MAIN = ".gitlab-ci.yml"
+_WHO_CAN_READ = {
+    "github": "Anyone on the internet can read a GitHub Pages site, even that of a private "
+    "repository, unless your plan has Pages access control and it is on.",
+    "gitlab": "Anyone on the internet can read a GitLab Pages site, even that of a private "
+    "project, unless Pages access control limits it to members.",
 }
-_STAMP = "# Written by `pensieve ci`, which rewrites this file unless you edit it ({})."
-_READERS = {
-    "github": (
-        "Anyone on the internet can read a GitHub Pages site, even that of a private repository, "
-        "unless your plan has Pages access control and it is on.",
-        f"After the first run, choose the branch {PAGES_BRANCH} under Settings > Pages.",
-    ),
-    "gitlab": (
-        "Anyone on the internet can read a GitLab Pages site, even that of a private project, "
-        "unless Pages access control limits it to members.",
-        "The pipeline needs GitLab 17.9 or later.",
-    ),
+_BEFORE_PUBLISHING = {
+    "github": f"After the first run, choose the branch {PAGES_BRANCH} under Settings > Pages.",
+    "gitlab": "The pipeline needs GitLab 17.9 or later.",
 }
 
 
 @dataclass(frozen=True)
-class Pipeline:
-    service: str  # github or gitlab
-    source: str  # What pip installs this package from.
-    branch: str
-    publish: bool = False
-    project: str = "."  # The project's folder in the repository.
-    data_root: str = ""  # The notes' folder in the project, unless it is the usual one.
+class WrittenPipeline(Pipeline):
+    paths: Sequence[str] = ()  # Of the files that had to change, from the project's root.
+    dry_run: bool = False
 
-    def files(self) -> dict[str, str]:
-        """The text of each file, by its path from the top of the repository."""
-        import jinja2
+    def as_json(self) -> dict[str, Any]:
+        return {"source": self.source, "branch": self.branch, "publish": self.publish}
 
-        # The usual delimiters mean something to GitHub and to the shell.
-        templates = jinja2.Environment(
-            loader=jinja2.FileSystemLoader(TEMPLATES / "ci"),
-            variable_start_string="<{",
-            variable_end_string="}>",
-            block_start_string="<%",
-            block_end_string="%>",
-            comment_start_string="<#",
-            trim_blocks=True,
-            keep_trailing_newline=True,
-            undefined=jinja2.StrictUndefined,
-        )
-        templates.filters["quoted"] = _quoted
-        values = vars(self) | {
-            "branch_pattern": re.sub(r"[+!]", r"\\\g<0>", self.branch),
-            "pages_branch": PAGES_BRANCH,
-            "marker": "<!-- pensieve:changes -->",
-            "unchanged": UNCHANGED,
-            "entry_page": ENTRY_PAGE,
-            "comment_bytes": COMMENT_BYTES,
-        }
-        names = _TEMPLATE_OF[self.service].items()
-        return {path: _stamped(templates.get_template(name).render(values)) for path, name in names}
+    def as_text(self) -> str:
+        verb = "Would write" if self.dry_run else "Wrote"
+        lines = [f"{verb} {path}" for path in self.paths] or ["The pipeline is up to date."]
+        where = "on Pages" if self.publish else "as an artifact"
+        lines += [f"Source: {self.source}", f"Site: built from {self.branch}, {where}"]
+        return "\n".join(lines)
+
+
+class Update(NamedTuple):
+    """What would bring one file of an existing pipeline up to date."""
+
+    change: Change  # Its path starts with `../` if the project is in a sub-folder.
+    accepted: bool  # False if any file of the pipeline was edited: they only work as a set.
 
 
 def write_pipeline(
@@ -92,108 +71,163 @@ def write_pipeline(
     publish: bool = False,
     force: bool = False,
     dry_run: bool = False,
-) -> Outcome[Pipeline]:
+) -> Outcome[WrittenPipeline]:
     project.require_folder()
-    top = project.root / (git.ask(project.root, "rev-parse", "--show-cdup") or "")
-    repository = replace(project, root=top.resolve())
+    repository = _repository_of(project)
+    tree = DiskTree(repository)
     pipeline = Pipeline(
         service,
         ci_source.resolve(repository.root, source),
         _branch(project.root, branch),
         publish,
         repository.relative(project.root),
-        project.data_path if project.data_path != SCHEMA.folder else "",
     )
-    tree = DiskTree(repository)
-    notices = [*_advice(pipeline, tree)]
+    pipeline = _fitted(pipeline, Corpus.load(project))
+    advice = list(_advice(pipeline, tree))
 
-    def plan() -> Plan[Pipeline]:
-        return Plan(pipeline, _files(pipeline, tree, force=force))
+    def plan(_: Corpus) -> Plan[None]:
+        return Plan(None, _files(pipeline, tree, force=force))
 
     if repository == project:
-        outcome = apply(project, "ci", lambda _: plan(), dry_run=dry_run)
+        done = apply(project, "ci", plan, dry_run=dry_run)
     else:
-        outcome = _write_above(project, repository, plan(), dry_run=dry_run)
-    return replace(outcome, notices=[*outcome.notices, *notices])
+        files = _files(pipeline, tree, force=force)
+        changes = [_change(project, repository, path, data) for path, data in files.items()]
+        if not dry_run:
+            write_above(project, changes)
+        done = Outcome(None, changes, dry_run=dry_run)
+    paths = [change.path for change in done.changes]
+    result = WrittenPipeline(**asdict(pipeline), paths=paths, dry_run=dry_run)
+    notices = [*done.notices, *advice]
+    return Outcome(result, done.changes, done.transaction, dry_run, done.caused, notices)
 
 
-def _write_above(
-    project: Project, repository: Project, plan: Plan[Pipeline], *, dry_run: bool
-) -> Outcome[Pipeline]:
-    """The log covers only a project's own folder, so these files get a backup instead."""
-    tree, changes = DiskTree(repository), []
-    for path, after in plan.files.items():
-        file, before = repository.root / path, tree.read(path)
-        if not repository.contains(file):
-            cause = "This path is reached through a symlink that leaves the repository."
-            raise PensieveError(cause, "Replace the symlink with a folder.", path=path)
-        if after and after != before:
-            changes.append(Change(project.relative(file), before, after))
-    for change in () if dry_run else changes:
+def updates(corpus: Corpus) -> Iterator[Update]:
+    """For `upgrade`: this release's text of the project's pipelines, with the settings kept."""
+    project = corpus.project
+    repository = _repository_of(project)
+    tree = DiskTree(repository)
+    for service, paths in TEMPLATE_OF.items():
+        try:
+            texts = {path: _text(tree, path) for path in paths}
+        except UnreadableError:
+            continue  # Then it is not one that we wrote.
+        old = read_pipeline(service, "\n".join(texts.values()))
+        if not old or old.project != repository.relative(project.root):
+            continue
+        new = _fitted(replace(old, source=ci_source.upgraded(old.source)), corpus)
+        accepted = all(is_unedited(text) for text in texts.values())
+        for path, text in new.files().items():
+            if texts[path] and texts[path] != text:
+                yield Update(_change(project, repository, path, text.encode()), accepted)
+
+
+def write_above(project: Project, changes: Sequence[Change]) -> None:
+    """Write files above the project's folder, with backups: the log does not reach there."""
+    for change in changes:
         store.write_outside(project, project.root / change.path, change.before, change.after or b"")
-    return Outcome(plan.result, changes, dry_run=dry_run)
+
+
+def _repository_of(project: Project) -> Project:
+    """`project`, with the top of its git repository as the root."""
+    way_up = git.ask(project.root, "rev-parse", "--show-cdup") or ""
+    return replace(project, root=(project.root / way_up).resolve())
+
+
+def _fitted(pipeline: Pipeline, corpus: Corpus) -> Pipeline:
+    """`pipeline` with the settings that follow from the project."""
+    data_path = corpus.project.data_path
+    return replace(
+        pipeline,
+        data_root="" if data_path == SCHEMA.folder else data_path,
+        submodules=_includes_a_submodule(corpus),
+    )
+
+
+def _includes_a_submodule(corpus: Corpus) -> bool:
+    """Submodules are fetched only if needed: a private one would fail the whole checkout."""
+    included = [Path(each.path) for each in corpus.config.include]
+    if not included:
+        return False
+    index = git.ask(corpus.project.root, "ls-files", "--stage", "-z") or ""
+    for record in index.split("\0"):
+        if record.startswith("160000 "):  # Git's mode for a submodule.
+            submodule = Path(record.partition("\t")[2])
+            if any(p.is_relative_to(submodule) or submodule.is_relative_to(p) for p in included):
+                return True
+    return False
+
+
+def _change(project: Project, repository: Project, path: str, data: bytes) -> Change:
+    """`path` is from the top of the repository, and the result's from the project's root."""
+    file = repository.root / path
+    if not repository.contains(file):
+        cause = "This path is reached through a symlink that leaves the repository."
+        raise PensieveError(cause, "Replace the symlink with a folder.", path=path)
+    return Change(project.relative(file), DiskTree(repository).read(path), data)
 
 
 def _files(pipeline: Pipeline, tree: Tree, *, force: bool) -> dict[str, bytes]:
+    """The files that have to change."""
     files = {}
     for path, text in pipeline.files().items():
-        current = decode(tree.read(path) or b"", path)
-        if current and not force and current != _stamped(current.partition("\n")[2]):
+        current = _text(tree, path)
+        if current and not force and not is_unedited(current):
             cause = "This file was edited, or `pensieve ci` did not write it."
             remedy = "See the difference with --force --dry-run, and replace it with --force."
             raise PensieveError(cause, remedy, path=path)
         if current != text:
             files[path] = text.encode()
-    if pipeline.service == "gitlab" and not _sets(_gitlab_main(tree), "include"):
-        include = f"include:\n  - local: {_GITLAB_OURS}\n"
-        existing = tree.read(_GITLAB_MAIN)
-        files[_GITLAB_MAIN] = editor.append(existing, include) if existing else include.encode()
+    if pipeline.service == "gitlab" and not _has_key(_text(tree, _GITLAB_MAIN), "include"):
+        include = f"include:\n  - local: {GITLAB_JOBS}\n"
+        if existing := tree.read(_GITLAB_MAIN):
+            files[_GITLAB_MAIN] = editor.append(existing, include)
+        else:
+            files[_GITLAB_MAIN] = include.encode()
     return files
 
 
 def _advice(pipeline: Pipeline, tree: Tree) -> Iterator[str]:
     if pipeline.publish:
-        readers, step = _READERS[pipeline.service]
-        yield f"Warning: {readers} Only notes with `publish: false` stay off the site."
-        yield step
+        yield f"Warning: {_WHO_CAN_READ[pipeline.service]} Only withheld notes stay off the site."
+        yield _BEFORE_PUBLISHING[pipeline.service]
     if "file:" in pipeline.source or Path(pipeline.source).is_absolute():
         yield f"Warning: a hosted runner cannot reach {pipeline.source}. {ci_source.REMEDY}"
+    if pipeline.submodules:
+        yield "Included documents lie in a submodule. If it is private, give the checkout access."
     if pipeline.service == "gitlab":
-        main = _gitlab_main(tree)
-        yield f"Comments need a token: the top of {_GITLAB_OURS} says which."
-        if _sets(main, "include") and _GITLAB_OURS not in main:
-            yield f"To finish, add `- local: {_GITLAB_OURS}` under `include` in {_GITLAB_MAIN}."
-        if main and _GITLAB_OURS not in main:
-            yield "Merge requests now get pipelines of their own: see that your jobs run in those."
-        if _sets(main, "stages"):
-            yield f"The jobs run in the stage `test`: see that `stages` in {_GITLAB_MAIN} lists it."
+        yield from _gitlab_advice(_text(tree, _GITLAB_MAIN))
+
+
+def _gitlab_advice(main_file: str) -> Iterator[str]:
+    yield f"Comments need a token: the top of {GITLAB_JOBS} says which, also for a free plan."
+    if main_file and GITLAB_JOBS not in main_file:
+        if _has_key(main_file, "include"):
+            yield f"To finish, add `- local: {GITLAB_JOBS}` under `include` in {_GITLAB_MAIN}."
+        yield "Merge requests now get pipelines of their own: see that your jobs run in those."
+    if _has_key(main_file, "stages"):
+        yield f"The jobs run in the stage `test`: see that `stages` in {_GITLAB_MAIN} lists it."
 
 
 def _branch(folder: Path, given: str | None) -> str:
-    if given and git.ask(folder, "check-ref-format", f"refs/heads/{given}") is None:
-        raise PensieveError(f"`{given}` is not a name for a branch.", "Correct --branch.")
+    """The branch that the user named, else the repository's default one."""
     if given:
+        if git.ask(folder, "check-ref-format", f"refs/heads/{given}") is None:
+            raise PensieveError(f"`{given}` is not a name for a branch.", "Correct --branch.")
         return given
     if remote := git.ask(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
         return remote.removeprefix("origin/")
-    usual = (name for name in ("main", "master") if git.ask(folder, "branch", "--list", name))
-    return next(usual, None) or git.ask(folder, "branch", "--show-current") or "main"
+    for name in ("main", "master"):
+        if git.ask(folder, "branch", "--list", name):
+            return name
+    return git.ask(folder, "branch", "--show-current") or "main"
 
 
-def _quoted(value: str) -> str:
-    if "$" in value or not value.isprintable():
-        cause = f"{value!r} holds `$` or a control character, which CI would interpret."
-        raise PensieveError(cause, "Use a name without it.")
-    return json.dumps(value, ensure_ascii=False)
+def _text(tree: Tree, path: str) -> str:
+    """Empty if there is no such file."""
+    return decode(tree.read(path) or b"", path)
 
 
-def _stamped(text: str) -> str:
-    return f"{_STAMP.format(revision_of(text.encode()))}\n{text}"
-
-
-def _gitlab_main(tree: Tree) -> str:
-    return decode(tree.read(_GITLAB_MAIN) or b"", _GITLAB_MAIN)
-
-
-def _sets(yaml: str, key: str) -> bool:
+def _has_key(yaml: str, key: str) -> bool:
+    """Whether the YAML has `key` at its top level. GitLab's own tags rule out parsing it."""
     return bool(re.search(rf"""^["']?{key}["']?[ \t]*:""", yaml, re.MULTILINE))

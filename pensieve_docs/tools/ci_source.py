@@ -10,9 +10,15 @@ from pensieve_docs.system import origin
 
 REMEDY = "Pass --source git+https://HOST/PATH@COMMIT, or a folder of this repository."
 
+_SCP_ADDRESS = re.compile(r"^(\w+@[\w.-]+):/?")  # git@host:path, which pip does not know.
+_SCHEME = re.compile(r"[a-z+]{3,}://")
+# A password in any URL, or a user in an HTTP one, where that is often a token.
+_LOGIN = re.compile(r"[^/]*//[^/]*:[^/]*@|[a-z+]*https?://[^/]*@")
+_PINNED_COMMIT = re.compile(r"@[0-9a-f]{40,64}(?=#|$)")
+
 
 def resolve(top: Path, given: str | None) -> str:
-    """Never a bare name, which pip would look up on an index where it is not ours."""
+    """A URL or a path. Never a bare name, which pip would look up on an index that is not ours."""
     if given is None:
         known = origin.shareable()
         if known is None or known.kind != "git":
@@ -20,23 +26,41 @@ def resolve(top: Path, given: str | None) -> str:
             raise PensieveError(cause, REMEDY)
         return known.address(known.commit)
     given = given.strip().removeprefix(f"{origin.DISTRIBUTION} @ ")
-    given = re.sub(r"^(\w+@[\w.-]+):/?", r"ssh://\1/", given)  # pip knows no scp-style address.
-    if re.match(r"[a-z+]{3,}://", given):
+    given = _SCP_ADDRESS.sub(r"ssh://\1/", given)
+    if _SCHEME.match(given):
         return _url(given)
-    path = Path(os.path.normpath(top / given))
-    if not given or not (path.is_file() or (path / "pyproject.toml").is_file()):
-        cause = f"`{given}` is neither a URL, nor a package's folder or file in {top}."
-        raise PensieveError(cause, REMEDY)
-    if not path.is_relative_to(top):
-        return str(path)
-    return "." if path == top else f"./{path.relative_to(top).as_posix()}"
+    return _path(top, given)
+
+
+def upgraded(source: str) -> str:
+    """`source` with this copy's commit, if it pins another commit of the same repository."""
+    known = origin.shareable()
+    if not known or known.kind != "git" or not _PINNED_COMMIT.search(source):
+        return source
+    if _PINNED_COMMIT.sub("", source) != known.address():
+        return source
+    return known.address(known.commit)
 
 
 def _url(given: str) -> str:
-    if re.match(r"[^/]*//[^/]*:[^/]*@|[a-z+]*https?://[^/]*@", given):
+    if _LOGIN.match(given):
         cause = "The source URL holds a login, which would be committed with the pipeline."
-        raise PensieveError(
-            cause, "Leave it out, and give the runner access through git's settings."
-        )
+        remedy = "Leave it out, and give the runner access through git's settings."
+        raise PensieveError(cause, remedy)
     is_archive = urlsplit(given).path.endswith((".whl", ".zip", ".tar.gz"))
-    return given if is_archive or given.startswith("git+") else f"git+{given}"
+    if is_archive or given.startswith("git+"):
+        return given
+    return f"git+{given}"
+
+
+def _path(top: Path, given: str) -> str:
+    path = Path(os.path.normpath(top / given))
+    is_package = path.is_file() or (path / "pyproject.toml").is_file()
+    if not given or not is_package:
+        cause = f"`{given}` is neither a URL, nor a package's folder or file in {top}."
+        raise PensieveError(cause, REMEDY)
+    if path == top:
+        return "."
+    if path.is_relative_to(top):
+        return f"./{path.relative_to(top).as_posix()}"
+    return str(path)

@@ -2,16 +2,19 @@
 # workflow has no secrets and can only read. pensieve-report.yml delivers what it builds.
 name: Pensieve
 
+# There is no filter on paths: a change to code alone can break a guard or outdate a note.
 on:
   push:
     branches: [<{ branch_pattern | quoted }>]
   pull_request:
+    types: [opened, synchronize, reopened, closed]
 
 permissions:
   contents: read
 
+# A merged pull request has the ref of its base, whose own run it must not cancel.
 concurrency:
-  group: pensieve-${{ github.ref }}
+  group: pensieve-${{ github.event.number || github.ref }}
   cancel-in-progress: true
 
 env:
@@ -28,15 +31,19 @@ env:
       - uses: actions/checkout@v6
         with:
           fetch-depth: 0
+<% if submodules %>
+          submodules: recursive
+<% endif %>
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"
       - name: Install Pensieve Docs
-        run: python -m pip install "$PENSIEVE_SOURCE"
+        run: python -m pip install "<{ requirement }>"
 <%- endset %>
 jobs:
   doctor:
+    if: github.event.action != 'closed'
 <{ prepare }>
       - name: Check the notes
         run: pensieve doctor
@@ -47,15 +54,18 @@ jobs:
 <{ prepare }>
       - name: Build the site
         run: pensieve build --out "$RUNNER_TEMP/site"
+      # The upload refuses file names with `:`, `?` or `*`, which a note's or tag's page may have.
+      - name: Pack the site
+        run: tar -cf "$RUNNER_TEMP/<{ archive }>" -C "$RUNNER_TEMP/site" .
       - uses: actions/upload-artifact@v6
         with:
           name: pensieve-site
-          path: ${{ runner.temp }}/site
+          path: ${{ runner.temp }}/<{ archive }>
           if-no-files-found: error
 
   # It does not wait for the doctor: a preview also shows why the doctor fails.
   preview:
-    if: github.event_name == 'pull_request'
+    if: github.event_name == 'pull_request' && github.event.action != 'closed'
 <{ prepare }>
       - name: Summarise the changes
         run: |
@@ -63,10 +73,12 @@ jobs:
           cat "$RUNNER_TEMP/summary.md" >> "$GITHUB_STEP_SUMMARY"
       - name: Build the preview
         run: pensieve preview "origin/$GITHUB_BASE_REF" --out "$RUNNER_TEMP/preview"
+      - name: Pack the preview
+        run: tar -cf "$RUNNER_TEMP/<{ archive }>" -C "$RUNNER_TEMP/preview" .
       - uses: actions/upload-artifact@v6
         with:
           name: pensieve-preview-${{ github.event.number }}
-          path: ${{ runner.temp }}/preview
+          path: ${{ runner.temp }}/<{ archive }>
           if-no-files-found: error
           retention-days: 14
       - uses: actions/upload-artifact@v6
@@ -74,3 +86,12 @@ jobs:
           name: pensieve-summary-${{ github.event.number }}
           path: ${{ runner.temp }}/summary.md
           retention-days: 1
+
+  # The end of this run starts pensieve-report.yml, which may delete the preview.
+  closed:
+    if: github.event.action == 'closed'
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    steps:
+      - name: Hand over to the clean-up
+        run: echo "The workflow Pensieve report removes the preview."

@@ -6,16 +6,14 @@ on:
   workflow_run:
     workflows: [Pensieve]
     types: [completed]
-  pull_request_target:
-    types: [closed]
 
 permissions: {}
 
 concurrency:
   group: >-
     pensieve-report
-    ${{ github.event.workflow_run.head_repository.id || github.event.pull_request.head.repo.id }}
-    ${{ github.event.workflow_run.head_branch || github.event.pull_request.head.ref }}
+    ${{ github.event.workflow_run.head_repository.id }}
+    ${{ github.event.workflow_run.head_branch }}
 
 defaults:
   run:
@@ -43,7 +41,6 @@ jobs:
       - name: Decide what to do
         id: plan
         env:
-          CLOSED: ${{ github.event.pull_request.number }}
           EVENT: ${{ github.event.workflow_run.event }}
           HEAD_REPO: ${{ github.event.workflow_run.head_repository.full_name }}
           HEAD_BRANCH: ${{ github.event.workflow_run.head_branch }}
@@ -56,17 +53,17 @@ jobs:
             gh api "repos/$GH_REPO/actions/runs/$RUN_ID/artifacts?name=$1" |
               jq --exit-status '.total_count > 0' > /dev/null
           }
-          task=none number=$CLOSED fork=true
+          task=none number='' fork=true
           if [ "$HEAD_REPO" = "$GH_REPO" ]; then fork=false; fi
 
-          if [ -n "$CLOSED" ]; then
-            task=clean
-          elif [ "$EVENT" = pull_request ]; then
-            # After a newer push nothing matches, and the newer run reports instead.
+          if [ "$EVENT" = pull_request ]; then
+            # The branch's open request, or else its last. After a newer push, that run reports.
             found=$(gh api --method GET "repos/$GH_REPO/pulls" \
               -f state=all -f "head=${HEAD_REPO%%/*}:$HEAD_BRANCH" --jq '
-                map(select(.head.sha == env.HEAD_SHA and .head.repo.full_name == env.HEAD_REPO))
-                | max_by(.state == "open") // empty | "\(.state) \(.number)"')
+                map(select(.head.repo.full_name == env.HEAD_REPO))
+                | max_by([.state == "open", .number]) // empty
+                | select(.state == "closed" or .head.sha == env.HEAD_SHA)
+                | "\(.state) \(.number)"')
             read -r state number <<< "$found"
             case $state in
               open) if built "pensieve-summary-$number"; then task=preview; else task=failed; fi ;;
@@ -93,6 +90,7 @@ jobs:
       actions: read
       contents: write
       pages: write
+      pull-requests: read
     outputs:
       url: ${{ steps.deploy.outputs.url }}
     env:
@@ -109,8 +107,18 @@ jobs:
             folder=pr-preview/$NUMBER artifact=pensieve-preview-$NUMBER replaced=("$folder")
           fi
           if [ "$TASK" != clean ]; then
-            gh run download "$RUN_ID" --name "$artifact" --dir "$built"
-            find "$built" \( -iname '.git*' -o -type l \) -prune -exec rm -rf {} +
+            # A pull request's code made the archive. It may hold plain files and folders only, and
+            # nothing that git would act on. tar itself keeps every path inside the target.
+            gh run download "$RUN_ID" --name "$artifact" --dir "$RUNNER_TEMP/download"
+            archive=$RUNNER_TEMP/download/<{ archive }>
+            tar -tvf "$archive" > "$RUNNER_TEMP/members"
+            if grep -qv '^[-d]' "$RUNNER_TEMP/members"; then
+              echo "::error::The artifact holds a link or a special file, so it is not deployed."
+              exit 1
+            fi
+            mkdir "$built"
+            tar -xf "$archive" -C "$built" --no-same-owner --no-same-permissions
+            find "$built" -mindepth 1 -iname '.git*' -prune -exec rm -rf {} +
           fi
           gh auth setup-git
 
@@ -126,6 +134,13 @@ jobs:
               touch .nojekyll
               git add --all
             fi
+            # A request that is closed while it has a merge conflict starts no run of its own.
+            open=$(gh api --paginate "repos/$GH_REPO/pulls?state=open&per_page=100" --jq '.[].number')
+            for preview in pr-preview/*; do
+              if ! grep -qxF -- "${preview#*/}" <<< "$open"; then
+                git rm -r --force --quiet --ignore-unmatch -- "$preview"
+              fi
+            done
             if git diff --cached --quiet; then exit 0; fi
             git -c user.name='github-actions[bot]' \
               -c user.email='github-actions[bot]@users.noreply.github.com' \
@@ -179,7 +194,7 @@ jobs:
             gh run download "$RUN_ID" --name "pensieve-summary-$NUMBER" --dir summary
             mv summary/summary.md .
             if [ -z "$id" ] && grep -qxF '<{ unchanged }>' summary.md; then exit 0; fi
-            lead="[Download the preview]($run#artifacts), unzip it,"
+            lead="[Download the preview]($run#artifacts), unzip it, unpack \`<{ archive }>\`,"
             lead+=" and run \`python -m http.server\` there."
 <% if publish %>
             if [ -n "$PAGES_URL" ]; then

@@ -1,19 +1,25 @@
 # Checks the notes, builds the site and previews, and keeps one comment on each merge request.
-# The comment needs PENSIEVE_GITLAB_TOKEN: a project access token (Reporter, scope api), saved as
-# a masked, unprotected variable with the environment scope pensieve/*. No build job can read it.
+# The comment needs PENSIEVE_GITLAB_TOKEN, a token with the role Reporter and the scope api: a
+# project access token or, on the Free plan of gitlab.com, a service account's. Save it as a masked,
+# unprotected variable with the environment scope pensieve/*, so that no build job can read it.
+# Without it there is no comment, and the merge request links to the summary as an artifact.
+# There is no rule on paths: a change to code alone can break a guard or outdate a note.
 
 .pensieve-build:
   image: python:3.13
   needs: []
   variables:
     GIT_DEPTH: "0"
+<% if submodules %>
+    GIT_SUBMODULE_STRATEGY: recursive
+<% endif %>
     PENSIEVE_SOURCE: <{ source | quoted }>
     PENSIEVE_PROJECT_ROOT: <{ project | quoted }>
 <% if data_root %>
     PENSIEVE_DATA_ROOT: <{ data_root | quoted }>
 <% endif %>
   before_script:
-    - python -m pip install "$PENSIEVE_SOURCE"
+    - python -m pip install "<{ requirement }>"
 
 <% set main = "$CI_COMMIT_BRANCH == " ~ (branch | quoted) %>
 <% set own = "$CI_MERGE_REQUEST_IID && $CI_MERGE_REQUEST_SOURCE_PROJECT_ID == $CI_PROJECT_ID" %>
@@ -56,7 +62,8 @@ pensieve-preview:
     - pensieve diff "$base" HEAD --format markdown > pensieve-summary.md
     - echo "$CI_JOB_URL/artifacts/download" > pensieve-download.txt
   artifacts:
-    paths: [pensieve-preview, pensieve-summary.md, pensieve-download.txt]
+    expose_as: Knowledge changes
+    paths: [pensieve-preview/, pensieve-summary.md, pensieve-download.txt]
     expire_in: 2 weeks
 
 <% set inside = own ~ " && $CI_MERGE_REQUEST_PROJECT_ID == $CI_PROJECT_ID" %>
@@ -94,6 +101,7 @@ pensieve-preview-pages:
     - |
       if [ -z "${PENSIEVE_GITLAB_TOKEN:-}" ]; then
         echo "There is no comment, because the variable PENSIEVE_GITLAB_TOKEN is not set."
+        echo "The merge request links to the summary, under Knowledge changes."
         exit 0
       fi
       api() {

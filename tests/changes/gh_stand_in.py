@@ -24,6 +24,8 @@ def api(method, route, query, body):
     require(scope, "read" if method == "GET" else "write")
     named = [each for each in state["artifacts"] if each["name"] == query.get("name")]
     match method, *route:
+        case "GET", "pulls" if query["state"] == "open":
+            return [pull for pull in state["pulls"] if pull["state"] == "open"]
         case "GET", "pulls":
             return [pull for pull in state["pulls"] if pull["head"]["label"] == query["head"]]
         case "GET", "actions", "runs", run, "artifacts":

@@ -24,7 +24,7 @@ def program_path(folder, **scripts):
     """A PATH on which `pensieve` is this checkout's, pip installs nothing, and `scripts` exist."""
     scripts |= {
         "pensieve": f'exec "{sys.executable}" -m pensieve_docs "$@"',
-        "python": f'test "$*" = "-m pip install $PENSIEVE_SOURCE" && echo "$4" > "{folder}/pip"',
+        "python": f'test "$1 $2 $3" = "-m pip install" && echo "$4" > "{folder}/pip"',
     }
     for name, script in scripts.items():
         Folder(folder).write(f"bin/{name}", f"#!/bin/sh\n{script}\n").chmod(0o755)
@@ -74,9 +74,10 @@ class GitHub:
         run = {"id": self.runs, "event": event, "head_branch": branch, "head_sha": head["sha"]}
         return run | {"head_repository": head["repo"]}
 
-    def build(self, run):
-        """Like `report` and `close`, gives for each job that ran whether it passed."""
-        github = {"event_name": run["event"], "event": {"number": 7}, "sha": run["head_sha"]}
+    def build(self, run, action="synchronize"):
+        """Like `report`, gives for each job that ran whether it passed."""
+        event = {"number": 7, "action": action}
+        github = {"event_name": run["event"], "event": event, "sha": run["head_sha"]}
         return self._run("pensieve.yml", github)
 
     def report(self, run):
@@ -84,7 +85,6 @@ class GitHub:
 
     def close(self):
         self.set(pulls=[pull | {"state": "closed"} for pull in self.state["pulls"]])
-        return self._run("pensieve-report.yml", {"event": {"pull_request": {"number": 7}}})
 
     def _run(self, name, github):
         workflow = yaml.safe_load(self.author.read(f".github/workflows/{name}"))
@@ -132,6 +132,7 @@ class GitHub:
         return True
 
     def upload(self, name, path):
+        assert not any(set(each.name) & set('":<>|*?') for each in path.rglob("*"))
         stored = Path(tempfile.mkdtemp(dir=self.home))
         if path.is_dir():
             shutil.copytree(path, stored, dirs_exist_ok=True, ignore=shutil.ignore_patterns(".*"))

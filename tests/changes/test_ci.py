@@ -6,7 +6,8 @@ import yaml
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import origin
-from pensieve_docs.tools.ci import Pipeline, write_pipeline
+from pensieve_docs.tools.ci import updates, write_pipeline
+from pensieve_docs.tools.ci_pipeline import GITLAB_JOBS, Pipeline
 from tests.support import REPOSITORY, Folder
 
 SOURCE = "git+https://git.example.test/tools/pensieve-docs@v1"
@@ -27,7 +28,8 @@ def test_this_repository_runs_what_the_command_writes():
 def test_actionlint_accepts_the_workflows(repo, publish):
     write(repo, publish=publish, branch="发布/1+1")
 
-    assert repo.call("actionlint", BUILD, REPORT).stdout == ""
+    tests = REPOSITORY / ".github/workflows/tests.yml"
+    assert repo.call("actionlint", BUILD, REPORT, tests).stdout == ""
 
 
 @pytest.mark.parametrize(
@@ -37,7 +39,9 @@ def test_the_service_s_schema_accepts_the_files(repo, service, schema):
     files = [
         repo.write(f"{publish}/{path}", text)
         for publish in (False, True)
-        for path, text in Pipeline(service, SOURCE, "main", publish, "a b", "notes").files().items()
+        for path, text in Pipeline(service, SOURCE, "main", publish, "a b", "notes", True)
+        .files()
+        .items()
     ]
 
     checker = (sys.executable, "-m", "check_jsonschema", "--builtin-schema", f"vendor.{schema}")
@@ -53,6 +57,7 @@ def test_what_can_write_runs_nothing_from_a_pull_request(publish):
     assert not any("permissions" in job for job in build["jobs"].values())
     assert "secrets." not in files[BUILD] + files[REPORT]
     assert report["permissions"] == {}
+    assert "pull_request_target" not in files[BUILD] + files[REPORT]
     steps = [step for job in report["jobs"].values() for step in job["steps"]]
     assert not any("uses" in step or "${{" in step["run"] or "pip" in step["run"] for step in steps)
     assert ("contents: write" in files[REPORT]) == publish
@@ -142,6 +147,52 @@ def test_files_of_the_first_release_are_known_as_unedited(repo):
     write(repo)
 
     assert SOURCE in repo.read(BUILD)
+
+
+@pytest.fixture
+def released(repo):
+    """Both services' pipelines, as the first release wrote them with --publish."""
+    files = {BUILD: "pensieve.yml", REPORT: "pensieve-report.yml", GITLAB_JOBS: "gitlab.yml"}
+    for path, name in files.items():
+        repo.write(path, (REPOSITORY / "tests/changes/released_pipelines" / name).read_bytes())
+    return repo
+
+
+def test_released_pipelines_get_today_s_text_and_commit(released, monkeypatch):
+    cloned = origin.Origin("git", "https://git.example.test/p.git", "2" * 40)
+    monkeypatch.setattr(origin, "installed", lambda: cloned)
+    expected = {}
+    for service in ("github", "gitlab"):
+        expected |= Pipeline(service, cloned.address("2" * 40), "main", publish=True).files()
+
+    offered = list(updates(released.corpus()))
+
+    assert {change.path: change.after.decode() for change, _ in offered} == expected
+    assert all(accepted for _, accepted in offered)
+
+
+def test_one_edited_workflow_holds_back_the_other(released):
+    released.write(BUILD, released.read(BUILD) + "# Ours.\n")
+
+    offered = {change.path: accepted for change, accepted in updates(released.corpus())}
+
+    assert offered == {BUILD: False, REPORT: False, GITLAB_JOBS: True}
+
+
+@pytest.mark.parametrize("service", ["github", "gitlab"])
+def test_a_current_pipeline_needs_no_update(repo, service):
+    write(repo, service, branch="发布/1+1")
+    assert list(updates(repo.corpus())) == []
+
+
+def test_submodules_are_fetched_only_for_included_documents(repo):
+    gitlink = f"160000,{repo.git('rev-parse', 'HEAD')},vendor/company"
+    repo.git("update-index", "--add", "--cacheinfo", gitlink)
+    assert not write(repo).result.submodules
+
+    repo.write(".pensieve/config.toml", '[[include]]\npath = "vendor/company/.pensieve"\n')
+    write(repo)
+    assert "submodules: recursive" in repo.read(BUILD)
 
 
 def test_a_project_in_a_sub_folder_gets_its_workflows_at_the_top(repo):

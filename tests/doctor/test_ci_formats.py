@@ -7,6 +7,7 @@ import pytest
 
 from pensieve_docs.doctor import examine
 from pensieve_docs.doctor.formats import github, markdown
+from pensieve_docs.doctor.formats.fingerprints import LineHashes
 from pensieve_docs.text.escape import markdown_text
 from tests.support import Folder
 
@@ -50,6 +51,22 @@ def test_sarif_is_valid(nested, node_modules):
         ("project/.pensieve/maxims/c.md", 5),
         ("project/.pensieve/maxims/a%2C%20b%3A%20100%25.md", 9),
     ]
+    line_hash = log["runs"][0]["results"][0]["partialFingerprints"]["primaryLocationLineHash"]
+    assert line_hash == LineHashes(nested.corpus().tree).of(".pensieve/maxims/c.md", 5)
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "expected"),
+    [
+        ("", 1, "c129715d7a2bc9a3:1"),
+        ("a\r\nb\r\n\tc\r\nd", 2, "54703d4cd895b18:1"),
+        ("Lorem ipsum dolor sit amet.\n" * 10, 3, "a7f2ff13bc495cf2:3"),
+        ("one line", 2, None),
+    ],
+)
+def test_the_line_hash_is_the_one_that_github_s_upload_computes(folder, text, line, expected):
+    folder.write("a.txt", text)
+    assert LineHashes(folder.corpus().tree).of("a.txt", line) == expected
 
 
 def test_gitlab_fingerprints_are_distinct_and_outlast_edits(nested):

@@ -42,13 +42,4 @@ def command(
         force=force,
         dry_run=dry_run,
     )
-    pipeline = outcome.result
-    lines = [f"{'Would write' if dry_run else 'Wrote'} {each.path}" for each in outcome.changes]
-    built = f"built from {pipeline.branch}, {'on Pages' if publish else 'as an artifact'}"
-    lines = [
-        *(lines or ["The pipeline is up to date."]),
-        f"Source: {pipeline.source}",
-        f"Site: {built}",
-    ]
-    data = {"source": pipeline.source, "branch": pipeline.branch, "publish": publish}
-    outcomes.report(outcome, data, "\n".join(lines))
+    outcomes.report(outcome, outcome.result.as_json(), outcome.result.as_text())

@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from pensieve_docs import __version__
 from pensieve_docs.doctor.findings import Finding
-from pensieve_docs.doctor.formats.fingerprints import fingerprinted
+from pensieve_docs.doctor.formats.fingerprints import LineHashes, fingerprinted
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import SCHEMA, Rule, Severity
 from pensieve_docs.system import git
@@ -24,8 +24,13 @@ def render(report: Report) -> str:
         "semanticVersion": __version__,
         "rules": [_rule(code, rule) for code, rule in SCHEMA.rules.items()],
     }
-    findings = islice(fingerprinted(report), _MOST_RESULTS)
-    results = [_result(finding, fingerprint, prefix) for finding, fingerprint in findings]
+    line_hashes = LineHashes(report.corpus.tree)
+    results = []
+    for finding, fingerprint in islice(fingerprinted(report), _MOST_RESULTS):
+        fingerprints = {"pensieveFinding/v1": fingerprint}
+        if line_hash := line_hashes.of(finding.path, finding.line):
+            fingerprints["primaryLocationLineHash"] = line_hash
+        results.append(_result(finding, prefix) | {"partialFingerprints": fingerprints})
     log = {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -44,7 +49,7 @@ def _rule(code: str, rule: Rule) -> dict[str, Any]:
     }
 
 
-def _result(finding: Finding, fingerprint: str, prefix: str) -> dict[str, Any]:
+def _result(finding: Finding, prefix: str) -> dict[str, Any]:
     line = finding.line
     location = {
         "artifactLocation": {"uri": quote(prefix + finding.path, errors="surrogateescape")},
@@ -57,5 +62,4 @@ def _result(finding: Finding, fingerprint: str, prefix: str) -> dict[str, Any]:
         "level": _LEVELS[finding.severity],
         "message": {"text": message},
         "locations": [{"physicalLocation": location}],
-        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
     }

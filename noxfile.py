@@ -25,6 +25,17 @@ def tests(session: nox.Session) -> None:
 
 
 @nox.session(default=False, reuse_venv=True)
+def agents(session: nox.Session) -> None:
+    """Drive the real Claude Code and Codex against a stand-in model. Needs Linux and npm."""
+    session.install("--editable", ".[test]")
+    folder = Path(session.create_tmp()).resolve()
+    clients = "@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"
+    session.run("npm", "install", "--prefix", folder, "--silent", *clients, external=True)
+    installed = {"PENSIEVE_TEST_AGENTS": str(folder / "node_modules")}
+    session.run("pytest", "tests/agents/test_real_agents.py", *session.posargs, env=installed)
+
+
+@nox.session(default=False, reuse_venv=True)
 def lint(session: nox.Session) -> None:
     """Check style, types and the direction of imports."""
     session.install("--editable", ".[test,lint]")

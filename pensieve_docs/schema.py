@@ -89,6 +89,7 @@ class NextStep(Struct, frozen=True):
     step: str
     codes: tuple[str, ...] = ()
     severity: Severity | None = None
+    by_hand: bool = False  # No command does it: the finding's own remedy is the step.
     fixable: bool = False
 
 
@@ -100,6 +101,8 @@ class Rule(Struct, frozen=True):
     must_fix_in: tuple[str, ...] = ()
     calendar: bool = False  # Time alone can cause it.
     fixable: bool = False  # By `doctor --fix`.
+    blames_code: bool = False  # The notes are sound, so it stops neither a build nor a write.
+    in_included: bool = False  # It also applies to included documents.
 
 
 class Schema(Struct, frozen=True, forbid_unknown_fields=True):

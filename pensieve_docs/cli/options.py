@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from pensieve_docs.cli import output
+from pensieve_docs.cli import output, verbosity
 from pensieve_docs.corpus import Project
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -35,6 +35,10 @@ def formats(*names: str, default: str | Callable[[], str] = "text") -> Callable[
 
 def chosen_format() -> str:
     return str(click.get_current_context().meta[output.FORMAT])
+
+
+def is_verbose() -> bool:
+    return bool(click.get_current_context().meta.get(verbosity.VERBOSE))
 
 
 dry_run = click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 import click
 
 from pensieve_docs import __version__
-from pensieve_docs.cli import commands, output
+from pensieve_docs.cli import commands, output, verbosity
 from pensieve_docs.errors import PensieveError
 
 
@@ -75,6 +75,7 @@ def _save_traceback() -> str:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The project's root folder. By default it is found from the current folder.",
 )
+@verbosity.option
 @click.version_option(__version__, "--version", message="pensieve-docs %(version)s")
 def pensieve(root: Path | None) -> None:
     """Validate, publish and maintain a .pensieve/ folder of linked Markdown.

@@ -20,7 +20,7 @@ VERSION = 1
 NEVER_ACCEPTED = frozenset({"SEC-001", "WAL-001"})
 
 
-class _Entry(Struct, frozen=True, order=True, omit_defaults=True):
+class _Accepted(Struct, frozen=True, order=True, omit_defaults=True):
     key: str
     code: str
     subject: str = ""
@@ -32,7 +32,7 @@ class _Versioned(Struct):
 
 
 class _Baseline(_Versioned):
-    findings: list[_Entry]
+    findings: list[_Accepted]
 
 
 def accepted(corpus: Corpus) -> set[Identity]:
@@ -42,32 +42,62 @@ def accepted(corpus: Corpus) -> set[Identity]:
     heirs = [note for note in corpus.notes.values() if note.id in lost]
     shared = Counter(note.id for note in heirs)  # Real folders repeat ids, such as `content`.
     moved = {lost[note.id]: note.key for note in heirs if shared[note.id] == 1}
-    return {follow(Identity(entry.code, entry.key, entry.subject), moved) for entry in entries}
+    return {Identity(entry.code, entry.key, entry.subject).after(moved) for entry in entries}
+
+
+def accepts(entries: set[Identity], finding: Finding) -> bool:
+    return entries.issuperset(finding.parts) or _any_sections(finding) in entries
+
+
+def fixed(entries: set[Identity], findings: Iterable[Finding]) -> set[Identity]:
+    """The entries that none of `findings` needs any more."""
+    unused = set(entries)
+    for finding in findings if entries else ():
+        unused.difference_update([*finding.parts, _any_sections(finding)])
+    return unused
+
+
+def blind_spots(entries: set[Identity]) -> list[str]:
+    """A warning if there are entries that accept more than their authors saw."""
+    if not any(entry.code == "FM-405" and not entry.subject for entry in entries):
+        return []
+    return [
+        "The baseline accepts FM-405 without naming the sections, so it would hide the loss of "
+        "another. Run `pensieve doctor --write-baseline` to name them."
+    ]
+
+
+def _any_sections(finding: Finding) -> Identity | None:
+    """An FM-405 entry that names no section, as older baselines have, accepts every one."""
+    return Identity(finding.code, finding.key, "") if finding.code == "FM-405" else None
 
 
 def follow(identity: Identity, moved: Mapping[str, str]) -> Identity:
     """The same finding after notes were moved from old keys to new ones."""
-    code, key, subject = identity
-    return Identity(code, moved.get(key, key), moved.get(subject, subject))
+    return identity.after(moved)
 
 
 def accepting(corpus: Corpus, findings: Iterable[Finding]) -> bytes:
     """The file that accepts `findings`."""
-    return _render(corpus, (f.identity for f in findings if f.code not in NEVER_ACCEPTED))
+    identities = []
+    for finding in findings:
+        if finding.code not in NEVER_ACCEPTED:
+            identities += finding.parts
+    return _render(corpus, identities)
 
 
 def after_moves(before: Corpus, after: Corpus, moved: Mapping[str, str]) -> bytes | None:
     """The file with its entries following `moved`, or None if it needs no change."""
     entries = accepted(before)
-    followed = {follow(identity, moved) for identity in entries}
+    followed = {identity.after(moved) for identity in entries}
     return _render(after, followed) if followed != entries else None
 
 
 def _render(corpus: Corpus, identities: Iterable[Identity]) -> bytes:
-    entries = {
-        _Entry(key, code, subject, corpus.notes[key].id if key in corpus.notes else "")
-        for code, key, subject in identities
-    }
+    entries = set()
+    for code, key, subject in identities:
+        note = corpus.notes.get(key)
+        entries.add(_Accepted(key, code, subject, note.id if note else ""))
     # An entry a line, so that a review shows just what was accepted or fixed.
     lines = (json.dumps(msgspec.to_builtins(each), ensure_ascii=False) for each in sorted(entries))
     listed = ",".join(f"\n    {line}" for line in lines)
@@ -75,7 +105,7 @@ def _render(corpus: Corpus, identities: Iterable[Identity]) -> bytes:
     return text.encode(errors="backslashreplace")
 
 
-def _read(corpus: Corpus) -> list[_Entry]:
+def _read(corpus: Corpus) -> list[_Accepted]:
     path = corpus.path(FILE_NAME)
     data = corpus.tree.read(path, SCHEMA.limits.input_bytes) if corpus.exists else None
     if data is None:

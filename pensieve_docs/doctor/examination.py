@@ -1,20 +1,40 @@
 """Running the rules, then applying the team's severities and baseline."""
 
+import logging
 import posixpath
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor import baseline
-from pensieve_docs.doctor.findings import Finding, Unchecked
+from pensieve_docs.doctor.findings import Finding, Identity, Unchecked
 from pensieve_docs.doctor.report import Report
-from pensieve_docs.doctor.rules import code, instructions, keys, links, notes, queue, structure, wal
-from pensieve_docs.schema import Severity
+from pensieve_docs.doctor.rules import (
+    code,
+    guards,
+    instructions,
+    keys,
+    links,
+    notes,
+    queue,
+    structure,
+    wal,
+)
+from pensieve_docs.schema import SCHEMA, Severity
 
-_OF_FILES = (
+_log = logging.getLogger(__name__)
+
+_Check = Callable[[Corpus], Iterable[Finding | Unchecked]]
+
+
+def _routes(corpus: Corpus) -> Iterable[Finding]:
+    return () if structure.only_includes(corpus) else instructions.check(corpus)
+
+
+_CHECKS_OF_FILES = (
     structure.check,
-    instructions.check,
+    _routes,
     notes.check,
     keys.check,
     links.check,
@@ -25,35 +45,83 @@ _OF_FILES = (
 def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report:
     """Judge a corpus. Writes nothing but the cache.
 
-    `history` runs the rules that read git, and `log` those that read this machine's write-ahead
-    log. Neither applies to a planned change or to another revision.
+    `history` runs the rules that read git and the code, and `log` those that read this machine's
+    write-ahead log. Neither applies to a planned change or to another revision.
     """
-    families = [*_OF_FILES, *([code.check] if history else []), *([wal.check] if log else [])]
-    results = [result for family in families for result in family(corpus)]
-    found = [result for result in results if isinstance(result, Finding)]
+    checks: list[_Check] = [*_CHECKS_OF_FILES]
+    if history:
+        checks.append(code.check)
+    if history and not _are_off(corpus, "GUARD-001", "GUARD-002"):
+        checks.append(guards.check)
+    if log:
+        checks.append(wal.check)
+    found, unchecked = _run(corpus, checks)
+
     accepted = baseline.accepted(corpus)
-    findings = [
-        replace(finding, baselined=True) if finding.identity in accepted else finding
-        for finding in _most_specific(list(_as_configured(found, corpus.config.rules)))
-    ]
+    findings = _marked(_most_specific(list(_as_configured(found, corpus))), accepted)
     findings.sort(key=lambda f: (f.severity.rank, f.path, f.line, f.code, f.subject))
 
-    unchecked = [result.reason for result in results if isinstance(result, Unchecked)]
-    fixed = accepted - {finding.identity for finding in found}
+    fixed = baseline.fixed(accepted, found)
     if unchecked or not history:
-        fixed = {entry for entry in fixed if not entry.code.startswith("CODE-")}
+        fixed = _without(fixed, "CODE-")
+    if guards.check not in checks or any(finding.code == "GUARD-002" for finding in found):
+        fixed = _without(fixed, "GUARD-")
+    unchecked += baseline.blind_spots(accepted - fixed)
     return Report(corpus, findings, sorted(fixed), unchecked)
 
 
 def findings_in_files(corpus: Corpus) -> Iterator[Finding]:
     """What the files alone give, unsorted, and without a look at the baseline."""
-    found = (result for family in _OF_FILES for result in family(corpus))
-    return _as_configured(found, corpus.config.rules)
+    found, _ = _run(corpus, _CHECKS_OF_FILES)
+    return _as_configured(found, corpus)
+
+
+def still_open(corpus: Corpus, findings: Iterable[Finding]) -> list[Finding]:
+    """Of findings that were made elsewhere, those that count under the settings and baseline."""
+    marked = _marked(_as_configured(findings, corpus), baseline.accepted(corpus))
+    return [finding for finding in marked if not finding.baselined]
+
+
+def _run(corpus: Corpus, checks: Iterable[_Check]) -> tuple[list[Finding], list[str]]:
+    """The findings, and the reasons why something could not be checked."""
+    found: list[Finding] = []
+    unchecked: list[str] = []
+    included = {note.path for note in corpus.files if note.included}
+    for check in checks:
+        _log.debug("Running %s", check.__module__)
+        for result in check(corpus):
+            if isinstance(result, Unchecked):
+                unchecked.append(result.reason)
+            elif result.path not in included or SCHEMA.rules[result.code].in_included:
+                found.append(result)
+    return found, unchecked
+
+
+def _are_off(corpus: Corpus, *codes: str) -> bool:
+    return all(corpus.config.rules.get(code) == "off" for code in codes)
+
+
+def _as_configured(findings: Iterable[Finding], corpus: Corpus) -> Iterator[Finding]:
+    levels = corpus.config.rules
+    for finding in findings:
+        level = levels.get(finding.code)
+        if level is None:
+            yield finding
+        elif level != "off":
+            yield replace(finding, severity=Severity(level.upper().replace("-", "_")))
+
+
+def _marked(findings: Iterable[Finding], accepted: set[Identity]) -> list[Finding]:
+    marked = []
+    for finding in findings:
+        is_accepted = bool(accepted) and baseline.accepts(accepted, finding)
+        marked.append(replace(finding, baselined=True) if is_accepted else finding)
+    return marked
 
 
 def _most_specific(findings: list[Finding]) -> Iterator[Finding]:
     """A link to deleted code is also a link to no file. CODE-001 knows where the code went."""
-    gone = {(f.path, f.subject) for f in findings if f.code == "CODE-001"}
+    gone = {(finding.path, finding.subject) for finding in findings if finding.code == "CODE-001"}
     for finding in findings:
         if finding.code != "GRAPH-006" or (finding.path, _linked_file(finding)) not in gone:
             yield finding
@@ -64,10 +132,6 @@ def _linked_file(finding: Finding) -> str:
     return posixpath.normpath(linked).lstrip("/")
 
 
-def _as_configured(findings: Iterable[Finding], levels: dict[str, str]) -> Iterator[Finding]:
-    for finding in findings:
-        level = levels.get(finding.code)
-        if level is None:
-            yield finding
-        elif level != "off":
-            yield replace(finding, severity=Severity(level.upper().replace("-", "_")))
+def _without(entries: set[Identity], family: str) -> set[Identity]:
+    """A rule that did not run has not shown that its entries are fixed."""
+    return {entry for entry in entries if not entry.code.startswith(family)}

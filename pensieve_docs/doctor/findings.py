@@ -1,5 +1,6 @@
 """What a rule reports."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -14,6 +15,11 @@ class Identity(NamedTuple):
     code: str
     key: str
     subject: str
+
+    def after(self, moved: Mapping[str, str]) -> "Identity":
+        """The same finding after notes were moved from old keys to new ones."""
+        key, subject = moved.get(self.key, self.key), moved.get(self.subject, self.subject)
+        return Identity(self.code, key, subject)
 
 
 class Finding(Struct, frozen=True, gc=False):
@@ -35,6 +41,17 @@ class Finding(Struct, frozen=True, gc=False):
         return Identity(self.code, "" if self.code == "FM-206" else self.key, self.subject)
 
     @property
+    def parts(self) -> list[Identity]:
+        """What the baseline and comparisons match, one by one, so that none hides another."""
+        if self.code != "FM-405":
+            return [self.identity]
+        return [Identity(self.code, self.key, section) for section in self.subject.split(", ")]
+
+    @property
+    def blames_code(self) -> bool:
+        return SCHEMA.rules[self.code].blames_code
+
+    @property
     def fixable(self) -> bool:
         return SCHEMA.rules[self.code].fixable
 
@@ -48,9 +65,18 @@ class Unchecked(NamedTuple):
 def in_note(
     code: str, note: Note, line: int, message: str, *, subject: str = "", fix: str = ""
 ) -> Finding:
+    fix = fix or SCHEMA.rules[code].fix
+    return Finding(code, _severity(code, note), note.path, line, message, fix, note.key, subject)
+
+
+def _severity(code: str, note: Note) -> Severity:
     rule = SCHEMA.rules[code]
-    severity = Severity.MUST_FIX if note.layer in rule.must_fix_in else rule.severity
-    return Finding(code, severity, note.path, line, message, fix or rule.fix, note.key, subject)
+    if not note.included:
+        return Severity.MUST_FIX if note.layer in rule.must_fix_in else rule.severity
+    # Including a team's documents must not fail its CI, unless they would publish a credential.
+    if rule.severity == Severity.MUST_FIX and code != "SEC-001":
+        return Severity.SHOULD_FIX
+    return rule.severity
 
 
 def in_file(

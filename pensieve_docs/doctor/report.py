@@ -10,6 +10,7 @@ import msgspec
 
 from pensieve_docs.corpus import Corpus, seeds
 from pensieve_docs.doctor.findings import Finding, Identity
+from pensieve_docs.doctor.rules.structure import only_includes
 from pensieve_docs.schema import SCHEMA, NextStep, Severity
 
 FAIL_ON: dict[str, tuple[Severity, ...]] = {
@@ -53,8 +54,11 @@ class Report:
         corpus = self.corpus
         if not corpus.files:
             return "EMPTY"
-        if self.counts[Severity.MUST_FIX]:
+        # state.md is committed, and is written without a look at the code.
+        if any(f.severity == Severity.MUST_FIX and not f.blames_code for f in self.open):
             return "DRIFTED"
+        if only_includes(corpus):
+            return "ALIGNED"
         folders = (corpus.path(layer.folder) for layer in SCHEMA.layers.values())
         states = {seeds.state_of(corpus, key) for key in SCHEMA.seeds.critical}
         lagging = states & {seeds.SeedState.ABSENT, seeds.SeedState.OLDER}
@@ -62,8 +66,25 @@ class Report:
 
     @property
     def next_step(self) -> str:
-        rows = (row for row in SCHEMA.next_steps if any(_calls_for(row, f) for f in self.open))
-        return next((row.step for row in rows), "none")
+        return self._next[0].step if self._next else "none"
+
+    @property
+    def next_action(self) -> str:
+        """The next step as something to do: a command, or the edit that the first finding needs."""
+        if not self._next:
+            return ""
+        row, finding = self._next
+        if row.by_hand:
+            return f"edit {finding.path}:{finding.line}. {finding.fix}"
+        return f"pensieve {row.step}"
+
+    @cached_property
+    def _next(self) -> tuple[NextStep, Finding] | None:
+        for row in SCHEMA.next_steps:
+            for finding in self.open:
+                if _calls_for(row, finding):
+                    return row, finding
+        return None
 
     @cached_property
     def graph(self) -> GraphCounts:
@@ -80,12 +101,16 @@ class Report:
     def failures(self, fail_on: str) -> list[Finding]:
         """The findings that reach `fail_on`. The calendar fails nothing unless a team asks."""
         configured = self.corpus.config.rules
-        return [
-            finding
-            for finding in self.open
-            if finding.severity in FAIL_ON[fail_on]
-            and (not SCHEMA.rules[finding.code].calendar or finding.code in configured)
-        ]
+        failures = []
+        for finding in self.open:
+            is_excused = SCHEMA.rules[finding.code].calendar and finding.code not in configured
+            if finding.severity in FAIL_ON[fail_on] and not is_excused:
+                failures.append(finding)
+        return failures
+
+    def build_failures(self, fail_on: str) -> list[Finding]:
+        """The `failures` that stop a site's build. Where the code is at fault, notes are sound."""
+        return [finding for finding in self.failures(fail_on) if not finding.blames_code]
 
     def summary(self) -> dict[str, Any]:
         return {
@@ -99,6 +124,7 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         return self.summary() | {
+            "next_action": self.next_action,
             "findings": msgspec.to_builtins(self.findings),
             "fixed_in_baseline": [entry._asdict() for entry in self.fixed_in_baseline],
             "unchecked": list(self.unchecked),

@@ -11,6 +11,11 @@ def terminal_text(text: str) -> str:
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
+def terminal_line(text: str) -> str:
+    """For a path or a name, which must not start a line of its own."""
+    return terminal_text(text).replace("\n", "\\x0a")
+
+
 def markdown_code(text: str) -> str:
     """An inline code span, in which nothing is markup, a link or a mention."""
     text = terminal_text(" ".join(text.split())) or " "

@@ -1,81 +1,134 @@
 """`doctor --fix`: the repairs that need no judgement."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import suppress
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.doctor import Finding
+from pensieve_docs.doctor import Finding, comparison
 from pensieve_docs.doctor.examination import findings_in_files
+from pensieve_docs.doctor.rules.keys import repeated_ids
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editor, note_names
+from pensieve_docs.tools import editor, note_names, state_file
 from pensieve_docs.tools.plan import Plan
 
-_REPAIRS = {
-    "FM-102": "Added frontmatter.",
-    "FM-104": "Filled in `{subject}`.",
-    "FM-105": "Rewrote the frontmatter as standard YAML.",
-    "GRAPH-004": "Linked to the key `{subject}`.",
-    "STR-601": "Regenerated the file.",
-}
+_Edits = Iterator[tuple[str, bytes | None]]  # A path, and its new content.
+
+
+class _Repair(NamedTuple):
+    edits: Callable[[Corpus, Sequence[Finding]], _Edits]
+    done: str  # What to tell the user. It may name the finding's `{subject}`.
 
 
 def plan(corpus: Corpus) -> Plan[list[str]]:
-    """The result has a line for each thing fixed. Rules that are turned off are not applied."""
-    found = [finding for finding in findings_in_files(corpus) if finding.fixable]
-    codes = defaultdict[str, set[str]](set)
-    for finding in found:
-        codes[finding.path].add(finding.code)
-    repairer = _Repairer(corpus)
+    """The result has a line for each finding that is gone. Rules that are off are not applied."""
     files: dict[str, bytes | None] = {}
-    for note in corpus.files:
-        if note.path in codes:
-            files[note.path] = repairer.repaired(note, codes[note.path])
+    lines: list[str] = []
+    findings = list(findings_in_files(corpus))
+    for code, repair in _REPAIRS.items():
+        faults = [finding for finding in findings if finding.code == code]
+        edits = dict(repair.edits(corpus, faults)) if faults else {}
+        if not edits:
+            continue
+        # Each repair starts from the last one's result, so that its line numbers hold.
+        files |= edits
+        corpus = corpus.with_changes(edits)
+        findings = list(findings_in_files(corpus))
+        for cured in comparison.removed(faults, findings):
+            lines.append(f"{cured.path}: {code} {repair.done.format(subject=cured.subject)}")
 
-    fixed = [f for f in found if f.path not in files or repairer.cured(f)]
-    lines = dict.fromkeys(
-        f"{f.path}: {f.code} {_REPAIRS[f.code].format(subject=f.subject)}" for f in fixed
-    )
-    return Plan(list(lines), files, refresh_state=any(f.code == "STR-601" for f in found))
+    # `apply` writes state.md itself, with the lifecycle state that follows from all of this.
+    refresh_state = files.pop(corpus.path(state_file.FILE_NAME), None) is not None
+    return Plan(list(dict.fromkeys(lines)), files, refresh_state=refresh_state)
 
 
-class _Repairer:
-    def __init__(self, corpus: Corpus) -> None:
-        self._corpus = corpus
-        self._ids = note_names.taken_ids(corpus)
-        self._cured: set[tuple[str, str]] = set()
-
-    def repaired(self, note: Note, codes: set[str]) -> bytes:
-        data = self._corpus.data(note)
-        if "GRAPH-004" in codes:  # First, while the links are still on the lines that we know.
-            data = editor.replace_spans(data, self._links_by_key(note))
-            self._cured.add((note.path, "GRAPH-004"))
-        with suppress(PensieveError):  # The finding stays, and the other notes are still repaired.
-            if "FM-105" in codes:
-                data = editor.standardise(data, note.path)
-            if codes & {"FM-102", "FM-104"}:
-                data = self._completed(note, data)
-            self._cured.update((note.path, code) for code in codes)
-        return data
-
-    def cured(self, finding: Finding) -> bool:
-        return (finding.path, finding.code) in self._cured
-
-    def _links_by_key(self, note: Note) -> Iterator[editor.Span]:
-        for reference in self._corpus.graph.outgoing(note):
+def _link_by_key(corpus: Corpus, faults: Sequence[Finding]) -> _Edits:
+    for note in _notes_with(corpus, faults):
+        spans = []
+        for reference in corpus.graph.outgoing(note):
             link, target = reference.link, reference.target
             if target and link.wiki and f"{SCHEMA.short_term.folder}/" in link.target.lower():
-                yield editor.Span(link.line, link.start, link.end, target.key)
+                spans.append(editor.Span(link.line, link.start, link.end, target.key))
+        yield note.path, editor.replace_spans(corpus.data(note), spans)
 
-    def _completed(self, note: Note, data: bytes) -> bytes:
-        place = note.place
-        dates = None if note.created else self._dates.get(note.path)
-        data = editor.fill_frontmatter(data, note.path, place, dates=dates, taken_ids=self._ids)
-        self._ids.add(str(editor.fields_of(data, note.path).get("id")))
+
+def _standardise(corpus: Corpus, faults: Sequence[Finding]) -> _Edits:
+    def edit(note: Note) -> bytes:
+        return editor.standardise(corpus.data(note), note.path)
+
+    return _edit_each(_notes_with(corpus, faults), edit)
+
+
+def _fill_in(corpus: Corpus, faults: Sequence[Finding]) -> _Edits:
+    notes = _notes_with(corpus, faults)
+    taken = note_names.taken_ids(corpus)
+    dates = {}
+    if not all(note.created for note in notes):
+        dates = editor.git_dates(corpus.project, corpus.project.data_path)
+
+    def edit(note: Note) -> bytes:
+        committed = None if note.created else dates.get(note.path)
+        data = editor.fill_frontmatter(
+            corpus.data(note), note.path, note.place, dates=committed, taken_ids=taken
+        )
+        taken.add(str(editor.fields_of(data, note.path).get("id")))
         return data
 
-    @cached_property
-    def _dates(self) -> dict[str, editor.Dates]:
-        return editor.git_dates(self._corpus.project, self._corpus.project.data_path)
+    return _edit_each(notes, edit)
+
+
+def _give_own_ids(corpus: Corpus, faults: Sequence[Finding]) -> _Edits:
+    taken = note_names.taken_ids(corpus)
+
+    def edit(note: Note) -> bytes:
+        id_ = note_names.id_for(note.key, taken)
+        taken.add(id_)
+        return editor.set_fields(corpus.data(note), {"id": id_}, note.path)
+
+    sharing = repeated_ids(corpus)
+    for fault in faults:
+        notes = sharing[fault.subject]
+        keeper = _keeper_of(corpus, fault.subject, notes)
+        yield from _edit_each([note for note in notes if note is not keeper], edit)
+
+
+def _keeper_of(corpus: Corpus, id_: str, notes: Sequence[Note]) -> Note | None:
+    """Which of the notes that share an id has the best claim to it, if any has."""
+    for note in notes:
+        if note.name == id_:
+            return note
+    # The bash tool took ids from file names, so `content` belongs to no note in particular.
+    is_file_name = all(note.path.endswith(f"/{id_}.md") for note in notes)
+    # An ambiguous link must stay a finding, and not quietly come to mean one of the notes.
+    is_linked = any(link.target == id_ for note in corpus.files for link in note.links)
+    if is_file_name or is_linked:
+        return None
+    return min(notes, key=lambda note: note.created or date.max)
+
+
+def _regenerate_state(corpus: Corpus, _: Sequence[Finding]) -> _Edits:
+    return iter(state_file.refreshed(corpus, "").items())
+
+
+def _notes_with(corpus: Corpus, faults: Sequence[Finding]) -> list[Note]:
+    paths = {fault.path for fault in faults}
+    return [note for note in corpus.files if note.path in paths]
+
+
+def _edit_each(notes: Iterable[Note], edit: Callable[[Note], bytes]) -> _Edits:
+    for note in notes:
+        try:
+            yield note.path, edit(note)
+        except PensieveError:
+            continue  # Too broken to edit. Its finding stays, and the others are still repaired.
+
+
+_REPAIRS = {
+    "GRAPH-004": _Repair(_link_by_key, "Linked to the key `{subject}`."),
+    "FM-105": _Repair(_standardise, "Rewrote the frontmatter as standard YAML."),
+    "FM-102": _Repair(_fill_in, "Added frontmatter."),
+    "FM-104": _Repair(_fill_in, "Filled in `{subject}`."),
+    "FM-206": _Repair(_give_own_ids, "Gave the notes with `id: {subject}` each its own id."),
+    "STR-601": _Repair(_regenerate_state, "Regenerated the file."),
+}

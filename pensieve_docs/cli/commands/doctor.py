@@ -6,9 +6,10 @@ from typing import Any
 import click
 import msgspec
 
-from pensieve_docs.cli import destinations, options, output
+from pensieve_docs.cli import destinations, options, output, verbosity
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import FAIL_ON, Report, examine, explain
+from pensieve_docs.doctor.formats import text
 from pensieve_docs.doctor.state_files import GRAPH, REPORT, SUMMARY, StateFile
 from pensieve_docs.errors import PensieveError
 
@@ -29,6 +30,7 @@ def _default_format() -> str:
 @click.option("--fix", is_flag=True, help="First repair what is mechanical.")
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings in baseline.json.")
 @options.dry_run
+@verbosity.option
 @click.option("--explain", "code", metavar="CODE", help="Describe one rule, and check nothing.")
 @click.option("--strict", is_flag=True, expose_value=False, help="Fail on MUST_FIX: the default.")
 @click.option("--root", type=options.FOLDER, help="The notes' folder, if not .pensieve/.")
@@ -107,6 +109,9 @@ def _print(report: Report, written: dict[str, Any]) -> None:
     chosen = options.chosen_format()
     if chosen == "json":
         output.result(written | report.as_json(), "")
+        return
+    if chosen == "text":
+        output.result(None, text.render(report, fold=not options.is_verbose()))
         return
     renderer = importlib.import_module(f"pensieve_docs.doctor.formats.{chosen}")
     click.echo(renderer.render(report))

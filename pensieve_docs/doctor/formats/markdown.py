@@ -45,7 +45,7 @@ def _summary(report: Report) -> list[str]:
         f"- Lifecycle state: {report.state}",
         *(f"- {severity}: {report.counts[severity]}" for severity in Severity),
         f"- Accepted in the baseline: {len(report.findings) - len(report.open)}",
-        f"- Next step: `{report.next_step}`",
+        f"- Next step: {markdown_message(report.next_action or 'none')}",
         *(f"- {markdown_message(reason)}" for reason in report.unchecked),
     ]
 

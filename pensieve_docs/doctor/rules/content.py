@@ -48,8 +48,11 @@ def conflicts(note: Note, text: str) -> Iterator[Finding]:
 
 def _required_sections(note: Note) -> Iterator[Finding]:
     required = SCHEMA.layers[note.layer].required_sections
-    if absent := [SCHEMA.sections[name][0] for name in required if not find_section(note, name)]:
-        yield in_note("FM-405", note, 1, f"The {note.layer} has no section: {', '.join(absent)}.")
+    absent = [name for name in required if not find_section(note, name)]
+    if absent:
+        headings = ", ".join(SCHEMA.sections[name][0] for name in absent)
+        message = f"The {note.layer} has no section: {headings}."
+        yield in_note("FM-405", note, 1, message, subject=", ".join(absent))
 
 
 def _exploration(note: Note, text: str) -> Iterator[Finding]:

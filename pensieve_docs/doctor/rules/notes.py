@@ -27,10 +27,12 @@ def check(corpus: Corpus) -> Iterator[Finding]:
 
 
 def in_text(note: Note, text: str) -> list[Finding]:
+    if note.included:  # It need not follow our format.
+        return [*content.secrets(note), *content.conflicts(note, text)]
     # Half of a conflicted note is the other side's, so its other faults mean little.
     faults = list(content.conflicts(note, text)) or content.check(note, text)
     return [*names.check(note), *content.secrets(note), *faults]
 
 
 def in_block(note: Note) -> list[Finding]:
-    return list(frontmatter.check(note))
+    return [] if note.included else list(frontmatter.check(note))

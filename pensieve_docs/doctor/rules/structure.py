@@ -31,12 +31,19 @@ def check(corpus: Corpus) -> Iterator[Finding]:
     unreadable = {error.path: error for error in corpus.unreadable_folders if error.path}
     for path, error in unreadable.items():
         yield in_file("IO-001", path, error.cause, fix=error.remedy)
+    yield from _state_file(corpus)
+    if only_includes(corpus):
+        return
     for layer in SCHEMA.layers.values():
         path = corpus.path(layer.folder)
         if not corpus.tree.has_folder(path) and path not in unreadable:
             yield in_file("STR-002", path, f"The `{layer.folder}/` folder is absent.")
     yield from _seeds(corpus)
-    yield from _state_file(corpus)
+
+
+def only_includes(corpus: Corpus) -> bool:
+    """A project that only reads its own documents has no use for seeds, folders or routes."""
+    return bool(corpus.config.include) and all(note.included for note in corpus.files)
 
 
 def _no_folder(corpus: Corpus) -> Finding:

@@ -1,0 +1,69 @@
+"""The breaches that a change adds: a branch, an edit, or a diff that is not yet applied."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.guards import declared
+from pensieve_docs.guards.breaches import Breach, breaches_in
+from pensieve_docs.guards.code_files import CodeFiles
+from pensieve_docs.guards.guard import Guard
+from pensieve_docs.guards.patches import read_patches
+
+
+def in_files(corpus: Corpus, guards: Sequence[Guard], paths: Iterable[str]) -> list[Breach]:
+    """Every breach in these files, as the corpus's tree has them."""
+    files = CodeFiles(corpus)
+    breaches = []
+    for path in paths:
+        covering = [guard for guard in guards if guard.covers(path)]
+        if covering and (data := files.read(path)) is not None:
+            for guard in covering:
+                breaches += breaches_in(guard, path, data)
+    return breaches
+
+
+def between(
+    before: Corpus, after: Corpus, paths: Iterable[str], moved: Mapping[str, str] | None = None
+) -> list[Breach]:
+    """The breaches in `paths` that `before` did not have. `moved` maps new paths to old ones."""
+    guards = declared.binding(after).guards
+    old_files = CodeFiles(before)
+    added = []
+    for path in paths:
+        old_path = (moved or {}).get(path, path)
+        for guard in guards:
+            if breaches := in_files(after, [guard], [path]):
+                old_data = old_files.read(old_path) if guard.covers(old_path) else None
+                added += beyond(breaches, old_data)
+    return added
+
+
+def in_diff(corpus: Corpus, diff: str) -> list[Breach]:
+    """The breaches that a unified diff makes, whether or not the work tree holds it yet."""
+    guards = declared.binding(corpus).guards
+    if not guards:
+        return []
+    files = CodeFiles(corpus)
+    added = []
+    for patch in read_patches(diff):
+        covering = [guard for guard in guards if guard.covers(patch.path)]
+        if not covering or not files.is_code(patch.path):
+            continue
+        sides = patch.sides(files.read(patch.old_path or patch.path) or files.read(patch.path))
+        for guard in covering:
+            if guard.kind == "require" and not sides.are_whole:
+                continue  # The line may be in a part of the file that the diff does not show.
+            was_covered = patch.old_path is not None and guard.covers(patch.old_path)
+            breaches = breaches_in(guard, patch.path, sides.new)
+            added += beyond(breaches, sides.old if was_covered else None)
+    return added
+
+
+def beyond(breaches: Sequence[Breach], old_data: bytes | None) -> list[Breach]:
+    """Of one guard's breaches in one file, those that the file's earlier content lacked."""
+    if not breaches or old_data is None:
+        return list(breaches)
+    earlier = breaches_in(breaches[0].guard, breaches[0].path, old_data)
+    counts = Counter(breach.text for breach in earlier)
+    return [breach for breach in breaches if breach.repeat >= counts[breach.text]]

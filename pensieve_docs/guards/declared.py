@@ -1,0 +1,127 @@
+"""The guards that a project declares, in its notes and in config.toml."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pensieve_docs.corpus import Corpus, Note, config
+from pensieve_docs.corpus.conclusion import conclusion_of
+from pensieve_docs.corpus.file_text import decode, line_at
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.guards.breaches import require_valid_pattern
+from pensieve_docs.guards.guard import Guard, GuardError, read_guards
+
+_LAYERS = ("maxim", "decision")
+_TABLE_HEADER = re.compile(r"^[ \t]*\[\[[ \t]*guards[ \t]*\]\]", re.MULTILINE)
+_CONCLUSION_CHARACTERS = 300  # Each breach repeats it.
+
+
+class Problem(NamedTuple):
+    """Why a guard cannot be checked, and where it is written."""
+
+    key: str  # Of its note, or the path of config.toml if it names none.
+    path: str
+    line: int
+    message: str
+    fix: str
+
+
+@dataclass
+class Declared:
+    guards: list[Guard] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+
+class _Written(NamedTuple):
+    """One item of `guards`, not yet validated."""
+
+    note: Note
+    fields: object
+    path: str
+    line: int
+
+
+def binding(corpus: Corpus) -> Declared:
+    """The guards that the code must obey."""
+    declared = Declared()
+    for item in _all_written(corpus):
+        if isinstance(item, Problem):
+            declared.problems.append(item)
+        elif corpus.standing.is_binding(item.note):
+            _add(corpus, item, declared)
+    return declared
+
+
+def of_note(corpus: Corpus, note: Note) -> Declared:
+    """A note's guards, whether or not it binds."""
+    declared = Declared()
+    for item in (*_in_note(note), *_in_config(corpus)):
+        if isinstance(item, _Written) and item.note.key == note.key:
+            _add(corpus, item, declared)
+    return declared
+
+
+def guarded_keys(corpus: Corpus) -> set[str]:
+    """The notes that have guards, whether or not they bind."""
+    return {item.note.key for item in _all_written(corpus) if isinstance(item, _Written)}
+
+
+def _all_written(corpus: Corpus) -> Iterator[_Written | Problem]:
+    for note in corpus.notes.values():
+        if "guards" in note.fields:
+            yield from _in_note(note)
+    yield from _in_config(corpus)
+
+
+def _in_note(note: Note) -> Iterator[_Written]:
+    value = note.fields.get("guards") or []
+    for fields in value if isinstance(value, list) else [value]:
+        # Elsewhere, a `guards` that holds plain words is the team's own field.
+        if isinstance(fields, dict) or (note.layer in _LAYERS and not note.included):
+            yield _Written(note, fields, note.path, note.line_of("guards"))
+
+
+def _in_config(corpus: Corpus) -> Iterator[_Written | Problem]:
+    if not corpus.config.guards:
+        return
+    path = corpus.path(config.FILE_NAME)
+    text = decode(corpus.tree.read(path) or b"", path)
+    headers = _TABLE_HEADER.finditer(text)
+    for table in corpus.config.guards:
+        header = next(headers, None)  # Tables that are written inline have none.
+        line = line_at(text, header.start()) if header else 1
+        fields = dict(table)
+        try:
+            yield _Written(_note_named(corpus, fields.pop("note", None)), fields, path, line)
+        except PensieveError as error:
+            yield Problem(path, path, line, error.cause, error.remedy)
+
+
+def _note_named(corpus: Corpus, target: object) -> Note:
+    if not target or not isinstance(target, str):
+        raise GuardError("A guard names no note.", 'Add `note = "KEY"` to its table.')
+    return corpus.find(target)
+
+
+def _add(corpus: Corpus, written: _Written, declared: Declared) -> None:
+    note, fields, path, line = written
+    try:
+        if path == note.path and note.layer not in _LAYERS:
+            remedy = "Move the guard to the decision that it enforces."
+            raise GuardError("Only a maxim or a decision can hold guards.", remedy)
+        conclusion = _short_conclusion(corpus, note)
+        guards = read_guards(fields, key=note.key, conclusion=conclusion, path=path, line=line)
+        for guard in guards:
+            require_valid_pattern(guard)
+    except GuardError as error:
+        declared.problems.append(Problem(note.key, path, line, error.cause, error.remedy))
+    else:
+        declared.guards += guards
+
+
+def _short_conclusion(corpus: Corpus, note: Note) -> str:
+    conclusion = conclusion_of(note, corpus.body(note))
+    if len(conclusion) > _CONCLUSION_CHARACTERS:
+        return f"{conclusion[:_CONCLUSION_CHARACTERS]}…"
+    return conclusion

@@ -49,12 +49,16 @@ class Report:
             return "FAIL"
         return "PASS_WITH_WARNINGS" if self.counts[Severity.SHOULD_FIX] else "PASS"
 
-    @cached_property
+    @property
     def state(self) -> str:
+        return "DRIFTED" if self.corpus.files and self.status == "FAIL" else self.state_of_notes
+
+    @cached_property
+    def state_of_notes(self) -> str:
+        """The state for state.md, which must not come and go with edits of the code."""
         corpus = self.corpus
         if not corpus.files:
             return "EMPTY"
-        # state.md is committed, and is written without a look at the code.
         if any(f.severity == Severity.MUST_FIX and not f.blames_code for f in self.open):
             return "DRIFTED"
         if only_includes(corpus):

@@ -87,22 +87,22 @@ def _give_own_ids(corpus: Corpus, faults: Sequence[Finding]) -> _Edits:
         return editor.set_fields(corpus.data(note), {"id": id_}, note.path)
 
     sharing = repeated_ids(corpus)
+    ambiguous = {each.link.target for each in corpus.graph.references() if each.candidates}
     for fault in faults:
+        if fault.subject in ambiguous:
+            continue  # Only its author knows which of the notes such a link means.
         notes = sharing[fault.subject]
-        keeper = _keeper_of(corpus, fault.subject, notes)
+        keeper = _keeper_of(fault.subject, notes)
         yield from _edit_each([note for note in notes if note is not keeper], edit)
 
 
-def _keeper_of(corpus: Corpus, id_: str, notes: Sequence[Note]) -> Note | None:
+def _keeper_of(id_: str, notes: Sequence[Note]) -> Note | None:
     """Which of the notes that share an id has the best claim to it, if any has."""
     for note in notes:
         if note.name == id_:
             return note
     # The bash tool took ids from file names, so `content` belongs to no note in particular.
-    is_file_name = all(note.path.endswith(f"/{id_}.md") for note in notes)
-    # An ambiguous link must stay a finding, and not quietly come to mean one of the notes.
-    is_linked = any(link.target == id_ for note in corpus.files for link in note.links)
-    if is_file_name or is_linked:
+    if all(note.path.endswith(f"/{id_}.md") for note in notes):
         return None
     return min(notes, key=lambda note: note.created or date.max)
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.support import FAKE_TOKEN, REPOSITORY
+from tests.support import DECISION_SECTIONS, FAKE_TOKEN, REPOSITORY
 
 LONELY = "pipelines/run-when-lonely"
 CONFIG = ".pensieve/config.toml"
@@ -172,3 +172,50 @@ def test_a_shared_id_does_not_hand_an_accepted_finding_to_another_note(healthy):
 def test_a_newer_file_is_told_from_a_broken_one(healthy, name, text, advice):
     healthy.write(f".pensieve/{name}", text)
     assert advice in healthy.run("doctor", code=1).stderr
+
+
+def test_the_findings_that_matter_are_not_buried(virtuoso):
+    shown = virtuoso.run("doctor", code=3).stdout
+    assert shown.count(" MUST_FIX GRAPH-002 ") == 3
+    assert shown.count("FM-105") == shown.count("STR-202") == 1
+    assert "   23 INFO FM-105 " in shown
+    first = ".pensieve/decisions/2026-04-11-session-vs-profile.md"
+    assert f"Next step: edit {first}:1. Add `- Based on:" in shown
+    assert virtuoso.json("doctor", code=3)["next_step"] == "self-improve"
+
+    verbose = virtuoso.run("doctor", "--verbose", code=3)
+    assert verbose.stdout.count("INFO FM-105") == 23
+    assert "Running pensieve_docs.doctor.rules.links" in verbose.stderr
+
+
+def test_a_long_run_of_one_code_is_counted(healthy):
+    for number in range(250):
+        healthy.note(f"knowledge/draft-{number}", short_term=True, status="draft")
+    shown = healthy.run("doctor").stdout
+    assert "  244 SHOULD_FIX STM-001" in shown
+    assert len(shown) < 2000
+    assert healthy.run("--verbose", "doctor").stdout.count("STM-001") == 250
+    assert len(healthy.json("doctor")["findings"]) == 250
+
+
+def test_an_accepted_absent_section_does_not_hide_the_loss_of_another(healthy):
+    def without(*sections):
+        body = f"Related: [[taste-review]]\n{DECISION_SECTIONS}"
+        for section in sections:
+            body = body.replace(f"## {section}\n", "")
+        healthy.note("decisions/2026-01-01-a", body)
+
+    without("Context", "Problem")
+    healthy.run("doctor", "--write-baseline")
+    without("Problem")
+    report = healthy.json("doctor")
+    assert report["status"] == "PASS"
+    assert [entry["subject"] for entry in report["fixed_in_baseline"]] == ["context"]
+    without("Problem", "Decision")
+    assert healthy.json("doctor")["status"] == "PASS_WITH_WARNINGS"
+
+    entry = '{"key": "decisions/2026-01-01-a", "code": "FM-405"}'
+    healthy.write(".pensieve/baseline.json", f'{{"version": 1, "findings": [{entry}]}}')
+    report = healthy.json("doctor")
+    assert (report["status"], report["fixed_in_baseline"]) == ("PASS", [])
+    assert "--write-baseline" in report["unchecked"][0]

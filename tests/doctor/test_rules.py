@@ -224,3 +224,34 @@ def test_each_fault_of_a_link_is_reported_once(healthy):
         ("GRAPH-006", 9),
         ("GRAPH-001", 11),
     ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ('docs_dir: ".pensieve"', [("STR-801", 2)]),
+        ("docs_dir: ./.pensieve/knowledge/\nexclude_docs: drafts/*", [("STR-801", 2)]),
+        ('docs_dir: .pensieve\nexclude_docs: "*"', []),
+        ("docs_dir: .pensieve\nexclude_docs: |\n  *\n  !/assets/**", []),
+        ("docs_dir: docs\nwatch: [.pensieve]", []),
+    ],
+)
+def test_settings_that_would_publish_the_notes_without_us(healthy, settings, expected):
+    healthy.write("mkdocs.yml", f"site_name: !ENV [NAME, Notes]\n{settings}\n")
+    assert found(healthy) == expected
+
+
+def test_a_retired_decision_needs_no_link(healthy):
+    healthy.note(DECISION, DECISION_SECTIONS, status="archived")
+    assert found(healthy) == []
+
+
+def test_included_documents_are_held_to_few_rules_and_bring_no_nagging(folder):
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs/adr"\n')
+    folder.write("docs/adr/0001-a.md", "---\nid: Not Ours\n---\n# A\n\n[[nowhere]]\n")
+    folder.write("docs/adr/0002-b.md", "# B\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other\n")
+    report = examine(folder.corpus())
+    assert [finding.code for finding in report.findings] == ["GRAPH-001", "IO-002"]
+    assert (report.status, report.state) == ("PASS_WITH_WARNINGS", "ALIGNED")
+    folder.write("docs/adr/0003-c.md", f"# C\n\n{FAKE_TOKEN}\n")
+    assert [finding.code for finding in examine(folder.corpus()).failures("must-fix")] == ["SEC-001"]

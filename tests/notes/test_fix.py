@@ -18,6 +18,7 @@ def untidy(folder):
         ".pensieve/maxims/low.md", "# Low\n\n---\nStatus: Active # ok\ntags: a, b\n---\nText\n"
     )
     folder.note("maxims/new", short_term=True, tags="[]")
+    folder.note("maxims/newer", id="new")
     folder.write(
         ".pensieve/state.md", "# State\n\n## Graph\n\n```mermaid\ngraph LR\n```\n\n## Mine\nKept\n"
     )
@@ -85,6 +86,37 @@ def test_virtuoso_gets_valid_yaml_and_keeps_every_body(virtuoso):
     assert sum(parts(before)[key] != new for key, new in parts(after).items()) > 20
     for key, (_, block, body) in parts(after).items():
         assert yaml.safe_load(block)["title"] == before.notes[key].title
-        assert after.notes[key].fields == before.notes[key].fields
+        old_fields, new_id = before.notes[key].fields, after.notes[key].id
+        assert after.notes[key].fields == old_fields | {"id": new_id}
+        assert new_id == (after.notes[key].name if old_fields["id"] == "content" else old_fields["id"])
         assert body == parts(before)[key][2]
     assert not codes(virtuoso) & FIXABLE
+
+
+def test_repeated_ids(folder):
+    for name in ("auth", "cache"):
+        folder.note(f"knowledge/{name}", id="content")
+    folder.note("maxims/first", id="rule-7", created="2025-01-01")
+    folder.note("maxims/copy", id="rule-7")
+    folder.note("maxims/left", "[[side]]", id="side")
+    folder.note("maxims/right", id="side")
+    run(folder, fix.plan)
+    ids = {each.name: each.id for each in folder.corpus().files}
+    assert ids == {
+        "auth": "auth",
+        "cache": "cache",
+        "first": "rule-7",
+        "copy": "copy",
+        "left": "side",  # Only the link's author knows which one it means.
+        "right": "side",
+    }
+
+
+def test_only_what_was_cured_is_reported(folder):
+    folder.write(".pensieve/maxims/a.md", "---\nid: a\ntitle: A\ntags: [x]\ncreated: no\n---\n")
+    lines = run(folder, fix.plan).result
+    assert [line.partition("FM-104 ")[2] for line in lines] == [
+        "Filled in `type`.",
+        "Filled in `status`.",
+    ]
+    assert "FM-204" in codes(folder)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pensieve_docs.corpus import Corpus, seeds
+from pensieve_docs.corpus import Corpus, seeds, site_configs
 from pensieve_docs.corpus.file_text import decode, line_at
 from pensieve_docs.corpus.layout import path_of
 from pensieve_docs.corpus.legacy import legacy_folders
@@ -32,6 +32,9 @@ def check(corpus: Corpus) -> Iterator[Finding]:
     for path, error in unreadable.items():
         yield in_file("IO-001", path, error.cause, fix=error.remedy)
     yield from _state_file(corpus)
+    for path, line in site_configs.exposing_notes(corpus):
+        message = "Without our plugin, as under Zensical, this publishes even withheld notes."
+        yield in_file("STR-801", path, message, line=line)
     if only_includes(corpus):
         return
     for layer in SCHEMA.layers.values():

@@ -1,0 +1,50 @@
+import pytest
+
+from pensieve_docs.guards import syntax
+
+GO = """package a
+// exec.LookPath("comment")
+func f() {
+	path, err := exec.LookPath("git")
+	exec.LookPath(
+		name,
+	)
+	log("exec.LookPath(text)")
+	other.LookPath("x")
+}
+var found = must(exec.LookPath("go"))
+"""
+
+
+@pytest.mark.parametrize(
+    ("path", "pattern", "code", "lines"),
+    [
+        ("a.go", "exec.LookPath($$$)", GO, [4, 5, 11]),
+        ("a.go", "exec.LookPath($NAME)", GO, [4, 5, 11]),
+        ("a.go", "go $F($$$)", "package a\nfunc f() {\n go g(1)\n g(2)\n}", [3]),
+        ("a.c", "gets($$$)", "void f() {\n gets(a);\n int x = gets(b);\n fgets(c);\n}", [2, 3]),
+        ("a.cpp", "new $T($$$)", "void f() {\n auto a = new B(1);\n}", [2]),
+        ("a.py", "print($$$)", "# print(1)\n'缓存'; print(1, 2)\nlog.print(3)", [2]),
+        ("a.py", "from $M import *", "import a\nfrom b import *\nfrom c import d", [2]),
+        ("a.py", "except: $$$", "try:\n  a\nexcept:\n  pass\ntry: b\nexcept E: pass", [3]),
+        ("a.rs", "$X.unwrap()", "fn f() {\n a().unwrap();\n a.unwrap_or(1);\n}", [2]),
+        ("a.ts", "$X as any", "let a = 1\nf(a as any)", [2]),
+        ("a.tsx", "console.log($$$)", "const A = <b>\n{console.log(1)}</b>", [2]),
+        ("a.js", "import $X from 'moment'", "import a from 'b'\nimport m from 'moment'", [2]),
+        ("a.js", "var $X = $Y", "let a = 1\nvar b = 2;", [2]),
+        ("A.java", "System.exit($C)", "class A {\n void f() { System.exit(1); }\n}", [2]),
+        ("a.cs", "Thread.Sleep($$$)", "class A {\n void F() { Thread.Sleep(1); }\n}", [2]),
+        ("a.php", "var_dump($$$)", "<?php\nvar_dump($a);", [2]),
+        ("a.rb", "binding.pry", "def a\n  binding.pry\nend", [2]),
+        ("a.json", '"lodash": $V', '{"dependencies": {\n"lodash": "1"}}', [2]),
+        ("a.tf", "encrypted = false", 'resource "a" "b" {\n encrypted = false\n}', [2]),
+    ],
+)
+def test_a_pattern_matches_code_and_not_comments_or_text(path, pattern, code, lines):
+    assert syntax.matching_lines(pattern, path, code) == lines
+
+
+def test_ast_grep_knows_every_language_that_we_name():
+    for language in syntax._LANGUAGES:
+        extension = language.extensions.split()[0]
+        assert syntax.matching_lines("absent", f"a.{extension}", "x") == []

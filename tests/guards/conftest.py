@@ -6,7 +6,9 @@ from pensieve_docs.doctor import examine
 from tests.support import DECISION_SECTIONS
 
 KEY = "decisions/2026-05-07-no-runtime"
-BODY = "## One-line Conclusion\nWe use no async runtime.\n\nRelated: [[threads]]" + DECISION_SECTIONS
+BODY = (
+    "## One-line Conclusion\nWe use no async runtime.\n\nRelated: [[threads]]" + DECISION_SECTIONS
+)
 
 
 class Guarded:

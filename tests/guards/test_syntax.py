@@ -36,7 +36,7 @@ var found = must(exec.LookPath("go"))
         ("a.cs", "Thread.Sleep($$$)", "class A {\n void F() { Thread.Sleep(1); }\n}", [2]),
         ("a.php", "var_dump($$$)", "<?php\nvar_dump($a);", [2]),
         ("a.rb", "binding.pry", "def a\n  binding.pry\nend", [2]),
-        ("a.json", '"lodash": $V', '{"dependencies": {\n"lodash": "1"}}', [2]),
+        ("a.json", '"strict": false', '{"options": {\n"strict": false}}', [2]),
         ("a.tf", "encrypted = false", 'resource "a" "b" {\n encrypted = false\n}', [2]),
     ],
 )

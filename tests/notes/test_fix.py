@@ -88,7 +88,9 @@ def test_virtuoso_gets_valid_yaml_and_keeps_every_body(virtuoso):
         assert yaml.safe_load(block)["title"] == before.notes[key].title
         old_fields, new_id = before.notes[key].fields, after.notes[key].id
         assert after.notes[key].fields == old_fields | {"id": new_id}
-        assert new_id == (after.notes[key].name if old_fields["id"] == "content" else old_fields["id"])
+        assert new_id == (
+            after.notes[key].name if old_fields["id"] == "content" else old_fields["id"]
+        )
         assert body == parts(before)[key][2]
     assert not codes(virtuoso) & FIXABLE
 

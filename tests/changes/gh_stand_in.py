@@ -19,15 +19,18 @@ def require(scope, level):
         sys.exit(f"HTTP 403: the job lacks {scope}: {level}")
 
 
+def is_asked_for(pull, query):
+    has_head = query.get("head") in (None, pull["head"]["label"])
+    return has_head and query["state"] in ("all", pull["state"])
+
+
 def api(method, route, query, body):
     scope = {"issues": "pull-requests", "pulls": "pull-requests"}.get(route[0], route[0])
     require(scope, "read" if method == "GET" else "write")
     named = [each for each in state["artifacts"] if each["name"] == query.get("name")]
     match method, *route:
-        case "GET", "pulls" if query["state"] == "open":
-            return [pull for pull in state["pulls"] if pull["state"] == "open"]
         case "GET", "pulls":
-            return [pull for pull in state["pulls"] if pull["head"]["label"] == query["head"]]
+            return [pull for pull in state["pulls"] if is_asked_for(pull, query)]
         case "GET", "actions", "runs", run, "artifacts":
             return {"total_count": sum(each["run"] == run for each in named)}
         case "GET", "actions", "artifacts":

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Markers
 
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})(.*)")
+_FENCE = re.compile(r" *(`{3,}(?!.*`)|~{3,})(.*)")
+# A line of `=======` alone is no sign: it also underlines a heading.
+_CONFLICT = re.compile(r"^(?:<{7}|>{7}|\|{7})(?: |$)", re.MULTILINE)
 
 
 class MarkedLines(NamedTuple):
@@ -22,28 +24,36 @@ class MarkedLines(NamedTuple):
 def find_markers(text: str, markers: Markers, path: str) -> MarkedLines | None:
     """None if there are no markers. Raises `PensieveError` if they are malformed."""
     lines = text.split("\n")
-    quoted = _fenced_lines(lines)
-    found = [
-        (number, marker)
-        for number, line in enumerate(lines, 1)
-        for marker in (markers.start, markers.end)
-        if number not in quoted and marker in line and f"`{marker}`" not in line
-    ]
+    fenced = fenced_lines(lines)
+    found = []
+    for number, line in enumerate(lines, 1):
+        for marker in (markers.start, markers.end):
+            is_quoted = number in fenced or f"`{marker}`" in line
+            if marker in line and not is_quoted:
+                found.append(number)
     if not found:
         return None
-    expected = [markers.start, markers.end]
-    if [lines[number - 1].strip() for number, _ in found] == expected:
-        return MarkedLines(found[0][0], found[1][0])
-    raise PensieveError(
-        "The markers are malformed.",
-        f"Keep one `{markers.start}` and, below it, one `{markers.end}`, each alone on its line.",
-        path=path,
-        line=found[-1][0],
+    if [lines[number - 1].strip() for number in found] == [markers.start, markers.end]:
+        return MarkedLines(*found)
+    remedy = (
+        f"Keep one `{markers.start}` and, below it, one `{markers.end}`, each alone on its line."
     )
+    if conflict_line(text):
+        remedy = f"Resolve the merge conflict in this file. {remedy}"
+    raise PensieveError("The markers are malformed.", remedy, path=path, line=found[-1])
 
 
-def _fenced_lines(lines: list[str]) -> set[int]:
-    """Only closed fences count: an unclosed one must not hide a block that we wrote below it."""
+def conflict_line(text: str) -> int | None:
+    """The line of the first mark that an unresolved merge left in `text`."""
+    mark = _CONFLICT.search(text)
+    return text.count("\n", 0, mark.start()) + 1 if mark else None
+
+
+def fenced_lines(lines: list[str]) -> set[int]:
+    """The numbers of the lines in code fences.
+
+    Only closed fences count: an unclosed one must not hide a block that we wrote below it.
+    """
     fenced: set[int] = set()
     fence, opened = "", 0
     for number, line in enumerate(lines, 1):

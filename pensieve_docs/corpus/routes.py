@@ -1,51 +1,86 @@
 """The routes from CLAUDE.md and AGENTS.md to pipelines."""
 
 import re
+from typing import NamedTuple
 
 from pensieve_docs.corpus.corpus import Corpus
 from pensieve_docs.corpus.layout import fold, place_of
+from pensieve_docs.corpus.markers import fenced_lines
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.schema import SCHEMA
 
+# "Trigger words: deploy, ship." The list ends with its sentence.
 _TRIGGERS = re.compile(
     rf"(?:{'|'.join(SCHEMA.trigger_labels)})\s*(?:[:：—–]|--?)(.+?)(?:[.。](?:\s|$)|。|$)",
     re.IGNORECASE,
 )
+_BETWEEN_TRIGGERS = re.compile(r"[,，、;；]| / ")
 _ROUTE = re.compile(rf"(?<![\w-]){SCHEMA.layers['pipeline'].folder}/[^`\n*<>]{{1,300}}?\.md")
+_CODE_SPAN = re.compile(r"(`++)[^`\n]*+\1")
+_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
+
+
+class WrongRoutes(NamedTuple):
+    missing: list[str]  # The keys of binding pipelines that have no route.
+    gone: list[str]  # The keys that have a route, but no current pipeline.
 
 
 def imports_file(text: str, name: str) -> bool:
-    """Whether an instruction file pulls in another with `@name`."""
-    return bool(re.search(rf"(?<!\S)@(?:\./)?{re.escape(name)}(?![\w/-])", text))
+    """Whether an instruction file pulls in another with `@name`, outside code and comments."""
+    lines = text.split("\n")
+    fenced = fenced_lines(lines)
+    prose = "\n".join(line for number, line in enumerate(lines, 1) if number not in fenced)
+    prose = _COMMENT.sub(" ", _CODE_SPAN.sub(" ", prose))
+    return bool(re.search(rf"(?<!\S)@(?:\./)?{re.escape(name)}(?![\w/-])", prose))
 
 
 def routed_pipelines(corpus: Corpus) -> list[Note]:
-    """The pipelines that bind, our own first."""
+    """The pipelines that bind, with the seeds first."""
     pipelines = (note for note in corpus.notes.values() if note.layer == "pipeline")
-    active = [note for note in pipelines if corpus.standing.is_binding(note)]
-    return sorted(active, key=lambda note: note.key not in SCHEMA.seeds.critical)
+    binding = filter(corpus.standing.is_binding, pipelines)
+    return sorted(binding, key=lambda note: note.key not in SCHEMA.seeds.critical)
 
 
 def triggers_of(pipeline: Note) -> list[str]:
+    """Its `triggers`, else those in its description, else the words of its name."""
     if listed := pipeline.listed("triggers"):
         return list(listed)
     if match := _TRIGGERS.search(pipeline.description):
-        words = (word.strip(" \"'`“”「」") for word in re.split(r"[,，、;；]| / ", match[1]))
+        words = (word.strip(" \"'`“”「」") for word in _BETWEEN_TRIGGERS.split(match[1]))
         return [word for word in words if word]
     return [re.sub(r"[-_]+", " ", pipeline.name.removeprefix("run-when-"))]
 
 
-def wrong_routes(corpus: Corpus, block: str) -> tuple[list[str], list[str]]:
-    """The keys of the pipelines that `block` lacks, and of those that it names but are gone."""
-    active = routed_pipelines(corpus)
-    start, folded = len(corpus.path("")), fold(block)
-    missing = [note.key for note in active if fold(note.path[start:]) not in folded]
-    if len(active) - len(missing) >= SCHEMA.max_routes:
-        missing = []
-    named = (place.key for path in _ROUTE.findall(block) if (place := place_of(path)))
-    gone = [
-        key
-        for key in dict.fromkeys(named)
-        if key not in corpus.notes or not corpus.standing.is_current(corpus.notes[key])
-    ]
-    return missing, gone
+def names(corpus: Corpus, text: str, pipeline: Note) -> bool:
+    """Whether `text` holds the pipeline's path, with or without the notes' folder before it."""
+    return fold(pipeline.path.removeprefix(corpus.path(""))) in fold(text)
+
+
+def wrong_routes(corpus: Corpus, block: str) -> WrongRoutes:
+    pipelines = routed_pipelines(corpus)
+    missing = [note.key for note in pipelines if not names(corpus, block, note)]
+    is_full = len(pipelines) - len(missing) >= SCHEMA.max_routes
+    return WrongRoutes([] if is_full else missing, gone_routes(corpus, block))
+
+
+def gone_routes(corpus: Corpus, text: str) -> list[str]:
+    """The keys of the pipelines that `text` names, but that are absent, archived or superseded."""
+    gone = []
+    for line in text.split("\n"):
+        for key in _keys_named(corpus, line):
+            note = corpus.notes.get(key)
+            is_current = note is not None and corpus.standing.is_current(note)
+            if not is_current and key not in gone:
+                gone.append(key)
+    return gone
+
+
+def _keys_named(corpus: Corpus, line: str) -> list[str]:
+    if ".md" not in line:
+        return []
+    # An included pipeline's key does not follow from its path.
+    pipelines = (note for note in corpus.notes.values() if note.layer == "pipeline")
+    if included := [note.key for note in pipelines if note.included and note.path in line]:
+        return included
+    places = map(place_of, _ROUTE.findall(line))
+    return [place.key for place in places if place]

@@ -1,4 +1,5 @@
 import json
+import math
 import re
 import sys
 import sysconfig
@@ -13,9 +14,11 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import launcher, sync_instructions
 from pensieve_docs.tools.sync_instructions import block
+from tests.support import Folder
 
 START, END = block.MARKERS.start, block.MARKERS.end
 DEPLOY = ".pensieve/pipelines/run-when-deploying.md"
+SAME_PLACE = ("auditing", "merging")  # Their routes go below the same separator.
 
 
 @pytest.fixture
@@ -37,9 +40,9 @@ def test_only_active_long_term_pipelines_are_routed(project):
     project.note("pipelines/run-when-new", short_term=True)
     project.note("pipelines/run-when-on-call")
     assert sync(project) == {"CLAUDE.md": "created", "AGENTS.md": "created"}
-    assert re.findall(r"(?m)^- .*\.md`$", project.read("AGENTS.md")) == [
-        f"- 部署, 上线: `{DEPLOY}`",
+    assert sorted(re.findall(r"(?m)^- .*\.md`$", project.read("AGENTS.md"))) == [
         "- on call: `.pensieve/pipelines/run-when-on-call.md`",
+        f"- 部署, 上线: `{DEPLOY}`",
     ]
     assert set(sync(project).values()) == {"unchanged"}
 
@@ -137,8 +140,9 @@ def test_other_tools_keep_the_wording_of_a_block(project):
     dead = "pipelines/run-when-gone.md\nskills/pensieve/pipelines/run-when-testing.md"
     project.write("CLAUDE.md", f"{START}\nMine\nShip: {DEPLOY}\n{dead}\nAlso mine\n{END}\n")
     lines = sync_instructions.refreshed(project.corpus())["CLAUDE.md"].decode().split("\n")
-    expected = ["Mine", "- auditing", "Ship", "- testing", "Also mine"]
-    assert [line.partition(":")[0] for line in lines[1:-2]] == expected
+    first, *routed, last = (line.partition(":")[0] for line in lines[1:-2])
+    assert (first, last) == ("Mine", "Also mine")
+    assert sorted(routed) == ["- auditing", "- testing", "Ship"]
 
 
 def test_other_tools_route_as_sync_would(project):
@@ -149,17 +153,83 @@ def test_other_tools_route_as_sync_would(project):
     assert sync(project, "agents", force=True) == {"AGENTS.md": "unchanged"}
 
 
-def test_two_branches_that_add_routes_merge(project):
-    project.note("pipelines/run-when-merging")
-    sync(project)
-    project.commit()
-    for branch in ("auditing", "testing"):
-        project.git("switch", "--create", branch, "main")
-        project.note(f"pipelines/run-when-{branch}")
-        sync(project)
-        project.commit()
-    project.git("merge", "auditing")
+def merge_branches_that_add(folder, *names, style="merge", tool=None):
+    """Each branch adds a pipeline and its route. Returns the exit code of the merge."""
+    folder.commit()
+    for name in names:
+        folder.git("switch", "--create", name, "main")
+        folder.note(f"pipelines/run-when-{name}")
+        if tool:
+            sync(folder)
+        else:
+            for path, data in sync_instructions.refreshed(folder.corpus()).items():
+                folder.write(path, data)
+        folder.commit()
+    merge = "git", "-c", f"merge.conflictStyle={style}", "merge", names[0]
+    return folder.call(*merge, code=None).returncode
+
+
+@pytest.mark.parametrize("tool", ["sync-instructions", None])
+@pytest.mark.parametrize("earlier", ["pipelines/run-when-deploying", "knowledge/no-routes-yet"])
+def test_two_branches_that_add_routes_merge(folder, earlier, tool):
+    folder.note(earlier)
+    sync(folder)
+    assert merge_branches_that_add(folder, "releasing", "reverting", tool=tool) == 0
+    assert route_findings(folder) == []
+    assert set(sync(folder, force=True).values()) == {"unchanged"}
+
+
+def test_most_pairs_of_routes_have_a_line_between_them(project):
+    names = [f"`.pensieve/pipelines/run-when-task-{number}.md`" for number in range(160)]
+    groups = re.split(r"<!-- \d+ -->", block.render(project.corpus(), names))
+    clashes = sum(math.comb(group.count("run-when"), 2) for group in groups)
+    assert clashes / math.comb(len(names), 2) < 0.08  # One in 16, and the luck of these names.
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+@pytest.mark.parametrize("wording", [None, f"My own words.\nShip: {DEPLOY}"])
+def test_a_conflict_in_the_block_is_found_and_repaired(project, style, wording):
+    project.write("AGENTS.md", f"Mine\n{START}\n{wording}\n{END}\n" if wording else "Mine\n")
+    sync(project, "auto")
+    assert merge_branches_that_add(project, *SAME_PLACE, style=style) == 1
+    (finding,) = [f for f in examine(project.corpus()).findings if f.code.startswith("STR-7")]
+    assert "merge conflict" in finding.message
+    assert project.read("AGENTS.md").split("\n")[finding.line - 1].startswith("<<<<<<<")
+    project.run("sync-instructions", "--check", code=3)
+
+    assert sync(project, "auto") == {"AGENTS.md": "updated"}
+
+    text = project.read("AGENTS.md")
+    assert not re.search(r"(?m)^[<=>|]{7}", text)
+    assert [text.count(f"run-when-{name}.md") for name in SAME_PLACE] == [1, 1]
+    assert (wording or "Mine").split("\n")[0] in text
     assert route_findings(project) == []
+
+
+@pytest.mark.parametrize(
+    "text", ["```\n@AGENTS.md\n```", "- ~~~\n\n`see @AGENTS.md now`", "<!--\n@AGENTS.md\n-->"]
+)
+def test_a_quoted_import_is_none(project, text):
+    project.write("CLAUDE.md", f"{text}\n")
+    assert sync(project) == {"CLAUDE.md": "updated", "AGENTS.md": "created"}
+
+
+def test_a_superseded_pipeline_loses_its_route(project):
+    sync(project)
+    project.note("pipelines/run-when-shipping", supersedes="[run-when-deploying]")
+    assert route_findings(project) == ["STR-703"] * 2
+    sync(project)
+    assert "deploying" not in project.read("AGENTS.md")
+
+
+@pytest.mark.parametrize("flags", [[], ["--bare"]])
+def test_work_trees_share_their_repositorys_memory(project, tmp_path, flags):
+    project.commit()
+    project.git("clone", *flags, ".", tmp_path / "clone")
+    project.git("-C", tmp_path / "clone", "worktree", "add", tmp_path / "linked")
+    sync(Folder(tmp_path / "linked"), with_memory=True)
+    (memory,) = Path.home().rglob("MEMORY.md")
+    assert memory.parent.parent.name == re.sub("[^A-Za-z0-9]", "-", str(tmp_path / "clone"))
 
 
 def test_check_and_file_on_the_command_line(project):

@@ -1,11 +1,12 @@
 """The routing block: what it says, and how it is put between its markers."""
 
-from collections.abc import Sequence
+import re
+import zlib
+from collections.abc import Iterable, Sequence
 
 from pensieve_docs.corpus import Corpus, Note, routes
 from pensieve_docs.corpus.file_text import decode
-from pensieve_docs.corpus.layout import fold
-from pensieve_docs.corpus.markers import find_markers
+from pensieve_docs.corpus.markers import conflict_line, find_markers
 from pensieve_docs.schema import SCHEMA, Markers
 from pensieve_docs.text.escape import markdown_code, markdown_literal
 from pensieve_docs.tools import editor, generated, launcher
@@ -19,42 +20,70 @@ _MOST_TRIGGERS = 8
 _LONGEST_TRIGGER = 60
 _NO_ROUTES = "- None yet."
 
+# Git merges two additions cleanly only if an unchanged line lies between them. So a route goes
+# below one of these lines, chosen by its path. More lines would make a clash rarer than 1 in 16,
+# but every agent would have to read them.
+_SEPARATORS = [f"<!-- {number} -->" for number in range(1, 17)]
+_ROUTED_PATH = re.compile(r"([^`]*\.md) ?`+$")
+
 
 def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
     """The text between the markers, with these route lines or else fresh ones."""
     command = launcher.command(corpus)
-    alias = f"\n- Where a note says `{launcher.PLAIN}`, run `{command}` from the project's root."
+    alias = ""
+    if command != launcher.PLAIN:
+        alias = (
+            f"\n- Where a note says `{launcher.PLAIN}`, run `{command}` from the project's root."
+        )
     return generated.render(
         "project/routes.md",
         folder=corpus.path(""),
         command=command,
-        alias=alias if command != launcher.PLAIN else "",
-        routes="\n".join(lines or route_lines(corpus) or [_NO_ROUTES]),
+        alias=alias,
+        routes="\n".join(_spread(lines or route_lines(corpus) or [_NO_ROUTES])),
     )
 
 
 def route_lines(corpus: Corpus) -> list[str]:
     pipelines = routes.routed_pipelines(corpus)
     lines = [_route(pipeline) for pipeline in pipelines[: SCHEMA.max_routes]]
-    return [*lines, _others(corpus)] if len(pipelines) > SCHEMA.max_routes else lines
+    if len(pipelines) > SCHEMA.max_routes:
+        lines.append(_others(corpus))
+    return lines
+
+
+def repaired(corpus: Corpus, text: str) -> str | None:
+    """What `sync-instructions` puts in place of the block `text`. None if that is right."""
+    if conflict_line(text) and not generated.is_ours(text):
+        return corrected(corpus, _both_sides(text)) + "\n"
+    if conflict_line(text) or any(routes.wrong_routes(corpus, text)):
+        return render(corpus)
+    return None
 
 
 def corrected(corpus: Corpus, text: str) -> str:
     """A block in anyone's words, without its dead routes and with those that it lacks."""
     lines = [line for line in text.split("\n") if not _is_dead(corpus, line)]
-    pipelines = routes.routed_pipelines(corpus)
-    places = (_line_naming(corpus, pipeline, lines) for pipeline in pipelines)
-    present = [place for place in places if place is not None]
-    room, position = SCHEMA.max_routes - len(present), min(present, default=len(lines))
-    # In the usual order, not all at the end, where two branches that add one would conflict.
-    for pipeline in pipelines:
-        if (place := _line_naming(corpus, pipeline, lines)) is not None:
-            position = place + 1
-        elif room > 0:
-            lines.insert(position, _route(pipeline))
-            room, position = room - 1, position + 1
-        elif generated.is_ours(text) and _others(corpus) not in lines:
-            lines.append(_others(corpus))
+    present: dict[str, str] = {}  # A route as we would write it -> the line that serves as it.
+    missing = []
+    for pipeline in routes.routed_pipelines(corpus):
+        if naming := [line for line in lines if routes.names(corpus, line, pipeline)]:
+            present[_route(pipeline)] = naming[0]
+        else:
+            missing.append(_route(pipeline))
+    room = max(SCHEMA.max_routes - len(present), 0)
+    added = missing[:room]
+
+    # Each goes below the line that it would follow in a fresh block.
+    position = min(map(lines.index, present.values()), default=len(lines))
+    for line in _spread([*present, *added]):
+        if line in added:
+            lines.insert(position, line)
+        if (existing := present.get(line, line)) in lines:
+            position = lines.index(existing) + 1
+
+    if len(missing) > room and generated.is_ours(text) and _others(corpus) not in lines:
+        lines.append(_others(corpus))
     return "\n".join(lines)
 
 
@@ -68,17 +97,45 @@ def splice(data: bytes, path: str, text: str, markers: Markers = MARKERS) -> byt
     return data
 
 
+def _spread(lines: Iterable[str]) -> list[str]:
+    """Route lines, each below its separator."""
+    first, last = [], []
+    below: dict[str, list[str]] = {separator: [] for separator in _SEPARATORS}
+    for line in sorted(lines):
+        if path := _ROUTED_PATH.search(line):
+            file_name = path[1].rpartition("/")[2].encode()
+            below[_SEPARATORS[zlib.crc32(file_name) % len(_SEPARATORS)]].append(line)
+        elif line == _NO_ROUTES:
+            first.append(line)
+        else:
+            last.append(line)
+    spread = first
+    for separator, routes_below in below.items():
+        spread += [separator, *routes_below]
+    return spread + last
+
+
+def _both_sides(text: str) -> str:
+    """`text` with each merge conflict replaced by the lines of both branches."""
+    kept = []
+    side = None  # The mark that opened the part of a conflict that we are in.
+    for line in text.split("\n"):
+        if conflict_line(line) or (side and line == "======="):
+            side = None if line.startswith(">") else line[0]
+        elif side != "|":  # That part shows the common ancestor.
+            kept.append(line)
+    return "\n".join(kept)
+
+
 def _is_dead(corpus: Corpus, line: str) -> bool:
+    """Whether a line routes to nothing, or wrongly says that there are no routes."""
     if line == _NO_ROUTES:
         return bool(routes.routed_pipelines(corpus))
-    moved = (f"{folder}/{_FOLDER}/" for folder in SCHEMA.legacy.folders)
-    is_moved = any(path in line and not corpus.tree.has_folder(path[:-1]) for path in moved)
-    return is_moved or bool(routes.wrong_routes(corpus, line)[1])
-
-
-def _line_naming(corpus: Corpus, pipeline: Note, lines: list[str]) -> int | None:
-    path = fold(pipeline.path.removeprefix(corpus.path("")))
-    return next((index for index, line in enumerate(lines) if path in fold(line)), None)
+    for legacy in SCHEMA.legacy.folders:
+        folder = f"{legacy}/{_FOLDER}"
+        if f"{folder}/" in line and not corpus.tree.has_folder(folder):
+            return True
+    return bool(routes.gone_routes(corpus, line))
 
 
 def _others(corpus: Corpus) -> str:
@@ -93,4 +150,6 @@ def _route(pipeline: Note) -> str:
 def _as_text(trigger: str) -> str:
     """Outside a code span, Claude Code would import the file that `@path` names."""
     words = trigger.split()
-    return " ".join((markdown_code if "@" in word else markdown_literal)(word) for word in words)
+    return " ".join(
+        markdown_code(word) if "@" in word else markdown_literal(word) for word in words
+    )

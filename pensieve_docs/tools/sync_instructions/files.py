@@ -41,13 +41,11 @@ def plan(
     names = [_named(corpus, file) for file in files] or _targeted(corpus, target)
     changes = []
     for path in _real_paths(corpus, names):
-        old = new = corpus.tree.read(path)
-        if old is None:
-            new = block.splice(_opening(corpus, path), path, block.render(corpus))
-        elif not _is_served_by_import(corpus, path, old, names):
-            inside = _inside(old, path)
-            if inside is None or force or any(routes.wrong_routes(corpus, inside)):
-                new = block.splice(old, path, block.render(corpus))
+        old = corpus.tree.read(path)
+        if old is not None and _is_served_by_import(corpus, path, old, names):
+            new = old
+        else:
+            new = _with_right_routes(corpus, path, old, force=force)
         changes.append(Change(path, old, new))
     return Plan(list(map(Synced.of, changes)), {change.path: change.after for change in changes})
 
@@ -57,11 +55,12 @@ def refreshed(corpus: Corpus) -> dict[str, bytes]:
 
     It is for tools that change pipelines, so it touches only routes, and objects to nothing.
     """
-    return {
-        path: block.splice(data, path, f"{new}\n")
-        for path, data, inside in marked_files(corpus)
-        if (new := block.corrected(corpus, inside)) != inside
-    }
+    files = {}
+    for path, data, inside in marked_files(corpus):
+        corrected = block.corrected(corpus, inside)
+        if corrected != inside:
+            files[path] = block.splice(data, path, f"{corrected}\n")
+    return files
 
 
 def marked_files(corpus: Corpus) -> Iterator[Marked]:
@@ -70,6 +69,17 @@ def marked_files(corpus: Corpus) -> Iterator[Marked]:
             data = corpus.tree.read(path) or b""
             if (inside := _inside(data, path)) is not None:
                 yield Marked(path, data, inside)
+
+
+def _with_right_routes(corpus: Corpus, path: str, data: bytes | None, *, force: bool) -> bytes:
+    if data is None:
+        data = _opening(corpus, path)
+    inside = _inside(data, path)
+    if inside is None or force:
+        return block.splice(data, path, block.render(corpus))
+    if repaired := block.repaired(corpus, inside):
+        return block.splice(data, path, repaired)
+    return data
 
 
 def _targeted(corpus: Corpus, target: str) -> list[str]:
@@ -103,14 +113,15 @@ def _inside(data: bytes, path: str) -> str | None:
 
 def _opening(corpus: Corpus, path: str) -> bytes:
     """Claude Code stops reading AGENTS.md once there is a CLAUDE.md, unless that imports it."""
-    return f"@{_AGENTS}\n".encode() if path == _CLAUDE and corpus.tree.locate(_AGENTS) else b""
+    if path == _CLAUDE and corpus.tree.locate(_AGENTS):
+        return f"@{_AGENTS}\n".encode()
+    return b""
 
 
 def _is_served_by_import(corpus: Corpus, path: str, data: bytes, names: list[str]) -> bool:
-    return (
-        path == _CLAUDE
-        and corpus.tree.locate(_AGENTS) != path
-        and (_AGENTS in names or any(file.path != path for file in marked_files(corpus)))
-        and routes.imports_file(decode(data, path), _AGENTS)
-        and _inside(data, path) is None
-    )
+    """Whether this is a CLAUDE.md that needs no block, because it imports the one in AGENTS.md."""
+    if path != _CLAUDE or corpus.tree.locate(_AGENTS) == path:
+        return False
+    if _inside(data, path) is not None or not routes.imports_file(decode(data, path), _AGENTS):
+        return False
+    return _AGENTS in names or any(file.path != path for file in marked_files(corpus))

@@ -41,10 +41,21 @@ def _folder(project: Project) -> Path:
     home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
     if chosen := _chosen_folder(home / "settings.json"):
         return chosen
-    # All the work trees and sub-folders of a repository share one memory.
-    common = git.ask(project.root, "rev-parse", "--path-format=absolute", "--git-common-dir")
-    root = Path(common).parent if common and Path(common).name == ".git" else project.root
-    return home / "projects" / re.sub("[^A-Za-z0-9]", "-", str(root)) / "memory"
+    name = re.sub("[^A-Za-z0-9]", "-", str(_repository(project)))
+    return home / "projects" / name / "memory"
+
+
+def _repository(project: Project) -> Path:
+    """The folder that names the memory, which all work trees and sub-folders share."""
+    questions = "--show-toplevel", "--git-dir", "--git-common-dir"
+    answer = git.ask(project.root, "rev-parse", "--path-format=absolute", *questions)
+    if not answer:
+        return project.root
+    top, git_folder, shared = map(Path, answer.split("\n"))
+    if git_folder == shared:  # The main work tree, or a submodule.
+        return top
+    is_bare = shared.name != ".git"
+    return shared if is_bare else shared.parent
 
 
 def _chosen_folder(settings: Path) -> Path | None:

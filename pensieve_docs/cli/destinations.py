@@ -20,7 +20,7 @@ _REPORT = re.compile(
     )""",
     re.VERBOSE,
 )
-_START_BYTES = 1000
+_START_BYTES = 1000  # Room for a comment above the title.
 
 
 def require_replaceable(project: Project, *destinations: Path | None) -> None:
@@ -36,8 +36,10 @@ def require_replaceable(project: Project, *destinations: Path | None) -> None:
 
 def _is_reserved(project: Project, file: Path) -> bool:
     """Even if there is no such file yet: the command may be about to put one there."""
-    real, folder = (Path(os.path.realpath(path)) for path in (file, project.data_root))
-    inner = real.relative_to(folder).as_posix() if real.is_relative_to(folder) else ""
+    real, folder = Path(os.path.realpath(file)), Path(os.path.realpath(project.data_root))
+    if not real.is_relative_to(folder):
+        return False
+    inner = real.relative_to(folder).as_posix()
     return inner in _OUR_FILES or bool(place_of(inner))
 
 

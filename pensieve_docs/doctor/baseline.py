@@ -1,7 +1,7 @@
 """`baseline.json`: the findings that a team has accepted for now."""
 
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import msgspec
@@ -38,10 +38,7 @@ class _Baseline(_Versioned):
 def accepted(corpus: Corpus) -> set[Identity]:
     """The baseline's entries, under the keys that their notes have now."""
     entries = [entry for entry in _read(corpus) if entry.code not in NEVER_ACCEPTED]
-    lost = {entry.id: entry.key for entry in entries if entry.id and entry.key not in corpus.notes}
-    heirs = [note for note in corpus.notes.values() if note.id in lost]
-    shared = Counter(note.id for note in heirs)  # Real folders repeat ids, such as `content`.
-    moved = {lost[note.id]: note.key for note in heirs if shared[note.id] == 1}
+    moved = _moved_by_hand(corpus, entries)
     return {Identity(entry.code, entry.key, entry.subject).after(moved) for entry in entries}
 
 
@@ -91,6 +88,20 @@ def after_moves(before: Corpus, after: Corpus, moved: Mapping[str, str]) -> byte
     entries = accepted(before)
     followed = {identity.after(moved) for identity in entries}
     return _render(after, followed) if followed != entries else None
+
+
+def _moved_by_hand(corpus: Corpus, entries: list[_Accepted]) -> dict[str, str]:
+    """From each key that no note has any more to the key of the one note with its id."""
+    lost = [entry for entry in entries if entry.id and entry.key not in corpus.notes]
+    keys_by_id = defaultdict[str, list[str]](list)
+    for note in corpus.notes.values() if lost else ():
+        keys_by_id[note.id].append(note.key)
+    moved = {}
+    for entry in lost:
+        keys = keys_by_id[entry.id]
+        if len(keys) == 1:  # Real folders repeat ids, such as `content`.
+            moved[entry.key] = keys[0]
+    return moved
 
 
 def _render(corpus: Corpus, identities: Iterable[Identity]) -> bytes:

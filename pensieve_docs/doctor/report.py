@@ -63,10 +63,13 @@ class Report:
             return "DRIFTED"
         if only_includes(corpus):
             return "ALIGNED"
-        folders = (corpus.path(layer.folder) for layer in SCHEMA.layers.values())
-        states = {seeds.state_of(corpus, key) for key in SCHEMA.seeds.critical}
-        lagging = states & {seeds.SeedState.ABSENT, seeds.SeedState.OLDER}
-        return "SEEDED" if lagging or not all(map(corpus.tree.has_folder, folders)) else "ALIGNED"
+        for layer in SCHEMA.layers.values():
+            if not corpus.tree.has_folder(corpus.path(layer.folder)):
+                return "SEEDED"
+        for key in SCHEMA.seeds.critical:
+            if seeds.state_of(corpus, key) in (seeds.SeedState.ABSENT, seeds.SeedState.OLDER):
+                return "SEEDED"
+        return "ALIGNED"
 
     @property
     def next_step(self) -> str:
@@ -92,15 +95,13 @@ class Report:
 
     @cached_property
     def graph(self) -> GraphCounts:
-        # `[text](#heading)` is checked, but it is not one of the format's links.
-        resolved = [
-            reference.target is not None
-            for reference in self.corpus.graph.references()
-            if reference.kind == "note" and (reference.link.wiki or reference.link.target)
-        ]
-        return GraphCounts(
-            len(self.corpus.files), len(resolved), sum(resolved), resolved.count(False)
-        )
+        links = resolved = 0
+        for reference in self.corpus.graph.references():
+            # `[text](#heading)` is checked, but it is not one of the format's links.
+            if reference.kind == "note" and (reference.link.wiki or reference.link.target):
+                links += 1
+                resolved += reference.target is not None
+        return GraphCounts(len(self.corpus.files), links, resolved, links - resolved)
 
     def failures(self, fail_on: str) -> list[Finding]:
         """The findings that reach `fail_on`. The calendar fails nothing unless a team asks."""
@@ -138,4 +139,6 @@ class Report:
 def _calls_for(row: NextStep, finding: Finding) -> bool:
     if row.codes:
         return finding.code in row.codes
-    return finding.severity == row.severity and (finding.fixable or not row.fixable)
+    if row.fixable and not finding.fixable:
+        return False
+    return finding.severity == row.severity

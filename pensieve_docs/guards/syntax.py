@@ -118,9 +118,9 @@ def _examples(pattern: str) -> Iterator[str]:
     choices = []
     for part in _VARIABLE.split(pattern):
         if part.startswith("$$$"):
-            choices.append(["x", ""])
+            choices.append(["v", ""])
         elif _VARIABLE.fullmatch(part):
-            choices.append(["x", '"x"'])
+            choices.append(["v", '"v"'])
         else:
             choices.append([part])
     return ("".join(parts).strip() for parts in product(*choices))
@@ -133,9 +133,11 @@ def _reading(pattern: str, example: str, place: str, language: _Language) -> Any
         return None
     rule: Any = {"pattern": {"context": place.replace("@", pattern), "selector": node.kind()}}
     try:
-        return rule if code.find({"rule": rule}) else None
+        match = code.find({"rule": rule})
     except RuntimeError:  # How ast-grep refuses a rule.
         return None
+    # The selector takes the first node of its kind, which may be part of the place.
+    return rule if match and match.text() == node.text() else None
 
 
 def _node_of(example: str, code: "SgNode") -> "SgNode | None":

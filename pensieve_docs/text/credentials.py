@@ -136,16 +136,20 @@ def find_and_mask(text: str) -> tuple[str, tuple[Credential, ...]]:
 
 def _spans(text: str) -> Iterator[tuple[int, int, str]]:
     """An escape hides nothing: the text is searched without them, and spans are mapped back."""
-    matches = _ESCAPE.finditer(text) if "\\" in text else ()
-    escapes = [match.start() - earlier for earlier, match in enumerate(matches)]
-    for start, end, kind in _plain_spans(_ESCAPE.sub("", text) if escapes else text):
+    if "\\" not in text:
+        yield from _plain_spans(text)
+        return
+    # Where each backslash would be once those before it are gone.
+    escapes = [match.start() - earlier for earlier, match in enumerate(_ESCAPE.finditer(text))]
+    for start, end, kind in _plain_spans(_ESCAPE.sub("", text)):
         yield start + bisect_left(escapes, start), end + bisect_left(escapes, end), kind
 
 
 def _plain_spans(text: str) -> Iterator[tuple[int, int, str]]:
     lowered = text.lower()
     may_allow = SCHEMA.allow_secret in text
-    for kind, _, pattern, confirm in {shape for hint, shape in _HINTS if hint in lowered}:
+    likely_shapes = {shape for hint, shape in _HINTS if hint in lowered}
+    for kind, _, pattern, confirm in likely_shapes:
         for match in re.finditer(pattern, text, re.ASCII | re.MULTILINE):
             if _PLACEHOLDER.search(match[1]) or (may_allow and _is_allowed(text, match.start())):
                 continue
@@ -154,5 +158,8 @@ def _plain_spans(text: str) -> Iterator[tuple[int, int, str]]:
 
 
 def _is_allowed(text: str, position: int) -> bool:
-    end = text.find("\n", position)
-    return SCHEMA.allow_secret in text[text.rfind("\n", 0, position) + 1 : end if end > 0 else None]
+    """Whether the line at `position` has the comment that allows a credential."""
+    line_start, line_end = text.rfind("\n", 0, position) + 1, text.find("\n", position)
+    if line_end < 0:
+        line_end = len(text)
+    return SCHEMA.allow_secret in text[line_start:line_end]

@@ -48,16 +48,13 @@ def markdown_text(text: str) -> str:
 @lru_cache(maxsize=256)  # Most findings share their remedy with many others.
 def markdown_message(message: str) -> str:
     """One of our own messages: its `code` stays code, and all else is text."""
-    parts = re.split(r"`([^`]+)`", message)
-    return (
-        " ".join(
-            markdown_code(part) if index % 2 else markdown_text(part)
-            for index, part in enumerate(parts)
-            if part.strip()
-        )
-        .replace("` \\.", "`.")
-        .replace("` ,", "`,")
-    )
+    pieces = []
+    for index, part in enumerate(re.split(r"`([^`]+)`", message)):
+        if part.strip():
+            is_code = index % 2 == 1
+            pieces.append(markdown_code(part) if is_code else markdown_text(part))
+    # A space keeps two pieces from running together, but none belongs before punctuation.
+    return " ".join(pieces).replace("` \\.", "`.").replace("` ,", "`,").replace("` :", "`:")
 
 
 def mermaid_label(text: str) -> str:

@@ -19,11 +19,10 @@ def plan(corpus: Corpus, *, fix: bool = False, write_baseline: bool = False) -> 
     fixed = corpus.with_changes({**fixes.files, path: None})
     # Any write regenerates state.md, so its findings need no accepting.
     fixed = fixed.with_changes(state_file.refreshed(fixed, ""))
-    chosen = [
-        finding
-        for finding in examine(fixed, log=False).findings
-        if finding.severity != Severity.INFO and finding.code not in baseline.NEVER_ACCEPTED
-    ]
+    chosen = []
+    for finding in examine(fixed, log=False).findings:
+        if finding.severity != Severity.INFO and finding.code not in baseline.NEVER_ACCEPTED:
+            chosen.append(finding)
     return replace(
         fixes,
         result=[*fixes.result, f"{path} accepts {len(chosen)} finding(s)."],

@@ -254,6 +254,4 @@ def test_included_documents_are_held_to_few_rules_and_bring_no_nagging(folder):
     assert [finding.code for finding in report.findings] == ["GRAPH-001", "IO-002"]
     assert (report.status, report.state) == ("PASS_WITH_WARNINGS", "ALIGNED")
     folder.write("docs/adr/0003-c.md", f"# C\n\n{FAKE_TOKEN}\n")
-    assert [finding.code for finding in examine(folder.corpus()).failures("must-fix")] == [
-        "SEC-001"
-    ]
+    assert [each.code for each in examine(folder.corpus()).failures("must-fix")] == ["SEC-001"]

@@ -184,7 +184,7 @@ def test_a_pattern_that_would_backtrack_for_ever_finishes(guarded):
 
 
 def test_a_warm_run_finds_what_a_cold_one_does(guarded):
-    folder, chance = guarded.folder, random.Random(3)
+    folder, chance = guarded.folder, random.Random(7)
     guarded.guard(NO_EVAL)
 
     def some_path():
@@ -201,7 +201,7 @@ def test_a_warm_run_finds_what_a_cold_one_does(guarded):
         folder.commit,
     ]
     seen = set()
-    for _ in range(50):
+    for _ in range(90):
         chance.choice(steps)()
         warm = guarded.places()
         if chance.random() < 0.6:

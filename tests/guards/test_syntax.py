@@ -44,7 +44,7 @@ def test_a_pattern_matches_code_and_not_comments_or_text(path, pattern, code, li
     assert syntax.matching_lines(pattern, path, code) == lines
 
 
-def test_ast_grep_knows_every_language_that_we_name():
+def test_in_no_language_does_a_name_match_another():
     for language in syntax._LANGUAGES:
         extension = language.extensions.split()[0]
         assert syntax.matching_lines("absent", f"a.{extension}", "x") == []

@@ -1,7 +1,6 @@
 """The report as a document, under the headings that the bash tool's users know."""
 
 from collections import Counter
-from collections.abc import Iterable
 
 from pensieve_docs.doctor.findings import Finding
 from pensieve_docs.doctor.report import Report
@@ -10,22 +9,21 @@ from pensieve_docs.text.escape import markdown_code, markdown_message
 
 
 def render(report: Report) -> str:
-    def of(severity: Severity) -> list[str]:
-        return _items(finding for finding in report.open if finding.severity == severity)
-
     sections = {
         "Executive Summary": _summary(report),
         "Graph Summary": [f"- {name.title()}: {n}" for name, n in report.graph._asdict().items()],
-        "Must Fix": of(Severity.MUST_FIX),
-        "Should Fix": of(Severity.SHOULD_FIX),
-        "Info": of(Severity.INFO),
-        "Migration & Structure Check": _tally(f for f in report.open if f.code.startswith("STR-")),
+        "Must Fix": _items(report, Severity.MUST_FIX),
+        "Should Fix": _items(report, Severity.SHOULD_FIX),
+        "Info": _items(report, Severity.INFO),
+        "Migration & Structure Check": _structure(report),
         "Action Plan": _action_plan(report),
     }
     if fixed := report.fixed_in_baseline:
         sections["Fixed Since the Baseline"] = [f"- {markdown_code(' '.join(e))}" for e in fixed]
-    parts = (f"## {title}\n\n" + "\n".join(lines or ["None."]) for title, lines in sections.items())
-    return "\n\n".join(["# Pensieve Doctor Report", *parts])
+    parts = ["# Pensieve Doctor Report"]
+    for title, lines in sections.items():
+        parts += [f"## {title}", "\n".join(lines) or "None."]
+    return "\n\n".join(parts)
 
 
 def item(finding: Finding) -> str:
@@ -35,8 +33,8 @@ def item(finding: Finding) -> str:
     )
 
 
-def _items(findings: Iterable[Finding]) -> list[str]:
-    return [item(finding) for finding in findings]
+def _items(report: Report, severity: Severity) -> list[str]:
+    return [item(finding) for finding in report.open if finding.severity == severity]
 
 
 def _summary(report: Report) -> list[str]:
@@ -50,8 +48,8 @@ def _summary(report: Report) -> list[str]:
     ]
 
 
-def _tally(findings: Iterable[Finding]) -> list[str]:
-    counts = Counter(finding.code for finding in findings)
+def _structure(report: Report) -> list[str]:
+    counts = Counter(finding.code for finding in report.open if finding.code.startswith("STR-"))
     return [f"- **{code}** ({n}) {SCHEMA.rules[code].finds}" for code, n in counts.items()]
 
 

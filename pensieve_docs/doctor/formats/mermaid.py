@@ -8,12 +8,7 @@ from pensieve_docs.text.escape import markdown_code, mermaid_label
 
 def render(report: Report) -> str:
     corpus, counts = report.corpus, report.graph
-    unresolved = [
-        f"- {markdown_code(f'{each.source.path}:{each.link.line}')} "
-        f"→ {markdown_code(each.link.target)}"
-        for each in (corpus.graph.references() if counts.unresolved else ())
-        if each.kind == "note" and not each.target
-    ]
+    unresolved = _unresolved_links(corpus) if counts.unresolved else ["None."]
     return "\n".join(
         [
             "# Pensieve Graph\n",
@@ -21,9 +16,18 @@ def render(report: Report) -> str:
             "\n```mermaid",
             *_diagram(corpus),
             "```\n\n## Unresolved Links\n",
-            *(unresolved or ["None."]),
+            *unresolved,
         ]
     )
+
+
+def _unresolved_links(corpus: Corpus) -> list[str]:
+    lines = []
+    for reference in corpus.graph.references():
+        if reference.kind == "note" and not reference.target:
+            place = f"{reference.source.path}:{reference.link.line}"
+            lines.append(f"- {markdown_code(place)} → {markdown_code(reference.link.target)}")
+    return lines
 
 
 def _diagram(corpus: Corpus) -> list[str]:
@@ -34,5 +38,6 @@ def _diagram(corpus: Corpus) -> list[str]:
         lines.append(f'  subgraph {layer.folder}["{layer.folder} ({len(notes)})"]')
         lines += (f"    {ids[note.key]}[{mermaid_label(note.key)}]" for note in notes)
         lines.append("  end")
-    edges = corpus.graph.edges
-    return lines + [f"  {ids[a]} -->|{relation}| {ids[b]}" for a, relation, b in edges]
+    for source, relation, target in corpus.graph.edges:
+        lines.append(f"  {ids[source]} -->|{relation}| {ids[target]}")
+    return lines

@@ -11,11 +11,9 @@ from pensieve_docs.schema import SCHEMA
 
 # `=======` alone is left out: it also underlines a heading.
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}(?: |$)|>{7} \S)", re.MULTILINE)
-_OLD_SCRIPT = re.compile(
-    "|".join(
-        rf"{re.escape(text)}(?<![\w]{re.escape(text)})" for text in SCHEMA.legacy.script_references
-    )
-)
+# Each reference, unless it ends a longer word. Looking behind last lets `re` skip to the literal.
+_REFERENCES = map(re.escape, SCHEMA.legacy.script_references)
+_OLD_SCRIPT = re.compile("|".join(rf"{text}(?<!\w{text})" for text in _REFERENCES))
 
 
 def check(note: Note, text: str) -> Iterator[Finding]:
@@ -37,11 +35,11 @@ def secrets(note: Note) -> Iterator[Finding]:
 def conflicts(note: Note, text: str) -> Iterator[Finding]:
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return
-    lines = text.split("\n")
+    in_code: set[int] = set()
     for first, last in note.code_lines:
-        lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
-    for number, line in enumerate(lines, 1):
-        if _CONFLICT_MARKER.match(line):
+        in_code.update(range(first, last + 1))
+    for number, line in enumerate(text.split("\n"), 1):
+        if number not in in_code and _CONFLICT_MARKER.match(line):
             yield in_note("IO-002", note, number, "The note holds merge-conflict markers.")
             return
 

@@ -12,12 +12,15 @@ from pensieve_docs.schema import FIELD_SCHEMAS, REQUIRED_FIELDS, SCHEMA
 if TYPE_CHECKING:
     from jsonschema.protocols import Validator
 
+_QUOTED_CHARACTERS = 80  # Enough to recognise a value, on one line of a terminal.
+
 
 def check(note: Note) -> Iterator[Finding]:
     faults = [flaw for flaw in note.flaws if flaw.code != "FM-105"]
-    if whole := next((flaw for flaw in faults if not flaw.subject), None):
-        yield in_note(whole.code, note, whole.line, whole.message, fix=whole.fix)
-        return
+    for flaw in faults:
+        if not flaw.subject:  # The whole block is at fault, so its fields mean little.
+            yield in_note(flaw.code, note, flaw.line, flaw.message, fix=flaw.fix)
+            return
     for flaw in faults:
         yield in_note(flaw.code, note, flaw.line, flaw.message, subject=flaw.subject)
     reported = {flaw.subject for flaw in faults}
@@ -30,6 +33,11 @@ def check(note: Note) -> Iterator[Finding]:
     if note.created and note.updated and note.updated < note.created:
         message = f"`updated` ({note.updated}) is before `created` ({note.created})."
         yield in_note("FM-207", note, note.line_of("updated"), message)
+    yield from _quirks(note, reported)
+
+
+def _quirks(note: Note, reported: set[str]) -> Iterator[Finding]:
+    """One finding for all that is merely unusual, in the fields that have no worse fault."""
     quirks = [flaw for flaw in note.flaws if flaw.code == "FM-105" and flaw.subject not in reported]
     if quirks:
         message = f"Not in standard form: {'; '.join(quirk.message for quirk in quirks)}."
@@ -45,22 +53,34 @@ class _Fault(NamedTuple):
 def _fault_in(note: Note, name: str) -> _Fault | None:
     value = note.fields.get(name)
     if not value:
-        problem = f"`{name}` is {'absent' if value is None else 'empty'}."
-        if name == "description" and note.layer == "pipeline":
-            return _Fault("FM-406", problem)
-        return _Fault("FM-104", problem) if name in REQUIRED_FIELDS else None
-    schema = FIELD_SCHEMAS[name]
+        return _absence(note, name)
     if not _is_valid(name, value):
-        shown = f"`{name}: {value[:80]}`" if isinstance(value, str) else f"`{name}`"
-        readings = date_readings(value) if "format" in schema and isinstance(value, str) else []
-        if len(readings) > 1:
-            fix = f"Write `{readings[0]}` or `{readings[1]}`."
-            return _Fault(schema["x-rule"], f"{shown} is ambiguous: which is the month?", fix)
-        return _Fault(schema["x-rule"], f"{shown} is not {schema['description']}.")
+        return _bad_value(name, value)
     if name == "type" and value != note.layer:
         folder = SCHEMA.layers[note.layer].folder
         return _Fault("FM-201", f"`type: {value}` is not `{note.layer}`, the type of `{folder}/`.")
     return None
+
+
+def _absence(note: Note, name: str) -> _Fault | None:
+    message = f"`{name}` is empty." if name in note.fields else f"`{name}` is absent."
+    if name in REQUIRED_FIELDS:
+        return _Fault("FM-104", message)
+    if name == "description" and note.layer == "pipeline":
+        return _Fault("FM-406", message)
+    return None
+
+
+def _bad_value(name: str, value: object) -> _Fault:
+    schema = FIELD_SCHEMAS[name]
+    code, wanted = schema["x-rule"], schema["description"]
+    if not isinstance(value, str):
+        return _Fault(code, f"`{name}` is not {wanted}.")
+    shown = f"`{name}: {value[:_QUOTED_CHARACTERS]}`"
+    if schema.get("format") == "date" and len(readings := date_readings(value)) > 1:
+        fix = f"Write `{readings[0]}` or `{readings[1]}`."
+        return _Fault(code, f"{shown} is ambiguous: which is the month?", fix)
+    return _Fault(code, f"{shown} is not {wanted}.")
 
 
 def _is_valid(name: str, value: Any) -> bool:

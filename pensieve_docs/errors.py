@@ -14,12 +14,11 @@ class PensieveError(Exception):
         self.line = line
 
     def __str__(self) -> str:
-        from pensieve_docs.text.escape import terminal_line  # Hooks import this module.
-
         place = ":".join(str(part) for part in (self.path, self.line) if part)
         if not place:
             return f"{self.cause}\n{self.remedy}"
-        return f"{terminal_line(place)}: {self.cause}\n{self.remedy}"
+        place = place.replace("\n", "\\x0a")  # A file's name must not start a line of its own.
+        return f"{place}: {self.cause}\n{self.remedy}"
 
     def as_json(self) -> dict[str, object]:
         return {"error": self.cause, "fix": self.remedy, "path": self.path, "line": self.line}

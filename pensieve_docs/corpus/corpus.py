@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Self
 from pensieve_docs.corpus import config as config_file
 from pensieve_docs.corpus.cache import Cache, Output
 from pensieve_docs.corpus.config import Config
-from pensieve_docs.corpus.file_text import blank_out, decode, revision_of
+from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_of
 from pensieve_docs.corpus.graph import Graph
-from pensieve_docs.corpus.layout import Place, may_hold_notes, place_of
+from pensieve_docs.corpus.layout import Place, place_of
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.project import Project
+from pensieve_docs.corpus.reader import NoteReader
 from pensieve_docs.corpus.resolver import Resolver
 from pensieve_docs.corpus.standing import Standing, is_archived
 from pensieve_docs.corpus.tree import DiskTree, OverlayTree, Tree
@@ -23,6 +24,7 @@ from pensieve_docs.system import utf8
 from pensieve_docs.text import credentials
 
 if TYPE_CHECKING:
+    from pensieve_docs.corpus.included.collection import Collection
     from pensieve_docs.corpus.markdown import Document
 
 
@@ -32,6 +34,7 @@ class Corpus:
     tree: Tree
     files: tuple[Note, ...] = ()  # Every note file, sorted by key. Two of them may share a key.
     unreadable_folders: tuple[UnreadableError, ...] = ()
+    collections: tuple["Collection", ...] = ()  # One for each `[[include]]` table.
     _data: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -39,13 +42,26 @@ class Corpus:
         """Read the work tree, or `tree`. A project without the folder gives an empty corpus."""
         utf8.require()
         tree = tree or DiskTree(project)
-        return cls(project, tree)._reading(tree.walk(project.data_path))
+        corpus = cls(project, tree)
+        reader = NoteReader(tree, corpus.cache)
+        reader.read_own(project.data_path, tree.walk(project.data_path))
+        return corpus._with_included(reader)
 
     def with_changes(self, changes: Mapping[str, bytes | None]) -> Self:
         """The corpus after these files are written or, for None, deleted."""
-        kept = tuple(note for note in self.files if note.path not in changes)
-        changed = replace(self, tree=OverlayTree(self.tree, changes), files=kept)
-        return changed._reading(path for path in changes if path.startswith(self.path("")))
+        changed = replace(self, tree=OverlayTree(self.tree, changes))
+        rereads = any(
+            path == self.path(config_file.FILE_NAME) or self.collection_of(path) for path in changes
+        )
+        reader = NoteReader(changed.tree, self.cache)
+        reader.data.update(self._data)
+        reader.unreadable_folders += self.unreadable_folders
+        for note in self.files:
+            if note.path not in changes and not (note.included and rereads):
+                reader.notes.append(note)
+        own = [path for path in changes if path.startswith(self.path(""))]
+        reader.read_own(self.project.data_path, own)
+        return changed._with_included(reader) if rereads else changed._with_notes(reader)
 
     @cached_property
     def exists(self) -> bool:
@@ -72,6 +88,11 @@ class Corpus:
         return Standing(self.files, self.resolver)
 
     @cached_property
+    def revision(self) -> str:
+        """Changes whenever a note does, or whether it may be published."""
+        return digest([(note.path, note.revision, note.publish) for note in self.files])
+
+    @cached_property
     def cache(self) -> Cache:
         return Cache(self.project)
 
@@ -90,19 +111,33 @@ class Corpus:
         return f"{self.project.data_path}/{inner_path}"
 
     def place(self, path: str) -> Place | None:
-        """Where a project-relative path puts a note, whether or not there is one yet."""
-        return (
-            place_of(path.removeprefix(self.path(""))) if path.startswith(self.path("")) else None
-        )
+        """Where a project-relative path puts a note of ours, whether or not there is one yet."""
+        if not path.startswith(self.path("")):
+            return None
+        return place_of(path.removeprefix(self.path("")))
+
+    def collection_of(self, path: str) -> "Collection | None":
+        """The included collection that a path lies in. Of nested ones, the innermost."""
+        if path.startswith(self.path("")):
+            return None
+        holding = [collection for collection in self.collections if collection.holds(path)]
+        return max(holding, key=lambda collection: len(collection.path), default=None)
+
+    def note_at(self, path: str) -> Note | None:
+        """The note, ours or included, in the file at this project-relative path."""
+        return self._by_path.get(path)
 
     def require_folder(self) -> None:
         if not self.exists:
             raise self.project.no_folder()
 
     def find(self, target: str) -> Note:
-        """The note that a user named, in any form that a link could."""
+        """The note that a user named, in any form that a link could, or by its file's path."""
         self.require_folder()
-        hits = self.resolver.resolve(target.replace("\\", "/").removeprefix(self.path("")))
+        path = target.replace("\\", "/")
+        if (note := self.note_at(path.removeprefix("./"))) and note.included:
+            return note
+        hits = self.resolver.resolve(path.removeprefix(self.path("")))
         if len(hits) == 1:
             return hits[0]
         if hits:
@@ -151,46 +186,36 @@ class Corpus:
         inputs = {f"{note.revision} {note.path}": note for note in chosen}
         return self.cache.derive(kind, inputs, compute, type_)
 
-    def _reading(self, paths: Iterable[str]) -> Self:
-        """This corpus with the notes among `paths` added."""
-        start = len(self.path(""))
-        data, notes, folders = dict(self._data), list(self.files), list(self.unreadable_folders)
-        inputs: dict[str, tuple[str, Place, bytes]] = {}
-        for path in paths:
-            place = place_of(path[start:])
-            try:
-                if place and not path.isascii():
-                    _require_utf8_name(path)
-                if place and (content := self.tree.read(path)) is not None:
-                    data[path] = content
-                    inputs[f"{revision_of(content)} {path}"] = path, place, content
-                elif not place and "." not in path[start:] and may_hold_notes(path[start:]):
-                    self.tree.read(path, SCHEMA.limits.attachment_bytes)
-            except UnreadableError as error:
-                if place:
-                    notes.append(_unreadable(path, place, error))
-                else:
-                    folders.append(error)
-        notes += self.cache.derive("notes", inputs, _read, Note)
-        notes.sort(key=lambda note: (note.key, note.short_term, note.path))
-        return replace(self, files=tuple(notes), unreadable_folders=tuple(folders), _data=data)
+    @cached_property
+    def _by_path(self) -> dict[str, Note]:
+        return {note.path: note for note in self.files}
 
+    def _with_included(self, reader: NoteReader) -> Self:
+        collections = self._read_collections()
+        reader.read_included(collections)
+        return replace(self, collections=collections)._with_notes(reader)
 
-def _require_utf8_name(path: str) -> None:
-    try:
-        path.encode()
-    except UnicodeError:
-        raise UnreadableError("The file's name is not UTF-8.", "Rename it.", path=path) from None
+    def _read_collections(self) -> tuple["Collection", ...]:
+        try:
+            tables = self.config.include
+        except UnreadableError:
+            return ()
+        except PensieveError:
+            # A slip in other settings must not stop the commands that need none of them.
+            if b"include" in (self.tree.read(self.path(config_file.FILE_NAME)) or b""):
+                raise
+            return ()
+        if not tables:
+            return ()
+        from pensieve_docs.corpus.included.collection import read_collections
 
+        return read_collections(self.project, self.tree, tables)
 
-# The parsers take longer to import than a warm run takes to load its notes.
-def _read(file: tuple[str, Place, bytes]) -> Note:
-    from pensieve_docs.corpus.parse import read_note
-
-    return read_note(*file)
-
-
-def _unreadable(path: str, place: Place, error: UnreadableError) -> Note:
-    from pensieve_docs.corpus.parse import unreadable_note
-
-    return unreadable_note(path, place, error)
+    def _with_notes(self, reader: NoteReader) -> Self:
+        # Of several files with one key, the first is the note: a long-term one of our own.
+        notes = sorted(
+            reader.notes,
+            key=lambda note: (note.key, bool(note.included), note.short_term, note.path),
+        )
+        folders = tuple(reader.unreadable_folders)
+        return replace(self, files=tuple(notes), unreadable_folders=folders, _data=reader.data)

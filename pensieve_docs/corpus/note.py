@@ -42,6 +42,16 @@ class Link(_Record, frozen=True):
     line: int
     start: int  # The columns of the target as typed, without its fragment.
     end: int
+    typed: str = ""  # A wikilink's target and fragment as typed, if it has a "#".
+
+
+class Succession(_Record, frozen=True):
+    """An included record's word that it replaces another, or is replaced by it."""
+
+    target: str  # The other record, as a path, name, URL or number.
+    is_replaced: bool
+    partly: bool
+    line: int
 
 
 class Note(_Record, frozen=True):
@@ -73,6 +83,8 @@ class Note(_Record, frozen=True):
     aliases: tuple[str, ...] = ()
     included: str | None = None  # The name of its collection. No tool rewrites such a note.
     status_word: str = ""  # An included document's own word for its status.
+    dialect: str = ""  # "obsidian" or "serena": syntax that only that tool has.
+    successions: tuple[Succession, ...] = ()  # Ask `Standing` what they come to.
 
     def __hash__(self) -> int:
         return hash(self.path)

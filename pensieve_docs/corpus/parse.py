@@ -12,7 +12,7 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.text import credentials
 
 
-def read_note(path: str, place: Place, data: bytes) -> Note:
+def read_note(path: str, place: Place, data: bytes, dialect: str = "") -> Note:
     """Never raises: what is wrong with the file is in the note's `flaws`."""
     if credentials.mask(path) != path:
         return _named_after_credential(path, place)
@@ -48,6 +48,7 @@ def read_note(path: str, place: Place, data: bytes) -> Note:
         credentials=found,
         flaws=tuple(block.flaws),
         aliases=text_items(fields.get("aliases")),
+        dialect=dialect,
     )
 
 

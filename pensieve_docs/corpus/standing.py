@@ -1,7 +1,8 @@
 """Whether a note is reviewed, superseded, current or binding. No other module decides that.
 
 - **Reviewed:** it has left short-term, and is not a draft.
-- **Superseded:** an approved note replaces it.
+- **Superseded:** an approved note replaces it, or it names its own successor. A record that is
+  replaced only in part is not superseded.
 - **Current:** neither archived nor superseded. A draft is current.
 - **Binding:** approved and current. Only such a note is routed to, briefed or enforced.
 """
@@ -9,6 +10,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from pensieve_docs.corpus.claims import Claim, claims_among_records
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.resolver import Resolver
 
@@ -52,24 +54,50 @@ class Standing:
         """Every note that says it supersedes `note`, even a draft, which does not yet."""
         return self._claimants.get(note.key, ())
 
+    def partial_successors(self, note: Note) -> Sequence[Note]:
+        """The records that replace a part of `note`, which stays current."""
+        return self._partial_successors.get(note.key, ())
+
+    def claimed_by(self, note: Note) -> Sequence[Note]:
+        """The notes that `note` is said to supersede, whether or not that has taken effect."""
+        whole = (claim for claim in self._claims if not claim.partly)
+        return [claim.old for claim in whole if claim.new.path == note.path]
+
     @cached_property
-    def _claimants(self) -> dict[str, list[Note]]:
-        claimants: dict[str, list[Note]] = {}
+    def _claims(self) -> list[Claim]:
+        claims = []
         for note in self._notes:
             if "supersedes" not in note.fields:
                 continue
             for target in note.listed("supersedes"):
-                hits = self._resolver.resolve(target)
+                hits = self._resolver.resolve(_in_own_collection(note, target))
                 if len(hits) == 1 and hits[0].key != note.key:
-                    claimants.setdefault(hits[0].key, []).append(note)
+                    claims.append(Claim(old=hits[0], new=note))
+        if any(note.successions for note in self._notes):
+            claims += claims_among_records(self._notes)
+        return claims
+
+    @cached_property
+    def _claimants(self) -> dict[str, list[Note]]:
+        claimants: dict[str, list[Note]] = {}
+        for claim in self._claims:
+            if not claim.partly:
+                claimants.setdefault(claim.old.key, []).append(claim.new)
         return claimants
 
     @cached_property
     def _successors(self) -> dict[str, list[Note]]:
+        return self._successors_by_key(partly=False)
+
+    @cached_property
+    def _partial_successors(self) -> dict[str, list[Note]]:
+        return self._successors_by_key(partly=True)
+
+    def _successors_by_key(self, *, partly: bool) -> dict[str, list[Note]]:
         successors: dict[str, list[Note]] = {}
-        for key, claimants in self._claimants.items():
-            if effective := [note for note in claimants if self._took_effect(note)]:
-                successors[key] = effective
+        for claim in self._claims:
+            if claim.partly == partly and (claim.conceded or self._took_effect(claim.new)):
+                successors.setdefault(claim.old.key, []).append(claim.new)
         return successors
 
     def _took_effect(self, claimant: Note) -> bool:
@@ -85,3 +113,11 @@ class Standing:
                     seen.add(later.key)
                     chain.append(later)
         return False
+
+
+def _in_own_collection(note: Note, key: str) -> str:
+    """Another project's `maxims/x` is `maxims/company/x` here, and never a note of ours."""
+    if not note.included:
+        return key
+    folder, slash, rest = key.partition("/")
+    return f"{folder}/{note.included}/{rest}" if slash else f"{note.included}/{key}"

@@ -1,0 +1,1 @@
+"""Documents that a team already has, read where they lie. Each becomes an ordinary `Note`."""

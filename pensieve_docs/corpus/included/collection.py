@@ -1,0 +1,250 @@
+"""One `[[include]]` table and the files that it stands for."""
+
+import logging
+import os
+import posixpath
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+
+from pensieve_docs.corpus.config import IncludeConfig
+from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.included import families
+from pensieve_docs.corpus.included.families import Family
+from pensieve_docs.corpus.included.file_names import EXTENSIONS, documents_among, stem_of
+from pensieve_docs.corpus.included.recognition import recognise
+from pensieve_docs.corpus.layout import Place, place_of
+from pensieve_docs.corpus.project import Project
+from pensieve_docs.corpus.tree import Tree
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import git
+from pensieve_docs.text import globs
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    project: Project
+    path: str  # A folder or one file. `.` is the project's root.
+    name: str
+    family: Family
+    layer: str
+    publish: bool
+    top: str  # `path` itself, or the folder of a single file.
+    files: Sequence[str] = ()  # Sorted. Attachments, templates and indexes too.
+    documents: Mapping[str, Place] = field(default_factory=dict)
+    problem: str = ""  # Why nothing could be read, as a sentence.
+
+    @property
+    def is_vault(self) -> bool:
+        return self.family is families.VAULT
+
+    def holds(self, path: str) -> bool:
+        return _is_within(path, self.path)
+
+    def revision_of(self, data: bytes) -> str:
+        """Covers how a document is read as well, so that what is derived from it follows both."""
+        return revision_of(f"{self.name}\0{self.layer}\0{self.family.name}\0".encode() + data)
+
+    def may_publish(self, path: str) -> bool:
+        """Whether the settings and git allow a file of this collection on the site."""
+        return self.publish and not self._is_ignored(path)
+
+    def _is_ignored(self, path: str) -> bool:
+        if self._seen_by_git is None:
+            return False
+        # Git lists a submodule or a symlinked folder, and nothing inside it.
+        inner = unicodedata.normalize("NFC", _inside(path, self.top))
+        while inner:
+            if inner in self._seen_by_git:
+                return False
+            inner = inner.rpartition("/")[0]
+        # A file that is not on the disk comes from a commit.
+        return os.path.lexists(self.project.root / path)
+
+    @cached_property
+    def _seen_by_git(self) -> set[str] | None:
+        """The files that git does not ignore, from `top`. None outside a repository."""
+        folder = self.project.root / self.top
+        if not folder.is_dir():
+            return None
+        options = ("-z", "--cached", "--others", "--exclude-standard")
+        try:
+            listing = git.run(folder, "ls-files", *options, "--", _inside(self.path, self.top))
+        except git.GitError as error:
+            if not any((above / ".git").exists() for above in (folder, *folder.parents)):
+                return None
+            log.warning("%s is withheld: what git ignores is unknown. %s", self.path, error.cause)
+            return set()
+        names = unicodedata.normalize("NFC", os.fsdecode(listing)).split("\0")
+        return {name.removesuffix("/") for name in names}
+
+
+def read_collections(
+    project: Project, tree: Tree, tables: Sequence[IncludeConfig]
+) -> tuple[Collection, ...]:
+    """A collection for each path among `tables`. Of two that hold a file, the inner one has it."""
+    by_path: dict[str, IncludeConfig] = {}
+    for table in tables:
+        by_path.setdefault(standard_path(project, tree, table.path), table)
+
+    taken = {table.name.casefold() for table in tables if table.name}
+    collections = []
+    for path, table in by_path.items():
+        name = table.name or unique_name(path, taken)
+        taken.add(name.casefold())
+        nested = [other for other in by_path if other != path and _is_within(other, path)]
+        collection = _read_collection(project, tree, path, name, table, nested)
+        log.debug(
+            "%s: %d documents, as %s", path, len(collection.documents), collection.family.name
+        )
+        collections.append(collection)
+    return tuple(collections)
+
+
+def standard_path(project: Project, tree: Tree, typed: str) -> str:
+    """`typed` as the corpus spells paths. Another project stands for its `.pensieve/`."""
+    path = posixpath.normpath(typed.replace("\\", "/"))
+    notes = f"{path}/{SCHEMA.folder}"
+    if path != "." and notes != project.data_path and tree.has_folder(notes):
+        return notes
+    return path
+
+
+def default_name(path: str) -> str:
+    return _name_parts(path)[-1]
+
+
+def unique_name(path: str, taken: set[str]) -> str:
+    """The last part of `path`. If that is taken, folders above it or a number are added."""
+    parts = _name_parts(path)
+    for first in reversed(range(len(parts))):
+        name = "-".join(parts[first:])
+        if name.casefold() not in taken:
+            return name
+    numbered = (f"{parts[-1]}-{number}" for number in count(2))
+    return next(name for name in numbered if name.casefold() not in taken)
+
+
+def _name_parts(path: str) -> list[str]:
+    parts = []
+    for part in path.removesuffix(f"/{SCHEMA.folder}").split("/"):
+        if name := stem_of(part).strip("."):
+            parts.append(name)
+    return parts or ["docs"]
+
+
+def _read_collection(
+    project: Project, tree: Tree, path: str, name: str, table: IncludeConfig, nested: list[str]
+) -> Collection:
+    problem = _problem_with(project, tree, path)
+    is_folder = not problem and tree.has_folder(path)
+    files = []
+    if is_folder:
+        files = _files_in(tree, path, table.exclude, [*nested, project.data_path])
+        if not files and not nested and not table.exclude:
+            problem = f"`{path}` is empty. If it is a submodule, it is not checked out."
+    elif not problem:
+        files = [path]
+
+    family = recognise(tree, path, files)
+    layer = table.layer or family.layer
+    if family is families.PENSIEVE and is_folder:
+        documents = _notes_of_project(path, name, files)
+    elif is_folder:
+        documents = _documents_in_folder(path, name, files, family, layer)
+    else:
+        documents = {file: _place(layer, name) for file in files}
+    return Collection(
+        project,
+        path,
+        name,
+        family,
+        layer,
+        publish=family.publish if table.publish is None else table.publish,
+        top=path if is_folder else posixpath.dirname(path) or ".",
+        files=files,
+        documents=documents,
+        problem=problem,
+    )
+
+
+def _problem_with(project: Project, tree: Tree, path: str) -> str:
+    if posixpath.isabs(path) or _is_within(path, ".."):
+        return f"`{path}` is not a path inside the project, from its root."
+    real = tree.locate(path)
+    if real is None:
+        return f"`{path}` is absent, or is a symlink that leaves the project."
+    if _is_within(real, project.data_path):
+        return f"`{path}` is among the project's own notes."
+    if not tree.has_folder(path) and not _may_be_markdown(path):
+        return f"`{path}` is not a Markdown file."
+    return ""
+
+
+def _may_be_markdown(path: str) -> bool:
+    return path.lower().endswith(EXTENSIONS) or "." not in posixpath.basename(path)
+
+
+def _files_in(tree: Tree, folder: str, exclude: Sequence[str], left_out: list[str]) -> list[str]:
+    patterns = _exclusion_globs(folder, exclude)
+    others = tuple(f"{path}/" for path in left_out)
+    files = []
+    for walked in tree.walk(folder):
+        path = walked.removeprefix("./")
+        if f"{path}/".startswith(others) or "/node_modules/" in f"/{_inside(path, folder)}":
+            continue
+        if not any(globs.covers(pattern, path) for pattern in patterns):
+            files.append(path)
+    return sorted(files)
+
+
+def _exclusion_globs(folder: str, exclude: Sequence[str]) -> list[str]:
+    """The globs from the project's root. As in .gitignore, a bare name matches at any depth."""
+    top = "" if folder == "." else f"{folder}/"
+    patterns = []
+    for typed in exclude:
+        for pattern in globs.expanded(typed.replace("\\", "/").removeprefix("./").rstrip("/")):
+            if "/" not in pattern:
+                patterns.append(f"{top}**/{pattern}")
+            else:  # People write these from the collection's top, and from the project's root.
+                patterns += [top + pattern.lstrip("/"), pattern]
+    return patterns
+
+
+def _documents_in_folder(
+    folder: str, name: str, files: list[str], family: Family, layer: str
+) -> dict[str, Place]:
+    paths = {_inside(path, folder): path for path in files}
+    documents = {}
+    for inner in documents_among(paths, family):
+        without_extension = posixpath.join(posixpath.dirname(inner), stem_of(inner))
+        documents[paths[inner]] = _place(layer, f"{name}/{without_extension}")
+    return documents
+
+
+def _notes_of_project(folder: str, name: str, files: list[str]) -> dict[str, Place]:
+    """The long-term notes of another `.pensieve/`. What it has in short-term is its own affair."""
+    documents = {}
+    for path in files:
+        place = place_of(_inside(path, folder))
+        if place and not place.short_term:
+            documents[path] = _place(place.layer, f"{name}/{place.key.partition('/')[2]}")
+    return documents
+
+
+def _place(layer: str, rest_of_key: str) -> Place:
+    key = unicodedata.normalize("NFC", f"{SCHEMA.layers[layer].folder}/{rest_of_key}")
+    return Place(key, layer, short_term=False)
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return folder == "." or f"{path}/".startswith(f"{folder}/")
+
+
+def _inside(path: str, folder: str) -> str:
+    """`path` from `folder`, which holds or is it."""
+    return path if folder == "." else path[len(folder) + 1 :] or "."

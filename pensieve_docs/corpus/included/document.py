@@ -1,0 +1,181 @@
+"""From an included file's bytes to a `Note`. Imported only when the cache lacks one."""
+
+import posixpath
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from msgspec.structs import replace
+
+from pensieve_docs.corpus.fields import read_value
+from pensieve_docs.corpus.file_text import decode
+from pensieve_docs.corpus.frontmatter import read_block
+from pensieve_docs.corpus.included import families, header
+from pensieve_docs.corpus.included.collection import Collection
+from pensieve_docs.corpus.included.dates import date_in
+from pensieve_docs.corpus.included.families import Family
+from pensieve_docs.corpus.included.file_names import stem_of
+from pensieve_docs.corpus.included.header import Statement
+from pensieve_docs.corpus.included.statuses import PARTIAL, Status, read_banner, read_status
+from pensieve_docs.corpus.included.successions import MENTION, SuccessionReader
+from pensieve_docs.corpus.note import Note, Succession, text_items
+from pensieve_docs.corpus.parse import read_note
+from pensieve_docs.corpus.sections import section_named
+from pensieve_docs.text import credentials
+
+_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # The commas in `*.{ts,tsx}` separate nothing.
+_SECTION_NAMES = ("status", "状态", "context and problem statement", "overview", "introduction")
+
+
+def read_document(path: str, data: bytes, collection: Collection) -> Note:
+    """Never raises. Of what is wrong with the file, only what stops us reading it is kept."""
+    family = collection.family
+    note = read_note(path, collection.documents[path], data, family.dialect)
+    note = replace(note, included=collection.name, revision=collection.revision_of(data))
+    if not note.readable:
+        return note
+    note = replace(note, flaws=())
+    if family is families.PENSIEVE:
+        return note
+
+    text = decode(data, path)
+    if note.credentials:
+        text = credentials.mask(text)
+    lines = header.prose_lines(note, text)
+    frontmatter = list(header.in_frontmatter(note))
+    everywhere = frontmatter
+    if family.dated and family is not families.VAULT:
+        everywhere = [*frontmatter, *header.in_header(note, lines)]
+    on_status = {"header": everywhere, "frontmatter": frontmatter, "nowhere": []}[family.status_in]
+
+    status = _stated_status(on_status)
+    successions: tuple[Succession, ...] = ()
+    if family is families.RECORDS and MENTION.search(text):
+        is_retired = status.meaning == "archived" or bool(PARTIAL.search(status.word))
+        successions = SuccessionReader(note, lines).read(on_status, is_retired=is_retired)
+    elif labelled := [statement for statement in on_status if statement.fact]:
+        successions = SuccessionReader(note, ()).read_statements(labelled)
+    status = _after_successions(status, successions)
+
+    title = _title(note, lines, family)
+    created, updated = _dates(path, title, everywhere, family)
+    return replace(
+        note,
+        title=title,
+        status=status.meaning,
+        status_word=status.word,
+        created=created,
+        updated=updated,
+        tags=_tags(note, everywhere),
+        fields=_fields(note, text, family),
+        field_lines=note.field_lines | {"sources": note.line_of(family.globs_field or "sources")},
+        successions=successions,
+    )
+
+
+def _title(note: Note, lines: Sequence[str], family: Family) -> str:
+    if title := _text_field(note, "title"):
+        return title
+    file_name = stem_of(note.path)
+    if family is families.VAULT:
+        return file_name  # As Obsidian shows it.
+    for heading in note.headings:
+        opens_document = not any(map(str.strip, lines[: heading.line - 1]))
+        if heading.level == 1 or opens_document:
+            if heading.text and not _is_section_name(heading.text):
+                return heading.text
+            break
+    if file_name.lower() in ("readme", "index"):
+        file_name = posixpath.basename(posixpath.dirname(note.path)) or file_name
+    return _text_field(note, "name") or file_name.removesuffix(".instructions")
+
+
+def _is_section_name(text: str) -> bool:
+    # "Decision: use SQLite" names a section too, yet it makes a good title.
+    is_short = len(text.split()) <= 2 and not re.search("[:：]", text)
+    return text.lower() in _SECTION_NAMES or (is_short and section_named(text) is not None)
+
+
+def _text_field(note: Note, name: str) -> str:
+    value = note.fields.get(name)
+    return " ".join(value.split()) if isinstance(value, str) else ""
+
+
+def _stated_status(statements: Sequence[Statement]) -> Status:
+    status = Status()
+    for statement in statements:
+        if statement.fact == "status":
+            stated = read_status(statement.text)
+            # Lines below the first are a history if they are brief, and otherwise an explanation.
+            is_brief = len(re.findall(r"[^\W\d]+", statement.text)) <= 3
+            if not status.word or (is_brief and stated.stage > status.stage):
+                status = stated
+    for statement in statements:
+        # People add a banner to a retired record, and forget its status line.
+        if status.meaning != "archived" and (banner := read_banner(statement.text)).meaning:
+            status = banner
+    return status
+
+
+def _after_successions(status: Status, successions: Sequence[Succession]) -> Status:
+    """A record that names its successor is superseded, even if its status line was forgotten."""
+    replacements = [each for each in successions if each.is_replaced]
+    if any(not each.partly for each in replacements):
+        if status.meaning == "archived" or PARTIAL.search(status.word):
+            return status
+        return Status("archived", "Superseded")
+    if replacements and status.word.lower() in ("superseded", "replaced"):
+        return Status("active", "Partly superseded")
+    return status
+
+
+def _dates(
+    path: str, title: str, statements: Sequence[Statement], family: Family
+) -> tuple[date | None, date | None]:
+    """When the document says that it was written, and last changed."""
+    if not family.dated:
+        return None, None
+    in_name = date_in(stem_of(path))
+    stated: dict[str, date] = {}
+    for statement in statements:
+        if statement.fact == "status" and MENTION.search(statement.text):
+            continue  # That date is the successor's.
+        if statement.fact and (day := date_in(statement.text, near=in_name)):
+            stated.setdefault(statement.fact, day)
+    created = stated.get("created") or in_name or stated.get("updated") or date_in(title)
+    if family is families.RECORDS:
+        created = created or stated.get("status")
+    return created, stated.get("updated") or created
+
+
+def _tags(note: Note, statements: Sequence[Statement]) -> tuple[str, ...]:
+    tags = list(note.tags)
+    for statement in statements:
+        if statement.fact == "tags" and statement.line > note.block_lines[1]:
+            tags += re.findall(r"\w[\w/.+-]*", statement.text)
+    return text_items([tag.removeprefix("#") for tag in tags])
+
+
+def _fields(note: Note, text: str, family: Family) -> dict[str, Any]:
+    """The frontmatter, less the fields that mean something else in our own notes."""
+    fields = dict(note.fields)
+    fields.pop("supersedes", None)  # It is among the successions.
+    if family is families.VAULT:
+        fields.pop("sources", None)  # There they are books and web pages.
+    if family.globs_field:
+        fields["sources"] = _globs(text, family.globs_field)
+    return fields
+
+
+def _globs(text: str, field: str) -> list[str]:
+    """The globs in a rule file's `field`, which is often not valid YAML."""
+    typed = next((each.typed for each in read_block(text).entries if each.name == field), "")
+    try:
+        items = text_items(read_value("sources", typed).value)
+    except ValueError:
+        items = (typed.strip(" \t[]"),)
+    globs = []
+    for item in items:
+        globs += [glob.strip(" \t\"'") for glob in _GLOB.findall(item)]
+    return [glob for glob in globs if glob not in ("", "null", "~")]

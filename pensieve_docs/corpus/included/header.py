@@ -1,0 +1,131 @@
+"""The facts that a document states about itself, in its frontmatter or below its title."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pensieve_docs.corpus.note import Heading, Note
+
+# Each fact, and the labels that it is written under, in lowercase with spaces between words.
+_LABELS = {
+    "status": ("status", "state", "decision status", "状态", "当前状态", "决策状态"),
+    "created": (
+        "date", "created", "created date", "created at", "created on", "date created",
+        "creation date", "decision date", "decided",
+        "日期", "时间", "创建日期", "创建时间", "决策日期",
+    ),
+    "updated": (
+        "updated", "updated date", "updated at", "last updated", "last modified", "modified",
+        "date modified", "更新日期", "更新时间", "最后更新",
+    ),
+    "tags": ("tags", "标签"),
+    "supersedes": ("supersedes", "supercedes", "replaces", "obsoletes", "取代", "替代"),
+    "superseded by": (
+        "superseded by", "superceded by", "supersededby", "replaced by", "obsoleted by",
+        "被取代", "被替代",
+    ),
+    "reason": ("deprecated reason", "withdrawal reason"),
+}  # fmt: skip
+_FACT_OF_LABEL = {label: fact for fact, labels in _LABELS.items() for label in labels}
+
+# `Date: x`, `- **Status**: x`, `| Date | x |` and `## Date: x`, perhaps after an emoji.
+_LABELLED = re.compile(r"[\W_]{0,12}(\w[\w -]{0,24}?)[*_ \t]*[:：|][*_ \t|]*(.*)")
+# `Status: accepted | Date: 2024-02-19` states two facts on one line.
+_NEXT_LABEL = re.compile(
+    rf"(?<=[|｜·•;；　 ])(?=[*_]{{0,2}}(?:{'|'.join(_FACT_OF_LABEL)})[*_]{{0,2}}[:：])", re.I
+)
+_TABLE_RULE = re.compile(r"\|[-:| ]+")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_METADATA_HEADINGS = ("metadata", "meta", "元数据", "元信息", "基本信息")
+# In a document with no sections, a "Date:" further down is about something that it describes.
+_MOST_HEADER_LINES = 40
+
+
+class Statement(NamedTuple):
+    fact: str  # A key of `_LABELS`. Empty for a line of the header that has no such label.
+    text: str
+    line: int
+
+
+def prose_lines(note: Note, text: str) -> list[str]:
+    """The lines of `text`, with the frontmatter, code blocks and comments emptied."""
+    lines = text.split("\n")
+    for first, last in (note.block_lines, *note.code_lines):
+        if first:
+            lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
+    if "<!--" not in text:
+        return lines
+    return _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(lines)).split("\n")
+
+
+def in_frontmatter(note: Note) -> Iterator[Statement]:
+    for name, value in note.fields.items():
+        if fact := _fact_of(name):
+            yield Statement(fact, _as_text(value), note.line_of(name))
+
+
+def in_header(note: Note, lines: Sequence[str]) -> Iterator[Statement]:
+    """What stands above the first section, and in sections such as `## Status`."""
+    for heading, numbers in sections(note, lines):
+        section_fact = _fact_of(heading.text) if heading else ""
+        if heading and not section_fact and heading.text.lower() not in _METADATA_HEADINGS:
+            if heading in note.headings[:3]:  # As in `## Date: July 16, 2025`.
+                yield from (each for each in _on_line(heading.text, heading.line) if each.fact)
+            continue
+        for number in numbers[:_MOST_HEADER_LINES]:
+            for statement in _in_columns(lines, number) or _on_line(lines[number - 1], number):
+                yield statement._replace(fact=statement.fact or section_fact)
+
+
+def sections(note: Note, lines: Sequence[str]) -> Iterator[tuple[Heading | None, range]]:
+    """Each heading with the numbers of the lines below it. None stands for the header."""
+    headings = list(note.headings)
+    if headings and headings[0].level == 1 and not _fact_of(headings[0].text):
+        del headings[0]  # The title.
+    heading, first = None, 1
+    for following in headings:
+        yield heading, range(first, following.line)
+        heading, first = following, following.line + 1
+    yield heading, range(first, len(lines) + 1)
+
+
+def _on_line(line: str, number: int) -> Iterator[Statement]:
+    if not line.strip() or line.lstrip().startswith("# "):
+        return
+    match = _LABELLED.match(line)
+    fact = _fact_of(match[1]) if match else ""
+    if not match or not fact:
+        yield Statement("", line.strip(), number)
+        return
+    value, *others = _NEXT_LABEL.split(match[2], maxsplit=len(_LABELS))
+    yield Statement(fact, value.strip(" \t|"), number)
+    for other in others:
+        yield from _on_line(other, number)
+
+
+def _in_columns(lines: Sequence[str], number: int) -> list[Statement]:
+    """The facts of a table that has labels across its top, and their values in the row below."""
+    rows = lines[number - 1 : number + 2]
+    if len(rows) < 3 or not _TABLE_RULE.fullmatch(rows[1].strip()):
+        return []
+    statements = []
+    for label, value in zip(rows[0].split("|"), rows[2].split("|"), strict=False):
+        if fact := _fact_of(label):
+            statements.append(Statement(fact, value.strip(), number + 2))
+    # With one label, the table is of the usual kind, whose first row happens to be a fact.
+    return statements if len(statements) > 1 else []
+
+
+def _fact_of(label: str) -> str:
+    words = re.sub(r"[\W\d_]+", " ", label).lower().strip()
+    if fact := _FACT_OF_LABEL.get(words):
+        return fact
+    # In two languages, as in "状态 (Status)".
+    facts = {_FACT_OF_LABEL.get(word, "") for word in words.split()}
+    return facts.pop() if len(facts) == 1 else ""
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_as_text, value))
+    return value if isinstance(value, str) else ""

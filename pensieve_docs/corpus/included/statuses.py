@@ -1,0 +1,107 @@
+"""A document's word for its status, and which of our three statuses that means."""
+
+import re
+from typing import NamedTuple
+
+# In the order of a record's life.
+_WORDS = {
+    "draft": (
+        "draft", "proposed", "proposal", "pending", "in review", "under review", "review",
+        "last call", "on hold", "deferred", "stagnant", "under discussion", "in discussion", "wip",
+        "草案", "草稿", "提议", "已提议", "提案", "拟议", "待定", "待审",
+        "待评审", "待确认", "评审中", "讨论中",
+    ),
+    "active": (
+        "accepted", "approved", "active", "final", "living", "adopted", "decided", "agreed",
+        "implemented", "amended",
+        "已采纳", "采纳", "已接受", "接受", "已批准", "已通过", "已采用",
+        "已决定", "已确认", "已实施", "已生效", "生效",
+    ),
+    "archived": (
+        "superseded", "superceded", "replaced", "deprecated", "rejected", "declined", "withdrawn",
+        "obsolete", "obsoleted", "abandoned", "retired", "reverted", "archived",
+        "已废弃", "废弃", "已弃用", "已废止", "已作废", "已拒绝", "已否决",
+        "已撤回", "已撤销", "已取代", "已被取代",
+        "被取代", "已替代", "已被替代", "已被推翻", "已过时", "已归档",
+    ),
+}  # fmt: skip
+_STATUS_OF_WORD = {word: status for status, words in _WORDS.items() for word in words}
+_ANY_WORD = "|".join(sorted(_STATUS_OF_WORD, key=len, reverse=True))
+_WORD = re.compile(rf"(?:{_ANY_WORD})(?![a-z])", re.IGNORECASE)
+_CHOICES = re.compile(rf"({_ANY_WORD}) ?[|/] ?({_ANY_WORD})", re.IGNORECASE)
+_PARTLY = re.compile(
+    r"(?:partly|partially) (?:super[sc]eded|replaced|deprecated)|已?部分已?被?(?:取代|替代|废弃)?",
+    re.I,
+)
+_STRUCK_OUT = re.compile(r"~~[^~]*~~|- \[ \].*")
+_DECORATION = re.compile(r"(?::\w+:|\[x\]|<[^<>]*>|[\W\d_])*", re.IGNORECASE)
+_THEN = re.compile(r"→|->|=>")
+_BANNER = re.compile(
+    r"(?:!?(?:note|warning|caution|important|update|注意|警告)\W*)?"
+    r"(?:this (?:adr|decision|record|document)(?: record)? (?:is|was|has been)(?: now)?\W*"
+    r"|[本此该] ?(?:adr|决策|决定|文档|文|记录|方案)\W*)?",
+    re.IGNORECASE,
+)
+PARTIAL = re.compile(
+    r"\b(?:partly|partial(?:ly)?|in part|parts? of|sections?|portions?|only|except)\b"
+    r"|部分|仅|其余|中的|第.{1,6}[节条点]|§",
+    re.IGNORECASE,
+)
+
+
+class Status(NamedTuple):
+    meaning: str = ""  # Draft, active or archived. Empty if the word is none that we know.
+    word: str = ""
+
+    @property
+    def stage(self) -> int:
+        """Higher for a status that comes later in a record's life."""
+        return ["", *_WORDS].index(self.meaning)
+
+
+def read_status(typed: str) -> Status:
+    """The status that `typed` opens with. Of a history, as in "draft → accepted", the last."""
+    text = _STRUCK_OUT.sub("", typed)
+    if _is_unfilled(text):
+        return Status()
+    for step in reversed(_THEN.split(text)):
+        step = _undecorated(step)
+        if partly := _PARTLY.match(step):
+            return Status("active", partly[0])
+        if word := _WORD.match(step):
+            meaning = _STATUS_OF_WORD.get(word[0].lower(), "")
+            if meaning == "archived" and _is_limited(step[word.end() :]):
+                return Status("active", f"{word[0]} in part")
+            return Status(meaning, word[0])
+    text = _undecorated(text).strip("*_ ")
+    is_one_word = text.isalpha() and text.lower() not in ("tbd", "none", "todo")
+    return Status(word=text if is_one_word else "")
+
+
+def read_banner(line: str) -> Status:
+    """The status in a quotation such as "> This decision is deprecated", if it retires a record."""
+    if not line.startswith(">") or PARTIAL.search(line):
+        return Status()
+    text = _undecorated(line)
+    subject = _BANNER.match(text)
+    status = read_status(text[subject.end() :] if subject else text)
+    return status if status.meaning == "archived" else Status()
+
+
+def _is_unfilled(text: str) -> bool:
+    """Whether it is still the template's list of choices. "已采纳 / Accepted" is a translation."""
+    choices = _CHOICES.search(text)
+    if not choices:
+        return False
+    first, second = (_STATUS_OF_WORD.get(word.lower()) for word in choices.groups())
+    return first != second
+
+
+def _is_limited(rest: str) -> bool:
+    return bool(re.match(r"\W*(?:in part|partly|partially)", rest, re.IGNORECASE))
+
+
+def _undecorated(text: str) -> str:
+    """`text` from its first word on, past emoji, emphasis and a date."""
+    decoration = _DECORATION.match(text)
+    return text[decoration.end() :] if decoration else text

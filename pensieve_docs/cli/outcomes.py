@@ -1,36 +1,58 @@
-"""Printing what a writing tool did."""
+"""Printing a tool's reply."""
 
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from pensieve_docs.cli import output
-from pensieve_docs.doctor.formats.text import describe
 from pensieve_docs.text.escape import terminal_text
-from pensieve_docs.tools.plan import Outcome
+from pensieve_docs.tools.replies import PlainReply, Reply, notices_of
+
+if TYPE_CHECKING:
+    from pensieve_docs.tools.plan import Outcome
+
+_DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def report(outcome: Outcome[Any], data: dict[str, Any], text: str) -> None:
+def show(reply: Reply) -> None:
+    """Print the reply on stdout in the chosen format, and its notices on stderr."""
+    announce(reply)
+    if output.wants_json():
+        output.result(reply.as_json(), "")
+    else:
+        output.result(None, styled(reply))
+
+
+def announce(reply: Reply) -> None:
+    for notice in notices_of(reply):
+        output.notice(notice)
+    if getattr(reply, "dry_run", False):
+        output.notice("Dry run: nothing was changed.")
+
+
+def styled(reply: Reply) -> str:
+    """The reply's text for a terminal, with its diff in colour if it has one."""
+    text = reply.as_text()
+    diff = getattr(reply, "shown_diff", "").removesuffix("\n")
+    if not diff:
+        return terminal_text(text)
+    above, _, below = text.partition(diff)
+    return terminal_text(above) + coloured_diff(diff) + terminal_text(below)
+
+
+def coloured_diff(diff: str) -> str:
+    if not diff:
+        return ""
+    lines = terminal_text(diff.replace("\r\n", "\n").removesuffix("\r")).removesuffix("\n")
+    return "\n".join(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in lines.split("\n"))
+
+
+def report(outcome: "Outcome[Any]", data: dict[str, Any], text: str) -> None:
     """Print the tool's own `data` or `text`, with what every write has to say."""
     announce(outcome)
     output.result(outcome.as_json() | data, lambda: describe_outcome(outcome, text))
 
 
-def announce(outcome: Outcome[Any]) -> None:
-    for notice in outcome.notices:
-        output.notice(notice)
-    if outcome.dry_run:
-        output.notice("Dry run: nothing was changed.")
-
-
-def describe_outcome(outcome: Outcome[Any], text: str) -> str:
-    parts = [coloured_diff(outcome.diff()) if outcome.dry_run else "", terminal_text(text)]
-    if outcome.caused:
-        parts += ["This change causes these findings:", describe(outcome.caused)]
-    return "\n".join(filter(None, parts))
-
-
-def coloured_diff(diff: str) -> str:
-    colours = {"+": "green", "-": "red", "@": "cyan"}
-    lines = terminal_text(diff.replace("\r\n", "\n")).removesuffix("\n").split("\n") if diff else []
-    return "\n".join(click.style(line, fg=colours.get(line[:1])) for line in lines)
+def describe_outcome(outcome: "Outcome[Any]", text: str) -> str:
+    return styled(replace(outcome, result=PlainReply({}, text)))

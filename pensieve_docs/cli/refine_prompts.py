@@ -1,39 +1,37 @@
-"""Running refine's verdicts, and asking a person at a terminal for them."""
+"""Asking a person at a terminal for refine's verdicts."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import click
-import msgspec
 
 from pensieve_docs.cli import options, outcomes, output
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools import lookup, refine
-from pensieve_docs.tools.apply import Tool, apply
-from pensieve_docs.tools.plan import Plan
 
 _VERDICTS = ("promote", "keep", "merge", "move", "archive", "delete", "skip", "quit")
-_PREVIEW_LINES = 30
+_PREVIEW_LINES = 30  # With the prompt, about one screen.
 
 
-def run(verdict: str, tool: Tool[list[refine.Refined]], dry_run: bool) -> list[refine.Refined]:
-    outcome = apply(options.project(), f"refine {verdict}", tool, dry_run=dry_run)
-    text = "\n".join(each.as_text() for each in outcome.result)
-    outcomes.report(outcome, {"written": msgspec.to_builtins(outcome.result)}, text)
+def run(action: refine.Action, keys: Sequence[str], **arguments: Any) -> refine.RefinedNotes:
+    outcome = refine.run(options.project(), action, keys, **arguments)
+    outcomes.show(outcome)
     return outcome.result
 
 
-def delete(keys: Sequence[str], *, yes: bool, dry_run: bool) -> None:
-    confirmed = yes or dry_run
-    if not confirmed and sys.stdin.isatty():
-        # Asked before the lock is taken, so that other writers do not wait for the answer.
-        doomed = refine.delete(Corpus.load(options.project()), keys, confirmed=True).result
-        output.notice(refine.consequences(doomed))
-        if not (confirmed := click.confirm("Delete?", err=True)):
-            raise PensieveError("Nothing was deleted.", "`refine archive` keeps the links working.")
-    run("delete", lambda corpus: refine.delete(corpus, keys, confirmed=confirmed), dry_run)
+def confirm_deletion(keys: Sequence[str]) -> None:
+    """Ask before the lock is taken, so that other writers do not wait for the answer."""
+    doomed = refine.delete(Corpus.load(options.project()), keys, confirmed=True).result
+    gentler = "`refine archive` and `refine merge` keep the links working."
+    if not sys.stdin.isatty():
+        cause = f"Deleting needs confirming. {refine.consequences(doomed)}"
+        raise PensieveError(cause, f"Add --yes to go ahead. {gentler}")
+    output.notice(refine.consequences(doomed))
+    if not click.confirm("Delete?", err=True):
+        raise PensieveError("Nothing was deleted.", gentler)
 
 
 def walk(*, everything: bool, dry_run: bool) -> None:
@@ -45,44 +43,43 @@ def walk(*, everything: bool, dry_run: bool) -> None:
         if corpus.tree.locate(item.path) is None:
             continue
         click.secho(terminal_text(f"\n[{number}/{len(queue.items)}] {item.as_text()}"), bold=True)
-        lines = corpus.body(lookup.find_file(corpus, item.path)).strip().split("\n")
-        more = [f"... the rest is in {item.path}"] if len(lines) > _PREVIEW_LINES else []
-        click.echo(terminal_text("\n".join(["", *lines[:_PREVIEW_LINES], *more, ""])))
+        _preview(corpus, item.path)
         if not _settle(item, dry_run):
             return
+
+
+def _preview(corpus: Corpus, path: str) -> None:
+    lines = corpus.body(lookup.find_file(corpus, path)).strip().split("\n")
+    if len(lines) > _PREVIEW_LINES:
+        lines[_PREVIEW_LINES:] = [f"... the rest is in {path}"]
+    click.echo(terminal_text("\n".join(["", *lines, ""])))
 
 
 def _settle(item: refine.Item, dry_run: bool) -> bool:
     """Ask until a verdict has been carried out. False ends the walk."""
     path = item.path
+    choices = click.Choice(_VERDICTS, case_sensitive=False)
     while True:
-        verdict = click.prompt(
-            "Verdict", "skip", type=click.Choice(_VERDICTS, case_sensitive=False)
-        )
+        verdict = click.prompt("Verdict", "skip", type=choices)
+        if verdict in ("skip", "quit"):
+            return bool(verdict == "skip")
         try:
-            if verdict == "delete":
-                delete([path], yes=False, dry_run=dry_run)
-            elif verdict not in ("skip", "quit"):
-                done = run(verdict, _tool(verdict, path, item), dry_run)
-                if verdict == "move" and not dry_run:  # In its new place, it still needs a verdict.
-                    path = done[0].path
-                    continue
+            if verdict == "delete" and not dry_run:
+                confirm_deletion([path])
+            into = _ask_destination(verdict, item)
+            done = run(verdict, [path], into=into, yes=True, dry_run=dry_run)
         except PensieveError as error:
             output.error(error)
-        else:
-            return bool(verdict != "quit")
+            continue
+        if verdict != "move" or dry_run:
+            return True
+        path = done.written[0].path  # In its new place, it still needs a verdict.
 
 
-def _tool(verdict: str, path: str, item: refine.Item) -> Tool[list[refine.Refined]]:
-    if verdict == "merge":
-        into = click.prompt("Into", item.duplicates[0].key if item.duplicates else None)
-        return lambda corpus: refine.merge(corpus, [path], into)
+def _ask_destination(verdict: str, item: refine.Item) -> str:
     if verdict == "move":
-        new = click.prompt("New key, name or layer")
-        return lambda corpus: refine.move(corpus, path, new)
-    plans: dict[str, Callable[[Corpus, list[str]], Plan[list[refine.Refined]]]] = {
-        "promote": refine.promote,
-        "keep": refine.keep,
-        "archive": refine.archive,
-    }
-    return lambda corpus: plans[verdict](corpus, [path])
+        return str(click.prompt("New key, name or layer"))
+    if verdict == "merge":
+        likeliest = item.duplicates[0].key if item.duplicates else None
+        return str(click.prompt("Into", likeliest))
+    return ""

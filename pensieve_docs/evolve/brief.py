@@ -26,6 +26,10 @@ class Brief:
     tasks: Sequence[Progress]  # The latest first.
     notes: dict[str, list[str]]  # By task id, the keys of the notes written since it started.
     text: str  # Markdown. Empty if there is nothing to resume.
+    notices: Sequence[str] = ()  # Why a task or a step may be missing.
+
+    def as_text(self) -> str:
+        return self.text.rstrip() or "There is no task to resume."
 
     def as_json(self) -> dict[str, Any]:
         tasks = [msgspec.to_builtins(task) | {"notes": self.notes[task.id]} for task in self.tasks]
@@ -40,13 +44,13 @@ def resume(id: str | None = None, *, project: ProjectLike = None) -> Brief:
         with suppress(OSError, PensieveError):  # One that came with a clone is not ours.
             if (journal.project.state_root / BRIEF_FILE).exists():
                 journal.project.state_path(BRIEF_FILE).unlink()
-        return Brief([], {}, "")
+        return Brief([], {}, "", journal.warnings())
     history = store.history(journal.project)
     notes = {task.id: _notes_in(journal.project, writes_since(task, history)) for task in tasks}
     text = credentials.mask(_render(journal.project, tasks, notes))
     with suppress(OSError, PensieveError):  # The file is only a copy of what is returned.
         disk.replace(journal.project.state_path(BRIEF_FILE), [text.encode()])
-    return Brief(tasks, notes, text)
+    return Brief(tasks, notes, text, journal.warnings())
 
 
 def writes_since(task: Progress, history: History) -> list[Transaction]:

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from pensieve_docs.evolve.buffer import Item, Statistics
 from pensieve_docs.evolve.records import Progress
+from pensieve_docs.text.lists import and_more
+from pensieve_docs.tools.replies import MOST_LINES
 
 if TYPE_CHECKING:
     from pensieve_docs.evolve.pattern_miner import Pattern, Patterns
@@ -90,5 +92,7 @@ def preview(value: object, length: int) -> str:
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in (header, *rows))
+    shown = [header, *rows[:MOST_LINES]]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
+    return "\n".join([*lines, *and_more(len(rows) - MOST_LINES)])

@@ -146,6 +146,10 @@ class Journal:
             tasks += [task for task in saved if task and task.id not in runs]
         return sorted(tasks, key=lambda task: task.updated, reverse=True)
 
+    def warnings(self) -> list[str]:
+        """Why `unfinished` may lack a task or a step, if it may."""
+        return store.left_behind(self.project)
+
     def runs(self) -> list[Run]:
         """The summaries of finished tasks, oldest first."""
         return [each.read(Run) for each in store.records(self.project, STREAM) if each.ends_run]
@@ -257,7 +261,7 @@ def _require_type(progress: Progress, type_: str) -> None:
     if progress.type != type_:
         raise PensieveError(
             f"`{progress.id}` is an unfinished task of the type `{progress.type}`.",
-            "Choose another id, or give --fresh to discard that task's progress.",
+            "Choose another id, or give the option `fresh` to discard that task's progress.",
         )
 
 

@@ -1,19 +1,42 @@
 """A pattern as a draft pipeline, based on a knowledge note that holds the evidence."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
+
+import msgspec
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import display, templates
 from pensieve_docs.evolve.journal import begin_command
-from pensieve_docs.evolve.pattern_miner import Pattern, patterns
+from pensieve_docs.evolve.pattern_miner import Pattern, Patterns, patterns
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.tools import note_names, self_improve
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome
 from pensieve_docs.tools.self_improve import Captured
+from pensieve_docs.tools.self_improve.capture import Written
 
 
-def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) -> Outcome[Captured]:
+@dataclass(frozen=True)
+class Proposed:
+    found: Patterns
+    captured: Captured
+
+    @property
+    def written(self) -> Sequence[Written]:
+        return self.captured.written
+
+    def as_json(self) -> dict[str, Any]:
+        return {**msgspec.to_builtins(self.found), **self.captured.as_json()}
+
+    def as_text(self) -> str:
+        keys = " ".join(note.key for note in self.written)
+        return f"{self.captured.as_text()}\nReview both, then run: pensieve refine promote {keys}"
+
+
+def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) -> Outcome[Proposed]:
     """Write both notes to short-term. They are new notes, so no existing pipeline is changed."""
     found = patterns(type, project=project)
     remedy = "Journal more runs with `pensieve task`, and give each step the same name every time."
@@ -23,7 +46,8 @@ def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) ->
     if not pattern.best_practice:
         raise PensieveError(pattern.best_practice_evidence, remedy)
     tool = partial(self_improve.plan, request=_request(pattern))
-    return apply(project_of(project), "patterns --propose", tool, dry_run=dry_run)
+    outcome: Outcome[Any] = apply(project_of(project), "patterns --propose", tool, dry_run=dry_run)
+    return replace(outcome, result=Proposed(found, outcome.result))
 
 
 def _request(pattern: Pattern) -> list[dict[str, object]]:

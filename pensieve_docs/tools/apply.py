@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Generic, NamedTuple
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
@@ -11,7 +12,7 @@ from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.store.change import Change
-from pensieve_docs.tools import state_file
+from pensieve_docs.tools import read_only, state_file
 from pensieve_docs.tools.plan import Outcome, Plan, RefusedError, Result
 
 Tool = Callable[[Corpus], Plan[Result]]
@@ -24,29 +25,33 @@ def apply(
     if not creates:
         project.require_folder()
     if dry_run:
-        return replace(_prepare(Corpus.load(project), tool)[0], dry_run=True)
+        return replace(_prepare(Corpus.load(project), tool).outcome, dry_run=True)
     if not project.data_root.exists():
         _prepare(Corpus.load(project), tool)  # Refuse before taking the lock creates the folder.
     with store.writer(project) as writer:
         # Reading under the lock is what keeps concurrent edits of one note from being lost.
-        outcome, report = _prepare(Corpus.load(project), tool)
-        notices = list(writer.notices)
-        if report is None:
-            return replace(outcome, notices=notices)
-        transaction = writer.commit(name, outcome.changes)
-        try:
-            state_files.GRAPH.write(report)
-        except (OSError, PensieveError) as error:
-            notices.append(f"The change was made, but the graph file was not refreshed: {error}")
-        return replace(outcome, transaction=transaction, notices=notices)
+        plan, outcome, report = _prepare(Corpus.load(project), tool)
+        if outcome.changes:
+            outcome = replace(outcome, transaction=writer.commit(name, outcome.changes))
+            writer.notices += _refresh_graph_file(report)
+    return replace(outcome, notices=[*writer.notices, *plan.notices])
 
 
-def _prepare(before: Corpus, tool: Tool[Result]) -> tuple[Outcome[Result], Report | None]:
-    """The changes that the tool plans and, if there are any, the report on their result."""
+class _Prepared(NamedTuple, Generic[Result]):
+    plan: Plan[Result]
+    outcome: Outcome[Result]
+    report: Report | None  # On the notes as they will be. None if the plan changes nothing.
+
+
+def _prepare(before: Corpus, tool: Tool[Result]) -> _Prepared[Result]:
+    """Run the tool and judge its plan. Raises if the plan may not be carried out."""
     plan = tool(before)
     files = dict(plan.files)
-    if not plan.refresh_state and not _changes(before, plan, files):
-        return Outcome(plan.result), None
+    planned = _changes(before, plan, files)
+    if not planned and not plan.refresh_state:
+        return _Prepared(plan, Outcome(plan.result, notices=plan.notices), None)
+    read_only.refuse_rewrites(before, planned)
+
     after = before.with_changes(files)
     if plan.moved_keys and (followed := baseline.after_moves(before, after, plan.moved_keys)):
         files[before.path(baseline.FILE_NAME)] = followed
@@ -57,8 +62,10 @@ def _prepare(before: Corpus, tool: Tool[Result]) -> tuple[Outcome[Result], Repor
     blocking = [finding for finding in caused if finding.severity == Severity.MUST_FIX]
     if blocking and not plan.may_break:
         raise RefusedError(blocking)
+
     changes = _changes(before, plan, files | state_file.refreshed(after, report.state))
-    return Outcome(plan.result, changes, caused=caused), report if changes else None
+    outcome = Outcome(plan.result, changes, caused=caused, notices=plan.notices)
+    return _Prepared(plan, outcome, report)
 
 
 def _changes(before: Corpus, plan: Plan[Result], files: dict[str, bytes | None]) -> list[Change]:
@@ -66,9 +73,10 @@ def _changes(before: Corpus, plan: Plan[Result], files: dict[str, bytes | None])
     origins = {new: old for old, new in plan.moved_files.items()}
     changes = []
     for path, content in files.items():
-        # The bytes that the plan was made from, so that the store notices an edit made since.
+        current: bytes | None
         if path in notes:
-            current: bytes | None = before.data(notes[path])
+            # The bytes that the plan was made from, so that the store notices an edit made since.
+            current = before.data(notes[path])
         else:
             current = before.tree.read(path, SCHEMA.limits.attachment_bytes)
         if current != content:
@@ -77,16 +85,10 @@ def _changes(before: Corpus, plan: Plan[Result], files: dict[str, bytes | None])
 
 
 def _caused(before: Corpus, after: Report, plan: Plan[Result]) -> list[Finding]:
-    """The findings above INFO that the change adds."""
-    # Examining the old corpus as well is only worth its time if there is something to explain.
-    suspects = [
-        finding
-        for finding in after.open
-        if finding.severity == Severity.MUST_FIX
-        or (finding.severity != Severity.INFO and (plan.may_break or finding.path in plan.files))
-    ]
+    """The findings that the change adds, of those that its author should hear of."""
+    suspects = [finding for finding in after.open if _concerns(plan, finding)]
     if not suspects:
-        return []
+        return []  # The usual case, which spares examining the old corpus as well.
     older = Counter(
         (baseline.follow(finding.identity, plan.moved_keys), finding.severity)
         for finding in findings_in_files(before)
@@ -97,3 +99,21 @@ def _caused(before: Corpus, after: Report, plan: Plan[Result]) -> list[Finding]:
         if older[finding.identity, finding.severity] < 0:
             caused.append(finding)
     return caused
+
+
+def _concerns(plan: Plan[Result], finding: Finding) -> bool:
+    if finding.code.startswith("GUARD-"):
+        return False  # The code is at fault. The knowledge is sound, so it may be written.
+    if finding.severity == Severity.SHOULD_FIX:
+        return plan.may_break or finding.path in plan.files
+    return finding.severity == Severity.MUST_FIX
+
+
+def _refresh_graph_file(report: Report | None) -> list[str]:
+    """Returns a notice if that fails: the change itself has been made."""
+    try:
+        if report:
+            state_files.GRAPH.write(report)
+    except (OSError, PensieveError) as error:
+        return [f"The change was made, but the graph file was not refreshed: {error}"]
+    return []

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import note_edits
+from pensieve_docs.tools import note_edits, read_only
 
 
 def find_file(corpus: Corpus, target: str) -> Note:
@@ -21,7 +21,7 @@ def find_file(corpus: Corpus, target: str) -> Note:
 
 
 def find_editable(corpus: Corpus, target: str) -> Note:
-    return note_edits.readable(find_file(corpus, target))
+    return note_edits.readable(read_only.require_own(find_file(corpus, target)))
 
 
 def find_all(corpus: Corpus, targets: Iterable[str]) -> list[Note]:

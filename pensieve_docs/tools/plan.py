@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from pensieve_docs.doctor import Finding
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store.change import Change
+from pensieve_docs.tools.replies import Reply, first_lines
 
 Result = TypeVar("Result")
 
@@ -21,21 +23,29 @@ class Plan(Generic[Result]):
     moved_keys: Mapping[str, str] = field(default_factory=dict)  # Findings follow their notes.
     may_break: bool = False  # Go ahead even if the change adds a MUST_FIX finding.
     refresh_state: bool = False  # Regenerate state.md even if no other file changes.
+    notices: Sequence[str] = ()  # What the user has left to do.
 
 
 @dataclass(frozen=True)
 class Outcome(Generic[Result]):
+    """A tool's result, with what every write has to say. It is itself a `Reply`."""
+
     result: Result
     changes: Sequence[Change] = ()
     transaction: str | None = None  # None after a dry run, or when nothing needed to change.
     dry_run: bool = False
-    caused: Sequence[Finding] = ()
-    notices: Sequence[str] = ()
+    caused: Sequence[Finding] = ()  # The findings that the change adds.
+    notices: Sequence[str] = ()  # In neither rendering: a front shows them beside the result.
 
     def diff(self) -> str:
         from pensieve_docs.store.diff import unified_diff
 
         return unified_diff(self.changes)
+
+    @cached_property
+    def shown_diff(self) -> str:
+        """The diff of a dry run, and else nothing."""
+        return self.diff() if self.dry_run else ""
 
     def as_json(self) -> dict[str, Any]:
         data = {
@@ -43,18 +53,35 @@ class Outcome(Generic[Result]):
             "changed": [change.path for change in self.changes],
             "findings": msgspec.to_builtins(self.caused),
         }
-        return data | {"dry_run": True, "diff": self.diff()} if self.dry_run else data
+        if self.dry_run:
+            data |= {"dry_run": True, "diff": self.shown_diff}
+        if isinstance(self.result, Reply):
+            data |= self.result.as_json()
+        return data
+
+    def as_text(self) -> str:
+        parts = [self.shown_diff.removesuffix("\n")]
+        if isinstance(self.result, Reply):
+            parts.append(self.result.as_text())
+        if self.caused:
+            parts += ["This change causes these findings:", _described(self.caused)]
+        return "\n".join(part for part in parts if part)
 
 
 class RefusedError(PensieveError):
     """The change would add MUST_FIX findings, so none of it was made."""
 
     def __init__(self, findings: Sequence[Finding]) -> None:
-        super().__init__(
-            f"Nothing was written: the change would add {len(findings)} MUST_FIX finding(s).",
-            "\n".join(f"{f.path}:{f.line}: {f.code} {f.message}\n    {f.fix}" for f in findings),
-        )
+        cause = f"Nothing was written: the change would add {len(findings)} MUST_FIX finding(s)."
+        super().__init__(cause, _described(findings))
         self.findings = findings
 
     def as_json(self) -> dict[str, object]:
         return super().as_json() | {"findings": msgspec.to_builtins(self.findings)}
+
+
+def _described(findings: Sequence[Finding]) -> str:
+    described = (
+        f"{each.path}:{each.line}: {each.severity} {each.code} {each.message}\n    {each.fix}" for each in findings
+    )
+    return "\n".join(first_lines(list(described)))

@@ -1,7 +1,8 @@
 """wal recover: settle an interrupted write, and put aside any damage in the log."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Project
@@ -9,19 +10,29 @@ from pensieve_docs.store import recovery
 from pensieve_docs.store.diff import unified_diff
 
 
-class Recovered(NamedTuple):
-    notices: Sequence[str] = ()
-    diff: str | None = None  # Of a dry run.
+@dataclass(frozen=True)
+class Recovered:
+    report: Sequence[str] = ()  # What was done, or would be, file by file.
+    dry_run: bool = False
+    shown_diff: str = ""
 
     def as_json(self) -> dict[str, Any]:
-        data = {"notices": self.notices}
-        return data if self.diff is None else {**data, "dry_run": True, "diff": self.diff}
+        data: dict[str, Any] = {"notices": list(self.report)}
+        if self.dry_run:
+            data |= {"dry_run": True, "diff": self.shown_diff}
+        return data
+
+    def as_text(self) -> str:
+        if self.dry_run:
+            changes = self.shown_diff.removesuffix("\n") or "Recovery would change no file."
+            return "\n".join([changes, *self.report])
+        return "\n".join(self.report) or "Nothing needed recovery."
 
 
 def recover(project: Project, *, dry_run: bool = False) -> Recovered:
     project.require_folder()
     if dry_run:
-        return Recovered(diff=unified_diff(recovery.preview(project)))
+        return Recovered(dry_run=True, shown_diff=unified_diff(recovery.preview(project)))
     with store.writer(project) as writer:
         writer.repair()
     return Recovered(writer.notices)

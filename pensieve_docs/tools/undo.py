@@ -32,6 +32,14 @@ class Conflict(NamedTuple):
 class Undone:
     transaction: store.Transaction
     conflicts: Sequence[Conflict]
+    steps: Sequence[Step] = ()
+    dry_run: bool = False
+
+    def as_text(self) -> str:
+        verb = "Would undo" if self.dry_run else "Undid"
+        files = [f"  {step.as_change().action} {step.path}" for step in self.steps]
+        heading = f"{verb} {self.transaction.id} ({self.transaction.tool})."
+        return "\n".join([heading, *files, *map(str, self.conflicts)])
 
     def as_json(self) -> dict[str, Any]:
         conflicts = [conflict._asdict() for conflict in self.conflicts]
@@ -44,7 +52,7 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
     if dry_run:
         transaction = _choose(project, store.history(project), id_)
         steps, blocked = _sort_steps(project, transaction)
-        undone = Undone(transaction, [Conflict(step.path, None) for step in blocked])
+        undone = Undone(transaction, [Conflict(step.path, None) for step in blocked], steps, True)
         return Outcome(undone, [step.as_change() for step in steps], dry_run=True)
 
     with store.writer(project) as writer:
@@ -72,7 +80,7 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
         new_id = writer.revert("undo", transaction, steps)
         notices = [*writer.notices, *_conclude(report)]
     changes = [step.as_change() for step in steps]
-    return Outcome(Undone(transaction, conflicts), changes, new_id, notices=notices)
+    return Outcome(Undone(transaction, conflicts, steps), changes, new_id, notices=notices)
 
 
 def _choose(project: Project, history: store.History, id_: str | None) -> store.Transaction:

@@ -4,9 +4,9 @@ import click
 import msgspec
 
 from pensieve_docs import store
-from pensieve_docs.cli import inputs, options, output
+from pensieve_docs.cli import inputs, options, outcomes
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import display, values
+from pensieve_docs.evolve import buffer_actions, values
 from pensieve_docs.evolve.buffer import Buffer, parse_ttl
 from pensieve_docs.text.escape import terminal_text
 
@@ -46,8 +46,8 @@ def set_(key: str, value: str, ttl: str, expect: int | None) -> None:
     """
     if value == "-":
         value = inputs.read(None, "Pipe the value in, or give it as an argument.").text
-    item = _buffer().set(key, values.decode(value, "value"), ttl=parse_ttl(ttl), expect=expect)
-    output.result(msgspec.to_builtins(item), f"Set {item.key}: version {item.version}.")
+    decoded = values.decode(value, "value")
+    outcomes.show(buffer_actions.set_(options.project(), key, decoded, ttl=ttl, expect=expect))
 
 
 @command.command()
@@ -60,12 +60,7 @@ def get(key: str) -> None:
     Examples:
       pensieve buffer get plan
     """
-    item = _buffer().item(key)
-    if not item:
-        raise PensieveError(
-            f"There is no key `{key}`, or it expired.", "See `pensieve buffer list`."
-        )
-    output.result(msgspec.to_builtins(item), json.dumps(item.value, ensure_ascii=False))
+    outcomes.show(buffer_actions.get(options.project(), key))
 
 
 @command.command()
@@ -79,9 +74,7 @@ def delete(key: str, expect: int | None) -> None:
     Examples:
       pensieve buffer delete plan --expect 2
     """
-    deleted = _buffer().delete(key, expect=expect)
-    said = f"Deleted {key}." if deleted else f"There was no key {key}."
-    output.result({"key": key, "deleted": deleted}, terminal_text(said))
+    outcomes.show(buffer_actions.delete(options.project(), key, expect=expect))
 
 
 @command.command("list")
@@ -94,8 +87,7 @@ def list_(prefix: str) -> None:
     Examples:
       pensieve buffer list plan
     """
-    items = _buffer().items(prefix)
-    output.result({"items": msgspec.to_builtins(items)}, terminal_text(display.items(items)))
+    outcomes.show(buffer_actions.list_(options.project(), prefix))
 
 
 @command.command()
@@ -107,8 +99,7 @@ def cleanup() -> None:
     Examples:
       pensieve buffer cleanup
     """
-    removed = _buffer().cleanup()
-    output.result({"removed": removed}, f"Removed {removed} expired key(s).")
+    outcomes.show(buffer_actions.cleanup(options.project()))
 
 
 @command.command()
@@ -120,12 +111,4 @@ def stats() -> None:
     Examples:
       pensieve buffer stats
     """
-    statistics = _buffer().stats()
-    output.result(msgspec.to_builtins(statistics), display.statistics(statistics))
-
-
-def _buffer() -> Buffer:
-    project = options.project()
-    for notice in store.left_behind(project):
-        output.notice(notice)
-    return Buffer(project)
+    outcomes.show(buffer_actions.stats(options.project()))

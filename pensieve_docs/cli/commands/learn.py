@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from pensieve_docs import evolve
-from pensieve_docs.cli import options, output
+from pensieve_docs.cli import options, outcomes
 from pensieve_docs.cli.options import Command
 from pensieve_docs.evolve.learnings.kinds import KINDS
 from pensieve_docs.text.escape import terminal_text
@@ -88,14 +88,9 @@ def list_(kind: str | None) -> None:
     Examples:
       pensieve learn list --kind error
     """
-    from pensieve_docs.evolve import display
+    from pensieve_docs.evolve import learn_actions
 
-    entries = [e for e in evolve.entries(project=options.project()) if kind in (None, e.kind)]
-    rows = [(entry.key, str(entry.count), entry.promoted_to or "") for entry in entries]
-    table = (
-        display.table(("KEY", "COUNT", "PROMOTED TO"), rows) if rows else "There are no entries."
-    )
-    output.result({"entries": msgspec.to_builtins(entries)}, terminal_text(table))
+    outcomes.show(learn_actions.list_(options.project(), kind))
 
 
 @command.command()
@@ -109,14 +104,8 @@ def promote(entry: str, dry_run: bool) -> None:
     Examples:
       pensieve learn promote "Port in use"
     """
-    from pensieve_docs.cli import outcomes
-
-    outcome = evolve.promote(entry, project=options.project(), dry_run=dry_run)
-    outcomes.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+    outcomes.show(evolve.promote(entry, project=options.project(), dry_run=dry_run))
 
 
 def _add(kind: str, title: str, fields: dict[str, str], dry_run: bool) -> None:
-    from pensieve_docs.cli import outcomes
-
-    outcome = evolve.learn(kind, title, fields, project=options.project(), dry_run=dry_run)
-    outcomes.report(outcome, msgspec.to_builtins(outcome.result), outcome.result.as_text())
+    outcomes.show(evolve.learn(kind, title, fields, project=options.project(), dry_run=dry_run))

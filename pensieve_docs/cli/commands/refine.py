@@ -3,7 +3,7 @@ from collections.abc import Callable
 
 import click
 
-from pensieve_docs.cli import options, output, refine_prompts
+from pensieve_docs.cli import options, outcomes, output, refine_prompts
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools import refine
@@ -50,8 +50,7 @@ def list_(everything: bool) -> None:
     Examples:
       pensieve refine list --all
     """
-    queue = refine.queue(Corpus.load(options.project()), everything=everything)
-    output.result(queue.as_json(), lambda: terminal_text(queue.as_text()))
+    outcomes.show(refine.queue(Corpus.load(options.project()), everything=everything))
 
 
 @command.command(hidden=True)
@@ -76,7 +75,7 @@ def promote(keys: tuple[str, ...], dry_run: bool) -> None:
     Examples:
       pensieve refine promote knowledge/auth
     """
-    refine_prompts.run("promote", lambda corpus: refine.promote(corpus, keys), dry_run)
+    refine_prompts.run("promote", keys, dry_run=dry_run)
 
 
 @_writes
@@ -94,7 +93,7 @@ def merge(
       pensieve refine merge knowledge/login knowledge/logout --into knowledge/auth
     """
     refine_prompts.run(
-        "merge", lambda c: refine.merge(c, keys, into, title=title, related=related), dry_run
+        "merge", keys, into=into, title=title, related=related, dry_run=dry_run
     )
 
 
@@ -108,7 +107,7 @@ def move(key: str, new: str, dry_run: bool) -> None:
     Examples:
       pensieve refine move knowledge/auth knowledge/security/auth
     """
-    refine_prompts.run("move", lambda corpus: refine.move(corpus, key, new), dry_run)
+    refine_prompts.run("move", [key], into=new, dry_run=dry_run)
 
 
 @_writes
@@ -121,7 +120,7 @@ def keep(keys: tuple[str, ...], days: int | None, dry_run: bool) -> None:
     Examples:
       pensieve refine keep knowledge/auth --days 30
     """
-    refine_prompts.run("keep", lambda corpus: refine.keep(corpus, keys, days=days), dry_run)
+    refine_prompts.run("keep", keys, days=days, dry_run=dry_run)
 
 
 @_writes
@@ -133,7 +132,7 @@ def archive(keys: tuple[str, ...], dry_run: bool) -> None:
     Examples:
       pensieve refine archive knowledge/auth
     """
-    refine_prompts.run("archive", lambda corpus: refine.archive(corpus, keys), dry_run)
+    refine_prompts.run("archive", keys, dry_run=dry_run)
 
 
 @_writes
@@ -147,4 +146,6 @@ def delete(keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
       pensieve refine delete knowledge/auth --dry-run
       pensieve refine delete knowledge/auth --yes
     """
-    refine_prompts.delete(keys, yes=yes, dry_run=dry_run)
+    if not yes and not dry_run:
+        refine_prompts.confirm_deletion(keys)
+    refine_prompts.run("delete", keys, yes=True, dry_run=dry_run)

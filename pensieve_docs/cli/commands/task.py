@@ -1,14 +1,16 @@
 import shlex
-from collections.abc import Iterator
+from collections.abc import Callable
 from contextlib import contextmanager
 
 import click
 import msgspec
 
 from pensieve_docs import store
-from pensieve_docs.cli import options, output
-from pensieve_docs.evolve import brief, display, values
+from pensieve_docs.cli import options, outcomes, output
+from pensieve_docs.evolve import task_actions, values
+from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve.journal import Journal
+from pensieve_docs.tools.replies import Reply
 from pensieve_docs.text.escape import terminal_text
 
 _id = click.argument("id_", metavar="ID")
@@ -41,18 +43,8 @@ def begin(id_: str, type_: str, goal: str, metadata: str, fresh: bool) -> None:
     Examples:
       pensieve task begin fix-login --type bugfix --goal "Stop the redirect loop"
     """
-    with _journal() as journal:
-        details = values.decode(metadata, "metadata")
-        task, resumed = journal.begin(id_, type_, goal=goal, metadata=details, fresh=fresh)
-    output.result(
-        msgspec.to_builtins(task) | {"resumed": resumed},
-        lambda: (
-            f"Resumed {task.id}; --fresh starts over instead.\n\n"
-            + brief.resume(task.id, project=journal.project).text.rstrip()
-            if resumed
-            else f"Began {task.id} ({task.type})."
-        ),
-    )
+    details = values.decode(metadata, "metadata")
+    _run(task_actions.begin, id_, type_, goal=goal, metadata=details, fresh=fresh)
 
 
 @command.command()
@@ -68,10 +60,7 @@ def log(id_: str, step: str, data: str, issues: tuple[str, ...]) -> None:
     Examples:
       pensieve task log fix-login reproduce --issue "It fails only in Safari"
     """
-    with _journal() as journal:
-        entry = journal.log(id_, step, values.decode(data, "data"), issues=issues)
-    logged = {"id": id_, "step": entry.name, "data": entry.data, "issues": entry.issues}
-    output.result(logged, f"Logged {entry.name}.")
+    _run(task_actions.log, id_, step, values.decode(data, "data"), issues)
 
 
 @command.command()
@@ -84,9 +73,7 @@ def commit(id_: str) -> None:
     Examples:
       pensieve task commit fix-login
     """
-    with _journal() as journal:
-        task = journal.commit(id_)
-    output.result(msgspec.to_builtins(task), f"Committed {task.id}.")
+    _run(task_actions.commit, id_)
 
 
 @command.command()
@@ -100,10 +87,7 @@ def abort(id_: str, error: str) -> None:
     Examples:
       pensieve task abort fix-login --error "Cannot reproduce it"
     """
-    with _journal() as journal:
-        task = journal.abort(id_, error)
-    kept = f"`pensieve task resume {shlex.quote(task.id)}` shows the state that is kept."
-    output.result(msgspec.to_builtins(task), f"Aborted {task.id}. {kept}")
+    _run(task_actions.abort, id_, error)
 
 
 @command.command("list")
@@ -116,10 +100,7 @@ def list_(failed: bool) -> None:
     Examples:
       pensieve task list --all
     """
-    with _journal() as journal:
-        tasks = journal.unfinished(failed=failed)
-        journal.notices += store.left_behind(journal.project)
-    output.result({"tasks": msgspec.to_builtins(tasks)}, terminal_text(display.tasks(tasks)))
+    _run(task_actions.list_, failed=failed)
 
 
 @command.command()
@@ -135,19 +116,14 @@ def resume(id_: str | None) -> None:
       pensieve task resume
       pensieve task resume fix-login
     """
-    with _journal() as journal:
-        journal.notices += store.left_behind(journal.project)
-        found = brief.resume(id_, project=journal.project)
-        if not found.tasks and (failed := journal.unfinished(failed=True)):
-            found = brief.resume(failed[0].id, project=journal.project)
-    output.result(found.as_json(), found.text.rstrip() or "There is no task to resume.")
+    _run(task_actions.resume, id_)
 
 
-@contextmanager
-def _journal() -> Iterator[Journal]:
+def _run(action: Callable[..., Reply], *arguments: object, **keywords: object) -> None:
     journal = Journal(options.project())
     try:
-        yield journal
-    finally:
-        for notice in journal.notices:
+        outcomes.show(action(journal, *arguments, **keywords))
+    except PensieveError:
+        for notice in journal.notices:  # What recovery did stands, although the action is refused.
             output.notice(notice)
+        raise

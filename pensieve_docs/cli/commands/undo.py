@@ -19,12 +19,4 @@ def command(transaction: str | None, dry_run: bool) -> None:
       pensieve undo                      the last change; repeat to go further back
       pensieve undo 3f9a --dry-run       what undoing this one would do
     """
-    outcome = undo(options.project(), transaction, dry_run=dry_run)
-    undone = outcome.result
-    verb = "Would undo" if dry_run else "Undid"
-    lines = [
-        f"{verb} {undone.transaction.id} ({undone.transaction.tool}).",
-        *(f"  {change.action} {change.path}" for change in outcome.changes),
-        *map(str, undone.conflicts),
-    ]
-    outcomes.report(outcome, undone.as_json(), "\n".join(lines))
+    outcomes.show(undo(options.project(), transaction, dry_run=dry_run))

@@ -71,13 +71,7 @@ def recover_(dry_run: bool) -> None:
       pensieve wal recover
       pensieve wal recover --dry-run
     """
-    recovered = recover(options.project(), dry_run=dry_run)
-    if recovered.diff is None:
-        text = terminal_text("\n".join(recovered.notices)) or "Nothing needed recovery."
-    else:
-        output.notice("Dry run: nothing was changed.")
-        text = outcomes.coloured_diff(recovered.diff) or "Recovery would change no file."
-    output.result(recovered.as_json(), text)
+    outcomes.show(recover(options.project(), dry_run=dry_run))
 
 
 @command.command()

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus
@@ -28,6 +29,9 @@ from pensieve_docs.tools.plan import Outcome, Plan
 class Learned(Struct, frozen=True):
     entry: Entry
     action: Literal["added", "counted", "unchanged"]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"entry": msgspec.to_builtins(self.entry), "action": self.action}
 
     def as_text(self) -> str:
         entry = self.entry

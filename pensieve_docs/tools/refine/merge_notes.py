@@ -13,7 +13,7 @@ from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.system import clock
-from pensieve_docs.tools import editor, lookup, note_edits, note_names, relocation
+from pensieve_docs.tools import editor, lookup, note_edits, note_names, read_only, relocation
 from pensieve_docs.tools.editor import prose
 from pensieve_docs.tools.plan import Plan, RefusedError
 from pensieve_docs.tools.refine import merged_text, move_notes
@@ -37,7 +37,7 @@ def merge(
         target = corpus_with_target.notes[key]
     elif title:
         raise PensieveError(
-            f"`{into}` exists, and --title is for a new note.", "Leave out --title."
+            f"`{into}` exists, and `title` is for a new note.", "Leave out `title`."
         )
     else:
         corpus_with_target, target = corpus, lookup.find_editable(corpus, into)
@@ -57,7 +57,8 @@ def merge(
         Refined(target.key, target.path, "created" if is_new else "updated"),
     ]
     moved_keys = {note.key: target.key for note in sources}
-    return Plan(results, with_routes(corpus, files), attachments, moved_keys)
+    plan = Plan(results, with_routes(corpus, files), attachments, moved_keys)
+    return read_only.without_relinking(corpus, plan)
 
 
 def _merged(
@@ -117,7 +118,7 @@ def _require_a_link(after: Corpus, key: str) -> None:
     """The doctor would refuse it too, but with a remedy for a file that does not exist yet."""
     for finding in findings_in_files(after):
         if (finding.code, finding.key, finding.severity) == ("GRAPH-002", key, Severity.MUST_FIX):
-            raise RefusedError([replace(finding, fix="Name a note for it with --related KEY.")])
+            raise RefusedError([replace(finding, fix="Give the key of a note to link to as `related`.")])
 
 
 def _attachment_moves(corpus: Corpus, sources: Sequence[Note], target: Note) -> dict[str, str]:

@@ -12,7 +12,7 @@ from pensieve_docs.corpus.standing import is_approved
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock
-from pensieve_docs.tools import lookup, note_edits, note_names, relocation
+from pensieve_docs.tools import lookup, note_edits, note_names, read_only, relocation
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.refine.result import Refined
 from pensieve_docs.tools.route_updates import with_routes
@@ -35,7 +35,8 @@ def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
             data = files.get(path) or corpus.data(note)
             files[path] = note_edits.with_fields(corpus, note, data, _promoted_fields(corpus, note))
         results.append(Refined(note.key, path, "promoted" if changes else "unchanged"))
-    return Plan(results, with_routes(corpus, files), moved_files=moves)
+    plan = Plan(results, with_routes(corpus, files), moved_files=moves)
+    return read_only.without_relinking(corpus, plan)
 
 
 def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
@@ -54,7 +55,8 @@ def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
     if layer != note.layer:
         files[path] = note_edits.with_fields(corpus, note, files[path] or b"", {"type": layer})
     result = [Refined(new_key, path, "moved", old_key=note.key)]
-    return Plan(result, with_routes(corpus, files), moves, {note.key: new_key})
+    plan = Plan(result, with_routes(corpus, files), moves, {note.key: new_key})
+    return read_only.without_relinking(corpus, plan)
 
 
 def key_from(typed: str, note: Note) -> str:

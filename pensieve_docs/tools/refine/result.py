@@ -1,6 +1,14 @@
-"""What refine did to one note."""
+"""What refine did to each note."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import msgspec
 from msgspec import Struct
+
+from pensieve_docs.text.lists import listed
+from pensieve_docs.tools.replies import first_lines
 
 
 class Refined(Struct, frozen=True, omit_defaults=True):
@@ -12,9 +20,22 @@ class Refined(Struct, frozen=True, omit_defaults=True):
     linked_from: tuple[str, ...] = ()  # The notes whose links a deletion breaks.
 
     def as_text(self) -> str:
-        text = f"{self.action} {f'{self.old_key} -> ' if self.old_key else ''}{self.key}"
+        text = f"{self.action} {self.key}"
+        if self.old_key:
+            text = f"{self.action} {self.old_key} -> {self.key}"
         if self.review_by:
             text += f", next review on {self.review_by}"
         if self.linked_from:
-            text += f", which is linked from {', '.join(self.linked_from)}"
+            text += f", which is linked from {listed(self.linked_from)}"
         return text
+
+
+@dataclass(frozen=True)
+class RefinedNotes:
+    written: Sequence[Refined]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"written": msgspec.to_builtins(self.written)}
+
+    def as_text(self) -> str:
+        return "\n".join(first_lines([note.as_text() for note in self.written]))

@@ -44,8 +44,9 @@ def styled(reply: Reply) -> str:
 def coloured_diff(diff: str) -> str:
     if not diff:
         return ""
-    lines = terminal_text(diff.replace("\r\n", "\n").removesuffix("\r")).removesuffix("\n")
-    return "\n".join(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in lines.split("\n"))
+    plain = diff.replace("\r\n", "\n").removesuffix("\n").removesuffix("\r")
+    lines = terminal_text(plain).split("\n")
+    return "\n".join(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in lines)
 
 
 def report(outcome: "Outcome[Any]", data: dict[str, Any], text: str) -> None:

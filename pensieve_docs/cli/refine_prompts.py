@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -67,7 +67,7 @@ def _settle(item: refine.Item, dry_run: bool) -> bool:
             if verdict == "delete" and not dry_run:
                 confirm_deletion([path])
             into = _ask_destination(verdict, item)
-            done = run(verdict, [path], into=into, yes=True, dry_run=dry_run)
+            done = run(cast(refine.Action, verdict), [path], into=into, yes=True, dry_run=dry_run)
         except PensieveError as error:
             output.error(error)
             continue

@@ -1,17 +1,17 @@
 """The one way from a tool's plan to the user's files: lock, validate, log, write."""
 
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Generic, NamedTuple
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor import Finding, Report, baseline, examine, state_files
+from pensieve_docs.doctor import Finding, Report, baseline, comparison, examine, state_files
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.store.change import Change
+from pensieve_docs.system import usage
 from pensieve_docs.tools import read_only, state_file
 from pensieve_docs.tools.plan import Outcome, Plan, RefusedError, Result
 
@@ -34,6 +34,7 @@ def apply(
         if outcome.changes:
             outcome = replace(outcome, transaction=writer.commit(name, outcome.changes))
             writer.notices += _refresh_graph_file(report)
+            usage.follow_moves(project, plan.moved_keys)
     return replace(outcome, notices=[*writer.notices, *plan.notices])
 
 
@@ -63,7 +64,7 @@ def _prepare(before: Corpus, tool: Tool[Result]) -> _Prepared[Result]:
     if blocking and not plan.may_break:
         raise RefusedError(blocking)
 
-    changes = _changes(before, plan, files | state_file.refreshed(after, report.state))
+    changes = _changes(before, plan, files | state_file.refreshed(after, report.state_of_notes))
     outcome = Outcome(plan.result, changes, caused=caused, notices=plan.notices)
     return _Prepared(plan, outcome, report)
 
@@ -89,16 +90,7 @@ def _caused(before: Corpus, after: Report, plan: Plan[Result]) -> list[Finding]:
     suspects = [finding for finding in after.open if _concerns(plan, finding)]
     if not suspects:
         return []  # The usual case, which spares examining the old corpus as well.
-    older = Counter(
-        (baseline.follow(finding.identity, plan.moved_keys), finding.severity)
-        for finding in findings_in_files(before)
-    )
-    caused = []
-    for finding in suspects:
-        older[finding.identity, finding.severity] -= 1
-        if older[finding.identity, finding.severity] < 0:
-            caused.append(finding)
-    return caused
+    return comparison.added(findings_in_files(before), suspects, plan.moved_keys)
 
 
 def _concerns(plan: Plan[Result], finding: Finding) -> bool:

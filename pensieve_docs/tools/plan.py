@@ -81,7 +81,8 @@ class RefusedError(PensieveError):
 
 
 def _described(findings: Sequence[Finding]) -> str:
-    described = (
-        f"{each.path}:{each.line}: {each.severity} {each.code} {each.message}\n    {each.fix}" for each in findings
-    )
-    return "\n".join(first_lines(list(described)))
+    described = []
+    for finding in findings:
+        heading = f"{finding.path}:{finding.line}: {finding.severity} {finding.code}"
+        described.append(f"{heading} {finding.message}\n    {finding.fix}")
+    return "\n".join(first_lines(described))

@@ -141,7 +141,7 @@ def _state_refresh(project: Project, report: Report | None, steps: Sequence[Step
         or not report.corpus.tree.locate(path)
     ):
         return []
-    refreshed = state_file.refreshed(report.corpus, report.state).values()
+    refreshed = state_file.refreshed(report.corpus, report.state_of_notes).values()
     old = report.corpus.tree.read
     return resolve(project, [store.Change(path, old(path), new) for new in refreshed])
 

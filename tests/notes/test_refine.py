@@ -157,7 +157,7 @@ def test_findings_become_one_decision_with_all_their_text(project):
         project.write(file.parent / "source/log.txt", f"log {name}")
     project.note("maxims/reader", "[[two#Summary|it]] [[one#Summary]]")
     key = "decisions/2026-03-01-both"
-    with pytest.raises(PensieveError, match=r"(?s)GRAPH-002.*--related"):
+    with pytest.raises(PensieveError, match=r"(?s)GRAPH-002.*`related`"):
         run(project, refine.merge, ["one", "two"], key)
     project.run(
         "refine", "merge", "one", "two", "--into", key, "--title", "Both", "--related", "base"

@@ -1,14 +1,7 @@
-import json
-
 import click
-import msgspec
 
-from pensieve_docs import store
 from pensieve_docs.cli import inputs, options, outcomes
-from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import buffer_actions, values
-from pensieve_docs.evolve.buffer import Buffer, parse_ttl
-from pensieve_docs.text.escape import terminal_text
 
 _expect = click.option(
     "--expect",

@@ -1,13 +1,11 @@
 from collections.abc import Callable
 
 import click
-import msgspec
 
 from pensieve_docs import evolve
 from pensieve_docs.cli import options, outcomes
 from pensieve_docs.cli.options import Command
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.text.escape import terminal_text
 
 
 @click.group()

@@ -5,7 +5,6 @@ import click
 
 from pensieve_docs.cli import options, outcomes, output, refine_prompts
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools import refine
 
 _keys = click.argument("keys", metavar="KEY...", nargs=-1, required=True)
@@ -92,9 +91,7 @@ def merge(
     Examples:
       pensieve refine merge knowledge/login knowledge/logout --into knowledge/auth
     """
-    refine_prompts.run(
-        "merge", keys, into=into, title=title, related=related, dry_run=dry_run
-    )
+    refine_prompts.run("merge", keys, into=into, title=title, related=related, dry_run=dry_run)
 
 
 @_writes

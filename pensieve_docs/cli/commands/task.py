@@ -1,17 +1,12 @@
-import shlex
 from collections.abc import Callable
-from contextlib import contextmanager
 
 import click
-import msgspec
 
-from pensieve_docs import store
 from pensieve_docs.cli import options, outcomes, output
-from pensieve_docs.evolve import task_actions, values
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.evolve import task_actions, values
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.tools.replies import Reply
-from pensieve_docs.text.escape import terminal_text
 
 _id = click.argument("id_", metavar="ID")
 

@@ -26,7 +26,7 @@ def run(
     yes: bool = False,
     dry_run: bool = False,
 ) -> Outcome[RefinedNotes]:
-    """One transaction. `into` is where `move` and `merge` put the notes; `yes` confirms `delete`."""
+    """`into` is where `move` and `merge` put the notes. `yes` confirms `delete`."""
     if action == "move" and len(keys) != 1:
         raise PensieveError("`move` takes one key.", "Call it once for each note.")
 

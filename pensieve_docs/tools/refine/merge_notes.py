@@ -118,7 +118,7 @@ def _require_a_link(after: Corpus, key: str) -> None:
     """The doctor would refuse it too, but with a remedy for a file that does not exist yet."""
     for finding in findings_in_files(after):
         if (finding.code, finding.key, finding.severity) == ("GRAPH-002", key, Severity.MUST_FIX):
-            raise RefusedError([replace(finding, fix="Give the key of a note to link to as `related`.")])
+            raise RefusedError([replace(finding, fix="Name a note for it in `related`.")])
 
 
 def _attachment_moves(corpus: Corpus, sources: Sequence[Note], target: Note) -> dict[str, str]:

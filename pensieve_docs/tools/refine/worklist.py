@@ -54,7 +54,7 @@ class Queue:
     def as_text(self) -> str:
         parts = [item.as_text() for item in self.items] or ["Nothing is due for review."]
         if self.waiting:
-            parts.append(f"{self.waiting} short-term note(s) are not due yet; the option `all` lists them.")
+            parts.append(f"{self.waiting} short-term note(s) are not due yet; `all` lists them.")
         if self.items:
             parts.append(questions())
             parts.append("Then: pensieve refine promote|merge|move|keep|archive|delete KEY")

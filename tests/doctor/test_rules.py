@@ -255,3 +255,8 @@ def test_included_documents_are_held_to_few_rules_and_bring_no_nagging(folder):
     assert (report.status, report.state) == ("PASS_WITH_WARNINGS", "ALIGNED")
     folder.write("docs/adr/0003-c.md", f"# C\n\n{FAKE_TOKEN}\n")
     assert [each.code for each in examine(folder.corpus()).failures("must-fix")] == ["SEC-001"]
+
+
+def test_an_absent_included_path_is_one_finding(healthy):
+    healthy.write(".pensieve/config.toml", '# Ours\n[[include]]\npath = "company/.pensieve"\n')
+    assert found(healthy) == [("STR-003", 3)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from pensieve_docs.corpus import Corpus, seeds, site_configs
+from pensieve_docs.corpus import Corpus, config, seeds, site_configs
 from pensieve_docs.corpus.file_text import decode, line_at
 from pensieve_docs.corpus.layout import path_of
 from pensieve_docs.corpus.legacy import legacy_folders
@@ -32,6 +32,7 @@ def check(corpus: Corpus) -> Iterator[Finding]:
     for path, error in unreadable.items():
         yield in_file("IO-001", path, error.cause, fix=error.remedy)
     yield from _state_file(corpus)
+    yield from _absent_collections(corpus)
     for path, line in site_configs.exposing_notes(corpus):
         message = "Without our plugin, as under Zensical, this publishes even withheld notes."
         yield in_file("STR-801", path, message, line=line)
@@ -56,6 +57,16 @@ def _no_folder(corpus: Corpus) -> Finding:
     except UnreadableError as error:
         return in_file("IO-001", path, error.cause, fix=error.remedy)
     return in_file("STR-001", path, f"There is no `{path}/` folder.")
+
+
+def _absent_collections(corpus: Corpus) -> Iterator[Finding]:
+    path = corpus.path(config.FILE_NAME)
+    for collection in corpus.collections:
+        if collection.problem:
+            text = decode(corpus.tree.read(path) or b"", path)
+            named = re.search(rf"^[ \t]*path.*{re.escape(collection.path)}", text, re.MULTILINE)
+            line = line_at(text, named.end()) if named else 1
+            yield in_file("STR-003", path, collection.problem, line=line, subject=collection.path)
 
 
 def _seeds(corpus: Corpus) -> Iterator[Finding]:

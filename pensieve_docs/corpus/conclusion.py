@@ -9,6 +9,10 @@ _SECTIONS = ("conclusion", "summary", "decision")  # The most pointed first.
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"^ {0,3}#{1,6}(?: .*)?$|^.+\n(?:=+|-{2,}) *$", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
+# How other tools' records open: a list or table of their status and date.
+_METADATA = re.compile(
+    r"[-*>|:\s]{0,200}+(?:status|date|deciders|状态|日期)[* ]*[:：|]", re.IGNORECASE
+)
 _QUOTE_MARK = re.compile(r"^ *> ?", re.MULTILINE)
 
 
@@ -33,7 +37,10 @@ def _before_sections(note: Note, body: str) -> str:
 
 def _first_paragraph(text: str) -> str:
     prose = _HEADING.sub("", _HTML_COMMENT.sub("", text))
-    return _BLANK_LINE.split(prose.strip(), maxsplit=1)[0]
+    for paragraph in _BLANK_LINE.split(prose.strip()):
+        if not _METADATA.match(paragraph):
+            return paragraph
+    return ""
 
 
 def _one_line(paragraph: str) -> str:

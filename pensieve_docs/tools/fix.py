@@ -113,7 +113,7 @@ def _regenerate_state(corpus: Corpus, _: Sequence[Finding]) -> _Edits:
 
 def _notes_with(corpus: Corpus, faults: Sequence[Finding]) -> list[Note]:
     paths = {fault.path for fault in faults}
-    return [note for note in corpus.files if note.path in paths]
+    return [note for note in corpus.files if note.path in paths and not note.included]
 
 
 def _edit_each(notes: Iterable[Note], edit: Callable[[Note], bytes]) -> _Edits:

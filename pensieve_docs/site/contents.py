@@ -19,6 +19,7 @@ from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
 Content = TypeVar("Content", bound=str | bytes, covariant=True)
 
 ASSETS = "assets/pensieve"
+_STYLESHEET = f"{ASSETS}/site.css"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +32,9 @@ class Lazy(Generic[Content]):
 
     inputs: object
     make: Callable[[], Content]
+
+
+FileContent = str | bytes | Lazy[str | bytes]
 
 
 def made(content: Content | Lazy[Content]) -> Content:
@@ -49,8 +53,12 @@ class Page:
     nav: int | None = None  # Its rank in the navigation, if it is listed there.
     parent: str | None = None  # The path of the listed page under which it belongs.
     description: str = ""
-    toc: Sequence[Heading] = ()
+    # A function is called only if `html` is made, and may depend on nothing but its inputs.
+    toc: Sequence[Heading] | Callable[[], Sequence[Heading]] = ()
     wide: bool = False  # Takes the room of the table of contents.
+
+    def headings(self) -> Sequence[Heading]:
+        return self.toc() if callable(self.toc) else self.toc
 
 
 Slot = Literal["banner", "aside"]
@@ -69,8 +77,8 @@ class Site:
     has_note_pages: bool = True  # False when other parts run without `pensieve-pages`.
 
     pages: dict[str, Page] = field(default_factory=dict)
-    files: dict[str, str | bytes | Lazy[str | bytes]] = field(default_factory=dict)
-    stylesheets: list[str] = field(default_factory=list)
+    files: dict[str, FileContent] = field(default_factory=dict)
+    styles: list[str] = field(default_factory=list)
     scripts: list[str] = field(default_factory=list)
     head: list[Callable[[str], str]] = field(default_factory=list)  # Of our own pages only.
     header: list[Callable[[str], str]] = field(default_factory=list)
@@ -82,7 +90,12 @@ class Site:
                 f"Two pages have the URL {self.publication.url(page.path)}.", "Rename one of them."
             )
 
-    def add_file(self, path: str, content: str | bytes | Lazy[str | bytes]) -> None:
+    def listed_pages(self) -> list[Page]:
+        """The pages of the navigation, in its order."""
+        listed = [page for page in self.pages.values() if page.nav is not None]
+        return sorted(listed, key=lambda page: page.nav or 0)
+
+    def add_file(self, path: str, content: FileContent) -> None:
         self.files[path] = content
 
     def add_asset(self, name: str) -> str:
@@ -93,7 +106,16 @@ class Site:
 
     def add_stylesheet(self, name: str) -> None:
         """Load a file of `templates/site/` on every page, a host site's too."""
-        self.stylesheets.append(self.add_asset(name))
+        self.add_style((SITE_TEMPLATES / name).read_text("utf-8"))
+
+    def add_style(self, css: str) -> None:
+        """Add to the one stylesheet that holds all of our styles."""
+        self.styles.append(css)
+        self.add_file(_STYLESHEET, "\n".join(self.styles))
+
+    @property
+    def stylesheet_url(self) -> str:
+        return self.publication.file_url(_STYLESHEET)
 
     def add_script(self, name: str) -> None:
         """Like `add_stylesheet`. The script is deferred, and a module if it ends in `.mjs`."""
@@ -109,16 +131,21 @@ class Site:
 
     def refuse_collisions(self, host_files: Iterable[str]) -> None:
         """`host_files` are the paths, below the root of the site, that are someone else's."""
-        publication = self.publication
         if doubled := self.pages.keys() & self.files.keys():
             raise PensieveError(
                 f"The note `{min(doubled)}` has the URL of another note's Markdown file.",
                 "Its file name ends in `.md.md`: rename it.",
             )
-        taken = {path.casefold() for path in host_files}
-        pages = map(publication.destination, self.pages)
-        for path in (*pages, *(publication.prefix + path for path in self.files)):
-            if path.casefold() in taken:
+        # Some file systems ignore letter case.
+        pages = {path.casefold() for path in self.pages}
+        files = {path.casefold() for path in self.files}
+        prefix = self.publication.prefix.casefold()
+        for path in host_files:
+            if not path.casefold().startswith(prefix):
+                continue
+            inner = path.casefold().removeprefix(prefix)
+            folder, _, name = inner.rpartition("/")
+            if inner in files or (name == "index.html" and folder in pages):
                 raise PensieveError(
                     f"The notes and the other docs collide: both have the URL `{path}`.",
                     "Set the plugin's `prefix` to a folder that the docs do not use.",

@@ -1,11 +1,13 @@
 """The folder that a site is written to, and which of its files are still right."""
 
+import logging
 import os
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
 from functools import partial
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -13,12 +15,14 @@ from msgspec import Struct
 
 from pensieve_docs.corpus.cache import stamp_of
 from pensieve_docs.corpus.file_text import digest, revision_of
-from pensieve_docs.site.contents import Lazy, Site, inputs_of, made
+from pensieve_docs.site.contents import FileContent, Lazy, Site, inputs_of, made
 from pensieve_docs.system import parallel, progress
 
 MARKER = ".pensieve-site"
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
-_WORTH_A_HELPER = 500  # Files.
+_FILES_WORTH_A_HELPER = 500
+
+log = logging.getLogger(__name__)
 
 
 class _Written(Struct, array_like=True, gc=False):
@@ -45,6 +49,8 @@ class Output:
         self._record = record
         self._kept: dict[str, _Written] = {}
         self._digests: dict[str, str] = {}
+        self._files: dict[str, FileContent] = {}
+        self._due_pages: list[tuple[str, Lazy[str]]] = []
         self._open = ExitStack()
         # These two come with the plan.
         self.advance: Callable[[], None]  # Counts one page as written.
@@ -58,29 +64,35 @@ class Output:
         if self._record:
             self._sweep("", self._recorded(self._record))
 
-    def plan(self, site: Site, pages: Iterable[tuple[str, object]]) -> set[str]:
-        """Given what each page's file depends on, name the files that need not be written."""
+    def plan(self, site: Site, pages: Mapping[str, Lazy[str]]) -> None:
+        """Work out what has to be written. `pages` are those that the generator leaves to us."""
         publication = site.publication
-        setting = publication.prefix, publication.language, publication.directory_urls
-        files = {publication.prefix + path: content for path, content in site.files.items()}
-        for path, inputs in (*pages, *((path, inputs_of(each)) for path, each in files.items())):
-            self._digests[path] = digest((setting, publication.edit_base, inputs))
+        self._files = {publication.prefix + path: each for path, each in site.files.items()}
+        setting = digest(
+            (publication.prefix, publication.language, publication.directory_urls, publication.repository)
+        )
+        for path, content in chain(pages.items(), self._files.items()):
+            self._digests[path] = digest((setting, inputs_of(content)))
         for path, written in list(self._kept.items()):
             if written.digest != self._digests.get(path):
                 self._delete(path)
-        self.skipped_pages = sum(publication.destination(path) in self._kept for path in site.pages)
 
-        due = {path: content for path, content in files.items() if path not in self._kept}
-        self._finish_files = write_files = partial(self._write, due)
-        if len(due) >= _WORTH_A_HELPER:  # The graph is among them, and takes as long as many pages.
-            self._finish_files = self._open.enter_context(parallel.meanwhile(write_files))
+        self._due_pages = [item for item in pages.items() if item[0] not in self._kept]
+        self.skipped_pages = len(pages) - len(self._due_pages)
+        due_files = [item for item in self._files.items() if item[0] not in self._kept]
+        log.debug("To write: %d pages and %d files", len(self._due_pages), len(due_files))
+        self._finish_files = partial(self._write_all, due_files)
+        # The graph is among them, and takes as long as many pages.
+        if len(due_files) >= _FILES_WORTH_A_HELPER:
+            self._finish_files = self._open.enter_context(parallel.meanwhile(self._finish_files))
         work = len(site.pages) - self.skipped_pages
         self.advance = self._open.enter_context(progress.bar("Writing pages", work))
-        return set(self._kept)
 
     def finish(self) -> None:
-        """Write the files that are not pages, and the record."""
+        """Write what was planned, and the record."""
         with self._open:
+            for _ in parallel.imap(self._write, self._due_pages):
+                self.advance()
             self._finish_files()
         if self._record:
             files = {os.fsencode(path): self._entry(path) for path in self._digests}
@@ -88,6 +100,13 @@ class Output:
                 self._record.touch()
                 record = _Record(self._stamp(self._record), files)
                 self._record.write_bytes(msgspec.msgpack.encode(record))
+
+    def write_changed(self, site: Site) -> None:
+        """Write the files that `site` has gained or replaced since the plan."""
+        for inner, content in site.files.items():
+            path = site.publication.prefix + inner
+            if self._files.get(path) is not content:
+                self._write((path, content))
 
     def close(self) -> None:
         """Give up a build that failed."""
@@ -116,11 +135,15 @@ class Output:
         with suppress(OSError):  # The marker stops this at the top.
             os.removedirs(file.parent)
 
-    def _write(self, files: Mapping[str, str | bytes | Lazy[str | bytes]]) -> None:
-        for path, content in files.items():
-            file, data = self.folder / path, made(content)
-            file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_bytes(data.encode(errors="replace") if isinstance(data, str) else data)
+    def _write_all(self, files: Iterable[tuple[str, FileContent]]) -> None:
+        for file in files:
+            self._write(file)
+
+    def _write(self, item: tuple[str, FileContent]) -> None:
+        path, content = item
+        file, data = Path(self._root + path), made(content)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data.encode(errors="replace") if isinstance(data, str) else data)
 
     def _entry(self, path: str) -> _Written:
         if kept := self._kept.get(path):

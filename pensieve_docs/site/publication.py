@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Edge, Reference
+from pensieve_docs.site.repository_links import RepositoryLinks
 from pensieve_docs.system.resources import TEMPLATES
 
 SITE_TEMPLATES = TEMPLATES / "site"
@@ -24,7 +25,7 @@ class Publication:
     prefix: str = ""  # Empty, or ends in `/`.
     language: str = "en"
     directory_urls: bool = True
-    edit_base: str = ""  # With a file's path after it, opens that file in the repository's editor.
+    repository: RepositoryLinks = field(default_factory=RepositoryLinks)
     _rendered: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
@@ -81,8 +82,16 @@ class Publication:
         """The file that holds the page at `path`, below the root of the site."""
         return f"{self.prefix}{path}/index.html" if path else f"{self.prefix}index.html"
 
+    @property
+    def edit_base(self) -> str:
+        return self.repository.editor
+
     def edit_url(self, file: str) -> str:
-        return self.edit_base and self.edit_base + quote(file)
+        return self.repository.edit_url(file)
+
+    def source_url(self, file: str, line: int = 0) -> str:
+        """A file or folder of the project at the repository's host. Empty if that is unknown."""
+        return self.repository.source_url(file, line)
 
     def file_url(self, path: str) -> str:
         return quote(self.prefix + path)
@@ -92,9 +101,13 @@ class Publication:
         """What follows the last `/` in a page's URL."""
         return "" if self.directory_urls else "index.html"
 
+    def depth(self, path: str) -> int:
+        """How many folders below the root of the site the page at `path` is."""
+        return self.prefix.count("/") + path.count("/") + bool(path)
+
     def root_from(self, path: str) -> str:
         """The way from the page at `path` up to the root of the site. Ends in `/`."""
-        return "../" * (self.prefix.count("/") + path.count("/") + bool(path)) or "./"
+        return "../" * self.depth(path) or "./"
 
     def _links(self, source: str, target: str) -> bool:
         """Whether the note itself links there, and not just another file with its key."""

@@ -1,15 +1,17 @@
 """The learnings, if `config.toml` publishes them, and while serving the Activity page."""
 
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qs, unquote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.livereload import LiveReloadServer
 
 from mkdocs_pensieve.part import Part
-from pensieve_docs.evolve.learnings.kinds import FOLDER
 from pensieve_docs.site import Site
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
 
 _HEADERS = [("Content-Type", "text/html; charset=utf-8"), ("Cache-Control", "no-store")]
 
@@ -26,8 +28,10 @@ class ActivityPlugin(Part):
             add_activity_page(site)
 
     def on_serve(
-        self, server: LiveReloadServer, config: MkDocsConfig, builder: Callable[[], None]
+        self, server: "LiveReloadServer", config: MkDocsConfig, builder: Callable[[], None]
     ) -> None:
+        from pensieve_docs.evolve.learnings.kinds import FOLDER
+
         if (learnings := self.build.project.root / FOLDER).is_dir():
             server.watch(str(learnings))
         server.set_app(_filling(server.serve_request, self.build.site, server.mount_path))

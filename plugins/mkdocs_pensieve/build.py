@@ -5,42 +5,56 @@ import logging
 from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from jinja2 import Environment
 from mkdocs.config.base import LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import Abort
-from mkdocs.livereload import LiveReloadServer
-from mkdocs.plugins import BasePlugin, event_priority
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
+from mkdocs.utils.templates import TemplateContext
 
-from mkdocs_pensieve import generated, navigation, watcher
+from mkdocs_pensieve import navigation, translations
 from mkdocs_pensieve.frames import Frames
 from mkdocs_pensieve.generated import GeneratedPage
 from mkdocs_pensieve.header import with_header
+from mkdocs_pensieve.host_files import HostFiles
 from mkdocs_pensieve.settings import Settings
+from mkdocs_pensieve.site_pages import SitePages
+from mkdocs_pensieve.theme import drop_unused_files
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
+from pensieve_docs.site.leftovers import remove_earlier_site
 from pensieve_docs.site.output import Output
 from pensieve_docs.system import progress
 
 if TYPE_CHECKING:
-    from mkdocs_pensieve.part import Part
+    from mkdocs.livereload import LiveReloadServer
 
 NAME = "pensieve-build"
 
 log = logging.getLogger("mkdocs.plugins.pensieve")
 
 
+class Contributor(Protocol):
+    """What a build needs of each part."""
+
+    makes_note_pages: bool
+
+    def contribute(self, site: Site) -> None: ...
+
+
 class Build(BasePlugin[LegacyConfig]):
     """Registered once for each configuration, by `pensieve build` or else by the first part."""
 
-    site: Site  # From `on_files` on.
+    # These exist from `on_files` on.
+    site: Site
+    output: Output
 
     def __init__(self, project: Project, output: Output | None = None) -> None:
         """Only our own commands give `output`. They also print errors their own way."""
@@ -48,9 +62,8 @@ class Build(BasePlugin[LegacyConfig]):
         self.serving = False
         self.prefix: str | None = None
         self.fail_on: str | None = None
-        self._output = output
-        self._under_mkdocs = output is None
-        self._parts: list[Part] = []
+        self._own_output = output
+        self._parts: list[Contributor] = []
 
     @classmethod
     def of(cls, config: MkDocsConfig) -> Self:
@@ -60,12 +73,17 @@ class Build(BasePlugin[LegacyConfig]):
             build = config.plugins[NAME] = cls(Project.find(start=start))
         return build
 
-    def join(self, part: "Part", *, serving: bool) -> None:
+    def join(
+        self, part: Contributor, *, prefix: str | None, fail_on: str | None, serving: bool
+    ) -> None:
+        """Add a part. Where parts disagree about an option, the first one wins."""
         if part not in self._parts:
             self._parts.append(part)
         self.serving |= serving
-        self.fail_on = self.fail_on or part.config.fail_on
-        self.prefix = part.config.prefix if self.prefix is None else self.prefix
+        if self.fail_on is None:
+            self.fail_on = fail_on
+        if self.prefix is None:
+            self.prefix = prefix
 
     @cached_property
     def corpus(self) -> Corpus:
@@ -82,18 +100,33 @@ class Build(BasePlugin[LegacyConfig]):
 
     @event_priority(80)
     def on_config(self, config: MkDocsConfig) -> None:
+        if translations.is_further_language(config):
+            return
+        self._host_files = HostFiles(config, self.corpus)
         self._settings = Settings(config, self.corpus)
         self._settings.prepare()
 
-    # Late, so that pages which other plugins generate count as the host's.
+    # Late, so that pages which other plugins generate count as the host's. Plugins that arrange
+    # the navigation come later still, and find our index pages.
     @event_priority(-75)
-    def on_files(self, files: Files, config: MkDocsConfig) -> Files:
-        self._settings.keep_notes_out_of(files)
+    def _on_files(self, files: Files, config: MkDocsConfig) -> None:
+        self._host_files.remove_private(files)
+        if not translations.are_enabled(config):
+            self._lay_out(files, config)
+
+    @event_priority(translations.AFTER_THEIR_FILES)
+    def _on_translated_files(self, files: Files, config: MkDocsConfig) -> None:
+        if translations.are_enabled(config) and not translations.is_further_language(config):
+            self._lay_out(files, config)
+
+    on_files = CombinedEvent(_on_files, _on_translated_files)
+
+    def _lay_out(self, files: Files, config: MkDocsConfig) -> None:
         self.site = site = Site(
             self._settings.publication(files, self.prefix),
             lambda: self.report,
             name=html.unescape(config.site_name),
-            url=config.site_url or "",
+            url=self._settings.public_url(),
             serving=self.serving,
             has_note_pages=any(part.makes_note_pages for part in self._parts),
         )
@@ -104,38 +137,66 @@ class Build(BasePlugin[LegacyConfig]):
         for part in sorted(self._parts, key=lambda part: part.makes_note_pages):
             part.contribute(site)
         self._settings.link_assets(site)
+        drop_unused_files(files, config)
 
         self._host_paths = [file.dest_uri for file in files if file.inclusion.is_in_serve()]
-        self._pages = generated.Pages(site, config)
-        self._output = self._output or Output(Path(config.site_dir))
-        return self._pages.added_to(files)
+        site.refuse_collisions(self._host_paths)
+        self.output = self._own_output or Output(Path(config.site_dir))
+        self._pages = SitePages(site, config)
+        self._pages.add_to(files)
 
     @event_priority(50)
     def on_nav(self, nav: Navigation, config: MkDocsConfig, files: Files) -> Navigation:
-        self._nav = navigation.extended(nav, self._pages, self.site, config)
+        if translations.is_further_language(config):
+            return navigation.with_links_to(self.site, nav)
+        self._nav = navigation.extended(nav, self._pages.known_to_mkdocs, self.site, config)
+        # MkDocs next asks which files are up to date, so this is the last moment to delete any.
+        if not self._own_output:  # With `--dirty`, MkDocs has not emptied the folder.
+            withheld = self._host_files.withheld_outputs
+            remove_earlier_site(self.output.folder, self.site, self._host_paths, withheld)
         self.output.sweep()
         return self._nav
 
+    @event_priority(100)
+    def on_page_markdown(
+        self, markdown: str, page: Page, config: MkDocsConfig, files: Files
+    ) -> str:
+        return self._host_files.public_markdown(page, markdown, self.site)
+
     @event_priority(-100)
     def on_env(self, env: Environment, config: MkDocsConfig, files: Files) -> None:
-        site = self.site
-        site.refuse_collisions(self._host_paths)
-        frames = Frames(env, config, self._nav, site)
-        unchanged = self.output.plan(site, self._pages.frame_in(frames))
-        self._pages.skip(unchanged)
+        if translations.is_further_language(config):
+            return
+        self._frames = Frames(env, config, self._nav, self.site, self._pages.known_to_mkdocs)
+        self.site.refuse_collisions(self._host_paths)  # Parts may have added files since.
+        self.output.plan(self.site, self._pages.take_over(files, self._frames))
+
+    def on_template_context(
+        self, context: TemplateContext, template_name: str, config: MkDocsConfig
+    ) -> TemplateContext:
+        if template_name == "sitemap.xml" and config.site_url:
+            listed: list[Any] = [*context["pages"], *self._pages.sitemap_items()]
+            context["pages"] = listed
+        return context
 
     @event_priority(100)
     def on_post_page(self, output: str, page: Page, config: MkDocsConfig) -> str:
         if not isinstance(page, GeneratedPage):
             return with_header(output, self.site, page.url)
         self.output.advance()
-        return output if page.frame else with_header(output, self.site, page.url, ours=True)
+        return self._frames.finish(output, page.url)
 
     def on_post_template(self, output: str, template_name: str, config: MkDocsConfig) -> str:
-        return with_header(output, self.site, "") if template_name == "404.html" else output
+        if template_name == "404.html":
+            translated = output.replace("404 - Not found", self.site.publication.strings["not_found"])
+            return with_header(translated, self.site, "")
+        return output
 
     @event_priority(100)
     def on_post_build(self, config: MkDocsConfig) -> None:
+        if translations.is_further_language(config):
+            self.output.write_changed(self.site)  # The search index now has that language too.
+            return
         self._pages.close()
         self.output.finish()
 
@@ -143,17 +204,17 @@ class Build(BasePlugin[LegacyConfig]):
         if hasattr(self, "_pages"):
             self._pages.close()
             self.output.close()
-        if self._under_mkdocs and isinstance(error, PensieveError):
+        if not self._own_output and isinstance(error, PensieveError):
             log.error(error)
             raise Abort("Aborted by the pensieve plugin.")
 
     @event_priority(100)
     def on_serve(
-        self, server: LiveReloadServer, config: MkDocsConfig, builder: Callable[[], None]
+        self, server: "LiveReloadServer", config: MkDocsConfig, builder: Callable[[], None]
     ) -> None:
-        watcher.watch_notes(server, config, self.project)
+        # The server's libraries take a tenth of a small build to import.
+        from mkdocs_pensieve import live_reload, watcher
 
-    @property
-    def output(self) -> Output:
-        assert self._output, "There is none before `on_files`."
-        return self._output
+        watcher.watch_notes(server, config, self.project)
+        live_reload.survive_errors(server)
+        live_reload.reload_error_pages(server)

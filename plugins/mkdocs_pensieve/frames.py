@@ -5,113 +5,153 @@ So the real templates render one stand-in page, and each real page fills in the 
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from functools import partial
+from html import escape
 from pathlib import Path
+from typing import NamedTuple, cast
 
-from jinja2 import ChoiceLoader, DictLoader, Environment, Template
+from jinja2 import Environment
 from mkdocs.commands.build import get_context
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File
-from mkdocs.structure.nav import Navigation
+from mkdocs.structure.nav import Navigation, Section
+from mkdocs.structure.toc import AnchorLink
 
 from mkdocs_pensieve.generated import GeneratedPage, table_of_contents
 from mkdocs_pensieve.header import with_header
-from pensieve_docs.corpus.file_text import revision_of
+from mkdocs_pensieve.minifier import Minifier
+from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.note import Heading
-from pensieve_docs.site import Page, Site
-from pensieve_docs.site.contents import compiled_templates, made
+from pensieve_docs.site import Lazy, Page, Site
+from pensieve_docs.site.contents import compiled_templates, inputs_of, made
 
-_TEMPLATES = {
-    "pensieve-framed.html": "{{ page.framed() }}",
-    "pensieve-toc.html": (
-        "{% for toc_item in toc %}{% include 'partials/toc-item.html' %}{% endfor %}"
-    ),
-}
-_GAP = re.compile("\0(\\w+)\0")
+_GAP = re.compile("\0(\\w+)\0")  # No note holds a NUL.
 _STAND_IN_HTML = "<h1>\0</h1>"  # Material adds a heading to a page without one.
 _STAND_IN_TOC = (Heading(2, "\0heading\0", "\0anchor\0", 0),)
+_STAND_IN_TOC_ITEM = re.compile(r'<li class="md-nav__item">\s*<a href="#\0anchor\0".*?</li>', re.S)
 _READS_THE_PAGE = re.compile(rb"\{[{%][^}]*\b(?:pages?|toc_item)\b")
 
 
-@dataclass(frozen=True)
-class Frame:
-    pieces: list[str]  # Text and the names of gaps, in turn.
-    digest: str
-    toc: Template
+class _Shape(NamedTuple):
+    """All that makes one page's frame differ from another's."""
 
-    def around(self, page: GeneratedPage) -> str:
-        source = page.source
-        gaps = {
-            "title": page.title,
-            "description": page.meta.get("description"),
-            "canonical": page.canonical_url,
-            "content": made(source.html),
-            "anchor": source.toc and source.toc[0].anchor,
-            "toc": self.toc.render(toc=table_of_contents(source.toc)),
-        }
-        pieces = self.pieces.copy()
-        pieces[1::2] = [str(gaps[name]) for name in pieces[1::2]]
-        return "".join(pieces)
+    depth: int
+    parent: str | None
+    wide: bool
+    has_toc: bool = True
+    has_description: bool = True
+
+
+def can_share_frames(config: MkDocsConfig) -> bool:
+    """Not if a template of the user's reads the page: it may print anything about it."""
+    if config.theme.name != "material":
+        return False
+    if not config.theme.custom_dir:
+        return True
+    for file in Path(config.theme.custom_dir).rglob("*.*"):
+        if file.is_file() and _READS_THE_PAGE.search(file.read_bytes()):
+            return False
+    return True
 
 
 class Frames:
-    def __init__(self, env: Environment, config: MkDocsConfig, nav: Navigation, site: Site) -> None:
-        assert env.loader
-        env.loader = ChoiceLoader([env.loader, DictLoader(_TEMPLATES)])
+    def __init__(
+        self,
+        env: Environment,
+        config: MkDocsConfig,
+        nav: Navigation,
+        site: Site,
+        parents: Mapping[str, GeneratedPage],
+    ) -> None:
         env.bytecode_cache = env.bytecode_cache or compiled_templates()
         self._env = env
         self._config = config
         self._nav = nav
         self._site = site
-        self._shareable = config.theme.name == "material" and not _overrides_read_pages(config)
-        self._frames: dict[object, Frame] = {}
+        self._parents = parents
+        self._pieces: dict[_Shape, list[str]] = {}
+        self._digests: dict[tuple[int, str | None, bool], str] = {}
+        self._minifier = None
+        if config.theme.name == "material":
+            self._minifier = Minifier(site, self._render(_Shape(1, None, wide=False)))
 
-    def share_with(self, page: GeneratedPage) -> Frame | None:
-        if not self._shareable:
-            return None
-        source = page.source
-        depth = page.url.count("/")
-        kind = depth, source.parent, source.wide, bool(source.toc), bool(source.description)
-        if kind not in self._frames:
-            self._frames[kind] = self._render(page, depth)
-        page.frame = self._frames[kind]
-        page.meta["template"] = "pensieve-framed.html"
-        return page.frame
+    def around(self, page: Page) -> Lazy[str]:
+        """The whole file of `page`."""
+        place = self._site.publication.depth(page.path), page.parent, page.wide
+        if place not in self._digests:
+            # The fullest frame holds all that the others do, so it stands for them.
+            self._digests[place] = digest(self._frame(_Shape(*place)))
+        inputs = self._digests[place], self._site.url, page.title, page.description
+        toc = () if callable(page.toc) else page.toc
+        return Lazy((inputs, toc, inputs_of(page.html)), partial(self._fill, page))
 
-    def _render(self, like: GeneratedPage, depth: int) -> Frame:
-        page = self._stand_in(like, depth)
-        page.active = True
-        html = self._env.get_template("main.html").render(
-            get_context(self._nav, [], self._config, page)
-        )
-        page.active = False
-        toc = self._env.get_template("pensieve-toc.html")
-        html = html.replace(toc.render(toc=table_of_contents(_STAND_IN_TOC)), "\0toc\0")
-        html = html.replace(_STAND_IN_HTML, "\0content\0")
-        html = with_header(html, self._site, page.url, ours=True)
-        return Frame(_GAP.split(html), revision_of(html.encode(errors="replace")), toc)
+    def finish(self, html: str, url: str) -> str:
+        """One of our pages, or a frame, as the theme rendered it, made ready to publish."""
+        root = "../" * url.count("/") or "./"
+        if self._minifier:
+            html = self._minifier.minify(html, root)
+        return with_header(html, self._site, url, ours=True)
 
-    def _stand_in(self, like: GeneratedPage, depth: int) -> GeneratedPage:
+    def _fill(self, page: Page) -> str:
+        publication = self._site.publication
+        headings = page.headings()
+        depth = publication.depth(page.path)
+        shape = _Shape(depth, page.parent, page.wide, bool(headings), bool(page.description))
+        gaps = {
+            "title": escape(page.title),
+            "description": escape(page.description),
+            "canonical": self._site.url + publication.url(page.path),
+            "content": made(page.html),
+            "anchor": escape(headings[0].anchor) if headings else "",
+            "toc": _toc_items(table_of_contents(headings)),
+        }
+        pieces = self._frame(shape).copy()
+        pieces[1::2] = [gaps[name] for name in pieces[1::2]]
+        return "".join(pieces)
+
+    def _frame(self, shape: _Shape) -> list[str]:
+        """Text and the names of gaps, in turn."""
+        if shape not in self._pieces:
+            html = self.finish(self._render(shape), "-/" * shape.depth)
+            html = _STAND_IN_TOC_ITEM.sub("\0toc\0", html)
+            html = html.replace(_STAND_IN_HTML, "\0content\0")
+            self._pieces[shape] = _GAP.split(html)
+        return self._pieces[shape]
+
+    def _render(self, shape: _Shape) -> str:
         source = Page(
             path="",
             title="\0title\0",
             html=_STAND_IN_HTML,
-            description="\0description\0" if like.source.description else "",
-            toc=_STAND_IN_TOC if like.source.toc else (),
-            wide=like.source.wide,
+            description="\0description\0" if shape.has_description else "",
+            toc=_STAND_IN_TOC if shape.has_toc else (),
+            wide=shape.wide,
         )
-        file = File.generated(self._config, "-/" * depth + "-.md", content="")
-        file.url = "-/" * depth
+        file = File.generated(self._config, "-/" * shape.depth + "-.md", content="")
+        file.url = "-/" * shape.depth
         page = GeneratedPage(source, file, self._config, eager=True)
         page.fill()
-        page.parent = like.parent
-        page.canonical_url = like.canonical_url and "\0canonical\0"
-        return page
+        if shape.parent in self._parents:
+            page.parent = cast(Section, self._parents[shape.parent])
+        if self._site.url:
+            page.canonical_url = "\0canonical\0"
+        page.active = True
+        context = get_context(self._nav, [], self._config, page)
+        html = self._env.get_template("main.html").render(context)
+        page.active = False
+        return html
 
 
-def _overrides_read_pages(config: MkDocsConfig) -> bool:
-    """Such a template may print anything, so it has to be rendered for each page."""
-    if not config.theme.custom_dir:
-        return False
-    templates = Path(config.theme.custom_dir).rglob("*.*")
-    return any(file.is_file() and _READS_THE_PAGE.search(file.read_bytes()) for file in templates)
+def _toc_items(links: Iterable[AnchorLink]) -> str:
+    """What Material's `toc-item.html` writes, in a twentieth of the time."""
+    items = []
+    for link in links:
+        title = f'<span class="md-ellipsis">\n{link.title}\n</span>'
+        below = ""
+        if link.children:
+            children = f'<ul class="md-nav__list">{_toc_items(link.children)}</ul>'
+            below = f'<nav class="md-nav" aria-label="{link.title}">{children}</nav>'
+        anchor = f'<a href="{link.url}" class="md-nav__link">{title}</a>'
+        items.append(f'<li class="md-nav__item">{anchor}{below}</li>')
+    return "".join(items)

@@ -1,19 +1,21 @@
 """Our index pages in the navigation. Notes stay out: each page would list all of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from html import escape
 from typing import cast
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure import StructureItem
-from mkdocs.structure.nav import Navigation, Section
+from mkdocs.structure.nav import Link, Navigation, Section
 
-from mkdocs_pensieve.generated import Pages
+from mkdocs_pensieve.generated import GeneratedPage
 from pensieve_docs.site import Site
 
 
-def extended(nav: Navigation, pages: Pages, site: Site, config: MkDocsConfig) -> Navigation:
+def extended(
+    nav: Navigation, ours: Mapping[str, GeneratedPage], site: Site, config: MkDocsConfig
+) -> Navigation:
     """`nav` with our index pages at its end, unless the user has placed any of them."""
-    ours = pages.by_path
     titles = dict(_titles(config.nav))
     for page in ours.values():
         if page.source.parent in ours:
@@ -21,18 +23,31 @@ def extended(nav: Navigation, pages: Pages, site: Site, config: MkDocsConfig) ->
         if title := titles.get(page.file.src_uri):
             page.title = title
 
-    listed = [page for page in ours.values() if page.source.nav is not None]
-    listed.sort(key=lambda page: page.source.nav or 0)
+    listed = [ours[page.path] for page in site.listed_pages()]
     placed = {page.file.src_uri for page in nav.pages}
     if not listed or any(page.file.src_uri in placed for page in listed):
         return nav
     items: list[StructureItem] = list(listed)
     if nav.items:
-        section = Section(site.publication.strings["section"], items)
-        for item in items:
-            item.parent = section
-        items = [section]
+        items = [_section(site, items)]
     return Navigation([*nav.items, *items], [*nav.pages, *listed])
+
+
+def with_links_to(site: Site, nav: Navigation) -> Navigation:
+    """`nav` with links to our index pages, which another run of MkDocs has built."""
+    links: list[StructureItem] = []
+    for page in site.listed_pages():
+        links.append(Link(escape(page.title), site.publication.url(page.path) or "./"))
+    if not links:
+        return nav
+    return Navigation([*nav.items, _section(site, links)], nav.pages)
+
+
+def _section(site: Site, items: list[StructureItem]) -> Section:
+    section = Section(site.publication.strings["section"], items)
+    for item in items:
+        item.parent = section
+    return section
 
 
 def _titles(entry: object, title: str = "") -> Iterator[tuple[str, str]]:

@@ -1,6 +1,6 @@
 """What the parts of the suite have in common."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from mkdocs.config import config_options as options
 from mkdocs.config.base import Config
@@ -9,9 +9,7 @@ from mkdocs.plugins import BasePlugin, event_priority
 
 from mkdocs_pensieve.build import Build
 from pensieve_docs.doctor import FAIL_ON
-
-if TYPE_CHECKING:
-    from pensieve_docs.site import Site
+from pensieve_docs.site import Site
 
 
 class Options(Config):
@@ -28,7 +26,7 @@ class Part(BasePlugin[Options]):
     makes_note_pages = False
     _serving = False
 
-    def contribute(self, site: "Site") -> None:
+    def contribute(self, site: Site) -> None:
         """Add pages, files and slots. Files may also be added later, up to `on_env`."""
 
     def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
@@ -37,7 +35,9 @@ class Part(BasePlugin[Options]):
     @event_priority(90)
     def on_config(self, config: MkDocsConfig) -> None:
         self.build = Build.of(config)
-        self.build.join(self, serving=self._serving)
+        self.build.join(
+            self, prefix=self.config.prefix, fail_on=self.config.fail_on, serving=self._serving
+        )
 
 
 def enable(config: MkDocsConfig, name: str, part: Part) -> None:

@@ -1,33 +1,37 @@
 """Building and serving from Python, with or without a `mkdocs.yml`."""
 
-import html
-import io
 import logging
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from logging.handlers import BufferingHandler
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from mkdocs.commands import build as mkdocs_build
-from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
-from mkdocs.livereload import LiveReloadServer
 
 from mkdocs_pensieve.build import NAME, Build
+from mkdocs_pensieve.configuration import Configuration
 from mkdocs_pensieve.doctor import DoctorPlugin, FindingsError
+from mkdocs_pensieve.link_back import LinkBackPlugin
 from mkdocs_pensieve.part import Part, enable
-from mkdocs_pensieve.settings import NO_DOCS, as_written, site_url
+from mkdocs_pensieve.settings import site_url
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Finding, Report
+from pensieve_docs.doctor.formats import text
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.site import health
 from pensieve_docs.site.output import Output
 from pensieve_docs.site.ownership import owned_output
+from pensieve_docs.text.escape import terminal_text
+
+_NOT_BUILT = (
+    "The site was not built. Fix these findings, accept all but credentials with "
+    "`pensieve doctor --write-baseline`, or pass `--fail-on never`."
+)
 
 
 class Built(NamedTuple):
@@ -41,8 +45,20 @@ class Built(NamedTuple):
     def out(self) -> str:
         """The folder as JSON names it: from the project's root, if it is inside."""
         project = self.report.corpus.project
-        inside = self.folder.is_relative_to(project.root)
-        return project.relative(self.folder) if inside else self.folder.as_posix()
+        if self.folder.is_relative_to(project.root):
+            return project.relative(self.folder)
+        return self.folder.as_posix()
+
+    def as_text(self) -> str:
+        verdict = text.verdict(self.report)
+        if self.failures:
+            return f"{text.describe(self.failures)}\n{verdict}\n{_NOT_BUILT}"
+        done = f"Built {self.pages:,} pages in {self.out} ({self.written:,} written)."
+        return f"{verdict}\n{terminal_text(done)}"
+
+    def as_json(self) -> dict[str, Any]:
+        counts = {"pages": self.pages, "written": self.written}
+        return {"built": not self.failures, "out": self.out, **counts, **self.report.as_json()}
 
 
 def build_site(
@@ -52,12 +68,23 @@ def build_site(
     fail_on: str | None = None,
     parts: Sequence[Part] = (),
     corpus: Corpus | None = None,
+    back_to: str | None = None,
 ) -> Built:
-    """Bring `out` up to date. `parts` join the configured ones; `corpus` replaces the disk's."""
+    """Bring `out` up to date. `parts` join the configured ones; `corpus` replaces the disk's.
+
+    With `back_to`, the address of a site that this one lives in, only the notes are built.
+    """
     corpus = corpus or Corpus.load(project)
     corpus.require_folder()
     with _plain_errors():
-        config = _configuration(corpus)
+        configuration = Configuration(corpus)
+        if out and not back_to:
+            back_to = configuration.way_back_from(out)
+        if back_to:
+            config = configuration.load_notes_only()
+            parts = [*parts, LinkBackPlugin(back_to)]
+        else:
+            config = configuration.load()
         if not out:
             out = Path(config.site_dir) if config.config_file_path else project.state_path("site")
         with owned_output(project, out, sources=Path(config.docs_dir)) as output:
@@ -79,17 +106,20 @@ def serve_site(
     on_built: Callable[[str, Built | PensieveError], None],
 ) -> None:
     """Serve until interrupted. `on_built` gets the address and the outcome of every build."""
+    from mkdocs.livereload import LiveReloadServer
 
     def rebuild() -> MkDocsConfig:
         corpus = Corpus.load(project)
+        corpus.require_folder()
         with _plain_errors():
-            config = _configuration(corpus)
+            config = Configuration(corpus).load()
             config.site_url = server.url
             output = Output(folder, record=folder.with_name("record"))
             build = _prepare(config, corpus, output, fail_on, ())
             build.serving = True
             _run(config, "serve")
-        on_built(server.url, Built(folder, build.report, build.report.failures(build.threshold)))
+        failures = health.build_failures(build.report, build.threshold)
+        on_built(server.url, Built(folder, build.report, failures))
         return config
 
     def rebuild_or_tell() -> None:
@@ -101,52 +131,32 @@ def serve_site(
     corpus = Corpus.load(project)
     corpus.require_folder()
     with _plain_errors():
-        mount = urlsplit(site_url(_configuration(corpus), corpus) or "/").path
+        mount = urlsplit(site_url(Configuration(corpus).load(), corpus) or "/").path
     with TemporaryDirectory(prefix="pensieve-") as temporary:
         folder = Path(temporary, "site")
         server = LiveReloadServer(rebuild_or_tell, host, port, str(folder), mount)
         server.error_handler = lambda code: (folder / "404.html").read_bytes()
         try:
             config = rebuild()
+            for path in (config.docs_dir, config.config_file_path, config.theme.custom_dir):
+                if path:
+                    server.watch(path)
             config.plugins.on_serve(server, config=config, builder=rebuild_or_tell)
-            own = config.docs_dir, config.config_file_path, config.theme.custom_dir, *config.watch
-            for path in dict.fromkeys(filter(None, own)):
+            for path in config.watch:
                 server.watch(path)
-            with suppress(KeyboardInterrupt):
-                _listen(server, f"{host}:{port}")
+            with suppress(KeyboardInterrupt), _listening_errors(f"{host}:{port}"):
+                server.serve()
         finally:
             server.shutdown()
 
 
-def _listen(server: LiveReloadServer, address: str) -> None:
+@contextmanager
+def _listening_errors(address: str) -> Iterator[None]:
     try:
-        server.serve()
+        yield
     except OSError as error:
         cause = f"Cannot listen on {address}: {error.strerror}."
         raise PensieveError(cause, "Choose another address with `--host` or `--port`.") from None
-
-
-def _configuration(corpus: Corpus) -> MkDocsConfig:
-    """The project's own `mkdocs.yml` if it enables us, else one that needs no file."""
-    root = corpus.project.root
-    for file in (root / "mkdocs.yml", root / "mkdocs.yaml"):
-        # One that is about other docs need not even be valid here.
-        is_candidate = file.is_file() and re.search(rb"pensieve|INHERIT", file.read_bytes())
-        written = as_written(file) if is_candidate else {}
-        if _enables_us(written.get("plugins")):
-            has_docs = "docs_dir" in written or (root / "docs").is_dir()
-            return load_config(str(file), docs_dir=None if has_docs else NO_DOCS)
-    name = html.escape(corpus.config.site.name or root.name)
-    return load_config(
-        io.StringIO("{}"), site_name=name, theme="material", docs_dir=NO_DOCS, plugins=["pensieve"]
-    )
-
-
-def _enables_us(plugins: Any) -> bool:
-    # `plugins: pensieve` means us too. MkDocs then says that it must be a list.
-    listed = plugins if isinstance(plugins, list | dict) else [plugins]
-    names = (next(iter(each), "") if isinstance(each, dict) else each for each in listed)
-    return any(name in ("pensieve", "pensieve-pages") for name in names)
 
 
 def _prepare(
@@ -156,12 +166,14 @@ def _prepare(
     build = config.plugins[NAME] = Build(corpus.project, output)
     build.corpus, build.fail_on = corpus, fail_on
     for part in (DoctorPlugin(), *parts):
-        if not any(type(other) is type(part) for other in config.plugins.values()):
-            enable(config, f"pensieve-{type(part).__name__.removesuffix('Plugin').lower()}", part)
+        is_configured = any(type(other) is type(part) for other in config.plugins.values())
+        if not is_configured:
+            name = type(part).__name__.removesuffix("Plugin").lower()
+            enable(config, f"pensieve-{name}", part)
     return build
 
 
-def _run(config: MkDocsConfig, command: Any) -> None:
+def _run(config: MkDocsConfig, command: Literal["build", "serve"]) -> None:
     # A "dirty" build is how MkDocs leaves the output folder to us. Ours is exact all the same.
     def is_news(record: logging.LogRecord) -> bool:
         return not record.getMessage().startswith("A 'dirty' build")
@@ -175,18 +187,28 @@ def _run(config: MkDocsConfig, command: Any) -> None:
         mkdocs_build.log.removeFilter(is_news)
 
 
+class _Collector(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__(logging.WARNING)
+        self.warnings: list[str] = []
+        self.errors: list[str] = []
+
+    def emit(self, record: logging.LogRecord) -> None:
+        messages = self.errors if record.levelno >= logging.ERROR else self.warnings
+        messages.append(record.getMessage())
+
+
 @contextmanager
 def _plain_errors() -> Iterator[None]:
     """MkDocs logs a cause and then aborts. Make one error of the two, and pass warnings on."""
-    logger, logged = logging.getLogger("mkdocs"), BufferingHandler(sys.maxsize)
+    logger, logged = logging.getLogger("mkdocs"), _Collector()
     logger.addHandler(logged)
     try:
         yield
     except MkDocsException as error:
-        causes = [each.getMessage() for each in logged.buffer if each.levelno >= logging.ERROR]
-        raise PensieveError("\n".join([*causes, error.message]), "Check mkdocs.yml.") from None
+        cause = "\n".join([*logged.errors, error.message])
+        raise PensieveError(cause, "Check mkdocs.yml.") from None
     finally:
         logger.removeHandler(logged)
-        for record in logged.buffer:
-            if record.levelno == logging.WARNING:
-                print(f"warning: {record.getMessage()}", file=sys.stderr)
+        for warning in logged.warnings:
+            print(f"warning: {warning}", file=sys.stderr)

@@ -9,18 +9,19 @@ from urllib.parse import quote, urljoin
 
 from mkdocs.config.config_options import ExtraScriptValue
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File, Files
+from mkdocs.structure.files import Files
 from mkdocs.theme import Theme
 from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from mkdocs_pensieve.theme import QuickTheme
-from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site import Publication, Site, edit_links
+from pensieve_docs.site import Publication, Site
 from pensieve_docs.site.publication import SITE_TEMPLATES
+from pensieve_docs.site.repository_links import RepositoryLinks
 
 NO_DOCS = str(SITE_TEMPLATES / "no-docs")
-_BESIDE_DOCS = "pensieve/"
+BESIDE_DOCS = "pensieve/"
 
 
 def as_written(config_file: str | Path | None) -> dict[str, Any]:
@@ -33,10 +34,16 @@ def as_written(config_file: str | Path | None) -> dict[str, Any]:
 
 
 def site_url(config: MkDocsConfig, corpus: Corpus) -> str | None:
-    """The one in `mkdocs.yml`, else the one in `config.toml`. Themes print it unescaped."""
-    if config.site_url or not (url := corpus.config.site.url):
+    """The one in `mkdocs.yml`, else the one in `config.toml`."""
+    url = corpus.config.site.url
+    if config.site_url or not url:
         return config.site_url
+    # Themes print it unescaped.
     return quote(url.strip().removesuffix("/"), safe=":/%") + "/"
+
+
+def is_among_notes(path: Path, project: Project) -> bool:
+    return path.resolve().is_relative_to(project.data_root)
 
 
 class Settings:
@@ -50,7 +57,7 @@ class Settings:
 
     def prepare(self) -> None:
         config = self._config
-        if self._is_among_notes(self._docs_dir):
+        if is_among_notes(self._docs_dir, self._corpus.project):
             config.docs_dir = NO_DOCS
             # It is there to stop a generator that runs without us, and would drop the theme too.
             config.exclude_docs = None
@@ -61,67 +68,62 @@ class Settings:
             config.theme["font"] = False  # Material would fetch one from Google.
         config.site_url = site_url(config, self._corpus)
 
-    def keep_notes_out_of(self, files: Files) -> None:
-        """Left to itself, MkDocs would publish everything in the folder, withheld or not."""
-        config = self._config
-        for file in list(files):
-            if file.abs_src_path and self._is_among_notes(Path(file.abs_src_path)):
-                files.remove(file)
-        if config.docs_dir != NO_DOCS:
-            return
-        images = config.theme.get("logo"), config.theme.get("favicon")
-        for name in map(str, filter(None, (*config.extra_css, *config.extra_javascript, *images))):
-            path = self._docs_dir / name
-            if path.is_file() and self._corpus.project.contains(path):
-                if same := files.get_file_from_path(name):
-                    files.remove(same)
-                files.append(File.generated(config, name, abs_src_path=str(path)))
+    def public_url(self) -> str:
+        """The site's address, if it is known. mike sets one without the closing slash."""
+        url = self._config.site_url
+        return url.removesuffix("/") + "/" if url else ""
 
     def publication(self, files: Files, prefix: str | None) -> Publication:
         config = self._config
         has_docs = bool(files.documentation_pages())
         if prefix is None:
-            prefix = _BESIDE_DOCS if has_docs else ""
+            prefix = BESIDE_DOCS if has_docs else ""
         publication = Publication(
             self._corpus,
-            prefix=_normal(prefix),
+            prefix=normal_prefix(prefix),
             language=self._language(),
             directory_urls=config.use_directory_urls,
-            edit_base=self._edit_base(),
+            repository=self._repository_links(),
         )
-        if config.theme.name == "material" and (not has_docs or "theme" not in self._written):
+        is_ours_to_style = not has_docs or "theme" not in self._written
+        if config.theme.name == "material" and is_ours_to_style:
             look = _look(publication.strings) | {"language": publication.language}
-            config.theme.update({k: v for k, v in look.items() if k not in self._written_theme})
+            for name, value in look.items():
+                if name not in self._written_theme:
+                    config.theme[name] = value
         return publication
 
     def link_assets(self, site: Site) -> None:
-        # Ours come first, so that the user's own styles win.
-        self._config.extra_css[:0] = site.stylesheets
+        # Ours comes first, so that the user's own styles win.
+        self._config.extra_css.insert(0, site.stylesheet_url)
         for url in site.scripts:
             script = ExtraScriptValue(url)
-            script.type = "module" if url.endswith(".mjs") else ""
-            script.defer = not script.type
+            if url.endswith(".mjs"):
+                script.type = "module"
+            else:
+                script.defer = True
             self._config.extra_javascript.append(script)
 
-    def _is_among_notes(self, path: Path) -> bool:
-        return path.resolve().is_relative_to(self._corpus.project.data_root)
-
     def _language(self) -> str:
+        if language := self._corpus.config.site.language:
+            return language
         theme = self._config.theme
         of_theme = str(theme.get("language") or theme.locale)
-        return self._corpus.config.site.language or ("zh" if of_theme.startswith("zh") else "en")
+        return "zh" if of_theme.startswith("zh") else "en"
 
-    def _edit_base(self) -> str:
+    def _repository_links(self) -> RepositoryLinks:
         config, root = self._config, self._corpus.project.root
         if "edit_uri" not in self._written:
-            return edit_links.edit_base(root, config.repo_url)
+            return RepositoryLinks.find(root, config.repo_url)
         if not config.edit_uri:
-            return ""
+            return RepositoryLinks()
         docs = urljoin((config.repo_url or "").removesuffix("/") + "/", config.edit_uri)
-        return urljoin(docs, Path(os.path.relpath(root, self._docs_dir)).as_posix() + "/")
+        docs_to_root = Path(os.path.relpath(root, self._docs_dir)).as_posix()
+        return RepositoryLinks.from_editor(urljoin(docs, f"{docs_to_root}/"))
 
 
-def _normal(prefix: str) -> str:
+def normal_prefix(prefix: str) -> str:
+    """Empty, or a relative path that ends in `/`."""
     path = posixpath.normpath(prefix.replace("\\", "/").strip("/"))
     if path.startswith("..") or ":" in path:
         raise PensieveError(

@@ -1,14 +1,22 @@
-"""A theme that does not list its icons. Material has over 10,000, in a folder named `.icons`."""
+"""Less work on the theme's own files, which would be a large part of a small build."""
 
 import os
 from pathlib import PurePath
 
 from jinja2 import Environment, FileSystemLoader
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import Files
 from mkdocs.theme import Theme
+
+_SEARCH_FOLDERS = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
+_SEARCH_PLUGINS = {"search", "material/search"}
 
 
 class QuickTheme(Theme):
-    """MkDocs lists a theme's files for every build, only to drop those in hidden folders."""
+    """A theme that does not list its icons. Material has over 10,000, in a folder named `.icons`.
+
+    MkDocs lists a theme's files for every build, only to drop those in hidden folders.
+    """
 
     def __init__(self, theme: Theme) -> None:
         vars(self).update(vars(theme))
@@ -27,3 +35,15 @@ class _Loader(FileSystemLoader):
                 below[:] = [name for name in below if not name.startswith(".")]
                 names.update(PurePath(folder, name).relative_to(top).as_posix() for name in files)
         return sorted(names)
+
+
+def drop_unused_files(files: Files, config: MkDocsConfig) -> None:
+    """Leave out Material's search and source maps, 2.3 MB, from a site that holds only notes."""
+    is_ours_alone = not files.documentation_pages() and not _SEARCH_PLUGINS & config.plugins.keys()
+    if config.theme.name != "material" or config.theme.custom_dir or not is_ours_alone:
+        return
+    for file in list(files):
+        is_of_the_theme = file.src_dir in config.theme.dirs
+        is_unused = file.src_uri.startswith(_SEARCH_FOLDERS) or file.src_uri.endswith(".map")
+        if is_of_the_theme and is_unused:
+            files.remove(file)

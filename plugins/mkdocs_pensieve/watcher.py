@@ -1,4 +1,8 @@
-"""Reloading when a note changes, and not when we write to the state folder."""
+"""Rebuilding when a note or an included document changes, and not when we write state.
+
+MkDocs polls each folder that it watches, and stops for good once that folder is missing. So we poll
+the project's root, which stays, and look only into the folders that matter at that moment.
+"""
 
 import os
 from collections.abc import Iterator
@@ -10,24 +14,66 @@ from mkdocs.livereload import LiveReloadServer
 from watchdog.observers.polling import PollingObserverVFS
 
 from pensieve_docs.corpus import Project
+from pensieve_docs.corpus import config as config_file
+from pensieve_docs.errors import PensieveError
+
+_NEVER_WATCHED = {".git", "node_modules"}
 
 
 def watch_notes(server: LiveReloadServer, config: MkDocsConfig, project: Project) -> None:
-    def is_watched(entry: os.DirEntry[str]) -> bool:
-        path = Path(entry.path)
-        is_link_in_notes = entry.is_symlink() and path.is_relative_to(project.data_root)
-        return path != project.state_root and not (is_link_in_notes and entry.is_dir())
-
-    def entries_in(folder: str | None) -> Iterator[os.DirEntry[str]]:
-        with os.scandir(folder) as entries:
-            yield from filter(is_watched, entries)
-
+    paths = [project.data_root]
+    for path in (config.docs_dir, config.config_file_path, *config.theme.dirs):
+        with suppress(KeyError):  # The server was not watching it.
+            server.unwatch(path or "")
+            paths.append(Path(path))
+    view = _View(project, [*paths, *map(Path, config.watch)], Path(config.site_dir))
     # MkDocs has no way to leave a folder out, so its observer gives way to one that does.
-    paths = [str(project.data_root)] if project.data_root.is_dir() else []
-    for path in filter(None, (config.docs_dir, config.config_file_path, *config.theme.dirs)):
-        with suppress(KeyError):
-            server.unwatch(path)
-            paths.append(path)
-    server.observer = PollingObserverVFS(os.stat, entries_in)  # type: ignore[assignment]
-    for path in paths:
-        server.watch(path)
+    server.observer = PollingObserverVFS(os.stat, view.entries_in)  # type: ignore[assignment]
+    server.watch(str(project.root))
+    for outside in paths:
+        if not outside.is_relative_to(project.root):
+            server.watch(str(outside))
+
+
+class _View:
+    """The part of the disk that the site is made from."""
+
+    def __init__(self, project: Project, paths: list[Path], site_dir: Path) -> None:
+        self._project = project
+        self._fixed = paths
+        self._ours = {project.state_root, site_dir}
+        self._settings = b""
+        self._included: list[Path] = []
+
+    def entries_in(self, folder: str | None) -> Iterator[os.DirEntry[str]]:
+        here = Path(folder or ".")
+        if here == self._project.root:  # Each poll starts here.
+            self._read_included()
+        watched = [*self._fixed, *self._included]
+        is_only_on_the_way = False
+        if not any(here.is_relative_to(path) for path in watched):
+            is_only_on_the_way = any(path.is_relative_to(here) for path in watched)
+        is_in_notes = any(map(here.is_relative_to, [self._project.data_root, *self._included]))
+
+        with os.scandir(here) as entries:
+            for entry in entries:
+                path = Path(entry.path)
+                if path in self._ours or entry.name in _NEVER_WATCHED:
+                    continue
+                if is_in_notes and entry.is_symlink() and entry.is_dir():
+                    continue  # No note is read through it, and it may lead anywhere.
+                if is_only_on_the_way and not any(each.is_relative_to(path) for each in watched):
+                    continue
+                yield entry
+
+    def _read_included(self) -> None:
+        """Follow config.toml. While it is missing or broken, the last good one holds."""
+        file = self._project.data_root / config_file.FILE_NAME
+        with suppress(OSError, PensieveError):
+            settings = file.read_bytes()
+            if settings == self._settings:
+                return
+            self._settings = settings
+            included = config_file.read_config(settings, file.name).include
+            root = self._project.root
+            self._included = [Path(os.path.normpath(root / each.path)) for each in included]

@@ -6,9 +6,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pensieve_docs.site import Publication, edit_links, listings
+from pensieve_docs.site import Publication, listings
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import SITE_TEMPLATES
+from pensieve_docs.site.repository_links import RepositoryLinks
 from pensieve_docs.site.tags import tag_path
 from tests.site.reading import Published
 
@@ -179,7 +180,7 @@ def test_history_shows_the_author_and_staleness_reaches_dependent_notes(folder, 
     ],
 )
 def test_an_edit_link_needs_a_host_that_we_know(tmp_path, remote, base):
-    assert edit_links.edit_base(tmp_path, remote) == base
+    assert RepositoryLinks.find(tmp_path, remote).editor == base
 
 
 def test_tags_that_differ_get_different_safe_paths():

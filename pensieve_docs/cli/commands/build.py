@@ -4,8 +4,6 @@ import click
 
 from pensieve_docs.cli import options, output
 from pensieve_docs.doctor import FAIL_ON
-from pensieve_docs.doctor.formats import text
-from pensieve_docs.text.escape import terminal_text
 
 
 @click.command()
@@ -15,8 +13,13 @@ from pensieve_docs.text.escape import terminal_text
     type=click.Choice(list(FAIL_ON), case_sensitive=False),
     help="The lowest severity that fails the build. [default: mkdocs.yml's, else must-fix]",
 )
+@click.option(
+    "--back-to",
+    metavar="URL",
+    help="Build only the notes, to live inside the site at this address, such as ../",
+)
 @options.formats()
-def command(out: Path | None, fail_on: str | None) -> None:
+def command(out: Path | None, fail_on: str | None, back_to: str | None) -> None:
     """Build the site. Only the pages that changed are written.
 
     It uses mkdocs.yml if that enables the pensieve plugin. Otherwise it needs no configuration,
@@ -26,21 +29,11 @@ def command(out: Path | None, fail_on: str | None) -> None:
     Examples:
       pensieve build
       pensieve build --out public --fail-on never
+      pensieve build --out static/pensieve --back-to ../
     """
     from mkdocs_pensieve.runner import build_site
 
-    built = build_site(options.project(), out, fail_on=fail_on)
-    if built.failures:
-        advice = (
-            "The site was not built. Fix these findings, accept all but credentials with "
-            "`pensieve doctor --write-baseline`, or pass `--fail-on never`."
-        )
-        lines = text.describe(built.failures), text.verdict(built.report), advice
-    else:
-        done = f"Built {built.pages:,} pages in {built.out} ({built.written:,} written)."
-        lines = "", text.verdict(built.report), terminal_text(done)
-    facts = {"built": not built.failures, "out": built.out, "pages": built.pages}
-    report = built.report.as_json() if output.wants_json() else {}
-    output.result(facts | {"written": built.written} | report, "\n".join(filter(None, lines)))
+    built = build_site(options.project(), out, fail_on=fail_on, back_to=back_to)
+    output.result(built.as_json() if output.wants_json() else {}, built.as_text())
     if built.failures:
         raise click.exceptions.Exit(output.FINDINGS)

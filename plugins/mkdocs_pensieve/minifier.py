@@ -1,0 +1,57 @@
+"""Material's frame in fewer bytes. As it comes, it is larger than the note that it holds.
+
+Indentation goes, and what is the same on every page moves to files that a browser fetches once.
+"""
+
+import re
+from urllib.parse import quote
+
+from pensieve_docs.site import Site
+from pensieve_docs.site.contents import ASSETS
+
+# The article is a user's text, and in the other elements white space has a meaning.
+_KEPT_AS_IT_IS = re.compile(
+    r"(<article\b.*</article>|<pre\b.*?</pre>|<textarea\b.*?</textarea>|<script\b.*?</script>)",
+    re.DOTALL,
+)
+_LINE_BREAK = re.compile(r"[ \t]*\n[ \t\n]*")
+# Only an icon of one colour can be drawn as a mask.
+_ICON = re.compile(r'<svg xmlns="[^"]+" viewBox="0 0 24 24"><path d="[^"]+"/></svg>')
+_PALETTE_SCRIPT = re.compile(r"<script>(var palette=__md_get\(.*?)</script>", re.DOTALL)
+_SEARCH_WORDS = re.compile(r'"search\.result\.[\w.]+": "[^"]*", ')
+
+_PALETTE_FILE = f"{ASSETS}/palette.js"
+_ICON_STYLE = "svg[data-pv-icon] { background: currentcolor; forced-color-adjust: none; }\n"
+
+
+class Minifier:
+    def __init__(self, site: Site, sample: str) -> None:
+        """Publish the icons and the script that `sample`, a page of the theme's, holds."""
+        self._site = site
+        self._icons: dict[str, str] = {}
+        site.add_style(_ICON_STYLE)
+        for number, icon in enumerate(dict.fromkeys(_ICON.findall(sample))):
+            self._icons[icon] = f'<svg data-pv-icon="{number}" viewBox="0 0 24 24"></svg>'
+            picture = f'url("data:image/svg+xml,{quote(icon, safe=" ,=:/")}")'
+            site.add_style(f'svg[data-pv-icon="{number}"] {{ mask: {picture} center / contain no-repeat; }}\n')
+        self._palette_script = _PALETTE_SCRIPT.search(sample)
+        if self._palette_script:
+            site.add_file(_PALETTE_FILE, self._palette_script[1])
+        self._has_themes_search = 'data-md-component="search"' in sample
+
+    def minify(self, html: str, root: str) -> str:
+        pieces = _KEPT_AS_IT_IS.split(html)
+        pieces[::2] = [self._markup(piece) for piece in pieces[::2]]
+        pieces[1::2] = [self._script(piece, root) for piece in pieces[1::2]]
+        return "".join(pieces).lstrip()
+
+    def _markup(self, html: str) -> str:
+        html = _ICON.sub(lambda icon: self._icons.get(icon[0], icon[0]), html)
+        return _LINE_BREAK.sub("\n", html)
+
+    def _script(self, element: str, root: str) -> str:
+        if self._palette_script and element == self._palette_script[0]:
+            return f'<script src="{root}{self._site.publication.file_url(_PALETTE_FILE)}"></script>'
+        if element.startswith('<script id="__config"') and not self._has_themes_search:
+            return _SEARCH_WORDS.sub("", element)
+        return element

@@ -1,0 +1,113 @@
+"""Which of our pages MkDocs renders, and which we write ourselves.
+
+MkDocs spends more on a page than we do. So it renders the few in the navigation, and all the others
+only where another plugin or a template has to see each of them.
+"""
+
+from collections.abc import Iterator
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.utils import get_build_date
+from mkdocs_gen_files.editor import FilesEditor
+
+from mkdocs_pensieve.frames import Frames, can_share_frames
+from mkdocs_pensieve.generated import GeneratedPage
+from pensieve_docs.site import Lazy, Page, Site
+from pensieve_docs.site.contents import made
+
+_PAGE_EVENTS = ("pre_page", "page_markdown", "page_content", "page_context", "post_page")
+_FILE_EVENTS = ("files", "nav", "env")
+
+
+class _SitemapPage(NamedTuple):
+    canonical_url: str
+    update_date: str
+    is_link: bool = False
+
+
+class _SitemapItem(NamedTuple):
+    """What the sitemap's template reads of a file."""
+
+    page: _SitemapPage
+
+
+class SitePages:
+    def __init__(self, site: Site, config: MkDocsConfig) -> None:
+        self._site = site
+        self._config = config
+        self._sources = TemporaryDirectory(prefix="pensieve-")
+        self._others_read_pages = _others_handle(config, _PAGE_EVENTS)
+        self._writes_directly = can_share_frames(config) and not self._others_read_pages
+        self.known_to_mkdocs: dict[str, GeneratedPage] = {}  # By path.
+
+    def add_to(self, files: Files) -> None:
+        """Give MkDocs the pages that it renders, and those that something could link to."""
+        config, publication = self._config, self._site.publication
+        may_be_named = files.documentation_pages() or config.nav
+        needs_all = may_be_named or not self._writes_directly or _others_handle(config, _FILE_EVENTS)
+        index_files = self._index_files(files)
+        for page in self._site.pages.values():
+            name = self._source_name(page)
+            if page.nav is not None:
+                file = index_files[name]
+            elif needs_all:
+                file = File.generated(config, name, content="")
+            else:
+                continue
+            file.dest_uri = publication.destination(page.path)
+            file.url = publication.url(page.path) or "./"
+            file.inclusion = InclusionLevel.NOT_IN_NAV
+            eager = self._others_read_pages or page.nav is not None
+            self.known_to_mkdocs[page.path] = GeneratedPage(page, file, config, eager=eager)
+            files.append(file)
+
+    def take_over(self, files: Files, frames: Frames) -> dict[str, Lazy[str]]:
+        """Take from MkDocs the pages that we can write ourselves, and return them by file."""
+        if not self._writes_directly:
+            for known in self.known_to_mkdocs.values():
+                if not known.content:
+                    known.fill()
+            return {}
+        for known in self.known_to_mkdocs.values():
+            if known.source.nav is None and known.file.src_uri in files.src_uris:
+                files.remove(known.file)
+        destination = self._site.publication.destination
+        return {destination(page.path): frames.around(page) for page in self._direct_pages()}
+
+    def sitemap_items(self) -> Iterator[_SitemapItem]:
+        """The pages that MkDocs would leave out of the sitemap, since it does not write them."""
+        site, today = self._site, get_build_date()
+        for page in self._direct_pages():
+            yield _SitemapItem(_SitemapPage(site.url + site.publication.url(page.path), today))
+
+    def close(self) -> None:
+        self._sources.cleanup()
+
+    def _direct_pages(self) -> list[Page]:
+        if not self._writes_directly:
+            return []
+        return [page for page in self._site.pages.values() if page.nav is None]
+
+    def _index_files(self, files: Files) -> dict[str, File]:
+        """Index pages become real files, which plugins that arrange the navigation can find."""
+        editor = FilesEditor(files, self._config, self._sources.name)
+        for page in self._site.pages.values():
+            if page.nav is not None:
+                with editor.open(self._source_name(page), "wb") as source:
+                    source.write(made(page.html).encode(errors="replace"))
+        return dict(editor.files.src_uris)
+
+    def _source_name(self, page: Page) -> str:
+        return f"{self._site.publication.prefix}{page.path or 'index'}.md"
+
+
+def _others_handle(config: MkDocsConfig, events: tuple[str, ...]) -> bool:
+    """Whether a plugin or hook that is not ours handles any of these events."""
+    for event in events:
+        for handler in config.plugins.events[event]:
+            if not handler.__module__.startswith(f"{__package__}."):
+                return True
+    return False

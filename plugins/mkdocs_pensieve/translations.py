@@ -1,0 +1,20 @@
+"""Working beside mkdocs-static-i18n, which runs the whole build again for each language.
+
+The notes have one language and one set of URLs, so we publish them in the first run only.
+"""
+
+from mkdocs.config.defaults import MkDocsConfig
+
+_PLUGIN = "i18n"
+
+# At priority -100 it drops every page that is not a file of the docs folder.
+AFTER_THEIR_FILES = -110
+
+
+def are_enabled(config: MkDocsConfig) -> bool:
+    return _PLUGIN in config.plugins
+
+
+def is_further_language(config: MkDocsConfig) -> bool:
+    """Whether this is one of the runs after the first."""
+    return bool(getattr(config.plugins.get(_PLUGIN), "building", False))

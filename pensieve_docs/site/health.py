@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.doctor import Finding, Report
+from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import SCHEMA, Rule, Severity
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.site.publication import Publication
@@ -23,11 +23,6 @@ class _Group(NamedTuple):
     rule: Rule
     total: int
     findings: list[tuple[Finding, Note | None]]
-
-
-def build_failures(report: Report, fail_on: str) -> list[Finding]:
-    """The findings that stop a build. A broken guard does not: it is the code that is wrong."""
-    return [each for each in report.failures(fail_on) if not each.code.startswith("GUARD-")]
 
 
 def publishable(publication: Publication, findings: Iterable[Finding]) -> list[Finding]:

@@ -69,7 +69,12 @@ class Output:
         publication = site.publication
         self._files = {publication.prefix + path: each for path, each in site.files.items()}
         setting = digest(
-            (publication.prefix, publication.language, publication.directory_urls, publication.repository)
+            (
+                publication.prefix,
+                publication.language,
+                publication.directory_urls,
+                publication.repository,
+            )
         )
         for path, content in chain(pages.items(), self._files.items()):
             self._digests[path] = digest((setting, inputs_of(content)))

@@ -188,7 +188,9 @@ class Build(BasePlugin[LegacyConfig]):
 
     def on_post_template(self, output: str, template_name: str, config: MkDocsConfig) -> str:
         if template_name == "404.html":
-            translated = output.replace("404 - Not found", self.site.publication.strings["not_found"])
+            translated = output.replace(
+                "404 - Not found", self.site.publication.strings["not_found"]
+            )
             return with_header(translated, self.site, "")
         return output
 

@@ -10,10 +10,8 @@ from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 
 from mkdocs_pensieve.settings import BESIDE_DOCS, NO_DOCS, as_written, normal_prefix
-from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus import Corpus, site_configs
 
-# In the order in which ProperDocs looks for them.
-_FILE_NAMES = ("properdocs.yml", "properdocs.yaml", "mkdocs.yml", "mkdocs.yaml")
 _PLUGINS_WITH_PAGES = ("pensieve", "pensieve-pages")
 
 
@@ -26,7 +24,7 @@ class Configuration:
         self._file: Path | None = None
         self._written: dict[str, Any] = {}
         self._options: dict[str, Any] = {}
-        for name in _FILE_NAMES:
+        for name in site_configs.FILE_NAMES:
             file = self._root / name
             # One that is about other docs need not even be valid here.
             if not file.is_file() or not re.search(rb"pensieve|INHERIT", file.read_bytes()):

@@ -27,7 +27,7 @@ class DoctorPlugin(Part):
     # Before MkDocs empties the output, so that a failed build leaves the last site standing.
     def on_pre_build(self, config: MkDocsConfig) -> None:
         report = self.build.report
-        self._failures = health.build_failures(report, self.build.threshold)
+        self._failures = report.build_failures(self.build.threshold)
         if self._failures and not self.build.serving:
             raise FindingsError(self._failures)
         # Not a warning, which `--strict` would turn into a failure.

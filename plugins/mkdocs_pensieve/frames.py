@@ -132,7 +132,7 @@ class Frames:
         file.url = "-/" * shape.depth
         page = GeneratedPage(source, file, self._config, eager=True)
         page.fill()
-        if shape.parent in self._parents:
+        if shape.parent is not None and shape.parent in self._parents:
             page.parent = cast(Section, self._parents[shape.parent])
         if self._site.url:
             page.canonical_url = "\0canonical\0"

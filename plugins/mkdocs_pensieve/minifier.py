@@ -33,7 +33,9 @@ class Minifier:
         for number, icon in enumerate(dict.fromkeys(_ICON.findall(sample))):
             self._icons[icon] = f'<svg data-pv-icon="{number}" viewBox="0 0 24 24"></svg>'
             picture = f'url("data:image/svg+xml,{quote(icon, safe=" ,=:/")}")'
-            site.add_style(f'svg[data-pv-icon="{number}"] {{ mask: {picture} center / contain no-repeat; }}\n')
+            site.add_style(
+                f'svg[data-pv-icon="{number}"] {{ mask: {picture} center / contain no-repeat; }}\n'
+            )
         self._palette_script = _PALETTE_SCRIPT.search(sample)
         if self._palette_script:
             site.add_file(_PALETTE_FILE, self._palette_script[1])

@@ -18,7 +18,7 @@ def extended(
     """`nav` with our index pages at its end, unless the user has placed any of them."""
     titles = dict(_titles(config.nav))
     for page in ours.values():
-        if page.source.parent in ours:
+        if page.source.parent is not None and page.source.parent in ours:
             page.parent = cast(Section, ours[page.source.parent])
         if title := titles.get(page.file.src_uri):
             page.title = title

@@ -23,7 +23,6 @@ from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Finding, Report
 from pensieve_docs.doctor.formats import text
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site import health
 from pensieve_docs.site.output import Output
 from pensieve_docs.site.ownership import owned_output
 from pensieve_docs.text.escape import terminal_text
@@ -118,7 +117,7 @@ def serve_site(
             build = _prepare(config, corpus, output, fail_on, ())
             build.serving = True
             _run(config, "serve")
-        failures = health.build_failures(build.report, build.threshold)
+        failures = build.report.build_failures(build.threshold)
         on_built(server.url, Built(folder, build.report, failures))
         return config
 

@@ -47,7 +47,9 @@ class SitePages:
         """Give MkDocs the pages that it renders, and those that something could link to."""
         config, publication = self._config, self._site.publication
         may_be_named = files.documentation_pages() or config.nav
-        needs_all = may_be_named or not self._writes_directly or _others_handle(config, _FILE_EVENTS)
+        needs_all = (
+            may_be_named or not self._writes_directly or _others_handle(config, _FILE_EVENTS)
+        )
         index_files = self._index_files(files)
         for page in self._site.pages.values():
             name = self._source_name(page)

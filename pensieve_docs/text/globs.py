@@ -1,17 +1,20 @@
-"""Which paths a citation covers, be it a file, a folder, a glob or a file's bare name."""
+"""Which paths a pattern covers, be it a file, a folder or a glob."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from itertools import islice, product
 
 _WILDCARD = re.compile(r"[*?\[]")
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
-_MOST_EXPANSIONS = 100
+_PIECE = re.compile(r"\[([!^]?)(\]?[^\]]*)\]|.", re.DOTALL)  # A character class, or one character.
+_CLASS_ITEM = re.compile(r"(.)(?:-(.))?", re.DOTALL)
+_MOST_EXPANSIONS = 100  # Each pair of braces multiplies their number.
 
 
 def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    """`paths`, grouped by their last part."""
     namesakes: dict[str, list[str]] = {}
     for path in paths:
         namesakes.setdefault(path.rpartition("/")[2], []).append(path)
@@ -20,32 +23,74 @@ def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
 
 def expanded(pattern: str) -> list[str]:
     """`*.{ts,tsx}` as two patterns."""
-    parts = _BRACES.split(pattern)
-    choices = (part.split(",") if n % 2 else [part] for n, part in enumerate(parts))
+    choices = []
+    for number, part in enumerate(_BRACES.split(pattern)):
+        is_in_braces = number % 2 == 1
+        choices.append(part.split(",") if is_in_braces else [part])
     return ["".join(chosen) for chosen in islice(product(*choices), _MOST_EXPANSIONS)]
 
 
+def is_glob(pattern: str) -> bool:
+    return bool(_WILDCARD.search(pattern))
+
+
 def covered(pattern: str, sorted_paths: Sequence[str]) -> list[str]:
+    """Those of `sorted_paths` that `pattern` covers."""
     start = "" if pattern == "." else _WILDCARD.split(pattern, maxsplit=1)[0]
     first = bisect_left(sorted_paths, start)
     last = bisect_right(sorted_paths, start, first, key=lambda path: path[: len(start)])
-    return [path for path in sorted_paths[first:last] if covers(pattern, path)]
+    return list(filter(matcher(pattern), sorted_paths[first:last]))
 
 
 def covers(pattern: str, path: str) -> bool:
     """`*` stays within one name, `**` crosses folders, and a folder covers all that it holds."""
-    # As plain text first, since `app/[id]/page.tsx` is a real file's name.
     if pattern == "." or f"{path}/".startswith(f"{pattern}/"):
         return True
-    if not _WILDCARD.search(pattern):
-        return False
-    names = path.split("/")
-    matched = {0}  # The numbers of names that the parts so far can account for.
-    for part in pattern.split("/"):
-        if part == "**":
-            matched = set(range(min(matched), len(names) + 1))
+    return is_glob(pattern) and bool(matcher(pattern)(path))
+
+
+@lru_cache(maxsize=1024)
+def matcher(pattern: str) -> Callable[[str], object]:
+    """`covers` for one pattern and many paths.
+
+    Each wildcard takes the earliest match and never gives it back, as in `fnmatch`, so no pattern
+    can make the search take exponential time.
+    """
+    if pattern == ".":
+        return lambda path: True
+    runs: list[list[str]] = [[]]  # The names between one `**` and the next.
+    for name in pattern.split("/"):
+        if name == "**":
+            runs.append([])
         else:
-            matched = {n + 1 for n in matched if n < len(names) and fnmatchcase(names[n], part)}
-        if not matched:
-            return False
-    return True
+            runs[-1].append(_name_expression(name))
+    expression = "".join(runs[0])
+    for run in filter(None, runs[1:]):
+        expression += f"(?>(?:[^/]*+/)*?{''.join(run)})"
+    # As plain text first, since `app/[id]/page.tsx` is a real file's name.
+    return re.compile(rf"{re.escape(pattern)}(?:/|\Z)|{expression}").match
+
+
+def _name_expression(name: str) -> str:
+    """The regular expression for one part of a path, with the slash that follows it."""
+    pieces = [""]  # What lies between one `*` and the next.
+    for match in _PIECE.finditer(name):
+        if match[0] == "*":
+            pieces.append("")
+        elif match[0] == "?":
+            pieces[-1] += "[^/]"
+        elif match[2]:
+            pieces[-1] += _class_expression(match[2], negated=bool(match[1]))
+        else:
+            pieces[-1] += re.escape(match[0])
+    pieces[-1] += r"(?:/|\Z)"
+    after_stars = "".join(f"(?>[^/]*?{piece})" for piece in pieces[1:])
+    return rf"(?!\Z){pieces[0]}{after_stars}"
+
+
+def _class_expression(members: str, *, negated: bool) -> str:
+    ranges = ""
+    for first, last in _CLASS_ITEM.findall(members):
+        if first <= (last or first):  # `z-a` holds nothing, and `re` would refuse it.
+            ranges += f"{re.escape(first)}-{re.escape(last or first)}"
+    return f"[^/{ranges}]" if negated else f"(?!/)[/{ranges}]"

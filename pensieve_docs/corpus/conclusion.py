@@ -8,7 +8,7 @@ from pensieve_docs.corpus.sections import find_section, section_text
 _SECTIONS = ("conclusion", "summary", "decision")  # The most pointed first.
 _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"^ {0,3}#{1,6}(?: .*)?$|^.+\n(?:=+|-{2,}) *$", re.MULTILINE)
-_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_BLANK_LINE = re.compile(r"\n\s*\n")
 # How other tools' records open: a list or table of their status and date.
 _METADATA = re.compile(
     r"[-*>|:\s]{0,200}+(?:status|date|deciders|状态|日期)[* ]*[:：|]", re.IGNORECASE

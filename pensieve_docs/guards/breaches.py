@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pensieve_docs.guards.guard import Guard
@@ -92,6 +92,15 @@ def breaches_in(guard: Guard, path: str, data: bytes) -> list[Breach]:
     else:
         return _forbidden_lines(guard, path, text)
     return [Breach(guard, path, 1)] if is_broken and not _allows(text, guard.key) else []
+
+
+def beyond(breaches: Sequence[Breach], old_data: bytes | None) -> list[Breach]:
+    """Of one guard's breaches in one file, those that the file's earlier content lacked."""
+    if not breaches or old_data is None:
+        return list(breaches)
+    earlier = breaches_in(breaches[0].guard, breaches[0].path, old_data)
+    counts = Counter(breach.text for breach in earlier)
+    return [breach for breach in breaches if breach.repeat >= counts[breach.text]]
 
 
 def _is_binary(data: bytes) -> bool:

@@ -1,11 +1,10 @@
 """The breaches that a change adds: a branch, an edit, or a diff that is not yet applied."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.guards import declared
-from pensieve_docs.guards.breaches import Breach, breaches_in
+from pensieve_docs.guards.breaches import Breach, beyond, breaches_in
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
 from pensieve_docs.guards.patches import read_patches
@@ -58,12 +57,3 @@ def in_diff(corpus: Corpus, diff: str) -> list[Breach]:
             breaches = breaches_in(guard, patch.path, sides.new)
             added += beyond(breaches, sides.old if was_covered else None)
     return added
-
-
-def beyond(breaches: Sequence[Breach], old_data: bytes | None) -> list[Breach]:
-    """Of one guard's breaches in one file, those that the file's earlier content lacked."""
-    if not breaches or old_data is None:
-        return list(breaches)
-    earlier = breaches_in(breaches[0].guard, breaches[0].path, old_data)
-    counts = Counter(breach.text for breach in earlier)
-    return [breach for breach in breaches if breach.repeat >= counts[breach.text]]

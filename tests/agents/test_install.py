@@ -5,7 +5,7 @@ import shlex
 import sys
 import tomllib
 from functools import partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -21,10 +21,12 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import init
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.undo import undo
-from tests.support import as_typed_here
+from tests.support import REPOSITORY, Folder, as_typed_here
 
 SKILL = ".claude/skills/pensieve/SKILL.md"
 SETTINGS = ".claude/settings.json"
+RULE = ".cursor/rules/pensieve.mdc"
+TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
 
 
@@ -45,7 +47,7 @@ def uninstall(folder, *agents):
 
 def test_install_wires_all_three_and_uninstall_leaves_no_trace(project):
     before, names = project.snapshot(), set(project.root.iterdir())
-    assert len(project.json("agents", "install")["changed"]) == 9
+    assert len(project.json("agents", "install")["changed"]) == 8
     server = {"pensieve": {"command": "pensieve", "args": ["mcp"]}}
     assert json.loads(project.read(".mcp.json")) == {"mcpServers": server}
     assert json.loads(project.read(".cursor/mcp.json")) == {"mcpServers": server}
@@ -120,7 +122,7 @@ def test_what_the_user_added_since_survives_uninstall(project):
     assert "edited" in uninstall(project).result[0]
     assert json.loads(project.read(SETTINGS)) == {
         "hooks": {
-            "PostToolUse": [{"matcher": "Edit|MultiEdit|Write", "hooks": [{"command": "format"}]}]
+            "PostToolUse": [{"matcher": TOOLS, "hooks": [{"command": "format"}]}]
         }
     }
     assert project.read(".codex/config.toml") == "[other]\na = 1\n"
@@ -164,10 +166,10 @@ def test_other_choices_replace_the_earlier_ones_and_can_be_undone(project):
     install(project, "claude", command="uv run pensieve")
     assert '"uv run pensieve-hook || exit 1"' in project.read(SETTINGS)
     install(project, "claude", command=".venv/bin/pensieve", read_only=True)
-    assert project.read(SETTINGS).count(r"\"$CLAUDE_PROJECT_DIR\"/.venv/bin/pensieve-hook") == 2
+    assert project.read(SETTINGS).count("; .venv/bin/pensieve-hook") == 6
     assert "uv run" not in project.read(SETTINGS) + project.read(SKILL)
     server = json.loads(project.read(".mcp.json"))["mcpServers"]["pensieve"]
-    assert server == {"command": ".venv/bin/pensieve", "args": ["mcp", "--read-only"]}
+    assert server["args"][-2:] == ["mcp", "--read-only"]
     wired = project.snapshot()
     install(project, "claude", hooks=False, mcp=False)
     assert wired.keys() - project.snapshot().keys() == {SETTINGS, ".mcp.json"}
@@ -177,9 +179,11 @@ def test_other_choices_replace_the_earlier_ones_and_can_be_undone(project):
 
 def test_a_command_typed_on_windows_keeps_its_folders(project, monkeypatch):
     monkeypatch.setattr(wiring, "os", SimpleNamespace(sep="\\"))
-    monkeypatch.setattr(wiring, "PurePath", PureWindowsPath)
     install(project, "claude", command=r"C:\env\Scripts\pensieve")
-    assert project.read(SETTINGS).count('"C:/env/Scripts/pensieve-hook"') == 2
+    assert project.read(SETTINGS).count('"C:/env/Scripts/pensieve-hook"') == 6
+    install(project, "claude", command=r".venv\Scripts\pensieve")
+    assert r'"\"$CLAUDE_PROJECT_DIR\"/.venv/Scripts/pensieve-hook"' in project.read(SETTINGS)
+    assert '"command": ".venv/Scripts/pensieve"' in project.read(".mcp.json")
 
 
 def test_agents_that_share_a_skills_folder(project):
@@ -194,10 +198,60 @@ def test_agents_that_share_a_skills_folder(project):
     assert (project.root / ".claude/skills").is_symlink()
 
 
-def test_without_the_sdk_no_server_is_configured(project, monkeypatch):
-    monkeypatch.setattr(wiring, "find_spec", lambda _: None)
-    assert "`mcp` extra" in install(project).result[0]
-    assert not (project.root / ".mcp.json").exists()
+@pytest.mark.skipif(sys.platform == "win32", reason="there the commands need the project's root")
+@pytest.mark.parametrize("environment", [".venv", "my 环境"])
+def test_a_relative_command_runs_from_a_sub_folder(project, environment):
+    for name in ("pensieve", "pensieve-hook"):
+        project.write(f"{environment}/bin/{name}", f'#!/bin/sh\necho {name} "$@"').chmod(0o755)
+    below = Folder(project.write("src/deep/a.py", "").parent)
+    install(project, command=shlex.quote(f"{environment}/bin/pensieve"))
+    for client in wiring.CLIENTS.values():
+        hook = client.hooks("").installed(project.read(client.hooks_file).encode())
+        server = client.server(()).installed(project.read(client.server_file).encode())
+        assert below.call("sh", "-c", hook).stdout == "pensieve-hook\n"
+        assert below.call(*server).stdout == "pensieve mcp\n"
+    assert wiring.refreshed(project.corpus()) == {}
+
+
+def test_the_advice_says_what_codex_needs_approved(project):
+    assert "`/hooks`" in project.run("agents", "install", "--agent", "codex").stdout
+    assert "Codex" not in project.run("agents", "install", "--agent", "claude").stdout
+
+
+def test_cursor_gets_a_rule_only_if_it_has_no_skill_to_read(project):
+    install(project, "cursor")
+    assert "alwaysApply: false" in project.read(RULE)
+    install(project, "codex")
+    install(project, "cursor")
+    assert not (project.root / RULE).exists()
+    assert "Cursor has no skill now" in uninstall(project, "codex").result[0]
+
+
+@pytest.mark.parametrize("command", ["pensieve", ".venv/bin/pensieve"])
+def test_an_earlier_install_becomes_todays(project, command):
+    install(project, command=command)
+    today = project.snapshot()
+    uninstall(project)
+    fixture = REPOSITORY / "tests/agents/earlier_install.json"
+    for path, text in json.loads(fixture.read_text("utf-8"))[command].items():
+        project.write(path, text)
+    project.write(SKILL, today[SKILL])
+    project.write(RULE, today[SKILL])
+
+    files = wiring.refreshed(project.corpus())
+
+    assert files[RULE] is None
+    for client in wiring.CLIENTS.values():
+        for path in (client.hooks_file, client.server_file):
+            parse = tomllib.loads if path.endswith(".toml") else json.loads
+            upgraded = files.get(path) or project.read(path).encode()
+            assert parse(upgraded.decode()) == parse(today[path].decode())
+
+
+def test_an_upgrade_adds_no_hook_where_there_was_none(project):
+    install(project, "claude", hooks=False)
+    project.write(".codex/hooks.json", "{broken")
+    assert wiring.refreshed(project.corpus()) == {}
 
 
 def test_the_skill_is_valid_and_its_commands_work(project):

@@ -1,31 +1,34 @@
 """agents install and uninstall: a skill, hooks and an MCP server for each coding agent."""
 
 import os
-import shlex
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from importlib.util import find_spec
-from pathlib import PurePath
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
+from pensieve_docs.agents.install import command_lines
+from pensieve_docs.agents.install.clients import CLIENTS
 from pensieve_docs.agents.install.parts import Hooks, JsonServer, Skill, TheirsError, TomlServer
-from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import launcher, skill
-from pensieve_docs.tools.plan import Plan
+from pensieve_docs.tools import generated, launcher, skill
+from pensieve_docs.tools.apply import Tool, apply
+from pensieve_docs.tools.plan import Outcome, Plan
+from pensieve_docs.tools.replies import PlainReply
 from pensieve_docs.tools.sync_instructions.files import marked_files
 
 Part = Skill | Hooks | JsonServer | TomlServer
 
-_HOOK_SECONDS = 30
+_CURSOR_RULE = skill.PATHS["cursor"]
 
 
-class Wiring(NamedTuple):
-    """What a project should have. Whatever is empty here is taken out."""
-
-    skills: Mapping[str, str] = {}  # By path.
-    hook: str = ""
-    server: Sequence[str] = ()
+def run(project: Project, name: str, tool: Tool[list[str]], *, dry_run: bool) -> Outcome[PlainReply]:
+    """Carry out `install` or `uninstall`."""
+    outcome: Outcome[Any] = apply(project, name, tool, dry_run=dry_run)
+    lines = [f"{change.action} {change.path}" for change in outcome.changes]
+    text = "\n".join([*(lines or ["No file needed to change."]), *outcome.result])
+    return replace(outcome, result=PlainReply({"advice": outcome.result}, text))
 
 
 def install(
@@ -38,93 +41,105 @@ def install(
     read_only: bool = False,
 ) -> Plan[list[str]]:
     """Make the files match these choices. The result is advice for the user."""
+    agents = agents or list(CLIENTS)
     # Windows takes `/` too, and the agents' shells would read its `\` as an escape.
     typed = command.replace(os.sep, "/") if command else launcher.command(corpus)
-    # nox takes seconds to start, and its environment lacks the MCP extra.
+    # nox takes seconds to start, which no hook can afford.
     direct = launcher.PLAIN if typed.startswith("nox ") else typed
-    words = _words(direct)
-    has_sdk = bool(command or find_spec("mcp"))
-    skills = {path: skill.render(corpus, path, typed) for path in skill.PATHS.values()}
+    words = command_lines.words_of(direct)
+    arguments = ["mcp", "--read-only"] if read_only else ["mcp"]
 
-    # A launcher such as uv exits with 2 when it fails, which would block the agent.
-    hook = shlex.join([*words[:-1], f"{words[-1]}-hook"]) + " || exit 1" * (len(words) > 1)
-    server = [*words, "mcp", *["--read-only"] * read_only]
-    plan = _plan(corpus, agents, Wiring(skills, hook * hooks, server * (mcp and has_sdk)))
-    if mcp and not has_sdk:
-        plan.result.append(
-            "The MCP server was left out: it needs the `mcp` extra. Install Pensieve Docs again "
-            "from the same place with that extra, then repeat this command."
-        )
-    if (hooks or mcp) and direct == launcher.PLAIN and not shutil.which(direct):
-        plan.result.append("The hooks and the server need `pensieve` on the agents' PATH.")
+    parts: list[Part] = list(_skills(corpus, agents, typed))
+    for agent in agents:
+        client = CLIENTS[agent]
+        parts.append(client.hooks(command_lines.hook(words, agent) if hooks else ""))
+        parts.append(client.server(command_lines.server(words, arguments) if mcp else ()))
+    plan = _plan(corpus, parts)
+
+    advice = plan.result
+    if hooks or mcp:
+        advice += [CLIENTS[agent].first_use for agent in agents]
+        if direct == launcher.PLAIN and not shutil.which(direct):
+            advice.append("The hooks and the server need `pensieve` on the agents' PATH.")
     if not any(marked_files(corpus)):
-        plan.result.append(f"No instruction file has routes yet: run `{typed} sync-instructions`.")
+        advice.append(f"No instruction file has routes yet: run `{typed} sync-instructions`.")
     return plan
 
 
 def uninstall(corpus: Corpus, agents: Sequence[str] = ()) -> Plan[list[str]]:
-    return _plan(corpus, agents, Wiring())
+    agents = agents or list(CLIENTS)
+    parts: list[Part] = []
+    for agent in agents:
+        client = CLIENTS[agent]
+        parts += [Skill(skill.PATHS[agent], None), client.hooks(""), client.server(())]
+    plan = _plan(corpus, parts)
+    after = corpus.with_changes(plan.files)
+    if _installed_hook(after, "cursor") and not any(_has_skill(after, each) for each in CLIENTS):
+        plan.result.append("Cursor has no skill now: run `pensieve agents install --agent cursor`.")
+    return plan
 
 
-def _words(command: str) -> list[str]:
+def refreshed(corpus: Corpus) -> dict[str, bytes | None]:
+    """For `upgrade`: an earlier install's files, with today's events and commands.
+
+    It adds nothing for an agent that has no hook or server of ours, and objects to nothing.
+    """
+    files: dict[str, bytes | None] = {}
+    for agent, client in CLIENTS.items():
+        parts: list[Part] = []
+        if command := _installed_hook(corpus, agent):
+            parts.append(client.hooks(command_lines.updated_hook(command, agent)))
+        with suppress(PensieveError):
+            if server := client.server(()).installed(corpus.tree.read(client.server_file)):
+                parts.append(client.server(command_lines.updated_server(server)))
+        if agent == "cursor" and _cursor_reads_another_skill(corpus, ()):
+            parts.append(Skill(_CURSOR_RULE, None))
+        for part in parts:
+            with suppress(PensieveError):
+                files |= _plan(corpus, [part]).files
+    return {path: data for path, data in files.items() if data != corpus.tree.read(path)}
+
+
+def _skills(corpus: Corpus, agents: Sequence[str], command: str) -> Iterator[Skill]:
+    for agent in agents:
+        if agent != "cursor":
+            yield Skill(skill.PATHS[agent], skill.render(corpus, skill.PATHS[agent], command))
+    if _cursor_reads_another_skill(corpus, agents):
+        yield Skill(_CURSOR_RULE, None)
+    elif "cursor" in agents:
+        yield Skill(_CURSOR_RULE, skill.render(corpus, _CURSOR_RULE, command))
+
+
+def _cursor_reads_another_skill(corpus: Corpus, installing: Sequence[str]) -> bool:
+    """Cursor reads Claude Code's and Codex's skills, so beside either it needs no rule."""
+    return any(agent in installing or _has_skill(corpus, agent) for agent in ("claude", "codex"))
+
+
+def _has_skill(corpus: Corpus, agent: str) -> bool:
     try:
-        words = shlex.split(command)
-    except ValueError:
-        words = []
-    if not words or not words[-1].endswith(launcher.PLAIN):
-        raise PensieveError(
-            f"`{command}` is not a command that ends in `pensieve`.",
-            'Give it as you would type it, such as "poetry run pensieve".',
-        )
-    return words
+        data = corpus.tree.read(skill.PATHS[agent]) or b""
+    except PensieveError:
+        return False
+    return generated.is_ours(data.decode(errors="replace"))
 
 
-def _plan(corpus: Corpus, agents: Iterable[str], wiring: Wiring) -> Plan[list[str]]:
+def _installed_hook(corpus: Corpus, agent: str) -> str | None:
+    hooks = CLIENTS[agent].hooks("")
+    try:
+        return hooks.installed(corpus.tree.read(hooks.path))
+    except PensieveError:
+        return None
+
+
+def _plan(corpus: Corpus, parts: Iterable[Part]) -> Plan[list[str]]:
     files: dict[str, bytes | None] = {}
     advice = []
-    for part in (part for agent in agents or AGENTS for part in _parts(agent, wiring)):
+    for part in parts:
         # One agent's folder or file is often a symlink to another's.
         path = corpus.tree.locate(part.path) or part.path
+        data = files[path] if path in files else corpus.tree.read(path)
         try:
-            files[path] = part.applied(files[path] if path in files else corpus.tree.read(path))
+            files[path] = part.applied(data)
         except TheirsError as reason:
             advice.append(f"{part.path} was left as it is: {reason}.")
     return Plan(advice, files)
-
-
-def _parts(agent: str, wiring: Wiring) -> Iterator[Part]:
-    path = skill.PATHS[agent]
-    yield Skill(path, wiring.skills.get(path))
-    yield from AGENTS[agent](wiring)
-
-
-def _claude(wiring: Wiring) -> Iterator[Part]:
-    # A hook runs in the agent's current folder, which need not be the project's root.
-    program = shlex.split(wiring.hook)[0] if wiring.hook else ""
-    is_relative = "/" in program and not PurePath(program).anchor
-    hook = '"$CLAUDE_PROJECT_DIR"/' * is_relative + wiring.hook
-    yield Hooks(".claude/settings.json", _grouped_hooks(hook, "Edit|MultiEdit|Write"))
-    yield JsonServer(".mcp.json", wiring.server)
-
-
-def _codex(wiring: Wiring) -> Iterator[Part]:
-    yield Hooks(".codex/hooks.json", _grouped_hooks(wiring.hook, "apply_patch|Edit|Write"))
-    yield TomlServer(".codex/config.toml", wiring.server)
-
-
-def _cursor(wiring: Wiring) -> Iterator[Part]:
-    handler = {"command": wiring.hook, "timeout": _HOOK_SECONDS}
-    entries = {"sessionStart": handler, "postToolUse": handler | {"matcher": "Write"}}
-    yield Hooks(".cursor/hooks.json", entries if wiring.hook else {}, required={"version": 1})
-    yield JsonServer(".cursor/mcp.json", wiring.server)
-
-
-def _grouped_hooks(command: str, editing_tools: str) -> dict[str, dict[str, Any]]:
-    group: dict[str, Any] = {
-        "hooks": [{"type": "command", "command": command, "timeout": _HOOK_SECONDS}]
-    }
-    entries = {"SessionStart": group, "PostToolUse": {"matcher": editing_tools, **group}}
-    return entries if command else {}
-
-
-AGENTS = {"claude": _claude, "codex": _codex, "cursor": _cursor}

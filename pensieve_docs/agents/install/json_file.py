@@ -30,7 +30,8 @@ class JsonFile:
     def __init__(self, path: str, data: bytes | None) -> None:
         self.path = path
         self._original = data
-        self._text = data.decode() if data and decode(data, path).strip() else ""
+        is_blank = not decode(data or b"", path).strip()
+        self._text = "" if is_blank else (data or b"").decode()  # With its BOM and line ends.
         try:
             self.get([])
         except (ValueError, RecursionError) as error:
@@ -43,9 +44,11 @@ class JsonFile:
 
     @property
     def data(self) -> bytes | None:
+        """The file's new content. None if all that it held was taken out."""
         if self._text:
             return self._text.encode()
-        return None if self._original and self._original.strip() else self._original
+        had_content = bool(self._original and self._original.strip())
+        return None if had_content else self._original
 
     def get(self, pointer: Pointer) -> Any:
         """The value there, or None."""
@@ -85,23 +88,26 @@ class JsonFile:
             start = item.value_start
         items = self._items(container)
         index = [each.value_start for each in items].index(start)
-        if index:
+        if index > 0:  # With the comma before it.
             self._splice(items[index - 1].end, items[index].end, "")
-        elif items[1:]:
+        elif len(items) > 1:  # With the comma after it.
             self._splice(items[0].start, items[1].start, "")
-        elif items[0].start == container + 1:
+        elif items[0].start == container + 1:  # The container is the user's.
             self._splice(items[0].start, items[0].end, "")
         else:
             self.remove(pointer[:-1])
 
     def _insert(self, container: int, value: dict[str, Any] | list[Any]) -> None:
         items = self._items(container)
+        # The new item is indented like the last one, or else like its container.
         anchor = items[-1].start if items else container
         line = self._text[self._text.rfind("\n", 0, anchor) + 1 : anchor]
-        newline = ("\r\n" if "\r\n" in self._text else "\n") + line[: -len(line.lstrip()) or None]
-        unit = found[0] if (found := _INDENT.search(self._text)) else "  "
-        dumped = json.dumps(value, ensure_ascii=False, indent=unit)[1:-1].strip()
-        item = dumped.replace(f"\n{unit}", newline)
+        margin = line.removesuffix(line.lstrip())
+        newline = ("\r\n" if "\r\n" in self._text else "\n") + margin
+        first_indent = _INDENT.search(self._text)
+        unit = first_indent[0] if first_indent else "  "
+        without_brackets = json.dumps(value, ensure_ascii=False, indent=unit)[1:-1].strip()
+        item = without_brackets.replace(f"\n{unit}", newline)
         if items:
             self._splice(items[-1].end, items[-1].end, f",{newline}{item}")
         else:
@@ -127,7 +133,8 @@ class JsonFile:
     def _require(self, start: int, bracket: str, names: Sequence[str]) -> None:
         if self._text[start] != bracket:
             what = f"`{'.'.join(names)}`" if names else "The content"
-            cause = f"{what} is not {'an object' if bracket == '{' else 'a list'}."
+            expected = {"{": "an object", "[": "a list"}[bracket]
+            cause = f"{what} is not {expected}."
             line = self._text.count("\n", 0, start) + 1
             raise PensieveError(cause, "Correct it or take it out.", path=self.path, line=line)
 
@@ -136,8 +143,12 @@ class JsonFile:
 
 
 def _skip(text: str, position: int) -> int:
-    return gap.end() if (gap := _GAP.match(text, position)) else position
+    """The position of the next value or bracket."""
+    gap = _GAP.match(text, position)
+    return gap.end() if gap else position
 
 
 def _nested(names: Sequence[str], value: dict[str, Any] | list[Any]) -> dict[str, Any] | list[Any]:
-    return {names[0]: _nested(names[1:], value)} if names else value
+    for name in reversed(names):
+        value = {name: value}
+    return value

@@ -14,6 +14,9 @@ from pensieve_docs.tools import generated
 SERVER = "pensieve"
 
 _HOOK_COMMAND = re.compile(r"pensieve-hook\b")
+# An earlier release's, which leave out tools that the hook now needs. Any other is the user's.
+_EARLIER_MATCHERS = ("Edit|MultiEdit|Write", "apply_patch|Edit|Write", "Write")
+# Our table and its sub-tables, each as far as the next blank line, comment or table.
 _SERVER_TABLE = re.compile(
     rb"(?:\r?\n)?^\[mcp_servers\.%b(?:\.[^]\n]+)?\].*\n(?:[^[#\r\n].*\n?)*" % SERVER.encode(),
     re.MULTILINE,
@@ -22,6 +25,22 @@ _SERVER_TABLE = re.compile(
 
 class TheirsError(Exception):
     """What stands in our place is the user's, so it stays. The argument says why."""
+
+
+class _Handler(NamedTuple):
+    """A hook of ours in a file."""
+
+    pointer: Pointer  # `hooks`, the event, a position, and in a group `hooks` and a position more.
+    command: str
+
+    @property
+    def event(self) -> str:
+        return str(self.pointer[1])
+
+    @property
+    def entry(self) -> Pointer:
+        """The item of the event's list: the handler itself, or its group."""
+        return self.pointer[:3]
 
 
 class Skill(NamedTuple):
@@ -48,28 +67,47 @@ class Hooks(NamedTuple):
     entries: Mapping[str, dict[str, Any]]  # By event. Empty to have no hooks.
     required: Mapping[str, Any] = {}  # Members that the file's format asks for.
 
+    def installed(self, data: bytes | None) -> str | None:
+        """The command of our hooks in the file, if it has any."""
+        handlers = _our_handlers(JsonFile(self.path, data).get(["hooks"]))
+        return handlers[0].command if handlers else None
+
     def applied(self, data: bytes | None) -> bytes | None:
         file = JsonFile(self.path, data)
-        # Hooks that run the right command stay as they are, with whatever the user tuned.
-        wanted = JsonFile(self.path, json.dumps({"hooks": _listed(self.entries)}).encode())
-        if _commands(file) == _commands(wanted):
+        handlers = _our_handlers(file.get(["hooks"]))
+        # One that is right stays as it is, with whatever the user tuned.
+        right = [handler for handler in handlers if self._is_right(file, handler)]
+        missing = [event for event in self.entries if event not in {each.event for each in right}]
+        if right == handlers and not missing:
             return data
-        for pointer, _ in reversed(list(_our_hooks(file))):
-            alone = len(pointer) > 3 and len(file.get(pointer[:-1])) == 1
-            file.remove(pointer[:3] if alone else pointer)
+
+        for handler in reversed(handlers):  # From the end, so that positions stay valid.
+            if handler not in right:
+                is_alone = len(file.get(handler.pointer[:-1])) == 1
+                file.remove(handler.entry if is_alone else handler.pointer)
         if file.data and self.required and file.get([]) == self.required:
             file.remove([])
         for name, value in self.required.items():
             if self.entries and file.get([name]) is None:
                 file.add([], {name: value})
-        for event, entry in self.entries.items():
-            file.add(["hooks", event], [entry])
+        for event in missing:
+            file.add(["hooks", event], [self.entries[event]])
         return file.data
+
+    def _is_right(self, file: JsonFile, handler: _Handler) -> bool:
+        if handler.event not in self.entries:
+            return False
+        (wanted,) = _our_handlers({handler.event: [self.entries[handler.event]]})
+        matcher = file.get([*handler.entry, "matcher"])
+        return handler.command == wanted.command and matcher not in _EARLIER_MATCHERS
 
 
 class JsonServer(NamedTuple):
     path: str
     command: Sequence[str]  # Empty to have no server.
+
+    def installed(self, data: bytes | None) -> list[str] | None:
+        return _our_command(JsonFile(self.path, data).get(["mcpServers", SERVER]))
 
     def applied(self, data: bytes | None) -> bytes | None:
         file = JsonFile(self.path, data)
@@ -87,6 +125,9 @@ class TomlServer(NamedTuple):
     path: str
     command: Sequence[str]
 
+    def installed(self, data: bytes | None) -> list[str] | None:
+        return _our_command(self._read(data or b"")[1])
+
     def applied(self, data: bytes | None) -> bytes | None:
         settings, old = self._read(data or b"")
         if not _differs(old, self.command):
@@ -95,17 +136,26 @@ class TomlServer(NamedTuple):
             raise TheirsError(f"its `{SERVER}` server has settings of yours. Edit it by hand")
         new = _SERVER_TABLE.sub(b"", data or b"")
         if self.command:
-            values = (f"{k} = {json.dumps(v)}" for k, v in _server(self.command).items())
-            lines = [*[""] * bool(new), f"[mcp_servers.{SERVER}]", *values, ""]
-            new += ("\r\n" if b"\r\n" in new else "\n").join(lines).encode()
-        # TOML has many ways to write a table, so the result is checked and not assumed.
-        try:
-            sound = self._read(new) == (settings, _server(self.command) if self.command else None)
-        except PensieveError:
-            sound = False
-        if not sound:
+            new += self._table_below(new)
+        if not self._reads_as_intended(new, settings):
             raise TheirsError("its `mcp_servers` are written in a form that we do not edit")
         return new or None
+
+    def _table_below(self, data: bytes) -> bytes:
+        newline = "\r\n" if b"\r\n" in data else "\n"
+        lines = [f"[mcp_servers.{SERVER}]"]
+        for name, value in _server(self.command).items():
+            lines.append(f"{name} = {json.dumps(value, ensure_ascii=False)}")
+        gap = newline if data else ""
+        return (gap + newline.join(lines) + newline).encode()
+
+    def _reads_as_intended(self, data: bytes, settings: dict[str, Any]) -> bool:
+        """TOML has many ways to write a table, so the result is checked and not assumed."""
+        server = _server(self.command) if self.command else None
+        try:
+            return self._read(data) == (settings, server)
+        except PensieveError:
+            return False
 
     def _read(self, data: bytes) -> tuple[dict[str, Any], Any]:
         """All that is the user's, and our server."""
@@ -116,43 +166,50 @@ class TomlServer(NamedTuple):
                 f"It is not valid TOML: {error}.", "Correct it.", path=self.path
             ) from None
         servers = settings.setdefault("mcp_servers", {})
-        return settings, servers.pop(SERVER, None) if isinstance(servers, dict) else None
+        if not isinstance(servers, dict):
+            return settings, None
+        return settings, servers.pop(SERVER, None)
 
 
 def _server(command: Sequence[str]) -> dict[str, Any]:
     return {"command": command[0], "args": list(command[1:])}
 
 
+def _our_command(server: object) -> list[str] | None:
+    """The program and arguments of a server's entry, if they run `pensieve mcp`."""
+    match server:
+        case {"command": str(program), "args": list(arguments)} if "mcp" in arguments:
+            words = [program, *map(str, arguments)]
+            before_mcp = words[words.index("mcp", 1) - 1]
+            if SERVER in before_mcp:
+                return words
+    return None
+
+
 def _differs(server: object, command: Sequence[str]) -> bool:
     """Whether the server that has our name is ours to change, and needs changing."""
-    match server:
-        case None:
-            return bool(command)
-        case {"command": str(program), "args": list(arguments)}:
-            words = [program, *map(str, arguments)]
-            if "mcp" in words[1:] and SERVER in words[words.index("mcp", 1) - 1]:
-                return words != list(command)
+    if server is None:
+        return bool(command)
+    if installed := _our_command(server):
+        return installed != list(command)
     if command:
         raise TheirsError(f"another server is named `{SERVER}`. Rename it to have ours")
     return False
 
 
-def _listed(entries: Mapping[str, dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
-    return {event: [entry] for event, entry in entries.items()}
+def _our_handlers(hooks: object) -> list[_Handler]:
+    """`hooks` is the value of the file's member of that name."""
+    return list(_handlers_in(hooks, ("hooks",)))
 
 
-def _commands(file: JsonFile) -> set[tuple[str | int, str]]:
-    return {(pointer[1], command) for pointer, command in _our_hooks(file)}
-
-
-def _our_hooks(file: JsonFile) -> Iterator[tuple[Pointer, str]]:
-    return _hooks_in(file.get(["hooks"]), ("hooks",))
-
-
-def _hooks_in(value: object, pointer: tuple[str | int, ...]) -> Iterator[tuple[Pointer, str]]:
+def _handlers_in(value: object, pointer: tuple[str | int, ...]) -> Iterator[_Handler]:
+    is_below_an_event = len(pointer) > 2
     match value:
-        case {"command": str(command)} if _HOOK_COMMAND.search(command) and pointer[2:]:
-            yield pointer, command
-        case dict() | list():
-            for name, item in value.items() if isinstance(value, dict) else enumerate(value):
-                yield from _hooks_in(item, (*pointer, name))
+        case {"command": str(command)} if is_below_an_event and _HOOK_COMMAND.search(command):
+            yield _Handler(pointer, command)
+        case dict():
+            for name, item in value.items():
+                yield from _handlers_in(item, (*pointer, name))
+        case list():
+            for position, item in enumerate(value):
+                yield from _handlers_in(item, (*pointer, position))

@@ -5,12 +5,11 @@ import click
 
 from pensieve_docs.agents import install as wiring
 from pensieve_docs.cli import options, outcomes
-from pensieve_docs.tools.apply import Tool, apply
 
 _agents = click.option(
     "--agent",
     "agents",
-    type=click.Choice(list(wiring.AGENTS), case_sensitive=False),
+    type=click.Choice(list(wiring.CLIENTS), case_sensitive=False),
     multiple=True,
     help="Only this agent. May be repeated.",
 )
@@ -46,7 +45,7 @@ def install(no_hooks: bool, no_mcp: bool, dry_run: bool, **choices: Any) -> None
       pensieve agents install --command "poetry run pensieve"
     """
     tool = partial(wiring.install, hooks=not no_hooks, mcp=not no_mcp, **choices)
-    _run("agents install", tool, dry_run)
+    outcomes.show(wiring.run(options.project(), "agents install", tool, dry_run=dry_run))
 
 
 @command.command()
@@ -60,11 +59,5 @@ def uninstall(agents: tuple[str, ...], dry_run: bool) -> None:
     Examples:
       pensieve agents uninstall
     """
-    _run("agents uninstall", partial(wiring.uninstall, agents=agents), dry_run)
-
-
-def _run(name: str, tool: Tool[list[str]], dry_run: bool) -> None:
-    outcome = apply(options.project(), name, tool, dry_run=dry_run)
-    lines = [f"{change.action} {change.path}" for change in outcome.changes]
-    text = "\n".join([*(lines or ["No file needed to change."]), *outcome.result])
-    outcomes.report(outcome, {"advice": outcome.result}, text)
+    tool = partial(wiring.uninstall, agents=agents)
+    outcomes.show(wiring.run(options.project(), "agents uninstall", tool, dry_run=dry_run))

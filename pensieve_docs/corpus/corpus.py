@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from pensieve_docs.corpus import comments
 from pensieve_docs.corpus import config as config_file
 from pensieve_docs.corpus.cache import Cache, Output
 from pensieve_docs.corpus.config import Config
@@ -81,7 +82,7 @@ class Corpus:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.files, self.resolver, self.tree, self.project.data_path)
+        return Graph(self.files, self.resolver, self.tree, self.project.data_path, self.collections)
 
     @cached_property
     def standing(self) -> Standing:
@@ -156,14 +157,22 @@ class Corpus:
         text = decode(self.data(note), note.path) if note.readable else ""
         return credentials.mask(text) if note.credentials else text
 
+    def published_text(self, note: Note) -> str:
+        """`text` without its `%%comments%%`."""
+        return comments.removed(self.text(note), note.block_lines)
+
     def body(self, note: Note) -> str:
+        """`source_body` with spaces in place of its `%%comments%%`, which makes it fit to show."""
+        return comments.blanked(self.source_body(note))
+
+    def source_body(self, note: Note) -> str:
         """`text` with empty lines in place of the frontmatter, so that line numbers still hold."""
         return blank_out(self.text(note), *note.block_lines)
 
     def document(self, note: Note) -> "Document":
         from pensieve_docs.corpus.markdown import Document
 
-        return Document(self.body(note))
+        return Document(self.source_body(note), note.dialect)
 
     def due_date(self, note: Note) -> date | None:
         """When a short-term note is due for review. `review_by` moves the date."""

@@ -12,6 +12,9 @@ from typing import Any, NamedTuple
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 
 _COMMENT = re.compile(r"(?:^|(?<=[ \t]))#.*", re.MULTILINE)
+# What people type after a value, as they would in the body.
+MARKDOWN_COMMENT = r"(?:<!--.{0,500}?-->|%%.{0,500}?%%)[ \t]*$"
+_MARKDOWN_COMMENT = re.compile(MARKDOWN_COMMENT, re.MULTILINE)
 _INDENTED_FIELD = re.compile(r"""[\s"']*(\w+)[\s"']*[:：=]""")
 _WORD = re.compile(r" (\w[\w-]*)\s*")
 _LIST_OF_WORDS = re.compile(r" \[(\w[\w-]*(?:, \w[\w-]*)*)\]\s*")
@@ -54,6 +57,8 @@ def read_value(name: str, typed: str) -> Value:
     schema = FIELD_SCHEMAS.get(name, {})
     if schema.get("x-prose"):
         return _prose(typed)
+    if schema:
+        typed = without_markdown_comments(typed)
     if schema.get("type") == "array":
         return _list(typed)
     value, quirk = _any(typed) if schema else _unknown(typed)
@@ -67,7 +72,12 @@ def read_value(name: str, typed: str) -> Value:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip(" \t").startswith("#")
+    content = line.lstrip(" \t")
+    return content.startswith("#") or bool(_MARKDOWN_COMMENT.match(content))
+
+
+def without_markdown_comments(typed: str) -> str:
+    return _MARKDOWN_COMMENT.sub("", typed) if "<!--" in typed or "%%" in typed else typed
 
 
 def date_readings(text: str) -> list[date]:

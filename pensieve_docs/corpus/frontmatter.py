@@ -1,29 +1,31 @@
 """Finding a note's frontmatter block and splitting it into fields."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 import frontmatter
 from frontmatter.default_handlers import BaseHandler
 
+from pensieve_docs.corpus import comments, withholding
 from pensieve_docs.corpus.fields import is_comment, read_value
 from pensieve_docs.corpus.file_text import line_at
 from pensieve_docs.corpus.note import Flaw
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 
-_OPENING = re.compile(r"(?P<above>(?>(?:[ \t]*\n)*)(?:# .*\n(?>(?:[ \t]*\n)*))?)-{3,}[ \t]*\n")
+_BLANK_LINES = r"(?>(?:[ \t]*\n)*)"
+_OPENING = re.compile(rf"(?P<above>{_BLANK_LINES}(?:# .*\n{_BLANK_LINES})?)-{{3,}}[ \t]*\n")
+# Templates for decision records put a licence or a hint there.
+_OPENING_BELOW_COMMENT = re.compile(r"(?P<above>(?>(?:\s*<!--(?s:.*?)-->)+)\s*\n)-{3,}[ \t]*\n")
 _CLOSING = re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"""(["']?)(\w[\w .$/-]{0,79}?)\1[ \t]*([:：])(.*)""")
 _CONTINUATION = re.compile(r"[ \t#\]}]|-(?:\s|$)|$")
-_PUBLISH = re.compile(r"""^[ \t"']*publish[ \t"']*[:：=](.*)""", re.IGNORECASE | re.MULTILINE)
-_YES = re.compile(r"""\s*(["']?)(?:true|yes)\1\s*(?:#.*)?""", re.IGNORECASE)
+_END_OF_FIELDS = re.compile(r"\n[ \t]*\n|\n(?=# )")
 
 
 @dataclass
-class Entry:
+class Field:
     """One field and the lines that it takes, so that an edit can splice just those."""
 
     name: str
@@ -40,24 +42,55 @@ class Block:
 
     first_line: int = 0
     last_line: int = 0
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[Field] = field(default_factory=list)
     fields: dict[str, Any] = field(default_factory=dict)
     flaws: list[Flaw] = field(default_factory=list)
     publish: bool = True
 
+    @property
+    def visible_fields(self) -> dict[str, Any]:
+        """The fields without `%%comments%%`, to show. An edit must start from `fields`."""
+        visible = dict(self.fields)
+        for entry in self.entries:
+            # In a guard's pattern, `%%` is what it matches.
+            if "%%" in entry.typed and entry.name in visible and entry.name != "guards":
+                visible[entry.name] = _without_comments(visible[entry.name])
+        return visible
 
-def read_block(text: str) -> Block:
-    """Read whatever can be read, and list what is wrong. May raise `UnreadableError`."""
-    handler = _LooseHandler(text)
+
+def read_block(text: str, *, included: bool = False) -> Block:
+    """Read whatever can be read, and list what is wrong. May raise `UnreadableError`.
+
+    An `included` document need not have a block, so there a `---` may be a horizontal rule.
+    """
+    handler = _LooseHandler(text, included)
     block = handler.block
     block.fields, _ = frontmatter.parse(text, handler=handler)
-    # Read from the text, so that a typing slip in or around the block cannot publish a secret.
-    is_broken = any(flaw.code != "FM-105" for flaw in block.flaws)
-    searched = (
-        text if is_broken else "\n".join(text.split("\n", block.last_line)[: block.last_line])
-    )
-    block.publish = all(_YES.fullmatch(value.rstrip()) for value in _PUBLISH.findall(searched))
+    block.publish = _allows_publishing(block, text, included)
     return block
+
+
+def _allows_publishing(block: Block, text: str, included: bool) -> bool:
+    """Also records a flaw if the setting that withholds the note lies outside the block."""
+    doubts = [flaw for flaw in block.flaws if flaw.code in ("FM-101", "FM-103")]
+    # What we could not read may have been meant to withhold the note. Other tools accept values
+    # that are not YAML, though, and in their files one such value leaves the other fields certain.
+    if any(not (included and flaw.subject) for flaw in doubts):
+        return False
+    if not block.first_line:
+        return not withholding.withheld_without_block(text)
+
+    lines = text.split("\n", block.last_line)
+    inside, below = "\n".join(lines[: block.last_line]), "".join(lines[block.last_line :])
+    if (position := withholding.stray_setting(below)) is not None:
+        line = block.last_line + line_at(below, position)
+        message = f"This field is outside the frontmatter, which ends on line {block.last_line}."
+        fix = "Keep one `---` above all the fields, and one below them."
+        block.flaws.append(Flaw("FM-103", line, message, fix=fix))
+        return False
+    if not block.entries and withholding.withheld_without_block(below):
+        return False  # The second `---` was probably meant to open the block.
+    return not withholding.withheld_by_block(inside)
 
 
 class _LooseHandler(BaseHandler):
@@ -65,17 +98,16 @@ class _LooseHandler(BaseHandler):
 
     FM_BOUNDARY = _CLOSING
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, included: bool) -> None:
         super().__init__()
         self._text = text  # `parse` strips what it hands to `split`, which would shift the lines.
+        self._included = included
         self.block = Block()
 
     def split(self, text: str) -> tuple[str, str]:
         text, block = self._text, self.block
-        opening = _OPENING.match(text)
-        if not opening or (
-            opening["above"].strip() and not _starts_with_field(text, opening.end())
-        ):
+        opening = self._opening()
+        if not opening:
             block.flaws.append(_absent(text))
             return "", text
         block.first_line = line_at(text, opening.end("above"))
@@ -87,7 +119,7 @@ class _LooseHandler(BaseHandler):
         if closing and not _runs_into_prose(inside):
             block.last_line = line_at(text, closing.start())
         else:
-            inside = re.split(r"\n[ \t]*\n|\n(?=# )", inside, maxsplit=1)[0].rstrip("\n")
+            inside = _END_OF_FIELDS.split(inside, maxsplit=1)[0].rstrip("\n")
             block.last_line = block.first_line + inside.count("\n") + 1
             block.flaws.append(Flaw("FM-101", block.first_line, "The frontmatter is not closed."))
         if len(inside) > (limit := SCHEMA.limits.frontmatter_characters):
@@ -97,40 +129,63 @@ class _LooseHandler(BaseHandler):
 
     def load(self, fm: str) -> dict[str, Any]:
         fields: dict[str, Any] = {}
-        self.block.entries = list(self._entries(fm))
+        flaws = self.block.flaws
+        self._split_into_fields(fm)
         for entry in self.block.entries:
             name, line = entry.name, entry.first_line
             if name in fields:
-                self.block.flaws.append(Flaw("FM-103", line, f"`{name}` is given twice.", name))
+                flaws.append(Flaw("FM-103", line, f"`{name}` is given twice.", name))
                 continue
             try:
                 entry.value, quirk = read_value(name, entry.typed)
             except ValueError as error:
-                self.block.flaws.append(Flaw("FM-103", line, f"`{name}` {error}.", name))
+                flaws.append(Flaw("FM-103", line, f"`{name}` {error}.", name))
                 continue
             fields[name] = entry.value
-            entry.quirks += [quirk] if quirk else []
-            self.block.flaws += [Flaw("FM-105", line, f"`{name}` {q}", name) for q in entry.quirks]
+            if quirk:
+                entry.quirks.append(quirk)
+            for each in entry.quirks:
+                flaws.append(Flaw("FM-105", line, f"`{name}` {each}", name))
         return fields
 
-    def _entries(self, inside: str) -> Iterator[Entry]:
-        entry = None
+    def _opening(self) -> re.Match[str] | None:
+        """The `---` that opens the block, and what is above it. None if it is only a rule."""
+        text = self._text
+        opening = _OPENING.match(text)
+        if not opening and self._included:
+            opening = _OPENING_BELOW_COMMENT.match(text)
+        if not opening:
+            return None
+        if opening["above"].strip():
+            names = _field_names_at(text, opening.end())
+            is_block = any(name.lower() in (*FIELD_SCHEMAS, "date") for name in names)
+        elif self._included:
+            closing = _CLOSING.search(text, opening.end())
+            inside = text[opening.end() : closing.start() if closing else None]
+            is_block = not _runs_into_prose(f"\n\n{inside}") or _opens_with_field(inside)
+        else:
+            is_block = True
+        return opening if is_block else None
+
+    def _split_into_fields(self, inside: str) -> None:
+        entries = self.block.entries
         for number, line in enumerate(inside.split("\n"), self.block.first_line + 1):
             if match := _FIELD.match(line):
-                yield (entry := _entry(match, number))
+                entries.append(_field(match, number))
                 continue
             is_content = line.strip() and not is_comment(line)
-            if entry and _CONTINUATION.match(line):
-                entry.typed += f"\n{line}"
-                entry.last_line = number if is_content else entry.last_line
+            if entries and _CONTINUATION.match(line):
+                entries[-1].typed += f"\n{line}"
+                if is_content:
+                    entries[-1].last_line = number
             elif is_content:
                 self.block.flaws.append(Flaw("FM-103", number, "This line is not `name: value`."))
                 return
 
 
-def _entry(match: re.Match[str], line: int) -> Entry:
+def _field(match: re.Match[str], line: int) -> Field:
     _, name, colon, typed = match.groups()
-    entry = Entry(name, line, line, typed)
+    entry = Field(name, line, line, typed)
     standard = name.lower().replace("-", "_").replace(" ", "_")
     if standard != name and (standard in FIELD_SCHEMAS or standard == "publish"):
         entry.name = standard
@@ -149,18 +204,36 @@ def _absent(text: str) -> Flaw:
     return Flaw("FM-102", 1, "The note has no frontmatter.")
 
 
-def _starts_with_field(text: str, position: int) -> bool:
-    """Tells frontmatter below an H1 from a horizontal rule there."""
-    fields = re.match(
-        r"(?:.+\n)*", text[position : position + SCHEMA.limits.frontmatter_characters]
-    )
-    lines = fields[0].split("\n") if fields else []
-    return any(
-        (match := _FIELD.match(line)) and match[2].lower() in FIELD_SCHEMAS for line in lines
-    )
+def _field_names_at(text: str, position: int) -> list[str]:
+    """The names of the fields from `position` down to the first blank line."""
+    paragraph = f"\n{text[position : position + SCHEMA.limits.frontmatter_characters]}"
+    names = []
+    for line in paragraph.partition("\n\n")[0].split("\n"):
+        if match := _FIELD.match(line):
+            names.append(match[2])
+    return names
+
+
+def _opens_with_field(inside: str) -> bool:
+    for line in inside.split("\n"):
+        if not _CONTINUATION.match(line):
+            return bool(_FIELD.match(line))
+    return False
 
 
 def _runs_into_prose(inside: str) -> bool:
     """Whether the `---` that seems to close the block is a horizontal rule in the body."""
-    after_gap = inside.partition("\n\n")[2].split("\n")
-    return any(not _FIELD.match(line) and not _CONTINUATION.match(line) for line in after_gap)
+    for line in inside.partition("\n\n")[2].split("\n"):
+        if not (_FIELD.match(line) or _CONTINUATION.match(line) or is_comment(line)):
+            return True
+    return False
+
+
+def _without_comments(value: Any) -> Any:
+    if isinstance(value, str):
+        return comments.removed_from_value(value).strip()
+    if isinstance(value, list):
+        return [_without_comments(item) for item in value]
+    if isinstance(value, dict):
+        return {name: _without_comments(item) for name, item in value.items()}
+    return value

@@ -1,7 +1,6 @@
 """What surrounds a position in rendered HTML.
 
-It only moves forward and looks with `str.rfind`, which is linear, and several times faster than
-visiting every tag.
+It only moves forward, which keeps it linear, and visits only the few kinds of tag that matter.
 """
 
 import re
@@ -10,13 +9,9 @@ from collections.abc import Iterator
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 
-# The elements in which a wikilink is only text.
-_LITERAL = (
-    ("<code", "</code>"),
-    ("<pre", "</pre>"),
-    ("<!--", "-->"),
-    (' href="', "</a>"),
-)
+# Code, comments and links, in which a wikilink is only text.
+_BOUNDARY = re.compile(r"<(?:/?(?:code|pre)(?=[\s>])|/a>|!--|a\s[^<>]*?(?<=\s)href=)|-->")
+_OPENING_OF = {"</code": "<code", "</pre": "<pre", "-->": "<!--", "</a>": "<a"}
 _CONTAINER = re.compile(r'<(/?)(li|blockquote)(?: data-sourcepos="(\d{1,9}))?(?:[\s:][^<>]*)?>')
 
 
@@ -25,18 +20,17 @@ class HtmlCursor:
         self._html = rendered
         self._position = self._line_start = 0
         self._tag_start = -1
-        self._literal: set[str] = set()
+        self._inside: set[str] = set()
         self._containers: list[int | None] = []  # Where each open list item starts; None: a quote.
         self._containers_read_to = 0
 
     def move_to(self, position: int) -> None:
         passed = self._html[self._position : position]
-        for opening, closing in _LITERAL:
-            opened = passed.rfind(opening)
-            if opened >= 0:
-                self._literal.add(opening)
-            if opening in self._literal and passed.rfind(closing) > opened:
-                self._literal.remove(opening)
+        for boundary in _BOUNDARY.findall(passed):
+            if boundary in _OPENING_OF:
+                self._inside.discard(_OPENING_OF[boundary])
+            elif "<!--" not in self._inside:
+                self._inside.add("<a" if boundary.endswith("=") else boundary)
         opened, closed = passed.rfind("<"), passed.rfind(">")
         if opened != closed:
             self._tag_start = self._position + opened if opened > closed else -1
@@ -46,12 +40,17 @@ class HtmlCursor:
 
     @property
     def in_prose(self) -> bool:
-        return self._tag_start < 0 and not self._literal
+        return self._tag_start < 0 and not self._inside
+
+    @property
+    def in_text(self) -> bool:
+        """In prose, or in the words of a link."""
+        return self._tag_start < 0 and self._inside <= {"<a"}
 
     @property
     def open_tag(self) -> str:
         """The start of the tag that the position is in, if any, and not one in a comment."""
-        in_tag = self._tag_start >= 0 and "<!--" not in self._literal
+        in_tag = self._tag_start >= 0 and "<!--" not in self._inside
         return self._html[self._tag_start : self._position] if in_tag else ""
 
     def openings(self) -> Iterator[int]:

@@ -2,19 +2,21 @@
 
 import html
 import re
+from collections.abc import Iterator
 from urllib.parse import unquote
 
-from pensieve_docs.corpus.layout import is_image
+from pensieve_docs.corpus.comments import HIDDEN
 from pensieve_docs.corpus.note import Link
 from pensieve_docs.schema import SCHEMA
 
-_RELATIVE = r"(?![A-Za-z][A-Za-z0-9+.-]{0,30}:|//)"
+# Cursor writes `mdc:` before a path from the root of the project.
+_RELATIVE = r"(?!(?!mdc:)[A-Za-z][A-Za-z0-9+.-]{0,30}:|//)"
 _BARE = r"(?>(?:[^\s()<>`|\\]|\\\S|\([^\s()<>`|]{0,200}\)){1,1000})"
 _ANGLED = r"[^<>`|\n]{1,1000}+(?=>)"
 
 # Each alternative starts with a literal, which lets `re` skip ahead. The parser has the last word
 # on whether a candidate is a link; every repetition is bounded so that the search stays linear.
-CANDIDATE = re.compile(
+_CANDIDATE = re.compile(
     rf"""
       \[(?<!\\\[)\[(?P<wiki>(?>(?:[^\[\]`|\n\\]|\\(?!\|)){{1,500}}))
         (?:\\?\|(?P<label>(?>(?:[^\[\]`\n]|`[^`\[\]\n]{{1,200}}`){{0,500}})))?
@@ -35,26 +37,51 @@ _LABEL = re.compile(
     r"(?>(?:[ \t]|</[^<>]*>)*)(?:[:：]|\n<[uo]l)",
     re.IGNORECASE,
 )
-_DEFINITION = re.compile(r"[ \t>]*\[[^\^\[\]][^\[\]]*\]:")
+_DEFINITION = re.compile(r"(?:[ \t>]|[-*+] ){0,200}\[[^\^\[\]][^\[\]]{0,999}\]:")
+# A backslash before `.`, `/` or another backslash belongs to a Windows path.
+_ESCAPE = re.compile(r"\\([!-\-:-@\[\]_`{-~])")
+_MEMORY = re.compile(r"(?<![\w`/])(`?)mem:(?P<wiki>[\w/-]+(?:\.[\w-]+)*)\1(?!`)")
+_INTRODUCES_EXAMPLE = re.compile(r"\be\.g\.|\bfor example\b|\b(?:references?|names?) like\b|例如")
+_LONGEST_SENTENCE = 120
 
 
-def is_candidate(match: re.Match[str]) -> bool:
-    """Rule out what the pattern cannot: blank wikilinks, and `]:` that defines no reference."""
-    if match["wiki"]:
-        return bool(match["wiki"].strip())
-    if match["defined"] or match["defined_angled"]:
-        line_start = match.string.rfind("\n", 0, match.start()) + 1
-        return bool(_DEFINITION.fullmatch(match.string, line_start, match.start() + 2))
-    return True
+def find(text: str) -> Iterator[re.Match[str]]:
+    """Whatever looks like a link. The parser has the last word, since it may stand in code."""
+    for match in _CANDIDATE.finditer(text):
+        if match["wiki"]:
+            if match["wiki"].strip(f" \t{HIDDEN}"):
+                yield match
+        elif not is_definition(match) or _has_reference_name(match):
+            yield match
+
+
+def find_memories(text: str) -> Iterator[re.Match[str]]:
+    """Serena's `mem:name`. Its guide to writing memories has examples, which name nothing."""
+    for match in _MEMORY.finditer(text):
+        before = text[max(match.start() - _LONGEST_SENTENCE, 0) : match.start()]
+        if not _INTRODUCES_EXAMPLE.search(before.rpartition("\n")[2]):
+            yield match
+
+
+def is_wikilink(match: re.Match[str]) -> bool:
+    return match.lastgroup in ("wiki", "label")
+
+
+def is_definition(match: re.Match[str]) -> bool:
+    return match.lastgroup in ("defined", "defined_angled")
 
 
 def span_of(match: re.Match[str]) -> tuple[int, int]:
     """What a marker stands in for: all of a wikilink, or just the destination of another link."""
-    if not match["wiki"]:
+    if not is_wikilink(match):
         return match.span(match.lastgroup or 0)
     start, end = match.span()
-    embeds = match.string[start - 1 : start] == "!" and is_image(match["wiki"].strip())
-    return start - bool(embeds), end
+    return (start - 1, end) if is_embed(match) else (start, end)
+
+
+def is_embed(wikilink: re.Match[str]) -> bool:
+    text, start = wikilink.string, wikilink.start()
+    return text.endswith("!", 0, start) and not text.endswith("\\!", 0, start)
 
 
 def relation_at(rendered: str, position: int) -> str | None:
@@ -63,26 +90,54 @@ def relation_at(rendered: str, position: int) -> str | None:
     return _RELATION_OF_LABEL[match[1].lower()] if match else None
 
 
+def relation_named(field: str) -> str:
+    """The relation of the links in a field of the frontmatter, such as `based_on`."""
+    return _RELATION_OF_LABEL.get(field.lower().replace("_", "-"), "mentions")
+
+
 def to_link(match: re.Match[str], line: int, relation: str, *, embed: bool) -> Link:
-    wiki = bool(match["wiki"])
+    wiki = is_wikilink(match)
     group = "wiki" if wiki else match.lastgroup or 0
-    typed, _, fragment = match[group].partition("#")
     start = match.start(group) - match.string.rfind("\n", 0, match.start()) - 1
+    whole, label = match[group], ""
     if wiki:
-        start += len(typed) - len(typed.lstrip())
-        target = typed = typed.strip()
+        start += len(whole) - len(whole.lstrip())
+        whole = whole.strip()
+        typed, sign, fragment = whole.partition("#")
+        if typed.endswith("\\") and sign:
+            typed = typed[:-1]  # A formatter has escaped the `#`.
+        typed = typed.rstrip(f" \t{HIDDEN}")
+        target, fragment = unescape(typed), unescape(fragment)
+        if match.lastgroup == "label":
+            label = unescape(match["label"])
     else:
+        typed, sign, fragment = whole.partition("#")
         typed = typed.partition("?")[0]
-        unescaped = re.sub(r"\\([!-\-:-@\[\]_{-~])", r"\1", typed)
-        target, fragment = unquote(html.unescape(unescaped)), unquote(fragment)
+        target, fragment = unquote(html.unescape(unescape(typed))), unquote(unescape(fragment))
+        if target.startswith("mdc:"):
+            target = "/" + target.removeprefix("mdc:").lstrip("/")
     return Link(
         target=target.replace("\\", "/"),
         fragment=fragment.strip(),
-        label=(match["label"] or "").replace("\\|", "|").strip(),
+        label=label.strip(),
         relation=relation,
         wiki=wiki,
         embed=embed,
         line=line,
         start=start,
         end=start + len(typed),
+        typed=whole if wiki and sign and typed else "",
     )
+
+
+def unescape(typed: str) -> str:
+    """Without Markdown's escapes, which formatters add, and without comments."""
+    if "\\" in typed:
+        typed = _ESCAPE.sub(r"\1", typed)
+    return typed.replace(HIDDEN, "")
+
+
+def _has_reference_name(definition: re.Match[str]) -> bool:
+    """Whether `[name]` opens the line: `list[0]: a.md` defines nothing."""
+    text, bracket = definition.string, definition.start()
+    return bool(_DEFINITION.fullmatch(text, text.rfind("\n", 0, bracket) + 1, bracket + 2))

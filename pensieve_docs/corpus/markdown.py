@@ -1,149 +1,258 @@
 """The one reading of a note's body, shared by the doctor, the site, recall and rename.
 
-Each candidate link is swapped for an inert marker, comrak renders the result as GitHub would, and
-the HTML shows which markers are real links. So the links that we check are the links that we
-publish, each has an exact place in the source, and `|` in a wikilink cannot split a table cell.
+Each candidate for a link, formula or tag is swapped for an inert marker, comrak renders the result
+as GitHub would, and the HTML shows which markers stand in prose. So the links that we check are the
+links that we publish, each has an exact place in the source, and `|` in a wikilink cannot split a
+table cell.
 """
 
 import html
 import re
-import secrets
+from typing import Literal, NamedTuple
 
-import comrak
-
-from pensieve_docs.corpus import links
+from pensieve_docs.corpus import block_ids, callouts, comments, commonmark, formulas, links
+from pensieve_docs.corpus.commonmark import TOKEN
 from pensieve_docs.corpus.html_cursor import HtmlCursor
+from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.corpus.note import Heading, Link
 from pensieve_docs.corpus.sections import slug
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 
-# GitHub's tag filter is left out: comrak's is quadratic, and the site's sanitiser does its job.
-_EXTENSIONS = comrak.ExtensionOptions()
-for _name in (
-    "alerts", "autolink", "cjk_friendly_emphasis", "footnotes", "strikethrough", "table",
-    "tasklist",
-):  # fmt: skip
-    setattr(_EXTENSIONS, _name, True)
-_RENDERING = comrak.RenderOptions()
-_RENDERING.unsafe_ = True  # Raw HTML is kept here, and sanitised by the site.
-_RENDERING.sourcepos = True
-_RENDERING.tasklist_classes = True
-
-_PREFIX = f"q{secrets.token_hex(6)}"  # No note can hold it, and no output does.
-_MARKER = re.compile(rf"{_PREFIX}(\d+)z")
+_MARKER = re.compile(rf"{TOKEN}(\d+)z")
+_SOURCE_POSITION = re.compile(r' data-sourcepos="[\d:-]+"')
 _HEADING = re.compile(
     r'<h([1-6])( data-sourcepos="(\d{1,9})[^<>]*>)((?>(?:[^<]++|<(?!/?h\d))*))</h\1>'
 )
-_CODE_BLOCK = re.compile(r'<pre data-sourcepos="(\d{1,7}):\d+-(\d{1,7})')
-_ANCHOR = re.compile(r"""<(?:a|span|div|h\d) (?!data-sourcepos)[^<>]*?\b(?:id|name)=["']([^"']+)""")
+_OWN_ID = re.compile(r"\{:? ?#([^\W_][\w.:-]{0,99}+)(?: \.[\w-]+){0,9} ?\}\Z")
+_ANCHOR = re.compile(
+    r"""<[A-Za-z]\w*+\s(?![^<>]*?data-(?:sourcepos|footnote))[^<>]*?(?<=\s)(?:id|name)=["']?([^"'\s<>]+)"""
+)
 _URL_OPENING = re.compile(r"""<(?:a\s[^<>]*?(?<=\s)href|(img)\s[^<>]*?(?<=\s)src)=["']""")
 _TAG = re.compile(r"<[^<>]*>")
 _TYPED_TAG = re.compile(r"<[A-Za-z]")
+# A vault's tag follows a space, and is not a number such as `#12`.
+_HASHTAG = re.compile(r"#(?<!\S#)(?=[\d/-]*+[^\W\d])(\w[\w/-]{0,99}+)(?<!/)")
+_LINE_OF_FORMULA = re.compile(r"[^\s>][^\n]*")
+
+
+class _Candidate(NamedTuple):
+    """A stretch of one line, which a marker stands in for."""
+
+    start: int
+    end: int
+    kind: Literal["link", "formula", "tag"]
+    match: re.Match[str]
 
 
 class Document:
-    """A parsed body. May raise `UnreadableError` when it is past a limit."""
+    """A parsed body. May raise `UnreadableError` when it is past a limit.
 
-    def __init__(self, body: str) -> None:
+    `dialect` turns on what only one tool means: "obsidian" has tags, "serena" has `mem:name`.
+    """
+
+    def __init__(self, body: str, dialect: str = "") -> None:
         self.headings: list[Heading] = []
         self.links: list[Link] = []
+        self.tags: list[str] = []
 
-        self._candidates: list[tuple[re.Match[str], int]] = []
-        self._link_at: dict[int, int] = {}  # A marker's offset in the HTML -> its index in `links`.
-        self._heading_at: dict[int, str] = {}
-        self._rendered = comrak.render_markdown(self._mark(body), _EXTENSIONS, None, _RENDERING)
-        self._find_links()
+        self._text = comments.hidden(body)
+        self._candidates: list[_Candidate] = []
+        self._lines: list[int] = []  # The line of each candidate.
+        # By offset in the HTML: the link, formula or tag that a marker there has turned out to be.
+        self._meanings: dict[int, int | str] = {}
+        self._heading_matches: list[re.Match[str]] = []
+
+        in_vault = dialect == "obsidian"
+        self._marked = callouts.prepare(self._mark(dialect))
+        rendered = commonmark.render(self._marked, in_vault=in_vault)
+        self.anchors: list[str] = []
+        if "<" in body and _TYPED_TAG.search(body):
+            _limit_tags(rendered)
+            self.anchors += _ANCHOR.findall(rendered)
+        if "^" in body:
+            rendered, ids = block_ids.attach(rendered, in_vault=in_vault)
+            self.anchors += ids
+        self._rendered = callouts.finish(rendered)
+        self.code_lines = commonmark.code_lines(rendered)
+        self._read_markers()
         self._find_headings()
-        # The site's HTML parser takes quadratic time on some malformed pages.
-        if self._rendered.count("<") > SCHEMA.limits.tags_with_html and _TYPED_TAG.search(body):
-            cause = (
-                f"The note's page has over {SCHEMA.limits.tags_with_html:,} tags, "
-                "the limit for a note that holds anything like an HTML tag, even in code."
-            )
-            raise UnreadableError(cause, "Split it into several notes.", line=1)
-        self.anchors: list[str] = _ANCHOR.findall(self._rendered) if "<" in body else []
-        self.code_lines = [(int(a), int(b)) for a, b in _CODE_BLOCK.findall(self._rendered)]
 
     def html(self) -> str:
         """Unsanitised HTML in which headings have ids and `links[n]` has the URL `link:n`."""
+        edits = []
+        for marker in _MARKER.finditer(self._rendered):
+            edits.append((marker.start(), marker.end(), self._html_of(marker)))
+        for match, heading in zip(self._heading_matches, self.headings, strict=True):
+            edits.append((match.start(2), match.end(2), f' id="{heading.anchor}">'))
+            if match[4].endswith("}") and (own_id := _OWN_ID.search(match[4])):
+                text_length = len(match[4][: own_id.start()].rstrip())
+                edits.append((match.start(4) + text_length, match.end(4), ""))
+        pieces: list[str] = []
+        done = 0
+        for start, end, replacement in sorted(edits):
+            pieces += self._rendered[done:start], replacement
+            done = end
+        pieces.append(self._rendered[done:])
+        return _SOURCE_POSITION.sub("", "".join(pieces))
 
-        def finish(match: re.Match[str]) -> str:
-            if match[1] is None:
-                anchor = self._heading_at.get(match.start())
-                return f' id="{anchor}"' if anchor else ""
-            index = self._link_at.get(match.start())
-            if index is None:
-                return html.escape(self._typed(int(match[1])))
-            link = self.links[index]
-            if not link.wiki:
-                return f"link:{index}"
-            text = html.escape(link_text(link))
-            if link.embed:
-                return f'<img src="link:{index}" alt="{text}">'
-            text = re.sub(r"`([^`]+)`", r"<code>\1</code>", text)
-            return f'<a href="link:{index}">{text}</a>'
+    def has_typed_html(self) -> bool:
+        return commonmark.has_typed_html(self._marked)
 
-        return re.sub(rf'{_MARKER.pattern}| data-sourcepos="[\d:-]+"', finish, self._rendered)
-
-    def _mark(self, body: str) -> str:
+    def _mark(self, dialect: str) -> str:
+        """The text with a marker in place of each candidate, and without its comments."""
+        text = self._text
         pieces: list[str] = []
         done, line = 0, 1
-        for match in filter(links.is_candidate, links.CANDIDATE.finditer(body)):
-            start, end = links.span_of(match)
-            line += body.count("\n", done, start)
-            if len(self._candidates) == SCHEMA.limits.links:
+        link_count = 0
+        for candidate in _candidates(text, dialect):
+            if candidate.start < done:
+                continue  # It is part of the one before, like `[[1, 2]]` in a formula.
+            line += text.count("\n", done, candidate.start)
+            link_count += candidate.kind == "link"
+            if link_count > SCHEMA.limits.links:
                 cause = f"The note has more than the limit of {SCHEMA.limits.links:,} links."
                 raise UnreadableError(cause, "Split it into several notes.", line=line)
-            pieces += body[done:start], f"{_PREFIX}{len(self._candidates)}z"
-            self._candidates.append((match, line))
-            done = end
-        return "".join([*pieces, body[done:]])
+            pieces += text[done : candidate.start], f"{TOKEN}{len(self._candidates)}z"
+            self._candidates.append(candidate)
+            self._lines.append(line)
+            done = candidate.end
+        pieces.append(text[done:])
+        return "".join(pieces).replace(comments.HIDDEN, "")
 
-    def _typed(self, number: int) -> str:
-        match, _ = self._candidates[number]
-        return match.string[slice(*links.span_of(match))]
-
-    def _find_links(self) -> None:
+    def _read_markers(self) -> None:
         cursor = HtmlCursor(self._rendered)
+        unseen = set(range(len(self._candidates)))
         for marker in _MARKER.finditer(self._rendered):
             position, number = marker.start(), int(marker[1])
-            match, line = self._candidates[number]
+            unseen.discard(number)
+            candidate = self._candidates[number]
             cursor.move_to(position)
-            if match["wiki"] and cursor.in_prose:
-                embed = self._typed(number)[0] == "!"
-            elif not match["wiki"] and (opening := _URL_OPENING.fullmatch(cursor.open_tag)):
-                embed = bool(opening[1])
-            else:
-                continue
-            labels = (links.relation_at(self._rendered, start) for start in cursor.openings())
-            self._link_at[position] = len(self.links)
-            self.links.append(
-                links.to_link(match, line, next(filter(None, labels), "mentions"), embed=embed)
-            )
+            if candidate.kind == "link":
+                if link := self._link_at(cursor, number):
+                    self._meanings[position] = len(self.links)
+                    self.links.append(link)
+            elif candidate.kind == "formula":
+                if cursor.in_text:
+                    self._meanings[position] = _formula_html(candidate)
+            elif cursor.in_prose:
+                self._meanings[position] = f'<span class="tag">{candidate.match[0]}</span>'
+                if candidate.match[1] not in self.tags:
+                    self.tags.append(candidate.match[1])
         cursor.check_nesting()
+        for number in sorted(unseen):
+            self._add_unused_definition(number)
+
+    def _link_at(self, cursor: HtmlCursor, number: int) -> Link | None:
+        match = self._candidates[number].match
+        if links.is_wikilink(match):
+            if not cursor.in_prose:
+                return None
+            embed = links.is_embed(match)
+        elif opening := _URL_OPENING.fullmatch(cursor.open_tag):
+            embed = bool(opening[1])
+        else:
+            return None
+        relation = "mentions"
+        for start in cursor.openings():
+            if labelled := links.relation_at(self._rendered, start):
+                relation = labelled
+                break
+        return links.to_link(match, self._lines[number], relation, embed=embed)
+
+    def _add_unused_definition(self, number: int) -> None:
+        """`[a]: a.md` is a link even if nothing uses it. `[TODO]: later` is a way to comment."""
+        match = self._candidates[number].match
+        if links.is_definition(match):
+            link = links.to_link(match, self._lines[number], "mentions", embed=False)
+            if link.target.lower().endswith(".md"):
+                self.links.append(link)
 
     def _find_headings(self) -> None:
         taken: dict[str, int] = {}
         for match in _HEADING.finditer(self._rendered):
             text = match[4]
-            if "<" in text or "&" in text or _PREFIX in text:
-                text = _MARKER.sub(self._marker_text, html.unescape(_TAG.sub("", text)))
-            base = anchor = slug(text) or "section"
+            own_id = _OWN_ID.search(text) if text.endswith("}") else None
+            if own_id:
+                text = text[: own_id.start()]
+            if "<" in text or "&" in text or TOKEN in text:
+                text = _MARKER.sub(self._words_of, html.unescape(_TAG.sub("", text)))
+            base = anchor = own_id[1] if own_id else slug(text) or "section"
             while anchor in taken:
                 taken[base] += 1
                 anchor = f"{base}-{taken[base]}"
             taken[anchor] = 0
-            self._heading_at[match.start(2)] = anchor
+            self._heading_matches.append(match)
             self.headings.append(
                 Heading(int(match[1]), " ".join(text.split()), anchor, int(match[3]))
             )
 
-    def _marker_text(self, marker: re.Match[str]) -> str:
-        match, _ = self._candidates[int(marker[1])]
-        return match["label"] or match["wiki"] or self._typed(int(marker[1]))
+    def _html_of(self, marker: re.Match[str]) -> str:
+        meaning = self._meanings.get(marker.start())
+        if meaning is None:
+            return html.escape(self._typed(int(marker[1])))
+        if isinstance(meaning, str):
+            return meaning
+        link = self.links[meaning]
+        if not link.wiki:
+            return f"link:{meaning}"
+        text = html.escape(link_text(link))
+        if link.embed and is_image(link.target):
+            return f'<img src="link:{meaning}" alt="{html.escape(link.label or link.target)}">'
+        if "`" in text:
+            text = re.sub(r"`([^`]+)`", r"<code>\1</code>", text)
+        return f'<a href="link:{meaning}">{text}</a>'
+
+    def _words_of(self, marker: re.Match[str]) -> str:
+        """What a marker in a heading says."""
+        match = self._candidates[int(marker[1])].match
+        if not links.is_wikilink(match):
+            return self._typed(int(marker[1]))
+        if links.is_embed(match) and is_image(match["wiki"].partition("#")[0].strip()):
+            return ""
+        return links.unescape(match.groupdict().get("label") or match["wiki"])
+
+    def _typed(self, number: int) -> str:
+        start, end, _, _ = self._candidates[number]
+        return self._text[start:end].replace(comments.HIDDEN, "")
 
 
 def link_text(link: Link) -> str:
     """What a wikilink says by itself: its label, else its target as typed."""
     return link.label or "#".join(filter(None, (link.target, link.fragment)))
+
+
+def _candidates(text: str, dialect: str) -> list[_Candidate]:
+    found = [_Candidate(*links.span_of(match), "link", match) for match in links.find(text)]
+    link_count = len(found)
+    if "$" in text:
+        for match in formulas.find(text):
+            # A marker for each line keeps the numbers of the lines below.
+            for line in _LINE_OF_FORMULA.finditer(text, *match.span()):
+                found.append(_Candidate(*line.span(), "formula", match))
+    if dialect == "obsidian":
+        found += [_Candidate(*match.span(), "tag", match) for match in _HASHTAG.finditer(text)]
+    elif dialect == "serena":
+        found += [_Candidate(*match.span(), "link", match) for match in links.find_memories(text)]
+    if len(found) > link_count:
+        found.sort(key=lambda candidate: (candidate.start, candidate.kind != "formula"))
+    return found
+
+
+def _formula_html(line: _Candidate) -> str:
+    """The TeX in an element that the site typesets. The first line stands for all of them."""
+    if line.start != line.match.start():
+        return ""
+    style = "display" if line.match["display"] else "inline"
+    tex = formulas.tex_of(line.match).replace(comments.HIDDEN, "")
+    return f'<span class="math-{style}">{html.escape(tex)}</span>'
+
+
+def _limit_tags(rendered: str) -> None:
+    """The site's HTML parser takes quadratic time on some malformed pages."""
+    if rendered.count("<") > SCHEMA.limits.tags_with_html:
+        cause = (
+            f"The note's page has over {SCHEMA.limits.tags_with_html:,} tags, "
+            "the limit for a note that holds anything like an HTML tag, even in code."
+        )
+        raise UnreadableError(cause, "Split it into several notes.", line=1)

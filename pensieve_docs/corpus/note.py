@@ -38,7 +38,7 @@ class Link(_Record, frozen=True):
     label: str  # What follows `|` in a wikilink.
     relation: str
     wiki: bool
-    embed: bool  # An image.
+    embed: bool  # Shown in place: a picture, a recording or a note.
     line: int
     start: int  # The columns of the target as typed, without its fragment.
     end: int

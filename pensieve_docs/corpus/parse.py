@@ -3,6 +3,7 @@
 from datetime import date
 from typing import Any
 
+from pensieve_docs.corpus.field_links import links_in_fields
 from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_of
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.layout import Place
@@ -12,17 +13,19 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.text import credentials
 
 
-def read_note(path: str, place: Place, data: bytes, dialect: str = "") -> Note:
+def read_note(
+    path: str, place: Place, data: bytes, dialect: str = "", *, included: bool = False
+) -> Note:
     """Never raises: what is wrong with the file is in the note's `flaws`."""
     if credentials.mask(path) != path:
         return _named_after_credential(path, place)
     try:
         text, found = credentials.find_and_mask(decode(data, path))
-        block = read_block(text)
-        document = Document(blank_out(text, block.first_line, block.last_line))
+        block = read_block(text, included=included)
+        document = Document(blank_out(text, block.first_line, block.last_line), dialect)
     except UnreadableError as error:
         return unreadable_note(path, place, error, revision_of(data))
-    fields = block.fields
+    fields = block.visible_fields
     h1 = next((heading.text for heading in document.headings if heading.level == 1), "")
     created = _date(fields, "created")
     return Note(
@@ -36,14 +39,14 @@ def read_note(path: str, place: Place, data: bytes, dialect: str = "") -> Note:
         created=created,
         updated=_date(fields, "updated") or created,
         review_by=_date(fields, "review_by"),
-        tags=text_items(fields.get("tags")),
+        tags=tuple(dict.fromkeys([*text_items(fields.get("tags")), *document.tags])),
         fields=fields,
         field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
         block_lines=(block.first_line, block.last_line),
         block_revision=digest(block),
         headings=tuple(document.headings),
         anchors=tuple(document.anchors),
-        links=tuple(document.links),
+        links=(*document.links, *links_in_fields(block, text)),
         code_lines=tuple(document.code_lines),
         credentials=found,
         flaws=tuple(block.flaws),

@@ -1,7 +1,8 @@
 """Which notes a link's target names."""
 
+import posixpath
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from pensieve_docs.corpus.layout import fold
@@ -15,77 +16,179 @@ _PATH = re.compile(
     rf"(?:\.?/|~/)?(?:(?:{_ROOTS})/)?(?:{SCHEMA.short_term.folder}/)?(.*?)(?:\.md|/)?",
     re.IGNORECASE | re.DOTALL,
 )
+_DATE_OR_RUN_WHEN = re.compile(r"^[\d-]{11}|^run-when-")
+_SIMILAR_ENOUGH = 75  # Of 100: about one letter in four may differ.
 
 
 class Resolver:
+    """A target is looked for in the collection of the note that links, and then everywhere.
+
+    Our own notes count as one collection, so including documents changes none of their links.
+    """
+
     def __init__(self, notes: Sequence[Note]) -> None:
         """`notes` holds one note for each key."""
         self._notes = notes
-        # The two usual spellings are known in advance; any other is searched for once.
-        self._answers: dict[str, Sequence[Note]] = {
-            f"{note.key}{ending}": (note,) for ending in ("/content", "") for note in notes
-        }
+        self._by_key = {note.key: note for note in notes}
 
-    def resolve(self, target: str) -> Sequence[Note]:
+    def resolve(self, target: str, source: Note | None = None) -> Sequence[Note]:
         """No note if `target` is unresolved, several if it is ambiguous."""
-        answer = self._answers.get(target)
-        if answer is None:
-            answer = self._answers[target] = self._search(target)
-        return answer
+        collection = source.included if source else None
+        # The two usual spellings need no index.
+        note = self._by_key.get(target) or self._by_key.get(target.removesuffix("/content"))
+        if note and collection is None:
+            return (note,)
+        own = self._collections.get(collection)
+        hits = own.search(target) if own else ()
+        if not hits and own is not self._everywhere:
+            hits = self._everywhere.search(target)
+        if len(hits) > 1 and source:
+            return _nearest(hits, target, source)
+        return hits
+
+    def at_path(self, path: str) -> Note | None:
+        """The included document at a path from the root of the project."""
+        return self._included_by_path.get(path)
 
     def suggest(self, target: str) -> Note | None:
         """The note that an unresolved target most likely means."""
         from rapidfuzz import fuzz, process
 
         name = fold(_spellings(target)[-1].rpartition("/")[2])
-        best = process.extractOne(name, self._wordings[0], scorer=fuzz.ratio, score_cutoff=75)
-        return self._wordings[1][best[2]] if best else None
+        wordings, notes = self._wordings
+        best = process.extractOne(name, wordings, scorer=fuzz.ratio, score_cutoff=_SIMILAR_ENOUGH)
+        return notes[best[2]] if best else None
 
-    def _search(self, target: str) -> Sequence[Note]:
-        spellings = _spellings(target)
-        for spelling in spellings:
-            if hits := self._by_key.get(spelling):
-                return hits
-        for index in self._exact_indexes:
-            if hits := index.get(spellings[-1]) or index.get(target):
-                return hits
-        for index in self._folded_indexes:
-            if hits := next(filter(None, (index.get(fold(each)) for each in spellings)), None):
-                return hits
-        return ()
+    @cached_property
+    def has_hash_in_a_name(self) -> bool:
+        """Whether `[[C# tips]]` could be a name as a whole."""
+        return any("#" in note.key or "#" in "".join(note.aliases) for note in self._notes)
 
-    def _index(self, name_of: Callable[[Note], str]) -> _Index:
-        index: _Index = {}
+    @cached_property
+    def _collections(self) -> dict[str | None, "_Scope"]:
+        members: dict[str | None, list[Note]] = {}
         for note in self._notes:
-            if name := name_of(note):
-                index.setdefault(name, []).append(note)
-        return index
+            members.setdefault(note.included, []).append(note)
+        if list(members) == [None]:
+            return {None: self._everywhere}
+        return {name: _Scope(notes, is_included=bool(name)) for name, notes in members.items()}
 
     @cached_property
-    def _by_key(self) -> _Index:
-        return {note.key: [note] for note in self._notes}
+    def _everywhere(self) -> "_Scope":
+        return _Scope(self._notes, is_included=False)
 
     @cached_property
-    def _exact_indexes(self) -> tuple[_Index, ...]:
-        return self._index(lambda note: note.name), self._index(lambda note: note.id)
-
-    @cached_property
-    def _folded_indexes(self) -> tuple[_Index, ...]:
-        return (
-            self._index(lambda note: fold(note.key)),
-            self._index(lambda note: fold(note.name)),
-            self._index(lambda note: fold(note.id)),
-        )
+    def _included_by_path(self) -> dict[str, Note]:
+        return {note.path: note for note in self._notes if note.included}
 
     @cached_property
     def _wordings(self) -> tuple[list[str], list[Note]]:
-        """Each note's name, its name without a date or `run-when-`, and its title."""
-        wordings = {
-            fold(wording): note
-            for note in self._notes
-            for wording in (note.title, re.sub(r"^[\d-]{11}|^run-when-", "", note.name), note.name)
-        }
+        """Each note's title, its name without a date or `run-when-`, and its name."""
+        wordings = {}
+        for note in self._notes:
+            for wording in (note.title, _DATE_OR_RUN_WHEN.sub("", note.name), note.name):
+                wordings[fold(wording)] = note
         return list(wordings), list(wordings.values())
+
+
+class _Scope:
+    """Some notes to search. Each index is built when a search first gets as far as it."""
+
+    def __init__(self, notes: Sequence[Note], *, is_included: bool) -> None:
+        self._notes = notes
+        self._paths_of = _paths_in_collection if is_included else _paths_in_project
+        self._indexes: dict[tuple[Callable[[Note], Iterable[str]], bool], _Index] = {}
+        self._answers: dict[str, Sequence[Note]] = {}
+
+    def search(self, target: str) -> Sequence[Note]:
+        if target not in self._answers:
+            self._answers[target] = next(filter(None, self._steps(target)), ())
+        return self._answers[target]
+
+    def _steps(self, target: str) -> Iterator[Sequence[Note]]:
+        """The hits of each way to read `target`. The first that has any wins."""
+        spellings = _spellings(target)
+        as_typed = target.removeprefix("/").removesuffix(".md")
+        for folded in (False, True):
+            for path in (as_typed, *spellings):
+                yield self._look_up(self._paths_of, path, folded)
+            for names_of in (_names, _ids):
+                for name in (spellings[-1], target):
+                    yield self._look_up(names_of, name, folded)
+        for path in (as_typed, *spellings):
+            yield self._ending_in(path)
+        for folded in (False, True):
+            yield self._look_up(_aliases, target, folded)
+
+    def _ending_in(self, path: str) -> list[Note]:
+        """Whole parts only: `ops/retry` ends `knowledge/ops/retry`, and `s/retry` does not."""
+        namesakes = self._look_up(_names, path.rpartition("/")[2], folded=True)
+        exact = [note for note in namesakes if note.key.endswith(f"/{path}")]
+        return exact or [note for note in namesakes if fold(note.key).endswith(fold(f"/{path}"))]
+
+    def _look_up(
+        self, names_of: Callable[[Note], Iterable[str]], name: str, folded: bool
+    ) -> Sequence[Note]:
+        index = self._indexes.get((names_of, folded))
+        if index is None:
+            index = self._indexes[names_of, folded] = {}
+            for note in self._notes:
+                names = map(fold, names_of(note)) if folded else names_of(note)
+                for each in set(names):
+                    index.setdefault(each, []).append(note)
+        return index.get(fold(name) if folded else name, ()) if name else ()
+
+
+def _names(note: Note) -> Iterable[str]:
+    return (note.name,)
+
+
+def _ids(note: Note) -> Iterable[str]:
+    return (note.id,)
+
+
+def _aliases(note: Note) -> Iterable[str]:
+    return note.aliases
+
+
+def _paths_in_project(note: Note) -> Iterable[str]:
+    if note.included:
+        return note.key, note.path, note.path.removesuffix(".md")
+    return (note.key,)
+
+
+def _paths_in_collection(note: Note) -> Iterable[str]:
+    """Also the paths that the collection's authors know, which lack the name that we gave it."""
+    paths = [note.key]
+    layer_folder, inside = _split_key(note)
+    if "/" in inside:  # A bare name is left to a later step, where the nearest note wins.
+        paths.append(inside)
+    if f"/{layer_folder}/{inside}" in f"/{note.path}":  # Another `.pensieve/`.
+        paths.append(f"{layer_folder}/{inside}")
+    return paths
+
+
+def _split_key(included: Note) -> tuple[str, str]:
+    """The layer's folder, and the path inside the collection."""
+    layer_folder, _, rest = included.key.partition("/")
+    return layer_folder, rest.removeprefix(f"{included.included}/")
+
+
+def _nearest(hits: Sequence[Note], target: str, source: Note) -> Sequence[Note]:
+    """The one hit in the folder of `source`, else at the top of its collection, else all."""
+    folder, key_folder = posixpath.dirname(source.path), posixpath.dirname(source.key)
+    beside = [note for note in hits if posixpath.dirname(note.path) == folder]
+    # `ops/a/content.md` and `ops/b/content.md` are neighbours too.
+    neighbours = [note for note in hits if posixpath.dirname(note.key) == key_folder]
+    below = [note for note in hits if note.key == f"{key_folder}/{target}"]
+    at_the_top = [note for note in hits if note.included and "/" not in _split_key(note)[1]]
+    if not source.included or hits[0].included != source.included:
+        at_the_top = []
+    choices = [at_the_top] if target.startswith("/") else [beside, neighbours, below, at_the_top]
+    for preferred in choices:
+        if len(preferred) == 1:
+            return preferred
+    return hits
 
 
 def _spellings(target: str) -> list[str]:
@@ -95,4 +198,6 @@ def _spellings(target: str) -> list[str]:
     first, slash, rest = path.partition("/")
     if slash and (layer := SCHEMA.layers.get(first.lower())):
         path = f"{layer.folder}/{rest}"
-    return [path, path[: -len("/content")]] if path.lower().endswith("/content") else [path]
+    if path.lower().endswith("/content"):
+        return [path, path[: -len("/content")]]
+    return [path]

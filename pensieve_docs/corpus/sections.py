@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 from pensieve_docs.corpus.note import Heading, Note
 from pensieve_docs.schema import SCHEMA
@@ -21,42 +23,100 @@ def slug(text: str) -> str:
 
 
 def anchor_in(note: Note, fragment: str) -> str | None:
-    """The anchor that a link's `#fragment` names, by a heading's text or by its slug."""
-    anchors = {heading.anchor for heading in note.headings}.union(note.anchors)
-    return next((anchor for anchor in (fragment, slug(fragment)) if anchor in anchors), None)
+    """The anchor that a link's `#fragment` names: an id, a heading, or `Heading#One below it`."""
+    if fragment in note.anchors:
+        return fragment
+    heading = _heading_named(note.headings, fragment)
+    if not heading and "#" in fragment:
+        heading = _nested_heading(note.headings, fragment.split("#"))
+    if heading:
+        return heading.anchor
+    wanted = (fragment.casefold(), slug(fragment))
+    return next((anchor for anchor in note.anchors if anchor.casefold() in wanted), None)
+
+
+def subsections(headings: Sequence[Heading], heading: Heading) -> list[Heading]:
+    later = headings[headings.index(heading) + 1 :]
+    return list(takewhile(lambda other: other.level > heading.level, later))
+
+
+def _heading_named(headings: Sequence[Heading], name: str) -> Heading | None:
+    if name.startswith("^"):
+        return None  # It names a block.
+    for anchor in (name, slug(name)):
+        for heading in headings:
+            if heading.anchor == anchor:
+                return heading
+    # The heading has an id of its own, or repeats another, or the link spells its punctuation
+    # differently: Obsidian leaves some of it out.
+    wanted = _letters_and_digits(name)
+    for heading in headings:
+        text = _letters_and_digits(heading.text)
+        if wanted and wanted == text:
+            return heading
+        # GitHub shows `{#id}` as text, and so makes it a part of the anchor.
+        if slug(f"{heading.text} {heading.anchor}") == name:
+            return heading
+    return None
+
+
+def _nested_heading(headings: Sequence[Heading], names: list[str]) -> Heading | None:
+    heading = None
+    for name in names:
+        heading = _heading_named(headings, name.strip())
+        if not heading:
+            return None
+        headings = subsections(headings, heading)
+    return heading
+
+
+def _letters_and_digits(text: str) -> str:
+    return re.sub(r"[\W_]", "", slug(text))
 
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W\d_]", "", text)
 
 
-_SECTION_OF_WORDING = {
-    _letters(wording.casefold()): name
-    for name, wordings in SCHEMA.sections.items()
-    for wording in wordings
-}
+def _sections_by_wording() -> dict[str, str]:
+    sections = {}
+    for name, wordings in SCHEMA.sections.items():
+        for wording in wordings:
+            sections[_letters(wording.casefold())] = name
+    return sections
+
+
+_SECTION_OF_WORDING = _sections_by_wording()
 
 
 @lru_cache(maxsize=4096)
 def section_named(heading: str) -> str | None:
     """The name in `SCHEMA.sections` that a heading's text stands for."""
-    parts = map(_letters, _BETWEEN_PARTS.split(heading.casefold()))
-    return next(filter(None, map(_SECTION_OF_WORDING.get, parts)), None)
+    for part in _BETWEEN_PARTS.split(heading.casefold()):
+        if name := _SECTION_OF_WORDING.get(_letters(part)):
+            return name
+    return None
 
 
 def title_heading(note: Note) -> Heading | None:
-    """The H1 that repeats the note's title, if the body opens with one."""
-    first = note.headings[0] if note.headings else None
-    return first if first and first.level == 1 else None
+    """The note's first heading, if that is an H1."""
+    if note.headings and note.headings[0].level == 1:
+        return note.headings[0]
+    return None
 
 
 def find_section(note: Note, name: str) -> Heading | None:
-    headings = note.headings[1:] if title_heading(note) else note.headings
-    return next((heading for heading in headings if section_named(heading.text) == name), None)
+    title = title_heading(note)
+    for heading in note.headings:
+        if heading is not title and section_named(heading.text) == name:
+            return heading
+    return None
 
 
 def section_text(note: Note, heading: Heading, text: str) -> str:
     """The lines of `text` below `heading`, with its subsections."""
-    later = (other for other in note.headings if other.line > heading.line)
-    end = next((other.line - 1 for other in later if other.level <= heading.level), None)
-    return "\n".join(text.split("\n")[heading.line : end])
+    lines = text.split("\n")
+    for other in note.headings:
+        if other.line > heading.line and other.level <= heading.level:
+            return "\n".join(lines[heading.line : other.line - 1])
+    return "\n".join(lines[heading.line :])

@@ -1,19 +1,24 @@
 """The files that published notes refer to, in a form that runs no script and holds no secret."""
 
 import base64
+import os
 import posixpath
 import re
 from functools import partial
+from pathlib import Path
 
+from pensieve_docs.corpus.destinations import AUDIO, VIDEO
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import Lazy, Site
+from pensieve_docs.site.publication import Publication
+from pensieve_docs.system import git
 from pensieve_docs.text import credentials
 
-_BINARY = (".pdf", ".zip", ".gz", ".tgz", ".docx", ".xlsx", ".pptx", ".mp3", ".mp4", ".webm")
+_BINARY = (".pdf", ".zip", ".gz", ".tgz", ".docx", ".xlsx", ".pptx", *AUDIO, *VIDEO)
 _INERT_TEXT = (".txt", ".csv", ".json")
 _SVG_ROOT = re.compile(r"<svg\s[^<>]*>")
 _SVG_SIZE = re.compile(r"""\s(width|height|viewBox)\s*=\s*["']([\w\s.,%+-]+)["']""")
@@ -22,20 +27,49 @@ _SVG_SIZE = re.compile(r"""\s(width|height|viewBox)\s*=\s*["']([\w\s.,%+-]+)["']
 def add_attachments(site: Site) -> dict[str, str]:
     """Publish them, and map each file to its path on the site."""
     corpus = site.publication.corpus
-    files = {
-        reference.file
-        for note in site.publication.notes.values()
-        for reference in corpus.graph.outgoing(note)
-        if reference.kind == "attachment"
-    }
     paths = {}
-    for file in sorted(files):
+    for file in _publishable(site.publication):
         data = _read(corpus.tree, file)
         if data is not None and (name := _name(file, data)):
             folder = revision_of(file.encode())[:8]
             paths[file] = f"attachments/{folder}/{name}"
             site.add_file(paths[file], Lazy(revision_of(data), partial(_safe, corpus.tree, file)))
     return paths
+
+
+def _publishable(publication: Publication) -> list[str]:
+    """An included document takes nothing with it that its settings or git leave out."""
+    corpus = publication.corpus
+    of_our_notes, of_included = set[str](), set[str]()
+    for note in publication.notes.values():
+        for reference in corpus.graph.outgoing(note):
+            if reference.kind == "attachment":
+                (of_included if note.included else of_our_notes).add(reference.file)
+    listed = {collection.name: set(collection.files) for collection in corpus.collections}
+    files, outside = [], []
+    for file in sorted(of_our_notes | of_included):
+        real = corpus.tree.locate(file) or file
+        if collection := corpus.collection_of(real):
+            if real in listed[collection.name] and collection.may_publish(real):
+                files.append(file)
+        elif file in of_our_notes:
+            files.append(file)
+        else:
+            outside.append(file)
+    ignored = _ignored_by_git(corpus.project.root, outside)
+    return files + [file for file in outside if file not in ignored]
+
+
+def _ignored_by_git(root: Path, files: list[str]) -> set[str]:
+    if not files:
+        return set()
+    folders = sorted({posixpath.dirname(file) or file for file in files})
+    options = ("-z", "--others", "--ignored", "--exclude-standard")
+    try:
+        listing = git.run(root, "--literal-pathspecs", "ls-files", *options, "--", *folders)
+    except git.GitError:
+        return set()  # There is no repository.
+    return set(os.fsdecode(listing).split("\0"))
 
 
 def _read(tree: Tree, file: str) -> bytes | None:

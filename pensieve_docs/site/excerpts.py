@@ -74,7 +74,7 @@ def _read(publication: Publication, note: Note) -> _Passages:
         words = escape(plain_text(link[2]))
         return f"\0{link[1]}:{words}\0" if int(link[1]) < len(note.links) else words
 
-    html = _LINK.sub(mark, _NOT_PROSE.sub("", publication.rendered(note)))
+    html = _LINK.sub(mark, _NOT_PROSE.sub("", publication.corpus.document(note).html()))
     # Headings and code keep their opening tag, by which the summary tells them from prose.
     blocks = _BLOCK.split(_HEADING_OR_CODE.sub("<p><", html).replace("</td>\n<td", " · <td"))
     sentences = {

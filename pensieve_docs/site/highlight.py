@@ -1,47 +1,83 @@
 """Code blocks, in the markup that Material styles."""
 
 import html
-from functools import lru_cache
+import re
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
+
+from pensieve_docs.site.mathml import typeset
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
     from pygments.token import _TokenType
 
+_CODE = re.compile(r'<pre><code(?: class="language-([^"]+)")?>(.*?)</code></pre>', re.DOTALL)
 _LONGEST = 20_000  # Some lexers are quadratic, so longer blocks stay plain.
+_PLAIN_LANGUAGES = ("", "text", "txt", "plain", "plaintext")
+# Names, punctuation and spaces: half of all tokens, in a colour that is hardly another.
+_UNCOLOURED = ("n", "nx", "p", "w", "err")
 
 
+def highlight_blocks(sanitised: str) -> str:
+    return _CODE.sub(lambda block: code_block(block[1] or "", block[2]), sanitised)
+
+
+@lru_cache(maxsize=256)  # Teams repeat their commands from note to note.
 def code_block(language: str, escaped: str) -> str:
-    if language.lower() == "mermaid":
+    language = language.partition(",")[0].lower()  # As in Rust's `rust,no_run`.
+    if language == "mermaid":
         # Not the class `mermaid`: for that, Material loads the library from an address of its own.
         return f'<div class="pv-mermaid"><pre><code>{escaped}</code></pre></div>'
-    if len(escaped) <= _LONGEST and "<" not in escaped and (lexer := _lexer(language)):
+    has_typed_tags = "<" in escaped
+    if language == "math" and not has_typed_tags:
+        return f"<p>{typeset(escaped, is_display=True)}</p>"
+    if len(escaped) <= _LONGEST and not has_typed_tags and (lexer := _lexer(language)):
         escaped = _highlight(lexer, html.unescape(escaped))
     return f'<div class="highlight"><pre><code>{escaped}</code></pre></div>'
 
 
 def _highlight(lexer: "Lexer", code: str) -> str:
-    spans = []
+    """Neighbouring tokens of one colour share a span."""
+    pieces: list[str] = []
+    open_class = ""
     for token, text in lexer.get_tokens(code):
-        name, escaped = _class_of(token), html.escape(text, quote=False)
-        spans.append(f'<span class="{name}">{escaped}</span>' if name else escaped)
-    return "".join(spans)
+        name = _class_of(token)
+        if name != open_class:
+            if open_class:
+                pieces.append("</span>")
+            if name:
+                pieces.append(f'<span class="{name}">')
+            open_class = name
+        pieces.append(html.escape(text, quote=False))
+    if open_class:
+        pieces.append("</span>")
+    return "".join(pieces)
 
 
 @lru_cache(maxsize=512)
 def _class_of(token: "_TokenType") -> str:
-    from pygments.token import STANDARD_TYPES, Whitespace
+    from pygments.token import STANDARD_TYPES
 
     known = next(each for each in reversed(token.split()) if each in STANDARD_TYPES)
-    return "" if known is Whitespace else STANDARD_TYPES[known]
+    name = STANDARD_TYPES[known]
+    return "" if name in _UNCOLOURED else name
 
 
 @lru_cache(maxsize=256)
 def _lexer(language: str) -> "Lexer | None":
-    from pygments.lexers import get_lexer_by_name
-    from pygments.util import ClassNotFound
-
-    try:
-        return get_lexer_by_name(language.partition(",")[0], stripnl=False) if language else None
-    except ClassNotFound:
+    # For a name that it lacks, Pygments would search every installed package for a plugin.
+    if language in _PLAIN_LANGUAGES or language not in _known_languages():
         return None
+    from pygments.lexers import get_lexer_by_name
+
+    return get_lexer_by_name(language, stripnl=False)
+
+
+@cache
+def _known_languages() -> set[str]:
+    from pygments.lexers import get_all_lexers
+
+    names: set[str] = set()
+    for _, aliases, _, _ in get_all_lexers(plugins=False):
+        names.update(aliases)
+    return names

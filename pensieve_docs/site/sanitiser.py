@@ -6,6 +6,7 @@ from collections import Counter
 
 import nh3
 
+from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.schema import SCHEMA
 
 _TAGS = (
@@ -28,7 +29,7 @@ _ATTRIBUTES = {
 # Those that the Markdown parser writes. Any other could pass a note's text off as our interface.
 _CLASS = re.compile(
     r"language-\S+|markdown-alert(?:-title| markdown-alert-[a-z]+)|footnote(?:s|-ref|-backref)"
-    r"|task-list-item(?:-checkbox)?"
+    r"|task-list-item(?:-checkbox)?|math-inline|math-display|tag"
 )
 # An unknown name is not meant as a tag. Nor is a capitalised one that touches a word: `Box<A>`.
 _NOT_A_TAG = re.compile(
@@ -36,6 +37,21 @@ _NOT_A_TAG = re.compile(
     re.ASCII,
 )
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
+
+# Any tag but those that plain Markdown gives, in the one form that the sanitiser would leave them.
+_UNUSUAL_TAG = re.compile(
+    r"""<(?!
+        /?(?:p|li|[uo]l|code|pre|strong|em|del|mark|blockquote|table|thead|tbody|t[rdh])>
+      | /(?:a|h[1-6])>
+      | h[1-6]\ id="[^\W_][\w-]*">
+      | a\ href="(?:link:\d+|https?://[a-z0-9-]+(?:\.[a-z][a-z0-9-]*)+(?:/[\w./%#?=+~:@-]*)?)">
+      | code\ class="language-[\w+#-]+">
+      | t[dh]\ align="[a-z]+">
+      | ol\ start="\d+">
+      | [bh]r\ />
+    )""",
+    re.VERBOSE,
+)
 
 _NESTING_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(/?)(?!(?:br|col|d[dt]|hr|img|input|li|p|source|t[dhr]|wbr)\b)"
@@ -62,6 +78,19 @@ _CLEANER = nh3.Cleaner(
     set_tag_attribute_values={"input": {"type": "checkbox"}},
     url_schemes={"data", "ftp", "http", "https", "link", "mailto", "tel"},
 )
+
+
+def safe_html(document: Document) -> str:
+    """`sanitise` of a document, which most do not need: the parser has escaped all their text."""
+    rendered = document.html()
+    if _UNUSUAL_TAG.search(rendered) or document.has_typed_html():
+        return sanitise(rendered)
+    return (
+        rendered.replace(" />", ">")
+        .replace("&quot;", '"')
+        .replace("&#x27;", "'")
+        .replace("\xa0", "&nbsp;")
+    )
 
 
 def sanitise(rendered: str) -> str:

@@ -3,14 +3,15 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.graph import Graph, Reference
+from pensieve_docs.corpus.graph import Reference
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.note import Link
 from pensieve_docs.corpus.sections import anchor_in
 from pensieve_docs.errors import PensieveError
@@ -35,7 +36,8 @@ def carried(corpus: Corpus, moves: Mapping[str, str]) -> dict[str, bytes | None]
     notes = {note.path: note for note in corpus.files if note.path in moves and note.readable}
     files: dict[str, bytes | None] = dict.fromkeys(moves)
     for old, new in moves.items():
-        if new in files or corpus.tree.locate(new):
+        # Where letter case makes no difference, a file that changes only that finds itself there.
+        if new in files or (corpus.tree.locate(new) and fold(new) != fold(old)):
             cause = f"`{old}` cannot move here, because the path is taken."
             raise PensieveError(cause, "Rename or delete one of the two.", path=new)
         limit = SCHEMA.limits.attachment_bytes
@@ -58,12 +60,13 @@ def companions(corpus: Corpus, note: Note) -> list[str]:
     if corpus.tree.locate(folder) is None or any(each.is_symlink() for each in linked):
         return []
     # Not `tree.walk`, which leaves out dot-files and would follow a symlink to others' files.
-    paths = (
-        corpus.project.relative(corpus.project.root / parent / name)
-        for parent, _, names in os.walk(corpus.project.root / folder)
-        for name in names
-    )
-    return sorted(path for path in paths if path != note.path and "/.git/" not in f"{path}/")
+    paths = []
+    for parent, _, names in os.walk(corpus.project.root / folder):
+        for name in names:
+            path = corpus.project.relative(corpus.project.root / parent / name)
+            if path != note.path and "/.git/" not in f"{path}/":
+                paths.append(path)
+    return sorted(paths)
 
 
 @dataclass(frozen=True)
@@ -76,83 +79,121 @@ class Relinker:
     anchors: Mapping[tuple[str, str], str] = field(default_factory=dict)  # By old path and anchor.
 
     def changes(self) -> dict[str, bytes]:
-        """The notes that need it with their links rewritten, by their old paths."""
-        notes = (note for note in self.before.files if note.links or "supersedes" in note.fields)
-        rewritten = ((note, self._rewritten(note)) for note in notes)
-        return {note.path: data for note, data in rewritten if data != self.before.data(note)}
+        """Our notes that need it with their links rewritten, by their old paths."""
+        changes = {}
+        for note in self.before.files:
+            if note.included or not (note.links or "supersedes" in note.fields):
+                continue
+            data = self._rewritten(note)
+            if data != self.before.data(note):
+                changes[note.path] = data
+        return changes
 
     def _rewritten(self, note: Note) -> bytes:
-        moved = replace(note, path=self.moves[note.path]) if note.path in self.moves else note
-        graph = Graph([moved], self.after.resolver, self.after.tree, self.after.project.data_path)
-        pairs = zip(self.before.graph.outgoing(note), graph.outgoing(moved), strict=True)
-        spans = {span for old, new in pairs for span in self._spans(old, new)}
+        moved = note
+        if note.path in self.moves:
+            moved = replace(note, path=self.moves[note.path], key=self._key_of(note))
+        spans: set[editor.Span] = set()  # A definition that is used twice is rewritten once.
+        references = self.after.graph.links_from(moved)
+        for old, new in zip(self.before.graph.outgoing(note), references, strict=True):
+            spans.update(filter(None, (self._new_target(old, new), self._new_anchor(old))))
         data = self.before.data(note)
-        data = editor.replace_spans(data, spans) if spans else data
+        if spans:
+            data = editor.replace_spans(data, spans)
+
         superseded = note.listed("supersedes")
-        followed = tuple(map(self._followed, superseded))
+        followed = tuple(self._followed(target, note, moved) for target in superseded)
         if followed == superseded:
             return data
         return editor.set_fields(data, {"supersedes": list(dict.fromkeys(followed))}, note.path)
 
-    def _spans(self, old: Reference, new: Reference) -> Iterator[editor.Span]:
+    def _new_target(self, old: Reference, new: Reference) -> editor.Span | None:
         link = old.link
-        if link.target and credentials.MASK not in link.target:
-            target = self._to_note(old.target, old, new) if old.target else self._to_file(old, new)
-            if target:
-                yield editor.Span(link.line, link.start, link.end, target)
-        if self.anchors and old.target and link.fragment:
-            anchor = self.anchors.get((old.target.path, anchor_in(old.target, link.fragment) or ""))
-            line = self.before.text(old.source).split("\n")[link.line - 1] if anchor else ""
-            typed = (_WIKI_FRAGMENT if link.wiki else _URL_FRAGMENT).match(line, link.end)
-            if anchor and typed:
-                yield editor.Span(link.line, *typed.span(1), anchor)
+        if not link.target or credentials.MASK in link.target:
+            return None
+        typed = self._to_note(old.target, old, new) if old.target else self._to_file(old, new)
+        return editor.Span(link.line, link.start, link.end, typed) if typed else None
+
+    def _new_anchor(self, old: Reference) -> editor.Span | None:
+        """A merge gives a heading another anchor if the note that it joins has one like it."""
+        link = old.link
+        if not (self.anchors and old.target and link.fragment):
+            return None
+        anchor = self.anchors.get((old.target.path, anchor_in(old.target, link.fragment) or ""))
+        if not anchor:
+            return None
+        line = self.before.text(old.source).split("\n")[link.line - 1]
+        pattern = _WIKI_FRAGMENT if link.wiki else _URL_FRAGMENT
+        typed = pattern.match(line, link.end)
+        return editor.Span(link.line, *typed.span(1), anchor) if typed else None
 
     def _to_note(self, target: Note, old: Reference, new: Reference) -> str | None:
         key = self._key_of(target)
         if not new.target and key not in self.after.notes:
             return None  # The note was deleted, and the link says so.
-        holds = new.target is not None and new.target.key == key
+        still_leads_there = new.target is not None and new.target.key == key
         if old.link.wiki:
-            return None if holds else key
+            # After a change of letter case the old spelling still resolves, but only for us.
+            has_new_case = key != target.key and fold(key) == fold(target.key)
+            is_outdated = has_new_case and target.name in old.link.target.split("/")
+            return key if is_outdated or not still_leads_there else None
         # A key is enough for us, but GitHub follows a Markdown link by its path.
-        if holds and target.path not in self.moves and old.source.path not in self.moves:
+        either_moved = target.path in self.moves or old.source.path in self.moves
+        if still_leads_there and not either_moved:
             return None
         return _destination(old.link, new.source.path, self.moves.get(target.path, target.path))
 
     def _to_file(self, old: Reference, new: Reference) -> str | None:
-        if not old.file or new.file == (path := self._path_of(old.file)):
+        if not old.file or old.namesakes or (old.kind == "missing" and new.target):
             return None
-        if old.kind == "missing" and new.target:
+        path = self._path_of(old.file)
+        # Likewise, we find an attachment by its name alone, and GitHub does not.
+        if new.file == path and (old.link.wiki or not _is_exact(old) or _is_exact(new)):
             return None
         return _destination(old.link, new.source.path, path)
 
-    def _followed(self, target: str) -> str:
-        hits = self.before.resolver.resolve(target)
+    def _followed(self, target: str, note: Note, moved: Note) -> str:
+        """What an item of `supersedes` must say from now on."""
+        hits = self.before.resolver.resolve(target, note)
         if len(hits) != 1:
             return target
-        key, now = self._key_of(hits[0]), [note.key for note in self.after.resolver.resolve(target)]
-        return target if now == [key] or (not now and key not in self.after.notes) else key
+        key = self._key_of(hits[0])
+        keys_now = [hit.key for hit in self.after.resolver.resolve(target, moved)]
+        was_deleted = not keys_now and key not in self.after.notes
+        return target if keys_now == [key] or was_deleted else key
 
     def _key_of(self, note: Note) -> str:
-        path = self.moves.get(note.path)
-        place = self.after.place(path) if path else None
-        return place.key if place else note.key
+        if note.path in self.moves and (place := self.after.place(self.moves[note.path])):
+            return place.key
+        return note.key
 
     def _path_of(self, file: str) -> str:
         """Where a file is now, or a folder that moved with a note."""
-        for old, new in self.moves.items():
-            rest = old[len(file) :]
-            inside = old.startswith(f"{file}/") and new.endswith(rest)
-            if old == file or (inside and "/source/" in f"{file}/"):
-                return new.removesuffix(rest)
+        if file in self.moves:
+            return self.moves[file]
+        if "/source/" in f"{file}/":
+            for old, new in self.moves.items():
+                inside = old.removeprefix(file)
+                if old.startswith(f"{file}/") and new.endswith(inside):
+                    return new.removesuffix(inside)
         return file
+
+
+def _is_exact(reference: Reference) -> bool:
+    """Whether the link spells the path from its note to its file."""
+    return _destination(reference.link, reference.source.path, reference.file) is None
 
 
 def _destination(link: Link, source: str, path: str) -> str | None:
     """What to type in `source` to reach `path`, or None if the link already says it."""
-    relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
-    target = f"/{path}" if link.target.startswith("/") else relative
+    if link.target.startswith("/"):
+        target = f"/{path}"
+    else:
+        target = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(source)}")
     if target == posixpath.normpath(link.target):
         return None
-    target += "/" if link.target.endswith("/") and not path.endswith(".md") else ""
-    return target if link.wiki else _ENDS_A_DESTINATION.sub(lambda match: quote(match[0]), target)
+    if link.target.endswith("/") and not path.endswith(".md"):
+        target += "/"
+    if link.wiki:
+        return target
+    return _ENDS_A_DESTINATION.sub(lambda match: quote(match[0]), target)

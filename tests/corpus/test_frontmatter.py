@@ -30,6 +30,11 @@ def codes(block):
         ("description: |\n  one:\n\t", "description", "one:"),
         ('title: "A: b"\n\t# why', "title", "A: b"),
         ("status: active # for now", "status", "active"),
+        ("status: active <!-- or archived -->", "status", "active"),
+        ("<!-- pick one -->\nstatus: active %%for now%%", "status", "active"),
+        ("tags:\n  - a <!-- why -->\n<!-- more? -->\n  - b", "tags", ["a", "b"]),
+        ('created: "2026-03-01" <!-- today -->', "created", "2026-03-01"),
+        ("title: Hide with <!-- -->", "title", "Hide with <!-- -->"),
         ('created: "2026-03-01"', "created", "2026-03-01"),
         ("tags: [010, no, 1.10] # three", "tags", ["010", "no", "1.10"]),
         ("tags:\n- a\n# between\n- b", "tags", ["a", "b"]),
@@ -133,7 +138,25 @@ def test_what_cannot_be_read_is_named_with_its_line(text, code, line):
 @pytest.mark.parametrize(
     ("text", "publish"),
     [
-        ("---\nid: a\n---\npublish: false\n", True),
+        ("---\nid: a\n---\nTo hide a note, write\npublish: false\n", True),
+        ("---\nid: a\n---\n# Releases\nPublish: weekly\nDraft: see the wiki\n", True),
+        ("---\nid: a\n---\n```yaml\npublish: false\n```\n", True),
+        ("# CI\n```yaml\njobs:\n  publish:\n  draft: true\n```\n", True),
+        ("---\ntitle: Build, publish: then tag\nstatus: draft\n---\n", True),
+        ("---\npublish: true <!-- or false -->\ndraft: false\n---\n", True),
+        ("---\ndraft: true\n---\n", False),
+        ("---\npublish: true\nDraft: 'Yes'\n---\n", False),
+        ("---\ndraft: ture\n---\n", False),
+        ("+++\ndraft = true\n+++\n", False),
+        ("---\n---\npublish: false\n---\n", False),
+        ("---\n\n---\nid: a\nsome stray words\npublish: false\n---\n", False),
+        ("---\nid: a\n---\npublish: false\n---\n", False),
+        ("---\nid: a\n---\n\n---\ntags:\n  - a\ndraft: true\n---\n", False),
+        ("---\nid: a\n\n# Not closed\n", False),
+        ("---\nid: a\ntags: [a, b\n---\n", False),
+        ("---\nid: a\npublish false\n---\n", False),
+        ("```yaml\n---\npublish: false\n---\n```\n", False),
+        ('{"title": "a", "publish": false}\n', False),
         ("---\npublish: true\n---\n", True),
         ("---\nPublish: 'Yes' # checked\n---\n", True),
         ("---\npublish: false\n---\n", False),
@@ -149,6 +172,24 @@ def test_what_cannot_be_read_is_named_with_its_line(text, code, line):
 )
 def test_any_doubt_about_publish_withholds_the_note(text, publish):
     assert read_block(text).publish is publish
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "publish"),
+    [
+        ("<!-- Licence -->\n---\nstatus: accepted\n---\n", {"status": "accepted"}, True),
+        ("<!-- Licence -->\n---\ndate: soon\ndraft: true\n---\n", None, False),
+        ("---\n\nA rule opens this page.\n\n---\n", {}, True),
+        ("---\nglobs: *ts\nname: a\n---\n", {"name": "a"}, True),
+        ("---\npublish: [true\n---\n", {}, False),
+        ("---\nname: a\npublish false\n---\n", None, False),
+        ("---\nname: a\n\nNot closed.\n", None, False),
+    ],
+)
+def test_an_included_document_is_withheld_only_if_its_block_is_in_doubt(text, fields, publish):
+    block = read_block(text, included=True)
+    assert block.publish is publish
+    assert fields in (None, block.fields)
 
 
 _TEXT = st.text(st.characters(exclude_categories=["C", "Zl", "Zp"]), min_size=1).map(str.strip)

@@ -31,6 +31,11 @@ def targets(body):
         ("[t](..\\decisions\\a.md)", ("../decisions/a.md", "", "")),
         ("[t][r]\n\n[r]: a.md", ("a.md", "", "")),
         ('<img width="9" src="a.png">', ("a.png", "", "")),
+        ("[unused]: a.md", ("a.md", "", "")),
+        ("[[pool\\_size#A\\*|b\\_c]]", ("pool_size", "A*", "b_c")),
+        ("<prefix> [[a]]", ("a", "", "")),
+        ("![[a#^b]]", ("a", "^b", "")),
+        ("[t](mdc:src/a.ts)", ("/src/a.ts", "", "")),
     ],
 )
 def test_every_link_form(body, expected):
@@ -52,7 +57,8 @@ def test_every_link_form(body, expected):
         "[[ ]]",
         "[[1]](https://example.com)",
         "[t](https://example.com/a.md) [m](mailto:a@example.com)",
-        "[unused]: a.md",
+        "[TODO]: later",
+        "[//]: # (a comment)",
         "list[0]: a.md",
     ],
 )

@@ -1,14 +1,18 @@
 """GRAPH-001 to 006: where links lead."""
 
+import posixpath
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.sections import anchor_in
 from pensieve_docs.doctor.findings import Finding, in_note
+from pensieve_docs.doctor.rules.link_hints import SKILL_FILE, OtherFiles
 from pensieve_docs.schema import SCHEMA
 
 _STAGING = f"{SCHEMA.short_term.folder}/"
+_MOST_CANDIDATES = 10  # In one message.
 
 
 def check(corpus: Corpus) -> Iterator[Finding]:
@@ -17,22 +21,24 @@ def check(corpus: Corpus) -> Iterator[Finding]:
 
 
 def _findings(corpus: Corpus) -> Iterator[Finding]:
+    other_files = OtherFiles(corpus)
     for note in corpus.files:
         references = corpus.graph.outgoing(note)
         for reference in references:
+            link = reference.link
             if reference.target:
                 yield from _check_resolved(reference, reference.target)
+            elif reference.candidates:
+                yield _ambiguous(note, link.line, link.target, _keys(reference.candidates))
+            elif reference.namesakes:
+                yield _ambiguous(note, link.line, link.target, reference.namesakes)
             elif reference.kind == "note":
-                link = reference.link
-                yield _unresolved(corpus, note, link.line, link.target, reference.candidates)
+                yield _unresolved(corpus, note, link.line, link.target, other_files)
             elif reference.kind == "missing":
-                message = f"There is no file `{reference.link.target}`."
-                yield in_note(
-                    "GRAPH-006", note, reference.link.line, message, subject=reference.link.target
-                )
+                yield _missing_file(reference, other_files)
         if "supersedes" in note.fields:
-            yield from _supersedes(corpus, note)
-        if _must_link(corpus, note) and not _links_out(references):
+            yield from _check_supersedes(corpus, note, other_files)
+        if _must_link(corpus, note) and not any(map(_leads_to_another_note, references)):
             yield in_note("GRAPH-002", note, 1, f"The {note.layer} has no link to another note.")
 
 
@@ -43,24 +49,27 @@ def _must_link(corpus: Corpus, note: Note) -> bool:
     return corpus.standing.is_current(note)
 
 
-def _links_out(references: Sequence[Reference]) -> bool:
+def _leads_to_another_note(reference: Reference) -> bool:
     """An unresolved link counts here, because GRAPH-001 already reports it."""
-    return any(
-        each.kind == "note" and not (each.target and each.target.key == each.source.key)
-        for each in references
-    )
+    if reference.target:
+        return reference.target.key != reference.source.key
+    return reference.kind == "note"
 
 
 def _check_resolved(reference: Reference, target: Note) -> list[Finding]:
     note, link = reference.source, reference.link
     found = []
+    if link.fragment and target.readable and not anchor_in(target, link.fragment):
+        place = "block" if link.fragment.startswith("^") else "heading"
+        message = f"`{target.key}` has no {place} `{link.fragment}`."
+        found.append(in_note("GRAPH-006", note, link.line, message, subject=f"#{link.fragment}"))
+    if note.included:
+        return found  # The rest are rules of our own format.
+
     # A relative Markdown link has to spell out the real path to work on GitHub.
     if link.wiki and _STAGING in link.target.lower() and _STAGING not in target.key.lower():
         message = f"The link names `{_STAGING}`; the key is `{target.key}`."
         found.append(in_note("GRAPH-004", note, link.line, message, subject=target.key))
-    if link.fragment and target.readable and not anchor_in(target, link.fragment):
-        message = f"`{target.key}` has no heading `{link.fragment}`."
-        found.append(in_note("GRAPH-006", note, link.line, message, subject=f"#{link.fragment}"))
     relation = SCHEMA.relations[link.relation]
     if target.layer not in relation.targets and link.target:
         message = (
@@ -71,18 +80,48 @@ def _check_resolved(reference: Reference, target: Note) -> list[Finding]:
     return found
 
 
-def _supersedes(corpus: Corpus, note: Note) -> Iterator[Finding]:
+def _check_supersedes(corpus: Corpus, note: Note, other_files: OtherFiles) -> Iterator[Finding]:
+    line = note.line_of("supersedes")
     for target in note.listed("supersedes"):
-        if len(hits := corpus.resolver.resolve(target)) != 1:
-            yield _unresolved(corpus, note, note.line_of("supersedes"), target, hits)
+        hits = corpus.resolver.resolve(target, note)
+        if not hits:
+            yield _unresolved(corpus, note, line, target, other_files)
+        elif len(hits) > 1:
+            yield _ambiguous(note, line, target, _keys(hits))
+
+
+def _ambiguous(note: Note, line: int, target: str, candidates: Sequence[str]) -> Finding:
+    listed = ", ".join(f"`{candidate}`" for candidate in candidates[:_MOST_CANDIDATES])
+    return in_note("GRAPH-005", note, line, f"`{target}` could mean {listed}.", subject=target)
 
 
 def _unresolved(
-    corpus: Corpus, note: Note, line: int, target: str, candidates: Sequence[Note]
+    corpus: Corpus, note: Note, line: int, target: str, other_files: OtherFiles
 ) -> Finding:
-    if candidates:
-        keys = ", ".join(f"`{candidate.key}`" for candidate in candidates[:10])
-        return in_note("GRAPH-005", note, line, f"`{target}` could mean {keys}.", subject=target)
-    close = corpus.resolver.suggest(target)
-    hint = f" Did you mean `{close.key}`?" if close and close.key != note.key else ""
-    return in_note("GRAPH-001", note, line, f"`{target}` names no note.{hint}", subject=target)
+    message, fix = f"`{target}` names no note.", ""
+    if path := other_files.named(target):
+        kind = "skill" if path.endswith(f"/{SKILL_FILE}") else "file"
+        message += f" There is a {kind} of that name, `{path}`."
+        fix = f"To link to that {kind}, write `[{target}]({_way_to(path, note)})`."
+    elif (close := corpus.resolver.suggest(target)) and close.key != note.key:
+        message += f" Did you mean `{close.key}`?"
+    return in_note("GRAPH-001", note, line, message, subject=target, fix=fix)
+
+
+def _missing_file(reference: Reference, other_files: OtherFiles) -> Finding:
+    note, link = reference.source, reference.link
+    message, fix = f"There is no file `{link.target}`.", ""
+    from_the_root = posixpath.normpath(f"/{link.target}")
+    if path := other_files.named(from_the_root):
+        message += f" Did you mean `{path}`?"
+        fix = f"From this note, the path to it is `{_way_to(path, note)}`."
+    return in_note("GRAPH-006", note, link.line, message, subject=link.target, fix=fix)
+
+
+def _way_to(path: str, note: Note) -> str:
+    relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(note.path)}")
+    return relative if " " not in relative else quote(relative)
+
+
+def _keys(notes: Sequence[Note]) -> list[str]:
+    return [note.key for note in notes]

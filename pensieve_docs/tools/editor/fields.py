@@ -9,15 +9,17 @@ from typing import Any
 
 import yaml
 
-from pensieve_docs.corpus.fields import read_value
+from pensieve_docs.corpus.fields import MARKDOWN_COMMENT, read_value
 from pensieve_docs.corpus.file_text import decode
-from pensieve_docs.corpus.frontmatter import Block, Entry, read_block
+from pensieve_docs.corpus.frontmatter import Block, Field, read_block
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 from pensieve_docs.tools.editor.splice import replace_lines
 
 _ORDER = list(FIELD_SCHEMAS)
-_COMMENTED = re.compile(r"""((?>(?:"(?>(?:[^"\\]|\\.)*)"|'[^']*+'|(?![ \t]#).)*))([ \t]#.*)?""")
+_QUOTED = r""""(?>(?:[^"\\]|\\.)*)"|'[^']*+'"""
+_COMMENT = rf"[ \t]#.*|{MARKDOWN_COMMENT}"
+_COMMENTED = re.compile(rf"((?>(?:{_QUOTED}|(?!{_COMMENT}).)*))({_COMMENT})?")
 _FENCE = "---"
 
 
@@ -89,7 +91,7 @@ def _line_for(name: str, block: Block) -> int:
     return max(ends, default=block.first_line) + 1
 
 
-def _standard_form(entry: Entry) -> str:
+def _standard_form(entry: Field) -> str:
     typed = "\n".join(_own_lines(entry))
     # A value that is standard already, or that we cannot read, stays as it was typed.
     if entry.value is None or read_value(entry.name, entry.typed).quirk is None:
@@ -102,18 +104,18 @@ def _standard_form(entry: Entry) -> str:
     return _rewritten(entry, value)
 
 
-def _rewritten(entry: Entry, value: object) -> str:
+def _rewritten(entry: Field, value: object) -> str:
     """The lines that give the field this value, with the comments that it had."""
     beside, *below = _comments(entry)
     first = beside.strip() if value is None else _field(entry.name, value) + beside
     return "\n".join(filter(None, (first, *map(str.strip, below))))
 
 
-def _own_lines(entry: Entry) -> list[str]:
+def _own_lines(entry: Field) -> list[str]:
     return entry.typed.split("\n")[: entry.last_line - entry.first_line + 1]
 
 
-def _comments(entry: Entry) -> list[str]:
+def _comments(entry: Field) -> list[str]:
     """The comment on each of the field's lines. A `#` that is part of the value starts none."""
     matches = [_COMMENTED.fullmatch(f" {line}") for line in _own_lines(entry)]
     bare = "\n".join(match[1][1:] for match in matches if match)

@@ -1,0 +1,145 @@
+"""Callouts: `> [!type]- Title`, and the `!!!` and `???` admonitions of MkDocs.
+
+An admonition is rewritten as such a quote. The quote's first line then becomes a heading, so that
+the parser reads it as a block of its own, and `finish` turns the result into a box. Every line
+keeps its number.
+"""
+
+import re
+
+from pensieve_docs.corpus import commonmark
+
+_HEADING = f"###### {commonmark.TOKEN}c"
+_TYPE = r"\[!(?P<type>[\w-]{1,50})(?:\|[^\[\]<>\n]{0,100})?\]"
+_FIRST_LINE = re.compile(
+    rf"^(?>(?:[ \t>]|[-*+] |\d{{1,9}}[.)] )*)(?<=[> \t])(?={_TYPE}(?![(\[:]))", re.MULTILINE
+)
+_QUOTE_OR_TITLE = re.compile(
+    rf"""
+      <blockquote(?P<attributes>[^<>]*)>
+    | </blockquote>
+    | <h6[^<>]*>{commonmark.TOKEN}c{_TYPE}(?P<fold>[-+]?)(?P<title>[^\n]*)</h6>
+    """,
+    re.VERBOSE,
+)
+_UNUSED_HEADING = re.compile(rf"(?:###### )?{commonmark.TOKEN}c")
+_ID = re.compile(r' id="[^"]*"')
+
+_ADMONITION = re.compile(
+    r"(?P<prefix>[ \t>]*+)(?P<sign>!!!|\?\?\?\+?) ?(?P<type>[A-Za-z][\w-]{0,49}+)(?P<rest>.*)"
+)
+_QUOTED_TITLE = re.compile(r"""[ a-z-]*["“'](.*)["”']\s*""")
+_PLACEMENT = re.compile(r"(?: inline)?(?: end)?\s*")
+_FOLD_OF_SIGN = {"!!!": "", "???": "-", "???+": "+"}
+_DEEPEST_ADMONITION = 8  # Each level costs one more parse.
+
+
+def prepare(text: str) -> str:
+    """The Markdown to give to the parser."""
+    if "!!!" in text or "???" in text:
+        text = _quote_admonitions(text)
+    if "[!" in text:
+        text = _FIRST_LINE.sub(_start_heading, text)
+    return text
+
+
+def finish(rendered: str) -> str:
+    """The parser's HTML for a prepared text, with its callouts as boxes."""
+    if f"{commonmark.TOKEN}c" not in rendered:
+        return rendered
+    pieces: list[str] = []
+    closings: list[str] = []  # The tag that will close each open quote or box.
+    done, attributes = 0, None
+    for tag in _QUOTE_OR_TITLE.finditer(rendered):
+        between = rendered[done : tag.start()]
+        done = tag.end()
+        if tag["attributes"] is not None:
+            pieces += between, tag[0]
+            closings.append("</blockquote>")
+        elif not tag["type"]:
+            pieces += between, closings.pop() if closings else tag[0]
+        elif closings:
+            if attributes is not None and not between.strip():
+                pieces.pop()  # The box takes the place of the quote that has just opened.
+            else:
+                pieces += between, closings[-1]  # Two callouts with no blank line between them.
+            opening, closings[-1] = _box(tag, attributes or "")
+            pieces.append(opening)
+        else:
+            pieces += between, tag[0]
+        attributes = tag["attributes"]
+    return _UNUSED_HEADING.sub("", "".join(pieces) + rendered[done:])
+
+
+def _start_heading(prefix: re.Match[str]) -> str:
+    is_quoted = prefix[0].rstrip().endswith(">")
+    return prefix[0] + _HEADING if is_quoted else prefix[0]
+
+
+def _box(heading: re.Match[str], quote_attributes: str) -> tuple[str, str]:
+    """The HTML that opens and closes a callout. The classes are those of GitHub's alerts."""
+    kind = heading["type"].lower()
+    title = heading["title"].strip() or kind.capitalize()
+    style = kind if kind.isascii() and kind.isalpha() else "note"
+    attributes = f'class="markdown-alert markdown-alert-{style}"'
+    attributes += "".join(_ID.findall(quote_attributes))
+    if not heading["fold"]:
+        return f'<div {attributes}>\n<p class="markdown-alert-title">{title}</p>', "</div>"
+    if heading["fold"] == "+":
+        attributes += ' open=""'
+    summary = f'<summary class="markdown-alert-title">{title}</summary>'
+    return f"<details {attributes}>\n{summary}", "</details>"
+
+
+def _quote_admonitions(text: str) -> str:
+    """Outermost first: until then, the parser takes what is inside one for indented code."""
+    lines = text.split("\n")
+    for _ in range(_DEEPEST_ADMONITION):
+        headers = [number for number, line in enumerate(lines) if _ADMONITION.match(line)]
+        if not headers:
+            break
+        in_code: set[int] = set()
+        for first, last in commonmark.code_lines(commonmark.render(text)):
+            in_code.update(range(first - 1, last))
+        end = 0
+        for number in headers:
+            if number >= end and number not in in_code:
+                end = max(end, _quote(lines, number))
+        if not end:
+            break
+        text = "\n".join(lines)
+    return text
+
+
+def _quote(lines: list[str], first: int) -> int:
+    """Rewrite the admonition that starts at an index. Returns the index after it, or 0 if none."""
+    header = _ADMONITION.match(lines[first])
+    if not header:
+        return 0
+    prefix = header["prefix"]
+    end = _end_of_content(lines, first, prefix)
+    title = header["rest"].strip()
+    if quoted := _QUOTED_TITLE.fullmatch(header["rest"]):
+        title = quoted[1]
+    elif end == first + 1:
+        return 0  # Only an exclamation, such as "!!! Do not edit".
+    elif _PLACEMENT.fullmatch(header["rest"]):
+        title = ""
+    lines[first] = f"{prefix}> [!{header['type']}]{_FOLD_OF_SIGN[header['sign']]} {title}"
+    for number in range(first + 1, end):
+        content = lines[number][len(prefix) :]
+        indent = "\t" if content.startswith("\t") else "    "
+        lines[number] = f"{prefix}> {content.removeprefix(indent)}"
+    return end
+
+
+def _end_of_content(lines: list[str], first: int, prefix: str) -> int:
+    indents = (f"{prefix}    ", f"{prefix}\t")
+    end = first + 1
+    for number in range(first + 1, len(lines)):
+        if lines[number].rstrip() == prefix.rstrip():
+            continue
+        if not lines[number].startswith(indents):
+            break
+        end = number + 1
+    return end

@@ -1,0 +1,133 @@
+"""`%%comments%%`, which no published output may hold.
+
+Where it is doubtful how the marks pair up, we hide more rather than less.
+A text without `%%` costs one scan, and does not load the parser.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby
+
+from pensieve_docs.corpus.file_text import blank_out
+
+HIDDEN = "\0"  # No note holds it: see `file_text.decode`.
+
+_MARK = re.compile(r"(?<!\\)%{2,}")
+_IN_A_VALUE = re.compile(r"%{2,}+(?>(?:[^%\n]|%(?!%)|\n(?![\w-]+:))*)%{2,}")
+_CODE = re.compile(r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>")
+# Line ends, and the quote marks and indents after them, hold the text around a comment together.
+_LINE_OF_COMMENT = re.compile(r"(\n[ \t>]*)|[^\n]+")
+_OPENS_A_BLOCK = re.compile(r"[ \t>]*%%+(?:\s|$)")
+# A backtick in one comment can make the next one look like code until the first is gone.
+_PASSES = 4
+
+
+def blanked(body: str) -> str:
+    """`body` with spaces in place of its comments, so that lines and columns still hold."""
+    return hidden(body).replace(HIDDEN, " ") if "%%" in body else body
+
+
+def removed(text: str, block_lines: tuple[int, int]) -> str:
+    """A whole file without its comments. `block_lines` are those of its frontmatter."""
+    if "%%" not in text:
+        return text
+    first, last = block_lines
+    lines = hidden(blank_out(text, first, last)).split("\n")
+    if first:
+        block = "\n".join(text.split("\n")[first - 1 : last])
+        lines[first - 1 : last] = [removed_from_value(block)]
+    kept = (line for line in lines if HIDDEN not in line or line.strip(f"{HIDDEN} \t>"))
+    return "\n".join(kept).replace(HIDDEN, "")
+
+
+def removed_from_value(value: str) -> str:
+    """For a title or another value of the frontmatter, which is not Markdown."""
+    return _IN_A_VALUE.sub("", value)
+
+
+def hidden_in_line(line: str) -> str:
+    """Like `hidden`, for a line of the frontmatter."""
+    return _IN_A_VALUE.sub(lambda comment: HIDDEN * len(comment[0]), line)
+
+
+def hidden(body: str) -> str:
+    """`body` with `HIDDEN` in place of each character of its comments."""
+    for _ in range(_PASSES):
+        spans = _find(body) if "%%" in body else []
+        if not spans:
+            return body
+        body = _hide(body, spans)
+    remaining = _find(body)
+    return _hide(body, [(remaining[0][0], len(body))]) if remaining else body
+
+
+def _find(body: str) -> list[tuple[int, int]]:
+    """The start and end of each comment, in order. They may overlap."""
+    spans: list[tuple[int, int]] = []
+    unpaired: list[tuple[int, int]] = []
+    for marks in _marks_by_line(body):
+        if len(marks) % 2:
+            unpaired.append((marks[0][0], marks[-1][1]))
+            if len(marks) > 1:
+                spans.append(unpaired[-1])
+        else:
+            spans += _in_pairs(marks)
+
+    if len(unpaired) % 2 == 0:
+        return sorted(spans + _in_pairs(unpaired))
+    # One mark is a stray, and we cannot tell which.
+    start, end = unpaired[0][0], unpaired[-1][1]
+    if len(unpaired) > 1:
+        spans.append((start, end))
+    elif _OPENS_A_BLOCK.match(body, body.rfind("\n", 0, start) + 1):
+        spans.append((start, len(body)))
+    return sorted(spans)
+
+
+def _in_pairs(marks: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    pairs = zip(marks[::2], marks[1::2], strict=True)
+    return [(opening[0], closing[1]) for opening, closing in pairs]
+
+
+def _marks_by_line(body: str) -> Iterator[list[tuple[int, int]]]:
+    """The marks that open or close a comment."""
+    marks = [mark.span() for mark in _MARK.finditer(body)]
+    in_code = _marks_in_code(body, marks)
+    line_of, line, done = {}, 0, 0
+    for mark in marks:
+        line += body.count("\n", done, mark[0])
+        line_of[mark], done = line, mark[0]
+    for _, group in groupby(marks, key=line_of.__getitem__):
+        on_line = list(group)
+        in_prose = [mark for mark in on_line if mark not in in_code]
+        if len(in_prose) % 2:
+            # The closing mark may only seem to be in code, after a backtick in the comment.
+            yield on_line[on_line.index(in_prose[0]) :]
+        elif in_prose:
+            yield in_prose
+
+
+def _marks_in_code(body: str, marks: list[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Ask the parser: put a numbered word inside each mark, and see where those end up."""
+    from pensieve_docs.corpus import callouts, commonmark
+
+    numbers = iter(range(len(marks)))
+    probed = _MARK.sub(lambda _: f"%{commonmark.TOKEN}{next(numbers)}%", body)
+    rendered = commonmark.render(callouts.prepare(probed.replace(HIDDEN, "")))
+    code = "".join(_CODE.findall(rendered))
+    return {marks[int(number)] for number in re.findall(rf"{commonmark.TOKEN}(\d+)%", code)}
+
+
+def _hide(body: str, spans: list[tuple[int, int]]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end in spans:
+        if end > done:
+            comment = body[max(start, done) : end]
+            pieces += body[done:start], _LINE_OF_COMMENT.sub(_hide_line, comment)
+            done = end
+    return "".join([*pieces, body[done:]])
+
+
+def _hide_line(part: re.Match[str]) -> str:
+    return part[1] or HIDDEN * len(part[0])

@@ -1,0 +1,221 @@
+"""Where one link leads: to a note, to a file, or to nothing."""
+
+import posixpath
+from collections.abc import Iterator, Sequence
+from typing import Literal, Protocol
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from pensieve_docs.corpus.layout import fold, is_image, place_of
+from pensieve_docs.corpus.note import Link, Note
+from pensieve_docs.corpus.resolver import Resolver
+from pensieve_docs.corpus.tree import Tree
+
+AUDIO = (".mp3", ".m4a", ".ogg", ".wav", ".flac")
+VIDEO = (".mp4", ".webm", ".mov", ".ogv")
+# An included folder may hold source code and settings as well, so only these go with its documents.
+_INCLUDED_ATTACHMENTS = (*AUDIO, *VIDEO, ".pdf", ".docx", ".xlsx", ".pptx", ".csv")
+
+
+class Reference(Struct, frozen=True, gc=False):
+    """Where one link leads.
+
+    - `note`: to `target`. With no target it is unresolved, or ambiguous among `candidates`.
+    - `attachment`: to a `file` that may be published with the note.
+    - `file`: to another `file` or folder of the project, which is never published.
+    - `missing`: to a `file` that does not exist, or to a name that all of `namesakes` have.
+    """
+
+    source: Note
+    link: Link
+    kind: Literal["note", "attachment", "file", "missing"]
+    target: Note | None = None
+    candidates: Sequence[Note] = ()
+    file: str = ""
+    namesakes: Sequence[str] = ()
+
+
+class IncludedFolder(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def top(self) -> str: ...
+    @property
+    def files(self) -> Sequence[str]: ...
+
+
+class Destinations:
+    def __init__(
+        self, resolver: Resolver, tree: Tree, folder: str, collections: Sequence[IncludedFolder]
+    ) -> None:
+        self._resolver = resolver
+        self._tree = tree
+        self._folder = f"{folder}/"
+        self._collections = {collection.name: collection for collection in collections}
+        self._files_by_name: dict[str | None, dict[str, list[str]]] = {}
+
+    def of(self, source: Note, link: Link) -> Reference:
+        if not link.target:
+            return Reference(source, link, "note", source)
+        if not link.wiki or link.target.startswith("../"):
+            return self._by_path(source, link)
+        if link.typed and self._resolver.has_hash_in_a_name:
+            for longer in _with_longer_targets(link):
+                if hits := self._resolver.resolve(longer.target, source):
+                    return _to_notes(source, longer, hits)
+        if link.embed and is_image(link.target):
+            return self._by_path(source, link)
+        if hits := self._resolver.resolve(link.target, source):
+            return _to_notes(source, link, hits)
+        return self._to_no_note(source, link)
+
+    def _to_no_note(self, source: Note, link: Link) -> Reference:
+        """A wikilink that the resolver does not know may still lead to a file."""
+        found = self._by_path(source, link)
+        if found.target or found.kind == "attachment" or found.namesakes:
+            return found
+        # Our own notes name notes with wikilinks. Other tools' documents name any file so.
+        if found.kind == "file" and source.included:
+            return found
+        if found.kind == "missing" and link.embed and _has_extension(link.target):
+            return found
+        return _to_notes(source, link, ())
+
+    def _by_path(self, source: Note, link: Link) -> Reference:
+        paths = self._paths_meant(source, link)
+        for path in paths:
+            if hits := self._notes_at(path, link, is_first=path is paths[0]):
+                return _to_notes(source, link, hits)
+            if found := self._to_file(source, link, path):
+                return found
+        if self._means_a_note(source, link, paths[0]):
+            hits = self._resolver.resolve(_without_parents(link.target), source)
+            if hits or not source.included:
+                return _to_notes(source, link, hits)
+        namesakes = self._files_named(source, link)
+        if len(namesakes) == 1 and (found := self._to_file(source, link, namesakes[0])):
+            return found
+        return Reference(source, link, "missing", file=paths[0], namesakes=namesakes)
+
+    def _paths_meant(self, source: Note, link: Link) -> list[str]:
+        """The paths from the project's root that a link could spell, the most literal first."""
+        target, top = link.target, self._top_of(source)
+        if target.startswith("/"):
+            folders = [".", top]
+        elif target.startswith(("./", "../")):
+            folders = [posixpath.dirname(source.path) or "."]
+        else:
+            folders = [posixpath.dirname(source.path) or ".", top]
+            if source.included:
+                folders.append(".")  # As agents' rule files cite code.
+        return [posixpath.normpath(f"{folder}/{target}") for folder in folders]
+
+    def _notes_at(self, path: str, link: Link, *, is_first: bool) -> Sequence[Note]:
+        if not path.startswith(self._folder):
+            # Site generators let a link leave out `.md`, or name the page that is made of it.
+            for spelling in (path, f"{path.removesuffix('.html')}.md"):
+                if note := self._resolver.at_path(spelling):
+                    return (note,)
+            return ()
+        if not is_first or (link.wiki and not link.target.startswith(".")):
+            return ()  # The resolver reads such a target by its own rules.
+        inner = path.removeprefix(self._folder)
+        place = place_of(inner if posixpath.splitext(inner)[1] else f"{inner}.md")
+        return self._resolver.resolve(place.key) if place else ()
+
+    def _to_file(self, source: Note, link: Link, path: str) -> Reference | None:
+        real = self._tree.locate(path)
+        if not real and source.included and self._tree.locate(f"{path}.md"):
+            return Reference(source, link, "file", file=f"{path}.md")  # An index or a template.
+        if not real:
+            return None
+        kind: Literal["attachment", "file"] = "attachment" if self._is_attachment(real) else "file"
+        return Reference(source, link, kind, file=path)
+
+    def _means_a_note(self, source: Note, link: Link, path: str) -> bool:
+        """Whether a path that leads nowhere was meant for a note, perhaps from its former place."""
+        if link.wiki:
+            return link.target.startswith("../") and not is_image(link.target)
+        if source.dialect == "obsidian":  # There a Markdown link, too, may give only the name.
+            return link.target.endswith(".md") or not _has_extension(link.target)
+        if link.embed or source.included:
+            return False
+        inner = path.removeprefix(self._folder)
+        return bool(place_of(inner) or place_of(_without_parents(link.target)))
+
+    def _files_named(self, source: Note, link: Link) -> list[str]:
+        """The files of the note's collection whose paths end in the target."""
+        if link.target.startswith((".", "/")):
+            return []
+        index = self._files_in(source.included)
+        ending = fold(f"/{link.target}")
+        namesakes = index.get(ending.rpartition("/")[2], ())
+        return [path for path in namesakes if fold(f"/{path}").endswith(ending)]
+
+    def _files_in(self, collection: str | None) -> dict[str, list[str]]:
+        """By folded name, leaving out Markdown: a missing `content.md` must not find another."""
+        if collection not in self._files_by_name:
+            index: dict[str, list[str]] = {}
+            if collection in self._collections:
+                paths = self._collections[collection].files
+            else:
+                paths = list(self._tree.walk(self._folder[:-1])) if collection is None else []
+            for path in paths:
+                if not path.endswith(".md"):
+                    index.setdefault(fold(posixpath.basename(path)), []).append(path)
+            self._files_by_name[collection] = index
+        return self._files_by_name[collection]
+
+    def _top_of(self, note: Note) -> str:
+        if note.included in self._collections:
+            return self._collections[note.included].top
+        return self._folder
+
+    def _is_attachment(self, real: str) -> bool:
+        if self._tree.has_folder(real):
+            return False
+        if self._is_in_a_collection(real):
+            return is_image(real) or real.lower().endswith(_INCLUDED_ATTACHMENTS)
+        inner = real.removeprefix(self._folder)
+        if "/." in f"/{inner}":
+            return False
+        # The folder's top level holds settings and the baseline, which names withheld notes.
+        is_in_a_subfolder = real.startswith(self._folder) and "/" in inner
+        return is_image(inner) or (is_in_a_subfolder and not place_of(inner))
+
+    def _is_in_a_collection(self, path: str) -> bool:
+        name = fold(posixpath.basename(path))
+        return any(path in self._files_in(each).get(name, ()) for each in self._collections)
+
+
+def _with_longer_targets(link: Link) -> Iterator[Link]:
+    """`[[C# tips#Spans]]` read with all of it as the name, and then with `C# tips`."""
+    from pensieve_docs.corpus.links import unescape
+
+    name = link.typed
+    while "#" in name:
+        fragment = link.typed[len(name) + 1 :]
+        yield replace(
+            link,
+            target=unescape(name).strip(),
+            fragment=unescape(fragment).strip(),
+            end=link.start + len(name),
+        )
+        name = name.rpartition("#")[0]
+
+
+def _to_notes(source: Note, link: Link, hits: Sequence[Note]) -> Reference:
+    if len(hits) == 1:
+        return Reference(source, link, "note", hits[0])
+    return Reference(source, link, "note", candidates=hits)
+
+
+def _has_extension(target: str) -> bool:
+    """Whether the target names a file that is not a note. `Release 1.2` has no extension."""
+    extension = posixpath.splitext(target)[1][1:]
+    return extension.isalnum() and not extension.isdigit() and extension != "md"
+
+
+def _without_parents(target: str) -> str:
+    return posixpath.normpath(f"/{target}").lstrip("/")

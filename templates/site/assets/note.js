@@ -1,0 +1,1 @@
+// Links to headings, and pictures that enlarge on a tap.

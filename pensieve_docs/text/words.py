@@ -12,6 +12,8 @@ from collections import Counter
 from functools import cache, lru_cache
 from itertools import chain, pairwise
 
+from pensieve_docs.text import word_lists
+
 # Thai, kana, Han and hangul: scripts in which a space does not reliably end a word.
 UNSPACED = (
     "\u0e01-\u0e4e\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
@@ -29,29 +31,13 @@ _JOINT = r"[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 
 _LONGEST_TERM = 64  # Anything longer is a hash or encoded data, which its start identifies.
 
-# Words that say nothing of a text's subject.
-STOP_WORDS = frozenset(
-    """
-    a about after again all also am an and any are as at be because been before being both but by
-    can cannot could d did didn do does doesn don each even ever every for from had has have he her
-    here his how i if in instead into is isn it its just let ll m may me might more most much must
-    my no nor not now of off on once only or other our out over please rather re s same shall she
-    should since so some still such t than that the their them then there these they this those
-    though to too until up us ve very was we were what when whenever where whether which while who
-    why will with without won wont would yet you your
-    """.split()  # noqa: SIM905
-)
-# The same in Chinese, with the longer first. They are cut out of a sentence, which then falls
-# apart where its words end.
-CHINESE_STOP_WORDS = (
-    "为什么|是什么|怎么样|怎么办|是不是|有没有|什么|怎么|怎样|如何|哪些|哪个|哪里|是否|我们|你们"
-    "|这个|那个|这些|那些|一个|一下|已经|还是|然后|可以|[的了吗呢吧啊把我你]"
-)
+_STOP_WORDS = frozenset(word_lists.STOP_WORDS.split())
+_CHINESE_STOP_WORD = "|".join(word_lists.CHINESE_STOP_WORDS.split())
 
 # Endings that make one English word of another, with the longer first.
 _DERIVATIONS = (
-    "ization", "isation", "ation", "ator", "ment", "ence", "ance", "ion", "ate", "ize", "ise",
-    "ent", "at", "iz", "is", "ly", "er",
+    "ization", "isation", "ation", "ator", "izer", "iser", "ment", "ence", "ance", "ion", "ate",
+    "ize", "ise", "ent", "at", "iz", "is", "ly", "er",
 )  # fmt: skip
 _SHORTEST_ROOT = 5  # Any shorter, and `comment` would be `com`, and `server` would be `serve`.
 
@@ -87,7 +73,7 @@ def search_words(text: str) -> list[str]:
     if text.isascii():
         return _spaced_words(text)
     found: list[str] = []
-    text = _compiled(CHINESE_STOP_WORDS).sub(" ", _plain(text))
+    text = _compiled(_CHINESE_STOP_WORD).sub(" ", _plain(text))
     for number, piece in enumerate(_compiled(_UNSPACED_RUN).split(text)):
         is_run = number % 2 == 1
         found += [piece] if is_run else _spaced_words(piece)
@@ -111,7 +97,7 @@ def terms_of_word(word: str) -> list[str]:
             spellings.append("".join(parts))
         spellings += parts
     lowered = map(str.lower, spellings)
-    return [stem(each)[:_LONGEST_TERM] for each in lowered if each not in STOP_WORDS]
+    return [stem(each)[:_LONGEST_TERM] for each in lowered if each not in _STOP_WORDS]
 
 
 def is_unspaced(word: str) -> bool:

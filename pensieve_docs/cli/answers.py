@@ -25,7 +25,8 @@ def narrowing(
             "--budget",
             metavar="TOKENS",
             default=budget,
-            help="The most to print. A token is four ASCII characters, or one of any other.",
+            help="The most to print. A token is four ASCII characters, or one of any other. "
+            "Without this, only the text has a budget, and JSON is whole.",
             **bounded,
         ),
         click.option("--limit", metavar="N", default=limit, help=f"The most {items}.", **bounded),

@@ -1,90 +1,165 @@
-"""`check`: the maxims and decisions that govern a plan or a diff. The caller judges."""
+"""`check`: the notes that govern a plan or a diff, with evidence. The caller judges."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.history import citing
 from pensieve_docs.history.dependents import resting_on
-from pensieve_docs.recall.answer import Answer, Evidence, Result, room_for_results
-from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT, shortened
-from pensieve_docs.recall.index import consult
+from pensieve_docs.recall.answer import Answer, Candidate, Evidence, Result, compose
+from pensieve_docs.recall.budget import DEFAULT_LIMIT, shortened
+from pensieve_docs.recall.index import Index
+from pensieve_docs.recall.indexer import consult
 from pensieve_docs.recall.library import Filter, Library
-from pensieve_docs.recall.mentions import QUOTE, Candidate, Reader
-from pensieve_docs.recall.passages import gist
+from pensieve_docs.recall.mentions import QUOTE_TOKENS, Mentions
+from pensieve_docs.recall.passages import visible
 from pensieve_docs.recall.proposal import Proposal, read_proposal
-from pensieve_docs.recall.ties import governs, ties
+from pensieve_docs.recall.search import Matches, search
+from pensieve_docs.recall.ties import governs
+from pensieve_docs.text.lists import listed
+from pensieve_docs.text.words import telling_terms, terms
 
-_RELEVANT = 0.1  # Below this score, a note needs evidence to be listed.
+_EXAMINED = 200  # The closest maxims and decisions, whose alternatives and conditions are read.
 _QUOTES = 3  # In one result.
+_MAXIMS_NAMED = 8
+
+EvidenceByKey = dict[str, list[Evidence]]
 
 
 def check(
     corpus: Corpus,
     text: str,
     *,
-    budget: int = DEFAULT_BUDGET,
+    budget: int | None = None,
     limit: int = DEFAULT_LIMIT,
     layers: Iterable[str] = (),
     tags: Iterable[str] = (),
 ) -> Answer:
-    """First come the notes whose rejected alternatives or invalidation conditions it mentions."""
+    """First come the notes whose guards it breaks, and then those that have ruled it out."""
     library, passes = Library(corpus), Filter(layers, tags)
     if not text.strip():
-        return Answer([], [], budget, nothing="The plan or diff is empty, so nothing was checked.")
+        return Answer(nothing="The plan or diff is empty, so nothing was checked.")
     proposal = read_proposal(text)
-    close = consult(library, lambda index: Reader(library, index, proposal).closest())
-    candidates = [each for each in _in_order(library, close, proposal) if passes(each.note)]
+    matches, objections = consult(library, partial(_read, library, proposal, passes, limit))
 
-    results: list[Result] = []
-    room = room_for_results(budget)
-    for note, score, reason, evidence in candidates[:limit]:
-        result = replace(
-            Result.of(library, note, score, reason),
-            excerpt=shortened(gist(note, library.body(note)), QUOTE),
-            evidence=evidence[:_QUOTES],
-            line=evidence[0].line if evidence else 1,
-        )
-        briefer = replace(result, excerpt="", evidence=evidence[:1])
-        result = result if result.cost <= room else briefer
-        if result.cost > room:
-            break
-        results.append(result)
-        room -= result.cost
-    left_out = [each.note.key for each in candidates[len(results) :]]
-    return Answer(results, left_out, budget, library.notices, "No maxim or decision governs this.")
+    candidates = {each.note.key: each for each in matches.leading}
+    for evidence in (_broken_guards(corpus, proposal), objections):
+        _add_evidence(library, candidates, evidence)
+    _add_citing_notes(library, candidates, proposal.paths)
+    ordered = [each for each in candidates.values() if passes(each.note)]
+    ordered.sort(key=lambda each: (_urgency(library, each), each.order()))
 
+    # Maxims always hold, so those that the plan has nothing to do with are still named.
+    quoted = {each.note.key for each in ordered if each.strong}
+    maxims = [note for note in _binding_maxims(library) if passes(note) and note.key not in quoted]
+    notices = list(matches.notices)
+    if maxims:
+        names = listed([note.name for note in maxims], _MAXIMS_NAMED)
+        notices.append(f"Maxims that hold everywhere: {names}.")
+    for note in maxims:
+        if note.key not in candidates:
+            ordered.append(Candidate(note, reason="holds everywhere"))
 
-def _in_order(library: Library, close: list[Candidate], proposal: Proposal) -> list[Candidate]:
-    """By mention, by cited code, by likeness and by link; then the maxims, which always hold."""
-    by_key = {each.note.key: each for each in close}
-    cited = citing(library.corpus, proposal.paths)
-    chosen: dict[str, Candidate] = {}
-
-    def choose(claims: Iterable[tuple[Note, str]]) -> None:
-        for note, reason in claims:
-            if note.key not in chosen and governs(library, note):
-                _, score, _, evidence = by_key.get(note.key, Candidate(note))
-                if paths := cited.get(note.key):
-                    evidence = (*evidence[: _QUOTES - 1], Evidence("code", 1, "", paths[:_QUOTES]))
-                chosen[note.key] = Candidate(note, score, reason, evidence)
-
-    citers = [library.notes[key] for key in (*filter(cited.get, by_key), *cited)]
-    choose((each.note, "") for each in close if each.evidence)
-    choose((note, "") for note in citers)
-    choose(
-        (note, f"based on {base.key}, which cites {cited[base.key][0]}")
-        for base in citers
-        for note in resting_on(library.corpus, base)
+    listed_keys = {each.note.key for each in ordered}
+    return compose(
+        library,
+        ordered,
+        partial(_with_conclusion, library),
+        others=[note for note in matches.others if note.key not in listed_keys],
+        notices=notices,
+        budget=budget,
+        limit=limit,
     )
-    choose((each.note, "") for each in close if each.score >= _RELEVANT)
-    choose(
-        (note, f"tied to {each.note.key}")
-        for each in list(chosen.values())[:DEFAULT_LIMIT]
-        for note in ties(library, each.note)
-        if note.layer == "maxim"
+
+
+def _read(
+    library: Library,
+    proposal: Proposal,
+    passes: Filter,
+    limit: int,
+    index: Index,
+    notes: Mapping[int, Note],
+) -> tuple[Matches, EvidenceByKey]:
+    """The notes that match, and the objections of theirs that the proposal mentions."""
+    matches = search(library, index, notes, proposal.topic, passes, limit)
+    closest = [*(each.note for each in matches.leading), *matches.others]
+    governing = [note for note in closest if governs(library, note)]
+    mentions = Mentions(index, proposal.proposed, matches.query.corrected)
+    found = {note.key: mentions.of(note, library.body(note)) for note in governing[:_EXAMINED]}
+    return matches, found
+
+
+def _broken_guards(corpus: Corpus, proposal: Proposal) -> EvidenceByKey:
+    if not proposal.diff:
+        return {}
+    from pensieve_docs.doctor.examination import still_open
+    from pensieve_docs.doctor.rules.guards import breach_finding
+    from pensieve_docs.guards.changes import in_diff
+
+    found: EvidenceByKey = defaultdict(list)
+    for finding in still_open(corpus, map(breach_finding, in_diff(corpus, proposal.diff))):
+        text = f"{finding.message} {finding.fix}"
+        found[finding.key].append(Evidence("guard", finding.line, text, [finding.path]))
+    return found
+
+
+def _add_evidence(library: Library, candidates: dict[str, Candidate], found: EvidenceByKey) -> None:
+    for key, evidence in found.items():
+        if evidence and key in library.notes:
+            own = candidates.get(key, Candidate(library.notes[key]))
+            candidates[key] = own._replace(strong=True, evidence=[*own.evidence, *evidence])
+
+
+def _add_citing_notes(
+    library: Library, candidates: dict[str, Candidate], paths: Sequence[str]
+) -> None:
+    """The notes that cite a file of the proposal, and the decisions that rest on those."""
+    cited = citing(library.corpus, paths)
+    evidence = {key: [Evidence("code", 1, "", files[:_QUOTES])] for key, files in cited.items()}
+    _add_evidence(library, candidates, evidence)
+    for key, files in cited.items():
+        for note in resting_on(library.corpus, library.corpus.notes[key]):
+            own = candidates.get(note.key, Candidate(note))
+            if governs(library, note) and not own.strong:
+                reason = f"based on {key}, which cites {files[0]}"
+                candidates[note.key] = own._replace(strong=True, reason=reason)
+
+
+def _urgency(library: Library, candidate: Candidate) -> int:
+    """The lower, the sooner."""
+    kinds = {each.kind for each in candidate.evidence}
+    if "guard" in kinds:
+        return 0
+    if kinds <= {"code"}:
+        return 3
+    # Of two notes that rejected a thing, the one whose conclusion is about it comes first.
+    note = candidate.note
+    mentioned = " ".join(word for each in candidate.evidence for word in each.matched)
+    concluded = set(terms(conclusion_of(note, library.body(note))))
+    return 2 if concluded.isdisjoint(telling_terms(mentioned)) else 1
+
+
+def _binding_maxims(library: Library) -> list[Note]:
+    maxims = (note for note in library.notes.values() if note.layer == "maxim")
+    return list(filter(library.corpus.standing.is_binding, maxims))
+
+
+def _with_conclusion(
+    library: Library, candidate: Candidate, bare: Result, room: int
+) -> Result | None:
+    """The result with its evidence and conclusion or, short of room, with one piece of evidence."""
+    note = candidate.note
+    guards = [each for each in candidate.evidence if each.kind == "guard"]
+    quotations = [each for each in candidate.evidence if each.kind != "guard"]
+    full = replace(
+        bare,
+        excerpt=shortened(visible(conclusion_of(note, library.body(note))), QUOTE_TOKENS),
+        evidence=[*guards, *quotations[:_QUOTES]],
+        line=quotations[0].line if quotations else 1,
     )
-    remaining = (*(each.note for each in close), *library.notes.values())
-    choose((note, "holds everywhere") for note in remaining if note.layer == "maxim")
-    return list(chosen.values())
+    brief = replace(full, excerpt="", evidence=candidate.evidence[:1])
+    return next((result for result in (full, brief) if result.cost <= room), None)

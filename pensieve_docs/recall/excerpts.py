@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pensieve_docs.corpus.file_text import line_at
-from pensieve_docs.recall import words
 from pensieve_docs.recall.budget import shortened, tokens
 from pensieve_docs.recall.passages import Passage, visible
+from pensieve_docs.text.words import terms
 
 _GAP = "…"
+# A line that opens or closes a code block, even beside the mark of a cut.
 _FENCE = re.compile(r"(?m)(?:^ *|(?<=…))(?:`{3,}+|~{3,}+)[\w+-]*(?=…?$)")
 # A line, or a sentence of a long line.
 _UNIT = re.compile(r".{1,200}(?:\n|\Z)|.{20,300}?(?:[.!?] |[。！？])|.{1,200}[ ，]|.{1,200}|\n")
@@ -29,7 +30,7 @@ def excerpt(
     anchor = best.trail[-1].anchor if best.trail else ""
     text = _quoted(best)
     if tokens(text) > budget:
-        text, skipped = _heart(body, best, weights, budget)
+        text, skipped = _best_part(body, best, weights, budget)
         return Excerpt(text, line_at(body, best.start) + skipped, anchor)
     for passage in best_first[1:]:
         longer = f"{text}\n{_GAP}\n{_quoted(passage)}"
@@ -52,20 +53,27 @@ def _compact(text: str) -> str:
     return re.sub(r"\n\s*\n", "\n", _FENCE.sub("", text)).strip()
 
 
-def _heart(
+def _best_part(
     body: str, passage: Passage, weights: Mapping[str, float], budget: int
 ) -> tuple[str, int]:
-    """The sentence with most of the query's weight, and those around it. Also its line, from 0."""
+    """The sentence that matches best with those around it, and how many lines come before it."""
     units = _UNIT.findall(visible(passage.text)) or [""]
-    merits = [sum(weights.get(stem, 0) for stem in stems) for stems in words.stems(units)]
+    merits = [_merit(unit, weights) for unit in units]
     first = last = centre = merits.index(max(merits))
     skipped = "".join(units[:centre]).count("\n")
-    header = _table_header(body, passage.start, skipped) if units[centre].startswith("|") else ""
+    is_table_row = units[centre].startswith("|")
+    header = _table_header(body, passage.start, skipped) if is_table_row else ""
 
     def spanning(start: int, end: int) -> str:
-        lead = _label(passage) + (header if header not in units[start : end + 1] else "")
-        text = "".join(units[start : end + 1]).strip()
-        return _compact(lead + _GAP * (start > 0) + text + _GAP * (end < len(units) - 1))
+        chosen = units[start : end + 1]
+        text = "".join(chosen).strip()
+        if start > 0:
+            text = _GAP + text
+        if end < len(units) - 1:
+            text += _GAP
+        if header not in chosen:
+            text = header + text
+        return _compact(_label(passage) + text)
 
     if tokens(spanning(first, last)) > budget:
         return shortened(units[centre].strip(), budget), skipped
@@ -75,6 +83,10 @@ def _heart(
     while first and tokens(spanning(first - 1, last)) <= budget:
         first -= 1
     return spanning(first, last), skipped
+
+
+def _merit(text: str, weights: Mapping[str, float]) -> float:
+    return sum(weights.get(term, 0) for term in dict.fromkeys(terms(text)))
 
 
 def _table_header(body: str, start: int, skipped: int) -> str:

@@ -1,7 +1,6 @@
 """All that can be recalled: the notes, and the entries in `.learnings/` dressed as notes."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import revision_of
@@ -27,8 +26,8 @@ class Library:
             self.notices.append(f"Unreadable notes: {unreadable}. `pensieve doctor` says why.")
         self.notes |= {key: note for key, (note, _) in self._entries.items()}
 
-    @cached_property
-    def freshness(self) -> Freshness:
+    def stale_notes(self, keys: Sequence[str]) -> Freshness:
+        """Why each of these notes is no longer true, if it is not."""
         return freshness(self.corpus)
 
     def body(self, note: Note) -> str:
@@ -46,6 +45,9 @@ class Library:
             key = note.fields["promoted_to"]
             return [*self.corpus.resolver.resolve(key)][:1] if key else []
         return list(self.corpus.standing.successors(note))
+
+    def partial_successors(self, note: Note) -> Sequence[Note]:
+        return self.corpus.standing.partial_successors(note)
 
     def current_form(self, note: Note) -> Note | None:
         """The note itself, or what replaces it now. None if it is retired and nothing does."""

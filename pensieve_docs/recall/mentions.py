@@ -1,109 +1,61 @@
-"""Which maxims and decisions a proposal is close to, and which of their objections it mentions."""
+"""Which of a decision's rejected alternatives and invalidation conditions a proposal mentions."""
 
-import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Mapping
 from functools import cache
-from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.recall import words
 from pensieve_docs.recall.answer import Evidence
 from pensieve_docs.recall.budget import shortened
 from pensieve_docs.recall.index import Index
-from pensieve_docs.recall.library import Library
 from pensieve_docs.recall.objections import Objection, objections
-from pensieve_docs.recall.proposal import Proposal, telling_words
-from pensieve_docs.recall.rank import rank
-from pensieve_docs.recall.ties import governs
+from pensieve_docs.recall.query import rarity
+from pensieve_docs.text import words
 
-_EXAMINED = 200  # The closest notes, whose alternatives and conditions are read.
-QUOTE = 60  # The tokens of one quotation.
+QUOTE_TOKENS = 60
+_WORDS_NAMED = 5
 
-
-class Candidate(NamedTuple):
-    note: Note
-    score: float = 0
-    reason: str = ""
-    evidence: tuple[Evidence, ...] = ()
+# Shares of an objection's words, by weight.
+_MOST_OF_IT = 0.5
+_A_GOOD_PART = 0.25
+# A word is rare if at most this share of the notes hold it, or at most two do.
+_RARE = 0.1
 
 
-class Reader:
+class Mentions:
     """Reads a proposal against the index, which knows how rare each word is."""
 
-    def __init__(self, library: Library, index: Index, proposal: Proposal) -> None:
-        self._library = library
-        self._index = index
-        self._proposal = proposal
-        self._frequency = cache(index.frequency)
-        self._rarity = cache(index.rarity)
-        self._stems = _stems_of(proposal.topic)
-        self._proposed = {self._stems[word]: word for word in proposal.proposed}
+    def __init__(self, index: Index, proposed: str, corrected: Mapping[str, str]) -> None:
+        self._note_count = index.note_count
+        self._holders = cache(lambda term: len(index.postings(term)))
+        self._typed: dict[str, str] = {}  # The word of the proposal that gave each term.
+        for word in dict.fromkeys(words.search_words(proposed)):
+            for term in words.terms_of_word(corrected.get(word, word)):
+                self._typed.setdefault(term, term if words.is_unspaced(term) else word)
 
-    def closest(self) -> list[Candidate]:
-        hits = rank(self._index, words.Query(self._keywords()))
-        notes = ((self._library.notes[hit.key], hit.score) for hit in hits)
-        governing = [pair for pair in notes if governs(self._library, pair[0])][:_EXAMINED]
-        raised = {note: objections(note, self._library.body(note)) for note, _ in governing}
-        subjects = (each.subject for own in raised.values() for each in own)
-        self._stems |= _stems_of(telling_words("\n".join(subjects)))
-        found = [
-            Candidate(note, score / governing[0][1], evidence=tuple(self._evidence(raised[note])))
-            for note, score in governing
-        ]
-        return self._by_strength(found)
+    def of(self, note: Note, body: str) -> list[Evidence]:
+        found = []
+        for objection in objections(note, body):
+            shared = [term for term in objection.terms if term in self._typed]
+            if shared and self._is_mention(objection, shared):
+                matched = list(dict.fromkeys(self._typed[term] for term in shared))
+                text = shortened(objection.text, QUOTE_TOKENS)
+                found.append(Evidence(objection.kind, objection.line, text, matched[:_WORDS_NAMED]))
+        return found
 
-    def _by_strength(self, found: list[Candidate]) -> list[Candidate]:
-        """Of two notes that rejected a thing, the one that is about it comes first."""
-        pages = cache(lambda word: self._index.pages([word]))
-        concern = {
-            each.note.key: max(
-                pages(word).get(each.note.key, 0)
-                for quoted in each.evidence
-                for word in quoted.matched
-            )
-            for each in found
-            if each.evidence
-        }
-        most = max(concern.values(), default=0) or 1
-        scored = (
-            each._replace(score=(each.score + 2 * concern.get(each.note.key, 0) / most) / 3)
-            for each in found
-        )
-        return sorted(scored, key=lambda each: -each.score)
-
-    def _keywords(self) -> list[str]:
-        """The words that set the proposal apart: frequent in it, and rare in the notes."""
-        counts = self._proposal.topic
-        known = {stem: word for word, stem in self._stems.items() if self._frequency(stem)}
-        weight = {w: self._rarity(stem) * (1 + math.log(counts[w])) for stem, w in known.items()}
-        return sorted(weight, key=lambda word: -weight[word])[: words.MAX_WORDS]
-
-    def _evidence(self, raised: Iterable[Objection]) -> Iterator[Evidence]:
-        for objection in raised:
-            named = dict.fromkeys(self._stems[word] for word in telling_words(objection.subject))
-            shared = [stem for stem in named if stem in self._proposed]
-            if shared and self._is_mention(objection, shared, named):
-                matched = [self._proposed[stem] for stem in shared[:5]]
-                text = shortened(objection.text, QUOTE)
-                yield Evidence(objection.kind, objection.line, text, matched)
-
-    def _is_mention(self, objection: Objection, shared: list[str], named: Iterable[str]) -> bool:
-        """Most of its words by weight, several, or a rare one that is a name or a large part."""
-        share = sum(map(self._rarity, shared)) / sum(map(self._rarity, named))
-        few = max(2, len(self._library.notes) / 10)
-        rare = {stem for stem in shared if self._frequency(stem) <= few}
-        names = {self._stems.get(word) for word in telling_words(objection.names)}
-        if objection.kind == "alternative" and rare and share >= 0.2:
+    def _is_mention(self, objection: Objection, shared: Collection[str]) -> bool:
+        """Whether the proposal is about this objection, and does not merely share a word."""
+        share = self._weight(shared) / self._weight(objection.terms)
+        rare = {term for term in shared if self._is_rare(term)}
+        # One rare word is enough when it names the thing, as "Kafka" does.
+        if rare & objection.names:
             return True
-        several = len(rare) > 1 or (len(shared) > 1 and share >= 0.25)
-        return share > 0.5 or several or bool(rare & names)
+        if objection.kind == "alternative" and rare and share >= _A_GOOD_PART:
+            return True
+        is_several = len(shared) > 1 or len(objection.terms) == 1
+        return is_several and (share > _MOST_OF_IT or (len(rare) > 1 and share >= _A_GOOD_PART))
 
+    def _is_rare(self, term: str) -> bool:
+        return self._holders(term) <= max(2, self._note_count * _RARE)
 
-def _stems_of(every: Iterable[str]) -> dict[str, str]:
-    """Each word's stem. In lower case, so that camelCase stays whole."""
-    distinct = list(dict.fromkeys(every))
-    found = words.stems([word.lower() for word in distinct])
-    return {
-        word: max(sorted(stems), key=len, default=word)
-        for word, stems in zip(distinct, found, strict=True)
-    }
+    def _weight(self, terms: Collection[str]) -> float:
+        return sum(rarity(self._holders(term), self._note_count) for term in terms)

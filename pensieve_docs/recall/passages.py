@@ -1,18 +1,22 @@
 """A note cut into passages: its sections, and pieces of the long ones."""
 
 import re
-from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.corpus.note import Heading
-from pensieve_docs.corpus.sections import find_section, section_named, section_text, title_heading
+from pensieve_docs.corpus.sections import section_named, title_heading
 
-_LENGTH = 1200  # Characters: a few paragraphs.
-_BREAKS = ("\n\n", "\n", ". ", "。", " ")
+PASSAGE_LENGTH = 1200  # Characters: a few paragraphs.
+_BREAKS = ("\n\n", "\n", ". ", "。", " ")  # Where a long section is cut, the best first.
 # What a reader of the page would not see. Relative links stay, since they name files.
-_UNSEEN = re.compile(r"<!--[^<>]{0,999}-->|<a name=[^<>]{0,200}></a>|\]\((?:https?:|#)[^()\s]*+\)")
+_UNSEEN_HTML = re.compile(r"<!--[^<>]{0,999}-->|<a name=[^<>]{0,200}></a>")
+_LINK_ADDRESS = re.compile(r"\]\((?:https?:|#)[^()\s]*+\)")
+
+gist = conclusion_of
 
 
 class Passage(NamedTuple):
@@ -23,47 +27,54 @@ class Passage(NamedTuple):
 
 def passages(note: Note, body: str) -> list[Passage]:
     """At least one, so that a note with no text can be found by its title."""
-    starts = [0, 0, *accumulate(len(line) + 1 for line in body.split("\n"))]  # By line number.
+    line_lengths = (len(line) + 1 for line in body.split("\n"))
+    line_starts = [0, 0, *accumulate(line_lengths)]  # Lines count from 1.
     title = title_heading(note)
-    trail: list[Heading] = []
-    found: list[Passage] = []
-    for heading, following in pairwise([None, *note.headings, None]):
-        if heading and heading is not title:
-            trail = [*(above for above in trail if above.level < heading.level), heading]
-        if heading and section_named(heading.text) == "links":
-            continue
-        start = starts[heading.line + 1] if heading else 0
-        end = starts[following.line] if following else len(body)
-        pieces = list(_pieces(body, start, end))
-        if heading and not pieces and trail and (not following or following.level <= heading.level):
-            pieces = [(starts[heading.line], "")]  # The heading is all that the section says.
-        found += (Passage(tuple(trail), *piece) for piece in pieces)
+
+    first_heading = line_starts[note.headings[0].line] if note.headings else len(body)
+    found = [Passage((), *piece) for piece in _pieces(body, 0, first_heading)]
+    trail: tuple[Heading, ...] = ()
+    for heading, following in zip_longest(note.headings, note.headings[1:]):
+        if heading is not title:
+            trail = (*(above for above in trail if above.level < heading.level), heading)
+        if section_named(heading.text) == "links":
+            continue  # It names other notes, and says nothing of this one.
+        end = line_starts[following.line] if following else len(body)
+        pieces = list(_pieces(body, line_starts[heading.line + 1], end))
+        has_subsection = following is not None and following.level > heading.level
+        if trail and not pieces and not has_subsection:
+            pieces = [(line_starts[heading.line], "")]  # The heading is all that the section says.
+        found += (Passage(trail, *piece) for piece in pieces)
     return found or [Passage((), 0, "")]
 
 
+def labels_of(note: Note) -> list[str]:
+    """What describes a note besides its title and its text."""
+    listed = (*note.listed("triggers"), *note.listed("sources"))
+    return [note.name, *note.tags, note.description, *listed]
+
+
 def visible(text: str) -> str:
-    return _UNSEEN.sub(lambda match: "]" if match[0][0] == "]" else "", text)
+    return _LINK_ADDRESS.sub("]", _UNSEEN_HTML.sub("", text))
 
 
-def gist(note: Note, body: str) -> str:
-    """What a note concludes, on one line: the first paragraph of the section that says so."""
-    headings = (find_section(note, name) for name in ("conclusion", "summary", "decision"))
-    sections = (section_text(note, heading, body) for heading in headings if heading)
-    opening = passages(note, body)[0]
-    quoted = opening.text if opening.text.startswith(">") and not opening.trail else ""
-    text = quoted or next(filter(str.strip, sections), "") or note.description or opening.text
-    paragraph = visible(text).strip().partition("\n\n")[0]
-    return " ".join(re.sub(r"(?m)^ *> ?", "", paragraph).split())
+def on_one_line(lines: Iterable[str]) -> str:
+    return " ".join(visible(" ".join(lines)).split())
 
 
 def _pieces(body: str, start: int, end: int) -> Iterator[tuple[int, str]]:
+    """The offset and text of each piece of a section."""
     while start < end:
-        stop = end
-        if end - start > _LENGTH:
-            window = start + _LENGTH // 3, start + _LENGTH
-            breaks = (body.rfind(mark, *window) + 1 for mark in _BREAKS)
-            stop = next(filter(None, breaks), start + _LENGTH)
+        stop = end if end - start <= PASSAGE_LENGTH else _best_break(body, start)
         text = body[start:stop].lstrip("\n")
         if text.strip():
             yield stop - len(text), text.rstrip()
         start = stop
+
+
+def _best_break(body: str, start: int) -> int:
+    earliest, latest = start + PASSAGE_LENGTH // 3, start + PASSAGE_LENGTH
+    for mark in _BREAKS:
+        if (place := body.rfind(mark, earliest, latest)) >= 0:
+            return place + 1
+    return latest

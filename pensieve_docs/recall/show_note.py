@@ -91,7 +91,7 @@ def show(
     links = list(dict.fromkeys(_links(note, outgoing, passes)))
     incoming = (each for each in corpus.graph.incoming(note) if passes(each.source))
     backlinks = list(dict.fromkeys(_neighbour(each.source, each) for each in incoming))
-    warnings = library.freshness.explain(note.key)
+    warnings = library.stale_notes([note.key]).explain(note.key)
     shown = Shown(
         key=note.key,
         path=note.path,

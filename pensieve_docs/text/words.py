@@ -68,6 +68,11 @@ def count_terms(text: str) -> Counter[str]:
     return Counter(chain.from_iterable(map(_terms_of_chunk, text.split())))
 
 
+def telling_terms(text: str) -> list[str]:
+    """The terms that tell what `text` is about, in order: each once, and no everyday one."""
+    return [term for term in dict.fromkeys(terms(text)) if not is_everyday(term)]
+
+
 def search_words(text: str) -> list[str]:
     """The words that terms are made of: whole identifiers, and whole runs of unspaced script."""
     if text.isascii():
@@ -104,6 +109,11 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and bool(_compiled(_UNSPACED_RUN).match(word))
 
 
+def is_everyday(term: str) -> bool:
+    """Whether a term suits any subject: a common word, a lone character or a small number."""
+    return term in _everyday_terms() or len(term) == 1 or (len(term) == 2 and term.isdigit())
+
+
 def squeeze(text: str) -> str:
     """All of `text` as one term, so that case, spaces and punctuation make no difference."""
     return "".join(filter(str.isalnum, _plain(text))).lower()[:_LONGEST_TERM]
@@ -137,6 +147,11 @@ def _without_inflection(word: str) -> str:
         if root != word and is_root:
             return root
     return word
+
+
+@cache
+def _everyday_terms() -> frozenset[str]:
+    return frozenset(map(stem, word_lists.EVERYDAY_WORDS.split()))
 
 
 @lru_cache(maxsize=1 << 16)

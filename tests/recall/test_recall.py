@@ -82,7 +82,7 @@ def test_a_retired_note_is_never_offered(folder):
     assert [(each.key, each.excerpt) for each in answer.results] == [
         ("decisions/third", "Use Redis.")
     ]
-    assert "not offered: 2" in answer.as_text()
+    assert "not offered: knowledge/old" in answer.as_text()
 
 
 def test_drafts_and_stale_notes_are_marked(folder):
@@ -99,7 +99,7 @@ def test_drafts_and_stale_notes_are_marked(folder):
 def test_it_says_when_nothing_matches_or_fits(folder):
     folder.note("knowledge/a", "Quokka.")
     corpus = folder.corpus()
-    assert recall(corpus, "helm").as_text() == "No note matches.\nNo note mentions: helm."
+    assert recall(corpus, "helm").as_text() == "No note covers this.\nNo note mentions: helm."
     answer = recall(corpus, "quokka", budget=5)
     assert answer.as_text().startswith("Nothing fits in 5 tokens")
     assert (answer.as_json()["results"], answer.as_json()["omitted"]) == ([], 1)
@@ -154,7 +154,7 @@ def test_a_damaged_or_foreign_index_changes_no_answer(folder, tmp_path, harm):
         index.mkdir()
     else:
         with closing(sqlite3.connect(index)) as database, database:
-            database.execute("DELETE FROM page")
+            database.execute("DELETE FROM record")
         folder = Folder(shutil.copytree(folder.root, tmp_path / "clone"))
     assert keys(folder, "quokka") == ["knowledge/a"]
 

@@ -5,13 +5,13 @@ import click
 from pensieve_docs.cli import answers, options
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.recall import recall
-from pensieve_docs.recall.budget import DEFAULT_BUDGET, DEFAULT_LIMIT
+from pensieve_docs.recall.budget import DEFAULT_LIMIT
 
 
 # A question may well be about a flag, or start with one.
 @click.command(context_settings={"ignore_unknown_options": True, "help_option_names": ["--help"]})
 @click.argument("query", nargs=-1, required=True)
-@answers.narrowing("results", budget=DEFAULT_BUDGET, limit=DEFAULT_LIMIT)
+@answers.narrowing("results", limit=DEFAULT_LIMIT)
 def command(query: tuple[str, ...], **narrowing: Any) -> None:
     """Find the passages that answer a question.
 

@@ -1,0 +1,52 @@
+"""The notes that clearly cover a prompt or a failed command, for a hook that must not wait."""
+
+# ruff: noqa: PTH  # Importing pathlib would take a good part of the hook's time.
+
+import os
+import sqlite3
+from contextlib import closing
+
+from pensieve_docs.recall import index
+from pensieve_docs.recall.hits import leading_hits
+from pensieve_docs.recall.query import read_query
+from pensieve_docs.recall.rank import page_scores
+from pensieve_docs.recall.strength import CERTAIN
+
+_MAX_TEXT = 4000  # Characters. The rest is not read.
+_MAX_POSTINGS = 3000  # So that the cost does not grow with the number of notes.
+_EXAMINED = 3
+_DELIVERED = 2
+_RUNNER_UP_SHARE = 0.8  # A second note is given only if it is nearly as good as the first.
+
+
+def covering(state_folder: str, text: str) -> list[str] | None:
+    """The keys of current notes as of the last `indexer.refresh`, best first.
+
+    None means that there is no usable index. This never builds one, and never raises.
+    """
+    file = os.path.join(state_folder, index.FILE_NAME)
+    if os.path.islink(file) or not os.path.isfile(file):
+        return None
+    try:
+        with closing(sqlite3.connect(_as_immutable(file), uri=True)) as database:
+            if index.stamp_in(database) != index.stamp_for(file):
+                return None
+            return _covering(index.Index(database), text[:_MAX_TEXT])
+    except (OSError, UnicodeError, sqlite3.DatabaseError):
+        return None
+
+
+def _covering(stored: index.Index, text: str) -> list[str]:
+    query = read_query(stored, text)
+    hits = leading_hits(stored, query, page_scores(query, _MAX_POSTINGS), _EXAMINED)
+    keys = []
+    for hit in hits[:_DELIVERED]:
+        if hit.strength >= CERTAIN and hit.score >= _RUNNER_UP_SHARE * hits[0].score:
+            keys.append(hit.key)
+    return keys
+
+
+def _as_immutable(file: str) -> str:
+    """SQLite then takes no lock and opens no journal. The checksums catch a write in progress."""
+    escaped = file.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
+    return f"file:{escaped}?mode=ro&immutable=1"

@@ -1,0 +1,51 @@
+"""Whether a note covers a text, on a scale that holds whatever the other notes and results are.
+
+The unit is a word that only one note holds. The thresholds were chosen on labelled questions:
+`docs/reference/recall.md` says how, and how they fare among more notes and fewer.
+"""
+
+import math
+
+from pensieve_docs.recall.levels import LEVEL_SCORES, TITLE_LEVEL
+from pensieve_docs.recall.query import Query
+from pensieve_docs.recall.rank import Reading
+from pensieve_docs.text import words
+
+STRONG = 0.5  # Worth quoting to someone who asked.
+CERTAIN = 0.7  # Worth interrupting someone who did not.
+
+# Most Chinese words are one pair of characters, and tell more than an English word does.
+_UNSPACED_BONUS = 1.5
+# The least weight with which a few words, all of them in the note, single it out.
+_TELLING_KEYWORDS = 0.5
+
+
+def strength(query: Query, number: int, reading: Reading) -> float:
+    """The weight of what the note shares with the query, against the weight of what it lacks."""
+    shared = []
+    lacking = 0.0
+    for term in query.terms:
+        level = term.level_in(number)
+        if level is not None:
+            shared.append(_bonus(term.text) * term.weight * LEVEL_SCORES[level])
+        elif not words.is_unspaced(term.text):
+            # Half of the pairs in a Chinese sentence span two words, so no note would hold them.
+            lacking += term.weight
+
+    # Any one word may be shared by chance, so the best counts half. Two in a row seldom are.
+    evidence = sum(shared) - max(shared, default=0) / 2
+    evidence += sum(query.pairs[pair] for pair in sorted(reading.pairs))
+    return evidence / math.sqrt(1 + lacking)
+
+
+def holds_the_keywords(query: Query, number: int) -> bool:
+    """Whether the note has all of a short query, such as one name, which has little strength."""
+    levels = {term.level_in(number) for term in query.terms}
+    keywords = [term for term in query.terms if not words.is_everyday(term.text)]
+    if None in levels or 2 * len(keywords) < len(query.terms):
+        return False
+    return levels == {TITLE_LEVEL} or sum(term.weight for term in keywords) >= _TELLING_KEYWORDS
+
+
+def _bonus(term: str) -> float:
+    return _UNSPACED_BONUS if words.is_unspaced(term) else 1

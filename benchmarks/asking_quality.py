@@ -53,7 +53,7 @@ def measure(shared: Path, scratch: Path) -> dict[str, float]:
     many = _load(root)
     outcomes["many"] = [_judged(many, case) for case in cases]
 
-    figures = {}
+    figures: dict[str, float] = {}
     for folder, own in outcomes.items():
         figures |= {f"{folder}_{name}": share for name, share in _shares(own).items()}
     return figures

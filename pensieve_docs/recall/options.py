@@ -26,7 +26,10 @@ _LEADING_LABEL = re.compile(rf"\W*(?:{_LABEL}|(\d{{1,2}})[.)] |([A-Z])(?:[.):：
 # An option's name is in bold, or else ends at the first strong punctuation.
 _NAME = re.compile(r"\*\*(.{1,200}?)\*\*|(.{1,200}?)(?:[:.](?: |$)|[：。|—]|\*\*| [-–] |$)")
 
-_VERDICT_WORDS = "chosen|selected|adopted|accepted|preferred|recommended|已?(?:采纳|采用|选择|选定|选用|推荐)|已选"
+_VERDICT_WORDS = (
+    "chosen|selected|adopted|accepted|preferred|recommended"
+    "|已?(?:采纳|采用|选择|选定|选用|推荐)|已选"
+)
 _MARKED_CHOSEN = re.compile(
     rf"✅|✔|✓|[(（\[【]\W{{0,3}}(?:{_VERDICT_WORDS}|this decision|本方案|当前方案)"
     rf"|(?:[—–:：|.。，]|\s-|→|\*\*)[\s*]*(?:{_VERDICT_WORDS})[\s*]*(?:[|.。,，:：;!]|$|because)",

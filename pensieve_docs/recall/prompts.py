@@ -1,6 +1,7 @@
 """The notes that clearly cover a prompt or a failed command, for a hook that must not wait."""
 
-# ruff: noqa: PTH  # Importing pathlib would take a good part of the hook's time.
+# ruff: noqa: PTH113, PTH114, PTH118
+# Importing pathlib would take a good part of the hook's time.
 
 import os
 import sqlite3

@@ -1,6 +1,7 @@
 """`show`: one note, or one section of it, with its links."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from typing import Any
 
 import msgspec
@@ -10,11 +11,14 @@ from msgspec.structs import replace
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.note import Heading
-from pensieve_docs.corpus.sections import find_section, section_named, section_text, slug
+from pensieve_docs.corpus.sections import anchor_in, find_section, section_named, section_text
 from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall.budget import fitting, shortened, tokens
 from pensieve_docs.recall.library import LEARNING, Filter, Library
+from pensieve_docs.system import usage
+
+_DEFAULT_BUDGET = 8000  # Tokens. Agents' clients cut an answer near 10,000.
 
 
 class Neighbour(Struct, frozen=True):
@@ -33,35 +37,68 @@ class Shown(Struct, frozen=True):
     layer: str
     title: str
     revision: str  # Of the whole file: what self-improve takes as `expect`.
-    status: str
+    status: str | None  # None for an included document that gives none.
+    status_word: str  # An included document's own word for it.
+    created: date | None
     tags: Sequence[str]
+    aliases: Sequence[str]
+    sources: Sequence[str]
+    included: str | None  # The name of its collection.
     unreviewed: bool
     superseded_by: Sequence[str]
+    partly_superseded_by: Sequence[str]
     stale: bool
     warnings: Sequence[str]
     body: str
     links: Sequence[Neighbour]
     backlinks: Sequence[Neighbour]
     truncated: bool = False
+    budget: int = _DEFAULT_BUDGET  # Of the text.
 
     def as_json(self) -> dict[str, Any]:
-        return dict(msgspec.to_builtins(self))
+        data = dict(msgspec.to_builtins(self))
+        del data["budget"]
+        return data
 
     def as_text(self) -> str:
-        state = [self.status, "unreviewed" * self.unreviewed, f"revision {self.revision}"]
-        head = [
-            f"{self.title} ({', '.join(filter(None, state))})",
-            f"{self.key} | {self.path}",
-            *(f"SUPERSEDED by {key}" for key in self.superseded_by),
-            *(f"STALE: {warning}" for warning in self.warnings),
-        ]
-        lists = (
-            "\n".join([label, *(each.as_text() for each in neighbours)])
-            for label, neighbours in (("Links:", self.links), ("Linked from:", self.backlinks))
-            if neighbours
-        )
-        cut = "Cut short: raise --budget or --limit, or name a #section." * self.truncated
-        return "\n\n".join(filter(None, ["\n".join(head), self.body.rstrip(), *lists, cut]))
+        return self.within(self.budget)._whole_text()
+
+    def within(self, budget: int) -> "Shown":
+        """The text comes first, but each list of links may have an eighth of the budget."""
+        if tokens(self._whole_text()) <= budget:
+            return self
+
+        def first_of(neighbours: Sequence[Neighbour]) -> Sequence[Neighbour]:
+            return neighbours[: len(fitting(map(Neighbour.as_text, neighbours), budget // 8))]
+
+        links, backlinks = first_of(self.links), first_of(self.backlinks)
+        frame = replace(self, body="", links=links, backlinks=backlinks, truncated=True)
+        return replace(frame, body=shortened(self.body, budget - tokens(frame._whole_text()) - 1))
+
+    def _whole_text(self) -> str:
+        blocks = [self._heading(), self.body.rstrip()]
+        for label, neighbours in (("Links:", self.links), ("Linked from:", self.backlinks)):
+            if neighbours:
+                blocks.append("\n".join([label, *map(Neighbour.as_text, neighbours)]))
+        if self.truncated:
+            blocks.append("Cut short: raise the budget, or name a #section.")
+        return "\n\n".join(filter(None, blocks))
+
+    def _heading(self) -> str:
+        facts = [self.status] if self.status else []
+        if self.status_word and self.status_word.lower() != self.status:
+            facts.append(f'marked "{self.status_word}"')
+        if self.unreviewed:
+            facts.append("unreviewed")
+        if self.included:
+            facts.append(f"included from {self.included}")
+        facts.append(f"revision {self.revision}")
+
+        lines = [f"{self.title} ({', '.join(facts)})", f"{self.key} | {self.path}"]
+        lines += [f"SUPERSEDED by {key}" for key in self.superseded_by]
+        lines += [f"Partly superseded by {key}" for key in self.partly_superseded_by]
+        lines += [f"STALE: {warning}" for warning in self.warnings]
+        return "\n".join(lines)
 
 
 def show(
@@ -73,21 +110,27 @@ def show(
     layers: Iterable[str] = (),
     tags: Iterable[str] = (),
 ) -> Shown:
-    """`target` is written as in a link, with or without `#heading`.
+    """`target` is written as in a link, with or without `#heading`, or is a file's path.
 
-    `limit`, `layers` and `tags` narrow the lists of links.
+    `limit`, `layers` and `tags` narrow the lists of links. Without a `budget`, only the text form
+    is ever cut.
     """
     library, passes = Library(corpus), Filter(layers, tags)
     note, fragment = _find(library, target)
-    body = library.body(note)
-    is_note = note.layer != LEARNING
-    outgoing = corpus.graph.outgoing(note) if is_note else []
+    usage.count_opened(corpus.project, [note.key])
+
+    if note.layer == LEARNING:
+        body, outgoing = library.body(note), []
+    else:
+        # With its comments: an agent may write this text back.
+        body, outgoing = corpus.source_body(note), list(corpus.graph.outgoing(note))
     if fragment:
         heading = _heading(note, fragment)
         opening = body.split("\n")[heading.line - 1]
         body = f"{opening}\n{section_text(note, heading, body)}"
         lines = range(heading.line, heading.line + body.count("\n") + 1)
         outgoing = [each for each in outgoing if each.link.line in lines]
+
     links = list(dict.fromkeys(_links(note, outgoing, passes)))
     incoming = (each for each in corpus.graph.incoming(note) if passes(each.source))
     backlinks = list(dict.fromkeys(_neighbour(each.source, each) for each in incoming))
@@ -98,10 +141,16 @@ def show(
         layer=note.layer,
         title=note.title,
         revision=note.revision,
-        status=note.status,
+        status=None if note.included and not note.status else note.status,
+        status_word=note.status_word,
+        created=note.created,
         tags=note.tags,
+        aliases=note.aliases,
+        sources=note.listed("sources"),
+        included=note.included,
         unreviewed=not is_reviewed(note),
         superseded_by=[later.key for later in library.successors(note)],
+        partly_superseded_by=[later.key for later in library.partial_successors(note)],
         stale=bool(warnings),
         warnings=warnings,
         body=body.lstrip("\n"),
@@ -109,16 +158,15 @@ def show(
         backlinks=backlinks[:limit],
         truncated=limit is not None and max(len(links), len(backlinks)) > limit,
     )
-    return shown if budget is None else _within(shown, budget)
+    return shown if budget is None else replace(shown.within(budget), budget=budget)
 
 
 def _find(library: Library, target: str) -> tuple[Note, str]:
     corpus = library.corpus
     target = target.strip().removeprefix("[[").removesuffix("]]")
-    # A file's name may itself hold a `#`.
-    name, _, fragment = (
-        (target, "", "") if corpus.resolver.resolve(target) else target.partition("#")
-    )
+    name, _, fragment = target.partition("#")
+    if fragment and (corpus.resolver.resolve(target) or corpus.note_at(target)):
+        name, fragment = target, ""  # The file's own name holds the `#`.
     note = library.notes.get(name) or corpus.find(name)
     if not note.readable:
         flaw = note.flaws[0]
@@ -128,10 +176,12 @@ def _find(library: Library, target: str) -> tuple[Note, str]:
 
 def _heading(note: Note, fragment: str) -> Heading:
     """By its anchor or text, else by what the format calls that section, in either language."""
-    exact = (each for each in note.headings if each.anchor in (fragment, slug(fragment)))
-    name = section_named(fragment)
-    if heading := next(exact, None) or (name and find_section(note, name)):
-        return heading
+    anchor = anchor_in(note, fragment)
+    for heading in note.headings:
+        if heading.anchor == anchor:
+            return heading
+    if (name := section_named(fragment)) and (section := find_section(note, name)):
+        return section
     anchors = shortened(", ".join(each.anchor for each in note.headings), 200)
     remedy = f"Its sections are: {anchors}." if anchors else "Leave out the `#`."
     raise PensieveError(f"`{note.key}` has no section `{fragment}`.", remedy)
@@ -147,15 +197,3 @@ def _links(note: Note, references: Iterable[Reference], passes: Filter) -> Itera
 
 def _neighbour(note: Note, reference: Reference) -> Neighbour:
     return Neighbour(note.key, reference.link.relation, note.title)
-
-
-def _within(shown: Shown, budget: int) -> Shown:
-    """The text comes first, but each list of links may have an eighth of the budget."""
-    if tokens(shown.as_text()) <= budget:
-        return shown
-    links, backlinks = (
-        each[: len(fitting(map(Neighbour.as_text, each), budget // 8))]
-        for each in (shown.links, shown.backlinks)
-    )
-    frame = replace(shown, body="", links=links, backlinks=backlinks, truncated=True)
-    return replace(frame, body=shortened(shown.body, budget - tokens(frame.as_text()) - 1))

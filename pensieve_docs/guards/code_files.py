@@ -11,7 +11,7 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import git
 
-_LISTING = ("ls-files", "-z", "--others", "--exclude-standard")
+_LISTING = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 _FEW_PATHS = 100  # They fit on any system's command line, and spare git a walk of the tree.
 
 
@@ -39,19 +39,23 @@ class CodeFiles:
     def paths(self) -> list[str]:
         """All of them in the work tree, sorted. Some may have been deleted."""
         try:
-            return sorted({*self._git_paths("ls-files", "-z"), *self._untracked})
+            return sorted(set(git.records(self._root, *_LISTING)))
         except git.GitError:
             return sorted(self._walk())
 
-    @cached_property
-    def head(self) -> str | None:
-        return git.ask(self._root, "rev-parse", "--verify", "--quiet", "HEAD")
+    @property
+    def head(self) -> str:
+        """Empty without git or a commit."""
+        return self._status.head
 
     def changed_since(self, commit: str) -> set[str]:
         """The paths at which the work tree differs from a commit. May raise `GitError`."""
-        if commit == self.head:
-            return self._uncommitted
-        return self._differing(commit)
+        status = self._status
+        changed = {*status.changed, *status.deleted, *status.untracked}
+        if commit != status.head:
+            options = "--name-only", "-z", "--relative", "--no-renames", "--end-of-options"
+            changed.update(git.records(self._root, "diff", *options, commit, status.head, "--"))
+        return changed
 
     def listed(self, paths: Collection[str]) -> set[str]:
         """Those of `paths` that are among all the files, so not ignored."""
@@ -59,23 +63,15 @@ class CodeFiles:
             return set()
         if len(paths) <= _FEW_PATHS:
             with suppress(git.GitError):
-                return set(paths) & set(self._git_paths(*_LISTING, "--cached", "--", *paths))
+                return set(paths) & set(git.records(self._root, *_LISTING, "--", *paths))
         return set(paths) & set(self.paths)
 
     @cached_property
-    def _uncommitted(self) -> set[str]:
-        return self._differing("HEAD")
-
-    def _differing(self, commit: str) -> set[str]:
-        listing = "--name-only", "-z", "--relative", "--no-renames", "--ignore-submodules=dirty"
-        return {*self._git_paths("diff", *listing, commit, "--"), *self._untracked}
-
-    @cached_property
-    def _untracked(self) -> list[str]:
-        return self._git_paths(*_LISTING)
-
-    def _git_paths(self, *arguments: str) -> list[str]:
-        return os.fsdecode(git.run(self._root, *arguments)).split("\0")[:-1]
+    def _status(self) -> git.WorkTree:
+        try:
+            return git.work_tree(self._root)
+        except git.GitError:
+            return git.WorkTree(head="")
 
     def _walk(self) -> Iterable[str]:
         """Outside a repository, nothing is ignored."""

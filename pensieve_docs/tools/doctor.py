@@ -1,30 +1,47 @@
-"""What the doctor can write: mechanical fixes, and a baseline of what is left."""
+"""`doctor`: an optional write of mechanical fixes or a baseline, and then the report."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from pensieve_docs.corpus import Corpus
-from pensieve_docs.doctor import baseline, examine
-from pensieve_docs.schema import Severity
-from pensieve_docs.tools import fix as fixer
-from pensieve_docs.tools import state_file
-from pensieve_docs.tools.plan import Plan
+import click
+
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.doctor import Report, examine
+from pensieve_docs.doctor.formats import text
+
+if TYPE_CHECKING:
+    from pensieve_docs.tools.plan import Outcome
 
 
-def plan(corpus: Corpus, *, fix: bool = False, write_baseline: bool = False) -> Plan[list[str]]:
-    fixes = fixer.plan(corpus) if fix else Plan[list[str]]([])
-    if not write_baseline:
-        return fixes
-    path = corpus.path(baseline.FILE_NAME)
-    # Judged without the old baseline, which may be the very thing that is broken.
-    fixed = corpus.with_changes({**fixes.files, path: None})
-    # Any write regenerates state.md, so its findings need no accepting.
-    fixed = fixed.with_changes(state_file.refreshed(fixed, ""))
-    chosen = []
-    for finding in examine(fixed, log=False).findings:
-        if finding.severity != Severity.INFO and finding.code not in baseline.NEVER_ACCEPTED:
-            chosen.append(finding)
-    return replace(
-        fixes,
-        result=[*fixes.result, f"{path} accepts {len(chosen)} finding(s)."],
-        files={**fixes.files, path: baseline.accepting(fixed, chosen)},
-    )
+@dataclass(frozen=True)
+class Checkup:
+    report: Report  # Of the notes as they are afterwards, or would be after a dry run.
+    written: "Outcome[Any] | None" = None
+
+    @property
+    def notices(self) -> Sequence[str]:
+        return self.written.notices if self.written else ()
+
+    def as_json(self) -> dict[str, Any]:
+        written = self.written.as_json() if self.written else {}
+        return written | self.report.as_json()
+
+    def as_text(self) -> str:
+        verdict = click.unstyle(text.render(self.report))
+        return f"{self.written.as_text()}\n{verdict}" if self.written else verdict
+
+
+def run(
+    project: Project, *, fix: bool = False, write_baseline: bool = False, dry_run: bool = False
+) -> Checkup:
+    if not (fix or write_baseline):
+        return Checkup(examine(Corpus.load(project)))
+    # A plain check runs often, and should not wait for the writer to be imported.
+    from pensieve_docs.tools import doctor_writes
+
+    written = doctor_writes.run(project, fix=fix, write_baseline=write_baseline, dry_run=dry_run)
+    corpus = Corpus.load(project)
+    if dry_run:
+        corpus = corpus.with_changes({change.path: change.after for change in written.changes})
+    return Checkup(examine(corpus), written)

@@ -9,10 +9,11 @@ from pensieve_docs.doctor import Finding, comparison
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.doctor.rules.keys import repeated_ids
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.schema import SCHEMA
+from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.tools import editor, note_names, state_file
 from pensieve_docs.tools.plan import Plan
 
+_Files = dict[str, bytes | None]
 _Edits = Iterator[tuple[str, bytes | None]]  # A path, and its new content.
 
 
@@ -23,7 +24,7 @@ class _Repair(NamedTuple):
 
 def plan(corpus: Corpus) -> Plan[list[str]]:
     """The result has a line for each finding that is gone. Rules that are off are not applied."""
-    files: dict[str, bytes | None] = {}
+    files: _Files = {}
     lines: list[str] = []
     findings = list(findings_in_files(corpus))
     for code, repair in _REPAIRS.items():
@@ -32,15 +33,29 @@ def plan(corpus: Corpus) -> Plan[list[str]]:
         if not edits:
             continue
         # Each repair starts from the last one's result, so that its line numbers hold.
+        edits, corpus, findings = _without_harm(corpus, findings, edits)
         files |= edits
-        corpus = corpus.with_changes(edits)
-        findings = list(findings_in_files(corpus))
         for cured in comparison.removed(faults, findings):
             lines.append(f"{cured.path}: {code} {repair.done.format(subject=cured.subject)}")
 
     # `apply` writes state.md itself, with the lifecycle state that follows from all of this.
     refresh_state = files.pop(corpus.path(state_file.FILE_NAME), None) is not None
     return Plan(list(dict.fromkeys(lines)), files, refresh_state=refresh_state)
+
+
+def _without_harm(
+    corpus: Corpus, findings: list[Finding], edits: _Files
+) -> tuple[_Files, Corpus, list[Finding]]:
+    """The edits, the corpus after them and its findings, less any edit that breaks its note."""
+    after = corpus.with_changes(edits)
+    remaining = list(findings_in_files(after))
+    caused = comparison.added(findings, remaining)
+    broken = {finding.path for finding in caused if finding.severity == Severity.MUST_FIX}
+    if broken.isdisjoint(edits):
+        return edits, after, remaining
+    # Else the whole fix would be refused for the sake of one note.
+    harmless = {path: data for path, data in edits.items() if path not in broken}
+    return _without_harm(corpus, findings, harmless)
 
 
 def _link_by_key(corpus: Corpus, faults: Sequence[Finding]) -> _Edits:

@@ -121,9 +121,7 @@ def test_what_the_user_added_since_survives_uninstall(project):
 
     assert "edited" in uninstall(project).result[0]
     assert json.loads(project.read(SETTINGS)) == {
-        "hooks": {
-            "PostToolUse": [{"matcher": TOOLS, "hooks": [{"command": "format"}]}]
-        }
+        "hooks": {"PostToolUse": [{"matcher": TOOLS, "hooks": [{"command": "format"}]}]}
     }
     assert project.read(".codex/config.toml") == "[other]\na = 1\n"
     assert project.read(SKILL).endswith("Our own rule.\n")

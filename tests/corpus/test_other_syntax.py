@@ -112,9 +112,7 @@ def test_links_and_headings_keep_their_lines_and_columns():
 
 
 def test_only_a_vault_has_tags():
-    body = (
-        "# T\n#todo #ops/retry, #中文 not #12, a#b, `#c`, [[x #y]], \\#z or %%#secret%%"
-    )
+    body = "# T\n#todo #ops/retry, #中文 not #12, a#b, `#c`, [[x #y]], \\#z or %%#secret%%"
     assert Document(body, "obsidian").tags == ["todo", "ops/retry", "中文"]
     assert Document(body).tags == []
 

@@ -54,9 +54,12 @@ def test_a_rule_that_is_off_is_not_applied(untidy):
 
 def test_a_withheld_note_stays_withheld(folder):
     folder.write(".pensieve/maxims/private.md", "publish: false\n\nPrivate.\n")
+    folder.write(".pensieve/maxims/secret.md", "# Secret\n\nText.\n\npublish: no\n")
+    folder.write(".pensieve/maxims/public.md", "Public.\n")
     run(folder, fix.plan)
-    assert note(folder, "maxims/private").id
+    assert note(folder, "maxims/public").id == "public"
     assert not note(folder, "maxims/private").publish
+    assert not note(folder, "maxims/secret").publish
 
 
 def test_a_new_id_does_not_draw_a_link_away(folder):

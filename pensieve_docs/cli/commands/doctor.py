@@ -1,17 +1,16 @@
 import importlib
 import os
 from pathlib import Path
-from typing import Any
 
 import click
 import msgspec
 
-from pensieve_docs.cli import destinations, options, output, verbosity
-from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor import FAIL_ON, Report, examine, explain
+from pensieve_docs.cli import destinations, options, outcomes, output, verbosity
+from pensieve_docs.doctor import FAIL_ON, Report, explain
 from pensieve_docs.doctor.formats import text
 from pensieve_docs.doctor.state_files import GRAPH, REPORT, SUMMARY, StateFile
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.tools import doctor
 
 
 def _default_format() -> str:
@@ -71,53 +70,32 @@ def command(
         return
     project = options.project(root, state_dir)
     destinations.require_replaceable(project, report_file, summary_json, graph_output)
-    corpus: Corpus | None = None
-    written: dict[str, Any] = {}
-    if fix or write_baseline:
-        corpus, written = _write(project, fix=fix, write_baseline=write_baseline, dry_run=dry_run)
-    report = examine(corpus or Corpus.load(project))
+    checkup = doctor.run(project, fix=fix, write_baseline=write_baseline, dry_run=dry_run)
     if not dry_run:
-        _save(report, {REPORT: report_file, SUMMARY: summary_json, GRAPH: graph_output})
-    _print(report, written)
-    if report.failures(fail_on):
+        _save(checkup.report, {REPORT: report_file, SUMMARY: summary_json, GRAPH: graph_output})
+    _print(checkup)
+    if checkup.report.failures(fail_on):
         raise click.exceptions.Exit(output.FINDINGS)
 
 
-def _write(
-    project: Project, *, fix: bool, write_baseline: bool, dry_run: bool
-) -> tuple[Corpus, dict[str, Any]]:
-    """Returns the corpus as it is afterwards, or as it would be after a dry run."""
-    from pensieve_docs.cli import outcomes
-    from pensieve_docs.tools.apply import apply
-    from pensieve_docs.tools.doctor import plan
-
-    name = " ".join(["doctor", *["--fix"] * fix, *["--write-baseline"] * write_baseline])
-    outcome = apply(
-        project, name, lambda c: plan(c, fix=fix, write_baseline=write_baseline), dry_run=dry_run
-    )
-    if not output.wants_json():
-        summary = "\n".join(outcome.result) or "Nothing needs a mechanical fix."
-        click.echo(
-            outcomes.describe_outcome(outcome, summary), err=options.chosen_format() != "text"
-        )
-    outcomes.announce(outcome)
-    pending = {change.path: change.after for change in outcome.changes if dry_run}
-    return Corpus.load(project).with_changes(pending), outcome.as_json() | {"done": outcome.result}
-
-
-def _print(report: Report, written: dict[str, Any]) -> None:
+def _print(checkup: doctor.Checkup) -> None:
     chosen = options.chosen_format()
+    if checkup.written:
+        outcomes.announce(checkup.written)
     if chosen == "json":
-        output.result(written | report.as_json(), "")
+        output.result(checkup.as_json(), "")
         return
+    if checkup.written:
+        # Another format's stdout is read by a program.
+        click.echo(outcomes.styled(checkup.written), err=chosen != "text")
     if chosen == "text":
-        output.result(None, text.render(report, fold=not options.is_verbose()))
+        output.result(None, text.render(checkup.report, fold=not options.is_verbose()))
         return
     renderer = importlib.import_module(f"pensieve_docs.doctor.formats.{chosen}")
-    click.echo(renderer.render(report))
+    output.result(None, renderer.render(checkup.report))
     if chosen == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         with Path(summary).open("ab") as file:
-            file.write(renderer.step_summary(report))
+            file.write(renderer.step_summary(checkup.report))
 
 
 def _save(report: Report, files: dict[StateFile, Path | None]) -> None:

@@ -8,8 +8,9 @@ from pensieve_docs.text.words import is_everyday
 
 _FEWEST_TERMS = 4  # With fewer, a note is inside many others by chance.
 # Someone who writes a fact down again keeps most of its names and technical words.
-_RETOLD = 0.55
-_RETOLD_TITLE = 0.5
+# Two different notes on one subject share up to about 0.6 of their terms.
+_MOST = 0.65
+_HALF = 0.5
 # Two reviewed notes were both thought worth keeping, so only a near copy is taken for the same.
 _COPIED = 0.9
 
@@ -19,32 +20,32 @@ class Wording(NamedTuple):
 
     title: frozenset[str]
     outline: frozenset[str]  # Of the title, the labels and the headings.
-    whole: frozenset[str]
+    text: frozenset[str]
+    whole: frozenset[str]  # Of the title and the text.
 
     @classmethod
     def of(cls, title: Iterable[str], names: Iterable[str], text: Iterable[str]) -> Self:
-        in_title = _telling(title)
-        outline = in_title | _telling(names)
-        return cls(in_title, outline, in_title | _telling(text))
+        in_title, in_text = _telling(title), _telling(text)
+        return cls(in_title, in_title | _telling(names), in_text, in_title | in_text)
 
     def retells(self, other: "Wording") -> bool:
         """Whether this note has the subject of `other`, and says little that `other` does not."""
         if len(self.whole) < _FEWEST_TERMS:
             return bool(self.whole) and self.whole == other.whole
-        if share_within(self.whole, other.whole) < _RETOLD:
-            return False
+        if len(self.text) >= _FEWEST_TERMS and self.overlap(other) >= _MOST:
+            return True
         # A long note holds most words somewhere, so the titles must be on one subject too.
         same_subject = max(
             share_within(self.title, other.outline), share_within(other.title, self.whole)
         )
-        return same_subject >= _RETOLD_TITLE or self.overlap(other) >= _RETOLD
+        return same_subject >= _HALF and share_within(self.whole, other.whole) >= _MOST
 
     def copies(self, other: "Wording") -> bool:
         return self.title == other.title and self.overlap(other) >= _COPIED
 
     def overlap(self, other: "Wording") -> float:
-        """From 0, with no term in common, to 1, with all."""
-        return 2 * len(self.whole & other.whole) / (len(self.whole) + len(other.whole) or 1)
+        """From 0, if the texts have no term in common, to 1, if they have all."""
+        return 2 * len(self.text & other.text) / (len(self.text) + len(other.text) or 1)
 
 
 def share_within(part: frozenset[str], whole: frozenset[str]) -> float:

@@ -26,7 +26,7 @@ around ask away back bad begin behind best better between big break bring call c
 check clear come continue correct couple current day different difference down due during early easy
 else end enough everything exactly example explain fail far feel few find fine finish first fix
 follow found further get give go good got great guess half happen hard hello help hi high hold idea
-important inside keep kind know large last late later least leave left less like little long look
+important inside introduce keep kind know large last late later least leave left less like little long look
 lot low made main make many matter maybe mean mind miss move need never new next nice nothing ok
 okay old one open option own part people perhaps pick place plan point possible pretty probably
 problem proceed put question quick quite read ready real really reason recent remove replace right

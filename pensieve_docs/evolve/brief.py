@@ -45,7 +45,7 @@ def resume(id: str | None = None, *, project: ProjectLike = None) -> Brief:
             if (journal.project.state_root / BRIEF_FILE).exists():
                 journal.project.state_path(BRIEF_FILE).unlink()
         return Brief([], {}, "", journal.warnings())
-    history = store.history(journal.project)
+    history = store.history(journal.project, since=min(task.started for task in tasks))
     notes = {task.id: _notes_in(journal.project, writes_since(task, history)) for task in tasks}
     text = credentials.mask(_render(journal.project, tasks, notes))
     with suppress(OSError, PensieveError):  # The file is only a copy of what is returned.
@@ -55,14 +55,7 @@ def resume(id: str | None = None, *, project: ProjectLike = None) -> Brief:
 
 def writes_since(task: Progress, history: History) -> list[Transaction]:
     """Newest first, those that still stand. The log cannot tell whose they were."""
-    return [
-        each
-        for each in history.transactions
-        if each.time >= task.started
-        and each.status == "committed"
-        and not each.header.undoes
-        and each.id not in history.undone
-    ]
+    return [write for write in history.standing if write.time >= task.started]
 
 
 def _named(journal: Journal, id_: str) -> Progress:
@@ -73,9 +66,12 @@ def _named(journal: Journal, id_: str) -> Progress:
 
 
 def _notes_in(project: Project, writes: Sequence[Transaction]) -> list[str]:
-    steps = (step for write in reversed(writes) for step in write.steps if step.after)
-    places = (place_of(step.path.removeprefix(f"{project.data_path}/")) for step in steps)
-    return list(dict.fromkeys(place.key for place in places if place))
+    keys = []
+    for write in reversed(writes):
+        for step in write.steps:
+            if step.after and (place := place_of(step.path.removeprefix(f"{project.data_path}/"))):
+                keys.append(place.key)
+    return list(dict.fromkeys(keys))
 
 
 def _render(project: Project, tasks: Sequence[Progress], notes: dict[str, list[str]]) -> str:

@@ -68,22 +68,13 @@ class Journal:
             self._refuse_overflow()
             run = _open_run(writer, new.id)
             if run and not fresh:
-                _require_type(records.replay(run), new.type)
-                mark = Step(_used(run[-1], new), resumed=True, goal=goal, metadata=new.metadata)
-                run.append(writer.append(STREAM, new.id, Kind.DATA, mark))
-                return Begun(records.replay(run), resumed=True)
+                return Begun(self._carry_on(writer, run, new), resumed=True)
             if run:
                 self._end(writer, run, run[-1].time, success=False, error="Abandoned")
-            if failed := None if fresh else self._failed(new.id):
-                _require_type(failed, new.type)
-                new = replace(
-                    failed,
-                    status="open",
-                    goal=new.goal or failed.goal,
-                    metadata=failed.metadata | new.metadata,
-                    attempt=failed.attempt + 1,
-                )
-            writer.append(STREAM, new.id, Kind.BEGIN, Opening(new, _used(None, new)))
+            failed = None if fresh else self._failed(new.id)
+            if failed:
+                new = _next_attempt(failed, new)
+            writer.append(STREAM, new.id, Kind.BEGIN, Opening(new, _cost(new)))
             if failed or fresh:
                 self._buffer.delete(_SAVED + new.id)
             return Begun(new, resumed=bool(failed))
@@ -107,10 +98,11 @@ class Journal:
             state=None if state is None else _checked_object(state, "state"),
         )
         with self._writer() as writer:
-            last = next(writer.newest_first(STREAM, id_), None)
+            sound = (each for each in writer.newest_first(STREAM, id_) if each.kind != Kind.LOST)
+            last = next(sound, None)
             if not last or last.ends_run:
                 raise self._not_open(id_, last)
-            entry = replace(entry, used=_used(last, entry))
+            entry = replace(entry, used=records.bytes_used([last]) + _cost(entry))
             if entry.used > TASK_BYTES:
                 cause = f"The task has logged more than the limit of {TASK_BYTES >> 20} MiB."
                 raise PensieveError(cause, "Commit it, and carry on in a new task.")
@@ -139,7 +131,7 @@ class Journal:
 
     def unfinished(self, *, failed: bool = False) -> list[Progress]:
         """The open tasks, and with `failed` those whose state is still kept. The latest first."""
-        runs = records.open_runs(store.records(self.project, STREAM))
+        runs = self._open_runs()
         tasks = [records.replay(run) for run in runs.values()]
         if failed:
             saved = (_saved_task(item.value) for item in self._buffer.items(_SAVED))
@@ -148,7 +140,13 @@ class Journal:
 
     def warnings(self) -> list[str]:
         """Why `unfinished` may lack a task or a step, if it may."""
-        return store.left_behind(self.project)
+        warnings = store.left_behind(self.project)
+        if damage := store.open_runs(self.project).damage:
+            warnings.append(
+                f"The log has {len(damage)} damaged record(s), so a task or a step may be missing. "
+                "`pensieve wal recover` puts them where you can read them."
+            )
+        return warnings
 
     def runs(self) -> list[Run]:
         """The summaries of finished tasks, oldest first."""
@@ -169,8 +167,14 @@ class Journal:
     def _writer(self) -> Iterator[Writer]:
         self.project.require_folder()  # Or keeping state would create `.pensieve/`.
         with store.writer(self.project) as writer:
-            self.notices += writer.notices
             yield writer
+            self.notices += writer.notices
+
+    def _carry_on(self, writer: Writer, run: list[Record], asked: Progress) -> Progress:
+        _require_type(records.replay(run), asked.type)
+        used = records.bytes_used(run) + _cost(asked)
+        mark = Step(used, resumed=True, goal=asked.goal, metadata=asked.metadata)
+        return records.replay([*run, writer.append(STREAM, asked.id, Kind.DATA, mark)])
 
     def _end(
         self, writer: Writer, run: list[Record], at: datetime, *, success: bool, error: str = ""
@@ -178,6 +182,10 @@ class Journal:
         summary = records.summarise(run, at, success=success, error=error)
         writer.append(STREAM, run[0].id, Kind.COMMIT if success else Kind.ABORT, summary)
         (self.project.state_root / BRIEF_FILE).unlink(missing_ok=True)  # It is out of date now.
+
+    def _open_runs(self) -> dict[str, list[Record]]:
+        runs = store.open_runs(self.project).open
+        return {id_: run for (stream, id_), run in runs.items() if stream == STREAM}
 
     def _failed(self, id_: str) -> Progress | None:
         return _saved_task(self._buffer.get(_SAVED + id_))
@@ -200,11 +208,9 @@ class Journal:
 
     def _refuse_overflow(self) -> None:
         # The size of the whole log is quick to learn, and nearly always settles the matter.
-        segments = checkout.own_log(self.project).folder.iterdir()
-        if sum(segment.stat().st_size for segment in segments) <= OPEN_BYTES:
+        if checkout.own_log(self.project).segment_bytes() <= OPEN_BYTES:
             return
-        runs = records.open_runs(store.records(self.project, STREAM))
-        if sum(records.bytes_used(run[-1]) for run in runs.values()) > OPEN_BYTES:
+        if sum(map(records.bytes_used, self._open_runs().values())) > OPEN_BYTES:
             cause = f"The open tasks take more than the limit of {OPEN_BYTES >> 20} MiB."
             raise PensieveError(cause, "See `pensieve task list`, and commit or abort some.")
 
@@ -242,6 +248,7 @@ def _checked_object(value: object, what: str) -> dict[str, Any]:
 
 
 def _open_run(writer: Writer, id_: str) -> list[Record]:
+    """Oldest first. Empty unless the task is open."""
     run: list[Record] = []
     recent = writer.newest_first(STREAM, id_, summaries=False)
     for record in takewhile(lambda record: not record.ends_run, recent):
@@ -251,9 +258,18 @@ def _open_run(writer: Writer, id_: str) -> list[Record]:
     return run[::-1]
 
 
-def _used(last: Record | None, data: object = None) -> int:
-    return (
-        (records.bytes_used(last) if last else 0) + len(msgspec.json.encode(data)) + _RECORD_BYTES
+def _cost(data: object) -> int:
+    return len(msgspec.json.encode(data)) + _RECORD_BYTES
+
+
+def _next_attempt(failed: Progress, asked: Progress) -> Progress:
+    _require_type(failed, asked.type)
+    return replace(
+        failed,
+        status="open",
+        goal=asked.goal or failed.goal,
+        metadata=failed.metadata | asked.metadata,
+        attempt=failed.attempt + 1,
     )
 
 

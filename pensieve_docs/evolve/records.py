@@ -1,6 +1,6 @@
 """What the journal puts in the log, and the tasks that those records add up to."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, Literal
 
@@ -31,6 +31,7 @@ class Progress(Struct, kw_only=True):
     state: dict[str, Any] = {}
     issues: list[str] = []
     error: str | None = None  # What ended the latest attempt that failed.
+    damaged: bool = False  # A record of it was lost to damage, so a step may be missing.
 
 
 class Opening(Struct, frozen=True):
@@ -68,26 +69,19 @@ class _Size(Struct):
     used: int
 
 
-def bytes_used(record: Record) -> int:
-    return record.read(_Size).used
-
-
-def open_runs(records: Iterable[Record]) -> dict[str, list[Record]]:
-    """The records of each open task, by id."""
-    runs: dict[str, list[Record]] = {}
-    for record in records:
-        if record.ends_run:
-            runs.pop(record.id, None)
-        else:
-            runs.setdefault(record.id, []).append(record)
-    return runs
+def bytes_used(run: Sequence[Record]) -> int:
+    """Its last sound record says so."""
+    sound = (record for record in reversed(run) if record.kind != Kind.LOST)
+    return next(sound).read(_Size).used
 
 
 def merged(state: dict[str, Any], step: str | None, data: object) -> dict[str, Any]:
     """An object's keys go into the state. Any other data goes there under the step's name."""
     if data is None:
         return state
-    return state | (data if isinstance(data, dict) else {step or "data": data})
+    if isinstance(data, dict):
+        return state | data
+    return state | {step or "data": data}
 
 
 def replay(run: Sequence[Record]) -> Progress:
@@ -95,35 +89,40 @@ def replay(run: Sequence[Record]) -> Progress:
     done, issues = dict.fromkeys(progress.steps), dict.fromkeys(progress.issues)
     for _, step in _steps(run):
         if step.name:
-            done.pop(step.name, None)
+            done.pop(step.name, None)  # A step that is done again moves to the end.
             done[step.name] = None
         progress.goal = step.goal or progress.goal
         progress.metadata |= step.metadata
         issues |= dict.fromkeys(step.issues)
-        state = progress.state if step.state is None else step.state
-        progress.state = merged(state, step.name, step.data)
+        if step.state is not None:
+            progress.state = step.state
+        progress.state = merged(progress.state, step.name, step.data)
     progress.steps, progress.issues, progress.updated = list(done), list(issues), run[-1].time
+    progress.damaged |= any(record.kind == Kind.LOST for record in run)
     return progress
 
 
 def summarise(run: Sequence[Record], ended: datetime, *, success: bool, error: str = "") -> Run:
-    opening, steps = _opening(run[0]), _steps(run)
-    names = [step.name for _, step in steps if step.name]
+    opening = _opening(run[0])
+    names, issues = [], [error]
+    seconds, previous = (ended - run[0].time).total_seconds(), run[0].time
+    for time, step in _steps(run):
+        if step.name:
+            names.append(step.name)
+        issues += step.issues
+        if step.resumed:
+            seconds -= (time - previous).total_seconds()
+        previous = time
     if opening.steps and opening.steps[0] not in names:  # It carried on, and did not start over.
         names = opening.steps + names
-    seconds, previous = (ended - run[0].time).total_seconds(), run[0].time
-    for time, step in steps:
-        seconds -= (time - previous).total_seconds() if step.resumed else 0
-        previous = time
-    issues = filter(None, (error, *(issue for _, step in steps for issue in step.issues)))
-    lines = dict.fromkeys(" ".join(issue.split())[:ISSUE_CHARACTERS] for issue in issues)
+    one_line_issues = [" ".join(issue.split())[:ISSUE_CHARACTERS] for issue in issues if issue]
     return Run(
-        opening.type,
-        success,
-        ended,
-        round(max(seconds, 0), 3),
-        tuple(dict.fromkeys(names))[:SUMMARY_STEPS],
-        tuple(lines)[:SUMMARY_ISSUES],
+        type=opening.type,
+        success=success,
+        ended=ended,
+        duration=round(max(seconds, 0), 3),
+        steps=tuple(dict.fromkeys(names))[:SUMMARY_STEPS],
+        issues=tuple(dict.fromkeys(one_line_issues))[:SUMMARY_ISSUES],
     )
 
 
@@ -131,7 +130,8 @@ def _opening(first: Record) -> Progress:
     if first.kind == Kind.BEGIN:
         return first.read(Opening).progress
     # Damage took the BEGIN, which is no reason to lose the steps as well.
-    return Progress(id=first.id, type="unknown", started=first.time, updated=first.time)
+    since = first.time
+    return Progress(id=first.id, type="unknown", started=since, updated=since, damaged=True)
 
 
 def _steps(run: Sequence[Record]) -> list[tuple[datetime, Step]]:

@@ -4,21 +4,31 @@ from pensieve_docs.store.adoption import left_behind
 from pensieve_docs.store.backups import back_up, write_outside
 from pensieve_docs.store.change import Change
 from pensieve_docs.store.log_writer import Writer, writer
-from pensieve_docs.store.queries import History, history, last_transaction, records
+from pensieve_docs.store.queries import (
+    History,
+    history,
+    last_event,
+    last_transaction,
+    open_runs,
+    records,
+)
 from pensieve_docs.store.record import Kind, Record
-from pensieve_docs.store.transaction import Transaction
+from pensieve_docs.store.transaction import Keys, Transaction
 
 __all__ = [
     "Change",
     "History",
+    "Keys",
     "Kind",
     "Record",
     "Transaction",
     "Writer",
     "back_up",
     "history",
+    "last_event",
     "last_transaction",
     "left_behind",
+    "open_runs",
     "records",
     "write_outside",
     "writer",

@@ -4,6 +4,7 @@ Their writes are never replayed. All else in them is taken over only when the us
 cloned repository could have put any text there, and agents read it.
 """
 
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from operator import attrgetter
 from pathlib import Path
@@ -14,7 +15,9 @@ from msgspec.structs import replace
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import checkout, compaction
 from pensieve_docs.store.log import Log
-from pensieve_docs.store.record import Record
+from pensieve_docs.store.record import Record, signature
+from pensieve_docs.store.runs import Runs
+from pensieve_docs.store.transaction import STREAM
 from pensieve_docs.text import lists
 
 
@@ -44,8 +47,9 @@ def left_behind(project: Project) -> list[str]:
     if not paths:
         return []
     notice = (
-        "This project was copied, cloned or restored, so its earlier changes cannot be undone, and "
-        "its earlier tasks and buffer are not used. If they are your own, `pensieve wal adopt` "
+        "This project was copied, cloned, or restored from a backup or a stash, so its earlier "
+        "changes cannot be undone, and its earlier tasks and buffer are not used. "
+        "If they are your own, `pensieve wal adopt` "
         f"takes them over. If not, delete {lists.listed(list(map(project.relative, paths)))}."
     )
     return [notice]
@@ -53,14 +57,17 @@ def left_behind(project: Project) -> list[str]:
 
 def adopt(project: Project, log: Log) -> Adoption:
     """Put the other logs' runs before those of `log`. Safe to interrupt and to run again."""
-    others, own = checkout.other_logs(project), log.read().records
-    # A copy of a copy holds some records twice.
-    theirs = {_identity(record): record for other in others for record in other.read().records}
-    worth_keeping = compaction.runs(sorted(theirs.values(), key=attrgetter("time")))
-    known, used = set(map(_identity, own)), {record.id for record in own}
-    new = [record for record in worth_keeping if _identity(record) not in known]
-    skipped = {record.id for record in new if not record.ends_run} & used
-    taken = [record for record in new if record.ends_run or record.id not in skipped]
+    others, own = checkout.other_logs(project), _run_records(log)
+    known_records = set(map(_identity, own))
+    used_ids = {record.id for record in own}
+    taken, skipped = [], set()
+    for record in _worth_adopting(others):
+        if _identity(record) in known_records:
+            continue
+        if record.id in used_ids and not record.ends_run:
+            skipped.add(record.id)
+        else:
+            taken.append(record)
     if taken:
         first = min((record.sequence for record in own), default=0) - len(taken)
         earlier = [replace(record, sequence=n) for n, record in enumerate(taken, first)]
@@ -76,6 +83,19 @@ def adopt(project: Project, log: Log) -> Adoption:
 def put_aside(project: Project, adopted: Path) -> str:
     place = project.state_path(f"kept/adopted/{datetime.now(UTC):%Y%m%d-%H%M%S}-{adopted.name}")
     return project.relative(adopted.rename(place))
+
+
+def _worth_adopting(logs: Sequence[Log]) -> list[Record]:
+    unique = {}  # A copy of a copy holds some records twice.
+    for log in logs:
+        unique.update({_identity(record): record for record in _run_records(log)})
+    runs = Runs(sorted(unique.values(), key=attrgetter("time")))
+    return [*runs.summaries, *runs.open_records]
+
+
+def _run_records(log: Log) -> list[Record]:
+    lines = log.forward(without=signature(STREAM))
+    return [line for line in lines if isinstance(line, Record)]
 
 
 def _identity(record: Record) -> tuple[object, ...]:

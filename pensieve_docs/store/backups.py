@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.store import disk, lock
 from pensieve_docs.store.steps import ChangedError
+
+_NAME_CHARACTERS = 60  # In Chinese that is 180 bytes, of the 255 that a file's name may have.
 
 
 def back_up(project: Project, name: str, data: bytes, *, folder: Path | None = None) -> Path:
@@ -30,8 +33,16 @@ def back_up(project: Project, name: str, data: bytes, *, folder: Path | None = N
 
 def keep(project: Project, group: str, name: str, data: bytes) -> str:
     """Put aside text that would otherwise be lost, and say where. Both names may be hostile."""
-    group, name = (re.sub(r"[^\w.-]+", "_", part)[-60:].strip("._") for part in (group, name))
-    return project.relative(back_up(project, f"kept/{group or '_'}/{name or '_'}", data))
+    return project.relative(back_up(project, f"kept/{_plain(group)}/{_plain(name)}", data))
+
+
+def keep_file(project: Project, group: str, name: str, file: Path) -> str:
+    """Like `keep`, but it moves `file`: an editor that still has it open writes to the kept one."""
+    unique = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{_plain(name)}"
+    place = project.state_path(f"kept/{_plain(group)}/{unique}")
+    shutil.move(file, place)
+    disk.sync_folder(place.parent)
+    return project.relative(place)
 
 
 def write_outside(project: Project, path: Path, before: bytes | None, after: bytes) -> Path | None:
@@ -45,3 +56,7 @@ def write_outside(project: Project, path: Path, before: bytes | None, after: byt
         file.parent.mkdir(parents=True, exist_ok=True)
         disk.replace(file, [after], None if before is None else disk.mode_of(file))
     return backup
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", name)[-_NAME_CHARACTERS:].strip("._") or "_"

@@ -13,6 +13,10 @@ class Change(Struct, frozen=True):
 
     @property
     def action(self) -> str:
-        if self.after is None:
-            return "deleted"
-        return "created" if self.before is None else "updated"
+        return action_of(self.before, self.after)
+
+
+def action_of(before: object, after: object) -> str:
+    if after is None:
+        return "deleted"
+    return "created" if before is None else "updated"

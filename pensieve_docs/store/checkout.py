@@ -2,6 +2,9 @@
 
 They are named after facts of the file system that a clone or a copy cannot bring along, and that
 renaming the project does not change. Any other beside them is used only once it is adopted.
+
+`git stash --all` deletes the state folder and later makes it anew, which changes those facts. So a
+seal keeps the name as well, with a proof made of facts about `.git` that the stash leaves alone.
 """
 
 from contextlib import suppress
@@ -14,12 +17,14 @@ from pensieve_docs.store.log import Log
 
 FOLDER = "wal"
 _ANCHOR = f"{FOLDER}/anchor"
+_SEAL = f"{FOLDER}/seal"
+_SEAL_BYTES = 33  # A name, a space and a proof.
 _ANY_NAME = "[0-9a-f]" * 16  # Only such names are shown to agents.
 
 
 def own_log(project: Project) -> Log:
     """Changes nothing on the disk: the log's folder may not exist yet."""
-    return Log(project.state_root / FOLDER / _own_name(project))
+    return Log(project.state_root / FOLDER / _own_name(project), project.root)
 
 
 def own_buffer(project: Project) -> Path:
@@ -28,7 +33,7 @@ def own_buffer(project: Project) -> Path:
 
 def other_logs(project: Project) -> list[Log]:
     folders = _others(project, own_log(project).folder, f"{_ANY_NAME}/")
-    return [Log(folder) for folder in folders]
+    return [Log(folder, project.root) for folder in folders]
 
 
 def other_buffers(project: Project) -> list[Path]:
@@ -42,15 +47,50 @@ def place_anchor(project: Project) -> None:
         anchor.touch(exist_ok=False)  # Touching it again would change them.
         for folder in anchor.parents[:3]:
             disk.sync_folder(folder)
+    _place_seal(project)
+
+
+def _place_seal(project: Project) -> None:
+    if _sealed_name(project):
+        return
+    if seal := _seal_for(project, _anchored_name(project)):
+        # Or the stash may change the line ends of the log, which its checksums would not survive.
+        disk.replace(project.state_path(f"{FOLDER}/.gitattributes"), [b"* -text\n"])
+        disk.replace(project.state_path(_SEAL), [seal])
 
 
 def _own_name(project: Project) -> str:
+    return _sealed_name(project) or _anchored_name(project)
+
+
+def _anchored_name(project: Project) -> str:
     root = project.root.stat()
     try:
         anchor = (project.state_root / _ANCHOR).lstat()
     except (FileNotFoundError, NotADirectoryError):
         anchor = root  # Nothing was written here yet, so this names what is absent.
     return revision_of(b"%d %d %d" % (root.st_ino, anchor.st_ino, anchor.st_mtime_ns))
+
+
+def _sealed_name(project: Project) -> str | None:
+    file = project.state_root / _SEAL
+    if not file.is_file() or file.stat().st_size != _SEAL_BYTES:
+        return None
+    seal = file.read_bytes()
+    name = seal.partition(b" ")[0].decode(errors="replace")
+    return name if seal == _seal_for(project, name) else None
+
+
+def _seal_for(project: Project, name: str) -> bytes | None:
+    """None outside a repository."""
+    for folder in (project.root, *project.root.parents):
+        # Git writes one of these as it creates a repository or a work tree, and never again.
+        for mark in (folder / ".git/description", folder / ".git"):
+            if mark.is_file():
+                status = mark.stat()
+                facts = f"{name} {project.root.stat().st_ino} {status.st_ino} {status.st_mtime_ns}"
+                return f"{name} {revision_of(facts.encode())}".encode()
+    return None
 
 
 def _others(project: Project, own: Path, pattern: str) -> list[Path]:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from pensieve_docs.store import renames
+
 PRIVATE = 0o600
 
 _ON_WINDOWS = os.name == "nt"
@@ -35,6 +37,25 @@ def replace(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> Non
     finally:
         temporary.unlink(missing_ok=True)
     sync_folder(path.parent)
+
+
+def rename_over(new: Path, file: Path, *, aside: Path) -> None:
+    """Rename `new` to `file` in one step. The file that was there ends up at `new` or `aside`."""
+    if renames.exchange(new, file):
+        return
+    # A second name keeps the old file, though not one that an editor renames into place after it.
+    with suppress(OSError, NotImplementedError):
+        os.link(file, aside, follow_symlinks=False)
+    patiently(new.replace, file)
+
+
+def rename_to_new(new: Path, file: Path) -> None:
+    """Rename `new` to `file`. Raises `FileExistsError` if there is one by now."""
+    if renames.without_replacing(new, file):
+        return
+    if os.path.lexists(file):
+        raise FileExistsError
+    patiently(new.rename, file)  # On Windows, that never replaces.
 
 
 def patiently(action: Callable[[Path], object], path: Path) -> None:

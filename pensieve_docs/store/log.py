@@ -1,25 +1,30 @@
 """The log's segment files. Only the holder of the lock may call the methods that write."""
 
-import io
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
 from pensieve_docs.store import disk
+from pensieve_docs.store.contents import ContentStore
 from pensieve_docs.store.record import VERSION, Kind, Record, decode, encode, is_sound, signature
 
-SEGMENT_BYTES = 10_000_000
+# Only the last segment changes, so this is the most that the doctor checks again after a write.
+SEGMENT_BYTES = 1_000_000
+OWN_STREAM = "log"
 
-_OWN_STREAM = "log"
 _SEGMENT_NAME = re.compile(r"([0-9]{12})-([0-9]{12})\.log")
-_FIRST_BLOCK = 4096
+_FIRST_BLOCK = 4096  # Most reads from the end want a record or two.
+_LARGE_BLOCK = 2**18
+_OPENING_BYTES = 120  # A line names its stream within these, and no record is shorter.
+
+Answer = TypeVar("Answer")
 
 
 class Segment(NamedTuple):
@@ -29,10 +34,15 @@ class Segment(NamedTuple):
     start: int  # The sequence number of the CHECKPOINT that opens it.
     path: Path
 
+    def has_damage(self) -> bool:
+        """By the checksums alone, which is far quicker than decoding."""
+        return not all(is_sound(line) for _, line in _lines_forward(self.path))
+
 
 class _Checkpoint(msgspec.Struct, omit_defaults=True):
     generation: int
     summary_bytes: int = 0  # How much of what follows holds only the ends of finished runs.
+    kept_bytes: int = 0  # All that compaction put here, those included.
 
 
 class Damage(NamedTuple):
@@ -40,55 +50,83 @@ class Damage(NamedTuple):
     line: int
 
 
-class Contents(NamedTuple):
-    records: list[Record]
-    damage: list[Damage]
+class DamagedLine(NamedTuple):
+    place: Damage
+    text: bytes
 
 
 class Log:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, project_root: Path) -> None:
         self.folder = folder
+        self.project_root = project_root  # The paths in the log start here.
+        self.contents = ContentStore(folder / "contents")
 
-    def read(self, stream: str | None = None) -> Contents:
-        """Every record, or those of one stream, oldest first. Needs no lock."""
-        wanted = signature(stream) if stream else b""
-        contents = Contents([], [])
-        for path, number, line in self._lines():
-            if wanted not in line:
-                continue
-            if not (record := decode(line)):
-                contents.damage.append(Damage(path, number))
-            elif stream in (None, record.stream):
-                contents.records.append(record)
-        contents.records.sort(key=attrgetter("sequence"))
-        return contents
+    def segments(self) -> list[Segment]:
+        try:
+            entries = list(os.scandir(self.folder))
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        found = []
+        for entry in entries:
+            name = _SEGMENT_NAME.fullmatch(entry.name)
+            if name and entry.is_file(follow_symlinks=False):
+                found.append(Segment(int(name[1]), int(name[2]), Path(entry)))
+        found.sort()
+        return [segment for segment in found if segment.generation == found[-1].generation]
+
+    def forward(
+        self, *, holding: bytes = b"", without: bytes = b"", summaries: bool = True
+    ) -> Iterator[Record | DamagedLine]:
+        """One line at a time. Only those `holding` some bytes, or `without` them, are checked."""
+        for segment in self.segments():
+            start = 0 if summaries else _end_of_summaries(segment.path)
+            for number, line in _lines_forward(segment.path, start):
+                is_left_out = without and without in line[:_OPENING_BYTES]
+                if holding in line and not is_left_out:
+                    yield decode(line) or DamagedLine(Damage(segment.path, number), line)
 
     def backward(self, holding: bytes = b"", *, summaries: bool = True) -> Iterator[Record | None]:
         """Records from the newest on, read only as far as asked for. None stands for damage."""
-        for segment in reversed(self._segments()):
+        for segment in reversed(self.segments()):
             floor = 0 if summaries else _end_of_summaries(segment.path)
             for line in _lines_backward(segment.path, holding, floor):
-                if line.endswith(b"\n"):
+                if not _is_torn(line):
                     yield decode(line)
 
-    def has_damage(self) -> bool:
-        """By the checksums alone, which is far quicker than `read`."""
-        return not all(is_sound(line) for _, _, line in self._lines())
+    def records(self, stream: str) -> list[Record]:
+        """The sound records of one stream, oldest first."""
+        lines = self.forward(holding=signature(stream))
+        found = [line for line in lines if isinstance(line, Record) and line.stream == stream]
+        return sorted(found, key=attrgetter("sequence"))
 
-    def since_compaction(self) -> int:
-        segments = self._segments()
-        return self._last_sequence(segments) - segments[-1].generation if segments else 0
+    def damage(self) -> list[Damage]:
+        """Reads all of the log."""
+        return [line.place for line in self.forward() if isinstance(line, DamagedLine)]
+
+    def segment_bytes(self) -> int:
+        return sum(segment.path.stat().st_size for segment in self.segments())
+
+    def records_since_compaction(self) -> int:
+        segments = self.segments()
+        return _last_sequence(segments) - segments[-1].generation if segments else 0
+
+    def bytes_since_compaction(self) -> int:
+        segments = self.segments()
+        if not segments:
+            return 0
+        return self.segment_bytes() - _checkpoint_of(segments[0].path)[0].kept_bytes
 
     def append(self, stream: str, id_: str, entries: Sequence[tuple[Kind, object]]) -> list[Record]:
         """Add all of these records, in one segment, or none of them."""
-        segments = self._segments()
-        last = self._last_sequence(segments)
+        segments = self.segments()
+        last = _last_sequence(segments)
         if segments and segments[-1].path.stat().st_size < SEGMENT_BYTES:
             path = segments[-1].path
         else:
             last += 1
-            path = self._start_segment(segments[-1].generation if segments else last, last)
-        records = [_record(last + n, stream, id_, *entry) for n, entry in enumerate(entries, 1)]
+            generation = segments[-1].generation if segments else last
+            path = self._start_segment(generation, last)
+        records = [_new_record(last + n, stream, id_, *entry) for n, entry in enumerate(entries, 1)]
         size = path.stat().st_size
         try:
             with path.open("ab") as file:
@@ -101,78 +139,89 @@ class Log:
         return records
 
     def drop_torn_record(self) -> bool:
-        for segment in self._segments()[-1:]:
-            last = next(_lines_backward(segment.path), b"\n")
-            if not last.endswith(b"\n"):
-                os.truncate(segment.path, segment.path.stat().st_size - len(last))
-                return True
-        return False
+        """Returns whether the log ended in one."""
+        segments = self.segments()
+        if not segments:
+            return False
+        path = segments[-1].path
+        last_line = next(_lines_backward(path), b"\n")
+        if not _is_torn(last_line):
+            return False
+        os.truncate(path, path.stat().st_size - len(last_line))
+        return True
 
     def rewrite(self, summaries: Iterable[Record], others: Iterable[Record]) -> None:
         """Replace the whole log, in the one step that names the new segment."""
-        sequence = self._last_sequence(self._segments()) + 1
+        sequence = _last_sequence(self.segments()) + 1
         current = self._start_segment(sequence, sequence, _encoded(summaries), _encoded(others))
         for path in self.folder.iterdir():
-            if path != current:
+            if path != current and not path.is_dir():
                 with suppress(OSError):  # Windows refuses while it is read; next time, then.
                     path.unlink()
-
-    def _segments(self) -> list[Segment]:
-        try:
-            entries = list(os.scandir(self.folder))
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        found = sorted(
-            Segment(int(name[1]), int(name[2]), Path(entry))
-            for entry in entries
-            if (name := _SEGMENT_NAME.fullmatch(entry.name))
-            and entry.is_file(follow_symlinks=False)
-        )
-        return [segment for segment in found if segment.generation == found[-1].generation]
-
-    def _lines(self) -> Iterator[tuple[Path, int, bytes]]:
-        for path, data in self._snapshot():
-            for number, line in enumerate(io.BytesIO(data), 1):
-                if line.endswith(b"\n"):  # Or it is torn, or is being written at this moment.
-                    yield path, number, line
-
-    def _snapshot(self) -> list[tuple[Path, bytes]]:
-        while True:
-            with suppress(FileNotFoundError):  # Another process has just compacted the log.
-                return [(segment.path, segment.path.read_bytes()) for segment in self._segments()]
-
-    def _last_sequence(self, segments: list[Segment]) -> int:
-        if not segments:
-            return 0
-        newest = next(filter(None, map(decode, _lines_backward(segments[-1].path))), None)
-        return max(segments[-1].start, newest.sequence if newest else 0)
 
     def _start_segment(
         self, generation: int, start: int, summaries: bytes = b"", others: bytes = b""
     ) -> Path:
         path = self.folder / f"{generation:012}-{start:012}.log"
-        data = _Checkpoint(generation, len(summaries))
-        checkpoint = encode(_record(start, _OWN_STREAM, "", Kind.CHECKPOINT, data))
+        data = _Checkpoint(generation, len(summaries), len(summaries) + len(others))
+        checkpoint = encode(_new_record(start, OWN_STREAM, "", Kind.CHECKPOINT, data))
         disk.replace(path, [checkpoint, summaries, others], disk.PRIVATE)
         return path
+
+
+def without_lock(read: Callable[[], Answer]) -> Answer:
+    """Read the log, and start again if another process compacts it meanwhile."""
+    while True:
+        with suppress(FileNotFoundError):
+            return read()
+
+
+def _new_record(sequence: int, stream: str, id_: str, kind: Kind, data: object = None) -> Record:
+    raw = msgspec.Raw(msgspec.json.encode(data))
+    return Record(VERSION, sequence, datetime.now(UTC), stream, id_, kind, raw)
 
 
 def _encoded(records: Iterable[Record]) -> bytes:
     return b"".join(map(encode, records))
 
 
-def _end_of_summaries(path: Path) -> int:
+def _last_sequence(segments: Sequence[Segment]) -> int:
+    if not segments:
+        return 0
+    last = segments[-1]
+    for line in _lines_backward(last.path):
+        if record := decode(line):
+            return max(last.start, record.sequence)
+    return last.start
+
+
+def _checkpoint_of(path: Path) -> tuple[_Checkpoint, int]:
+    """What opens a segment, and its length. An empty one if it is damaged."""
     with path.open("rb") as file:
         line = file.readline()
     first = decode(line)
     if not first or first.kind != Kind.CHECKPOINT:
-        return 0
-    return len(line) + first.read(_Checkpoint).summary_bytes
+        return _Checkpoint(0), 0
+    return first.read(_Checkpoint), len(line)
 
 
-def _record(sequence: int, stream: str, id_: str, kind: Kind, data: object) -> Record:
-    raw = msgspec.Raw(msgspec.json.encode(data))
-    return Record(VERSION, sequence, datetime.now(UTC), stream, id_, kind, raw)
+def _end_of_summaries(path: Path) -> int:
+    checkpoint, length = _checkpoint_of(path)
+    return length + checkpoint.summary_bytes
+
+
+def _is_torn(line: bytes) -> bool:
+    """Cut short by a crash, or being written now. A whole record with a wrong end is damage."""
+    return not line.endswith(b"\n") and not is_sound(line[:-1])
+
+
+def _lines_forward(path: Path, start: int = 0) -> Iterator[tuple[int, bytes]]:
+    """The lines from the offset `start` on, and their numbers from there."""
+    with path.open("rb") as file:
+        file.seek(start)
+        for number, line in enumerate(file, 1):
+            if not _is_torn(line):
+                yield number, line
 
 
 def _lines_backward(path: Path, holding: bytes = b"", floor: int = 0) -> Iterator[bytes]:
@@ -182,11 +231,14 @@ def _lines_backward(path: Path, holding: bytes = b"", floor: int = 0) -> Iterato
         while end > floor:
             start = file.seek(max(floor, end - size))
             block = file.read(end - start)
-            # The block's first line may have begun earlier: the next, larger block reads it whole.
-            first = (block.find(b"\n") + 1 or len(block)) if start > floor else 0
+            # The block's first line may have begun earlier, so it is left to the next block.
+            first = 0 if start == floor else (block.find(b"\n") + 1 or len(block))
             stop = len(block)
             while stop > first and (hit := block.rfind(holding, first, stop - 1)) >= 0:
                 begin = block.rfind(b"\n", 0, hit) + 1
                 yield block[begin : block.find(b"\n", hit) + 1 or None]
                 stop = begin
-            end, size = start + first, size * 2
+            found_no_line = first == len(block)
+            if found_no_line or size < _LARGE_BLOCK:
+                size *= 2
+            end = start + first

@@ -1,18 +1,25 @@
 """The writer: it holds the lock, and what it does is in the log before it is in a file."""
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import adoption, checkout, compaction, disk, lock, recovery, worktree
 from pensieve_docs.store.change import Change
+from pensieve_docs.store.diagnosis import progress_of
+from pensieve_docs.store.heads import Head
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.record import Kind, Record, signature
 from pensieve_docs.store.steps import Step, resolve
-from pensieve_docs.store.transaction import STREAM, Header, Transaction
+from pensieve_docs.store.transaction import NO_KEYS, STREAM, Header, Keys, Transaction, save_steps
+
+_logger = logging.getLogger(__name__)
 
 _CHECKS = "Check the free disk space and the permissions, close any program that has the file open"
 
@@ -21,7 +28,14 @@ _CHECKS = "Check the free disk space and the permissions, close any program that
 def writer(project: Project, timeout: float | None = None) -> Iterator["Writer"]:
     """Wait for the lock, then recover whatever the last writer left. Do not nest two of these."""
     with lock.held(project, timeout):
-        yield Writer(project)
+        opened = Writer(project)
+        try:
+            yield opened
+        except PensieveError as error:
+            # What recovery did to the files stands, although the command is refused.
+            untold = [notice for notice in opened.notices if notice not in str(error)]
+            error.remedy = "\n".join([error.remedy, *untold])
+            raise
 
 
 class Writer:
@@ -30,20 +44,21 @@ class Writer:
         self.notices: list[str] = []  # What the user should hear of recovery and damage.
         self._log = self._open_log()
         ends_in_damage = next(self._log.backward(), True) is None
-        self.notices += recovery.recover(project, self._log)
+        self.recovered = recovery.recover(project, self._log)
+        self.notices += self.recovered.notices
         if ends_in_damage:
             self.compact()
-        elif self._log.since_compaction() >= compaction.EVERY_RECORDS:
-            with suppress(OSError):  # There may be room for the write, if not for a second log.
-                self.compact()
+        elif compaction.has_many_records(self._log):
+            self._compact_if_possible()
 
-    def commit(self, tool: str, changes: Sequence[Change]) -> str:
+    def commit(self, tool: str, changes: Sequence[Change], keys: Keys = NO_KEYS) -> str:
         """Make all of these changes or none, and return the transaction's id."""
-        return self._transact(tool, resolve(self._project, changes))
+        steps = resolve(self._project, changes)
+        return self._transact(Header(tool, len(steps), keys=keys), steps)
 
     def revert(self, tool: str, transaction: Transaction, steps: Sequence[Step]) -> str:
         """Commit `steps` as the undoing of `transaction`, and remove the folders that it made."""
-        id_ = self._transact(tool, steps, undoes=transaction.id)
+        id_ = self._transact(Header(tool, len(steps), undoes=transaction.id), steps)
         worktree.prune(self._project, transaction.header.new_folders)
         return id_
 
@@ -75,7 +90,7 @@ class Writer:
 
     def repair(self) -> bool:
         """Read the whole log and put aside any damage. Returns whether there was some."""
-        damaged = bool(self._log.read().damage)
+        damaged = bool(self._log.damage())
         if damaged:
             self.compact()
         return damaged
@@ -90,14 +105,12 @@ class Writer:
             disk.sync_folder(log.folder.parent)
         return log
 
-    def _transact(self, tool: str, steps: Sequence[Step], undoes: str | None = None) -> str:
-        project, id_ = self._project, os.urandom(4).hex()
-        header = Header(tool, len(steps), tuple(worktree.missing_folders(project, steps)), undoes)
-        entries = [(Kind.BEGIN, header), *((Kind.DATA, step) for step in steps)]
+    def _transact(self, header: Header, steps: Sequence[Step]) -> str:
+        project = self._project
         try:
-            transaction = Transaction(self._log.append(STREAM, id_, entries))
+            transaction = self._begin(header, steps)
             try:
-                worktree.carry_out(project, steps)
+                self.notices += worktree.carry_out(project, steps)
             except BaseException:
                 self._abort(transaction)
                 raise
@@ -108,12 +121,22 @@ class Writer:
                 path=_place_of(project, error),
             ) from None
         worktree.prune(project, worktree.vacated_folders(project, steps))
-        self._end(id_, Kind.COMMIT)
-        return id_
+        _logger.debug("Wrote %d file(s) as transaction %s", len(steps), transaction.id)
+        if self._end(transaction.id, Kind.COMMIT) and compaction.has_much_content(self._log):
+            self._compact_if_possible()
+        return transaction.id
+
+    def _begin(self, header: Header, steps: Sequence[Step]) -> Transaction:
+        new_folders = tuple(worktree.missing_folders(self._project, steps))
+        header = replace(header, new_folders=new_folders, head=Head.of(self._project))
+        entries: list[tuple[Kind, object]] = [(Kind.BEGIN, header)]
+        entries += [(Kind.DATA, step) for step in save_steps(self._log, steps)]
+        return Transaction(self._log.append(STREAM, os.urandom(4).hex(), entries), self._log)
 
     def _abort(self, transaction: Transaction) -> None:
         try:
-            recovery.roll_back(self._project, transaction)
+            progress = progress_of(self._project, transaction)
+            self.notices += recovery.roll_back(self._project, transaction, progress)
         except OSError as error:
             raise PensieveError(
                 f"The write failed part of the way, and so did taking it back: {error.strerror}.",
@@ -121,10 +144,17 @@ class Writer:
             ) from None
         self._end(transaction.id, Kind.ABORT)
 
-    def _end(self, id_: str, kind: Kind) -> None:
-        # The files are settled. If the disk is too full to say so, recovery will see it in them.
-        with suppress(OSError):
+    def _end(self, id_: str, kind: Kind) -> bool:
+        """False if the disk is too full for the record. Recovery will then see it in the files."""
+        try:
             self._log.append(STREAM, id_, [(kind, None)])
+        except OSError:
+            return False
+        return True
+
+    def _compact_if_possible(self) -> None:
+        with suppress(OSError):  # There may be room for the write, if not for a second log.
+            self.compact()
 
 
 def _place_of(project: Project, error: OSError) -> str | None:

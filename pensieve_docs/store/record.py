@@ -10,7 +10,7 @@ from msgspec import Meta, Raw, Struct
 
 from pensieve_docs.errors import PensieveError
 
-VERSION = 1
+VERSION = 2
 
 Data = TypeVar("Data")
 
@@ -21,6 +21,7 @@ class Kind(StrEnum):
     COMMIT = "COMMIT"
     ABORT = "ABORT"
     CHECKPOINT = "CHECKPOINT"
+    LOST = "LOST"  # Stands where damage may have taken a record of an open run.
 
 
 class Record(Struct, frozen=True, gc=False):

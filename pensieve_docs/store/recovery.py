@@ -1,17 +1,27 @@
-"""Settling a transaction that never ended: all of it stands, or none of it."""
+"""Settling a transaction that never ended: all of it stands, none of it, or no file is touched."""
 
-from collections.abc import Iterator
-from typing import Literal
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Literal, NamedTuple
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import checkout, lock, worktree
 from pensieve_docs.store.backups import keep
 from pensieve_docs.store.change import Change
-from pensieve_docs.store.log import Log
+from pensieve_docs.store.diagnosis import Diagnosis, Progress, diagnose
+from pensieve_docs.store.log import Log, without_lock
 from pensieve_docs.store.record import Kind
-from pensieve_docs.store.steps import Step, holds
-from pensieve_docs.store.transaction import STREAM, Transaction, interrupted
+from pensieve_docs.store.steps import Step
+from pensieve_docs.store.transaction import STREAM, Abortion, Transaction, interrupted
+from pensieve_docs.text.escape import terminal_line
+
+Side = Literal["before", "after"]
+
+
+class Recovery(NamedTuple):
+    notices: list[str]
+    dropped_a_write: bool = False
 
 
 def awaiting(project: Project) -> Transaction | None:
@@ -27,102 +37,143 @@ def awaiting(project: Project) -> Transaction | None:
         return _unfinished(project)
 
 
-def finds_damage(project: Project) -> bool:
-    return checkout.own_log(project).has_damage()
-
-
-def recover(project: Project, log: Log) -> list[str]:
-    """Safe to interrupt and to run again. Returns what the user should be told."""
-    torn = log.drop_torn_record()
-    notices = ["The last record of the log was torn, and was dropped."] if torn else []
+def recover(project: Project, log: Log) -> Recovery:
+    """Safe to interrupt and to run again."""
+    notices = []
+    if log.drop_torn_record():
+        notices.append("The last record of the log was torn, and was dropped.")
     transaction = interrupted(log)
     if not transaction:
-        return notices
-    what = f"the interrupted `{transaction.tool}` ({transaction.id})"
-    steps = transaction.steps
-    notices += [
-        f"{step.path} has changed since, and was left as it is. "
-        f"The log's versions: {', '.join(_keep_both(project, transaction, step))}."
-        for step in steps
-        if not holds(project, step.path, step.before) and not holds(project, step.path, step.after)
-    ]
-    if _stands(project, transaction):
-        worktree.discard_staged(project, steps)
-        worktree.prune(project, worktree.vacated_folders(project, steps))
-        log.append(STREAM, transaction.id, [(Kind.COMMIT, None)])
-        return [f"Recovered {what}: no file was left to write, so it stands.", *notices]
-
-    kept = [keep_version(project, transaction, step, "after") for step in steps if step.after]
-    roll_back(project, transaction)
-    log.append(STREAM, transaction.id, [(Kind.ABORT, None)])
-    where = f" The text it was writing is in {kept[0].rpartition('/')[0]}/." if kept else ""
-    return [f"Recovered {what}: it was rolled back, so run it again.{where}", *notices]
+        return Recovery(notices)
+    diagnosis = diagnose(project, transaction)
+    match diagnosis.verdict:
+        case "stands":
+            notices += _finish(project, transaction)
+        case "roll back":
+            notices += _take_back(project, transaction, diagnosis.progress)
+        case "abandon":
+            notices += _abandon(project, transaction, diagnosis)
+    return Recovery(notices, dropped_a_write=diagnosis.verdict != "stands")
 
 
-def preview(project: Project) -> list[Change]:
-    """What `recover` would do to the user's files."""
+def preview(project: Project) -> tuple[list[Change], list[str]]:
+    """What `recover` would do to the user's files, and why it would leave them alone."""
     transaction = interrupted(checkout.own_log(project))
-    if not transaction or _stands(project, transaction):
-        return []
-    return [step.as_change() for step in _way_back(project, transaction)]
+    if not transaction:
+        return [], []
+    diagnosis = diagnose(project, transaction)
+    if diagnosis.verdict == "roll back":
+        return [step.as_change() for step in diagnosis.progress.way_back()], []
+    if diagnosis.verdict == "abandon":
+        return [], [_refusal(transaction, diagnosis)]
+    return [], []
 
 
-def roll_back(project: Project, transaction: Transaction) -> None:
-    """Put back each file that holds what the transaction wrote, and no other."""
-    worktree.discard_staged(project, transaction.steps)
-    worktree.carry_out(project, _way_back(project, transaction))
+def roll_back(project: Project, transaction: Transaction, progress: Progress) -> list[str]:
+    """Put back each file that the transaction wrote. Returns notices of displaced saves."""
+    notices = worktree.clear_away(project, transaction.steps, interrupted=True)
+    notices += worktree.carry_out(project, progress.way_back())
+    worktree.respell(project, [step.inverse() for step in transaction.steps])
     worktree.prune(project, transaction.header.new_folders)
+    return notices
 
 
 def rescue_foreign(project: Project) -> Iterator[str]:
     """Save the text of writes that were interrupted before this folder was copied or cloned."""
     for transaction in _foreign(project):
-        kept = [
-            path for step in transaction.steps for path in _keep_both(project, transaction, step)
-        ]
-        where = f" Its text is in {kept[0].rpartition('/')[0]}/." if kept else ""
-        yield (
+        notice = (
             f"A log from another checkout holds an interrupted `{transaction.tool}`. "
-            f"It was not replayed.{where}"
+            "It was not replayed."
         )
+        folder = folder_of(keep_versions(project, transaction, "before", "after"))
+        yield f"{notice} Its text is in {folder}." if folder else notice
 
 
-def keep_version(
-    project: Project, transaction: Transaction, step: Step, side: Literal["before", "after"]
-) -> str:
-    data = getattr(step.as_change(), side)
-    return keep(project, transaction.id, f"{step.path}.{side}", data)
+def keep_versions(project: Project, transaction: Transaction, *sides: Side) -> dict[str, str]:
+    """Copy these sides of each step to where the user can read them, and say where by path."""
+    kept = {}
+    for step in transaction.steps:
+        for side in sides:
+            content = step.before if side == "before" else step.after
+            if content and content.is_intact():
+                name = f"{step.path}.{side}"
+                kept[step.path] = keep(project, transaction.id, name, content.read())
+    return kept
 
 
-def _stands(project: Project, transaction: Transaction) -> bool:
-    """Whether only its COMMIT is missing: it wrote something, and no file is still as it was."""
-    return (
-        transaction.is_whole
-        and bool(_way_back(project, transaction))
-        and not any(holds(project, step.path, step.before) for step in transaction.steps)
-    )
+def folder_of(kept: Mapping[str, str]) -> str:
+    """The one folder of what `keep_versions` returned. Empty if it kept nothing."""
+    return next((f"{posixpath.dirname(copy)}/" for copy in kept.values()), "")
 
 
-def _way_back(project: Project, transaction: Transaction) -> list[Step]:
-    return [step.inverse() for step in transaction.steps if holds(project, step.path, step.after)]
+def _finish(project: Project, transaction: Transaction) -> list[str]:
+    displaced = worktree.clear_away(project, transaction.steps, interrupted=True)
+    worktree.respell(project, transaction.steps)
+    worktree.prune(project, worktree.vacated_folders(project, transaction.steps))
+    transaction.log.append(STREAM, transaction.id, [(Kind.COMMIT, None)])
+    notice = f"Recovered the {_named(transaction)}: no file was left to write, so it stands."
+    return [notice, *displaced]
 
 
-def _keep_both(project: Project, transaction: Transaction, step: Step) -> Iterator[str]:
-    if step.before:
-        yield keep_version(project, transaction, step, "before")
-    if step.after:
-        yield keep_version(project, transaction, step, "after")
+def _take_back(project: Project, transaction: Transaction, progress: Progress) -> list[str]:
+    folder = folder_of(keep_versions(project, transaction, "after"))
+    displaced = roll_back(project, transaction, progress)
+    transaction.log.append(STREAM, transaction.id, [(Kind.ABORT, None)])
+    lines = [f"Recovered the {_named(transaction)}: it was rolled back, so run it again."]
+    for step in progress.way_back():
+        lines.append(f"  {'restored' if step.after else 'removed'} {terminal_line(step.path)}")
+    if not progress.written:
+        lines.append("  It had not changed a file yet.")
+    if folder:
+        lines.append(f"The text that it was writing is in {folder}.")
+    return ["\n".join(lines), *displaced]
+
+
+def _abandon(project: Project, transaction: Transaction, diagnosis: Diagnosis) -> list[str]:
+    folder = folder_of(keep_versions(project, transaction, "before", "after"))
+    displaced = worktree.clear_away(project, transaction.steps, interrupted=True)
+    worktree.prune(project, transaction.header.new_folders)
+    transaction.log.append(STREAM, transaction.id, [(Kind.ABORT, Abortion(abandoned=True))])
+    lines = [_refusal(transaction, diagnosis)]
+    if folder:
+        lines.append(f"The text of each file, before and after, is in {folder}.")
+    where = transaction.header.head or "the branch where it was made"
+    lines.append(f"If it left a part of itself on {where}, run `pensieve undo {transaction.id}`.")
+    return ["\n".join(lines), *displaced]
+
+
+def _refusal(transaction: Transaction, diagnosis: Diagnosis) -> str:
+    progress = diagnosis.progress
+    lines = [
+        f"The {_named(transaction)} cannot be finished or taken back here: {diagnosis.reason}. "
+        "Every file is left as it is.",
+        *_listed(progress.changed, "has changed since"),
+        *_listed(progress.written, "is as the write would leave it"),
+        *_listed(progress.unwritten, "was not written"),
+    ]
+    return "\n".join(lines)
+
+
+def _listed(steps: Iterable[Step], remark: str) -> list[str]:
+    return [f"  {terminal_line(step.path)} {remark}" for step in steps]
+
+
+def _named(transaction: Transaction) -> str:
+    return f"interrupted `{transaction.tool}` ({transaction.id})"
 
 
 def _unfinished(project: Project) -> Transaction | None:
     log = checkout.own_log(project)
-    return interrupted(log) if log.folder.exists() else next(_foreign(project), None)
+    if not log.folder.exists():
+        return next(_foreign(project), None)
+    return without_lock(lambda: interrupted(log))
 
 
 def _foreign(project: Project) -> Iterator[Transaction]:
     for log in checkout.other_logs(project):
         try:
             transaction = interrupted(log)
+            # Both are decoded here, where a malformed one does no harm.
             if transaction and transaction.header and transaction.steps:
                 yield transaction
         except (OSError, PensieveError):

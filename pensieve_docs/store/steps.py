@@ -1,36 +1,42 @@
-"""Changes as the log holds them: with symlinks followed, and with each file's mode."""
+"""Changes as the store makes them: with symlinks followed, and with each file's mode."""
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
-
-from msgspec import Struct
 
 from pensieve_docs.corpus import Project
-from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import disk
-from pensieve_docs.store.change import Change
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.store import disk, letter_case
+from pensieve_docs.store.change import Change, action_of
+from pensieve_docs.store.contents import Content, LostContentError
 
 
-class Content(Struct, frozen=True, omit_defaults=True):
-    """A regular file, or a symlink whose `data` is its target."""
+@dataclass(frozen=True)
+class Step:
+    """`before` is None for a new file, and `after` is None for a deleted one."""
 
-    data: bytes
-    mode: int | None = None
-    symlink: bool = False
-
-
-class Step(Struct, frozen=True):
     path: str
     before: Content | None
     after: Content | None
+    respelled: str | None = None  # The same path in other letter case, on a disk that ignores case.
 
-    def inverse(self) -> Self:
-        return type(self)(self.path, self.after, self.before)
+    @property
+    def action(self) -> str:
+        return action_of(self.before, self.after)
+
+    @property
+    def contents(self) -> list[Content]:
+        return [content for content in (self.before, self.after) if content]
+
+    def inverse(self) -> "Step":
+        if self.respelled:
+            return Step(self.respelled, self.after, self.before, respelled=self.path)
+        return Step(self.path, self.after, self.before)
 
     def as_change(self) -> Change:
+        """For showing: a symlink, an attachment or a lost content becomes a line that says so."""
         return Change(self.path, _shown(self.before), _shown(self.after))
 
 
@@ -46,27 +52,24 @@ def may_write(project: Project, path: str) -> bool:
 
 
 def holds(project: Project, path: str, content: Content | None) -> bool:
-    """Whether `path` is ours to write and has this content, whatever its mode."""
+    """Whether `path` is ours to write and has this content or, for None, is absent."""
     if not may_write(project, path):
         return False
-    file = project.root / path
     if content is None:
-        return not os.path.lexists(file)
-    if file.is_symlink():
-        return content.symlink and os.fsencode(file.readlink()) == content.data
-    if content.symlink or not file.is_file() or file.stat().st_size != len(content.data):
-        return False
-    return file.read_bytes() == content.data
+        return not os.path.lexists(project.root / path)
+    return content.is_at(project.root / path)
 
 
 def resolve(project: Project, changes: Sequence[Change]) -> list[Step]:
     """The steps that make these changes. Refuses if a file is not as the changes expect."""
     for change in changes:
         _refuse_bad_path(project, change.path)
-    _refuse_rename_in_place(project, changes)
+    respellings = letter_case.respellings(project, changes)
     steps: dict[str, Step] = {}
     for change in changes:
-        for step in _steps_of(project, change, changes):
+        if change.path in respellings.values():
+            continue  # The step of its old spelling covers it.
+        for step in _steps_of(project, change, changes, respellings.get(change.path)):
             if steps.setdefault(step.path, step) != step:
                 raise PensieveError(
                     "Nothing was written: through a symlink, this file would change in two ways.",
@@ -75,23 +78,27 @@ def resolve(project: Project, changes: Sequence[Change]) -> list[Step]:
                 )
             if not holds(project, step.path, step.before):
                 raise ChangedError(change.path)
-    return [step for step in steps.values() if step.before != step.after]
+    return [step for step in steps.values() if step.before != step.after or step.respelled]
 
 
-def _steps_of(project: Project, change: Change, changes: Sequence[Change]) -> Iterator[Step]:
+def _steps_of(
+    project: Project, change: Change, changes: Sequence[Change], respelled: str | None
+) -> Iterator[Step]:
     file = project.root / change.path
-    source = project.root / change.moved_from if change.moved_from else file
-    if change.after is None and file.is_symlink():
+    source = project.root / (change.moved_from or change.path)
+    if respelled:
+        after = next(other.after for other in changes if other.path == respelled)
+        mode = _mode(file)
+        yield Step(change.path, _regular(change.before, mode), _regular(after, mode), respelled)
+    elif change.after is None and file.is_symlink():
         yield Step(project.relative(_in_real_folder(file)), _symlink(file.readlink()), None)
     elif change.after is not None and change.before is None and source.is_symlink():
         yield from _moved_symlink(project, source, file, change.after, changes)
     else:
         real = Path(os.path.realpath(file))
-        mode = _mode(real) if change.before is not None else _mode(source)
-        before, after = (
-            None if data is None else Content(data, mode) for data in (change.before, change.after)
-        )
-        yield Step(project.relative(real), before, after)
+        mode = _mode(source if change.before is None else real)
+        before, after_ = _regular(change.before, mode), _regular(change.after, mode)
+        yield Step(project.relative(real), before, after_)
 
 
 def _moved_symlink(
@@ -105,7 +112,7 @@ def _moved_symlink(
         target = project.root / moved.path
     else:
         mode = _mode(target)
-        yield Step(name, Content(target.read_bytes(), mode), Content(data, mode))
+        yield Step(name, Content.of(target.read_bytes(), mode), Content.of(data, mode))
     place = _in_real_folder(new)
     yield Step(project.relative(place), None, _symlink(os.path.relpath(target, place.parent)))
 
@@ -121,25 +128,16 @@ def _refuse_bad_path(project: Project, path: str) -> None:
         )
 
 
-def _refuse_rename_in_place(project: Project, changes: Sequence[Change]) -> None:
-    """Where letter case is ignored, writing `A.md` and deleting `a.md` would leave neither."""
-    deleted = {fold(change.path): change.path for change in changes if change.after is None}
-    for change in changes:
-        old = deleted.get(fold(change.path), change.path)
-        new = project.root / change.path
-        if old != change.path and new.exists() and new.samefile(project.root / old):
-            raise PensieveError(
-                f"This file system takes `{old}` and `{change.path}` for the same file.",
-                "Move it to another name first, then to the one you want.",
-            )
-
-
 def _in_real_folder(file: Path) -> Path:
     return Path(os.path.realpath(file.parent), file.name)
 
 
+def _regular(data: bytes | None, mode: int | None) -> Content | None:
+    return None if data is None else Content.of(data, mode)
+
+
 def _symlink(target: str | Path) -> Content:
-    return Content(os.fsencode(target), symlink=True)
+    return Content.of(os.fsencode(target), symlink=True)
 
 
 def _mode(file: Path) -> int | None:
@@ -149,4 +147,10 @@ def _mode(file: Path) -> int | None:
 def _shown(content: Content | None) -> bytes | None:
     if content is None:
         return None
-    return b"symlink to %b\n" % content.data if content.symlink else content.data
+    if content.size > SCHEMA.limits.note_bytes:
+        return f"({content.size:,} bytes with the SHA-256 {content.digest})\n".encode()
+    try:
+        data = content.read()
+    except LostContentError:
+        return b"(the log's copy is damaged or gone)\n"
+    return b"symlink to %b\n" % data if content.symlink else data

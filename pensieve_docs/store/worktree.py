@@ -1,56 +1,87 @@
 """Carrying out steps on the user's files."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import takewhile
 from pathlib import Path
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.store import disk
-from pensieve_docs.store.steps import ChangedError, Content, Step, holds, may_write
+from pensieve_docs.store import backups, disk, letter_case
+from pensieve_docs.store.contents import Content, LostContentError
+from pensieve_docs.store.steps import ChangedError, Step, holds, may_write
 
 
-def carry_out(project: Project, steps: Sequence[Step]) -> None:
-    """All that needs space is written first, so a full disk stops it before a file has changed."""
-    for step in steps:
+def carry_out(project: Project, steps: Sequence[Step]) -> list[str]:
+    """Change the files. Returns a notice for each save by an editor that this displaced."""
+    rewrites = [step for step in in_order(steps) if step.before != step.after]
+    # All that needs space is written first, so a full disk stops it before a file has changed.
+    for step in rewrites:
         if step.after:
             _stage(project.root / step.path, step.after)
-    # Deletions go last, so that moved text is in at least one place at every moment.
-    for step in sorted(steps, key=lambda step: step.after is None):
-        file = project.root / step.path
-        if not holds(project, step.path, step.before):
-            raise ChangedError(step.path)
-        disk.patiently(_staged(file).replace if step.after else Path.unlink, file)
-    for folder in {folder for step in steps for folder in _folders_above(project, step.path)}:
+    for step in rewrites:
+        _put_in_place(project, step)
+    for folder in {project.root, *_folders_above(project, steps)}:
         disk.sync_folder(folder)
-    disk.sync_folder(project.root)
+    notices = clear_away(project, rewrites)
+    respell(project, steps)
+    return notices
 
 
-def discard_staged(project: Project, steps: Iterable[Step]) -> None:
+def in_order(steps: Iterable[Step]) -> list[Step]:
+    """Deletions go last, so that moved text is in at least one place at every moment."""
+    return sorted(steps, key=lambda step: step.after is None)
+
+
+def is_staged(project: Project, step: Step) -> bool:
+    """Whether the step's new content still waits beside its file."""
+    if not step.after or not may_write(project, step.path):
+        return False
+    return step.after.is_at(_staged(project.root / step.path))
+
+
+def clear_away(project: Project, steps: Iterable[Step], *, interrupted: bool = False) -> list[str]:
+    """Remove the steps' temporary files, but keep any that holds text which the log does not."""
+    notices = []
     for step in steps:
-        staged = _staged(project.root / step.path)
-        if may_write(project, step.path) and os.path.lexists(staged):
-            staged.unlink()
+        file = project.root / step.path
+        for leftover in (_staged(file), _displaced(file)):
+            if not may_write(project, step.path) or not os.path.lexists(leftover):
+                continue
+            is_known = any(content.is_at(leftover) for content in step.contents)
+            if is_known or (interrupted and _is_half_staged(leftover, step)):
+                disk.patiently(Path.unlink, leftover)
+            else:
+                kept = backups.keep_file(project, "displaced", step.path, leftover)
+                notices.append(
+                    f"{step.path} was saved by another program just as it was {step.action}. "
+                    f"That version is kept as {kept}: copy what you need from it."
+                )
+    return notices
+
+
+def respell(project: Project, steps: Iterable[Step]) -> None:
+    for step in steps:
+        if step.respelled and may_write(project, step.path):
+            letter_case.respell(project, step.path, step.respelled)
 
 
 def missing_folders(project: Project, steps: Iterable[Step]) -> list[str]:
     """The folders that these steps will create."""
-    above = {f for step in steps if step.after for f in _folders_above(project, step.path)}
+    above = _folders_above(project, (step for step in steps if step.after))
     return sorted(project.relative(folder) for folder in above if not folder.exists())
 
 
 def vacated_folders(project: Project, steps: Iterable[Step]) -> list[str]:
     """The folders that these steps may leave empty, except those that the format asks for."""
     staging = project.data_root / SCHEMA.short_term.folder
-    lasting = {staging} | {
-        base / layer for base in (project.data_root, staging) for layer in LAYER_OF_FOLDER
-    }
-    above = {f for step in steps if not step.after for f in _folders_above(project, step.path)}
-    return sorted(map(project.relative, above - lasting - {project.data_root}))
+    lasting = {project.data_root, staging}
+    for layer in LAYER_OF_FOLDER:
+        lasting |= {project.data_root / layer, staging / layer}
+    above = _folders_above(project, (step for step in steps if not step.after))
+    return sorted(map(project.relative, above - lasting))
 
 
 def prune(project: Project, folders: Iterable[str]) -> None:
@@ -65,10 +96,37 @@ def _stage(file: Path, content: Content) -> None:
     file.parent.mkdir(parents=True, exist_ok=True)
     if content.symlink:
         _staged(file).unlink(missing_ok=True)
-        _staged(file).symlink_to(os.fsdecode(content.data))
+        _staged(file).symlink_to(os.fsdecode(content.read()))
     else:
         mode = disk.mode_of(file) if file.is_file() else content.mode
-        disk.create(_staged(file), [content.data], mode)
+        disk.create(_staged(file), content.chunks(), mode)
+
+
+def _put_in_place(project: Project, step: Step) -> None:
+    """An editor may save after the check. So the old file is not destroyed, but moved aside."""
+    file = project.root / step.path
+    if not holds(project, step.path, step.before):
+        raise ChangedError(step.path)
+    try:
+        if step.after is None:
+            disk.patiently(file.replace, _displaced(file))
+        elif step.before is None:
+            disk.rename_to_new(_staged(file), file)
+        else:
+            disk.rename_over(_staged(file), file, aside=_displaced(file))
+    except (FileExistsError, FileNotFoundError):
+        raise ChangedError(step.path) from None
+
+
+def _is_half_staged(leftover: Path, step: Step) -> bool:
+    if leftover.is_symlink() or not leftover.is_file():
+        return False
+    start = leftover.read_bytes()
+    for content in step.contents:
+        with suppress(LostContentError):
+            if content.read().startswith(start):
+                return True
+    return False
 
 
 def _staged(file: Path) -> Path:
@@ -76,6 +134,16 @@ def _staged(file: Path) -> Path:
     return file.parent / f".pensieve-{revision_of(os.fsencode(file.name))}.tmp"
 
 
-def _folders_above(project: Project, path: str) -> Iterator[Path]:
-    parents = Path(os.path.normpath(project.root / path)).parents
-    return takewhile(lambda folder: not project.root.is_relative_to(folder), parents)
+def _displaced(file: Path) -> Path:
+    return _staged(file).with_suffix(".old.tmp")
+
+
+def _folders_above(project: Project, steps: Iterable[Step]) -> set[Path]:
+    """Up to the project's root, and without it."""
+    folders = set()
+    for step in steps:
+        for folder in Path(os.path.normpath(project.root / step.path)).parents:
+            if project.root.is_relative_to(folder):
+                break
+            folders.add(folder)
+    return folders

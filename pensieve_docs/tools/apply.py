@@ -6,13 +6,14 @@ from typing import Generic, NamedTuple
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.doctor import Finding, Report, baseline, comparison, examine, state_files
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.store.change import Change
 from pensieve_docs.system import usage
-from pensieve_docs.tools import read_only, state_file
+from pensieve_docs.tools import lookup, read_only, state_file
 from pensieve_docs.tools.plan import Outcome, Plan, RefusedError, Result
 
 Tool = Callable[[Corpus], Plan[Result]]
@@ -30,9 +31,11 @@ def apply(
         _prepare(Corpus.load(project), tool)  # Refuse before taking the lock creates the folder.
     with store.writer(project) as writer:
         # Reading under the lock is what keeps concurrent edits of one note from being lost.
-        plan, outcome, report = _prepare(Corpus.load(project), tool)
+        before = Corpus.load(project)
+        plan, outcome, report = _prepare(before, tool)
         if outcome.changes:
-            outcome = replace(outcome, transaction=writer.commit(name, outcome.changes))
+            keys = store.Keys(dict(plan.moved_keys), tuple(lookup.shared_keys(before)))
+            outcome = replace(outcome, transaction=writer.commit(name, outcome.changes, keys))
             writer.notices += _refresh_graph_file(report)
             usage.follow_moves(project, plan.moved_keys)
     return replace(outcome, notices=[*writer.notices, *plan.notices])
@@ -64,9 +67,17 @@ def _prepare(before: Corpus, tool: Tool[Result]) -> _Prepared[Result]:
     if blocking and not plan.may_break:
         raise RefusedError(blocking)
 
-    changes = _changes(before, plan, files | state_file.refreshed(after, report.state_of_notes))
+    if plan.refresh_state or _needs_state_file(after):
+        files |= state_file.refreshed(after, report.state_of_notes)
+    changes = _changes(before, plan, files)
     outcome = Outcome(plan.result, changes, caused=caused, notices=plan.notices)
     return _Prepared(plan, outcome, report)
+
+
+def _needs_state_file(corpus: Corpus) -> bool:
+    """A project that only includes its own documents gets none."""
+    only_includes = corpus.collections and all(note.included for note in corpus.files)
+    return not only_includes or corpus.tree.locate(corpus.path(state_file.FILE_NAME)) is not None
 
 
 def _changes(before: Corpus, plan: Plan[Result], files: dict[str, bytes | None]) -> list[Change]:
@@ -78,6 +89,8 @@ def _changes(before: Corpus, plan: Plan[Result], files: dict[str, bytes | None])
         if path in notes:
             # The bytes that the plan was made from, so that the store notices an edit made since.
             current = before.data(notes[path])
+        elif path in origins and fold(origins[path]) == fold(path):
+            current = None  # A disk that ignores letter case would give the file's own content.
         else:
             current = before.tree.read(path, SCHEMA.limits.attachment_bytes)
         if current != content:

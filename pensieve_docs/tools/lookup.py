@@ -1,6 +1,5 @@
 """From what a user typed to the note that a tool may edit."""
 
-import re
 from collections.abc import Iterable
 
 from pensieve_docs.corpus import Corpus, Note
@@ -13,11 +12,14 @@ def find_file(corpus: Corpus, target: str) -> Note:
     note = corpus.find(target)
     if len(corpus.files) == len(corpus.notes):
         return note
-    path = re.sub(r"^\./", "", target.replace("\\", "/"))
+    path = target.replace("\\", "/").removeprefix("./")
     twins = [each for each in corpus.files if each.key == note.key]
-    exact = (each for each in twins if each.path in (path, corpus.path(path)))
-    staged = (each for each in twins if each.short_term and f"{SCHEMA.short_term.folder}/" in path)
-    return next(exact, None) or next(staged, note)
+    for twin in twins:
+        if twin.path in (path, corpus.path(path)):
+            return twin
+    if f"{SCHEMA.short_term.folder}/" in path:
+        return next((twin for twin in twins if twin.short_term), note)
+    return note
 
 
 def find_editable(corpus: Corpus, target: str) -> Note:
@@ -27,3 +29,13 @@ def find_editable(corpus: Corpus, target: str) -> Note:
 def find_all(corpus: Corpus, targets: Iterable[str]) -> list[Note]:
     """Each note once, however often it is named."""
     return list(dict.fromkeys(find_editable(corpus, target) for target in targets))
+
+
+def shared_keys(corpus: Corpus) -> dict[str, list[str]]:
+    """The paths of each key that has several files."""
+    if len(corpus.files) == len(corpus.notes):
+        return {}
+    paths: dict[str, list[str]] = {}
+    for note in corpus.files:
+        paths.setdefault(note.key, []).append(note.path)
+    return {key: found for key, found in paths.items() if len(found) > 1}

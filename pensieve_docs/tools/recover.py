@@ -32,7 +32,8 @@ class Recovered:
 def recover(project: Project, *, dry_run: bool = False) -> Recovered:
     project.require_folder()
     if dry_run:
-        return Recovered(dry_run=True, shown_diff=unified_diff(recovery.preview(project)))
+        changes, refusals = recovery.preview(project)
+        return Recovered(refusals, dry_run=True, shown_diff=unified_diff(changes))
     with store.writer(project) as writer:
         writer.repair()
     return Recovered(writer.notices)

@@ -1,6 +1,6 @@
-"""Taking back a transaction, file by file, without touching what was changed since."""
+"""Taking back a transaction: whole, and in the tree where it was made, or not at all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -10,92 +10,85 @@ from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine, state_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
-from pensieve_docs.store.recovery import keep_version
+from pensieve_docs.store import heads, recovery
 from pensieve_docs.store.steps import Step, holds, resolve
 from pensieve_docs.store.transaction import UNDO_DEPTH
+from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools import state_file
+from pensieve_docs.tools.lookup import shared_keys
 from pensieve_docs.tools.plan import Outcome
-
-
-class Conflict(NamedTuple):
-    """A file that was changed after the transaction, and so was left as it is."""
-
-    path: str
-    kept: str | None  # A copy of the file as it was before the transaction, if there was one.
-
-    def __str__(self) -> str:
-        copy = f" The earlier version is kept as {self.kept}." if self.kept else ""
-        return f"{self.path} has changed since, and was left as it is.{copy}"
+from pensieve_docs.tools.replies import first_lines
 
 
 @dataclass(frozen=True)
 class Undone:
     transaction: store.Transaction
-    conflicts: Sequence[Conflict]
-    steps: Sequence[Step] = ()
+    steps: Sequence[Step]
     dry_run: bool = False
+
+    def as_json(self) -> dict[str, Any]:
+        return {"undone": self.transaction.id, "conflicts": []}  # Only a refusal has conflicts.
 
     def as_text(self) -> str:
         verb = "Would undo" if self.dry_run else "Undid"
-        files = [f"  {step.as_change().action} {step.path}" for step in self.steps]
         heading = f"{verb} {self.transaction.id} ({self.transaction.tool})."
-        return "\n".join([heading, *files, *map(str, self.conflicts)])
+        files = [f"  {step.action} {terminal_line(step.path)}" for step in self.steps]
+        return "\n".join([heading, *first_lines(files)])
 
-    def as_json(self) -> dict[str, Any]:
-        conflicts = [conflict._asdict() for conflict in self.conflicts]
-        return {"undone": self.transaction.id, "conflicts": conflicts}
+
+class Conflict(NamedTuple):
+    """A file that keeps a transaction from being taken back."""
+
+    path: str
+    problem: str
+    kept: str | None = None  # A copy of the file as it was before the transaction.
+
+
+class ConflictError(PensieveError):
+    def __init__(self, cause: str, remedy: str, conflicts: Sequence[Conflict]) -> None:
+        files = [f"  {terminal_line(each.path)} {each.problem}" for each in conflicts]
+        super().__init__("\n".join([f"Nothing was undone: {cause}", *first_lines(files)]), remedy)
+        self.conflicts = conflicts
+
+    def as_json(self) -> dict[str, object]:
+        conflicts = [{"path": each.path, "kept": each.kept} for each in self.conflicts]
+        return super().as_json() | {"conflicts": conflicts}
 
 
 def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> Outcome[Undone]:
-    """Revert a transaction: by default the newest that still stands and is not itself an undo."""
+    """Revert a transaction: by default the newest change that still stands."""
     project.require_folder()
     if dry_run:
-        transaction = _choose(project, store.history(project), id_)
-        steps, blocked = _sort_steps(project, transaction)
-        undone = Undone(transaction, [Conflict(step.path, None) for step in blocked], steps, True)
-        return Outcome(undone, [step.as_change() for step in steps], dry_run=True)
+        transaction = _choose(project, id_)
+        steps, _ = _Reversal(project, transaction, dry_run=True).plan()
+        changes = [step.as_change() for step in steps]
+        return Outcome(Undone(transaction, steps, dry_run=True), changes, dry_run=True)
 
     with store.writer(project) as writer:
-        damaged = writer.repair()
-        history = store.history(project)
-        rolled_back = writer.notices and any(
-            t.status == "aborted" for t in history.transactions[:1]
-        )
-        if id_ is None and (damaged or rolled_back):
-            # "The last write" may have meant the one that was just rolled back, or lost.
+        was_damaged = writer.repair()
+        if id_ is None and (was_damaged or writer.recovered.dropped_a_write):
+            # "The last change" may have meant the one that was just rolled back, or lost.
             raise PensieveError(
-                " ".join([*writer.notices, "Nothing more was undone."]),
+                "\n".join([*writer.notices, "Nothing more was undone."]),
                 "Look at `pensieve wal log`, then run the command again if you still want it.",
             )
-        transaction = _choose(project, history, id_)
-        steps, blocked = _sort_steps(project, transaction)
-        conflicts = [_keep_earlier(project, transaction, step) for step in blocked]
-        if conflicts and all(step.path == _state_file(project) for step in steps):
-            raise PensieveError(
-                "\n".join(["Nothing was undone.", *map(str, conflicts)]),
-                "Undo the later transactions first, or edit the files by hand.",
-            )
-        report = _report_after(project, steps)
-        steps += _state_refresh(project, report, steps)
+        transaction = _choose(project, id_)
+        steps, report = _Reversal(project, transaction, dry_run=False).plan()
+        changes = [step.as_change() for step in steps]
         new_id = writer.revert("undo", transaction, steps)
         notices = [*writer.notices, *_conclude(report)]
-    changes = [step.as_change() for step in steps]
-    return Outcome(Undone(transaction, conflicts, steps), changes, new_id, notices=notices)
+    return Outcome(Undone(transaction, steps), changes, new_id, notices=notices)
 
 
-def _choose(project: Project, history: store.History, id_: str | None) -> store.Transaction:
+def _choose(project: Project, id_: str | None) -> store.Transaction:
+    history = store.history(project)
     if id_ is None:
-        standing = (
-            each
-            for each in history.transactions
-            if each.status == "committed" and not (each.header.undoes or each.id in history.undone)
-        )
-        if transaction := next(standing, None):
-            return transaction
-        reach = f"The log holds the last {UNDO_DEPTH} changes that the tools made in this checkout."
+        if standing := history.standing:
+            return standing[0]
+        reach = f"The log holds up to {UNDO_DEPTH} changes that the tools made in this checkout."
         raise PensieveError("There is nothing to undo.", *store.left_behind(project) or [reach])
     transaction = history.find(id_)
-    if transaction.status != "committed":
+    if transaction.status not in ("committed", "abandoned"):
         cause = f"Transaction {transaction.id} is {transaction.status}, so it cannot be undone."
         raise PensieveError(cause, "Choose a committed one from `pensieve wal log`.")
     if undoer := history.undone.get(transaction.id):
@@ -104,56 +97,120 @@ def _choose(project: Project, history: store.History, id_: str | None) -> store.
     return transaction
 
 
-def _sort_steps(project: Project, transaction: store.Transaction) -> tuple[list[Step], list[Step]]:
-    """The steps that take it back, and its own steps whose files have changed since."""
-    possible, blocked = [], []
-    for step in transaction.steps:
-        if holds(project, step.path, step.after):
-            possible.append(step.inverse())
-        elif not holds(project, step.path, step.before) and step.path != _state_file(project):
-            blocked.append(step)
-    return possible, blocked
+@dataclass(frozen=True)
+class _Reversal:
+    project: Project
+    transaction: store.Transaction
+    dry_run: bool
+
+    def plan(self) -> tuple[list[Step], Report | None]:
+        """The steps that take it back, and the report on their result. Refuses if any cannot."""
+        self._require_its_branch()
+        steps = self._way_back()
+        before, report = _judge(self.project, steps)
+        if before and report:
+            self._refuse_shared_keys(before, report.corpus)
+            steps += _state_refresh(report, steps)
+        return steps, report
+
+    def _require_its_branch(self) -> None:
+        made_on = self.transaction.header.head
+        if not heads.is_checked_out(self.project, made_on):
+            files = [Conflict(step.path, f"was {step.action} there") for step in self._own_steps()]
+            remedy = "Switch to it and undo there, or name another ID from `pensieve wal log`."
+            raise self._refusal(f"was made on {made_on}.", files, remedy)
+
+    def _way_back(self) -> list[Step]:
+        own, partly_written = self._own_steps(), self.transaction.status == "abandoned"
+        written, conflicts = [], []
+        for step in self.transaction.steps:
+            if holds(self.project, step.path, step.after):
+                written.append(step)
+            elif step not in own:
+                continue  # It is regenerated instead.
+            elif not holds(self.project, step.path, step.before):
+                conflicts.append(Conflict(step.path, "has changed since"))
+            elif not partly_written:
+                conflicts.append(Conflict(step.path, "is already as it was before"))
+        if conflicts:
+            remedy = "Undo the later changes first, or go back to the branch or stash that has it."
+            raise self._refusal("can only be taken back whole.", conflicts, remedy)
+        if not written:
+            raise self._refusal("left nothing in this work tree.", [], "It needs no undo here.")
+        if lost := [step for step in written if step.before and not step.before.is_intact()]:
+            files = [Conflict(step.path, "has no sound copy in the log") for step in lost]
+            raise self._refusal("is damaged.", files, "Restore those files from git.")
+        return [step.inverse() for step in written]
+
+    def _refuse_shared_keys(self, before: Corpus, after: Corpus) -> None:
+        """Such as when a note has been captured under the key that an undone move gives back."""
+        # If it settled two files with one key itself, then both are meant to come back.
+        own_paths = {step.path for step in self.transaction.steps}
+        accepted = {*shared_keys(before), *self.transaction.header.keys.shared}
+        conflicts = []
+        for key, paths in shared_keys(after).items():
+            if key not in accepted:
+                newer = [path for path in paths if path not in own_paths]
+                conflicts += [Conflict(path, f"has the key `{key}` now") for path in newer]
+        if conflicts:
+            remedy = "Rename the newer note with `pensieve refine move`, then undo this by its ID."
+            raise self._refusal("would give two files one key.", conflicts, remedy)
+
+    def _own_steps(self) -> list[Step]:
+        """All but that of state.md, unless that is all it did."""
+        steps = self.transaction.steps
+        return [step for step in steps if step.path != _state_path(self.project)] or steps
+
+    def _refusal(self, cause: str, conflicts: list[Conflict], remedy: str) -> ConflictError:
+        transaction = self.transaction
+        text = f"`pensieve wal log {transaction.id}` shows what it changed"
+        if not self.dry_run:
+            kept = recovery.keep_versions(self.project, transaction, "before")
+            conflicts = [each._replace(kept=kept.get(each.path)) for each in conflicts]
+            if kept:
+                text += f", and the text from before it is in {recovery.folder_of(kept)}"
+        cause = f"{transaction.id} ({transaction.tool}) {cause}"
+        return ConflictError(cause, f"{remedy}\n{text}.", conflicts)
 
 
-def _keep_earlier(project: Project, transaction: store.Transaction, step: Step) -> Conflict:
-    kept = keep_version(project, transaction, step, "before") if step.before else None
-    return Conflict(step.path, kept)
+def _judge(project: Project, steps: Sequence[Step]) -> tuple[Corpus | None, Report | None]:
+    """The notes now, and the report on them after the steps.
 
-
-def _report_after(project: Project, steps: Sequence[Step]) -> Report | None:
-    """None if the folder cannot be judged: an undo may be the very way out of that."""
-    files = {
-        step.path: step.after.data if step.after else None
-        for step in steps
-        if not (step.after and step.after.symlink)
-    }
+    Neither if the folder cannot be judged: an undo may be the very way out of that.
+    """
+    files: dict[str, bytes | None] = {}
+    for step in steps:
+        if step.respelled:
+            files[step.path] = None
+        if not (step.after and step.after.symlink):
+            files[step.respelled or step.path] = step.as_change().after
     try:
-        return examine(Corpus.load(project).with_changes(files), history=False, log=False)
+        before = Corpus.load(project)
+        return before, examine(before.with_changes(files), history=False, log=False)
     except PensieveError:
-        return None
+        return None, None
 
 
-def _state_refresh(project: Project, report: Report | None, steps: Sequence[Step]) -> list[Step]:
-    path = _state_file(project)
-    if (
-        not report
-        or any(step.path == path for step in steps)
-        or not report.corpus.tree.locate(path)
-    ):
+def _state_refresh(report: Report, steps: Sequence[Step]) -> list[Step]:
+    """The step that brings state.md up to date, unless it is absent or is taken back itself."""
+    corpus = report.corpus
+    path = _state_path(corpus.project)
+    if any(step.path == path for step in steps) or not corpus.tree.locate(path):
         return []
-    refreshed = state_file.refreshed(report.corpus, report.state_of_notes).values()
-    old = report.corpus.tree.read
-    return resolve(project, [store.Change(path, old(path), new) for new in refreshed])
+    refreshed = state_file.refreshed(corpus, report.state_of_notes)
+    changes = [store.Change(path, corpus.tree.read(path), new) for new in refreshed.values()]
+    return resolve(corpus.project, changes)
 
 
-def _conclude(report: Report | None) -> Iterator[str]:
+def _conclude(report: Report | None) -> list[str]:
     if not report:
-        return
+        return []
     with suppress(OSError, PensieveError):  # The next doctor run writes it too.
         state_files.GRAPH.write(report)
     if count := report.counts[Severity.MUST_FIX]:
-        yield f"The notes now have {count} MUST_FIX finding(s): see `pensieve doctor`."
+        return [f"The notes now have {count} MUST_FIX finding(s): see `pensieve doctor`."]
+    return []
 
 
-def _state_file(project: Project) -> str:
+def _state_path(project: Project) -> str:
     return f"{project.data_path}/{state_file.FILE_NAME}"

@@ -12,8 +12,8 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import journal as module
 from pensieve_docs.evolve import records
 from pensieve_docs.store import checkout
-from tests.store.faults import killed
-from tests.support import FAKE_TOKEN, REPOSITORY
+from tests.store.faults import commit, killed, segments
+from tests.support import FAKE_TOKEN, REPOSITORY, Folder
 
 BRIEF = ".pensieve/.state/SESSION-STATE.md"
 
@@ -119,7 +119,7 @@ def test_an_unfinished_id_is_discarded_only_on_request(journal, aborted):
     journal.log("t", "one", {"a": 1})
     if aborted:
         journal.abort("t")
-    with pytest.raises(PensieveError, match="--fresh"):
+    with pytest.raises(PensieveError, match="`fresh`"):
         journal.begin("t", "deploy")
     assert not journal.begin("t", "deploy", fresh=True).resumed
     assert [(task.type, task.state) for task in journal.unfinished(failed=True)] == [("deploy", {})]
@@ -248,3 +248,71 @@ def test_a_kill_at_any_moment_of_an_abort_or_a_retry_loses_no_state(folder, jour
         task = journal.begin("t", "x").progress
         assert (task.steps, task.state) == (["one"], {"a": 1})
     assert kills >= 2
+
+
+@pytest.mark.parametrize("step", ["two", "three"])
+@pytest.mark.parametrize("byte", [b'"version', b'task"', b'"id', b'"name', b"\n"])
+def test_a_changed_byte_in_a_task_is_never_passed_over_in_silence(folder, journal, step, byte):
+    journal.begin("t", "x")
+    for name in ("one", "two", "three"):
+        journal.log("t", name)
+    (segment,) = segments(folder)
+    lines = segment.read_bytes().splitlines(keepends=True)
+    damaged = [line.replace(byte, b"#" + byte[1:], step.encode() in line) for line in lines]
+    segment.write_bytes(b"".join(damaged))
+
+    brief = evolve.resume(project=folder.root)
+    assert "damaged record" in brief.notices[0]
+    assert "a step may be missing" in brief.text
+
+    compact(folder)
+    journal.log("t", "four")
+    brief = evolve.resume(project=folder.root)
+    assert (brief.notices, brief.tasks[0].damaged) == ([], True)
+    assert step not in brief.tasks[0].steps
+    assert journal.commit("t").steps[-1] == "four"
+
+
+def test_damage_casts_no_doubt_on_the_other_tasks(folder, journal):
+    for id_ in ("hit", "spared"):
+        journal.begin(id_, "x")
+    journal.log("hit", "one")
+    commit(folder, {"one.md": b""})
+    (segment,) = segments(folder)
+    segment.write_bytes(segment.read_bytes().replace(b'"one', b'"0ne'))
+    compact(folder)
+    assert {task.id: task.damaged for task in journal.unfinished()} == {
+        "hit": True,
+        "spared": False,
+    }
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_tasks_the_buffer_and_undo_come_back_from_a_stash_of_everything(folder, tmp_path, linked):
+    folder.note("maxims/a")
+    folder.commit()
+    folder.git("config", "core.autocrlf", "true")
+    if linked:
+        folder.git("worktree", "add", tmp_path / "linked")
+        folder = Folder(tmp_path / "linked")
+    evolve.Journal(folder.project).begin("t", "x")
+    evolve.Buffer(folder.project).set("k", 1)
+    commit(folder, {"a.md": b"a"})
+    folder.git("stash", "--all")
+    assert evolve.resume(project=folder.root).tasks == []
+    folder.git("stash", "pop")
+    brief = evolve.resume(project=folder.root)
+    assert ([task.id for task in brief.tasks], brief.notices) == (["t"], [])
+    assert evolve.Buffer(folder.project).get("k") == 1
+    assert folder.json("undo")["changed"] == ["a.md"]
+
+
+def test_the_brief_says_so_if_a_stash_has_cut_the_tasks_off(folder, journal):
+    """As it does for a state folder of the first release, which has no seal."""
+    folder.commit()
+    journal.begin("t", "x")
+    folder.git("stash", "--all")
+    folder.git("stash", "pop")
+    assert evolve.resume(project=folder.root).tasks
+    (folder.project.state_root / "wal/seal").unlink()
+    assert "`pensieve wal adopt`" in evolve.resume(project=folder.root).notices[0]

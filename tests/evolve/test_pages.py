@@ -111,7 +111,7 @@ def test_a_setting_publishes_the_learnings(folder):
 
 def test_an_interrupted_write_shows_with_its_diff_and_its_remedy(folder):
     evolve.learn("lesson", "First", {}, project=folder.root)
-    assert killed(0, lambda: evolve.learn("lesson", "Torn", {}, project=folder.root), ["replace"])
+    assert killed(0, lambda: evolve.learn("lesson", "Torn", {}, project=folder.root), ["swap"])
     corpus = folder.corpus()
     html = activity.content(Site(Publication(corpus), lambda: examine(corpus)))
     assert html.count("pensieve wal recover") == 2

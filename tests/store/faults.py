@@ -3,18 +3,21 @@
 import errno
 import itertools
 import os
+import shutil
 import signal
 import sys
 import traceback
 
+import msgspec
 import pytest
 
 from pensieve_docs import store
-from pensieve_docs.store import Change
+from pensieve_docs.store import Change, checkout, record, renames
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked process")
 
-_CALLS = ("fsync", "replace", "unlink", "mkdir", "rmdir", "symlink", "truncate")
+# "swap" puts a user's file in place. One that is deleted is moved aside by "replace".
+_CALLS = ("fsync", "swap", "replace", "unlink", "mkdir", "rmdir", "symlink", "truncate")
 
 
 def in_child(action):
@@ -68,7 +71,33 @@ def _before_calls(monkeypatch, names, step, fault):
         return call
 
     for name in names:
-        monkeypatch.setattr(os, name, watched(getattr(os, name)))
+        if name == "swap":
+            monkeypatch.setattr(renames, "_rename", watched(renames._rename))
+        else:
+            monkeypatch.setattr(os, name, watched(getattr(os, name)))
+
+
+def as_format_1(folder):
+    """Rewrite the log as the first release wrote it: contents inline, and no branch."""
+    log = checkout.own_log(folder.project)
+    steps = {each.id: iter(each.steps) for each in store.history(folder.project).transactions}
+
+    def side(content):
+        return content and {"data": content.read(), "mode": content.mode}
+
+    lines = []
+    for each in log.forward():
+        data = each.read(object)
+        if each.id in steps and each.kind == "BEGIN":
+            data = {name: value for name, value in data.items() if name not in ("head", "keys")}
+        elif each.id in steps and each.kind == "DATA":
+            step = next(steps[each.id])
+            data = {"path": step.path, "before": side(step.before), "after": side(step.after)}
+        raw = msgspec.Raw(msgspec.json.encode(data))
+        lines.append(record.encode(msgspec.structs.replace(each, version=1, data=raw)))
+    (segment,) = segments(folder)
+    segment.write_bytes(b"".join(lines))
+    shutil.rmtree(log.folder / "contents")
 
 
 def commit(folder, files, moved=None):

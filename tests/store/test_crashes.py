@@ -39,7 +39,7 @@ def fresh(root):
 def half_written(root):
     """Killed after the first of its files was replaced."""
     folder = fresh(root)
-    assert killed(1, partial(commit, folder, CHANGE), calls=["replace"])
+    assert killed(1, partial(commit, folder, CHANGE), calls=["swap"])
     assert (folder.read("a.md"), folder.read("b.md")) == ("new a\n", "old b\n")
     return folder
 
@@ -74,7 +74,7 @@ def test_a_kill_at_every_step_of_a_write_and_of_its_recovery(tmp_path):
                 break
             crashes.append(crash)
             # Calls that only make sure of a folder change nothing here, and are many.
-            calls = ["fsync", "replace", "rmdir"]
+            calls = ["fsync", "swap", "replace", "rmdir"]
             was_killed = killed(recovery_step, partial(recover, folder), calls)
             recover(folder)
             outcomes.append(outcome(folder))
@@ -157,13 +157,15 @@ def test_doctor_reports_it_when_the_lock_cannot_be_taken(folder):
     assert "WAL-001" in codes(folder)
 
 
-@pytest.mark.parametrize("path", ["a.md", "b.md"])
-def test_recovery_keeps_an_edit_made_since(folder, path):
+@pytest.mark.parametrize(
+    ("path", "said"), [("a.md", "a.md has changed since"), ("b.md", "restored a.md")]
+)
+def test_recovery_keeps_an_edit_made_since(folder, path, said):
     half_written(folder.root)
     folder.write(path, "edited by hand\n")
-    assert f"{path} has changed since" in recover(folder)
+    assert said in recover(folder)
     assert folder.snapshot() == OLD | {path: b"edited by hand\n"}
-    assert {OLD[path], NEW[path]} <= kept(folder)
+    assert NEW[path] in kept(folder)
 
 
 def test_recovery_does_not_follow_a_symlink_made_since(folder, tmp_path):

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 from pensieve_docs import store
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import Kind, compaction, log, record, recovery
-from pensieve_docs.store.steps import Content, Step
+from pensieve_docs.store import Kind, checkout, log, record, runs
 from pensieve_docs.store.transaction import STREAM, Header
 from pensieve_docs.tools.undo import undo
 from tests.store.faults import commit, kept, recover, segments
@@ -22,7 +21,7 @@ def statuses(folder):
 
 def test_a_transaction_is_begin_data_commit(folder):
     id_ = commit(folder, {"a.md": b"a", "b.md": b"b"})
-    records = log.Log(segments(folder)[0].parent).read().records
+    records = list(checkout.own_log(folder.project).forward())
     assert store.last_transaction(folder.project) == id_
     assert [(each.stream, each.id, each.kind) for each in records] == [
         ("log", "", "CHECKPOINT"),
@@ -57,7 +56,7 @@ def test_damage_is_reported_and_kept_aside(folder, line):
     assert [copy.startswith(b"".join(lines)) for copy in kept(folder)] == [True]
     assert folder.snapshot() == {"a.md": b"a", "b.md": b"b"}
     assert store.history(folder.project).damage == []
-    assert not recovery.finds_damage(folder.project)
+    assert examine(folder.corpus()).next_step != "wal recover"
     assert statuses(folder) == ["committed"] * (2 if line in (0, 6) else 1)
 
 
@@ -71,7 +70,7 @@ def test_a_segment_of_noise_does_not_stop_the_next_write(folder):
 
 def test_a_log_from_a_newer_release_is_left_alone(folder):
     commit(folder, {"a.md": b"a"})
-    body = b'{"version":2}'
+    body = b'{"version":3}'
     segments(folder)[0].write_bytes(b"%08x %b\n" % (zlib.crc32(body), body))
     with pytest.raises(PensieveError, match="newer release"):
         recover(folder)
@@ -81,7 +80,7 @@ def test_a_log_from_a_newer_release_is_left_alone(folder):
 def test_whatever_the_log_says_writes_stay_in_the_project(folder, path):
     (folder.root / "link").symlink_to(folder.root.parent)
     target = folder.write(path, "theirs")
-    step = Step(path, Content(b"planted"), Content(b"theirs"))
+    step = {"path": path, "before": {"data": b"planted"}, "after": {"data": b"theirs"}}
     with store.writer(folder.project) as writer:
         for id_, kinds in ("ended", [Kind.COMMIT]), ("open", []):
             writer.append(STREAM, id_, Kind.BEGIN, Header("test", 1))
@@ -113,7 +112,7 @@ def test_compaction_comes_by_itself_and_leaves_100_transactions_to_undo(folder):
 
 
 def test_compaction_keeps_open_runs_whole_and_summaries_of_the_rest(folder, monkeypatch):
-    monkeypatch.setattr(compaction, "SUMMARIES_KEPT", 2)
+    monkeypatch.setattr(runs, "SUMMARIES_KEPT", 2)
     with store.writer(folder.project) as writer:
         writer.append("task", "open", Kind.BEGIN, "goal")
         for id_, end in ("old", Kind.COMMIT), ("good", Kind.COMMIT), ("again", Kind.ABORT):

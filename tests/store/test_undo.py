@@ -1,3 +1,5 @@
+import gzip
+
 import pytest
 
 from pensieve_docs.errors import PensieveError
@@ -28,25 +30,26 @@ def test_repeated_undo_walks_back_and_an_undo_can_be_undone(folder):
         undo(folder.project)
 
 
-def test_a_file_edited_since_stays_and_its_earlier_version_is_kept(folder):
+def test_a_file_edited_since_refuses_the_whole_and_its_earlier_version_is_kept(folder):
     folder.write("a.md", "first")
     commit(folder, {"a.md": b"second", "b.md": b"b"})
     folder.write("a.md", "by hand")
-    (conflict,) = folder.json("undo")["conflicts"]
-    assert folder.snapshot() == {"a.md": b"by hand"}
+    assert folder.json("undo", "--dry-run", code=1)["conflicts"] == [{"path": "a.md", "kept": None}]
+    (conflict,) = folder.json("undo", code=1)["conflicts"]
+    assert folder.snapshot() == {"a.md": b"by hand", "b.md": b"b"}
     assert (conflict["path"], folder.read(conflict["kept"])) == ("a.md", "first")
 
 
-def test_a_git_checkout_counts_as_a_change(folder):
-    folder.write("a.md", "on main")
-    folder.commit()
-    folder.git("switch", "--create", "topic")
-    commit(folder, {"a.md": b"one"})
-    commit(folder, {"a.md": b"two"})
-    folder.commit()
-    folder.git("switch", "main")
-    assert "a.md has changed since" in folder.run("undo", code=1).stderr
-    assert folder.read("a.md") == "on main"
+def test_a_damaged_copy_in_the_log_is_never_put_in_place(folder):
+    folder.write("a.md", "first")
+    commit(folder, {"a.md": b"second"})
+    for copy in folder.project.state_root.glob("wal/*/contents/*"):
+        copy.write_bytes(gzip.compress(b"f1rst"))
+    with pytest.raises(PensieveError, match=r"a\.md has no sound copy"):
+        undo(folder.project)
+    commit(folder, {"a.md": b"third"})  # It needs "second" again, so it stores that anew.
+    undo(folder.project)
+    assert folder.read("a.md") == "second"
 
 
 def test_undo_may_bring_back_a_must_fix_finding_and_refreshes_the_state(folder):
@@ -56,7 +59,6 @@ def test_undo_may_bring_back_a_must_fix_finding_and_refreshes_the_state(folder):
     folder.write(".pensieve/state.md", folder.read(".pensieve/state.md") + "\n## Ours\n")
     outcome = undo(folder.project, fix[:5].upper())
     assert "1 MUST_FIX" in outcome.notices[0]
-    assert outcome.result.conflicts == []
     assert "DRIFTED" in folder.read(".pensieve/state.md")
     assert "## Ours" in folder.read(".pensieve/state.md")
 
@@ -71,7 +73,7 @@ def test_undo_works_when_the_settings_are_broken(folder):
 @needs_fork
 def test_undo_after_a_crash_takes_back_only_the_interrupted_write(folder):
     commit(folder, {"a.md": b"a"})
-    assert killed(1, lambda: commit(folder, {"b.md": b"b", "c.md": b"c"}), calls=["replace"])
+    assert killed(1, lambda: commit(folder, {"b.md": b"b", "c.md": b"c"}), calls=["swap"])
     with pytest.raises(PensieveError, match="rolled back"):
         undo(folder.project)
     assert folder.snapshot() == {"a.md": b"a"}

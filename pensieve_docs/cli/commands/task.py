@@ -2,8 +2,7 @@ from collections.abc import Callable
 
 import click
 
-from pensieve_docs.cli import options, outcomes, output
-from pensieve_docs.errors import PensieveError
+from pensieve_docs.cli import options, outcomes
 from pensieve_docs.evolve import task_actions, values
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.tools.replies import Reply
@@ -115,10 +114,4 @@ def resume(id_: str | None) -> None:
 
 
 def _run(action: Callable[..., Reply], *arguments: object, **keywords: object) -> None:
-    journal = Journal(options.project())
-    try:
-        outcomes.show(action(journal, *arguments, **keywords))
-    except PensieveError:
-        for notice in journal.notices:  # What recovery did stands, although the action is refused.
-            output.notice(notice)
-        raise
+    outcomes.show(action(Journal(options.project()), *arguments, **keywords))

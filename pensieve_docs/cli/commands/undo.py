@@ -11,8 +11,8 @@ from pensieve_docs.tools.undo import undo
 def command(transaction: str | None, dry_run: bool) -> None:
     """Take back a change that a tool made.
 
-    Without an ID, the newest change that still stands. A file that was edited since is left as it
-    is, and its earlier version is kept in .pensieve/.state/kept/.
+    Without an ID, the newest change that still stands. It is taken back whole, on the branch where
+    it was made, or not at all: a refusal names the files, and where their earlier text is.
 
     \b
     Examples:

@@ -1,15 +1,10 @@
-from collections.abc import Iterator
-
 import click
 
 from pensieve_docs import store
-from pensieve_docs.cli import options, outcomes, output
-from pensieve_docs.corpus import Project
-from pensieve_docs.text.escape import terminal_text
-from pensieve_docs.text.lists import and_more
+from pensieve_docs.cli import options, outcomes
 from pensieve_docs.tools.recover import recover
-
-_FILES_LISTED = 10
+from pensieve_docs.tools.replies import PlainReply
+from pensieve_docs.tools.show_log import show_log
 
 
 @click.group()
@@ -39,25 +34,7 @@ def log(transaction: str | None, limit: int) -> None:
       pensieve wal log --limit 100
       pensieve wal log 3f9a
     """
-    project = _project()
-    history = store.history(project)
-    for notice in store.left_behind(project):
-        output.notice(notice)
-    if history.damage:
-        output.notice(
-            f"The log has {len(history.damage)} damaged record(s). "
-            "Run `pensieve wal recover` to put them aside."
-        )
-    chosen = [history.find(transaction)] if transaction else history.transactions[:limit]
-    rows = [each.as_json() | {"undone_by": history.undone.get(each.id)} for each in chosen]
-    lines = [line for each in chosen for line in _describe(each, history)]
-    if transaction:
-        rows[0]["diff"] = diff = chosen[0].diff()
-        lines[1:] = [outcomes.coloured_diff(diff)]
-    elif older := len(history.transactions) - len(chosen):
-        lines.append(f"{older} older; --limit lists more.")
-    data = {"transactions": rows, "damaged_records": len(history.damage)}
-    output.result(data, "\n".join(lines) or "No tool has changed a file in this checkout.")
+    outcomes.show(show_log(options.project(), transaction, limit=limit))
 
 
 @command.command("recover")
@@ -83,11 +60,11 @@ def compact() -> None:
     Examples:
       pensieve wal compact
     """
-    with store.writer(_project()) as writer:
-        kept, dropped, _ = writer.compact()
-    for notice in writer.notices:
-        output.notice(notice)
-    output.result({"kept": kept, "dropped": dropped}, f"Kept {kept} records, dropped {dropped}.")
+    project = options.project()
+    project.require_folder()
+    with store.writer(project) as writer:
+        compacted = writer.compact()
+    outcomes.show(compacted._replace(notices=writer.notices))
 
 
 @command.command()
@@ -105,29 +82,4 @@ def adopt() -> None:
 
     journal = Journal(options.project())
     adopted = journal.adopt()
-    for notice in journal.notices:
-        output.notice(notice)
-    output.result(adopted._asdict(), terminal_text(adopted.as_text()))
-
-
-def _project() -> Project:
-    project = options.project()
-    project.require_folder()
-    return project
-
-
-def _describe(transaction: store.Transaction, history: store.History) -> Iterator[str]:
-    remarks = [] if transaction.status == "committed" else [str(transaction.status)]
-    if transaction.header.undoes:
-        remarks.append(f"undoes {transaction.header.undoes}")
-    if undoer := history.undone.get(transaction.id):
-        remarks.append(f"undone by {undoer}")
-    yield (
-        f"{click.style(transaction.id, fg='yellow')}  "
-        f"{transaction.time.astimezone():%Y-%m-%d %H:%M:%S}  {transaction.tool}"
-        + (f"  ({', '.join(remarks)})" if remarks else "")
-    )
-    changes = transaction.changes
-    for change in changes[:_FILES_LISTED]:
-        yield f"    {change.action} {terminal_text(change.path)}"
-    yield from (f"    {line}" for line in and_more(len(changes) - _FILES_LISTED))
+    outcomes.show(PlainReply(adopted._asdict(), adopted.as_text(), journal.notices))

@@ -1,11 +1,16 @@
 """WAL-001: a write that was interrupted, or a damaged log."""
 
+import time
 from collections.abc import Iterator
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor.findings import Finding, Unchecked, in_file
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import recovery
+from pensieve_docs.store import checkout, recovery
+from pensieve_docs.store.log import Segment, without_lock
+
+# A file's times advance in ticks, 2 s at the coarsest. Within one, a change may not show in them.
+_TICK_SECONDS = 2
 
 
 def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
@@ -13,9 +18,22 @@ def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
         if transaction := recovery.awaiting(corpus.project):
             message = f"A write by `{transaction.tool}` was interrupted, and awaits recovery."
             yield in_file("WAL-001", corpus.project.data_path, message)
-        elif recovery.finds_damage(corpus.project):
+        elif without_lock(lambda: _finds_damage(corpus)):
             yield in_file("WAL-001", corpus.project.data_path, "The log holds a damaged record.")
     except OSError as error:
         yield Unchecked(f"The write-ahead log cannot be read: {error.strerror}.")
     except PensieveError as error:
         yield Unchecked(error.cause)
+
+
+def _finds_damage(corpus: Corpus) -> bool:
+    """A segment's checksums are checked again only when its size, times or inode have changed."""
+    settled: dict[str, Segment] = {}
+    for segment in checkout.own_log(corpus.project).segments():
+        status = segment.path.stat()
+        if time.time() - status.st_mtime > _TICK_SECONDS:
+            stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+            settled[stamp] = segment
+        elif segment.has_damage():
+            return True
+    return bool(settled) and any(corpus.cache.derive("segments", settled, Segment.has_damage, bool))

@@ -1,0 +1,302 @@
+"""A transaction is taken back whole, in the tree where it was made, or not at all."""
+
+import json
+import sys
+from functools import partial
+
+import pytest
+
+from pensieve_docs import store
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.store import Change
+from pensieve_docs.tools import refine
+from pensieve_docs.tools.fates import fate_of
+from pensieve_docs.tools.undo import undo
+from tests.notes.helpers import capture, fact, note, started
+from tests.store.faults import as_format_1, kept, killed, needs_fork, recover
+
+pytestmark = needs_fork
+
+
+@pytest.fixture
+def project(folder):
+    started(folder)
+    cap(folder, "first")  # So that state.md is committed too.
+    folder.commit()
+    return folder
+
+
+@pytest.fixture(params=["this format", "format 1"])
+def as_logged(request):
+    return as_format_1 if request.param == "format 1" else lambda folder: None
+
+
+def cap(folder, *names):
+    for name in names:
+        capture(folder, fact(name, f"The text of {name}.", name=name))
+
+
+def do(folder, action, *keys, **options):
+    return refine.run(folder.project, action, keys, yes=True, **options)
+
+
+def notes(folder):
+    """The files, less the temporary ones that a killed write leaves."""
+    return {path: data for path, data in folder.snapshot().items() if not path.endswith(".tmp")}
+
+
+def statuses(folder):
+    return [each.status for each in store.history(folder.project).transactions]
+
+
+def refusal(folder, *arguments):
+    """What `undo` says as it refuses. It changes no file, and logs nothing."""
+    before = folder.snapshot(), statuses(folder)
+    said = folder.run("undo", *arguments, code=1).stderr
+    assert (folder.snapshot(), statuses(folder)) == before
+    assert "`pensieve wal log " in said
+    return said
+
+
+def test_recovery_leaves_what_another_branch_has_committed(project, as_logged):
+    cap(project, "aaa", "bbb")
+    project.commit()
+    project.git("branch", "feat")
+    do(project, "promote", "aaa")
+    project.commit()
+    project.git("checkout", "feat")
+    assert killed(0, partial(do, project, "promote", "aaa", "bbb"), ["swap"])
+    as_logged(project)
+    project.git("checkout", "main")
+
+    capturing = ("--type", "knowledge", "--name", "other", "--title", "other", "--body", "x")
+    said = project.run("self-improve", *capturing).stderr
+    assert project.git("status", "--porcelain") == "?? .pensieve/short-term/knowledge/other/"
+    assert "Every file is left as it is" in said
+    assert ".pensieve/knowledge/aaa/content.md" in said
+    assert any(b"The text of bbb" in text for text in kept(project))
+
+
+@pytest.mark.parametrize("call", ["swap", "mkdir"])
+def test_a_merge_that_never_happened_does_not_stand_on_another_branch(project, as_logged, call):
+    project.git("checkout", "-b", "feat")
+    cap(project, "one", "two")
+    project.commit()
+    merge = partial(do, project, "merge", "one", into="two")
+    for step in range(99):  # The first such call after the log has the transaction.
+        assert killed(step, merge, [call])
+        if statuses(project)[0] == "interrupted":
+            break
+    as_logged(project)
+    project.git("checkout", "main")
+    files = notes(project)
+    assert "stands" not in recover(project)
+    assert (project.snapshot(), statuses(project)[0]) == (files, "abandoned")
+
+
+def test_half_a_write_that_was_committed_is_undone_on_its_branch(project):
+    cap(project, "aaa", "bbb")
+    project.commit()
+    files = notes(project)
+    project.git("checkout", "-b", "feat")
+    assert killed(1, partial(do, project, "promote", "aaa", "bbb"), ["swap"])
+    project.commit()
+    project.git("checkout", "main")
+    id_ = store.last_event(project.project).id
+    assert "made on the branch `feat`" in project.run("wal", "recover", "--dry-run").stdout
+    assert f"`pensieve undo {id_}`" in recover(project)
+    assert "made on the branch `feat`" in refusal(project, id_)
+
+    project.git("checkout", "feat")
+    project.run("wal", "compact")
+    undo(project.project, id_)
+    assert notes(project) == files
+
+
+def test_recovery_does_not_take_back_what_has_been_committed(project, as_logged):
+    cap(project, "aaa", "bbb")
+    assert killed(1, partial(do, project, "promote", "aaa", "bbb"), ["swap"])
+    as_logged(project)
+    project.commit()
+    files = notes(project)
+    assert "has been committed" in recover(project)
+    assert notes(project) == files
+
+
+@pytest.mark.parametrize("git", ["status", "checkout -b feat", "commit --allow-empty -m Other"])
+@pytest.mark.parametrize(("call", "step"), [("swap", 1), ("replace", 1)])
+def test_recovery_takes_back_uncommitted_files_and_names_each(project, git, call, step):
+    cap(project, "aaa", "bbb")
+    project.commit()
+    files = project.snapshot()
+    assert killed(step, partial(do, project, "promote", "aaa", "bbb"), [call])
+    half = notes(project)
+    project.git(*git.split())
+    said = recover(project)
+    assert project.snapshot() == files
+    assert half.keys() - files.keys()
+    for path in half.keys() ^ files.keys():
+        assert f"{'restored' if path in files else 'removed'} {path}" in said
+
+
+def test_a_log_of_format_1_rolls_back_the_deletion_of_drafts(project):
+    cap(project, "aaa", "bbb")
+    files = project.snapshot()
+    assert killed(1, partial(do, project, "promote", "aaa", "bbb"), ["replace"])
+    as_format_1(project)
+    assert "rolled back" in recover(project)
+    assert project.snapshot() == files
+
+
+def test_recovery_does_not_bring_back_what_a_stash_took_away(project):
+    cap(project, "secret")
+    assert killed(0, partial(do, project, "merge", "secret", into="base"), ["swap"])
+    project.git("stash", "--include-untracked")
+    recover(project)
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_a_refused_command_still_says_what_recovery_did(project):
+    cap(project, "aaa", "bbb")
+    assert killed(1, partial(do, project, "promote", "aaa", "bbb"), ["swap"])
+    said = project.run("refine", "promote", "nope", code=1).stderr
+    assert "removed .pensieve/knowledge/aaa/content.md" in said
+
+
+def test_undoing_a_merge_does_not_bring_a_note_to_another_branch(project, as_logged):
+    cap(project, "other")
+    project.commit()
+    project.git("checkout", "-b", "feat")
+    cap(project, "secret")
+    do(project, "merge", "secret", into="other")
+    project.commit()
+    as_logged(project)
+    project.git("checkout", "main")
+    assert "knowledge/other/content.md" in refusal(project)
+    assert any(b"The text of secret" in text for text in kept(project))
+
+
+@pytest.mark.parametrize("then", ["status", "branch -D feat", "checkout --detach"])
+def test_nor_does_undoing_a_deletion(project, then):
+    project.git("checkout", "-b", "feat")
+    cap(project, "secret")
+    project.commit()
+    do(project, "delete", "secret")
+    project.commit()
+    project.git("checkout", "main")
+    project.git(*then.split())
+    assert "made on the branch `feat`" in refusal(project)
+
+
+def test_a_capture_is_undone_only_on_its_branch(project, as_logged):
+    project.git("checkout", "-b", "feat")
+    cap(project, "two")
+    project.commit()
+    as_logged(project)
+    project.git("checkout", "main")
+    assert "knowledge/two/content.md" in refusal(project)
+    project.git("checkout", "feat")
+    undo(project.project)
+    assert "knowledge/two" not in project.corpus().notes
+
+
+@pytest.mark.parametrize(
+    "commands", ["checkout -b next", "branch -m renamed", "checkout main;merge feat"]
+)
+def test_undo_follows_the_work_to_a_new_branch_or_through_a_merge(project, commands):
+    project.git("checkout", "-b", "feat")
+    cap(project, "two")
+    project.commit()
+    for command in commands.split(";"):
+        project.git(*command.split())
+    undo(project.project)
+    assert "knowledge/two" not in project.corpus().notes
+
+
+def test_a_promotion_is_not_undone_under_an_edit(project, as_logged):
+    cap(project, "auth")
+    do(project, "promote", "auth")
+    as_logged(project)
+    path = note(project, "knowledge/auth").path
+    project.write(path, project.read(path) + "Edited.\n")
+    assert f"{path} has changed since" in refusal(project)
+
+
+@pytest.mark.parametrize("short_term", [True, False])
+def test_a_move_is_not_undone_onto_a_new_note(project, as_logged, short_term):
+    cap(project, "auth")
+    do(project, "move", "auth", into="login")
+    as_logged(project)
+    project.note("knowledge/auth", "A new one.", short_term=short_term)
+    assert "knowledge/auth/content.md has" in refusal(project)
+
+
+def test_undo_brings_back_two_files_with_one_key_if_that_is_how_it_was(project):
+    twin = project.note("knowledge/base", "A twin.", short_term=True, id="twin")
+    do(project, "delete", project.project.relative(twin))
+    undo(project.project)
+    assert twin.exists()
+
+
+def test_undo_passes_over_the_hooks_refresh_of_the_state(project, as_logged):
+    cap(project, "x")
+    broken = project.note("maxims/broken", status="bogus")
+    event = {"hook_event_name": "PostToolUse", "tool_input": {"file_path": str(broken)}}
+    project.call(sys.executable, "-m", "pensieve_docs.agents.hook", stdin=json.dumps(event))
+    assert store.last_event(project.project).tool == "hook"
+    as_logged(project)
+    undo(project.project)
+    assert "knowledge/x" not in project.corpus().notes
+    assert "DRIFTED" in project.read(".pensieve/state.md")
+
+
+@pytest.mark.parametrize("taken_back", [0, 1, 2])
+def test_the_log_tells_how_much_an_undo_of_format_1_took_back(folder, taken_back):
+    with store.writer(folder.project) as writer:
+        id_ = writer.commit("test", [Change("a.md", None, b"a"), Change("b.md", None, b"b")])
+        made = store.last_event(folder.project)
+        writer.revert("undo", made, [step.inverse() for step in made.steps[:taken_back]])
+    history = store.history(folder.project)
+    assert (id_ in history.undone) == bool(taken_back)
+    assert history.left_by_undo(made) == (["b.md"] if taken_back == 1 else [])
+    assert ("partly undone" in folder.run("wal", "log").stdout) == (taken_back == 1)
+
+
+def test_the_log_says_what_became_of_a_note(project, as_logged):
+    cap(project, "one", "two")
+    id_ = note(project, "knowledge/one").id
+    assert fate_of(project.corpus(), id_) is None
+    merge = do(project, "merge", "one", into="two").transaction
+    do(project, "move", "two", into="three")
+    as_logged(project)
+    assert fate_of(project.corpus(), id_).as_text() == (
+        f"knowledge/one was merged into knowledge/three. `pensieve undo {merge}` brings it back."
+    )
+    deletion = do(project, "delete", "three").transaction
+    fate = fate_of(project.corpus(), id_)
+    assert (fate.action, fate.into, fate.transaction) == ("deleted", None, deletion)
+    for _ in range(3):
+        undo(project.project)
+    assert fate_of(project.corpus(), id_) is None
+
+
+def test_what_became_of_a_note_on_one_branch_says_nothing_of_another(project):
+    project.git("checkout", "-b", "feat")
+    cap(project, "one")
+    id_ = note(project, "knowledge/one").id
+    project.commit()
+    do(project, "delete", "one")
+    assert fate_of(project.corpus(), id_).action == "deleted"
+    project.commit()
+    project.git("checkout", "main")
+    assert fate_of(project.corpus(), id_) is None
+
+
+def test_a_merge_that_git_has_discarded_is_no_fate(project):
+    cap(project, "one", "two")
+    id_ = note(project, "knowledge/one").id
+    do(project, "merge", "one", into="two")
+    project.git("clean", "--force", "-d")
+    assert fate_of(project.corpus(), id_) is None
+    with pytest.raises(PensieveError, match="Nothing was undone"):
+        undo(project.project)

@@ -1,4 +1,4 @@
-"""The code that a note cites: its `sources`, and whatever in its text looks like a path.
+"""The files that a note cites: its `sources`, and whatever in its text looks like a path.
 
 Looking like a path is enough here. What never was in the repository is dropped later.
 """
@@ -6,25 +6,23 @@ Looking like a path is enough here. What never was in the repository is dropped 
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.history import sparse
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.text.globs import expanded
+from pensieve_docs.text import globs
 
 
 class Citation(Struct, frozen=True, array_like=True, gc=False):
-    path: str  # Relative to the project root, or a file's bare name.
+    path: str  # From the project root, unless the note gives only its last parts.
+    typed: str
     symbol: str
-    line: int
-    declared: bool  # In `sources`, where it may also be a folder or a glob.
-
-    def anywhere(self) -> "Citation":
-        """The same for every note that cites this code, so that the work on it is shared."""
-        return Citation(self.path, self.symbol, 0, self.declared)
+    line: int  # The first that has it.
+    declared: bool  # In `sources`, where it may also be a glob.
 
 
 # Few lines hold a path. A pattern that opens with one fixed character finds them fastest.
@@ -47,30 +45,9 @@ _SYMBOL_BEFORE = re.compile(
 _SYMBOL_AFTER = re.compile(rf"(?:'s|\s?(?:[(（:：—–→]|[中里]的?|的))\s?`{_SYMBOL}{_CALL}`")
 
 
-class _Stored(Struct, frozen=True, array_like=True):
-    """One cache entry for all notes, since most cite nothing and the doctor asks on every run."""
-
-    versions: str = ""  # Of every note that was read, with NUL between them.
-    cited: dict[str, list[Citation]] = {}  # By version.
-
-
-def citations(corpus: Corpus) -> dict[Note, list[Citation]]:
-    """The notes that may cite code, with their citations."""
-    notes = {f"{note.revision} {note.path}": note for note in corpus.notes.values()}
-    versions = "\0".join(notes)
-
-    def update(previous: _Stored | None) -> _Stored:
-        previous = previous or _Stored()
-        read = set(previous.versions.split("\0"))
-        found = (
-            (version, previous.cited.get(version) if version in read else _of(corpus, note))
-            for version, note in notes.items()
-        )
-        return _Stored(versions, {version: cited for version, cited in found if cited})
-
-    key = revision_of(versions.encode(errors="surrogatepass"))
-    stored = corpus.cache.latest("citations", key, update, _Stored)
-    return {notes[version]: cited for version, cited in stored.cited.items()}
+def citations(corpus: Corpus, notes: Sequence[Note]) -> dict[Note, list[Citation]]:
+    """Those of `notes` that may cite files, with their citations."""
+    return sparse.derive(corpus, "citations", notes, lambda note: _of(corpus, note), Citation)
 
 
 def paths_in(text: str) -> Iterator[str]:
@@ -79,23 +56,33 @@ def paths_in(text: str) -> Iterator[str]:
 
 
 def _of(corpus: Corpus, note: Note) -> list[Citation]:
-    line = note.line_of("sources")
-    declared = (each for entry in note.listed("sources") for each in expanded(entry.strip()))
-    found = [Citation(*_located(each), line, True) for each in declared]
-    mentions = [each for each in _mentions(corpus.text(note)) if each[2] > note.block_lines[1]]
+    found = _declared(note)
+    mentions = list(_mentions(corpus.body(note)))
     links = note.links if mentions else ()
+    # A link to another document is for the link rules to check.
     linked_notes = {link.target for link in links if link.wiki or link.target.endswith(".md")}
-    found += (
-        Citation(path, symbol, line, False)
-        for path, symbol, line in mentions
-        if path not in linked_notes or path.startswith("../")
-    )
-    first: dict[tuple[str, str], Citation] = {}
+    for typed, symbol, line in mentions:
+        if typed not in linked_notes or (typed.startswith("../") and not note.included):
+            found.append(Citation(typed, typed, symbol, line, False))
+
+    first: dict[tuple[str, str, str, bool], Citation] = {}
     for each in found:
         if path := _in_project(each.path, note, corpus.project.data_path):
-            citation = Citation(path, each.symbol, each.line, each.declared)
-            first.setdefault((path, each.symbol), citation)
+            identity = path, each.typed, each.symbol, each.declared
+            first.setdefault(identity, replace(each, path=path))
     return list(first.values())[: SCHEMA.limits.links]
+
+
+def _declared(note: Note) -> list[Citation]:
+    found = []
+    for entry in map(str.strip, note.listed("sources")):
+        for pattern in globs.expanded(entry):
+            path, symbol = _located(pattern)
+            typed = path if pattern == entry else entry
+            if note.included and "/" not in path and globs.is_glob(path):
+                path = f"**/{path}"  # That is what `*.ts` means in an agent's rule file.
+            found.append(Citation(path, typed, symbol, note.line_of("sources"), True))
+    return found
 
 
 def _mentions(text: str) -> Iterator[tuple[str, str, int]]:
@@ -108,7 +95,8 @@ def _mentions(text: str) -> Iterator[tuple[str, str, int]]:
             number += text.count("\n", start, position)
             start = text.rfind("\n", 0, position) + 1
             end = text.find("\n", position)
-            yield from ((path, symbol, number) for path, symbol in _in_line(text[start:end]))
+            for path, symbol in _in_line(text[start:end]):
+                yield path, symbol, number
 
 
 def _in_line(line: str) -> Iterator[tuple[str, str]]:
@@ -125,7 +113,7 @@ def _in_line(line: str) -> Iterator[tuple[str, str]]:
 
 def _files_in(word: str) -> Iterator[tuple[str, str]]:
     """Chinese is written without spaces, so it may belong to the path or to the sentence."""
-    for reading in [word] if word.isascii() else [word, *_ASCII_RUN.findall(word)]:
+    for reading in dict.fromkeys([word, *_ASCII_RUN.findall(word)]):
         path, symbol = _located(reading.rstrip(".:#-"))
         if _FILE.search(path):
             yield path, symbol
@@ -133,8 +121,9 @@ def _files_in(word: str) -> Iterator[tuple[str, str]]:
 
 def _located(text: str) -> tuple[str, str]:
     """`src/a.rs:28`, `src/a.rs::Type::method()` and the like, as a path and a symbol."""
-    match = _LOCATED.fullmatch(text)
-    return (match[1], match[2] or "") if match else (re.split("[:#]", text)[0], "")
+    if match := _LOCATED.fullmatch(text):
+        return match[1], match[2] or ""
+    return re.split("[:#]", text)[0], ""
 
 
 def _symbol_beside(span: re.Match[str]) -> str:
@@ -142,16 +131,21 @@ def _symbol_beside(span: re.Match[str]) -> str:
     before = _SYMBOL_BEFORE.search(line, max(0, span.start() - 200), span.start())
     match = _SYMBOL_AFTER.match(line, span.end()) or before
     # `a.rs` in `src/b.rs` names two files, not a symbol `rs`.
-    return match[1] if match and not re.search(r"\.[a-z]{1,4}`", match[0]) else ""
+    if not match or re.search(r"\.[a-z]{1,4}`", match[0]):
+        return ""
+    return match[1]
 
 
 def _in_project(typed: str, note: Note, notes_folder: str) -> str:
     """The path from the project root. Empty if it is outside, or among the notes."""
     path = _with_slashes(typed)
+    if not path:
+        return ""
     if path.startswith("../"):
         path = posixpath.join(posixpath.dirname(note.path), path)
-    path = posixpath.normpath(path).lstrip("/") if path else ""
-    return "" if f"{path}/".startswith(("../", "~/", f"{notes_folder}/")) else path
+    path = posixpath.normpath(path).lstrip("/")
+    is_elsewhere = f"{path}/".startswith(("../", "~/", f"{notes_folder}/"))
+    return "" if is_elsewhere else path
 
 
 def _with_slashes(typed: str) -> str:

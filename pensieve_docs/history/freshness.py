@@ -1,14 +1,14 @@
-"""Which notes may no longer be true, and why."""
+"""Which notes are no longer true, and why."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.standing import is_archived
+from pensieve_docs.history import loss, lost_names
+from pensieve_docs.history.changed_sources import changed_sources
 from pensieve_docs.history.citations import Citation, citations
-from pensieve_docs.history.dependents import resting_on
-from pensieve_docs.history.drift import Drift, Reason
+from pensieve_docs.history.lost_paths import lost_paths
+from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.system import clock, git
 
@@ -19,88 +19,129 @@ _DISTRUSTED = (  # Usual in a container.
     "Add it to git's `safe.directory`."
 )
 _SHALLOW = (
-    "Cited code was checked (CODE-001, CODE-002) only as far back as this shallow clone goes. "
-    "Run `git fetch --unshallow`."
+    "Cited code was checked (CODE-001, CODE-002) only as far back as this shallow clone goes: "
+    "what was renamed or removed before that is not reported. Run `git fetch --unshallow`."
 )
+_PARTIAL = (
+    "Cited files were checked (CODE-001), but not the names in them: this partial clone would have "
+    "to download every old version. Clone without `--filter`."
+)
+
+Cited = Mapping[Note, list[Citation]]
 
 
 @dataclass(frozen=True, eq=False)
 class Freshness:
     corpus: Corpus
-    reasons: Mapping[str, Sequence[Reason]]  # By key, for the stale notes only.
+    reasons: Mapping[str, Sequence[Reason]]  # By key, for the notes that have any.
     unchecked: str = ""  # What git could not tell, as a sentence.
 
-    @cached_property
+    @property
     def inherited(self) -> Mapping[str, Sequence[str]]:
-        """By key, the stale notes that a note is directly based on."""
-        inherited: dict[str, list[str]] = {}
-        for key in self.reasons:
-            resting = resting_on(self.corpus, self.corpus.notes[key])
-            for heir in dict.fromkeys(note.key for note in resting if not is_archived(note)):
-                inherited.setdefault(heir, []).append(key)
-        return inherited
+        return {}
 
     def explain(self, key: str) -> list[str]:
         """Why a note is stale, in sentences. Empty if it is not."""
-        return [
-            *(reason.message for reason in self.reasons.get(key, ())),
-            *(f"It is based on `{base}`, which is stale." for base in self.inherited.get(key, ())),
-        ]
+        sentences = []
+        for reason in self.reasons.get(key, ()):
+            if reason.code == "CODE-001":
+                sentences.append(f"Line {reason.line}: {reason.message}")
+            elif reason.code == "CODE-003":
+                sentences.append(reason.message)
+        return sentences
 
 
-def freshness(corpus: Corpus) -> Freshness:
-    """Judge the work tree's notes, less the retired ones and the rules that are turned off."""
-
-    def is_current(note: Note) -> bool:
-        return corpus.standing.is_current(note)
-
-    codes = {"CODE-001", "CODE-002", "CODE-003"}
-    codes -= {code for code, level in corpus.config.rules.items() if level == "off"}
-    cited = citations(corpus) if codes - {"CODE-003"} else {}
-    drifted, unchecked = _drifted(corpus, {n: own for n, own in cited.items() if is_current(n)})
+def freshness(
+    corpus: Corpus,
+    keys: Iterable[str] | None = None,
+    *,
+    codes: Iterable[str] = ("CODE-001", "CODE-002", "CODE-003"),
+) -> Freshness:
+    """Judge the current notes, or those of `keys`, by each of `codes` that is not turned off."""
+    codes = {code for code in codes if corpus.config.rules.get(code) != "off"}
+    notes = current_notes(corpus, keys)
+    found: list[Reason] = []
+    unchecked = ""
+    if notes and codes & {"CODE-001", "CODE-002"}:
+        found, unchecked = _against_code(corpus, notes, codes)
+    if "CODE-003" in codes:
+        found += _overdue(corpus, notes)
     reasons: dict[str, list[Reason]] = {}
-    for note, reason in (*drifted, *_overdue(corpus)):
-        if reason.code in codes and is_current(note):
-            reasons.setdefault(note.key, []).append(reason)
+    for reason in found:
+        reasons.setdefault(reason.key, []).append(reason)
     return Freshness(corpus, reasons, unchecked)
 
 
-def _overdue(corpus: Corpus) -> Iterator[tuple[Note, Reason]]:
+def current_notes(corpus: Corpus, keys: Iterable[str] | None = None) -> list[Note]:
+    """What is archived or superseded makes no claim about today's code."""
+    notes: Iterable[Note] = corpus.notes.values()
+    if keys is not None:
+        notes = [corpus.notes[key] for key in dict.fromkeys(keys) if key in corpus.notes]
+    return list(filter(corpus.standing.is_current, notes))
+
+
+def untrue_lines(
+    repository: Repository, notes: Sequence[Note], cited: Cited, *, with_kept: bool = False
+) -> list[Reason]:
+    """CODE-001. May raise `GitError`."""
+    losses = lost_paths(repository, cited)
+    if repository.ledger.has_code:
+        mentioned = lost_names.mentions(repository.corpus, notes, cited)
+        losses += lost_names.lost_names(repository, mentioned)
+    return loss.reasons(repository, [each for each in losses if with_kept or not each.is_kept])
+
+
+def _against_code(corpus: Corpus, notes: list[Note], codes: set[str]) -> tuple[list[Reason], str]:
+    """The reasons, and what could not be checked."""
+    found: list[Reason] = []
+    with Repository(corpus) as repository:
+        try:
+            repository.head  # noqa: B018
+        except git.GitError as error:
+            gap = _DISTRUSTED if "safe.directory" in error.cause else _NO_HISTORY
+            return [], gap if _cites_files(corpus, citations(corpus, notes)) else ""
+        try:
+            if repository.holds_only_notes:
+                return [], ""
+            cited = citations(corpus, notes)
+            if "CODE-001" in codes:
+                found += untrue_lines(repository, notes, cited)
+            if "CODE-002" in codes:
+                found += _unless_explained(changed_sources(repository, cited), found)
+        except git.GitError as error:
+            return [], f"{_NOT_CHECKED}: {error.cause}"
+        return found, _gap(repository, notes, cited)
+
+
+def _unless_explained(changes: Iterable[Reason], untrue: list[Reason]) -> list[Reason]:
+    gone = {(reason.key, reason.subject) for reason in untrue}
+    return [change for change in changes if (change.key, change.subject) not in gone]
+
+
+def _gap(repository: Repository, notes: list[Note], cited: Cited) -> str:
+    ledger, corpus = repository.ledger, repository.corpus
+    if not ledger.boundary and not ledger.is_partial:
+        return ""
+    if not _cites_files(corpus, cited) and not lost_names.mentions(corpus, notes, cited):
+        return ""
+    return _SHALLOW if ledger.boundary else _PARTIAL
+
+
+def _overdue(corpus: Corpus, notes: list[Note]) -> Iterator[Reason]:
     today = clock.today()
-    for note in corpus.notes.values():
+    for note in notes:
         # In short-term, `review_by` is the due date, which STM-001 reports.
         if note.review_by and note.review_by < today and not corpus.due_date(note):
             message = f"Its review was due on {note.review_by}."
-            yield note, Reason("CODE-003", note.line_of("review_by"), message)
+            yield Reason("CODE-003", note.line_of("review_by"), message, key=note.key)
 
 
-def _drifted(
-    corpus: Corpus, cited: Mapping[Note, list[Citation]]
-) -> tuple[list[tuple[Note, Reason]], str]:
-    def admit(gap: str) -> str:
-        return gap if _cites_code(corpus, cited) else ""
-
-    if not cited:
-        return [], ""
-    try:
-        repository = Repository.read(corpus)
-    except git.GitError as error:
-        return [], admit(_DISTRUSTED if "safe.directory" in error.cause else _NO_HISTORY)
-    try:
-        # Most of what looks like a file's name is `object.method`, so this drops most notes.
-        known = {note: own for note, own in cited.items() if any(map(repository.may_hold, own))}
-        drift = Drift(corpus, repository, known)
-        found = [(note, each) for note in known for each in drift.reasons(note)]
-    except git.GitError as error:
-        return [], admit(f"{_NOT_CHECKED}: {error.cause}")
-    return found, admit(_SHALLOW) if repository.ledger.boundary else ""
-
-
-def _cites_code(corpus: Corpus, cited: Mapping[Note, list[Citation]]) -> bool:
+def _cites_files(corpus: Corpus, cited: Cited) -> bool:
     """Without history, `e.g` and `and/or` cannot be told from files that are gone."""
     at_root = {entry.name for entry in corpus.project.root.iterdir()}
-    return any(
-        each.declared or each.path in at_root or "." in each.path.partition("/")[2]
-        for own in cited.values()
-        for each in own
-    )
+    for own in cited.values():
+        for each in own:
+            is_file_in_folder = "." in each.path.partition("/")[2]
+            if each.declared or each.path in at_root or is_file_in_folder:
+                return True
+    return False

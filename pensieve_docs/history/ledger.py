@@ -1,114 +1,144 @@
-"""One pass over `git log`: for every path that ever existed, the commit that touched it last."""
+"""What one pass over `git log` tells: the commits, and what became of every path."""
 
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 
+from pensieve_docs.history import file_kinds, log
+from pensieve_docs.history.log import Change, LogEntry
 from pensieve_docs.system import git
 
-# Spelled out, so that no setting of the user's changes what we read.
-LISTING = ("--name-status", "-z", "--relative", "--no-ext-diff", "--no-color")
-_LOG = ("log", "--reverse", "--date-order", "--root", "--no-show-signature", "--encoding=UTF-8")
-_FORMAT = "--format=%x00commit%x00%H%x00%P%x00%ct%x00%as%x00%aN"
+# A commit that deletes more documents than this is a clear-out, not a merge or a move of notes.
+MOST_ORIGINS = 20
 
 
 class Commit(Struct, frozen=True, array_like=True, gc=False):
     sha: str
     author: str
     date: date  # In the author's time zone.
-    order: tuple[int, int]  # Commit time, never before a parent's; then a count, to break ties.
+    time: int  # When it was committed, in seconds since 1970.
+    parents: tuple[int, ...]
+    settled: int  # Every commit up to this number is this commit or an ancestor of it.
 
 
 class Ledger(Struct, array_like=True):
-    """Paths are relative to the project root, which may be a folder of the repository."""
+    """A commit's number is its place in `commits`, where parents come first and the head last.
 
-    head: str = ""
+    Paths start at the project root, which may be a folder of the repository.
+    """
+
     boundary: tuple[str, ...] = ()  # The commits at which a shallow clone's history stops.
-    count: int = 0
-    commits: dict[int, Commit] = {}
-    touched: dict[str, int] = {}  # A path -> its entry in `commits`.
+    is_partial: bool = False  # Old versions of files would have to be downloaded.
+    commits: list[Commit] = []
+    touched: dict[str, int] = {}  # Each path that ever existed, and the last commit to change it.
+    removed: set[str] = set()  # The paths that the head no longer holds.
     renamed: dict[str, str] = {}
-    removed: set[str] = set()  # The paths that `head` no longer holds.
+    versions: dict[str, list[int]] = {}  # For a document, each commit that wrote it.
+    origins: dict[str, list[str]] = {}  # For a document, those that its text may have come from.
+    manifests: set[str] = set()  # The files that list dependencies.
+    has_code: bool = False
 
+    @property
+    def head(self) -> str:
+        return self.commits[-1].sha
 
-class Change(NamedTuple):
-    status: str  # As git prints it: M, D, R100...
-    path: str
-    old_path: str = ""
+    def is_ancestor(self, older: int, newer: int) -> bool:
+        """Whether the commit `newer` is, or builds on, `older`. Their times play no part."""
+        waiting, seen = [newer], set()
+        while waiting:
+            number = waiting.pop()
+            if number < older or number in seen:
+                continue
+            commit = self.commits[number]
+            if number == older or older <= commit.settled:
+                return True
+            seen.add(number)
+            waiting += commit.parents
+        return False
 
-
-def read_changes(fields: Iterator[str]) -> Iterator[Change]:
-    """One `--name-status -z` listing. It ends at an empty field."""
-    while status := next(fields, "").strip():
-        old_path = next(fields) if status[0] in "RC" else ""
-        yield Change(status, next(fields), old_path)
-
-
-def fields_of(output: bytes) -> Iterator[str]:
-    return iter(unicodedata.normalize("NFC", output.decode(errors="replace")).split("\0"))
+    def last_before(self, seconds: float) -> int:
+        """The commit that the branch stood at just before that time, or -1 if there was none."""
+        number = len(self.commits) - 1
+        while number >= 0 and self.commits[number].time >= int(seconds):
+            number = next(iter(self.commits[number].parents), -1)
+        return number
 
 
 def read_ledger(
     root: Path, head: str, boundary: tuple[str, ...], previous: Ledger | None = None
 ) -> Ledger:
     """The ledger at `head`. If `previous` is of an ancestor, only the newer commits are read."""
-    if previous and previous.boundary == boundary and _is_ancestor(root, previous.head, head):
+    if previous and previous.boundary == boundary and _leads_to(root, previous.head, head):
         ledger, revisions = previous, f"{previous.head}..{head}"
     else:
         ledger, revisions = Ledger(boundary=boundary), head
-    # Comparing contents would make a partial clone download every version of every file.
-    is_partial = git.ask(root, "config", "--get-regexp", r"^remote\..*\.promisor$")
-    renames = "-M100%" if is_partial else "-M"
-    options = (*_LOG, _FORMAT, *LISTING, renames, "--full-history", "--sparse", "--no-follow")
-    _enter(ledger, fields_of(git.run(root, *options, revisions, "--", ".")))
+    ledger.is_partial = bool(git.ask(root, "config", "--get-regexp", r"^remote\..*\.promisor$"))
+    _enter(ledger, reversed(_entries(root, revisions, is_partial=ledger.is_partial)))
 
     # The log cannot say which side of a merge won, so the tree says what exists.
-    present = set(fields_of(git.run(root, "ls-tree", "-r", "-z", "--name-only", head)))
+    present = git.records(root, "ls-tree", "-r", "-z", "--name-only", head)
     ledger.removed = ledger.touched.keys() - present
-    ledger.commits = {number: ledger.commits[number] for number in set(ledger.touched.values())}
-    ledger.head = head
     return ledger
 
 
-def _is_ancestor(root: Path, older: str, newer: str) -> bool:
+def _leads_to(root: Path, older: str, newer: str) -> bool:
     return git.ask(root, "merge-base", "--is-ancestor", older, newer) is not None
 
 
-def _enter(ledger: Ledger, fields: Iterator[str]) -> None:
-    times = {commit.sha: commit.order[0] for commit in ledger.commits.values()}
-    for field in fields:
-        if field != "commit":
-            continue
-        sha, parents, seconds, day, author = (next(fields) for _ in range(5))
-        times[sha] = max([int(seconds or 0), *(times.get(each, 0) for each in parents.split())])
-        ledger.count += 1
-        order = times[sha], ledger.count
-        ledger.commits[ledger.count] = Commit(sha, author, _date(day), order)
-        for change in read_changes(fields):
-            _record(ledger, change)
+def _entries(root: Path, revisions: str, *, is_partial: bool) -> list[LogEntry]:
+    # Every commit, even one outside the project, and each branch in one run before its merge.
+    options = ("--topo-order", "--full-history", "--sparse")
+    if not is_partial:
+        try:
+            return list(log.read_log(root, revisions, options=options))
+        except git.GitError:
+            pass  # Comparing contents fails in a mirror that leaves out large files.
+    return list(log.read_log(root, revisions, options=options, renames=log.IDENTICAL))
 
 
-def _record(ledger: Ledger, change: Change) -> None:
-    def touch(path: str, number: int) -> None:
-        known = ledger.touched.get(path, number)
-        ledger.touched[path] = max(known, number, key=lambda each: ledger.commits[each].order)
+def _enter(ledger: Ledger, entries: Iterable[LogEntry]) -> None:
+    commits = ledger.commits
+    numbers = {commit.sha: number for number, commit in enumerate(commits)}
+    tips = {len(commits) - 1} if commits else set()  # The commits that have no child so far.
+    for entry in entries:
+        number = numbers[entry.sha] = len(commits)
+        parents = tuple(numbers[sha] for sha in entry.parents if sha in numbers)
+        tips = tips.difference(parents) | {number}
+        settled = number
+        if len(tips) > 1:
+            settled = max((commits[parent].settled for parent in parents), default=-1)
+        commits.append(Commit(entry.sha, entry.author, entry.date, entry.time, parents, settled))
+        for change in entry.changes:
+            _record(ledger, change, number)
+        _record_documents(ledger, entry.changes, number)
 
-    # Moving a file does not change it.
-    moved = ledger.touched.get(change.old_path) if change.status == "R100" else None
-    touch(change.path, moved or ledger.count)
+
+def _record(ledger: Ledger, change: Change, number: int) -> None:
+    if change.path not in ledger.touched:
+        ledger.has_code = ledger.has_code or file_kinds.is_code(change.path)
+        if file_kinds.is_manifest(change.path):
+            ledger.manifests.add(change.path)
+    ledger.touched[change.path] = number
+    if change.status == "R100":  # Moving a file does not change it.
+        ledger.touched[change.path] = ledger.touched.get(change.old_path, number)
     if change.old_path:
-        touch(change.old_path, ledger.count)
+        ledger.touched[change.old_path] = number
         ledger.renamed[change.old_path] = change.path
     if change.old_path or change.status == "A":
         ledger.renamed.pop(change.path, None)
 
 
-def _date(text: str) -> date:
-    try:
-        return date.fromisoformat(text)
-    except ValueError:  # Imported histories hold commits with no date, or in the year 50,000.
-        return date.min
+def _record_documents(ledger: Ledger, changes: list[Change], number: int) -> None:
+    documents = [change for change in changes if file_kinds.is_markdown(change.path)]
+    # Git sees no rename when a note is merged into another, or is much changed as it moves.
+    deleted = [change.path for change in documents if change.status == "D"]
+    if len(deleted) > MOST_ORIGINS:
+        deleted = []
+    for change in documents:
+        if change.status == "D":
+            continue
+        ledger.versions.setdefault(change.path, []).append(number)
+        if origins := [change.old_path] if change.old_path else deleted:
+            ledger.origins.setdefault(change.path, []).extend(origins)

@@ -1,119 +1,239 @@
 """The project's files as git knows them: the ledger, with uncommitted changes on top."""
 
 import os
+import posixpath
 from collections.abc import Sequence
-from functools import cached_property
+from difflib import SequenceMatcher
+from functools import cached_property, lru_cache
 from typing import Self
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.history.citations import Citation
-from pensieve_docs.history.ledger import (
-    LISTING,
-    Change,
-    Commit,
-    Ledger,
-    fields_of,
-    read_changes,
-    read_ledger,
-)
+from pensieve_docs.corpus.tree import DiskTree
+from pensieve_docs.errors import UnreadableError
+from pensieve_docs.history import file_kinds
+from pensieve_docs.history.ledger import Commit, Ledger, read_ledger
 from pensieve_docs.system import git
 from pensieve_docs.text import credentials, globs
 
+LARGEST_FILE = 2**22  # Bytes. What is larger is data, not code that a person wrote.
+_SAME_FILE = 0.5  # The share of lines at which git, too, calls a new file a renamed one.
+_MOST_COMPARED = 50  # New files, when looking for where a deleted one went.
+
+
+@lru_cache(maxsize=1)
+def work_tree(corpus: Corpus) -> git.WorkTree:
+    """Asked once for a corpus: in a large repository it is the slowest step of a warm run."""
+    return git.work_tree(corpus.project.root)
+
 
 class Repository:
-    def __init__(self, corpus: Corpus, ledger: Ledger, prefix: str) -> None:
+    """The work tree or, given `revision`, that commit. Use it in a `with` block.
+
+    Nothing is read until it is needed, so any attribute may raise `GitError`.
+    """
+
+    def __init__(self, corpus: Corpus, revision: str | None = None) -> None:
+        self.corpus = corpus
         self.root = corpus.project.root
-        self.ledger = ledger
-        self._prefix = prefix  # The project's folder within the repository.
+        self.revision = revision
+        self.objects = git.Objects(self.root)
+        self._disk = DiskTree(corpus.project)
         self._notes_folder = corpus.path("")
+        self._successors: dict[str, str | None] = {}
 
-    @classmethod
-    def open(cls, corpus: Corpus) -> Self | None:
-        """None without git, a repository, or a history that can be read."""
-        try:
-            return cls.read(corpus)
-        except git.GitError:
-            return None
+    def __enter__(self) -> Self:
+        return self
 
-    @classmethod
-    def read(cls, corpus: Corpus) -> Self:
-        """May raise `GitError`."""
-        root = corpus.project.root
-        answer = git.text(root, "rev-parse", "--show-prefix", "--git-path", "shallow", "HEAD")
-        prefix, shallow_file, head = answer.rsplit("\n", 2)
-        shallow = root / shallow_file
-        boundary = tuple(shallow.read_text("ascii").split()) if shallow.is_file() else ()
-        ledger = corpus.cache.latest(
-            "ledger",
-            " ".join((head, *boundary)),
-            lambda previous: read_ledger(root, head, boundary, previous),
-            Ledger,
-        )
-        return cls(corpus, ledger, prefix)
-
-    def last_commit(self, path: str) -> Commit | None:
-        return self.ledger.commits.get(self.ledger.touched.get(path, 0))
+    def __exit__(self, *_: object) -> None:
+        self.objects.close()
 
     @cached_property
-    def uncommitted(self) -> dict[str, Change]:
-        """The tracked files that differ from HEAD. A renamed one is under both of its paths."""
-        changes = read_changes(fields_of(git.run(self.root, "diff", *LISTING, "-M", "HEAD", "--")))
-        return {path: each for each in changes for path in (each.path, each.old_path) if path}
+    def _location(self) -> list[str]:
+        question = ("--show-prefix", "--git-path", "shallow", "--verify", "--end-of-options")
+        commit = f"{self.revision or 'HEAD'}^{{commit}}"
+        return git.text(self.root, "rev-parse", *question, commit).rsplit("\n", 2)
+
+    @property
+    def prefix(self) -> str:
+        """The project's folder within the repository."""
+        return self._location[0]
+
+    @property
+    def head(self) -> str:
+        return self._location[2]
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        shallow_file = self.root / self._location[1]
+        boundary: tuple[str, ...] = ()
+        if shallow_file.is_file():
+            boundary = tuple(shallow_file.read_text("ascii").split())
+        return self.corpus.cache.latest(
+            "ledger",
+            " ".join((self.head, *boundary)),
+            lambda previous: read_ledger(self.root, self.head, boundary, previous),
+            Ledger,
+        )
+
+    @cached_property
+    def uncommitted(self) -> git.WorkTree:
+        return git.WorkTree(self.head) if self.revision else work_tree(self.corpus)
+
+    @cached_property
+    def dirty(self) -> frozenset[str]:
+        """Every path at which the work tree differs from the head."""
+        return self.uncommitted.changed | self.uncommitted.deleted | self.uncommitted.untracked
+
+    @cached_property
+    def added(self) -> list[str]:
+        """The files that are not committed yet."""
+        written = self.uncommitted.changed | self.uncommitted.untracked
+        return sorted(path for path in written if not self.is_committed(path))
+
+    @cached_property
+    def gone(self) -> set[str]:
+        """The files that once were, and are not now."""
+        return (self.ledger.removed | self.uncommitted.deleted).difference(self.added)
+
+    @cached_property
+    def paths(self) -> list[str]:
+        """Every file outside the notes' folder, present or past, in order."""
+        known = [*self.ledger.touched, *set(self.added).difference(self.ledger.touched)]
+        return sorted(path for path in known if not path.startswith(self._notes_folder))
+
+    @cached_property
+    def files(self) -> list[str]:
+        """Those of `paths` that exist now."""
+        return [path for path in self.paths if path not in self.gone]
+
+    @cached_property
+    def by_name(self) -> dict[str, list[str]]:
+        """`paths`, by the name of the file."""
+        return globs.by_name(self.paths)
+
+    @cached_property
+    def numbers(self) -> dict[str | None, int]:
+        """Each commit's number in the ledger."""
+        return {commit.sha: number for number, commit in enumerate(self.ledger.commits)}
+
+    @property
+    def holds_only_notes(self) -> bool:
+        return all(path.startswith(self._notes_folder) for path in self.ledger.touched)
+
+    def knows(self, path: str) -> bool:
+        """Whether there is, or ever was, such a file."""
+        return path in self.ledger.touched or path in self.dirty
+
+    def is_committed(self, path: str) -> bool:
+        return path in self.ledger.touched and path not in self.ledger.removed
 
     def is_gone(self, path: str) -> bool:
-        change = self.uncommitted.get(path)
-        removed = change.status == "D" or change.old_path == path if change else False
-        # A file that git no longer tracks may still be there.
-        return (removed or path in self.ledger.removed) and not os.path.lexists(self.root / path)
+        if path not in self.gone:
+            return False
+        # A file that git now ignores may still be there.
+        return bool(self.revision) or not os.path.lexists(self.root / path)
+
+    def ignored(self, paths: Sequence[str]) -> set[str]:
+        """Those of `paths` that `.gitignore` names."""
+        command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
+        listing = "\0".join(f"./{path}" for path in paths).encode()
+        try:
+            answer = git.run(self.root, *command, stdin=listing) if paths else b""
+        except git.GitError:  # How it says that it ignores none.
+            return set()
+        return {path.removeprefix("./") for path in answer.decode().split("\0")}
+
+    def is_code(self, path: str) -> bool:
+        return file_kinds.is_code(path) and not path.startswith(self._notes_folder)
+
+    def last_commit(self, path: str) -> Commit | None:
+        number = self.ledger.touched.get(path)
+        return None if number is None else self.ledger.commits[number]
+
+    def read(self, path: str) -> bytes:
+        """A file as it is now. Empty if it is absent, too large, or a link out of the project."""
+        if self.revision:
+            return self.read_at(self.head, path)
+        try:
+            return self._disk.read(path, LARGEST_FILE) or b""
+        except UnreadableError:
+            return b""
+
+    def read_at(self, commit: str, path: str) -> bytes:
+        return self.objects.read(f"{commit}:./{path}", LARGEST_FILE) or b""
+
+    def read_blob(self, object_id: str) -> bytes:
+        return (self.objects.read(object_id, LARGEST_FILE) or b"") if object_id else b""
+
+    def saved_at(self, path: str) -> float:
+        """When a file was last written or, if it is absent, the nearest folder above it."""
+        file = self.root / path
+        for place in (file, *file.parents):
+            try:
+                return place.stat().st_mtime
+            except OSError:
+                continue
+        return 0
 
     def successor(self, path: str) -> str | None:
         """Where a file that is gone went, through any number of renames."""
+        if path not in self._successors:
+            self._successors[path] = self._follow_renames(path)
+        return self._successors[path]
+
+    def unchanged_from(self, path: str) -> str | None:
+        """The deleted file that an uncommitted document is an exact copy of."""
+        return self._deleted_documents.get(self.read(path)) if self._deleted_documents else None
+
+    @cached_property
+    def _deleted_documents(self) -> dict[bytes, str]:
+        deleted = filter(file_kinds.is_markdown, self.uncommitted.deleted)
+        return {self.read_at(self.head, path): path for path in deleted}
+
+    def _follow_renames(self, path: str) -> str | None:
         seen = set()
         while path and path not in seen and self.is_gone(path):
             seen.add(path)
-            change = self.uncommitted.get(path)
-            renamed_now = change and change.old_path == path
-            path = change.path if change and renamed_now else self.ledger.renamed.get(path, "")
+            if path in self.uncommitted.deleted:
+                path = self._moved_to(path)
+            else:
+                path = self.ledger.renamed.get(path, "")
         return path if path and path not in seen else None
 
-    def may_hold(self, citation: Citation) -> bool:
-        """A quick test that whatever `files` finds will pass."""
-        return citation.declared or citation.path.rpartition("/")[2] in self._by_name
+    def _moved_to(self, deleted: str) -> str:
+        """The new file that is most like a deleted one. Git looks only among staged files."""
+        old_lines = self.read_at(self.head, deleted).splitlines()
+        best, best_share = "", _SAME_FILE
+        for path in _likeliest(deleted, self.added) if old_lines else ():
+            share = SequenceMatcher(None, old_lines, self.read(path).splitlines()).quick_ratio()
+            if share > best_share:
+                best, best_share = path, share
+        return best
 
-    def files(self, citation: Citation) -> Sequence[str]:
-        """The files, present or past, that a citation names."""
-        for path in dict.fromkeys((citation.path, citation.path.removeprefix(self._prefix))):
-            if path in self.ledger.touched:
-                return [path]
-            if citation.declared and (covered := globs.covered(path, self._code)):
-                return covered
-        namesakes = self._by_name.get(citation.path, []) if "/" not in citation.path else []
-        present = [path for path in namesakes if path not in self.ledger.removed] or namesakes
-        return present if len(present) == 1 else ()
 
-    @cached_property
-    def _code(self) -> list[str]:
-        paths = self.ledger.touched
-        return sorted(path for path in paths if not path.startswith(self._notes_folder))
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        return globs.by_name(self._code)
+def _likeliest(deleted: str, added: Sequence[str]) -> list[str]:
+    name, extension = posixpath.basename(deleted), posixpath.splitext(deleted)[1]
+    ranked = sorted(
+        added, key=lambda path: (posixpath.basename(path) != name, not path.endswith(extension))
+    )
+    return ranked[:_MOST_COMPARED]
 
 
 def last_changes(corpus: Corpus) -> dict[str, Commit]:
     """By key, the commit that changed each note last. A note is absent if git cannot tell."""
-    repository = Repository.open(corpus)
-    if not repository:
+    try:
+        ledger = Repository(corpus).ledger
+    except git.GitError:
         return {}
-    ledger = repository.ledger
-    # The oldest commit of a shallow clone seems to have written every file.
-    known = {n: each for n, each in ledger.commits.items() if each.sha not in ledger.boundary}
-    masked = {name: credentials.mask(name) for name in {each.author for each in known.values()}}
-    return {
-        key: replace(commit, author=masked[commit.author])
-        for key, note in corpus.notes.items()
-        if (commit := known.get(ledger.touched.get(note.path, 0)))
-    }
+    masked = lru_cache(maxsize=None)(credentials.mask)
+    changes = {}
+    for key, note in corpus.notes.items():
+        if note.path not in ledger.touched:
+            continue
+        commit = ledger.commits[ledger.touched[note.path]]
+        # The oldest commit of a shallow clone seems to have written every file.
+        if commit.sha not in ledger.boundary:
+            changes[key] = replace(commit, author=masked(commit.author))
+    return changes

@@ -140,8 +140,17 @@ class Objects:
 
     def read(self, name: str, limit: int = 2**22) -> bytes | None:
         """The file named by its id or as `REVISION:./PATH`. None if absent or over `limit`."""
+        kind, content = self._fetch(name, limit)
+        return content if kind == b"blob" else None
+
+    def has(self, name: str) -> bool:
+        """Whether there is such a file or folder."""
+        kind, _ = self._fetch(name, 2**22)
+        return bool(kind)
+
+    def _fetch(self, name: str, limit: int) -> tuple[bytes, bytes | None]:
         if "\n" in name:
-            return None
+            return b"", None
         if os.getpid() not in self._readers:
             command = ("cat-file", "--batch")
             self._readers[os.getpid()] = _start(self._folder, command, errors=subprocess.DEVNULL)
@@ -150,15 +159,17 @@ class Objects:
         assert reader.stdout
         reader.stdin.write(os.fsencode(name) + b"\n")
         reader.stdin.flush()
-        header = reader.stdout.readline()  # "ID TYPE SIZE", or "NAME missing".
-        size = header.rpartition(b" ")[2].strip()
-        if header and not size.isdigit():
-            return None
-        if not header or int(size) > limit:
-            self.close()  # It has died, or is about to send more than we want to read.
-            return None
-        content = reader.stdout.read(int(size) + 1)[:-1]
-        return content if header.split()[1] == b"blob" else None
+        header = reader.stdout.readline().split()  # "ID TYPE SIZE", or "NAME missing".
+        if not header:  # Git has given up, as on a damaged object. The next read starts it anew.
+            self.close()
+            return b"", None
+        if not header[-1].isdigit():
+            return b"", None
+        kind, size = header[1], int(header[2])
+        if size > limit:
+            self.close()  # Quicker than reading all that it is about to send.
+            return kind, None
+        return kind, reader.stdout.read(size + 1)[:-1]
 
 
 def _start(

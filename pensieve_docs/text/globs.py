@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, product
 
 _WILDCARD = re.compile(r"[*?\[]")
+_NOT_PLAIN = re.compile(r"\[.*\]|/?\*\*/?|[*?]", re.DOTALL)
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _PIECE = re.compile(r"\[([!^]?)(\]?[^\]]*)\]|.", re.DOTALL)  # A character class, or one character.
 _CLASS_ITEM = re.compile(r"(.)(?:-(.))?", re.DOTALL)
@@ -40,6 +41,14 @@ def covered(pattern: str, sorted_paths: Sequence[str]) -> list[str]:
     first = bisect_left(sorted_paths, start)
     last = bisect_right(sorted_paths, start, first, key=lambda path: path[: len(start)])
     return list(filter(matcher(pattern), sorted_paths[first:last]))
+
+
+def matching(pattern: str, paths: Iterable[str]) -> Iterator[str]:
+    """Like `covered`, for paths in any order, and only as far as the caller reads."""
+    # Looking for the pattern's longest plain part first is ten times as fast as matching.
+    plain = "" if pattern == "." else max(_NOT_PLAIN.split(pattern), key=len)
+    matches = matcher(pattern)
+    return (path for path in paths if plain in path and matches(path))
 
 
 def covers(pattern: str, path: str) -> bool:

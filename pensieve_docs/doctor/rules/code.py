@@ -2,16 +2,30 @@
 
 from collections.abc import Iterator
 
-from pensieve_docs.corpus import Corpus
+from msgspec.structs import replace
+
+from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor.findings import Finding, Unchecked, in_note
-from pensieve_docs.history import freshness
+from pensieve_docs.history import Reason, freshness
 
 
 def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
     judged = freshness(corpus)
     for key, reasons in judged.reasons.items():
-        note = corpus.notes[key]
         for reason in reasons:
-            yield in_note(reason.code, note, reason.line, reason.message, subject=reason.subject)
+            yield _finding(corpus.notes[key], reason)
     if judged.unchecked:
         yield Unchecked(judged.unchecked)
+
+
+def _finding(note: Note, reason: Reason) -> Finding:
+    fix = ""
+    if reason.code == "CODE-001":
+        fix = (
+            "Correct the line or, if it is right as it stands, "
+            f"run `pensieve refine keep {note.key}`."
+        )
+    finding = in_note(
+        reason.code, note, reason.line, reason.message, subject=reason.subject, fix=fix
+    )
+    return replace(finding, commit=reason.commit, renamed_to=reason.renamed_to)

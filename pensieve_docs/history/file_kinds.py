@@ -1,0 +1,43 @@
+"""What a file is, by its path alone: a document, code, a test, or a list of dependencies."""
+
+import re
+
+_MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
+# Prose, pictures, and what programs write. A name that survives only there is gone from the code.
+_NOT_CODE = (
+    *_MARKDOWN,
+    *(".rst", ".adoc", ".txt", ".pdf", ".po", ".log", ".patch", ".diff"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".mp4", ".woff", ".woff2", ".ttf"),
+    *(".zip", ".gz", ".jar", ".map", ".min.js", ".snap"),
+    *(".lock", "-lock.json", "-lock.yaml", "go.sum"),
+)
+_MANIFEST = re.compile(
+    r"package\.json|composer\.json|deno\.json|Cargo\.toml|pyproject\.toml|setup\.(?:py|cfg)"
+    r"|requirements[\w.-]*\.(?:txt|in)|Pipfile|go\.mod|Gemfile|pom\.xml|build\.gradle(?:\.kts)?"
+    r"|pubspec\.yaml|mix\.exs|.+\.csproj|Directory\.Packages\.props"
+)
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|specs?|e2e|testdata|fixtures|examples?)/"
+    r"|(?:^|/)(?:test_[^/]*|conftest\.py)$"
+    r"|(?:[._-](?:test|spec)s?|[a-z]Tests?)\.\w+$"
+)
+
+
+def is_markdown(path: str) -> bool:
+    return path.endswith(_MARKDOWN)
+
+
+def is_code(path: str) -> bool:
+    """Settings, scripts and tests count as code."""
+    if path.endswith(".txt"):
+        return path.endswith("CMakeLists.txt") or is_manifest(path)
+    return not path.endswith(_NOT_CODE)
+
+
+def is_manifest(path: str) -> bool:
+    return bool(_MANIFEST.fullmatch(path.rpartition("/")[2]))
+
+
+def is_test(path: str) -> bool:
+    """Examples count too: both make up names, and keep using ones that are gone."""
+    return bool(_TEST.search(path))

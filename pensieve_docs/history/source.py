@@ -1,0 +1,261 @@
+"""What one file of code says about a name, in any language and without parsing it.
+
+There are two questions, and a finding needs a clear answer to both. Did the repository *define*
+the name, rather than merely call an outside API? And does any code still *hold* it, in any way?
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from pensieve_docs.history import file_kinds
+from pensieve_docs.history.names import LITERAL, Kind, Name, plain_value, words_in
+
+# A comment counts only at the start of a line or after a space, which spares URLs and globs.
+_SLASHES = r"(?<!\S)//.*|^[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
+_HASH = r"(?<!\S)#.*"
+_DOCSTRING = r'(?:\A|(?<=:\n))\s*+r?"""(?s:.*?)(?:"""|\Z)'
+_COMMENTS = {
+    _SLASHES: "c cc cpp cs css dart go h hpp java js jsx kt mjs php proto rs scala swift ts tsx",
+    f"{_HASH}|{_DOCSTRING}": "py pyi",
+    _HASH: "bash cfg ex exs ini pl r rb sh tf toml yaml yml zsh Dockerfile Makefile",
+    r"(?<!\S);.*": "clj el il lisp scm",
+    r"(?<!\S)-- .*": "hs lua sql",
+}
+_COMMENT_BY_EXTENSION = {
+    extension: pattern for pattern, listed in _COMMENTS.items() for extension in listed.split()
+}
+
+# What stands before a name on the line that declares it, and what stands after.
+_KEYWORD_BEFORE = re.compile(
+    r"(?:\b(?:class|def|defun|define|enum|fn|fun|func|function|interface|macro_rules!|message|mod"
+    r"|module|namespace|object|procedure|record|struct|sub|trait|type|union)[ *(]+"
+    r"|\bfunc \([^()]*\) "  # A method in Go.
+    r"|^(?:export |pub\S* )?(?:const|let|static|val|var) (?:mut )?"
+    r"|^\s*(?:public|private|protected|internal|static) [^=(]*[ *&])$"
+)
+_TYPE_BEFORE = re.compile(r"(?!return\b)\w[\w:<>, ]*[ *&]+")  # A function in C, at the margin.
+_METHOD_AFTER = re.compile(r"(?:<[^()]*>)?\([^()]*\)(?::[^=;]*)? ?\{\s*$")
+_ASSIGNED_AFTER = re.compile(r"""["']?\??\s*(?:[:?+]?=(?!=)|:(?!:))""")
+_MODIFIERS = re.compile(r"""\s*(?:-\s|#define\s|[\w()<>]+\s+)*(?:self\.|this\.)?["']?""")
+_VARIANT_AFTER = re.compile(r"(?:\(.*\)|\s*\{.*)?,?\s*|\s+[\w.*\[\]]+(?:\s+`.*`)?\s*")
+_LITERAL = re.compile(rf"(?<![\w.])(?:{LITERAL})")
+_VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)""")
+
+_LONGEST_LINE = 500  # Characters on either side of a name. Longer lines are generated.
+_MOST_PLACES = 200  # Of one name in one file.
+
+
+class Source:
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path = path
+        self._content = b"" if b"\0" in content else content
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        return words_in(self._content)
+
+    @cached_property
+    def code(self) -> str:
+        """The text without its comments."""
+        text = self._content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        extension = self.path.rpartition("/")[2].rpartition(".")[2]
+        comment = _COMMENT_BY_EXTENSION.get(extension)
+        return re.sub(comment, "", text, flags=re.MULTILINE) if comment else text
+
+    @cached_property
+    def is_test(self) -> bool:
+        return file_kinds.is_test(self.path)
+
+    def holds(self, name: Name) -> bool:
+        """Whether this file gives any reason to think that the name is still true."""
+        match name.kind:
+            case Kind.SYMBOL:
+                return self._is_at(name.detail) and self._uses(name.text)
+            case Kind.VERSION:
+                return self.defines(name)
+            case Kind.VALUE:
+                return not self.is_test and name.detail in self._values_beside(name.text)
+            case Kind.MEMBER:
+                return self._declares(name.text) or (self._calls(name) and not self.is_test)
+        if self.is_test:
+            return self.defines(name)
+        return any(map(self._uses, spellings(name)))
+
+    def defines(self, name: Name) -> bool:
+        """Whether the name is beyond doubt this repository's own. If so, the file `holds` it."""
+        if name.kind is Kind.SYMBOL:
+            return self.holds(name)
+        if self.is_test:
+            return name.kind is Kind.IDENTIFIER and self._declares(name.text)
+        match name.kind:
+            case Kind.VERSION:
+                return any(_is_release(name.detail, each) for each in self.values(name))
+            case Kind.VALUE:
+                return name.detail in self.values(name)
+            case Kind.MEMBER:
+                return self._declares(name.text) and self._is_about(name.detail)
+            case Kind.FLAG:
+                return self._defines_flag(name)
+            case Kind.WORD:
+                return self._declares(name.text) or self._depends_on(name.text)
+        return self._declares(name.text) or self._sets(name.text) or self._depends_on(name.text)
+
+    def values(self, name: Name) -> list[str]:
+        """The literals that the file assigns to a constant, or its versions of a dependency."""
+        if name.kind is Kind.VERSION:
+            return self._versions(name.text.lower())
+        found = []
+        for before, after in self.places(name.text):
+            is_assigned = _ASSIGNED_AFTER.match(after) or before.endswith("#define ")
+            literals = _LITERAL.findall(after.lstrip("\"'"))
+            if is_assigned and _MODIFIERS.fullmatch(before) and len(literals) == 1:
+                found.append(plain_value(literals[0]))
+        return found
+
+    def places(self, text: str) -> Iterator[tuple[str, str]]:
+        """What stands before and after `text` on its line, wherever it is a whole word."""
+        code = self.code
+        end = 0
+        for _ in range(_MOST_PLACES):
+            start = code.find(text, end)
+            if start < 0:
+                return
+            end = start + len(text)
+            before = code[max(0, start - _LONGEST_LINE) : start].rpartition("\n")[2]
+            after = code[end : end + _LONGEST_LINE].partition("\n")[0]
+            if not _continues(before[-1:], text) and not _continues(after[:1], text):
+                yield before, after
+
+    def _uses(self, text: str) -> bool:
+        return any(self.places(text)) or self.code.count(text) > _MOST_PLACES
+
+    def _declares(self, text: str) -> bool:
+        """As a function, a type or a constant of the whole file."""
+        for before, after in self.places(text):
+            if _KEYWORD_BEFORE.search(before) and not before.lstrip().startswith("import "):
+                return True
+            if not before and _ASSIGNED_AFTER.match(after):
+                return True
+            if _TYPE_BEFORE.fullmatch(before) and after.startswith("("):
+                return True
+            if _MODIFIERS.fullmatch(before) and _METHOD_AFTER.match(after):
+                return True
+        return False
+
+    def _sets(self, text: str) -> bool:
+        """As a field, a variable, a key, a variant or a variable of the environment."""
+        for before, after in self.places(text):
+            is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
+            is_assigned = _MODIFIERS.fullmatch(before) and _ASSIGNED_AFTER.match(after)
+            is_listed = before.isspace() and text[0].isupper() and _VARIANT_AFTER.fullmatch(after)
+            if is_quoted or is_assigned or is_listed or before.endswith(("$", "${", "env.")):
+                return True
+        return False
+
+    def _depends_on(self, text: str) -> bool:
+        if not file_kinds.is_manifest(self.path):
+            return False
+        for before, after in self.places(text):
+            opens_an_entry = not before.strip() or before[-1] in "\"'>/"
+            if opens_an_entry and not re.match(r"[-.]| [a-uw-z]", after):
+                return True
+        return False
+
+    def _defines_flag(self, flag: Name) -> bool:
+        for before, after in self.places(flag.text):
+            if before.endswith(("'", '"', ", ")) or after.startswith((")", "|")):
+                return True
+        # Go's and Rust's libraries take a flag's name without its dashes, or from a field.
+        for spelling in spellings(flag)[1:]:
+            for before, after in self.places(spelling):
+                if re.search(r'(?i:flags?\b.*|long ?[=(] ?)"$', before) and after.startswith('"'):
+                    return True
+            field = rf"#\[(?:arg|clap)\(.*\blong\b.*\n\s*(?:pub )?{spelling}:"
+            if self.path.endswith(".rs") and re.search(field, self.code):
+                return True
+        return False
+
+    def _calls(self, member: Name) -> bool:
+        owner = member.detail.lower()
+        places = self.places(member.text)
+        return any(before.lower().rstrip(".:").endswith(owner) for before, _ in places)
+
+    def _is_about(self, owner: str) -> bool:
+        """Whether `engine.run()` could mean this file: it is engine.py, or declares `Engine`."""
+        is_named = owner.lower() in re.split(r"[/.]", self.path.lower())[-3:]
+        return is_named or self._declares(owner[0].upper() + owner[1:])
+
+    def _is_at(self, cited: str) -> bool:
+        return f"/{self.path}".endswith(f"/{cited}")
+
+    def _values_beside(self, text: str) -> Iterator[str]:
+        for _, after in self.places(text):
+            yield from map(plain_value, _LITERAL.findall(after.lstrip("\"'")))
+
+    def _versions(self, package: str) -> list[str]:
+        if not file_kinds.is_manifest(self.path):
+            return []
+        versions = []
+        for before, after in self.places(package):
+            if before.strip() in ("", '"', "'") and (match := _VERSION.match(after)):
+                versions.append(match[1])
+        return versions
+
+
+@lru_cache(maxsize=4096)
+def spellings(name: Name) -> tuple[str, ...]:
+    """How code may write the name: `--dry-run` is often only `dry_run` or `DryRun` there."""
+    if name.kind is Kind.VERSION:
+        return (name.text.lower(),)
+    if name.kind not in (Kind.FLAG, Kind.SETTING) or name.text.startswith("@"):
+        return (name.text,)
+    parts = name.text.removeprefix("--").removeprefix("no-").split("-")
+    pascal = "".join(map(str.capitalize, parts))
+    camel = pascal[0].lower() + pascal[1:]
+    return tuple(dict.fromkeys((name.text, "-".join(parts), "_".join(parts), camel, pascal)))
+
+
+class Finder:
+    """Picks from many names the few that a file may hold, at the cost of splitting it in words."""
+
+    def __init__(self, names: Iterable[Name]) -> None:
+        self._by_word: dict[bytes, set[Name]] = {}
+        for name in names:
+            for word in key_words(name):
+                self._by_word.setdefault(word, set()).add(name)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_word)
+
+    def candidates(self, source: Source) -> set[Name]:
+        found: set[Name] = set()
+        for word in source.words & self._by_word.keys():
+            found |= self._by_word[word]
+        return found
+
+    def drop(self, name: Name) -> None:
+        for word in key_words(name):
+            self._by_word[word].discard(name)
+            if not self._by_word[word]:
+                del self._by_word[word]
+
+
+def key_words(name: Name) -> set[bytes]:
+    """A file that holds the name has at least one of these words."""
+    if name.kind not in (Kind.FLAG, Kind.SETTING, Kind.VERSION):
+        return {name.text.encode()}
+    return {max(sorted(words_in(each.encode())), key=len) for each in spellings(name)}
+
+
+def _continues(neighbour: str, text: str) -> bool:
+    """Whether `text` is only part of a longer name, given the character beside it."""
+    if neighbour == "-":
+        return "-" in text
+    return neighbour == "_" or (neighbour.isascii() and neighbour.isalnum())
+
+
+def _is_release(cited: str, version: str) -> bool:
+    """Whether the two agree on the part that breaks compatibility: 7 of 7.1, 0.29 of 0.29.1."""
+    cited_parts = cited.split(".")[: 2 if cited.startswith("0") else 1]
+    return version.split(".")[: len(cited_parts)] == cited_parts

@@ -1,0 +1,257 @@
+"""Where a note names something, and whether it says that the thing exists now.
+
+All of it is judged by sentence and never by line, so that reflowing a paragraph changes nothing.
+"""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.sections import section_named, title_heading
+from pensieve_docs.history.names import Kind, Name, value_after
+
+
+class Stance(Enum):
+    CLAIM = auto()  # It is there.
+    ASIDE = auto()  # It was there, might be, or should not be.
+    DOOMED = auto()  # The note decides to remove or rename it.
+
+
+class Occurrence(NamedTuple):
+    line: int
+    start: int
+    end: int
+
+
+_REACH = 300  # Characters on either side of a name, within which its sentence is looked for.
+_MOST_OCCURRENCES = 50  # Of one name in one note.
+_NEIGHBOURS = 8  # Words on either side, by which a mention is known again after an edit.
+
+_SENTENCE_BREAK = re.compile(
+    r"(?<!\be\.g)(?<!\bi\.e)[.!?;](?=[*_)]*\s)|[。！？；]"
+    r"|\n(?=[ \t>]*+(?:\n|[-*+] |\d+[.)] |#+ |\||```|~~~))"
+)
+_HEADING_LINE = re.compile(r"^#+ .*\n", re.MULTILINE)
+_LINK_TARGET = re.compile(r"\[\[[^\]]*\]\]|\]\([^)]*\)")
+_WORD = re.compile(r"[a-z0-9_]+|[^\W\d_]")
+_CODE_SPAN = re.compile(r"`[^`]*`")
+
+_REMOVE = (
+    r"remov(?:e|ing)|delet(?:e|ing)|drop(?:ping)?|renam(?:e|ing)|replac(?:e|ing)|retir(?:e|ing)"
+    r"|deprecat(?:e|ing)|eliminat(?:e|ing)|get rid of|stop using"
+    r"|(?:migrate|move|switch)(?: away)? from"
+)
+_REMOVED = (
+    r"removed|deleted|dropped|renamed|replaced|retired|deprecated|superseded|moved|merged|gone"
+    r"|obsolete|eliminated|split|migrated"
+)
+_CHINESE_REMOVED = r"删除|删掉|移除|去掉|废弃|弃用|改名|更名|重命名|替换|取代|改为|改成"
+_GAP = r"""[\s`*"'()\[\]:：]*+"""  # Markup between a word and the name that it governs.
+_ARTICLE = r"(?:(?:the|all|our|this|old|unused)\s+){0,2}"
+
+_DOOMED_BEFORE = re.compile(
+    rf"(?:(?<!not )(?<!n't )(?<!never )\b(?:{_REMOVE})\s+{_ARTICLE}"
+    rf"|(?<!不要)(?<![不别勿])(?:{_CHINESE_REMOVED})了?){_GAP}$",
+    re.IGNORECASE,
+)
+_DOOMED_AFTER = re.compile(
+    rf"{_GAP}(?:(?:\w+\s+)?(?:will|shall|should|to|can)\s+be\s+(?:{_REMOVED})\b"
+    rf"|将?被?(?:{_CHINESE_REMOVED}))"
+)
+_ASIDE_BEFORE = re.compile(
+    rf"(?:\b(?:{_REMOVED}|replaces|supersedes|was|were|had|used|old|former|previous|legacy|original"
+    r"|no|not|never|without|instead of|rather than|e\.g\.,?|avoid|(?:not|n't|never) use)"
+    rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_GAP}$",
+    re.IGNORECASE,
+)
+_ASIDE_AFTER = re.compile(
+    rf"{_GAP}(?:(?:\w+\s+)?(?:was|were|had|did|became|existed|lived|held)\b"
+    rf"|(?:\w+\s+)?(?:(?:is|are|has|have|got|now|been|since)\s+)*(?:{_REMOVED})\b"
+    r"|(?:is|are) now (?:called|named|`)|does(?: not|n't) exist"
+    rf"|已经?被?(?:{_CHINESE_REMOVED}|不)|不存在|~~)"
+)
+_ASIDE_ANYWHERE = re.compile(
+    r"\b(?:previously|formerly|originally|historically|no longer|any ?more|at the time|back then"
+    r"|(?<!is )(?<!are )(?<!be )(?<!, )used to|until (?:v?\d|version|commit))\b"
+    r"|曾经?|以前|此前|原先|原本|原名|旧版|不再|当时"
+    r"|^\W*(?:\d+\W+)?\[[ xX]\]",  # A tick box is a plan or a record of work.
+    re.IGNORECASE,
+)
+# A heading, a line that leads into a block, or a comment inside one.
+_ASIDE_LABEL = re.compile(
+    r"^[\W\d]*(?:before(?=\s*(?:$|[^\w\s]|the (?:fix|change)))|old|previous(?:ly)?|original|legacy"
+    r"|removed|deleted|deprecated|rejected|bad|wrong|incorrect|broken|don't|anti-?patterns?"
+    r"|history|change ?log|migration|what (?:didn't|did not) work)\b"
+    r"|^[\W\d]*(?:修改前|修复前|之前|旧|错误(?:写法|示例|做法)|反例|已(?:删除|移除|废弃)|历史|变更记录)|❌",
+    re.IGNORECASE,
+)
+_OPPOSITE_LABEL = re.compile(
+    r"^\W*(?:after|new|now|good|right|correct|fixed|do)\b|^\W*(?:修改后|修复后|之后|新|正确)|✅",
+    re.IGNORECASE,
+)
+_COMMENT = re.compile(r"\s*(?:#|//|--|;|/\*|<!--)")
+# A decision's background tells how things stood before it, and its options what never was.
+_BEFORE_A_DECISION = ("context", "problem", "alternatives")
+# `sources`, and what agents' rule files call it.
+_CITING_FIELDS = ("sources", "globs", "paths", "applyTo")
+# Whole documents that record what was meant or done at one time.
+_RECORD = re.compile(
+    r"(?:^|[/_. -])(?:plans?|proposals?|brainstorms?|change-?log|release-?notes|archived?)[/.]",
+    re.IGNORECASE,
+)
+
+
+def occurrences(text: str, typed: str, name: Name | None = None) -> Iterator[Occurrence]:
+    """Where `typed` stands whole. For a name with a value, only where it is given that value."""
+    # A path must not be the end of a longer one, while `a.b` does name `b`.
+    joining = "_" if name else "_/.-"
+    line, counted, end, found = 1, 0, 0, 0
+    while found < _MOST_OCCURRENCES and (start := text.find(typed, end)) >= 0:
+        end = start + len(typed)
+        before, after = text[start - 1 : start], text[end : end + 1]
+        if before == "/" and text[start - 2 : start - 1] in (".", " ", "(", "`"):
+            before = ""  # `./a` and `/a` are `a`.
+        if typed[0] != "`" and (_joins(before, joining) or _joins(after, "_-")):
+            continue
+        if name and name.is_valued and value_after(name.kind, text, end) != name.detail:
+            continue
+        line += text.count("\n", counted, start)
+        counted, found = start, found + 1
+        yield Occurrence(line, start, end)
+
+
+def sentence_around(text: str, place: Occurrence) -> tuple[str, str]:
+    """The rest of the sentence, before and after the name, on one line each."""
+    before = text[max(0, place.start - _REACH) : place.start]
+    after = text[place.end : place.end + _REACH]
+    # The x stands for the name, without which its line might seem blank.
+    before = _HEADING_LINE.sub("\n\n", f"{before}x")
+    before = _SENTENCE_BREAK.split(before)[-1].removesuffix("x")
+    after = _SENTENCE_BREAK.split(after, maxsplit=1)[0]
+    return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
+
+
+def neighbours(text: str, place: Occurrence) -> frozenset[str]:
+    """The words around a mention. Where links point is left out, since a move rewrites that."""
+    before, after = sentence_around(text, place)
+    words_before = _WORD.findall(_LINK_TARGET.sub(" ", before).lower())
+    words_after = _WORD.findall(_LINK_TARGET.sub(" ", after).lower())
+    return frozenset(words_before[-_NEIGHBOURS:] + words_after[:_NEIGHBOURS])
+
+
+class Wording:
+    """How one note speaks of what it names."""
+
+    def __init__(self, corpus: Corpus, note: Note) -> None:
+        self._note = note
+        # The frontmatter for its `sources`, and the body without its private comments.
+        end = note.block_lines[1]
+        self.lines = corpus.text(note).split("\n")[:end] + corpus.body(note).split("\n")[end:]
+        self.text = "\n".join(self.lines)
+
+    def places(self, typed: str, name: Name | None = None) -> list[tuple[Occurrence, Stance]]:
+        return [(each, self._stance(each, name)) for each in occurrences(self.text, typed, name)]
+
+    def claims(self, typed: str, name: Name | None = None) -> list[Occurrence]:
+        """The places that say the thing exists. None in a note that decides to remove it."""
+        places = self.places(typed, name)
+        if any(stance is Stance.DOOMED for _, stance in places):
+            return []
+        return [place for place, stance in places if stance is Stance.CLAIM]
+
+    def sentence(self, place: Occurrence) -> str:
+        """The sentence, without the name itself."""
+        return " ".join(sentence_around(self.text, place))
+
+    def is_in_backticks(self, place: Occurrence) -> bool:
+        line_start = self.text.rfind("\n", 0, place.start) + 1
+        return self.text.count("`", line_start, place.start + 1) % 2 == 1
+
+    def _stance(self, place: Occurrence, name: Name | None) -> Stance:
+        note = self._note
+        if note.included and _RECORD.search(note.path):
+            return Stance.ASIDE
+        if note.block_lines[0] <= place.line <= note.block_lines[1]:
+            return Stance.CLAIM if self._field_at(place.line) in _CITING_FIELDS else Stance.ASIDE
+        if fence := self._fence_at(place.line):
+            is_aside = self._is_aside_in_fence(place, fence, name)
+        else:
+            before, after = sentence_around(self.text, place)
+            before = re.sub(r"[\w.:/-]*$", "", before, flags=re.ASCII)  # Of `a.b`, the `a.`.
+            if _DOOMED_BEFORE.search(before) or _DOOMED_AFTER.match(after):
+                return Stance.DOOMED
+            is_aside = _is_aside(before, after) or self._is_led_in_as_aside(place.line)
+        return Stance.ASIDE if is_aside or self._is_in_aside_section(place.line) else Stance.CLAIM
+
+    def _field_at(self, line: int) -> str:
+        starts = self._note.field_lines
+        above = [field for field in starts if starts[field] <= line]
+        return max(above, key=starts.__getitem__, default="")
+
+    def _fence_at(self, line: int) -> tuple[int, int] | None:
+        fences = self._note.code_lines
+        index = bisect_right(fences, (line, len(self.lines) + 1)) - 1
+        return fences[index] if index >= 0 and line <= fences[index][1] else None
+
+    def _is_aside_in_fence(
+        self, place: Occurrence, fence: tuple[int, int], name: Name | None
+    ) -> bool:
+        first, line = fence[0], self.lines[place.line - 1]
+        if name and name.kind is Kind.VALUE and not name.text.isupper():
+            return True  # An example passes any value that it likes.
+        if line.startswith("-") and "diff" in self.lines[first - 1]:
+            return True
+        if re.search(rf"\b(?:{_REMOVED})\b|{_CHINESE_REMOVED}|❌", line, re.IGNORECASE):
+            return True
+        for above in reversed(self.lines[first : place.line]):
+            if _COMMENT.match(above) and _OPPOSITE_LABEL.search(above):
+                return False
+            if _COMMENT.match(above) and _ASIDE_LABEL.search(above):
+                return True
+        return _is_aside_lead_in(self._text_above(first))
+
+    def _is_led_in_as_aside(self, line: int) -> bool:
+        """Whether the line is in a list under a label such as "Removed:", or opens with one."""
+        label, colon, _ = self.lines[line - 1].replace("：", ":").partition(":")
+        if colon and len(label.split()) <= 3 and _ASIDE_LABEL.search(_CODE_SPAN.sub("x", label)):
+            return True
+        while line > 1 and re.match(r"\s*(?:[-*+|] |\d+[.)] )|\s+\S", self.lines[line - 1]):
+            line -= 1
+        lead_in = self._text_above(line + 1)
+        return lead_in.rstrip("* ").endswith((":", "：")) and _is_aside_lead_in(lead_in)
+
+    def _text_above(self, line: int) -> str:
+        return next(filter(str.strip, reversed(self.lines[max(0, line - 3) : line - 1])), "")
+
+    def _is_in_aside_section(self, line: int) -> bool:
+        note = self._note
+        level = 7
+        for heading in reversed(note.headings):
+            if heading.line > line or heading.level >= level or heading is title_heading(note):
+                continue
+            level = heading.level
+            section = section_named(heading.text)
+            if section == "alternatives" or _ASIDE_LABEL.search(heading.text):
+                return True
+            if note.layer == "decision" and section in _BEFORE_A_DECISION:
+                return True
+        return False
+
+
+def _is_aside(before: str, after: str) -> bool:
+    if _ASIDE_BEFORE.search(before) or _ASIDE_AFTER.match(after):
+        return True
+    return bool(_ASIDE_ANYWHERE.search(f"{before} {after}"))
+
+
+def _is_aside_lead_in(line: str) -> bool:
+    if line.startswith("#"):  # A heading counts for its whole section, unless it is the title.
+        return False
+    return bool(_ASIDE_LABEL.search(line) or _ASIDE_ANYWHERE.search(line))
+
+
+def _joins(character: str, marks: str) -> bool:
+    return character.isascii() and (character.isalnum() or (character != "" and character in marks))

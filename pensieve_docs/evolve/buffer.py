@@ -29,7 +29,8 @@ _TABLES = (
     " created REAL, updated REAL, accessed REAL, expires REAL, value TEXT)",
     "CREATE INDEX item_expiry ON item (expires, size)",
 )
-_Time = Annotated[float, msgspec.Meta(ge=1, le=2**35)]
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_Time = Annotated[float, msgspec.Meta(ge=1, le=2**35)]  # Seconds, up to about the year 3000.
 _Row = tuple[str, int, int, int, _Time, _Time, _Time | None, _Time | None, str]
 
 
@@ -170,8 +171,8 @@ def parse_ttl(text: str) -> timedelta | None:
     if typed == "never":
         return None
     if match := re.fullmatch(r"(\d{1,8}(?:\.\d+)?) ?([smhdw])", typed):
-        unit = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}[match[2]]
-        return timedelta(**{unit: float(match[1])})
+        number, unit = match.groups()
+        return timedelta(**{_UNITS[unit]: float(number)})
     remedy = "Give a number with its unit, such as 90s, 30m, 12h, 7d or 2w, or give `never`."
     raise PensieveError(f"`{text}` is not a length of time.", remedy)
 

@@ -13,6 +13,9 @@ from pensieve_docs.tools.replies import MOST_LINES
 if TYPE_CHECKING:
     from pensieve_docs.evolve.pattern_miner import Pattern, Patterns
 
+_TYPES_SHOWN = 8  # A pattern takes up to about ten lines.
+_VALUE_CHARACTERS = 40  # So that a row of the buffer fits a terminal.
+
 
 def tasks(unfinished: Sequence[Progress]) -> str:
     rows = [
@@ -30,7 +33,7 @@ def items(live: Sequence[Item]) -> str:
             str(item.version),
             str(item.accesses),
             moment(item.expires),
-            preview(item.value, 40),
+            preview(item.value, _VALUE_CHARACTERS),
         )
         for item in live
     ]
@@ -47,11 +50,15 @@ def statistics(buffer: Statistics) -> str:
 
 def patterns(found: "Patterns") -> str:
     parts = ["\n  ".join(_pattern(pattern)) for pattern in found.patterns]
-    parts += [
-        f"{few.type}: too little data: {few.runs} finished run(s) of the {few.needed} needed."
-        for few in found.too_few_runs
-    ]
-    return "\n\n".join(parts) or "No task has finished yet. Journal some with `pensieve task`."
+    for few in found.too_few_runs:
+        shortfall = f"{few.runs} finished run(s) of the {few.needed} needed"
+        parts.append(f"{few.type}: too little data: {shortfall}.")
+    if not parts:
+        return "No task has finished yet. Journal some with `pensieve task`."
+    shown = parts[:_TYPES_SHOWN]
+    if left_out := len(parts) - len(shown):
+        shown.append(f"… and {left_out} rarer type(s). Name a type to see it.")
+    return "\n\n".join(shown)
 
 
 def _pattern(pattern: "Pattern") -> Iterator[str]:
@@ -77,9 +84,12 @@ def _pattern(pattern: "Pattern") -> Iterator[str]:
 
 
 def duration(seconds: float) -> str:
-    if seconds < 120:
+    """In the largest unit of which it has two."""
+    if seconds < 2 * 60:
         return f"{seconds:.1f} s"
-    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:.1f} h"
+    if seconds < 2 * 3600:
+        return f"{seconds / 60:.1f} min"
+    return f"{seconds / 3600:.1f} h"
 
 
 def moment(time: datetime | None) -> str:

@@ -24,6 +24,7 @@ from pensieve_docs.evolve.records import STREAM, Opening, Progress, Run, Step
 from pensieve_docs.store import Kind, Record, Writer, adoption, checkout
 from pensieve_docs.text import credentials, lists
 
+# Compaction keeps open tasks whole, so only these two bound them.
 TASK_BYTES = 8 * 2**20
 OPEN_BYTES = 32 * 2**20
 ID_CHARACTERS = 100

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from math import comb
 from statistics import fmean, median
 from typing import Literal
@@ -15,12 +16,12 @@ from pensieve_docs.evolve.projects import ProjectLike
 from pensieve_docs.evolve.records import Run
 from pensieve_docs.evolve.values import signature
 
-MIN_RUNS = 5
-COMMON_PERCENT = 30
+MIN_RUNS = 5  # With fewer, one run moves a share by more than any threshold below.
+COMMON_PERCENT = 30  # An issue is common if this share of the runs met it.
 SLOW_SECONDS = 300
-SLOW_PERCENT = 30
-UNRELIABLE_PERCENT = 20
-_CHANCE = 0.05
+SLOW_PERCENT = 30  # A type is slow if more than this share of its runs are.
+UNRELIABLE_PERCENT = 20  # It is unreliable if this share of them fail.
+_SIGNIFICANCE = 0.05  # The customary level, shared among the steps that are tested.
 
 
 class Issue(Struct, frozen=True):
@@ -75,7 +76,9 @@ def patterns(type: str | None = None, *, project: ProjectLike = None) -> Pattern
         return mine(runs)
     wanted = checked_type(type)
     chosen = [run for run in runs if run.type == wanted]
-    return mine(chosen) if chosen else Patterns((), (Shortfall(wanted, 0),))
+    if not chosen:
+        return Patterns((), (Shortfall(wanted, 0),))
+    return mine(chosen)
 
 
 def mine(runs: Iterable[Run]) -> Patterns:
@@ -83,17 +86,22 @@ def mine(runs: Iterable[Run]) -> Patterns:
     by_type = defaultdict[str, list[Run]](list)
     for run in runs:
         by_type[run.type].append(run)
-    groups = sorted(by_type.items(), key=lambda group: (-len(group[1]), group[0]))
-    return Patterns(
-        tuple(_pattern(name, found) for name, found in groups if len(found) >= MIN_RUNS),
-        tuple(Shortfall(name, len(found)) for name, found in groups if len(found) < MIN_RUNS),
-    )
+    found, too_few = [], []
+    for name, group in sorted(by_type.items(), key=lambda item: (-len(item[1]), item[0])):
+        if len(group) >= MIN_RUNS:
+            found.append(_pattern(name, group))
+        else:
+            too_few.append(Shortfall(name, len(group)))
+    return Patterns(tuple(found), tuple(too_few))
 
 
 def _pattern(name: str, runs: list[Run]) -> Pattern:
+    good: list[list[str]] = []  # The steps of each successful run.
+    bad: list[list[str]] = []
     steps = _in_one_spelling([run.steps for run in runs], _step_signature)
-    good = [found for run, found in zip(runs, steps, strict=True) if run.success]
-    bad = [found for run, found in zip(runs, steps, strict=True) if not run.success]
+    for run, its_steps in zip(runs, steps, strict=True):
+        (good if run.success else bad).append(its_steps)
+    runs_with = _runs_with(good)
     order = step_order.usual_order(good)
     durations = [run.duration for run in runs]
     return Pattern(
@@ -106,7 +114,7 @@ def _pattern(name: str, runs: list[Run]) -> Pattern:
         best_practice=order.steps,
         followed_by=order.followed,
         best_practice_evidence=_evidence(order, len(good)),
-        step_runs={step: sum(step in run for run in good) for step in order.steps + order.unplaced},
+        step_runs={step: runs_with[step] for step in order.steps + order.unplaced},
         common_issues=_common_issues(runs),
         failure_steps=_risky_steps(good, bad),
         recommendations=tuple(_recommendations(runs)),
@@ -119,10 +127,19 @@ def _step_signature(step: str) -> str:
 
 def _in_one_spelling(runs: list[tuple[str, ...]], same: Callable[[str], str]) -> list[list[str]]:
     """Each run's items once each, and spelled as they most often are."""
-    spellings = Counter(item for run in runs for item in run)
-    commonest: dict[str, str] = {}
-    usual = {item: commonest.setdefault(same(item), item) for item, _ in spellings.most_common()}
-    return [list(dict.fromkeys(usual[item] for item in run)) for run in runs]
+    by_signature: dict[str, str] = {}
+    usual = {}
+    for item, _ in _runs_with(runs).most_common():
+        usual[item] = by_signature.setdefault(same(item), item)
+    respelled = []
+    for run in runs:
+        respelled.append(list(dict.fromkeys(usual[item] for item in run)))
+    return respelled
+
+
+def _runs_with(runs: Iterable[Sequence[str]]) -> Counter[str]:
+    """How many runs have each item. No run has one twice."""
+    return Counter(chain.from_iterable(runs))
 
 
 def _evidence(order: step_order.Order, successes: int) -> str:
@@ -136,26 +153,34 @@ def _evidence(order: step_order.Order, successes: int) -> str:
 
 def _common_issues(runs: Sequence[Run]) -> tuple[Issue, ...]:
     issues = _in_one_spelling([run.issues for run in runs], signature)
-    met = Counter(issue for run in issues for issue in run).most_common()
-    return tuple(Issue(issue, n) for issue, n in met if 100 * n >= COMMON_PERCENT * len(runs))
+    common = []
+    for issue, count in _runs_with(issues).most_common():
+        if 100 * count >= COMMON_PERCENT * len(runs):
+            common.append(Issue(issue, count))
+    return tuple(common)
 
 
 def _risky_steps(good: list[list[str]], bad: list[list[str]]) -> tuple[RiskyStep, ...]:
-    """The steps that failed runs have more often than chance explains, by Fisher's exact test."""
-    in_good, in_bad = (Counter(step for run in runs for step in run) for runs in (good, bad))
-    suspects = [
-        RiskyStep(step, count, in_good[step])
-        for step, count in in_bad.most_common(step_order.MAX_STEPS)
-        if count > 1 and count * len(good) > in_good[step] * len(bad)
-    ]
+    """The steps that failed runs have more often than chance explains."""
+    in_good = _runs_with(good)
+    suspects = []
+    for step, failures in _runs_with(bad).most_common(step_order.MAX_STEPS):
+        is_commoner_in_failures = failures * len(good) > in_good[step] * len(bad)
+        if failures > 1 and is_commoner_in_failures:
+            suspects.append(RiskyStep(step, failures, in_good[step]))
+    risky = []
+    for suspect in suspects:
+        if _chance(suspect, len(good), len(bad)) * len(suspects) <= _SIGNIFICANCE:
+            risky.append(suspect)
+    return tuple(risky)
 
-    def chance(suspect: RiskyStep) -> float:
-        having = suspect.failed_runs + suspect.successful_runs
-        as_many = range(suspect.failed_runs, min(having, len(bad)) + 1)
-        ways = sum(comb(len(bad), n) * comb(len(good), having - n) for n in as_many)
-        return ways / comb(len(bad) + len(good), having)
 
-    return tuple(suspect for suspect in suspects if chance(suspect) * len(suspects) <= _CHANCE)
+def _chance(suspect: RiskyStep, successes: int, failures: int) -> float:
+    """How likely it is that this many of the runs with the step fail by luck: Fisher's test."""
+    having = suspect.failed_runs + suspect.successful_runs
+    as_many_or_more = range(suspect.failed_runs, min(having, failures) + 1)
+    ways = sum(comb(failures, n) * comb(successes, having - n) for n in as_many_or_more)
+    return ways / comb(failures + successes, having)
 
 
 def _recommendations(runs: list[Run]) -> Iterator[Recommendation]:

@@ -1,5 +1,6 @@
 """A pattern as a draft pipeline, based on a knowledge note that holds the evidence."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -52,9 +53,9 @@ def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) ->
 
 def _request(pattern: Pattern) -> list[dict[str, object]]:
     render = partial(templates.render, pattern=pattern, duration=display.duration)
-    evidence = (
-        f"Evidence from {pattern.runs} runs of {note_names.name_from(pattern.type) or 'a task'}"
-    )
+    name = note_names.name_from(pattern.type) or "a task"
+    evidence = f"Evidence from {pattern.runs} runs of {name}"
+    type_ = re.sub(r"\[\[|\]\]", "", pattern.type)  # Even in frontmatter, that would be a link.
     return [
         {
             "type": "knowledge",
@@ -64,10 +65,10 @@ def _request(pattern: Pattern) -> list[dict[str, object]]:
         },
         {
             "type": "pipeline",
-            "title": f"{pattern.type.capitalize()} (learned)",
+            "title": f"{type_.capitalize()} (learned)",
             "tags": ["learned"],
-            "description": f"The steps that successful runs of {pattern.type} usually take.",
-            "triggers": [pattern.type],
+            "description": f"The steps that successful runs of {type_} usually take.",
+            "triggers": [type_],
             "based_on": [evidence],
             "body": render("pipeline.md", begin=begin_command("RUN", pattern.type)),
         },

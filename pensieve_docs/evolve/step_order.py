@@ -6,18 +6,22 @@ ordered, which leaves out strays: they fall on both sides of some step. Last, th
 followed more often than shuffled runs would follow any chain, so that noise yields nothing.
 """
 
+import itertools
 from collections import Counter
-from collections.abc import Sequence
-from itertools import combinations
+from collections.abc import Container, Sequence
 from math import exp, factorial, lgamma, log, log1p, perm
 from statistics import fmean
 from typing import NamedTuple
 
-AGREEMENT = 0.6
-MIN_RUNS = 3
-MAX_STEPS = 60
-_CHANCE = 0.005
-_WANDERING = 0.7  # Places from its own, on average, where anything past two counts as two.
+AGREEMENT = 0.6  # Two steps are ordered if more than this share of the runs with both agree.
+MIN_RUNS = 3  # Two runs agree too easily.
+MAX_STEPS = 60  # The search for a chain takes time by the fourth power of this.
+_CHANCE = 0.005  # Noise may yield an order this often.
+_FAR = 2  # A step that is further than this from its place counts as only this far.
+_WANDERING = 0.7  # A step that is further from its place on average has none.
+
+Steps = tuple[str, ...]
+Votes = Counter[tuple[str, str]]  # How many runs have the first step before the second.
 
 
 class Order(NamedTuple):
@@ -29,50 +33,69 @@ class Order(NamedTuple):
 def usual_order(runs: Sequence[Sequence[str]]) -> Order:
     if len(runs) < MIN_RUNS:
         return Order()
-    support = Counter(step for run in runs for step in dict.fromkeys(run))
-    usual = {step: n for step, n in support.most_common(MAX_STEPS) if n > len(runs) / 2}
-    orders = [tuple(step for step in dict.fromkeys(run) if step in usual) for run in runs]
-    candidates, votes = list(usual), Counter(p for order in orders for p in combinations(order, 2))
-    while stray := _wanderer(chain := _longest_chain(candidates, votes), orders):
-        candidates.remove(stray)
-    seen = [tuple(step for step in order if step in chain) for order in orders]
-    complete, followed = sum(len(order) == len(chain) for order in seen), seen.count(chain)
-    unanimous = all(tuple(dict.fromkeys(run)) == chain for run in runs)
+    whole_runs = [tuple(dict.fromkeys(run)) for run in runs]
+    support = Counter(itertools.chain.from_iterable(whole_runs))
+    usual = [step for step, count in support.most_common(MAX_STEPS) if count > len(runs) / 2]
+    orders = [_only(usual, run) for run in whole_runs]
+    chain = _chain_without_strays(usual, orders)
     if len(chain) < 2 or len(chain) <= len(usual) / 3:
-        return Order()
+        return Order()  # Most of what these runs do is in no order.
+
+    as_done = [_only(chain, order) for order in orders]
+    complete = sum(len(order) == len(chain) for order in as_done)
+    followed = as_done.count(chain)
+    unanimous = all(run == chain for run in whole_runs)
     if not unanimous and _chance(len(chain), len(usual), complete, followed) > _CHANCE:
         return Order()
     return Order(chain, followed, tuple(step for step in usual if step not in chain))
 
 
-def _longest_chain(steps: list[str], votes: Counter[tuple[str, str]]) -> tuple[str, ...]:
-    """`votes` counts the runs that have one step before another."""
+def _only(wanted: Container[str], steps: Steps) -> Steps:
+    return tuple(step for step in steps if step in wanted)
 
+
+def _chain_without_strays(steps: list[str], orders: list[Steps]) -> Steps:
+    votes = Votes()
+    for order in orders:
+        votes.update(itertools.combinations(order, 2))
+    candidates = list(steps)
+    while True:
+        chain = _longest_chain(candidates, votes)
+        stray = _wanderer(chain, orders)
+        if stray is None:
+            return chain
+        candidates.remove(stray)
+
+
+def _longest_chain(steps: list[str], votes: Votes) -> Steps:
     def precedes(first: str, second: str) -> bool:
         return votes[first, second] > AGREEMENT * (votes[first, second] + votes[second, first])
 
-    def weight(chain: tuple[str, ...]) -> int:
-        return sum(votes[pair] for pair in combinations(chain, 2))
+    def weight(chain: Steps) -> int:
+        return sum(votes[pair] for pair in itertools.combinations(chain, 2))
 
-    earlier = {step: {other for other in steps if precedes(other, step)} for step in steps}
-    chains: list[tuple[str, ...]] = [()]  # The best one that ends with each step so far.
+    earlier = {}
+    for step in steps:
+        earlier[step] = {other for other in steps if precedes(other, step)}
+    chains: list[Steps] = [()]  # The best one that ends with each step so far.
     for step in sorted(steps, key=lambda step: len(earlier[step])):
-        starts = (tuple(other for other in chain if other in earlier[step]) for chain in chains)
-        chains.append(max(((*start, step) for start in starts), key=weight))
+        extended = [(*_only(earlier[step], chain), step) for chain in chains]
+        chains.append(max(extended, key=weight))
     return max(chains, key=weight)
 
 
-def _wanderer(chain: tuple[str, ...], orders: list[tuple[str, ...]]) -> str | None:
+def _wanderer(chain: Steps, orders: list[Steps]) -> str | None:
     """A frequent stray may fall between two steps often enough, but it also lands far from them."""
     distances: dict[str, list[int]] = {step: [] for step in chain}
     for order in orders:
-        places = {step: n for n, step in enumerate(step for step in order if step in distances)}
-        for expected, step in enumerate(step for step in chain if step in places):
-            distances[step].append(min(abs(places[step] - expected), 2))
+        places = {step: place for place, step in enumerate(_only(distances, order))}
+        for expected, step in enumerate(_only(places, chain)):
+            distances[step].append(min(abs(places[step] - expected), _FAR))
     wandering = {step: fmean(found) for step, found in distances.items()}
-    return max(
-        (s for s in chain if wandering[s] > _WANDERING), key=wandering.__getitem__, default=None
-    )
+    worst = max(chain, key=wandering.__getitem__, default=None)
+    if worst is not None and wandering[worst] > _WANDERING:
+        return worst
+    return None
 
 
 def _chance(length: int, choices: int, runs: int, followed: int) -> float:
@@ -80,6 +103,7 @@ def _chance(length: int, choices: int, runs: int, followed: int) -> float:
     luck = 1 / factorial(length)
 
     def exactly(hits: int) -> float:
+        """The binomial probability, in logarithms: its factors overflow at a thousand runs."""
         ways = lgamma(runs + 1) - lgamma(hits + 1) - lgamma(runs - hits + 1)
         return exp(ways + hits * log(luck) + (runs - hits) * log1p(-luck))
 

@@ -10,8 +10,8 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text import credentials
 
-NAME_CHARACTERS = 200
-TEXT_BYTES = 64 * 2**10
+NAME_CHARACTERS = 200  # A key, a step or a title.
+TEXT_BYTES = 64 * 2**10  # A goal or an error: room for a traceback.
 VALUE_BYTES = 2**20
 
 # What differs between two sightings of one problem. A bare number may be an error code, so stays.
@@ -98,10 +98,8 @@ def _refuse_deep(value: object, what: str) -> None:
         containers = {id(item): item for item in level if isinstance(item, dict | list | tuple)}
         if not containers:
             return
-        level = [
-            child
-            for item in containers.values()
-            for child in (item.values() if isinstance(item, dict) else item)
-        ]
+        level = []
+        for container in containers.values():
+            level += container.values() if isinstance(container, dict) else container
     cause = f"The {what} is nested more than {SCHEMA.limits.nesting} levels deep."
     raise PensieveError(cause, "Flatten it.")

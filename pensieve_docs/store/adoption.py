@@ -31,14 +31,11 @@ class Adoption(NamedTuple):
     def as_text(self) -> str:
         if not self.kept:
             return "There is no log or buffer from another checkout."
-        return "\n".join(
-            [
-                f"Took over {self.finished} finished and {len(self.open)} open task(s), "
-                f"and {self.keys} key(s) of the buffer.",
-                *(f"`{id_}` was left out: that id has been used here." for id_ in self.skipped),
-                *(f"What was there is now {path}." for path in self.kept),
-            ]
-        )
+        tasks = f"{self.finished} finished and {len(self.open)} open task(s)"
+        lines = [f"Took over {tasks}, and {self.keys} key(s) of the buffer."]
+        lines += [f"`{id_}` was left out: that id has been used here." for id_ in self.skipped]
+        lines += [f"What was there is now {path}." for path in self.kept]
+        return "\n".join(lines)
 
 
 def left_behind(project: Project) -> list[str]:

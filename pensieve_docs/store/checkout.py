@@ -94,7 +94,8 @@ def _seal_for(project: Project, name: str) -> bytes | None:
 
 
 def _others(project: Project, own: Path, pattern: str) -> list[Path]:
-    found = sorted(own.parent.glob(pattern))
-    return [
-        each for each in found if each != own and project.contains(each) and not each.is_symlink()
-    ]
+    others = []
+    for path in sorted(own.parent.glob(pattern)):
+        if path != own and project.contains(path) and not path.is_symlink():
+            others.append(path)
+    return others

@@ -3,17 +3,19 @@
 import difflib
 import io
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from pensieve_docs.store.change import Change
 from pensieve_docs.text import credentials
+from pensieve_docs.text.escape import terminal_line
 
 
 def unified_diff(changes: Iterable[Change]) -> str:
-    return "".join(line for change in changes for line in _diff(change))
+    return "".join(chain.from_iterable(map(_diff, changes)))
 
 
 def _diff(change: Change) -> Iterator[str]:
-    path = credentials.mask(change.path)
+    path = terminal_line(credentials.mask(change.path))
     old_name = "/dev/null" if change.before is None else f"a/{path}"
     new_name = "/dev/null" if change.after is None else f"b/{path}"
     old, new = _lines(change.before), _lines(change.after)
@@ -23,11 +25,12 @@ def _diff(change: Change) -> Iterator[str]:
         yield f"--- {old_name}\n+++ {new_name}\n"
     else:
         for line in difflib.unified_diff(old, new, old_name, new_name):
-            yield line if line.endswith("\n") else f"{line}\n{_remark_on(line)}"
-
-
-def _remark_on(unended: str) -> str:
-    return "" if unended.endswith("\r") else "\\ No newline at end of file\n"
+            if line.endswith("\n"):
+                yield line
+            elif line.endswith("\r"):
+                yield f"{line}\n"
+            else:
+                yield f"{line}\n\\ No newline at end of file\n"
 
 
 def _lines(data: bytes | None) -> list[str] | None:

@@ -12,7 +12,7 @@ from pensieve_docs.store import renames
 PRIVATE = 0o600
 
 _ON_WINDOWS = os.name == "nt"
-_RETRY_SECONDS = (0.01, 0.05, 0.2, 0.7)
+_RETRY_SECONDS = (0.01, 0.05, 0.2, 0.7)  # About one second in all.
 
 
 def create(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None:

@@ -12,7 +12,9 @@ from pensieve_docs.tools import editor, note_names
 
 def with_fields(corpus: Corpus, note: Note, data: bytes, values: Mapping[str, object]) -> bytes:
     """`data`, the note's content, with these fields set. If it has no frontmatter, it gets all."""
-    if values and not note.block_lines[0]:
+    if not values:
+        return data
+    if not note.block_lines[0]:
         data = editor.fill_frontmatter(
             data,
             note.path,
@@ -20,7 +22,7 @@ def with_fields(corpus: Corpus, note: Note, data: bytes, values: Mapping[str, ob
             dates=editor.git_dates(corpus.project, note.path).get(note.path),
             taken_ids=note_names.taken_ids(corpus),
         )
-    return editor.set_fields(data, values, note.path) if values else data
+    return editor.set_fields(data, values, note.path)
 
 
 def updated_today(note: Note) -> date:

@@ -1,18 +1,19 @@
 """Included documents are their authors' to edit: no tool rewrites one."""
 
+import posixpath
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from difflib import SequenceMatcher
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import decode
+from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Change
+from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.text.lists import listed
-from pensieve_docs.tools.plan import Plan, Result
+from pensieve_docs.tools.replies import first_lines
 
 
 class IncludedError(PensieveError):
@@ -32,32 +33,50 @@ def require_own(note: Note) -> Note:
 
 
 def refuse_rewrites(corpus: Corpus, changes: Sequence[Change]) -> None:
-    included = _included(corpus)
-    touched = [
-        included[change.path]
-        for change in changes
-        if change.path in included and not _changes_only_routes(change)
-    ]
+    touched = []
+    for change in changes:
+        note = corpus.note_at(change.path)
+        if note and note.included and not _changes_only_routes(change):
+            touched.append(note)
     if touched:
         raise IncludedError(touched)
 
 
-def without_relinking(corpus: Corpus, plan: Plan[Result]) -> Plan[Result]:
-    """Leave the links in included documents as they are, and tell the user what to change."""
-    included = _included(corpus)
-    files, notices = dict(plan.files), list(plan.notices)
-    for path, relinked in plan.files.items():
-        if path not in included or relinked is None:
-            continue
-        change = Change(path, corpus.data(included[path]), relinked)
-        if not _changes_only_routes(change):
-            del files[path]
-            notices += _edits_to_make(change)
-    return replace(plan, files=files, notices=notices)
+def links_to_edit(
+    before: Corpus, files: Mapping[str, bytes | None], moves: Mapping[str, str]
+) -> list[str]:
+    """A notice for each link in an included document that these `moves` of paths will break."""
+    linking = [note for note in before.files if note.included and note.links]
+    if not linking:
+        return []
+    after = before.with_changes(files)
+    notices = []
+    for note in linking:
+        for old, new in zip(before.graph.outgoing(note), after.graph.links_from(note), strict=True):
+            target = _path_of(old)
+            if not target:
+                continue
+            wanted = moves.get(target, target)
+            # We would still find a moved note by its key, but GitHub follows a link by its path.
+            if _path_of(new) != wanted or (wanted != target and not old.link.wiki):
+                notices.append(
+                    f"{terminal_line(note.path)}:{old.link.line}: No tool rewrites an included "
+                    f"document. Edit its link to `{old.link.target}`, which should now be "
+                    f"`{_destination(after, old, wanted)}`."
+                )
+    return first_lines(notices)
 
 
-def _included(corpus: Corpus) -> Mapping[str, Note]:
-    return {note.path: note for note in corpus.files if note.included}
+def _path_of(link: Reference) -> str | None:
+    if link.target:
+        return link.target.path
+    return link.file if link.kind != "missing" else None
+
+
+def _destination(after: Corpus, link: Reference, path: str) -> str:
+    if link.link.wiki and (note := after.note_at(path)):
+        return note.key
+    return posixpath.relpath(f"/{path}", f"/{posixpath.dirname(link.source.path)}")
 
 
 def _changes_only_routes(change: Change) -> bool:
@@ -75,17 +94,3 @@ def _without_routes(data: bytes, path: str) -> list[str]:
         if block := find_markers(text, SCHEMA.markers["instructions"], path):
             del lines[block.start - 1 : block.end]
     return [line for line in lines if line.strip()]
-
-
-def _edits_to_make(change: Change) -> list[str]:
-    old = decode(change.before or b"", change.path).split("\n")
-    new = decode(change.after or b"", change.path).split("\n")
-    edits = []
-    for tag, start, _, first, last in SequenceMatcher(None, old, new).get_opcodes():
-        if tag != "equal":
-            wanted = "\n".join(f"  {line}" for line in new[first:last])
-            edits.append(
-                f"{change.path}:{start + 1}: This included document was not rewritten. "
-                f"To keep its link working, edit it to read:\n{wanted}"
-            )
-    return edits

@@ -39,8 +39,10 @@ def refreshed(corpus: Corpus, state: str) -> dict[str, bytes]:
     new = _merge(old, _sections(corpus, state))
     if new == old:
         return {}
-    encoding = "utf-8-sig" if data.startswith(BOM_UTF8) else "utf-8"
-    return {path: new.replace("\n", "\r\n" if b"\r\n" in data else "\n").encode(encoding)}
+    if b"\r\n" in data:
+        new = new.replace("\n", "\r\n")
+    bom = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
+    return {path: bom + new.encode()}
 
 
 def _sections(corpus: Corpus, state: str) -> dict[str, str]:
@@ -54,15 +56,19 @@ def _sections(corpus: Corpus, state: str) -> dict[str, str]:
 
 
 def _merge(old: str, ours: dict[str, str]) -> str:
-    parts = []
-    for match in _SECTION.finditer(old.rstrip("\n") + "\n" if old.strip() else f"{_TITLE}\n"):
-        section = match[0]
-        heading, _, body = section.partition("\n")
-        if generated := ours.pop(heading.removeprefix("## ").strip(), None):
-            theirs = _GENERATED.sub("", body).strip("\n")
-            section = "\n\n".join(filter(None, (heading, generated, theirs))) + "\n\n"
-        parts.append(section)
-    text = "".join(parts)
+    """Put our text at the top of each of our sections, and add those that are absent."""
+    if not old.strip():
+        old = _TITLE
+    text = ""
+    for match in _SECTION.finditer(old.rstrip("\n") + "\n"):
+        heading, _, body = match[0].partition("\n")
+        generated = ours.pop(heading.removeprefix("## ").strip(), None)
+        if generated is None:
+            text += match[0]
+            continue
+        text += f"{heading}\n\n{generated}\n\n"
+        if theirs := _GENERATED.sub("", body).strip("\n"):
+            text += f"{theirs}\n\n"
     for title, generated in ours.items():
         text = f"{text.rstrip()}\n\n## {title}\n\n{generated}"
     return text.rstrip("\n") + "\n"

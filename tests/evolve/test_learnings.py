@@ -252,3 +252,24 @@ def test_the_commands(folder):
     assert "Dark mode" in folder.json("recall", "nightshift")["results"][0]["title"]
     (note,) = folder.json("learn", "promote", key)["written"]
     assert folder.run("learn", "list").stdout.split()[-3:] == [key, "1", note["key"]]
+
+
+@pytest.mark.parametrize(
+    ("below", "title"),
+    [
+        ("### Summary\nPin the `chromium`\nversion\n\nMore.\n", "Pin the chromium version"),
+        ("**Area**: ci\n\n### Summary\n\nPin it\n### Details\nWhy.\n", "Pin it"),
+        ("**Summary**: Pin it\n**Area**: ci\n", "Pin it"),
+        ("### 摘要\n固定浏览器版本\n", "固定浏览器版本"),
+        ("### Summary\n\n### Details\nWhy.\n", "best_practice"),
+        ("### Details\nWhy.\n", "best_practice"),
+    ],
+)
+def test_an_entry_with_a_serial_number_is_titled_by_its_summary(below, title):
+    (entry,) = parse(f"## [LRN-20260301-001] best_practice\n\n{below}", "lesson")
+    assert (entry.title, str(entry.date)) == (title, "2026-03-01")
+
+
+def test_a_title_of_its_own_is_not_replaced_by_a_summary():
+    (entry,) = parse("## 2026-03-01: Pin it\n\n### Summary\nA longer account.\n", "lesson")
+    assert entry.key == "lesson/2026-03-01-pin-it"

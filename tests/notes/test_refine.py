@@ -273,3 +273,38 @@ def test_merging_demotes_underlined_headings(project):
     run(project, refine.merge, ["a"], "base")
     headings = [(each.level, each.text) for each in note(project, "knowledge/base").headings]
     assert headings == [(1, "Base"), (2, "A"), (3, "Part"), (3, "Last")]
+
+
+def test_a_move_may_change_only_letter_case(project):
+    project.note("knowledge/auth", "![](a.png)")
+    project.write(".pensieve/knowledge/auth/a.png", "picture")
+    project.note("maxims/reader", "[a](../knowledge/auth/content.md)")
+    files = project.snapshot()
+    project.run("refine", "move", "auth", "Auth")
+    assert destinations(project, "knowledge/Auth") == ["picture"]
+    assert "(../knowledge/Auth/content.md)" in text(project, "maxims/reader")
+    assert "knowledge/auth" not in project.corpus().notes
+    assert "already a note" in project.run("refine", "move", "base", "AUTH", code=1).stderr
+    project.run("undo")
+    assert project.snapshot() == files
+
+
+def test_a_guard_that_the_code_breaks_does_not_block_a_write(project):
+    project.write("Cargo.toml", "tokio = 1\n")
+    staged(project, "maxims/no-tokio", guards="[{forbid: tokio, in: Cargo.toml}]")
+    project.commit()
+    assert project.json("refine", "promote", "no-tokio")["findings"] == []
+    assert "GUARD-001" in project.run("doctor", code=3).stdout
+    project.run("refine", "keep", "base")
+
+
+def test_a_merge_loses_no_guard(project):
+    project.note("maxims/a", guards="[{forbid: '^tokio\\b', in: [Cargo.toml]}]")
+    project.note("maxims/b", guards="[{forbid_file: '*.orig'}]")
+    with pytest.raises(PensieveError, match="has guards"):
+        run(project, refine.merge, ["a"], "base")
+    run(project, refine.merge, ["a"], "b")
+    assert note(project, "maxims/b").fields["guards"] == [
+        {"forbid_file": "*.orig"},
+        {"forbid": "^tokio\\b", "in": ["Cargo.toml"]},
+    ]

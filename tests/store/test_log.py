@@ -164,11 +164,15 @@ def test_any_bytes_under_a_right_checksum_are_damage_and_no_crash(body):
     assert record.decode(b"%08x %b\n" % (zlib.crc32(body), body)) is None
 
 
-def test_a_log_written_by_the_first_release_opens(folder):
+@pytest.mark.parametrize("compacted", [False, True])
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_a_log_of_each_format_opens(folder, version, compacted):
     recover(folder)
     (own,) = folder.project.state_root.glob("wal/*/")
-    shutil.copytree(REPOSITORY / "tests/fixtures/v1/log", own, dirs_exist_ok=True)
+    shutil.copytree(REPOSITORY / f"tests/fixtures/{version}/log", own, dirs_exist_ok=True)
     folder.write("a.md", "new\n")
+    if compacted:
+        folder.run("wal", "compact")
     assert [each.read(dict) for each in store.records(folder.project, "example")] == [{"n": 1}]
     undo(folder.project)
     assert folder.snapshot() == {"a.md": b"old\n"}

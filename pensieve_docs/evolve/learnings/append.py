@@ -15,7 +15,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import values
 from pensieve_docs.evolve.learnings import kinds, union_merge
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.evolve.learnings.parse import Entry, parse, read_file
+from pensieve_docs.evolve.learnings.parse import Learning, parse, read_file
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock
@@ -27,7 +27,7 @@ from pensieve_docs.tools.plan import Outcome, Plan
 
 
 class Learned(Struct, frozen=True):
-    entry: Entry
+    entry: Learning
     action: Literal["added", "counted", "unchanged"]
 
     def as_json(self) -> dict[str, Any]:
@@ -38,9 +38,10 @@ class Learned(Struct, frozen=True):
         said = f"{self.action} {entry.key} ({entry.path}:{entry.line})"
         if entry.count == 1:
             return said
-        solution = entry.fields.get("solution") if self.action == "counted" else None
-        known = f" The known solution: {solution}" if solution else ""
-        return f"{said}\nThis error has been met {entry.count} times.{known}"
+        said += f"\nThis error has been met {entry.count} times."
+        if self.action == "counted" and "solution" in entry.fields:
+            said += f" The known solution: {entry.fields['solution']}"
+        return said
 
 
 def learn(
@@ -56,7 +57,9 @@ def learn(
     return apply(project_of(project), "learn", tool, dry_run=dry_run)
 
 
-def annotated(corpus: Corpus, entry: Entry, labels: tuple[str, str], text: str) -> dict[str, bytes]:
+def annotated(
+    corpus: Corpus, entry: Learning, labels: tuple[str, str], text: str
+) -> dict[str, bytes]:
     """The files to write so that one more line stands right below the entry's heading.
 
     There it is clear of the end of the file, where another branch may be adding entries.
@@ -78,31 +81,29 @@ def _checked(kind: str, fields: Mapping[str, str]) -> dict[str, str]:
     if unknown := sorted(fields.keys() - known.keys()):
         cause = f"An entry of the kind `{kind}` has no field `{unknown[0]}`."
         raise PensieveError(cause, f"Its fields are: {', '.join(known)}.")
-    texts = {
-        name: decode(values.checked_text(fields[name], f"`{name}` text").encode(), name)
-        for name in known
-        if fields.get(name, "").strip()
-    }
-    return {name: text.rstrip().lstrip("\n") for name, text in texts.items()}
+    texts = {}
+    for name in known:
+        typed = fields.get(name, "")
+        if typed.strip():
+            checked = values.checked_text(typed, f"`{name}` text")
+            texts[name] = decode(checked.encode(), name).rstrip().lstrip("\n")
+    return texts
 
 
 def _plan(kind: str, title: str, fields: dict[str, str], corpus: Corpus) -> Plan[Learned]:
     path = KINDS[kind].path
-    data = read_file(corpus.tree, path)
-    old = decode(data, path)
-    entries = parse(old, kind)
+    entries = parse(decode(read_file(corpus.tree, path), path), kind)
     stored = {name: _stored(name, text) for name, text in fields.items()}
     known = _covering(entries, title, stored)
     if known and kind != "error":
         return Plan(Learned(known, "unchanged"))
     if known:
-        other_title = "" if title == known.title else f" ({_as_text(title)})"
-        files = annotated(corpus, known, kinds.SEEN_AGAIN, f"{clock.today()}{other_title}")
+        sighting = str(clock.today())
+        if title != known.title:
+            sighting += f" ({_as_text(title)})"
+        files = annotated(corpus, known, kinds.SEEN_AGAIN, sighting)
     else:
-        chinese = _is_chinese(corpus, kind, old or title)
-        start = data if old.strip() else f"# {KINDS[kind].titles[chinese]}\n".encode()
-        addition = union_merge.tagged(_render(kind, title, stored, chinese=chinese))
-        files = {path: editor.append(start, f"{addition}\n")} | _attributes(corpus)
+        files = _appended(corpus, kind, title, stored)
     if len(files[path]) > SCHEMA.limits.note_bytes:
         cause = f"The file would pass the limit of {SCHEMA.limits.note_bytes >> 20} MiB."
         raise PensieveError(cause, "Move older entries to another file.", path=path)
@@ -116,24 +117,38 @@ def _plan(kind: str, title: str, fields: dict[str, str], corpus: Corpus) -> Plan
     return Plan(Learned(after[-1], "added"), files)
 
 
-def _covering(entries: list[Entry], title: str, fields: dict[str, str]) -> Entry | None:
+def _appended(corpus: Corpus, kind: str, title: str, fields: dict[str, str]) -> dict[str, bytes]:
+    path = KINDS[kind].path
+    data = read_file(corpus.tree, path)
+    text = decode(data, path)
+    chinese = _is_chinese(corpus, kind, text or title)
+    if not text.strip():
+        data = f"# {KINDS[kind].titles[chinese]}\n".encode()
+    entry = union_merge.tagged(_render(kind, title, fields, chinese=chinese))
+    return {path: editor.append(data, f"{entry}\n")} | _attributes(corpus)
+
+
+def _covering(entries: list[Learning], title: str, fields: dict[str, str]) -> Learning | None:
     """The entry that already says all of this. New words about a known error get their own."""
     signature = values.signature(fields.get("message") or title)
     details = {name: text for name, text in fields.items() if name != "message"}
-    if "message" in fields:
-        same = [entry for entry in entries if entry.signature == signature]
-    else:
-        same = [entry for entry in entries if values.signature(entry.title) == signature]
-    return next((entry for entry in same if details.items() <= entry.fields.items()), None)
+    for entry in entries:
+        theirs = entry.signature if "message" in fields else values.signature(entry.title)
+        if theirs == signature and details.items() <= entry.fields.items():
+            return entry
+    return None
 
 
 def _stored(name: str, text: str) -> str:
     """Text that would open an entry or a field, or swallow the next one, is kept as code."""
     if name == "message":
         return text
-    headings = Document(f"{text}\n\n# End").headings
-    outline = [heading.line for heading in headings if heading.level <= 3]
-    return text if outline == [text.count("\n") + 3] else markdown_block(text, "markdown")
+    # Harmless text adds no high heading, and leaves one that follows it standing.
+    trial = f"{text}\n\n# End"
+    high_headings = [heading.line for heading in Document(trial).headings if heading.level <= 3]
+    if high_headings == [trial.count("\n") + 1]:
+        return text
+    return markdown_block(text, "markdown")
 
 
 def _as_text(title: str) -> str:
@@ -153,12 +168,15 @@ def _render(kind: str, title: str, fields: dict[str, str], *, chinese: bool) -> 
 
 def _is_chinese(corpus: Corpus, kind: str, sample: str) -> bool:
     """The language of the file's field headings, else of the site, else of `sample`."""
-    languages = zip(*(wordings[:2] for wordings in KINDS[kind].fields.values()), strict=True)
-    english, chinese = (sum(map(sample.count, headings)) for headings in languages)
+    english = chinese = 0
+    for in_english, in_chinese, *_ in KINDS[kind].fields.values():
+        english += sample.count(in_english)
+        chinese += sample.count(in_chinese)
     if english or chinese:
         return chinese > english
-    language = corpus.config.site.language
-    return language == "zh" if language else prose.has_chinese(sample)
+    if language := corpus.config.site.language:
+        return language == "zh"
+    return prose.has_chinese(sample)
 
 
 def _attributes(corpus: Corpus) -> dict[str, bytes]:

@@ -51,6 +51,7 @@ KINDS = {
 SEEN_AGAIN = ("Seen again", "再次出现")
 PROMOTED = ("Promoted to", "已提升为")
 
-# How other tools, and people, note an entry's date and its count.
+# How other tools, and people, note an entry's date, its count and its gist.
+SUMMARY = ("Summary", "摘要", "概要", "总结")
 LOGGED = ("Logged", "Date", "日期", "时间")
 COUNT = ("Occurrences", "Count", "Recurrence count", "出现次数", "次数")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from datetime import date
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -19,7 +20,7 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.evolve.learnings import kinds, union_merge
 from pensieve_docs.evolve.learnings.kinds import KINDS, Kind
 from pensieve_docs.evolve.projects import ProjectLike, project_of
-from pensieve_docs.evolve.values import signature
+from pensieve_docs.evolve.values import NAME_CHARACTERS, signature
 from pensieve_docs.text import credentials
 from pensieve_docs.tools.note_names import name_from
 
@@ -36,8 +37,8 @@ _LABELLED = re.compile(
 _ONE_BLOCK = re.compile(r"(`{3,}+|~{3,}+)[^\n]*\n((?:(?!\n\1).)*)\n\1", re.DOTALL)
 
 
-class Entry(Struct, frozen=True):
-    """Credentials are masked here."""
+class Learning(Struct, frozen=True):
+    """One entry of a file in `.learnings/`. Credentials are masked here."""
 
     key: str  # Such as `error/2026-03-01-disk-full`.
     kind: str
@@ -55,17 +56,23 @@ class Entry(Struct, frozen=True):
         return signature(self.fields.get("message") or self.title)
 
 
-def entries(*, project: ProjectLike = None) -> list[Entry]:
+Entry = Learning  # For site/learnings.py, until it uses the new name.
+
+
+def entries(*, project: ProjectLike = None) -> list[Learning]:
     """The entries in the project's `.learnings/`."""
     return read_entries(DiskTree(project_of(project)))
 
 
-def read_entries(tree: Tree) -> list[Entry]:
+def read_entries(tree: Tree) -> list[Learning]:
     """The entries of all three files, in the order in which they stand."""
-    return [entry for kind in KINDS for entry in read_kind(tree, kind)]
+    found = []
+    for kind in KINDS:
+        found += read_kind(tree, kind)
+    return found
 
 
-def read_kind(tree: Tree, kind: str) -> list[Entry]:
+def read_kind(tree: Tree, kind: str) -> list[Learning]:
     path = KINDS[kind].path
     return parse(decode(read_file(tree, path), path), kind)
 
@@ -82,7 +89,7 @@ def read_file(tree: Tree, path: str) -> bytes:
     return b""
 
 
-def parse(text: str, kind: str) -> list[Entry]:
+def parse(text: str, kind: str) -> list[Learning]:
     if not text:
         return []
     plain = credentials.mask(union_merge.untagged(text))
@@ -91,23 +98,42 @@ def parse(text: str, kind: str) -> list[Entry]:
     except UnreadableError as error:
         remedy = "Move older entries to another file."
         raise UnreadableError(error.cause, remedy, path=KINDS[kind].path, line=error.line) from None
-    found = list(_File(kind, plain.split("\n"), document).entries())
-    keys, sightings = Counter[str](), Counter[str]()
+    return _numbered(list(_File(kind, plain.split("\n"), document).entries()))
+
+
+def _numbered(found: list[Learning]) -> list[Learning]:
+    """Give a repeated key a number, and each error the count of all that have its message."""
+    sightings = Counter[str]()
     for entry in found:
         sightings[entry.signature] += entry.count
-    for index, entry in enumerate(found):
-        keys[entry.key] += 1
-        key = entry.key if keys[entry.key] == 1 else f"{entry.key}~{keys[entry.key]}"
-        count = sightings[entry.signature] if kind == "error" else entry.count
-        found[index] = replace(entry, key=key, count=count)
-    return found
+    keys = Counter[str]()
+    numbered = []
+    for entry in found:
+        key, count = entry.key, entry.count
+        keys[key] += 1
+        if keys[key] > 1:
+            key = f"{key}~{keys[key]}"
+        if entry.kind == "error":
+            count = sightings[entry.signature]
+        numbered.append(replace(entry, key=key, count=count))
+    return numbered
+
+
+class _Label(NamedTuple):
+    """A line such as `**Priority**: low`."""
+
+    line: int
+    name: str
+    text: str
 
 
 class _File:
     def __init__(self, kind: str, lines: list[str], document: Document) -> None:
         self._kind = kind
         self._lines = ["", *lines]  # So that a line's number is its index.
-        self._code = {n for first, last in document.code_lines for n in range(first, last + 1)}
+        self._code: set[int] = set()
+        for first, last in document.code_lines:
+            self._code.update(range(first, last + 1))
         # Text above a `---` between entries is a heading to Markdown, but was not meant as one.
         self._headings = {
             heading.line: heading
@@ -115,7 +141,7 @@ class _File:
             if self._lines[heading.line].lstrip().startswith("#")
         }
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[Learning]:
         starts = [number for number in self._headings if self._is_boundary(number)]
         for start, end in pairwise([*starts, len(self._lines)]):
             entry = self._entry(start, end)
@@ -123,42 +149,63 @@ class _File:
                 yield entry
 
     def _is_boundary(self, number: int) -> bool:
+        """Whether this heading ends the entry above it. An H3 does only if it has a date."""
         heading = self._headings[number]
         if _field_named(KINDS[self._kind], heading.text):
             return heading.level == 1
         dated = _DATED.match(heading.text.strip())
         return heading.level <= 2 or (heading.level == 3 and bool(dated and dated["title"]))
 
-    def _entry(self, start: int, end: int) -> Entry:
+    def _entry(self, start: int, end: int) -> Learning:
         heading = self._headings[start].text.strip()
-        dated = _DATED.match(heading)
-        title = (dated and dated["title"]) or heading
         fields, outside = self._fields(start, end)
-        labels = {number: label for number in outside if (label := self._label(number))}
+        labels = [label for number in outside if (label := self._label(number))]
+        day = _date_of(heading, labels)
 
-        def noted(wordings: tuple[str, ...]) -> list[str]:
-            return [text for label, text in labels.values() if _is_one_of(label, wordings)]
+        title = heading
+        if dated := _DATED.match(heading):
+            # After a serial number comes only a category, such as `best_practice`.
+            summary = self._summary(start, end, labels) if dated["serial"] else ""
+            title = summary or dated["title"] or heading
+        name = "-".join(part for part in (str(day or ""), name_from(title)) if part)
 
-        spellings = [dated["serial"] or dated["date"]] if dated else noted(kinds.LOGGED)
-        spellings += _DATE_IN_BRACKETS.findall(heading)
-        readings = date_readings(spellings[0]) if spellings else []
-        day = readings[0] if len(readings) == 1 else None
-        stated = re.match(r"\d{1,9}", "".join(noted(kinds.COUNT)[:1]))
-        name = "-".join(filter(None, (str(day or ""), name_from(title))))
         # A promotion's line is no part of the text: it may name a note that is not published.
-        marks = {n for n, (label, _) in labels.items() if _is_one_of(label, kinds.PROMOTED)}
-        return Entry(
+        promotions = _labelled(labels, kinds.PROMOTED)
+        left_out = {label.line for label in promotions}
+        body = [self._lines[number] for number in range(start + 1, end) if number not in left_out]
+        return Learning(
             key=f"{self._kind}/{name or 'entry'}",
             kind=self._kind,
             path=KINDS[self._kind].path,
             line=start,
             date=day,
             title=title if day else heading,  # An ambiguous date stays as it was typed.
-            body=_trimmed([self._lines[n] for n in range(start + 1, end) if n not in marks]),
+            body=_trimmed(body),
             fields=fields,
-            count=(int(stated[0]) if stated else 1) + len(noted(kinds.SEEN_AGAIN)),
-            promoted_to=next((text.strip("`") for text in noted(kinds.PROMOTED)), None),
+            count=_count_of(labels),
+            promoted_to=promotions[0].text.strip("`") if promotions else None,
         )
+
+    def _summary(self, start: int, end: int, labels: list[_Label]) -> str:
+        """The first paragraph under a Summary heading or label, as plain text on one line."""
+        openings = [(label.line, label.text) for label in _labelled(labels, kinds.SUMMARY)]
+        for number in range(start + 1, end):
+            if number in self._headings and _is_one_of(self._headings[number].text, kinds.SUMMARY):
+                openings.append((number, ""))
+        if not openings:
+            return ""
+        opening, text = min(openings)
+        words = text.split()
+        for number in range(opening + 1, end):
+            line = self._lines[number]
+            is_field = line.startswith("**") and self._label(number)
+            if number in self._headings or number in self._code or is_field or line == "---":
+                break
+            if words and not line.strip():
+                break
+            words += line.split()
+        as_heading = Document(f"# {' '.join(words)}").headings[0].text
+        return as_heading[:NAME_CHARACTERS]
 
     def _fields(self, start: int, end: int) -> tuple[dict[str, str], list[int]]:
         """The fields, and the lines that are not below the heading of one.
@@ -171,29 +218,66 @@ class _File:
         outside: list[int] = []
         level = 0  # Of the heading that opened the current field.
         for number in range(start + 1, end):
-            heading, label = self._headings.get(number), self._label(number)
+            heading = self._headings.get(number)
+            label = None if level else self._label(number)
             if heading and (not level or heading.level <= level):
-                name = _field_named(kind, heading.text)
-                current, level = (found.setdefault(name, []), heading.level) if name else ([], 0)
-            elif label and not level and (name := _field_named(kind, label[0])):
+                current, level = [], 0  # What is below a heading of no field is dropped.
+                if name := _field_named(kind, heading.text):
+                    current, level = found.setdefault(name, []), heading.level
+            elif label and (name := _field_named(kind, label.name)):
                 current = found.setdefault(name, [])
-                current.append(label[1])
-            elif label and not level and self._lines[number].startswith("**"):
+                current.append(label.text)
+            elif label and self._lines[number].startswith("**"):
                 current = []
             else:
                 current.append(self._lines[number])
             if not level:
                 outside.append(number)
         fields = {name: text for name, lines in found.items() if (text := _trimmed(lines))}
-        if block := _ONE_BLOCK.fullmatch(fields.get("message", "")):
-            fields["message"] = block[2]
-        elif span := re.fullmatch("`([^`]+)`", fields.get("message", "")):
-            fields["message"] = span[1]
+        if "message" in fields:
+            fields["message"] = _unquoted(fields["message"])
         return fields, outside
 
-    def _label(self, number: int) -> tuple[str, str] | None:
-        match = number not in self._code and _LABELLED.match(self._lines[number])
-        return (match[1] or match[2], match[3].strip()) if match else None
+    def _label(self, number: int) -> _Label | None:
+        match = _LABELLED.match(self._lines[number])
+        if not match or number in self._code:
+            return None
+        return _Label(number, match[1] or match[2], match[3].strip())
+
+
+def _labelled(labels: list[_Label], wordings: tuple[str, ...]) -> list[_Label]:
+    return [label for label in labels if _is_one_of(label.name, wordings)]
+
+
+def _date_of(heading: str, labels: list[_Label]) -> date | None:
+    """From the heading's start, else a label, else its end. None if it can be read in two ways."""
+    if dated := _DATED.match(heading):
+        typed = dated["serial"] or dated["date"]
+    elif logged := _labelled(labels, kinds.LOGGED):
+        typed = logged[0].text
+    elif bracketed := _DATE_IN_BRACKETS.search(heading):
+        typed = bracketed[1]
+    else:
+        return None
+    readings = date_readings(typed)
+    return readings[0] if len(readings) == 1 else None
+
+
+def _count_of(labels: list[_Label]) -> int:
+    count = 1
+    stated = _labelled(labels, kinds.COUNT)
+    if stated and (digits := re.match(r"\d{1,9}", stated[0].text)):
+        count = int(digits[0])
+    return count + len(_labelled(labels, kinds.SEEN_AGAIN))
+
+
+def _unquoted(message: str) -> str:
+    """Without the fence or the backticks around all of it."""
+    if block := _ONE_BLOCK.fullmatch(message):
+        return block[2]
+    if span := re.fullmatch("`([^`]+)`", message):
+        return span[1]
+    return message
 
 
 def _field_named(kind: Kind, label: str) -> str | None:
@@ -204,8 +288,10 @@ def _field_named(kind: Kind, label: str) -> str | None:
 def _is_one_of(label: str, wordings: tuple[str, ...]) -> bool:
     """Numbers, emoji and punctuation don't count, and one language of two is enough."""
     letters = re.sub(r"[\W\d_]", "", label.casefold())
-    parts = re.findall(r"[a-z]+|[^a-z]+", letters)
-    return len(parts) <= 2 and any(w.casefold().replace(" ", "") in parts for w in wordings)
+    languages = re.findall(r"[a-z]+|[^a-z]+", letters)
+    if len(languages) > 2:
+        return False
+    return any(wording.casefold().replace(" ", "") in languages for wording in wordings)
 
 
 def _trimmed(lines: list[str]) -> str:

@@ -9,7 +9,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import templates
 from pensieve_docs.evolve.learnings import kinds
 from pensieve_docs.evolve.learnings.append import annotated
-from pensieve_docs.evolve.learnings.parse import Entry, read_entries
+from pensieve_docs.evolve.learnings.parse import Learning, read_entries
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.text import lists
 from pensieve_docs.tools import self_improve
@@ -35,7 +35,7 @@ def _plan(name: str, corpus: Corpus) -> Plan[Captured]:
     return replace(capture, files={**capture.files, **mark})
 
 
-def _find(entries: list[Entry], name: str) -> Entry:
+def _find(entries: list[Learning], name: str) -> Learning:
     wanted = fold(" ".join(name.split()))
     hits = (
         [entry for entry in entries if fold(entry.key) == wanted]

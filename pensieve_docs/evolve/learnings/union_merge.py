@@ -17,7 +17,7 @@ from pensieve_docs.text.escape import markdown_block
 
 ATTRIBUTES = [f"{kind.file} merge=union" for kind in KINDS.values()]
 
-_SHARED_RUN = 3
+_SHARED_RUN = 3  # Lines. Git writes a longer run that two additions share only once.
 _TAG = re.compile(r" ?<!--@[\da-f]{8}-->")
 _OPENING_FENCE = re.compile(r"([ >]*)(`{3,}|~{3,}) ?([\w+#-]*)")
 _PRE = re.compile(r'^([ >]*+)<pre lang="([\w+#-]*+)"> *\n([^<]*)\n\1</pre> *$', re.MULTILINE)
@@ -38,14 +38,15 @@ def tagged(entry: str) -> str:
     for first, last in Document(entry).code_lines:
         if block := _as_pre(lines[first : last + 1]):
             lines[first : last + 1] = block
+        elif _OPENING_FENCE.match(lines[first]):  # A comment does not show on that line.
+            in_code.update(range(first + 1, last + 1))
         else:
-            in_code.update(range(first + bool(_OPENING_FENCE.match(lines[first])), last + 1))
-    latest = 0
+            in_code.update(range(first, last + 1))
+    last_tagged = 0
     for number in range(1, len(lines) - 1):
-        if number - latest > _SHARED_RUN:
-            run = (n for n in range(number, latest, -1) if n not in in_code)
-            latest = next((n for n in run if _takes_comment(lines, n)), number)
-            lines[latest] += f" {tag}" if lines[latest] else tag
+        if number - last_tagged > _SHARED_RUN:
+            last_tagged = _best_line(lines, range(number, last_tagged, -1), in_code)
+            lines[last_tagged] += f" {tag}" if lines[last_tagged] else tag
     return "\n".join(lines)
 
 
@@ -53,6 +54,14 @@ def untagged(text: str) -> str:
     """What was typed, line for line."""
     plain = _TAG.sub("", text)
     return _PRE.sub(lambda pre: markdown_block(html.unescape(pre[3]), pre[2], pre[1]), plain)
+
+
+def _best_line(lines: list[str], candidates: range, in_code: set[int]) -> int:
+    """The first on which a comment does no harm, else simply the first."""
+    for number in candidates:
+        if number not in in_code and _takes_comment(lines, number):
+            return number
+    return candidates[0]
 
 
 def _takes_comment(lines: list[str], number: int) -> bool:

@@ -32,8 +32,7 @@ def delete(corpus: Corpus, keys: Iterable[str], *, confirmed: bool) -> Plan[list
     files: dict[str, bytes | None] = dict.fromkeys(sorted(doomed))
     # A short link that would fall to another note gets the full key, and breaks where it shows.
     pinned = relocation.Relinker(corpus, corpus.with_changes(files), {}).changes()
-    plan = Plan(results, with_routes(corpus, {**pinned, **files}), may_break=True)
-    return read_only.without_relinking(corpus, plan)
+    return Plan(results, with_routes(corpus, {**pinned, **files}), may_break=True)
 
 
 def consequences(doomed: Sequence[Refined]) -> str:

@@ -2,7 +2,6 @@
 
 import posixpath
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import count
 
 from msgspec.structs import replace
 
@@ -20,7 +19,7 @@ from pensieve_docs.tools.refine import merged_text, move_notes
 from pensieve_docs.tools.refine.result import Refined
 from pensieve_docs.tools.route_updates import with_routes
 
-_POOLED = ("tags", "sources", "triggers", "supersedes")
+_POOLED = ("tags", "sources", "triggers", "supersedes", "aliases", "kept")
 
 
 def merge(
@@ -30,21 +29,20 @@ def merge(
     named = lookup.find_all(corpus, keys)
     if not named:
         raise PensieveError("There is nothing to merge.", "Name at least one note.")
-    is_new = "/" in into and not corpus.resolver.resolve(into.removeprefix(corpus.path("")))
+    is_new = "/" in into and not _names_a_note(corpus, into)
     if is_new:
         key = move_notes.key_from(into, named[0])
         corpus_with_target = _with_new_note(corpus, key, " ".join(title.split()), named)
         target = corpus_with_target.notes[key]
     elif title:
-        raise PensieveError(
-            f"`{into}` exists, and `title` is for a new note.", "Leave out `title`."
-        )
+        raise PensieveError(f"`{into}` exists, and `title` is for a new note.", "Leave it out.")
     else:
         corpus_with_target, target = corpus, lookup.find_editable(corpus, into)
     sources = [note for note in named if note.path != target.path]
     if not sources:
         raise PensieveError("A note cannot be merged into itself.", "Name another note to merge.")
     _refuse_to_publish(sources, target)
+    _refuse_to_drop_guards(sources, target)
 
     links = [("related", corpus.find(each).key) for each in related]
     files, attachments = _merged(corpus, corpus_with_target, sources, target)
@@ -52,13 +50,22 @@ def merge(
     files[target.path] = prose.add_links(data, note_edits.reading(target, data), links)
     if is_new and SCHEMA.layers[target.layer].must_link:
         _require_a_link(corpus.with_changes(files), target.key)
-    results = [
-        *(Refined(target.key, target.path, "merged", old_key=note.key) for note in sources),
-        Refined(target.key, target.path, "created" if is_new else "updated"),
-    ]
-    moved_keys = {note.key: target.key for note in sources}
-    plan = Plan(results, with_routes(corpus, files), attachments, moved_keys)
-    return read_only.without_relinking(corpus, plan)
+
+    results = [Refined(target.key, target.path, "merged", old_key=note.key) for note in sources]
+    results.append(Refined(target.key, target.path, "created" if is_new else "updated"))
+    moves = attachments | {note.path: target.path for note in sources}
+    return Plan(
+        results,
+        with_routes(corpus, files),
+        moved_files=attachments,
+        moved_keys={note.key: target.key for note in sources},
+        notices=read_only.links_to_edit(corpus, files, moves),
+    )
+
+
+def _names_a_note(corpus: Corpus, typed: str) -> bool:
+    key = typed.removeprefix(corpus.path(""))
+    return bool(corpus.note_at(typed) or corpus.resolver.resolve(key))
 
 
 def _merged(
@@ -114,6 +121,17 @@ def _refuse_to_publish(sources: Sequence[Note], target: Note) -> None:
         )
 
 
+def _refuse_to_drop_guards(sources: Sequence[Note], target: Note) -> None:
+    for note in sources:
+        if note.fields.get("guards") and target.layer not in ("maxim", "decision"):
+            raise PensieveError(
+                f"`{note.key}` has guards, which only a maxim or a decision can hold.",
+                "Merge into one of those, or remove the guards first.",
+                path=note.path,
+                line=note.line_of("guards"),
+            )
+
+
 def _require_a_link(after: Corpus, key: str) -> None:
     """The doctor would refuse it too, but with a remedy for a file that does not exist yet."""
     for finding in findings_in_files(after):
@@ -129,28 +147,54 @@ def _attachment_moves(corpus: Corpus, sources: Sequence[Note], target: Note) -> 
     for note in sources:
         for file in relocation.companions(corpus, note):
             path = folder + file[len(relocation.folder_of(note.path)) :]
-            stem, extension = posixpath.splitext(path)
-            numbered = (f"{stem}-{n}{extension}" if n > 1 else path for n in count(1))
             if path != file:
-                moves[file] = next(each for each in numbered if fold(each) not in taken)
+                moves[file] = _free_path(path, taken)
                 taken.add(fold(moves[file]))
     return moves
 
 
+def _free_path(path: str, taken: set[str]) -> str:
+    stem, extension = posixpath.splitext(path)
+    number = 1
+    while fold(path) in taken:
+        number += 1
+        path = f"{stem}-{number}{extension}"
+    return path
+
+
 def _pooled_fields(contents: Mapping[Note, bytes]) -> dict[str, object]:
+    """The target's list fields that change, with the sources' items after its own."""
     _, *sources = contents
+    target_fields, *source_fields = (
+        editor.fields_of(data, note.path) for note, data in contents.items()
+    )
     # What describes a source alone must not come to describe the target.
-    dropped = {
-        "tags": {SCHEMA.short_term.exempt_tag, *(note.layer for note in sources)},
-        "supersedes": {note.key for note in contents},
-    }
-    fields = [editor.fields_of(data, note.path) for note, data in contents.items()]
+    not_passed_on = {SCHEMA.short_term.exempt_tag, *(note.layer for note in sources)}
+    merged_keys = {note.key for note in contents}
+
     values: dict[str, object] = {}
     for name in _POOLED:
-        own, *others = (text_items(each.get(name)) for each in fields)
-        left_out = dropped.get(name, set())
-        kept = own if name == "tags" else [item for item in own if item not in left_out]
-        added = (item for items in others for item in items if item not in left_out)
-        if (pooled := list(dict.fromkeys([*kept, *added]))) != list(own):
+        own = list(text_items(target_fields.get(name)))
+        added: list[str] = []
+        for fields in source_fields:
+            added += text_items(fields.get(name))
+        if name == "tags":
+            added = [tag for tag in added if tag not in not_passed_on]
+        pooled = list(dict.fromkeys(own + added))
+        if name == "supersedes":
+            pooled = [key for key in pooled if key not in merged_keys]
+        if pooled != own:
             values[name] = pooled or None
+
+    own_guards = _guards_in(target_fields)
+    guards = list(own_guards)
+    for fields in source_fields:
+        guards += [guard for guard in _guards_in(fields) if guard not in guards]
+    if guards != own_guards:
+        values["guards"] = guards
     return values
+
+
+def _guards_in(fields: Mapping[str, object]) -> list[object]:
+    guards = fields.get("guards") or []
+    return guards if isinstance(guards, list) else [guards]

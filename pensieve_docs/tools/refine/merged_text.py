@@ -41,12 +41,13 @@ def changed_anchors(contents: Mapping[Note, bytes]) -> dict[tuple[str, str], str
         data = editor.append(data, _section(note, decode(source, note.path)))
         merged = note_edits.reading(target, data)
         added = [heading for heading in merged.headings if heading.line > end]
-        if not added or added[0].line > end + 2:
+        if not added or added[0].line > end + 2:  # The section's heading follows one blank line.
             cause = "The note ends inside a code block or a comment, which would swallow the next."
             raise PensieveError(cause, "Close it, and merge again.", path=previous.path)
         # From the end, because the section may have gained a heading for its title.
-        pairs = zip(reversed(note.headings), reversed(added), strict=False)
-        anchors |= {(note.path, a.anchor): b.anchor for a, b in pairs if a.anchor != b.anchor}
+        for old, new in zip(reversed(note.headings), reversed(added), strict=False):
+            if old.anchor != new.anchor:
+                anchors[note.path, old.anchor] = new.anchor
         previous = note
     return anchors
 
@@ -64,7 +65,9 @@ def refuse_clashing_labels(contents: Mapping[Note, bytes]) -> None:
 
 
 def _labels(note: Note, text: str) -> Iterator[tuple[str, int]]:
-    in_code = {line for first, last in note.code_lines for line in range(first, last + 1)}
+    in_code: set[int] = set()
+    for first, last in note.code_lines:
+        in_code.update(range(first, last + 1))
     for number, line in enumerate(text.split("\n"), 1):
         if number not in in_code and (match := _DEFINITION.match(line)):
             yield match[1], number
@@ -76,20 +79,21 @@ def _section(note: Note, text: str) -> str:
     above, below = lines[: max(block.first_line - 1, 0)], lines[block.last_line :]
     body_start = note.block_lines[1]  # Rewriting `supersedes` may have changed `block`'s length.
     for heading in note.headings:
-        part, index = (
-            (below, heading.line - body_start)
-            if heading.line > body_start
-            else (above, heading.line)
-        )
-        _demote(part, index - 1, heading.level)
+        if heading.line > body_start:
+            _demote(below, heading.line - body_start - 1, heading.level)
+        else:
+            _demote(above, heading.line - 1, heading.level)
     body = "\n".join([*above, *below]).strip("\n")
     if _opens_with_title(note, body):
         opening, _, body = body.partition("\n")
     else:
-        opening = prose.heading(" ".join(str(block.fields.get("title") or note.title).split()), 2)
-    created = f", created on {note.created}" if note.created else ""
-    origin = f"Merged from {markdown_code(note.key)}{created}."
-    return "\n\n".join(filter(None, (opening, origin, _own_fields(block, lines), body.strip("\n"))))
+        title = str(block.fields.get("title") or note.title)
+        opening = prose.heading(" ".join(title.split()), 2)
+    origin = f"Merged from {markdown_code(note.key)}"
+    if note.created:
+        origin += f", created on {note.created}"
+    parts = [opening, f"{origin}.", _own_fields(block, lines), body.strip("\n")]
+    return "\n\n".join(part for part in parts if part)
 
 
 def _demote(lines: list[str], index: int, level: int) -> None:
@@ -102,14 +106,17 @@ def _demote(lines: list[str], index: int, level: int) -> None:
 
 def _own_fields(block: Block, lines: list[str]) -> str:
     """What the frontmatter says that the target's cannot: a description, custom keys, comments."""
-    bookkeeping = {
-        number
-        for entry in block.entries
-        if entry.name in _BOOKKEEPING
-        for number in range(entry.first_line, entry.last_line + 1)
-    }
-    inside = ((n, lines[n - 1]) for n in range(block.first_line + 1, block.last_line))
-    text = "\n".join(line for n, line in inside if n not in bookkeeping or " #" in line).strip()
+    bookkeeping: set[int] = set()
+    for entry in block.entries:
+        if entry.name in _BOOKKEEPING:
+            bookkeeping.update(range(entry.first_line, entry.last_line + 1))
+    kept = []
+    for number in range(block.first_line + 1, block.last_line):
+        line = lines[number - 1]
+        has_comment = " #" in line
+        if number not in bookkeeping or has_comment:
+            kept.append(line)
+    text = "\n".join(kept).strip()
     return markdown_block(text, "yaml") if text else ""
 
 

@@ -3,7 +3,7 @@
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import timedelta
 
 from pensieve_docs.corpus import Corpus, Note
@@ -18,6 +18,7 @@ from pensieve_docs.tools.refine.result import Refined
 from pensieve_docs.tools.route_updates import with_routes
 
 _STAGING = f"{SCHEMA.short_term.folder}/"
+# What a path has that its key has not: `./.pensieve/short-term/` before, and `/content.md` after.
 _AROUND_A_KEY = re.compile(
     rf"^(?:\./)?(?:{re.escape(SCHEMA.folder)}/)?(?:{_STAGING})?|(?:/content)?\.md$"
 )
@@ -25,18 +26,23 @@ _AROUND_A_KEY = re.compile(
 
 def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
     """Make the notes active and long-term. Their keys stay, so wikilinks need no change."""
-    notes = lookup.find_all(corpus, keys)
-    paths = {note: _long_term_path(corpus, note) for note in notes}
-    moves = _with_companions(corpus, {n: path for n, path in paths.items() if n.short_term})
+    paths = {note: _long_term_path(corpus, note) for note in lookup.find_all(corpus, keys)}
+    moves: dict[str, str] = {}
+    for note, path in paths.items():
+        if note.short_term:
+            moves |= _with_companions(corpus, note, path)
     files = relocation.relocate(corpus, moves)
+
     results = []
     for note, path in paths.items():
-        if changes := not is_approved(note):
-            data = files.get(path) or corpus.data(note)
-            files[path] = note_edits.with_fields(corpus, note, data, _promoted_fields(corpus, note))
-        results.append(Refined(note.key, path, "promoted" if changes else "unchanged"))
-    plan = Plan(results, with_routes(corpus, files), moved_files=moves)
-    return read_only.without_relinking(corpus, plan)
+        if is_approved(note):
+            results.append(Refined(note.key, path, "unchanged"))
+            continue
+        data = files.get(path) or corpus.data(note)
+        files[path] = note_edits.with_fields(corpus, note, data, _promoted_fields(corpus, note))
+        results.append(Refined(note.key, path, "promoted"))
+    notices = read_only.links_to_edit(corpus, files, moves)
+    return Plan(results, with_routes(corpus, files), moved_files=moves, notices=notices)
 
 
 def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
@@ -47,49 +53,56 @@ def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
     if (new_key, short_term) == (note.key, note.short_term):
         return Plan([Refined(note.key, note.path, "unchanged")])
     if new_key != note.key:
-        require_free(corpus, new_key)
+        require_free(corpus, new_key, besides=note)
+
     path = corpus.path(path_of(new_key, short_term=short_term))
-    moves = _with_companions(corpus, {note: path})
+    moves = _with_companions(corpus, note, path)
     files = relocation.relocate(corpus, moves)
     layer = LAYER_OF_FOLDER[new_key.partition("/")[0]]
     if layer != note.layer:
         files[path] = note_edits.with_fields(corpus, note, files[path] or b"", {"type": layer})
-    result = [Refined(new_key, path, "moved", old_key=note.key)]
-    plan = Plan(result, with_routes(corpus, files), moves, {note.key: new_key})
-    return read_only.without_relinking(corpus, plan)
+    return Plan(
+        [Refined(new_key, path, "moved", old_key=note.key)],
+        with_routes(corpus, files),
+        moved_files=moves,
+        moved_keys={note.key: new_key},
+        notices=read_only.links_to_edit(corpus, files, moves),
+    )
 
 
 def key_from(typed: str, note: Note) -> str:
     """The key that a user means for `note`, whose layer or name stands in for what is left out."""
     text = unicodedata.normalize("NFC", typed.strip().replace("\\", "/"))
-    first, slash, name = _AROUND_A_KEY.sub("", text).partition("/")
+    first, slash, rest = _AROUND_A_KEY.sub("", text).partition("/")
     layer = note_names.layer_named(first)
-    if layer and not name:
-        key = note_names.key_for(
-            layer, note_names.bare_name(note.name), note.created or clock.today()
-        )
+    if layer and not rest:  # Only a layer.
+        name = note_names.bare_name(note.name)
+        key = note_names.key_for(layer, name, note.created or clock.today())
     elif layer:
-        key = f"{SCHEMA.layers[layer].folder}/{name.removesuffix('/')}"
-    else:
-        key = f"{first}/{name}" if slash else f"{posixpath.dirname(note.key)}/{first}"
-    folder, _, name = key.rpartition("/")
+        key = f"{SCHEMA.layers[layer].folder}/{rest.removesuffix('/')}"
+    elif slash:  # It starts with no layer, and is refused below.
+        key = f"{first}/{rest}"
+    else:  # Only a name.
+        key = f"{posixpath.dirname(note.key)}/{first}"
+
     if note_names.layer_named(key.partition("/")[0]) == "pipeline":
-        key = (
-            f"{folder}/{note_names.PIPELINE_PREFIX}{name.removeprefix(note_names.PIPELINE_PREFIX)}"
-        )
+        folder, _, name = key.rpartition("/")
+        prefix = note_names.PIPELINE_PREFIX
+        key = f"{folder}/{prefix}{name.removeprefix(prefix)}"
     note_names.require_usable(key)
     return key
 
 
-def require_free(corpus: Corpus, key: str) -> None:
+def require_free(corpus: Corpus, key: str, *, besides: Note | None = None) -> None:
     """Keys that differ only in letter case are one file on Windows and macOS."""
     folded = fold(key)
-    if other := next((note for note in corpus.files if fold(note.key) == folded), None):
-        raise PensieveError(
-            f"There is already a note `{other.key}`.",
-            f"Choose another key, or run `pensieve refine merge KEY --into {other.key}`.",
-            path=other.path,
-        )
+    for other in corpus.files:
+        if fold(other.key) == folded and other is not besides:
+            raise PensieveError(
+                f"There is already a note `{other.key}`.",
+                f"Choose another key, or merge into `{other.key}` with `refine merge`.",
+                path=other.path,
+            )
 
 
 def _long_term_path(corpus: Corpus, note: Note) -> str:
@@ -98,7 +111,7 @@ def _long_term_path(corpus: Corpus, note: Note) -> str:
     if (twin := corpus.notes[note.key]) is not note:
         raise PensieveError(
             f"`{twin.path}` has the same key.",
-            f"Join the two with `pensieve refine merge {note.path} --into {twin.path}`.",
+            f"Join the two with `refine merge`: {note.path} into {twin.path}.",
             path=note.path,
         )
     return corpus.path(note.path[len(corpus.path(_STAGING)) :])
@@ -107,14 +120,15 @@ def _long_term_path(corpus: Corpus, note: Note) -> str:
 def _promoted_fields(corpus: Corpus, note: Note) -> dict[str, object]:
     # A near date only put off this review. Left in, it would call the note stale within days.
     soon = clock.today() + timedelta(max(corpus.config.short_term.review_days, 1))
-    put_off = note.short_term and note.review_by and note.review_by <= soon
-    return {"status": "active", "review_by": None} if put_off else {"status": "active"}
+    if note.short_term and note.review_by and note.review_by <= soon:
+        return {"status": "active", "review_by": None}
+    return {"status": "active"}
 
 
-def _with_companions(corpus: Corpus, paths: Mapping[Note, str]) -> dict[str, str]:
-    moves = {}
-    for note, path in paths.items():
-        old, new = relocation.folder_of(note.path), relocation.folder_of(path)
-        moves[note.path] = path
-        moves |= {file: new + file[len(old) :] for file in relocation.companions(corpus, note)}
+def _with_companions(corpus: Corpus, note: Note, path: str) -> dict[str, str]:
+    """The old and new paths of the note, and of the files that go with it."""
+    old_folder, new_folder = relocation.folder_of(note.path), relocation.folder_of(path)
+    moves = {note.path: path}
+    for file in relocation.companions(corpus, note):
+        moves[file] = new_folder + file[len(old_folder) :]
     return moves

@@ -39,7 +39,7 @@ def accepted(corpus: Corpus) -> set[Identity]:
     """The baseline's entries, under the keys that their notes have now."""
     entries = [entry for entry in _read(corpus) if entry.code not in NEVER_ACCEPTED]
     moved = _moved_by_hand(corpus, entries)
-    return {Identity(entry.code, entry.key, entry.subject).after(moved) for entry in entries}
+    return {_identity(entry).after(moved) for entry in entries}
 
 
 def accepts(entries: set[Identity], finding: Finding) -> bool:
@@ -88,6 +88,14 @@ def after_moves(before: Corpus, after: Corpus, moved: Mapping[str, str]) -> byte
     entries = accepted(before)
     followed = {identity.after(moved) for identity in entries}
     return _render(after, followed) if followed != entries else None
+
+
+def _identity(entry: _Accepted) -> Identity:
+    file, _, symbol = entry.subject.partition("::")
+    # Older baselines name a lost symbol with its file, as in `src/auth.py::refresh`.
+    if entry.code == "CODE-001" and symbol and ("/" in file or "." in file):
+        return Identity(entry.code, entry.key, symbol)
+    return Identity(entry.code, entry.key, entry.subject)
 
 
 def _moved_by_hand(corpus: Corpus, entries: list[_Accepted]) -> dict[str, str]:

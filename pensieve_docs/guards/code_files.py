@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+from pensieve_docs import history
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
@@ -69,7 +70,7 @@ class CodeFiles:
     @cached_property
     def _status(self) -> git.WorkTree:
         try:
-            return git.work_tree(self._root)
+            return history.work_tree(self._corpus)
         except git.GitError:
             return git.WorkTree(head="")
 

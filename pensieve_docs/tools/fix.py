@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
+from pensieve_docs import history
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor import Finding, comparison
 from pensieve_docs.doctor.examination import findings_in_files
@@ -24,8 +25,8 @@ class _Repair(NamedTuple):
 
 def plan(corpus: Corpus) -> Plan[list[str]]:
     """The result has a line for each finding that is gone. Rules that are off are not applied."""
-    files: _Files = {}
-    lines: list[str] = []
+    files, lines = _follow_moved_files(corpus)
+    corpus = corpus.with_changes(files)
     findings = list(findings_in_files(corpus))
     for code, repair in _REPAIRS.items():
         faults = [finding for finding in findings if finding.code == code]
@@ -41,6 +42,28 @@ def plan(corpus: Corpus) -> Plan[list[str]]:
     # `apply` writes state.md itself, with the lifecycle state that follows from all of this.
     refresh_state = files.pop(corpus.path(state_file.FILE_NAME), None) is not None
     return Plan(list(dict.fromkeys(lines)), files, refresh_state=refresh_state)
+
+
+def _follow_moved_files(corpus: Corpus) -> tuple[_Files, list[str]]:
+    """The repair of CODE-001, which stands apart because only git's history shows that fault."""
+    if corpus.config.rules.get("CODE-001") == "off":
+        return {}, []
+    moves = history.moved_citations(corpus)
+    if not moves:
+        return {}, []
+    files: _Files = {}
+    for key in dict.fromkeys(move.key for move in moves):
+        note = corpus.notes[key]
+        own_moves = [move for move in moves if move.key == key]
+        files[note.path] = history.with_moves(corpus.data(note), own_moves)
+
+    remaining = set(history.moved_citations(corpus.with_changes(files)))
+    lines = []
+    for move in moves:
+        if move not in remaining:
+            path = corpus.notes[move.key].path
+            lines.append(f"{path}: CODE-001 Changed `{move.typed}` to `{move.replacement}`.")
+    return files, lines
 
 
 def _without_harm(

@@ -219,3 +219,15 @@ def test_an_accepted_absent_section_does_not_hide_the_loss_of_another(healthy):
     report = healthy.json("doctor")
     assert (report["status"], report["fixed_in_baseline"]) == ("PASS", [])
     assert "--write-baseline" in report["unchecked"][0]
+
+
+def test_a_released_entry_for_a_lost_symbol_is_still_accepted(healthy):
+    healthy.write("src/auth.py", "def refresh_token():\n    return 1\n")
+    healthy.note("knowledge/auth", "See `src/auth.py::refresh_token`.")
+    healthy.commit()
+    healthy.write("src/auth.py", "SIZE = 1\n")
+    healthy.commit()
+    assert healthy.json("doctor")["status"] == "PASS_WITH_WARNINGS"
+    entry = '{"key": "knowledge/auth", "code": "CODE-001", "subject": "src/auth.py::refresh_token"}'
+    healthy.write(".pensieve/baseline.json", f'{{"version": 1, "findings": [{entry}]}}')
+    assert healthy.json("doctor")["status"] == "PASS"

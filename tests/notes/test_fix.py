@@ -125,3 +125,22 @@ def test_only_what_was_cured_is_reported(folder):
         "Filled in `status`.",
     ]
     assert "FM-204" in codes(folder)
+
+
+def test_a_citation_follows_a_file_that_only_moved(folder):
+    folder.write("src/auth.py", "def refresh_token():\n    return 1\n")
+    folder.write("src/cache.py", "SIZE = 1\n")
+    body = "See `src/auth.py`.\r\nAnd `src/cache.py`."
+    folder.note("knowledge/auth", body, sources="[src/auth.py]")
+    folder.commit()
+    folder.git("mv", "src/auth.py", "src/login.py")
+    folder.git("rm", "src/cache.py")
+    folder.commit()
+    report = folder.json("doctor", "--fix")
+    assert report["done"] == [
+        ".pensieve/knowledge/auth/content.md: CODE-001 Changed `src/auth.py` to `src/login.py`."
+    ]
+    expected = "sources: [src/login.py]\n---\nSee `src/login.py`.\r\nAnd `src/cache.py`.\n"
+    assert text(folder, "knowledge/auth").endswith(expected)
+    stale = [each["subject"] for each in report["findings"] if each["code"] == "CODE-001"]
+    assert stale == ["src/cache.py"]

@@ -23,7 +23,9 @@ Part = Skill | Hooks | JsonServer | TomlServer
 _CURSOR_RULE = skill.PATHS["cursor"]
 
 
-def run(project: Project, name: str, tool: Tool[list[str]], *, dry_run: bool) -> Outcome[PlainReply]:
+def run(
+    project: Project, name: str, tool: Tool[list[str]], *, dry_run: bool
+) -> Outcome[PlainReply]:
     """Carry out `install` or `uninstall`."""
     outcome: Outcome[Any] = apply(project, name, tool, dry_run=dry_run)
     lines = [f"{change.action} {change.path}" for change in outcome.changes]

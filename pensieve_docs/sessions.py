@@ -5,6 +5,8 @@ from pensieve_docs import sessions
 sessions.register()
 """
 
+# The generated noxfile imports this module from another environment than nox's, so it may import
+# nothing but nox and the standard library.
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -28,12 +30,15 @@ _SITE_COMMANDS = {
     "serve": ("serve", "Serve the site, and rebuild it as notes change."),
     "preview": ("preview", "Build the site with the changes since a revision."),
 }
+# In an environment that was made for us, this file says what was installed there.
+_RECORD = "pensieve-requirement.txt"
 
 
 def register(prefix: str = "", *, install: Sequence[str] = ()) -> None:
     """Add the sessions, each name after `prefix`. None is a default, so bare `nox` never writes.
 
-    They run in nox's own environment or, given pip's arguments in `install`, in one of their own.
+    They run where we are installed or, given pip's arguments in `install`, in an environment of
+    their own.
     """
     for name, summary in _TOOLS.items():
         command = name.replace("_", "-")
@@ -47,10 +52,7 @@ def register(prefix: str = "", *, install: Sequence[str] = ()) -> None:
 
 def _register(name: str, command: str, summary: str, install: Sequence[str]) -> None:
     def run(session: nox.Session) -> None:
-        python = sys.executable
-        if install:
-            session.install(*install)
-            python = str(Path(session.bin, "python"))
+        python = _install_once(session, install) if install else _our_python()
         # nox has moved to the noxfile's folder, but paths in the arguments are the caller's.
         front = [python, "-P", "-m", "pensieve_docs.cli.session", str(Path.cwd())]
         result = subprocess.run(
@@ -63,3 +65,21 @@ def _register(name: str, command: str, summary: str, install: Sequence[str]) -> 
     run.__doc__ = summary
     backend = None if install else "none"
     nox.session(name=name, venv_backend=backend, reuse_venv=True, default=False)(run)
+
+
+def _install_once(session: nox.Session, arguments: Sequence[str]) -> str:
+    """The session's Python. The installer runs only when its arguments change."""
+    record = Path(session.bin).parent / _RECORD
+    wanted = "\n".join(arguments)
+    if not record.exists() or record.read_text("utf-8") != wanted:
+        session.install(*arguments)
+        record.write_text(wanted, "utf-8")
+    return str(Path(session.bin, "python"))
+
+
+def _our_python() -> str:
+    """That of the environment which the generated noxfile installed us in, or else nox's."""
+    for folder in Path(__file__).parents:
+        if folder.parent.name == ".nox" and (folder / _RECORD).exists():
+            return str(folder / ("Scripts" if sys.platform == "win32" else "bin") / "python")
+    return sys.executable

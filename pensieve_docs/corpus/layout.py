@@ -7,6 +7,7 @@ from typing import NamedTuple
 from pensieve_docs.schema import SCHEMA
 
 RESERVED_ON_WINDOWS = r"con|prn|aux|nul|com\d|lpt\d"  # As a pattern for a file's stem.
+SITE_MARKER = ".pensieve-site"  # A file in each folder that we have built a site into.
 LAYER_OF_FOLDER = {layer.folder: name for name, layer in SCHEMA.layers.items()}
 
 # Raw material in `source/` is left out, but a knowledge note may itself be called "source".

@@ -70,7 +70,7 @@ class Standing:
             if "supersedes" not in note.fields:
                 continue
             for target in note.listed("supersedes"):
-                hits = self._resolver.resolve(_in_own_collection(note, target))
+                hits = self._resolver.resolve(target, note)
                 if len(hits) == 1 and hits[0].key != note.key:
                     claims.append(Claim(old=hits[0], new=note))
         if any(note.successions for note in self._notes):
@@ -113,11 +113,3 @@ class Standing:
                     seen.add(later.key)
                     chain.append(later)
         return False
-
-
-def _in_own_collection(note: Note, key: str) -> str:
-    """Another project's `maxims/x` is `maxims/company/x` here, and never a note of ours."""
-    if not note.included:
-        return key
-    folder, slash, rest = key.partition("/")
-    return f"{folder}/{note.included}/{rest}" if slash else f"{note.included}/{key}"

@@ -68,7 +68,7 @@ def linked(folder):
         ("[[decision/2026-01-01-café]]", "decisions/2026-01-01-café"),
         ("[[2026-01-01-CAFE\u0301]]", "decisions/2026-01-01-café"),
         ("[[page]]", None),
-        ("[[b/cache]]", None),
+        ("[[b/cache]]", "knowledge/b/cache"),
         ("[[maxims/auth]]", None),
         ("[[cache]]", None),
         ("[t](gone.md)", None),

@@ -1,6 +1,4 @@
 import sys
-import tomllib
-from functools import partial
 
 import pytest
 import yaml
@@ -10,14 +8,12 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import origin
 from pensieve_docs.system.origin import Origin
-from pensieve_docs.tools import init
-from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools import init, project_files
 from tests.support import FAKE_TOKEN, Folder, note_text
 
 
 def run(folder, dry_run=False, **options):
-    tool = partial(init.plan, **options)
-    return apply(folder.project, "init", tool, creates=True, dry_run=dry_run)
+    return init.run(folder.project, dry_run=dry_run, **options)
 
 
 def codes(folder):
@@ -86,6 +82,7 @@ def test_the_site_is_named_after_any_folder(tmp_path, has_docs):
     config = yaml.safe_load(folder.read("mkdocs.yml"))
     assert config["site_name"] == folder.root.name
     assert config.get("docs_dir") == (None if has_docs else ".pensieve")
+    assert config.get("exclude_docs") == (None if has_docs else "*")
 
 
 @pytest.mark.parametrize(
@@ -99,9 +96,8 @@ def test_the_site_is_named_after_any_folder(tmp_path, has_docs):
 def test_the_noxfile_names_the_origin(folder, monkeypatch, source, dependency, warning):
     monkeypatch.setattr(origin, "shareable", lambda: source)
     advice = run(folder, instructions=False).result.advice
-    header = folder.read("noxfile.py").partition("# /// script\n")[2].partition("# ///")[0]
-    expected = dependency and ["nox", f"pensieve-docs @ {dependency}"]
-    assert tomllib.loads(header.replace("# ", "")).get("dependencies") == expected
+    expected = dependency and f"pensieve-docs @ {dependency}"
+    assert project_files.requirement_in(folder.read("noxfile.py")) == expected
     assert [warning in line for line in advice] == ([True] if warning else [])
 
 
@@ -124,7 +120,31 @@ def test_candidates_come_from_history_and_are_not_written(folder):
 
 def test_the_generated_files_work(folder):
     assert "noxfile.py" in folder.json("init")["changed"]
-    nox = [sys.executable, "-m", "nox", "--script-mode=none"]
+    folder.commit()
+    nox = [sys.executable, "-m", "nox"]
     assert "PASS" in folder.call(*nox, "-s", "doctor").stdout
     folder.call(sys.executable, "-m", "mkdocs", "build", "--strict")
     assert (folder.root / "site/knowledge/taste-review/index.html").exists()
+    assert folder.git("status", "--porcelain", "--", "site") == ""
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({".gitignore": "build\r\n*.o"}, "build\r\n*.o\r\n/site/\r\n/.nox/\r\n"),
+        ({".gitignore": "site/\n.nox\n"}, "site/\n.nox\n"),
+        ({"site/app.js": "", ".gitignore": ""}, "/.nox/\n"),
+    ],
+)
+def test_git_ignores_our_output_and_no_folder_of_the_users(folder, files, expected):
+    for path, text in files.items():
+        folder.write(path, text)
+    run(folder)
+    assert folder.read(".gitignore") == expected
+
+
+def test_it_mentions_the_documents_that_could_be_included(folder):
+    folder.write("docs/adr/0001-kafka.md", "# Kafka\n")
+    assert "documents already: docs/adr (1).\n`pensieve include`" in run(folder).as_text()
+    folder.run("include", "--all")
+    assert "include" not in run(folder).as_text()

@@ -47,7 +47,8 @@ def test_a_real_legacy_folder_migrates_to_no_must_fix(ai_tools):
         p.name: p.read_bytes() for p in (ai_tools.root / ".pensieve/maxims").iterdir()
     } == maxims
     assert OLD not in ai_tools.read(".pensieve/pipelines/run-when-reviewing-code.md")
-    assert "\n+   pensieve status\n" in migrate.report.as_text(outcome)
+    assert "\n+   pensieve status\n" in outcome.as_text()
+    assert "Phase 1" not in ai_tools.read(".pensieve/pipelines/run-when-committing.md")
 
 
 def test_a_real_current_folder_changes_only_where_it_must(virtuoso):
@@ -228,7 +229,16 @@ def test_the_command_line_from_dry_run_to_undo(folder, tmp_path):
             "pensieve status\r\nNext",
         ),
         ("Read `.src/tools/refine.md` first", "Read `pensieve refine --help` first"),
-        ("先读.src/references/，再写", "先读pensieve self-improve --help，再写"),
+        ("先读.src/references/，再写", "先读pensieve self-improve --from-diff --type TYPE，再写"),
+        (
+            "1. Read `.src/tools/refine.md` and execute its Phase 1 (a.b) + 2. Then rest.\r\n",
+            "1. Run `pensieve refine` (`pensieve refine --help` shows how). Then rest.\r\n",
+        ),
+        (
+            "读取 `.src/tools/refine.md`，按其 Phase 1 执行。然后提交",
+            "运行 `pensieve refine`（用法见 `pensieve refine --help`）。然后提交",
+        ),
+        ("Read `pensieve init --help` and follow it", "Read `pensieve init --help` and follow it"),
         ('"See <SYSTEM_SKILL_ROOT>/other.md."', '"See pensieve --help."'),
         ("<SYSTEM_SKILL_ROOT>/knowledge/a/content.md", ".pensieve/knowledge/a/content.md"),
         (f"`{OLD}/decisions/`", "`.pensieve/decisions/`"),
@@ -241,3 +251,12 @@ def test_the_command_line_from_dry_run_to_undo(folder, tmp_path):
 )
 def test_replacement_lines(old, new):
     assert modernised(old, ".pensieve/", ["decisions", "maxims"]) == new
+
+
+def test_included_documents_are_left_alone(folder):
+    folder.write("runbooks/review.md", "Run `bash .src/scripts/run-doctor.sh`.\n")
+    folder.run("include", "runbooks", "--layer", "pipeline")
+    folder.write(f"{OLD}/maxims/old.md", "# Old\n")
+    paths = [change.path for change in migrated(folder).changes]
+    assert ".pensieve/maxims/old.md" in paths
+    assert not any(path.startswith("runbooks/") for path in paths)

@@ -1,3 +1,4 @@
+from pensieve_docs.system import usage
 from pensieve_docs.tools import init, state_file
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.status import status
@@ -16,13 +17,29 @@ def test_counts_the_queue_and_the_last_write(folder):
     folder.note("knowledge/due", short_term=True, created="2020-01-01")
     folder.note("knowledge/later", short_term=True, created="2999-01-01")
 
-    data = status(folder.corpus())
+    data = status(folder.corpus()).as_json()
 
     assert data["layers"] == {"maxim": 4, "decision": 0, "pipeline": 3, "knowledge": 1}
     assert data["short_term"] == {"notes": 2, "due": 1, "next_due": "2999-01-08"}
     assert (data["state"], data["next_step"]) == ("ALIGNED", "refine")
     assert data["last_event"]["id"] == outcome.transaction
     assert "Last write  init at " in folder.run("status").stdout
+
+
+def test_counts_what_is_included_and_what_was_used_here(folder):
+    folder.note("knowledge/a")
+    folder.note("knowledge/unused")
+    folder.write("docs/b.md", "# B\n")
+    folder.run("include", "docs")
+    usage.count_delivered(folder.project, ["knowledge/docs/b", "knowledge/a", "knowledge/gone"])
+    usage.count_opened(folder.project, ["knowledge/docs/b"])
+
+    data = folder.json("status")
+
+    assert (data["layers"]["knowledge"], data["included"]) == (2, {"docs": 1})
+    counts = [(row["key"], row["delivered"], row["opened"]) for row in data["usage"]]
+    assert counts == [("knowledge/docs/b", 1, 1), ("knowledge/a", 1, 0)]
+    assert "2 of 3 note(s): delivered 2 time(s), opened 1" in folder.run("status").stdout
 
 
 def test_findings_do_not_fail_it(virtuoso):

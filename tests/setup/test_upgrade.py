@@ -7,14 +7,15 @@ from functools import partial
 from pathlib import Path
 
 import pytest
+import yaml
 
 from pensieve_docs import __version__
 from pensieve_docs.agents.install import install
-from pensieve_docs.corpus import seeds
+from pensieve_docs.corpus import seeds, site_configs
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import origin
 from pensieve_docs.system.origin import Origin
-from pensieve_docs.tools import generated, init, skill, upgrade
+from pensieve_docs.tools import generated, init, project_files, skill, upgrade
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.reports import ReportFiles
 from tests.support import REPOSITORY, Folder
@@ -185,12 +186,62 @@ def test_what_the_first_release_wrote_counts_as_unedited(folder):
 
 def test_an_unedited_skill_is_refreshed_and_keeps_its_command(folder, templates):
     apply(folder.project, "install", partial(install, command="poetry run pensieve"))
-    claude, codex, cursor = skill.PATHS.values()
+    claude, codex, _ = skill.PATHS.values()
     add(folder.root / codex, "Mine.\n")
     add(templates / "agents/SKILL.md", "New: `$command status`\n")
     result = refresh(folder)
-    assert result.refreshed == [claude, cursor]
-    assert folder.read(cursor).startswith("---\nalwaysApply")
+    assert result.refreshed == [claude]
     assert folder.read(claude).endswith("New: `poetry run pensieve status`\n")
     assert [change.path for change in result.kept] == [codex]
     assert "--reset-seed" not in result.as_text()
+
+
+@pytest.mark.parametrize("own_line", ["", "site_url: https://example.com/"])
+def test_the_first_release_s_mkdocs_file_is_mended_even_if_edited(folder, own_line):
+    folder.note("knowledge/a")
+    folder.write("mkdocs.yml", (FIXTURES / "mkdocs.txt").read_text("utf-8") + own_line)
+    assert list(site_configs.exposing_notes(folder.corpus()))
+
+    refresh(folder)
+
+    assert yaml.safe_load(folder.read("mkdocs.yml"))["exclude_docs"] == "*"
+    assert own_line in folder.read("mkdocs.yml")
+    assert folder.read(".gitignore") == "/site/\n"
+    assert refresh(folder).refreshed == []
+
+
+def test_a_mkdocs_file_with_its_own_exclusions_gets_advice(folder):
+    folder.note("knowledge/a")
+    text = "docs_dir: .pensieve\nexclude_docs: drafts/\nplugins: [pensieve]\n"
+    folder.write("mkdocs.yml", text)
+    assert "a line that is just `*`" in folder.run("upgrade", "--no-update").stderr
+    assert folder.read("mkdocs.yml") == text
+
+
+def test_the_first_release_s_noxfile_keeps_its_address_and_leaves_the_header(folder, monkeypatch):
+    monkeypatch.setattr(origin, "shareable", lambda: None)
+    folder.note("knowledge/a")
+    old = (FIXTURES / "noxfile.txt").read_text("utf-8")
+    folder.write("noxfile.py", old)
+    refresh(folder)
+    assert f'REQUIREMENT = "{project_files.requirement_in(old)}"' in folder.read("noxfile.py")
+    assert '# dependencies = ["nox"]' in folder.read("noxfile.py")
+
+
+def test_an_earlier_install_gains_the_new_hooks(folder):
+    folder.note("knowledge/a")
+    start = [{"hooks": [{"type": "command", "command": "pensieve-hook"}]}]
+    folder.write(".claude/settings.json", json.dumps({"hooks": {"SessionStart": start}}))
+    folder.run("upgrade", "--no-update")
+    assert "UserPromptSubmit" in json.loads(folder.read(".claude/settings.json"))["hooks"]
+
+
+def test_an_unedited_pipeline_of_the_first_release_is_refreshed(folder):
+    folder.note("knowledge/a")
+    for name in ("pensieve.yml", "pensieve-report.yml"):
+        released = REPOSITORY / "tests/changes/released_pipelines" / name
+        folder.write(f".github/workflows/{name}", released.read_bytes())
+    folder.commit()
+    assert "pull_request_target" in folder.read(".github/workflows/pensieve-report.yml")
+    refresh(folder)
+    assert "pull_request_target" not in folder.read(".github/workflows/pensieve-report.yml")

@@ -1,14 +1,6 @@
-from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
-
 import click
 
 from pensieve_docs.cli import options
-
-if TYPE_CHECKING:
-    from pensieve_docs.tools.init import Initialised
-    from pensieve_docs.tools.plan import Outcome
 
 
 @click.command()
@@ -27,22 +19,5 @@ def command(no_instructions: bool, dry_run: bool) -> None:
     """
     from pensieve_docs.cli import outcomes
     from pensieve_docs.tools import init
-    from pensieve_docs.tools.apply import apply
 
-    tool = partial(init.plan, instructions=not no_instructions)
-    outcome = apply(options.project(), "init", tool, dry_run=dry_run, creates=True)
-    advice, candidates = outcome.result
-    data = {"advice": advice, "candidates": [candidate._asdict() for candidate in candidates]}
-    outcomes.report(outcome, data, "\n\n".join(_paragraphs(outcome)))
-
-
-def _paragraphs(outcome: "Outcome[Initialised]") -> Iterator[str]:
-    changes = [change for change in outcome.changes if not change.path.endswith("/.gitkeep")]
-    lines = (f"{change.action} {change.path}" for change in changes or outcome.changes)
-    yield "\n".join(lines) or "This project is set up already."
-    yield from outcome.result.advice
-    if outcome.transaction:
-        yield "Commit these files. `pensieve doctor` checks the notes; `pensieve serve` shows them."
-    if candidates := outcome.result.candidates:
-        entries = (f"  {c.source}: {c.evidence}\n      {c.type}: {c.question}" for c in candidates)
-        yield "\n".join(["Perhaps worth recording with `pensieve self-improve`:", *entries])
+    outcomes.show(init.run(options.project(), instructions=not no_instructions, dry_run=dry_run))

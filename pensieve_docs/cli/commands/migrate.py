@@ -46,4 +46,4 @@ def command(
         summary_file=summary_json,
         dry_run=dry_run,
     )
-    outcomes.report(outcome, migrate.report.as_json(outcome), migrate.report.as_text(outcome))
+    outcomes.show(outcome)

@@ -42,6 +42,7 @@ def command(
       pensieve upgrade
       pensieve upgrade --no-update --reset-seed pipelines/run-when-committing
     """
+    from pensieve_docs.agents import install
     from pensieve_docs.cli import outcomes
     from pensieve_docs.system import origin
     from pensieve_docs.tools import upgrade
@@ -55,13 +56,15 @@ def command(
         update = upgrade.update(origin.installed(), dry_run=dry_run)
         output.notice(update.message)
         if update.installed:
-            paths = {"--report": report, "--summary-json": summary_json}
-            arguments = [f"{flag}={path}" for flag, path in paths.items() if path]
-            arguments += [f"--reset-seed={key}" for key in reset]
+            arguments = [f"--reset-seed={key}" for key in reset]
+            if report:
+                arguments.append(f"--report={report}")
+            if summary_json:
+                arguments.append(f"--summary-json={summary_json}")
             raise click.exceptions.Exit(_continue_in_new_code(project, previous, arguments))
     files = ReportFiles("upgrade", report, summary_json)
-    outcome = upgrade.refresh(project, previous, reset, files, dry_run=dry_run)
-    outcomes.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+    hooks = install.refreshed
+    outcomes.show(upgrade.refresh(project, previous, reset, files, also=hooks, dry_run=dry_run))
 
 
 def _continue_in_new_code(project: Project, previous: str, arguments: list[str]) -> int:

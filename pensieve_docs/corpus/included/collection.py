@@ -15,7 +15,7 @@ from pensieve_docs.corpus.included import families
 from pensieve_docs.corpus.included.families import Family
 from pensieve_docs.corpus.included.file_names import EXTENSIONS, documents_among, stem_of
 from pensieve_docs.corpus.included.recognition import recognise
-from pensieve_docs.corpus.layout import Place, place_of
+from pensieve_docs.corpus.layout import SITE_MARKER, Place, place_of
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.schema import SCHEMA
@@ -36,6 +36,7 @@ class Collection:
     top: str  # `path` itself, or the folder of a single file.
     files: Sequence[str] = ()  # Sorted. Attachments, templates and indexes too.
     documents: Mapping[str, Place] = field(default_factory=dict)
+    publish_is_chosen: bool = False  # By the user, and not by the family.
     problem: str = ""  # Why nothing could be read, as a sentence.
 
     @property
@@ -51,7 +52,11 @@ class Collection:
 
     def may_publish(self, path: str) -> bool:
         """Whether the settings and git allow a file of this collection on the site."""
-        return self.publish and not self._is_ignored(path)
+        if not self.publish:
+            return False
+        # A memory bank or a CLAUDE.md is no less private for lying in a folder of docs.
+        family = None if self.publish_is_chosen else families.family_by_path(path)
+        return (family is None or family.publish) and not self._is_ignored(path)
 
     def _is_ignored(self, path: str) -> bool:
         if self._seen_by_git is None:
@@ -168,6 +173,7 @@ def _read_collection(
         top=path if is_folder else posixpath.dirname(path) or ".",
         files=files,
         documents=documents,
+        publish_is_chosen=table.publish is not None,
         problem=problem,
     )
 
@@ -191,15 +197,26 @@ def _may_be_markdown(path: str) -> bool:
 
 def _files_in(tree: Tree, folder: str, exclude: Sequence[str], left_out: list[str]) -> list[str]:
     patterns = _exclusion_globs(folder, exclude)
-    others = tuple(f"{path}/" for path in left_out)
+    walked = [path.removeprefix("./") for path in tree.walk(folder)]
+    others = tuple(f"{path}/" for path in (*left_out, *_built_sites(tree, walked)))
     files = []
-    for walked in tree.walk(folder):
-        path = walked.removeprefix("./")
+    for path in walked:
         if f"{path}/".startswith(others) or "/node_modules/" in f"/{_inside(path, folder)}":
             continue
         if not any(globs.covers(pattern, path) for pattern in patterns):
             files.append(path)
     return sorted(files)
+
+
+def _built_sites(tree: Tree, files: list[str]) -> list[str]:
+    """Our own output. Its Markdown copies would bring back a note that has since been withheld."""
+    homes = [posixpath.dirname(path) for path in files if path.endswith("/index.html")]
+    sites: list[str] = []
+    for folder in sorted(homes):
+        is_in_last_site = bool(sites) and _is_within(folder, sites[-1])
+        if not is_in_last_site and tree.locate(f"{folder}/{SITE_MARKER}"):
+            sites.append(folder)
+    return sites
 
 
 def _exclusion_globs(folder: str, exclude: Sequence[str]) -> list[str]:

@@ -25,17 +25,20 @@ from pensieve_docs.corpus.sections import section_named
 from pensieve_docs.text import credentials
 
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # The commas in `*.{ts,tsx}` separate nothing.
+_UNREADABLE_BLOCK = ("FM-101", "FM-103")
 _SECTION_NAMES = ("status", "状态", "context and problem statement", "overview", "introduction")
 
 
 def read_document(path: str, data: bytes, collection: Collection) -> Note:
     """Never raises. Of what is wrong with the file, only what stops us reading it is kept."""
     family = collection.family
-    note = read_note(path, collection.documents[path], data, family.dialect)
+    note = read_note(path, collection.documents[path], data, family.dialect, included=True)
     note = replace(note, included=collection.name, revision=collection.revision_of(data))
     if not note.readable:
         return note
-    note = replace(note, flaws=())
+    # Our format's rules do not apply, but a document that is withheld must say why.
+    reasons = () if note.publish else note.flaws
+    note = replace(note, flaws=tuple(flaw for flaw in reasons if flaw.code in _UNREADABLE_BLOCK))
     if family is families.PENSIEVE:
         return note
 
@@ -170,7 +173,8 @@ def _fields(note: Note, text: str, family: Family) -> dict[str, Any]:
 
 def _globs(text: str, field: str) -> list[str]:
     """The globs in a rule file's `field`, which is often not valid YAML."""
-    typed = next((each.typed for each in read_block(text).entries if each.name == field), "")
+    entries = read_block(text, included=True).entries
+    typed = next((entry.typed for entry in entries if entry.name == field), "")
     try:
         items = text_items(read_value("sources", typed).value)
     except ValueError:

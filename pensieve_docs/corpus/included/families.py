@@ -5,8 +5,7 @@ from typing import Literal, NamedTuple
 
 class Family(NamedTuple):
     name: str
-    description: str
-    usual_paths: tuple[str, ...] = ()  # How its folder's or file's path ends, in lowercase.
+    usual_paths: tuple[str, ...] = ()  # How its folder's or file's path ends.
     layer: str = "knowledge"
     publish: bool = True
     # Where the status of a document is written. In a journal, "Status:" is about the work.
@@ -18,7 +17,6 @@ class Family(NamedTuple):
 
 RECORDS = Family(
     "adr",
-    "decision records",
     (
         "adr", "adrs", "madr", "decisions", "decision-records", "decision-log",
         "architecture-decisions", "architecture-decision-records", "决策", "决策记录", "架构决策",
@@ -26,25 +24,23 @@ RECORDS = Family(
     layer="decision",
     status_in="header",
 )  # fmt: skip
-PENSIEVE = Family("pensieve", "another project's notes", (".pensieve",))
-VAULT = Family("obsidian", "an Obsidian vault", status_in="frontmatter", dialect="obsidian")
-PLAIN = Family("markdown", "Markdown", status_in="header")
+PENSIEVE = Family("pensieve", (".pensieve",))
+VAULT = Family("obsidian", status_in="frontmatter", dialect="obsidian")
+PLAIN = Family("markdown", status_in="header")
 INSTRUCTIONS = Family(
     "instructions",
-    "instructions for agents",
-    ("claude.md", "agents.md", "gemini.md", ".github/copilot-instructions.md"),
+    ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md"),
     publish=False,
     dated=False,
 )
 
 FAMILIES = (
     PENSIEVE,
-    Family("serena", "Serena's memories", (".serena/memories",), publish=False, dialect="serena"),
-    Family("cline", "a memory bank", ("memory-bank", "cline-docs"), publish=False),
-    Family("solutions", "solved problems", ("docs/solutions",), status_in="frontmatter"),
+    Family("serena", (".serena/memories",), publish=False, dialect="serena"),
+    Family("cline", ("memory-bank", "cline-docs"), publish=False),
+    Family("solutions", ("docs/solutions",), status_in="frontmatter"),
     Family(
         "cursor-rules",
-        "Cursor's rules",
         (".cursor/rules",),
         publish=False,
         dated=False,
@@ -52,7 +48,6 @@ FAMILIES = (
     ),
     Family(
         "claude-rules",
-        "Claude's rules",
         (".claude/rules",),
         publish=False,
         dated=False,
@@ -60,7 +55,6 @@ FAMILIES = (
     ),
     Family(
         "copilot-instructions",
-        "Copilot's instructions",
         (".github/instructions",),
         publish=False,
         dated=False,
@@ -73,12 +67,24 @@ FAMILIES = (
 )
 
 
+_FAMILY_OF_ENDING = {ending: family for family in FAMILIES for ending in family.usual_paths}
+
+
+def family_at(path: str) -> Family | None:
+    """The family that is usually kept at exactly this path, in any project's folder."""
+    *_, parent, name = f"/{path}".split("/")
+    for ending in (name, f"{parent}/{name}"):
+        # A file's name must match exactly: docs/agents.md is a page about agents.
+        loose = ending.lower().replace("_", "-").replace(" ", "-")
+        if family := _FAMILY_OF_ENDING.get(ending) or _FAMILY_OF_ENDING.get(loose):
+            return family
+    return None
+
+
 def family_by_path(path: str) -> Family | None:
     """The family that is usually kept at `path`, or in a folder above it. The nearest wins."""
-    path = "/" + path.lower().replace("_", "-").replace(" ", "-")
     while path:
-        for family in FAMILIES:
-            if path.endswith(tuple(f"/{ending}" for ending in family.usual_paths)):
-                return family
+        if family := family_at(path):
+            return family
         path = path.rpartition("/")[0]
     return None

@@ -14,6 +14,7 @@ _RECORD_NUMBER = re.compile(
     r"(?:.*\badr[-_ ]?(?:[a-z]+-)?(\d+)|(?!\d{4}[-_]\d\d[-_]\d\d)(\d{3,}))(?:[-_ .]|$)", re.I
 )
 _INDEX = re.compile(r"(?:_?index|readme(?:[._-][a-z_-]{2,7})?|current|toc|目录|索引)\.md", re.I)
+_OUR_CURSOR_RULE = "pensieve.mdc"  # `agents install` writes it.
 _TEMPLATE_WORDS = {"template", "模板", "模版"}
 # Beside only these words, "template" names a blank form. In `use-go-template` it is a topic.
 _FILLER = re.compile(
@@ -55,6 +56,8 @@ def documents_among(inner_paths: Iterable[str], family: Family) -> list[str]:
 
 
 def _is_markdown(path: str, family: Family) -> bool:
+    if path == _OUR_CURSOR_RULE:
+        return False
     if path.lower().endswith(EXTENSIONS):
         return True
     name = posixpath.basename(path)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from pensieve_docs.corpus import comments
+from pensieve_docs.corpus.file_text import blank_out
 from pensieve_docs.corpus.note import Heading, Note
 
 # Each fact, and the labels that it is written under, in lowercase with spaces between words.
@@ -49,10 +51,9 @@ class Statement(NamedTuple):
 
 def prose_lines(note: Note, text: str) -> list[str]:
     """The lines of `text`, with the frontmatter, code blocks and comments emptied."""
-    lines = text.split("\n")
-    for first, last in (note.block_lines, *note.code_lines):
-        if first:
-            lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
+    lines = comments.blanked(blank_out(text, *note.block_lines)).split("\n")
+    for first, last in note.code_lines:
+        lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
     if "<!--" not in text:
         return lines
     return _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(lines)).split("\n")

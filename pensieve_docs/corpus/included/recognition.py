@@ -29,8 +29,13 @@ def recognise(tree: Tree, path: str, files: Sequence[str]) -> Family:
     """The family of `path`, which holds or is `files`."""
     if family := families.family_by_path(path):
         return family
+    if _has_our_layout(path, files):
+        return families.PENSIEVE
     markdown = [file for file in files if file.lower().endswith(EXTENSIONS)]
-    pages = documents_among(markdown, families.PLAIN) or markdown
+    # `docs` does not become a decision log by holding `docs/adr`.
+    elsewhere = set(filter(families.family_by_path, set(map(posixpath.dirname, markdown))))
+    own = [file for file in markdown if posixpath.dirname(file) not in elsewhere]
+    pages = documents_among(own, families.PLAIN) or markdown
     if _most([_is_named_adr(page) for page in pages]):
         return families.RECORDS
     if vault_folder(tree, path) is not None:
@@ -55,6 +60,11 @@ def vault_folder(tree: Tree, path: str) -> str | None:
             return None
         path = posixpath.dirname(path)
     return path
+
+
+def _has_our_layout(path: str, files: Sequence[str]) -> bool:
+    """As a repository has whose root is the folder of notes. Only ours has `maxims/`."""
+    return any(file.startswith(f"{path}/maxims/") for file in files)
 
 
 def _is_named_adr(path: str) -> bool:

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.history import citing
+from pensieve_docs.history.log import NEVER, LogEntry, read_log
 from pensieve_docs.system import git
 from pensieve_docs.text import credentials
 
 _RECENT_COMMITS = 200
-_MOST_OF_A_KIND = 5
-_HOT = 3  # Changes among the recent commits.
+_MOST_OF_A_KIND = 5  # A longer list would be skipped.
+_HOT = 3  # Changes among the recent commits. Two may be a change and its correction.
+_SHORT_SHA = 7
 
 _CHOICE = re.compile(
     r"\b(?:revert|replace|switch|migrate|adopt|instead of|in favou?r of|deprecate|redesign)"
@@ -37,53 +39,55 @@ class Candidate(NamedTuple):
     question: str
 
 
-class _Commit(NamedTuple):
-    sha: str
-    subject: str
-    body: str
-    paths: list[str]
-
-
 def candidates(corpus: Corpus) -> list[Candidate]:
-    commits = list(_recent_commits(corpus))
+    commits = _recent_commits(corpus)
     return [
         *islice(_from_messages(commits), _MOST_OF_A_KIND),
         *islice(_hot_files(corpus, commits), _MOST_OF_A_KIND),
     ]
 
 
-def _recent_commits(corpus: Corpus) -> Iterator[_Commit]:
-    options = ["--no-merges", "--no-renames", "--no-show-signature", "--relative", "--name-only"]
-    # No message or path holds a NUL, and none of the latter is empty or starts with a slash.
-    shape = ["-z", "--format=/%h%n%s%n%b", f"--max-count={_RECENT_COMMITS}"]
-    log = git.ask(corpus.project.root, "log", *options, *shape, "--", ".") or ""
-    for record in f"\0{log}".split("\0/")[1:]:
-        message, *names = record.split("\0")
-        sha, subject, body = message.split("\n", 2)
-        paths = (name.removeprefix("\n") for name in names)
-        if code := [path for path in paths if path and not path.startswith(corpus.path(""))]:
-            yield _Commit(sha, credentials.mask(subject), body.strip(), code)
+def _recent_commits(corpus: Corpus) -> list[LogEntry]:
+    """Those that change code. Outside a repository, or before its first commit, there are none."""
+    log = read_log(
+        corpus.project.root, limit=_RECENT_COMMITS, renames=NEVER, options=["--no-merges"]
+    )
+    try:
+        return [commit for commit in log if _code_paths(corpus, commit)]
+    except git.GitError:
+        return []
 
 
-def _from_messages(commits: list[_Commit]) -> Iterator[Candidate]:
-    """Commits that explain themselves come first: they have the most to record."""
-    for commit in sorted(commits, key=lambda commit: not commit.body):
-        if _TRIVIAL.search(commit.subject):
+def _code_paths(corpus: Corpus, commit: LogEntry) -> list[str]:
+    paths = (change.path for change in commit.changes)
+    return [path for path in paths if not path.startswith(corpus.path(""))]
+
+
+def _from_messages(commits: list[LogEntry]) -> Iterator[Candidate]:
+    """Commits whose message has a body come first: they have the most to record."""
+    for commit in sorted(commits, key=lambda commit: "\n" not in commit.message):
+        subject = credentials.mask(commit.message.partition("\n")[0])
+        sha = commit.sha[:_SHORT_SHA]
+        if _TRIVIAL.search(subject):
             continue
-        if _CHOICE.search(commit.subject):
-            yield Candidate("decision", commit.sha, commit.subject, "Why did the other way lose?")
-        elif _CAUSE.search(commit.subject):
-            yield Candidate("knowledge", commit.sha, commit.subject, "What was the root cause?")
+        if _CHOICE.search(subject):
+            yield Candidate("decision", sha, subject, "Why did the other way lose?")
+        elif _CAUSE.search(subject):
+            yield Candidate("knowledge", sha, subject, "What was the root cause?")
 
 
-def _hot_files(corpus: Corpus, commits: list[_Commit]) -> Iterator[Candidate]:
-    changes = Counter(path for commit in commits for path in commit.paths)
-    hot = [
-        path
-        for path, count in changes.most_common()
-        if count >= _HOT and not _BOOKKEEPING.search(path) and corpus.tree.locate(path)
-    ]
-    cited = {path for paths in citing(corpus, hot).values() for path in paths} if hot else set()
+def _hot_files(corpus: Corpus, commits: list[LogEntry]) -> Iterator[Candidate]:
+    """The files that change most often, and that no note cites."""
+    changes: Counter[str] = Counter()
+    for commit in commits:
+        changes.update(_code_paths(corpus, commit))
+    hot = []
+    for path, count in changes.most_common():
+        if count >= _HOT and not _BOOKKEEPING.search(path) and corpus.tree.locate(path):
+            hot.append(path)
+    if not hot:
+        return
+    cited = set().union(*citing(corpus, hot).values())
     for path in hot:
         if path not in cited:
             evidence = f"changed in {changes[path]} of the last {len(commits)} commits"

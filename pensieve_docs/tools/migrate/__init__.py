@@ -38,29 +38,31 @@ def run(
         if dry_run:
             return planned
         backup = _back_up(corpus, planned, started, backup_folder)
-        return replace(planned, result=planned.result._replace(backup=backup))
+        return replace(planned, result=replace(planned.result, backup=backup))
 
     outcome = apply(project, "migrate", tool, dry_run=dry_run, creates=True)
+    result = replace(outcome.result, changed_anything=bool(outcome.changes), dry_run=dry_run)
+    outcome = replace(outcome, result=result)
     files = ReportFiles("migrate", report_file, summary_file)
-    return files.write(project, outcome, report.as_markdown(outcome), report.as_json(outcome))
+    return files.write(project, outcome, result.as_markdown(outcome.caused), result.as_json())
 
 
 def plan(corpus: Corpus, *, from_home: bool = False) -> Plan[Migration]:
-    work = repaired(
-        corpus, editor.git_dates(corpus.project, corpus.project.data_path), legacy=False
-    )
+    dates = editor.git_dates(corpus.project, corpus.project.data_path)
+    work = repaired(corpus, dates, legacy=False)
     moved_keys = _moved_keys(corpus, work.renamed)
-    for source in [*sources.in_project(corpus), *([sources.in_home()] if from_home else [])]:
+    for source in sources.in_project(corpus):
         merge(work, source)
+    if from_home:
+        merge(work, sources.in_home())
     _add(work, scaffold.missing(work.corpus), Action.CREATED)
     _add(work, sync_instructions.refreshed(work.corpus), Action.REFRESHED)
     # `apply` would refresh state.md too, but then the backup would lack it.
-    state = examine(work.corpus, history=False, log=False).state
+    state = examine(work.corpus, history=False, log=False).state_of_notes
     _add(work, state_file.refreshed(work.corpus, state), Action.REFRESHED)
     summary = examine(work.corpus, history=False, log=False).summary()
-    return Plan(
-        Migration(work.steps, summary), work.files, work.renamed, moved_keys, may_break=True
-    )
+    migration = Migration(work.steps, summary)
+    return Plan(migration, work.files, work.renamed, moved_keys, may_break=True)
 
 
 def _add(work: Repair, files: dict[str, bytes], action: Action) -> None:
@@ -69,8 +71,12 @@ def _add(work: Repair, files: dict[str, bytes], action: Action) -> None:
 
 
 def _moved_keys(corpus: Corpus, renamed: dict[str, str]) -> dict[str, str]:
-    places = ((corpus.place(old), corpus.place(new)) for old, new in renamed.items())
-    return {old.key: new.key for old, new in places if old and new}
+    keys = {}
+    for old_path, new_path in renamed.items():
+        old, new = corpus.place(old_path), corpus.place(new_path)
+        if old and new:
+            keys[old.key] = new.key
+    return keys
 
 
 def _back_up(
@@ -78,7 +84,8 @@ def _back_up(
 ) -> str | None:
     """Save each file that is about to change, and return the folder that holds them."""
     project = corpus.project
-    name = name if folder else f"migrate-backups/{name}"
+    if folder is None:
+        name = f"migrate-backups/{name}"
     saved = False
     for path, new in planned.files.items():
         old = corpus.tree.read(path, SCHEMA.limits.attachment_bytes)
@@ -86,4 +93,6 @@ def _back_up(
             # A folder of notes outside the project has a path that starts with `..`.
             store.back_up(project, f"{name}/{path.replace('../', '')}", old, folder=folder)
             saved = True
-    return project.relative((folder or project.state_root).resolve() / name) if saved else None
+    if not saved:
+        return None
+    return project.relative((folder or project.state_root).resolve() / name)

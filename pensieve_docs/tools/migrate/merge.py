@@ -19,28 +19,31 @@ _TOP_FOLDERS = re.compile(rf"^(?:{SCHEMA.short_term.folder}/)?[^/]+/", re.IGNORE
 
 
 def merge(work: Repair, source: Source) -> None:
-    staged = _converted(work.corpus, source)
+    converted = _converted(work.corpus, source)
     placer = _Placer(work.corpus)
-    homes: dict[str, str] = {}
+    homes: dict[str, str] = {}  # From a converted file's path to the one that it was given.
     # Notes first, so that attachments can follow a note that had to take another folder.
     for inner in sorted(source.files, key=lambda inner: place_of(inner) is None):
-        old, first = f"{source.folder}/{inner}", work.corpus.path(inner)
-        path = staged.renamed.get(first, first)
-        data = staged.files.get(path) or source.files[inner]
-        action, homes[path] = placer.place(_in_lowercase_folders(work.corpus, path), data)
+        old = f"{source.folder}/{inner}"
+        path = work.corpus.path(inner)
+        path = converted.renamed.get(path, path)
+        data = converted.files.get(path) or source.files[inner]
+        action, home = placer.place(_in_lowercase_folders(work.corpus, path), data)
+        homes[path] = home
         if old in source.removable and action != Action.DUPLICATE:
-            work.renamed[old] = homes[path]
+            work.renamed[old] = home
         elif action == Action.MOVED:
             action = Action.COPIED
-        work.steps.append(Step(action, old, homes[path]))
-    work.steps += [
-        step._replace(path=homes[step.path])
-        for step in staged.steps
-        if not step.destination and homes[step.path] in placer.files
-    ]
+        work.steps.append(Step(action, old, home))
+
+    # Renames are reported above, and an edit of a file that was then skipped is no news.
+    for step in converted.steps:
+        if not step.destination and homes[step.path] in placer.files:
+            work.steps.append(step._replace(path=homes[step.path]))
     work.steps += [Step(Action.RETIRED, path) for path in source.retired]
     work.steps += [Step(Action.LEFT, path) for path in source.left]
-    work.write(placer.files | dict.fromkeys((*source.removable, *source.retired)))
+    deletions = dict.fromkeys((*source.removable, *source.retired))
+    work.write(placer.files | deletions)
 
 
 def _in_lowercase_folders(corpus: Corpus, path: str) -> str:
@@ -55,14 +58,14 @@ def _converted(corpus: Corpus, source: Source) -> Repair:
     What is there already has no say, so a note that was brought in before is recognised.
     """
     files = {corpus.path(inner): data for inner, data in source.files.items()}
-    alone = Repair(corpus.with_changes({note.path: None for note in corpus.files} | files))
+    emptied = dict.fromkeys(note.path for note in corpus.files if not note.included)
+    alone = Repair(corpus.with_changes(emptied | files))
     dates = {}
     if source.in_project:
-        readable = (note for note in alone.corpus.files if note.readable)
+        readable = (note for note in alone.own_notes if note.readable)
         alone.write({note.path: _rebased(alone.corpus, note, source) for note in readable})
-        committed = editor.git_dates(corpus.project, source.folder)
-        start = len(source.folder) + 1
-        dates = {corpus.path(path[start:]): days for path, days in committed.items()}
+        for path, days in editor.git_dates(corpus.project, source.folder).items():
+            dates[corpus.path(path.removeprefix(f"{source.folder}/"))] = days
     staged = repaired(alone.corpus, dates, legacy=True)
     staged.files = alone.files | staged.files
     return staged
@@ -95,26 +98,34 @@ class _Placer:
         self._folders: dict[str, str] = {}
 
     def place(self, path: str, data: bytes) -> tuple[Action, str]:
-        names = self._names(path)
-        while held := self._paths.get(self._slot(name := next(names))):
-            if _is_same(self._read(held), data, is_note=bool(self._key(path))):
-                self._follow(path, held)
-                return Action.DUPLICATE, held
-            if held in self._seeds and held not in self.files:
-                self.files[held] = data
-                return Action.REPLACED_SEED, held
+        """What was done with the file, and where its content now is."""
+        for name in self._names(path):
+            holder = self._paths.get(self._slot(name))
+            if holder is None:
+                break
+            if _is_same(self._read(holder), data, is_note=bool(self._key(path))):
+                self._follow(path, holder)
+                return Action.DUPLICATE, holder
+            if holder in self._seeds and holder not in self.files:
+                self.files[holder] = data
+                return Action.REPLACED_SEED, holder
         self._follow(path, name)
         self._paths[self._slot(name)] = name
-        self.files[name] = data if name == path else self._with_own_id(name, data)
-        return Action.MOVED if name == path else Action.CONFLICT, name
+        if name == path:
+            self.files[name] = data
+            return Action.MOVED, name
+        self.files[name] = self._with_own_id(name, data)
+        return Action.CONFLICT, name
 
     def _names(self, path: str) -> Iterator[str]:
+        """The paths to try, without end. An attachment starts in its note's new folder."""
         for old, new in self._folders.items():
             if path.startswith(old) and not self._key(path):
                 return names_for(new + path.removeprefix(old))
         return names_for(path)
 
     def _follow(self, old: str, new: str) -> None:
+        """Remember that a note took another folder, so that its attachments go there too."""
         if old != new and old.endswith("/content.md") and new.endswith("/content.md"):
             self._folders[old.removesuffix("content.md")] = new.removesuffix("content.md")
 
@@ -127,10 +138,10 @@ class _Placer:
         return fold(self._key(path) or path)
 
     def _read(self, path: str) -> bytes | None:
+        if path in self.files:
+            return self.files[path]
         with suppress(PensieveError):
-            return self.files.get(
-                path, self._corpus.tree.read(path, SCHEMA.limits.attachment_bytes)
-            )
+            return self._corpus.tree.read(path, SCHEMA.limits.attachment_bytes)
         return None
 
     def _with_own_id(self, path: str, data: bytes) -> bytes:

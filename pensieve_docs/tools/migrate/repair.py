@@ -1,7 +1,7 @@
 """Bringing notes into today's format where they stand: names, frontmatter and commands."""
 
 import posixpath
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
@@ -21,10 +21,17 @@ from pensieve_docs.tools.note_names import PIPELINE_PREFIX
 
 @dataclass
 class Repair:
+    """A migration so far: each stage reads the notes as the stage before left them."""
+
     corpus: Corpus  # As it is after `files` are written.
     files: dict[str, bytes | None] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)
     steps: list[Step] = field(default_factory=list)
+
+    @property
+    def own_notes(self) -> list[Note]:
+        """No tool rewrites an included document."""
+        return [note for note in self.corpus.files if not note.included]
 
     def write(self, files: Mapping[str, bytes | None]) -> None:
         if files:
@@ -45,6 +52,7 @@ def repaired(corpus: Corpus, dates: Mapping[str, editor.Dates], *, legacy: bool)
 def names_for(path: str) -> Iterator[str]:
     """`path`, then the names under which the other side of a conflict may stand beside it."""
     stem, suffix = posixpath.splitext(path)
+    # A note's own folder is renamed with it, but a layer's folder is not.
     if stem.endswith("/content") and stem.count("/") > 2:
         stem, suffix = posixpath.dirname(stem), f"/content{suffix}"
     yield path
@@ -58,24 +66,30 @@ def is_unedited_seed(corpus: Corpus, note: Note) -> bool:
 
 def _rename_pipelines(repair: Repair, legacy: bool) -> None:
     corpus = repair.corpus
-    pipelines = [note for note in corpus.files if note.layer == "pipeline"]
+    pipelines = [note for note in repair.own_notes if note.layer == "pipeline"]
     holders = {fold(note.name): note for note in pipelines}
     for note in pipelines:
-        wanted = _standard_name(f"{note.name}.md", legacy)
-        if wanted == f"{note.name}.md" or not note.readable:
+        wanted = _standard_name(f"{note.name}.md", legacy).removesuffix(".md")
+        if wanted == note.name or not note.readable:
             continue
-        holder = holders.get(fold(wanted.removesuffix(".md")))
-        if holder and holder.path not in repair.renamed and is_unedited_seed(corpus, holder):
+        holder = holders.get(fold(wanted))
+        if holder is None:
+            action, name = Action.RENAMED, wanted
+        elif holder.path not in repair.renamed and is_unedited_seed(corpus, holder):
             repair.write({holder.path: None})
             action, name = Action.REPLACED_SEED, wanted
         else:
-            name = next(n for n in names_for(wanted) if fold(n.removesuffix(".md")) not in holders)
-            action = Action.CONFLICT if holder else Action.RENAMED
-        holders[fold(name.removesuffix(".md"))] = note
-        repair.renamed[note.path] = f"{posixpath.dirname(note.path)}/{name}"
+            action, name = Action.CONFLICT, _free_name(wanted, holders)
+        holders[fold(name)] = note
+        repair.renamed[note.path] = f"{posixpath.dirname(note.path)}/{name}.md"
         repair.steps.append(Step(action, note.path, repair.renamed[note.path]))
     if repair.renamed:
         repair.write(relocation.relocate(repair.corpus, repair.renamed))
+
+
+def _free_name(wanted: str, taken: Container[str]) -> str:
+    names = (file.removesuffix(".md") for file in names_for(f"{wanted}.md"))
+    return next(name for name in names if fold(name) not in taken)
 
 
 def _standard_name(name: str, legacy: bool) -> str:
@@ -88,13 +102,13 @@ def _standard_name(name: str, legacy: bool) -> str:
 def _fill_frontmatter(repair: Repair, dates: Mapping[str, editor.Dates]) -> None:
     corpus, files = repair.corpus, {}
     ids = {note.id for note in corpus.files}
-    for note in corpus.files:
+    for note in repair.own_notes:
         if not note.readable or all(map(note.fields.get, REQUIRED_FIELDS)):
             continue
-        place, old = note.place, corpus.data(note)
+        old = corpus.data(note)
         with suppress(PensieveError):  # Too broken to edit, which the doctor explains.
             days = dates.get(note.path)
-            new = editor.fill_frontmatter(old, note.path, place, dates=days, taken_ids=ids)
+            new = editor.fill_frontmatter(old, note.path, note.place, dates=days, taken_ids=ids)
             if new != old:
                 files[note.path] = new
                 ids.add(str(editor.fields_of(new, note.path).get("id")))
@@ -104,7 +118,7 @@ def _fill_frontmatter(repair: Repair, dates: Mapping[str, editor.Dates]) -> None
 
 def _replace_scripts(repair: Repair, moved: set[str]) -> None:
     corpus, files = repair.corpus, {}
-    for note in corpus.files:
+    for note in repair.own_notes:
         if note.layer == "pipeline" and note.readable:
             old = corpus.data(note)
             new = scripts.modernised(old.decode(), corpus.path(""), moved).encode()

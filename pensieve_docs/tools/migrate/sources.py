@@ -22,13 +22,13 @@ _GENERATED_SKILL = re.compile(r"(?i)auto[ -]?generated|自动生成|SKILL_ROOT|\
 
 @dataclass
 class Source:
-    """The keys of `files` are paths inside the folder. All others are the project's."""
+    """One legacy folder. The keys of `files` start inside it, and other paths at the root."""
 
     folder: str
     in_project: bool
     files: dict[str, bytes] = field(default_factory=dict)
-    removable: set[str] = field(default_factory=set)
-    retired: list[str] = field(default_factory=list)
+    removable: set[str] = field(default_factory=set)  # Those of `files` that are moved.
+    retired: list[str] = field(default_factory=list)  # Generated files, which are deleted.
     left: list[str] = field(default_factory=list)
 
 
@@ -56,24 +56,28 @@ def _home_folder() -> Path:
 
 def _read(tree: Tree, folder: str, source: Source) -> Source:
     # A symlink may have led us anywhere, and the bash tool itself may be installed here.
-    wanted = MOVING_FOLDERS if folder in SCHEMA.legacy.folders else NOTE_FOLDERS
-    is_shared = folder not in SCHEMA.legacy.folders or tree.has_folder(f"{folder}/.src")
+    is_legacy_folder = folder in SCHEMA.legacy.folders
+    is_shared = not is_legacy_folder or tree.has_folder(f"{folder}/.src")
+    wanted = MOVING_FOLDERS if is_legacy_folder else NOTE_FOLDERS
     for path in sorted(tree.walk(folder)):
         inner = path.removeprefix(f"{folder}/")
-        shown, is_wanted = f"{source.folder}/{inner}", inner.partition("/")[0].lower() in wanted
+        is_wanted = inner.partition("/")[0].lower() in wanted
         if is_shared and not is_wanted:
             continue
+        shown = f"{source.folder}/{inner}"
         data = _content(tree, path)
         # Deleting through a linked folder would delete files that are somewhere else.
         parent = posixpath.dirname(path)
         may_remove = source.in_project and tree.locate(parent) == parent
-        if data is not None and _is_generated(inner, data):
-            (source.retired if may_remove else source.left).append(shown)
-        elif data is not None and is_wanted:
-            source.files[inner] = data
-            source.removable |= {shown} if may_remove else set()
-        else:
+        is_generated = data is not None and _is_generated(inner, data)
+        if is_generated and may_remove:
+            source.retired.append(shown)
+        elif data is None or is_generated or not is_wanted:
             source.left.append(shown)
+        else:
+            source.files[inner] = data
+            if may_remove:
+                source.removable.add(shown)
     return source
 
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from pensieve_docs.corpus import Corpus, Project, seeds
+from pensieve_docs.corpus import Project, seeds
 from pensieve_docs.store import Change
 from pensieve_docs.store.diff import unified_diff
 from pensieve_docs.text.escape import markdown_code
-from pensieve_docs.tools import reports
+from pensieve_docs.tools import ci, reports
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome
-from pensieve_docs.tools.upgrade.files import plan, seed_keys
+from pensieve_docs.tools.upgrade.files import Refresher, plan, seed_keys
 from pensieve_docs.tools.upgrade.package import current_version, update
 
 __all__ = ["Upgraded", "current_version", "refresh", "seed_keys", "update"]
@@ -28,12 +28,14 @@ class Upgraded(NamedTuple):
         return self._asdict() | {"kept": kept}
 
     def as_text(self) -> str:
-        lines = [unified_diff(self.kept).replace("\r\n", "\n")] if self.kept else []
-        lines += [self._versions(), *(f"refreshed {path}" for path in self.refreshed)]
-        lines += [
-            f"kept {change.path}: it is edited, and ours differs as shown" for change in self.kept
-        ]
-        if any(key in change.path for key in seeds.KEYS for change in self.kept):
+        lines = []
+        if self.kept:
+            lines.append(unified_diff(self.kept).replace("\r\n", "\n"))
+        lines.append(self._versions())
+        lines += [f"refreshed {path}" for path in self.refreshed]
+        for change in self.kept:
+            lines.append(f"kept {change.path}: it is edited, and ours differs as shown")
+        if any(_is_seed(change.path) for change in self.kept):
             lines.append("To take our text of a seed, add `--reset-seed KEY`.")
         return "\n".join(lines)
 
@@ -56,13 +58,21 @@ def refresh(
     reset: Sequence[str],
     report_files: reports.ReportFiles,
     *,
+    also: Refresher | None = None,
     dry_run: bool = False,
 ) -> Outcome[Upgraded]:
     """The half of an upgrade that changes the project. Outside one it only reports the versions."""
-    if not reset and not Corpus.load(project).exists:
+    if not reset and not project.data_root.is_dir():
         return Outcome(Upgraded(previous_version, current_version(), [], []), dry_run=dry_run)
-    done = apply(project, "upgrade", partial(plan, reset=reset), dry_run=dry_run)
-    refreshed = [change.path for change in done.changes]
-    result = Upgraded(previous_version, current_version(), refreshed, done.result)
-    outcome = Outcome(result, done.changes, done.transaction, dry_run, done.caused, done.notices)
+    done = apply(project, "upgrade", partial(plan, reset=reset, also=also), dry_run=dry_run)
+    if not dry_run:
+        ci.write_above(project, done.result.above)
+    changes = [*done.changes, *done.result.above]
+    refreshed = [change.path for change in changes]
+    result = Upgraded(previous_version, current_version(), refreshed, done.result.kept)
+    outcome = Outcome(result, changes, done.transaction, dry_run, done.caused, done.notices)
     return report_files.write(project, outcome, result.as_markdown(), result.as_json())
+
+
+def _is_seed(path: str) -> bool:
+    return any(key in path for key in seeds.KEYS)

@@ -1,39 +1,75 @@
 """Refreshing the seeds and generated files that nobody has edited."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
-from pensieve_docs.corpus import Corpus, Note, seeds
+from pensieve_docs.corpus import Corpus, Note, seeds, site_configs
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import path_of
 from pensieve_docs.corpus.seeds import SeedState
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.store import Change
 from pensieve_docs.system import clock, origin
-from pensieve_docs.tools import editor, generated, launcher, project_files, skill, sync_instructions
+from pensieve_docs.tools import (
+    ci,
+    editor,
+    generated,
+    launcher,
+    project_files,
+    skill,
+    sync_instructions,
+)
+from pensieve_docs.tools.ci import Update
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.sync_instructions import block
 from pensieve_docs.tools.sync_instructions.files import marked_files
 
-
-class _Offer(NamedTuple):
-    change: Change
-    accepted: bool
+# Gives the files of a layer above this one, as they should be now: the agents' hooks.
+Refresher = Callable[[Corpus], Mapping[str, bytes | None]]
 
 
-def plan(corpus: Corpus, reset: Sequence[str] = ()) -> Plan[list[Change]]:
-    """The result is what was not done: the changes that would make each edited file ours.
+class LeftOver(NamedTuple):
+    """The changes that are not in the plan."""
 
-    `reset` names the seeds that become ours even if they are edited or absent.
-    """
+    kept: list[Change]  # For each edited file, the change that would make it ours.
+    above: list[Change]  # To files above the project's folder, which the log does not reach.
+
+
+def plan(
+    corpus: Corpus, reset: Sequence[str] = (), also: Refresher | None = None
+) -> Plan[LeftOver]:
+    """`reset` names the seeds that become ours even if they are edited or absent."""
     keys = seed_keys(corpus, reset)
-    offers = [*_seeds(corpus, keys), *_project_files(corpus), *_blocks(corpus)]
-    offers = [offer for offer in offers if offer.change.before != offer.change.after]
-    files = {change.path: change.after for change, accepted in offers if accepted}
+    updates = chain(
+        _seeds(corpus, keys), _project_files(corpus), _blocks(corpus), ci.updates(corpus)
+    )
+    files: dict[str, bytes | None] = {}
+    left_over = LeftOver(kept=[], above=[])
+    for change, accepted in updates:
+        if change.before == change.after:
+            continue
+        if not accepted:
+            left_over.kept.append(change)
+        elif change.path.startswith("../") and not change.path.startswith(corpus.path("")):
+            left_over.above.append(change)
+        else:
+            files[change.path] = change.after
+
     if keys:
         files |= sync_instructions.refreshed(corpus.with_changes(files))
-    kept = [change for change, _ in offers if change.path not in files]
-    return Plan(kept, files, refresh_state=True)
+    if also:
+        files |= also(corpus)
+    files |= project_files.ignoring_output(
+        corpus,
+        site=generated.is_ours(_text_of(corpus, site_configs.FILE_NAMES[0])),
+        nox=generated.is_ours(_text_of(corpus, launcher.NOXFILE)),
+    )
+    mended, notices = _mended_site_configs(corpus.with_changes(files))
+    files |= mended
+    kept = [change for change in left_over.kept if change.path not in files]
+    return Plan(left_over._replace(kept=kept), files, refresh_state=True, notices=notices)
 
 
 def seed_keys(corpus: Corpus, names: Sequence[str]) -> set[str]:
@@ -41,65 +77,91 @@ def seed_keys(corpus: Corpus, names: Sequence[str]) -> set[str]:
 
 
 def _seed_key(corpus: Corpus, name: str) -> str:
-    by_name = {form: key for key in seeds.KEYS for form in (key, key.rpartition("/")[2])}
-    found = (note.key for note in corpus.resolver.resolve(name.replace("\\", "/")))
-    if key := by_name.get(name) or by_name.get(next(found, "")):
-        return key
+    """The seed that `name` means, even one that is absent."""
+    resolved = [note.key for note in corpus.resolver.resolve(name.replace("\\", "/"))]
+    for key in seeds.KEYS:
+        if name in (key, key.rpartition("/")[2]) or key in resolved:
+            return key
     raise PensieveError(f"`{name}` is not a seed.", f"Name one of: {', '.join(seeds.KEYS)}.")
 
 
-def _seeds(corpus: Corpus, reset: Collection[str]) -> Iterator[_Offer]:
+def _seeds(corpus: Corpus, reset: Collection[str]) -> Iterator[Update]:
     for key in seeds.KEYS:
         state, note = seeds.state_of(corpus, key), corpus.notes.get(key)
         if note is None and key in reset:
             new = seeds.planted(key, clock.today()).encode()
-            yield _Offer(Change(corpus.path(path_of(key)), None, new), True)
+            yield Update(Change(corpus.path(path_of(key)), None, new), accepted=True)
         elif note and state != SeedState.CURRENT and (note.readable or key in reset):
             change = Change(note.path, corpus.data(note), _replanted(corpus, note))
-            yield _Offer(change, state == SeedState.OLDER or key in reset)
+            yield Update(change, accepted=state == SeedState.OLDER or key in reset)
 
 
 def _replanted(corpus: Corpus, note: Note) -> bytes:
     """Our text, with the dates and line ends of the copy that is there."""
     today = clock.today()
     created = note.created or today
-    data = _overwritten(
-        corpus.data(note) if note.readable else b"", seeds.planted(note.key, created)
-    )
+    old = corpus.data(note) if note.readable else b""
+    data = _overwritten(old, seeds.planted(note.key, created))
     dates = {"updated": today if today > created else None, "review_by": note.review_by}
     return editor.set_fields(data, dates, note.path)
 
 
-def _project_files(corpus: Corpus) -> Iterator[_Offer]:
-    for path in (launcher.NOXFILE, *project_files.MKDOCS_FILES, *skill.PATHS.values()):
-        try:
-            data = corpus.tree.read(path) or b""
-            text = decode(data, path)
-        except UnreadableError:
-            continue  # Then it is not one that we wrote.
+def _project_files(corpus: Corpus) -> Iterator[Update]:
+    for path in (launcher.NOXFILE, *site_configs.FILE_NAMES, *skill.PATHS.values()):
+        text = _text_of(corpus, path)
         if generated.is_ours(text) and (new := _regenerated(corpus, path, text)):
-            yield _Offer(Change(path, data, _overwritten(data, new)), generated.is_unedited(text))
+            data = corpus.tree.read(path) or b""
+            yield Update(Change(path, data, _overwritten(data, new)), generated.is_unedited(text))
+
+
+def _text_of(corpus: Corpus, path: str) -> str:
+    """Empty if the file is absent or unreadable, and so is not one that we wrote."""
+    try:
+        return decode(corpus.tree.read(path) or b"", path)
+    except UnreadableError:
+        return ""
 
 
 def _regenerated(corpus: Corpus, path: str, text: str) -> str | None:
     if path in skill.PATHS.values():
         return skill.regenerated(corpus, path, text)
-    if path in project_files.MKDOCS_FILES:
+    if path in site_configs.FILE_NAMES:
         return project_files.mkdocs(corpus, generated.own_lines(text))
-    # An address that the whole team can reach is worth more than one on this machine.
+    return project_files.noxfile(_requirement(project_files.requirement_in(text)))
+
+
+def _requirement(present: str | None) -> str | None:
+    """Ours, unless only this machine can reach it and the team can reach the `present` one."""
     source = origin.shareable()
-    return (
-        project_files.noxfile(source)
-        if source and (not source.is_local or "file:" in text)
-        else None
-    )
+    if source is None or (source.is_local and present and "file:" not in present):
+        return present
+    return source.requirement
 
 
-def _blocks(corpus: Corpus) -> Iterator[_Offer]:
+def _blocks(corpus: Corpus) -> Iterator[Update]:
     for path, data, inside in marked_files(corpus):
         if generated.is_ours(inside):
             new = block.splice(data, path, block.render(corpus, generated.own_lines(inside)))
-            yield _Offer(Change(path, data, new), generated.is_unedited(inside))
+            yield Update(Change(path, data, new), generated.is_unedited(inside))
+
+
+def _mended_site_configs(corpus: Corpus) -> tuple[dict[str, bytes], list[str]]:
+    """Even an edited mkdocs.yml gains the line that keeps the notes from other generators.
+
+    Also returns a notice for each file where that cannot be done by adding a line.
+    """
+    files, notices = {}, []
+    for path, _ in site_configs.exposing_notes(corpus):
+        data = corpus.tree.read(path) or b""
+        # Without our plugin to lift it, the exclusion would leave the site empty.
+        if project_files.enables_plugin(data) and not re.search(rb"(?m)^exclude_docs\b", data):
+            files[path] = project_files.appended(data, project_files.EXCLUSION)
+        else:
+            notices.append(
+                f"{path} would let another generator publish withheld notes. Enable the pensieve "
+                "plugin there, and give `exclude_docs` a line that is just `*`."
+            )
+    return files, notices
 
 
 def _overwritten(data: bytes, text: str) -> bytes:

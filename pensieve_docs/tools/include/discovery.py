@@ -1,0 +1,148 @@
+"""Looking through a repository for documents that are worth including."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.included import families
+from pensieve_docs.corpus.included.file_names import EXTENSIONS, record_number
+from pensieve_docs.corpus.included.recognition import recognise
+from pensieve_docs.corpus.layout import is_image
+from pensieve_docs.errors import UnreadableError
+from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import git
+
+# Markdown in these is another project's, a sample or a build's output.
+_NOT_THE_TEAMS = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|(?:[\w-]+-)?tests?|skills"
+    r"|__tests__|testdata|fixtures|examples?|samples?|templates?|dist|build|\.git|\.?venv|\.nox)/"
+)
+_DOCS_FOLDERS = ("docs", "doc", "documentation", "wiki", "notes", "handbook", "文档")
+_FEWEST_PAGES = 3  # A folder that is known by its content alone needs this many to be telling.
+_ROUTES = SCHEMA.markers["instructions"]
+_NOTHING_TO_READ = re.compile(
+    rf"{re.escape(_ROUTES.start)}.*?{re.escape(_ROUTES.end)}|^[#@][^\n]*", re.DOTALL | re.MULTILINE
+)
+
+
+def discover(corpus: Corpus) -> list[str]:
+    """Likely folders and files, the outer ones first. Some may turn out to hold no document."""
+    everything = _repository_files(corpus)
+    ours = (corpus.path(""), *(f"{folder}/" for folder in SCHEMA.legacy.folders))
+    files = []
+    for path in everything:
+        if not path.startswith(ours) and not _NOT_THE_TEAMS.search(path):
+            files.append(path)
+    pages = [path for path in files if path.lower().endswith(EXTENSIONS)]
+
+    found = {*_usual_places(corpus, pages), *_submodules_with_notes(corpus, everything)}
+    vaults = set(_vaults(corpus, pages))
+    unplaced = [page for page in pages if not families.family_by_path(page)]
+    found |= vaults | _folders_of_records(corpus, unplaced)
+    if "." not in vaults:
+        found |= set(_folders_of_markdown(files))
+    found = {path for path in found if not _is_part_of_vault(path, vaults)}
+
+    by_real_path: dict[str, str] = {}  # CLAUDE.md is often a symlink to AGENTS.md.
+    for path in sorted(found):
+        real = corpus.tree.locate(path)
+        if real and real != corpus.project.data_path and _has_content(corpus, path):
+            by_real_path.setdefault(real, real if real in found else path)
+    return sorted(by_real_path.values(), key=lambda path: (path.count("/"), path))
+
+
+def _repository_files(corpus: Corpus) -> list[str]:
+    options = ("-z", "--cached", "--others", "--exclude-standard")
+    try:
+        listing = git.run(corpus.project.root, "ls-files", *options)
+    except git.GitError:
+        return [path.removeprefix("./") for path in corpus.tree.walk(".")]
+    return [path.removesuffix("/") for path in os.fsdecode(listing).split("\0") if path]
+
+
+def _usual_places(corpus: Corpus, pages: list[str]) -> Iterator[str]:
+    for page in pages:
+        above = [path for path in _with_parents(page) if families.family_at(path)]
+        if above:
+            yield above[-1]
+    # Git is often told to ignore an agent's own files.
+    for family in families.FAMILIES:
+        if not family.publish:
+            yield from filter(corpus.tree.locate, family.usual_paths)
+
+
+def _submodules_with_notes(corpus: Corpus, files: list[str]) -> Iterator[str]:
+    """Git lists a submodule, or a repository inside this one, as if it were a file."""
+    root = corpus.project.root
+    for path in files:
+        if not path.lower().endswith(EXTENSIONS) and (root / path / ".git").exists():
+            notes = f"{path}/{SCHEMA.folder}"
+            if corpus.tree.has_folder(notes):
+                yield notes
+            elif corpus.tree.has_folder(f"{path}/maxims"):
+                yield path  # The submodule is the folder of notes itself.
+
+
+def _vaults(corpus: Corpus, pages: list[str]) -> Iterator[str]:
+    folders = {"."}
+    for page in pages:
+        folders.update(_with_parents(posixpath.dirname(page)))
+    return (folder for folder in folders if (corpus.project.root / folder / ".obsidian").is_dir())
+
+
+def _is_part_of_vault(path: str, vaults: set[str]) -> bool:
+    """A vault stays whole, so that its links and attachments resolve as they do in Obsidian."""
+    family = families.family_at(path)
+    if path in vaults or (family and family is not families.RECORDS):
+        return False
+    return not vaults.isdisjoint((".", *_with_parents(path)))
+
+
+def _folders_of_records(corpus: Corpus, pages: list[str]) -> set[str]:
+    """Folders of numbered records that have none of the usual names."""
+    numbered: dict[str, list[str]] = {}
+    for page in pages:
+        folder, name = posixpath.split(page)
+        if record_number(name) is not None:
+            numbered.setdefault(folder or ".", []).append(page)
+    found: set[str] = set()
+    for folder, records in sorted(numbered.items()):
+        is_new = len(records) >= _FEWEST_PAGES and found.isdisjoint(_with_parents(folder))
+        if is_new and recognise(corpus.tree, folder, records) is families.RECORDS:
+            found.add(folder)
+    return found
+
+
+def _folders_of_markdown(files: list[str]) -> Iterator[str]:
+    """The top-level folders that are named for documents, or hold little else."""
+    contents: dict[str, list[str]] = {}
+    for path in files:
+        folder, slash, _ = path.partition("/")
+        if slash and not folder.startswith("."):
+            contents.setdefault(folder, []).append(path.lower())
+    for folder, paths in contents.items():
+        pages = sum(path.endswith(EXTENSIONS) for path in paths)
+        pictures = sum(map(is_image, paths))
+        is_mostly_markdown = pages >= _FEWEST_PAGES and pages > (len(paths) - pictures) / 2
+        if is_mostly_markdown or folder.lower() in _DOCS_FOLDERS:
+            yield folder
+
+
+def _has_content(corpus: Corpus, path: str) -> bool:
+    """False for an instruction file that holds only our routes, headings and imports."""
+    if families.family_at(path) is not families.INSTRUCTIONS:
+        return True
+    with suppress(UnreadableError):
+        text = (corpus.tree.read(path) or b"").decode("utf-8-sig", "replace")
+        return bool(_NOTHING_TO_READ.sub("", text).strip())
+    return False
+
+
+def _with_parents(path: str) -> Iterator[str]:
+    """`path`, then each folder above it, short of the root."""
+    while path:
+        yield path
+        path = posixpath.dirname(path)

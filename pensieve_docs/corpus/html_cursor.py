@@ -9,9 +9,8 @@ from collections.abc import Iterator
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 
-# Code, comments and links, in which a wikilink is only text.
-_BOUNDARY = re.compile(r"<(?:/?(?:code|pre)(?=[\s>])|/a>|!--|a\s[^<>]*?(?<=\s)href=)|-->")
-_OPENING_OF = {"</code": "<code", "</pre": "<pre", "-->": "<!--", "</a>": "<a"}
+# The tags around code and links, and the start of a comment. In those, a wikilink is only text.
+_BOUNDARY = re.compile(r"<(/?)(code(?=[\s>])|pre(?=[\s>])|a(?=>|\s[^<>]*?(?<=\s)href=)|!--)")
 _CONTAINER = re.compile(r'<(/?)(li|blockquote)(?: data-sourcepos="(\d{1,9}))?(?:[\s:][^<>]*)?>')
 
 
@@ -26,11 +25,7 @@ class HtmlCursor:
 
     def move_to(self, position: int) -> None:
         passed = self._html[self._position : position]
-        for boundary in _BOUNDARY.findall(passed):
-            if boundary in _OPENING_OF:
-                self._inside.discard(_OPENING_OF[boundary])
-            elif "<!--" not in self._inside:
-                self._inside.add("<a" if boundary.endswith("=") else boundary)
+        self._follow_boundaries(passed)
         opened, closed = passed.rfind("<"), passed.rfind(">")
         if opened != closed:
             self._tag_start = self._position + opened if opened > closed else -1
@@ -45,12 +40,12 @@ class HtmlCursor:
     @property
     def in_text(self) -> bool:
         """In prose, or in the words of a link."""
-        return self._tag_start < 0 and self._inside <= {"<a"}
+        return self._tag_start < 0 and self._inside <= {"a"}
 
     @property
     def open_tag(self) -> str:
         """The start of the tag that the position is in, if any, and not one in a comment."""
-        in_tag = self._tag_start >= 0 and "<!--" not in self._inside
+        in_tag = self._tag_start >= 0 and "!--" not in self._inside
         return self._html[self._tag_start : self._position] if in_tag else ""
 
     def openings(self) -> Iterator[int]:
@@ -62,6 +57,24 @@ class HtmlCursor:
     def check_nesting(self) -> None:
         if self._html.count("<li") + self._html.count("<blockquote") > SCHEMA.limits.nesting:
             self._read_containers(len(self._html))
+
+    def _follow_boundaries(self, passed: str) -> None:
+        done = 0
+        while True:
+            if "!--" in self._inside:
+                done = passed.find("-->", done)
+                if done < 0:
+                    return
+                self._inside.remove("!--")
+            boundary = _BOUNDARY.search(passed, done)
+            if not boundary:
+                return
+            is_closing, name = boundary.groups()
+            done = boundary.start(2)
+            if is_closing:
+                self._inside.discard(name)
+            else:
+                self._inside.add(name)
 
     def _read_containers(self, end: int) -> None:
         for tag in _CONTAINER.finditer(self._html, self._containers_read_to, end):

@@ -8,6 +8,7 @@ table cell.
 
 import html
 import re
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from pensieve_docs.corpus import block_ids, callouts, comments, commonmark, formulas, links
@@ -74,9 +75,12 @@ class Document:
             rendered, ids = block_ids.attach(rendered, in_vault=in_vault)
             self.anchors += ids
         self._rendered = callouts.finish(rendered)
-        self.code_lines = commonmark.code_lines(rendered)
         self._read_markers()
         self._find_headings()
+
+    @cached_property
+    def code_lines(self) -> list[tuple[int, int]]:
+        return commonmark.code_lines(self._rendered)
 
     def html(self) -> str:
         """Unsanitised HTML in which headings have ids and `links[n]` has the URL `link:n`."""

@@ -10,7 +10,7 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.destinations import AUDIO, VIDEO
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.layout import fold
-from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.markdown import Document, link_text
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import anchor_in, title_heading
 from pensieve_docs.site import embeds, steps
@@ -20,6 +20,9 @@ from pensieve_docs.site.mathml import typeset_formulas
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import safe_html, sanitise
 from pensieve_docs.site.tags import tag_path
+
+# Its group is the label, or else the target.
+WIKILINK_IN_A_FIELD = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]+)\]\]")
 
 # These read sanitised HTML only.
 _IMAGE = re.compile(r'<img\b(?P<before>[^<>]*?) src="(?P<src>[^"]*)"(?P<after>[^<>]*)>')
@@ -60,7 +63,35 @@ def body_html(
     html = _Renderer(page, note, trail=[(note.path, "")]).render(_text_of(publication, note))
     html = _finished(publication, html)
     html = mark_outdated(publication, link_citations(publication, html, citations), outdated)
-    return steps.marked(html, note) if note.layer == "pipeline" else html
+    if note.layer == "pipeline":
+        html = steps.marked(html, note)
+    if at is None and ("<img" in html or 'class="pv-mermaid"' in html):
+        # The words that note.js needs to enlarge them.
+        enlarge, close = publication.strings["body_enlarge"], publication.strings["body_close"]
+        html += f'<template data-enlarge="{enlarge}" data-close="{close}"></template>'
+    return html
+
+
+def description_html(publication: Publication, note: Note) -> str:
+    """The `description` field, which is plain text but for its wikilinks."""
+    description = escape(note.description, quote=False)
+    if "[[" not in description:
+        return description
+    references = {}
+    for reference in publication.corpus.graph.outgoing(note):
+        if reference.link.wiki and reference.link.line <= note.block_lines[1]:
+            references[link_text(reference.link)] = reference
+    page = _Page(publication, publication.root_from(note.key), publication.notes, {})
+    renderer = _Renderer(page, note, trail=[(note.path, "")])
+
+    def link(wikilink: re.Match[str]) -> str:
+        words = wikilink[1].strip()
+        reference = references.get(unescape(words))
+        if reference and reference.target:
+            return renderer.link_to_note(reference, reference.target, words)
+        return words if reference else wikilink[0]
+
+    return WIKILINK_IN_A_FIELD.sub(link, description)
 
 
 def inputs_of_body(publication: Publication, note: Note, attachments: Mapping[str, str]) -> object:
@@ -202,7 +233,7 @@ class _Renderer:
         if not reference:
             return self._mark(text, "unresolved")
         if reference.target:
-            return self._link_to_note(reference, reference.target, text)
+            return self.link_to_note(reference, reference.target, text)
         if file_url := self._url_of_file(reference):
             return f'<a{before} href="{escape(file_url)}"{after}>{text}</a>'
         return self._mark(text, _why_absent(reference))
@@ -215,7 +246,7 @@ class _Renderer:
             return f"{url}#{quote(fragment, safe='=')}"  # Such as `#L12` or `#page=3`.
         return url
 
-    def _link_to_note(self, reference: Reference, target: Note, text: str) -> str:
+    def link_to_note(self, reference: Reference, target: Note, text: str) -> str:
         fragment = reference.link.fragment
         anchor = anchor_in(target, fragment) if fragment else None
         hash_ = f"#{quote(anchor)}" if anchor else ""
@@ -243,7 +274,7 @@ class _Renderer:
         html = self._embedded(target, reference.link.fragment)
         if html is None:
             return None
-        source = self._link_to_note(reference, target, escape(reference.link.label or target.title))
+        source = self.link_to_note(reference, target, escape(reference.link.label or target.title))
         box = f'<div class="pv-embed"><p class="pv-embed-source">{source}</p>{html}</div>'
         text, position = match.string, match.start()
         opened = max(text.rfind("<p>", 0, position), text.rfind("<p ", 0, position))
@@ -283,7 +314,7 @@ class _Renderer:
             size += f' height="{sized["height"]}"' if sized["height"] else ""
 
         if reference and reference.target and not in_a_link:
-            return self._link_to_note(
+            return self.link_to_note(
                 reference, reference.target, alt or escape(reference.link.target)
             )
         if reference and (file_url := self._page.attachment_url(reference)):

@@ -11,7 +11,7 @@ from msgspec import Struct
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.links import relation_at
 from pensieve_docs.corpus.sections import find_section
-from pensieve_docs.site.body import shown_as
+from pensieve_docs.site.body import WIKILINK_IN_A_FIELD, shown_as
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import plain_text
 
@@ -19,9 +19,9 @@ _SUMMARY_LENGTH = 180
 _CONTEXT_LENGTH = 120  # On each side of a link.
 
 _LINK = re.compile(r'<a href="link:(\d{1,9})"[^<>]*>([^\0]{0,2000}?)</a>')
-_BLOCK = re.compile(r"<(?:/?(?:p|li|[uo]l|tr|div|blockquote)\b[^<>]*|/h\d|/pre)>")
-_HEADING_OR_CODE = re.compile(r"<(?=h[1-6]\b|pre\b)")
-_NOT_PROSE = re.compile(r'<!--.*?(?:-->|\Z)|<sup class="footnote-ref"><a [^<>]*>\d+', re.DOTALL)
+_BLOCK_TAG = re.compile(r"</?(?:p|li|[uo]l|tr|div|blockquote|details|summary|h\d|pre)\b[^<>]*>")
+_OPENS_NO_PROSE = re.compile(r'<(?:h\d|pre)\b|<\w+ class="markdown-alert-title"')
+_NOT_PROSE = re.compile(r'<(?:!--.*?(?:-->|\Z)|sup class="footnote-ref"><a [^<>]*>\d+)', re.DOTALL)
 # In plain text, a link is its number and its words between NULs, which no note holds.
 _MARKED = re.compile("\0(\\d+):([^\0]*)\0")
 _SENTENCE = re.compile("(?>(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))+)[.!?。！？]*")
@@ -47,21 +47,21 @@ class Excerpts:
     def sentence(self, source: Note, target: Note) -> Markup:
         """Where `source` links to `target`: in running text if it does, else in its list."""
         references = self._publication.corpus.graph.outgoing(source)
-        sentences = self._passages[source.key].sentences
-        found = (text for n, text in sentences.items() if references[n].target is target)
-        best = max(found, key=lambda text: len(_MARKED.sub("", text)), default="")
-        return Markup(
-            "".join(
-                f"<mark>{escape(text)}</mark>" if linked is target else escape(text)
-                for text, linked in _pieces(self._publication, source, best)
-            )
-        )
+        found = []
+        for number, text in self._passages[source.key].sentences.items():
+            if references[number].target is target:
+                found.append(text)
+        wordiest = max(found, key=lambda text: len(_MARKED.sub("", text)), default="")
+        pieces = []
+        for text, linked in _pieces(self._publication, source, wordiest):
+            pieces.append(f"<mark>{escape(text)}</mark>" if linked is target else escape(text))
+        return Markup("".join(pieces))
 
 
 def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[str, Note | None]]:
     """Text, with each link worded as on the note's page and paired with its target."""
     references = publication.corpus.graph.outgoing(note)
-    first, *rest = _MARKED.split(text)
+    first, *rest = _MARKED.split(text)  # Then a number, its words and the text after, in turn.
     yield first, None
     for number, words, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         reference = references[int(number)]
@@ -70,37 +70,53 @@ def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[s
 
 
 def _read(publication: Publication, note: Note) -> _Passages:
-    def mark(link: re.Match[str]) -> str:
-        words = escape(plain_text(link[2]))
-        return f"\0{link[1]}:{words}\0" if int(link[1]) < len(note.links) else words
-
-    html = _LINK.sub(mark, _NOT_PROSE.sub("", publication.corpus.document(note).html()))
-    # Headings and code keep their opening tag, by which the summary tells them from prose.
-    blocks = _BLOCK.split(_HEADING_OR_CODE.sub("<p><", html).replace("</td>\n<td", " · <td"))
-    sentences = {
-        int(link[1]): _around(link)
-        for block in blocks
-        if "\0" in block
-        for text in _SENTENCE.findall(_text(block))
-        for link in _MARKED.finditer(text.strip())
-    }
-    return _Passages(_summary(note, blocks), sentences)
+    html = _NOT_PROSE.sub("", publication.corpus.document(note).html())
+    sentences = {}
+    for block in _blocks_with_links(html):
+        for sentence in _SENTENCE.findall(_text(block, note)):
+            for link in _MARKED.finditer(sentence.strip()):
+                sentences[int(link[1])] = _around(link)
+    return _Passages(_opening(_summary(note, html), _SUMMARY_LENGTH), sentences)
 
 
-def _summary(note: Note, blocks: list[str]) -> str:
+def _blocks_with_links(html: str) -> Iterator[str]:
+    """Only these are turned into text, since they are a small part of most notes."""
+    done = 0
+    while (link := html.find('<a href="link:', done)) >= 0:
+        # The parser starts a line for each block, so the block's tag is the last such one.
+        start = max(done, *(html.rfind(f"\n<{tag}", done, link) for tag in ("p", "li", "tr", "h")))
+        for tag in _BLOCK_TAG.finditer(html, start, link):
+            start = tag.end()
+        closing = _BLOCK_TAG.search(html, link)
+        done = closing.start() if closing else len(html)
+        yield html[start:done]
+
+
+def _summary(note: Note, html: str) -> str:
     """The description, else the conclusion or summary section, else the first words."""
     if note.description:
-        return _opening(" ".join(note.description.replace("\0", "").split()), _SUMMARY_LENGTH)
-    heading = find_section(note, "conclusion") or find_section(note, "summary")
-    opening = f'<h{heading.level} id="{heading.anchor}"' if heading else ""
-    start = next((n for n, block in enumerate(blocks) if block.startswith(opening)), 0)
-    prose = (block for block in blocks[start:] if not _HEADING_OR_CODE.match(block))
-    texts = (_text(block) for block in prose if not relation_at(block, 0))
-    return _opening(next(filter(None, texts), ""), _SUMMARY_LENGTH)
+        return " ".join(WIKILINK_IN_A_FIELD.sub(r"\1", note.description.replace("\0", "")).split())
+    start = 0
+    if heading := find_section(note, "conclusion") or find_section(note, "summary"):
+        start = max(html.find(f'<h{heading.level} id="{heading.anchor}"'), 0)
+    is_prose = True
+    for tag in _BLOCK_TAG.finditer(html, start):
+        block = html[start : tag.start()]
+        is_candidate = is_prose and block.strip() and not relation_at(block, 0)
+        if is_candidate and (text := _text(block, note)):
+            return text
+        start, is_prose = tag.end(), not _OPENS_NO_PROSE.match(tag[0])
+    return _text(html[start:], note) if is_prose else ""
 
 
-def _text(block: str) -> str:
-    return " ".join(plain_text(block).split())
+def _text(block: str, note: Note) -> str:
+    """One line of plain text, with its links marked."""
+
+    def mark(link: re.Match[str]) -> str:
+        return f"\0{link[1]}:{link[2]}\0" if int(link[1]) < len(note.links) else link[2]
+
+    marked = _LINK.sub(mark, block.replace("</td>\n<td", " · <td"))
+    return " ".join(plain_text(marked).split())
 
 
 def _around(link: re.Match[str]) -> str:

@@ -52,6 +52,8 @@ _UNUSUAL_TAG = re.compile(
     )""",
     re.VERBOSE,
 )
+# Either way gives the same bytes, or a comparison of two revisions would show a change.
+_SPELLINGS = ((" />", ">"), ("&quot;", '"'), ("&#x27;", "'"), ("\xa0", "&nbsp;"))
 
 _NESTING_TAG = re.compile(
     r"<!--.*?(?:-->|\Z)|<(/?)(?!(?:br|col|d[dt]|hr|img|input|li|p|source|t[dhr]|wbr)\b)"
@@ -85,12 +87,9 @@ def safe_html(document: Document) -> str:
     rendered = document.html()
     if _UNUSUAL_TAG.search(rendered) or document.has_typed_html():
         return sanitise(rendered)
-    return (
-        rendered.replace(" />", ">")
-        .replace("&quot;", '"')
-        .replace("&#x27;", "'")
-        .replace("\xa0", "&nbsp;")
-    )
+    for as_parsed, as_sanitised in _SPELLINGS:
+        rendered = rendered.replace(as_parsed, as_sanitised)
+    return rendered
 
 
 def sanitise(rendered: str) -> str:
@@ -104,7 +103,9 @@ def sanitise(rendered: str) -> str:
 
 def plain_text(rendered: str) -> str:
     """What a reader sees of some rendered Markdown."""
-    return html.unescape(_MARKUP.sub("", _NOT_A_TAG.sub("&lt;", rendered)))
+    if "<" in rendered:
+        rendered = _MARKUP.sub("", _NOT_A_TAG.sub("&lt;", rendered))
+    return html.unescape(rendered)
 
 
 def _shallow(tagged: str) -> str:

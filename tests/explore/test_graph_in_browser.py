@@ -228,3 +228,50 @@ def test_another_page_can_show_changes(page, folder, host):
     removed = dot_colour(page.locator("li[data-change=removed]"))
     assert colour_at(page, "old") == removed != colour_at(page, "k")
     expect(page.locator("pensieve-graph [role=status]")).to_have_text("Notes: 2 · Links: 1")
+
+
+def write_dependencies(folder):
+    folder.note("knowledge/root", "- Leads to: [[middle]]", title="Root")
+    folder.note("decisions/middle", "- Related: [[aside]]", title="Middle")
+    folder.note("decisions/top", "- Based on: [[middle]]\n- Based on: [[other]]", title="Top")
+    folder.note("decisions/summit", "- Based on: [[top]]", title="Summit")
+    folder.note("knowledge/other", title="Other")
+    folder.note("knowledge/aside", "See [[top]].", title="Aside")
+
+
+@pytest.fixture(scope="module")
+def dependencies(published):
+    return published(write_dependencies)
+
+
+def test_the_graph_shows_what_a_note_rests_on_or_what_rests_on_it(page, dependencies):
+    open_graph(page, f"{dependencies}graph/?focus=decisions/top")
+    direction = page.get_by_role("combobox", name="Links to follow")
+
+    direction.select_option(label="What it rests on")
+    assert listed(page) == {"Top", "Middle", "Other", "Root"}
+    direction.select_option(label="What rests on it")
+    assert listed(page) == {"Top", "Summit"}
+    page.wait_for_url(f"{dependencies}graph/?focus=decisions/top&depth=all&show=dependents")
+
+    open_graph(page, f"{dependencies}graph/?focus=knowledge/root&depth=2&show=dependents")
+    assert listed(page) == {"Root", "Middle", "Top"}
+
+
+def test_the_local_graph_says_which_way_each_link_goes(page, dependencies):
+    page.goto(f"{dependencies}decisions/top/")
+    expect(page.locator(".pv-local li")).to_have_text(
+        ["SummitBased on this", "AsideMentions this", "MiddleBasis of this", "OtherBasis of this"]
+    )
+
+
+def test_find_and_what_it_finds_are_on_the_first_screen_of_a_phone(new_page, dependencies):
+    page = new_page(viewport={"width": 360, "height": 640})
+    open_graph(page, f"{dependencies}graph/")
+    find = page.get_by_role("searchbox", name="Find a note")
+    expect(find).to_be_in_viewport(ratio=1)
+    expect(page.locator("pensieve-graph canvas")).to_be_in_viewport(ratio=0.6)
+
+    find.fill("summ")
+    expect(page.locator("pensieve-graph li", has_text="Summit")).to_be_in_viewport(ratio=1)
+    assert page.evaluate("scrollY") == 0

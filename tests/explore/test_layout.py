@@ -1,18 +1,37 @@
+"""The layout runs in the browser, so these call it there."""
+
+import json
 import math
 import random
+from collections import Counter
 from itertools import combinations
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pensieve_docs.site.graph import layout
-from pensieve_docs.site.graph.clusters import MAX_COMPONENT
-from pensieve_docs.site.graph.layout import lay_out
+from tests.support import REPOSITORY
+
+MAX_COMPONENT = 80
+
+
+@pytest.fixture(scope="module")
+def lay_out(browser, host):
+    page = browser.new_page()
+    address = host(REPOSITORY / "templates/site/graph")
+    page.route("**/*", lambda route: route.abort())
+    page.route(f"{address}**", lambda route: route.continue_())
+    page.goto(address)
+    script = """async ([count, pairs]) => {
+      const {layOut} = await import("./layout.js");
+      return JSON.stringify(layOut(count, JSON.parse(pairs)));
+    }"""
+    yield lambda count, pairs: json.loads(page.evaluate(script, [count, json.dumps(pairs)]))
+    page.close()
 
 
 def distance(one, other):
-    return math.dist((one.x, one.y), (other.x, other.y))
+    return math.dist((one["x"], one["y"]), (other["x"], other["y"]))
 
 
 def communities(count, size):
@@ -26,8 +45,8 @@ def communities(count, size):
 
 
 @settings(max_examples=15)
-@given(st.integers(1, 130), st.data())
-def test_any_graph_has_one_layout_without_overlaps(count, data):
+@given(count=st.integers(1, 130), data=st.data())
+def test_any_graph_has_one_layout_without_overlaps(lay_out, count, data):
     node = st.integers(0, count - 1)
     pairs = data.draw(st.lists(st.tuples(node, node), max_size=250))
 
@@ -38,20 +57,20 @@ def test_any_graph_has_one_layout_without_overlaps(count, data):
     assert all(distance(*two) > 42 for two in combinations(spots, 2))
 
 
-def test_an_empty_graph_has_an_empty_layout():
+def test_an_empty_graph_has_an_empty_layout(lay_out):
     assert lay_out(0, []) == []
 
 
-def test_communities_become_clusters_that_stand_apart():
+def test_communities_become_clusters_that_stand_apart(lay_out):
     spots = lay_out(12 * 20, communities(12, 20))
 
     groups = [spots[start : start + 20] for start in range(0, len(spots), 20)]
-    assert [len({spot.cluster for spot in group}) for group in groups] == [1] * 12
+    assert [len({spot["cluster"] for spot in group}) for group in groups] == [1] * 12
     for one, other in combinations(groups, 2):
         assert min(distance(a, b) for a in one for b in other) > 85
 
 
-def test_a_chain_is_drawn_stretched_out():
+def test_a_chain_is_drawn_stretched_out(lay_out):
     spots = lay_out(10, [(n, n + 1) for n in range(9)])
 
     assert distance(spots[0], spots[9]) > 5 * distance(spots[4], spots[5])
@@ -62,17 +81,10 @@ def test_a_chain_is_drawn_stretched_out():
     [[], [(0, n) for n in range(2000)], [(n, n + 1) for n in range(1999)], communities(100, 20)],
     ids=["unlinked", "star", "chain", "communities"],
 )
-def test_quadratic_work_is_only_done_on_small_groups(pairs, monkeypatch):
-    sizes, embed = [], layout._embed
-
-    def watched(members, links):
-        sizes.append(len(members))
-        return embed(members, links)
-
-    monkeypatch.setattr(layout, "_embed", watched)
-
+def test_a_large_graph_is_drawn_in_small_clusters(lay_out, pairs):
     spots = lay_out(2000, pairs)
 
-    assert max(sizes) <= MAX_COMPONENT
-    assert sum(sizes) < 1.5 * 2000
-    assert len({(spot.x // 25, spot.y // 25) for spot in spots}) == 2000
+    sizes = Counter(spot["cluster"] for spot in spots)
+    assert max(sizes.values()) <= MAX_COMPONENT
+    assert len(sizes) < 2000 / 3
+    assert len({(spot["x"] // 25, spot["y"] // 25) for spot in spots}) == 2000

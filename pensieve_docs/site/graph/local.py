@@ -1,7 +1,7 @@
 """A note's nearest neighbours, as links and a small drawing that need no script."""
 
 from collections.abc import Sequence
-from functools import cache, partial
+from functools import partial
 from html import escape
 from urllib.parse import quote
 
@@ -13,10 +13,11 @@ from pensieve_docs.site.publication import Publication
 
 MAX_PER_SIDE = 6
 
-_ROW = 40  # The drawing's units. CSS stretches it to the height of the lists beside it.
-_RANK = {relation: rank for rank, relation in enumerate(SCHEMA.relations)}
+# The drawing's units. CSS stretches it to the height of the lists beside it.
+_ROW = 4
+_REACH = 4  # From the note in the middle to either list.
 
-Side = Sequence[tuple[Node, str]]  # Neighbours, each with the relation.
+Side = dict[str, str]  # The relation to each neighbour, by its key.
 
 
 class LocalGraphs:
@@ -28,59 +29,65 @@ class LocalGraphs:
         self._publication = publication
         self._graph_url = publication.url(path)
         self._nodes = {node.key: node for node in nodes}
-        self._sides: dict[str, tuple[list[tuple[Node, str]], ...]] = {
-            key: ([], []) for key in self._nodes
-        }
-        self._neighbours: dict[str, set[str]] = {key: set() for key in self._nodes}
+        self._incoming: dict[str, Side] = {key: {} for key in self._nodes}
+        self._outgoing: dict[str, Side] = {key: {} for key in self._nodes}
+
+        by_relation: dict[str, list[Edge]] = {relation: [] for relation in SCHEMA.relations}
+        for edge in edges:
+            by_relation[edge.relation].append(edge)
         # Typed links come first, so they are the ones that a hub has room for.
-        for edge in sorted(edges, key=lambda edge: _RANK[edge.relation]):
-            self._add(edge.target, 0, edge.source, edge.relation)
-            self._add(edge.source, 1, edge.target, edge.relation)
+        for relation, alike in by_relation.items():
+            for edge in alike:
+                source, target = edge.source, edge.target
+                if target not in self._outgoing[source] and target not in self._incoming[source]:
+                    self._outgoing[source][target] = self._incoming[target][source] = relation
 
     def of(self, note: Note) -> str | Lazy[str]:
-        count = len(self._neighbours[note.key])
-        left, right = self._sides[note.key]
-        inputs = self._nodes[note.key], left, right, count
-        return Lazy(inputs, partial(self._html, *inputs)) if count else ""
+        incoming, outgoing = self._incoming[note.key], self._outgoing[note.key]
+        count = len(incoming) + len(outgoing)
+        if not count:
+            return ""
+        inputs = self._nodes[note.key], self._shown(incoming), self._shown(outgoing), count
+        return Lazy(inputs, partial(self._html, *inputs))
 
-    def _add(self, key: str, side: int, other: str, relation: str) -> None:
-        neighbours, shown = self._neighbours[key], self._sides[key][side]
-        if other not in neighbours and len(shown) < MAX_PER_SIDE:
-            shown.append((self._nodes[other], relation))
-        neighbours.add(other)
+    def _shown(self, side: Side) -> list[tuple[Node, str]]:
+        return [(self._nodes[key], side[key]) for key in list(side)[:MAX_PER_SIDE]]
 
     # A template here would cost a second or two at 10,000 notes.
-    def _html(self, node: Node, left: Side, right: Side, count: int) -> str:
+    def _html(
+        self, node: Node, left: list[tuple[Node, str]], right: list[tuple[Node, str]], count: int
+    ) -> str:
         strings, root = self._publication.strings, self._publication.root_from(node.key)
-        rows = max(len(left), len(right))
-        lines = "".join(
-            _line(direction, index - (len(side) - 1) / 2, relation)
-            for direction, side in ((-1, left), (1, right))
-            for index, (_, relation) in enumerate(side)
-        )
         omitted = count - len(left) - len(right)
         more = f"{strings['more'].format(count=omitted)} · " if omitted else ""
         return (
             f'<section class="pv-local"><h3>{strings["graph_local"]}</h3>'
-            f'<div data-layer="{node.layer}">{self._list(left, root, strings["graph_incoming"])}'
-            f'<svg viewBox="-40 {-rows * _ROW // 2} 80 {rows * _ROW}" preserveAspectRatio="none"'
-            f' aria-hidden="true">{lines}</svg>{self._list(right, root, strings["graph_outgoing"])}'
-            f'</div><p>{more}<a href="{root}{self._graph_url}?focus={quote(node.key)}">'
+            f'<div data-layer="{node.layer}">{self._list(left, root, "incoming")}'
+            f"{_drawing(left, right)}{self._list(right, root, 'outgoing')}</div>"
+            f'<p>{more}<a href="{root}{self._graph_url}?focus={quote(node.key)}">'
             f"{strings['graph_open']}</a></p></section>"
         )
 
-    def _list(self, side: Side, root: str, label: str) -> str:
+    def _list(self, side: list[tuple[Node, str]], root: str, direction: str) -> str:
+        """Each label says what the neighbour is to this note, so it depends on the direction."""
         strings = self._publication.strings
         items = "".join(
             f'<li data-layer="{node.layer}" data-relation="{relation}">'
             f'<a class="pv-link" href="{root}{node.url}">{escape(node.title)}</a>'
-            f"<small>{strings[relation]}</small></li>"
+            f"{strings[f'graph_{direction}_{relation}']}</li>"
             for node, relation in side
         )
-        return f'<ul aria-label="{label}">{items}</ul>'
+        return f'<ul aria-label="{strings[f"graph_{direction}"]}">{items}</ul>'
 
 
-@cache
-def _line(direction: int, row: float, relation: str) -> str:
-    x, y = 40 * direction, round(row * _ROW)
-    return f'<path data-relation="{relation}" d="M0 0C{x // 2} 0 {x // 4} {y} {x} {y}"/>'
+def _drawing(left: list[tuple[Node, str]], right: list[tuple[Node, str]]) -> str:
+    """A curve from the middle to each neighbour's row, in one path for each relation."""
+    curves: dict[str, str] = {}
+    for x, side in ((-_REACH, left), (_REACH, right)):
+        for index, (_, relation) in enumerate(side):
+            y = (2 * index - len(side) + 1) * _ROW // 2
+            curves[relation] = f"{curves.get(relation, '')}M0 0C{x // 2} 0 {x // 4} {y} {x} {y}"
+    paths = "".join(f'<path data-relation="{name}" d="{curve}"/>' for name, curve in curves.items())
+    height = max(len(left), len(right)) * _ROW
+    box = f"{-_REACH} {-height // 2} {2 * _REACH} {height}"
+    return f'<svg viewBox="{box}" preserveAspectRatio="none" aria-hidden="true">{paths}</svg>'

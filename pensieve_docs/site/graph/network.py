@@ -1,23 +1,22 @@
-"""A graph as plain data, and as the data that pyvis prepares for vis-network."""
+"""A graph as plain data, and as the file that the graph's page loads."""
 
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus.cache import Cache
-from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.site.graph.layout import Spot, lay_out
+from pensieve_docs.schema import SCHEMA
 
-VERSION = 1
+VERSION = 2
 
 Change = Literal["", "added", "removed", "changed"]
 CHANGES = ("added", "removed", "changed")
 
-# Positions come from the build, so the browser simulates nothing and is idle once it has drawn.
+# layout.js gives the positions, so the browser simulates nothing and is idle once it has drawn.
 _OPTIONS = {
     "physics": {"enabled": False},
     "layout": {"improvedLayout": False, "randomSeed": 0},
@@ -45,9 +44,25 @@ class Edge(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 def network_json(nodes: Sequence[Node], edges: Sequence[Edge], cache: Cache) -> bytes:
-    """What the graph's page loads. An edge to a key that is not among `nodes` is left out."""
-    revision = digest((nodes, edges))
-    return cache.get("network", revision, lambda: _through_pyvis(nodes, edges, cache), bytes)
+    """An edge is a row of numbers, and is left out if either end is not among `nodes`."""
+    number_of = {node.key: number for number, node in enumerate(nodes)}
+    relations = list(SCHEMA.relations)
+    rows = []
+    for edge in edges:
+        if edge.source in number_of and edge.target in number_of:
+            row = number_of[edge.source], number_of[edge.target], relations.index(edge.relation)
+            rows.append((*row, edge.change) if edge.change else row)
+    # Importing pyvis takes half a second, so only a first build asks it.
+    options = cache.get("network", "options", _options_from_pyvis, str)
+    return msgspec.json.encode(
+        {
+            "version": VERSION,
+            "options": msgspec.json.decode(options),
+            "relations": relations,
+            "nodes": nodes,
+            "edges": rows,
+        }
+    )
 
 
 def vis_network_file() -> Path:
@@ -58,35 +73,10 @@ def vis_network_file() -> Path:
     return Path(spec.origin).parent / "lib/vis-9.1.2/vis-network.min.js"
 
 
-def _through_pyvis(nodes: Sequence[Node], edges: Sequence[Edge], cache: Cache) -> bytes:
+def _options_from_pyvis() -> str:
     from pyvis.network import Network
-
-    id_of = {node.key: number for number, node in enumerate(nodes)}
-    kept = [edge for edge in edges if edge.source in id_of and edge.target in id_of]
-    pairs = [(id_of[edge.source], id_of[edge.target]) for edge in kept]
-    shape = digest((len(nodes), pairs))
-    spots = cache.get("layout", shape, lambda: lay_out(len(nodes), pairs), list[Spot])
 
     network = Network(directed=True)
     network.set_options(msgspec.json.encode(_OPTIONS).decode())
-    # `add_node` and `add_edge` each search all that were added before.
-    network.nodes = [_vis_node(number, node, spots[number]) for number, node in enumerate(nodes)]
-    network.edges = [_vis_edge(edge, *pair) for edge, pair in zip(kept, pairs, strict=True)]
-    vis_nodes, vis_edges, *_, options = network.get_network_data()
-    return msgspec.json.encode(
-        {
-            "version": VERSION,
-            "options": msgspec.Raw(options),
-            "nodes": vis_nodes,
-            "edges": vis_edges,
-        }
-    )
-
-
-def _vis_node(number: int, node: Node, spot: Spot) -> dict[str, Any]:
-    return {"id": number, **msgspec.structs.asdict(spot), **msgspec.to_builtins(node)}
-
-
-def _vis_edge(edge: Edge, source: int, target: int) -> dict[str, Any]:
-    change = {"change": edge.change} if edge.change else {}
-    return {"from": source, "to": target, "relation": edge.relation, **change}
+    *_, options = network.get_network_data()
+    return str(options)

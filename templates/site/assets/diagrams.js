@@ -3,7 +3,8 @@
 (() => {
   const POLICY = "default-src data: 'unsafe-inline'; script-src * file: 'unsafe-eval'";
   const HEAD = `<!doctype html><meta http-equiv="Content-Security-Policy" content="${POLICY}">
-    <base target="_top"><style>body { margin: 0 } body > svg { display: block }</style>`;
+    <base target="_top"><style>body { margin: 0 } body > svg { display: block; max-width: none !important }</style>`;
+  const SMALLEST_SCALE = 0.7; // Keeps labels above 11 pixels. A wider diagram scrolls.
   let library;
   let drawn = 0;
 
@@ -24,8 +25,22 @@
     const diagram = frame("pv-diagram", svg);
     diagram.sandbox = "allow-top-navigation-by-user-activation";
     diagram.title = source.split("\n")[0];
-    Object.assign(diagram.style, { width: `${width}px`, aspectRatio: width / height });
+    Object.assign(diagram.dataset, { width, height });
+    diagram.style.width = `${width}px`;
+    diagram.style.minWidth = `${width * SMALLEST_SCALE}px`;
+    diagram.style.aspectRatio = width / height;
+    // A frame keeps taps to itself, which only a diagram with links needs.
+    diagram.toggleAttribute("data-links", /<a\s/.test(svg));
     return diagram;
+  }
+
+  /** The diagram in a strip that scrolls, and the button on which note.js enlarges it. */
+  function viewOf(diagram) {
+    const strip = Object.assign(document.createElement("div"), { tabIndex: 0 });
+    strip.append(diagram);
+    const textContent = document.querySelector("[data-enlarge]")?.dataset.enlarge;
+    const button = Object.assign(document.createElement("button"), { type: "button", textContent });
+    return textContent ? [strip, button] : [strip];
   }
 
   async function draw() {
@@ -36,20 +51,20 @@
       startOnLoad: false,
       securityLevel: "strict",
       suppressErrorRendering: true,
-      theme: document.body.dataset.mdColorScheme === "slate" ? "dark" : "neutral",
+      // Authors pick their colours for a light page, so the dark theme puts one behind the diagram.
+      theme: "neutral",
     });
     for (const holder of body.querySelectorAll(".pv-mermaid")) {
       const block = holder.querySelector("pre");
       const source = block.querySelector("code").textContent;
       try {
         const { svg } = await mermaid.render(`pv-diagram-${drawn++}`, source);
-        holder.replaceChildren(block, diagramOf(svg, source));
+        holder.replaceChildren(block, ...viewOf(diagramOf(svg, source)));
       } catch {
         // One that cannot be drawn shows its source.
       }
     }
   }
 
-  new MutationObserver(draw).observe(document.body, { attributeFilter: ["data-md-color-scheme"] });
   window.document$ ? document$.subscribe(draw) : draw();
 })();

@@ -37,7 +37,7 @@
     preview.append(head.querySelector(".pv-kicker").cloneNode(true), title, text);
 
     // The copy is for reading only, and its addresses are relative to the other page.
-    for (const each of preview.querySelectorAll(".headerlink")) each.remove();
+    for (const each of preview.querySelectorAll("audio, video, template")) each.remove();
     for (const each of preview.querySelectorAll("a")) each.removeAttribute("href");
     for (const each of preview.querySelectorAll("[id]")) each.removeAttribute("id");
     for (const each of preview.querySelectorAll("img[src]")) {

@@ -1,6 +1,14 @@
 // What the reader chose to see, kept in the address so that it can be shared and gone back to.
 
 const MAX_DEPTH = 3;
+const DIRECTIONS = ["bases", "dependents"];
+
+export function readDepth(text) {
+  if (text === "all") return Infinity;
+  return Math.min(Math.max(Number.parseInt(text) || 1, 1), MAX_DEPTH);
+}
+
+export const depthAsText = (depth) => (depth === Infinity ? "all" : String(depth));
 
 export function readAddress() {
   const query = new URLSearchParams(location.search);
@@ -11,18 +19,21 @@ export function readAddress() {
     hiddenRelations: listed("hide-relations"),
     tag: query.get("tag") ?? "",
     focus: query.get("focus") ?? "",
-    depth: Math.min(Math.max(Number.parseInt(query.get("depth")) || 1, 1), MAX_DEPTH),
+    depth: readDepth(query.get("depth")),
+    direction: DIRECTIONS.find((direction) => direction === query.get("show")) ?? "",
     camera: [x, y, scale].every(Number.isFinite) && scale > 0 ? { x, y, scale } : undefined,
   };
 }
 
-export function addressOf({ hiddenLayers, hiddenRelations, tag, focus, depth, camera }) {
+export function addressOf(choices) {
+  const { hiddenLayers, hiddenRelations, tag, focus, depth, direction, camera } = choices;
   const values = {
     "hide-layers": [...hiddenLayers].join(),
     "hide-relations": [...hiddenRelations].join(),
     tag,
     focus,
-    depth: focus && depth,
+    depth: focus && depthAsText(depth),
+    show: focus && direction,
     at: camera && [Math.round(camera.x), Math.round(camera.y), camera.scale.toPrecision(3)].join(),
   };
   const url = new URL(location);

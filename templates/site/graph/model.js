@@ -1,17 +1,24 @@
 // The graph, and the part of it that the reader's choices leave.
 
+import { layOut } from "./layout.js";
+
 const RING_GAP = 170;
 const RING_ROOM = 46; // The length of ring that one node needs.
 const MAX_IN_RINGS = 300; // Rings of more would be too wide to read.
+// "A based on B" and "B leads to A" both say that A rests on B.
+const BASIS_END = { "based-on": "to", "leads-to": "from" };
 
 export class Model {
-  constructor({ nodes, edges }) {
-    for (const node of nodes) node.edges = [];
-    edges.forEach((edge, id) => {
-      edge.id = id;
+  constructor({ nodes, edges: rows, relations }) {
+    const spots = layOut(nodes.length, rows);
+    nodes.forEach((node, id) => Object.assign(node, spots[id], { id, edges: [] }));
+    const edges = rows.map(([from, to, relation, change], id) => {
+      return { id, from, to, relation: relations[relation], change };
+    });
+    for (const edge of edges) {
       nodes[edge.from].edges.push(edge);
       nodes[edge.to].edges.push(edge);
-    });
+    }
     for (const node of nodes) node.radius = Math.min(6 + 1.6 * Math.sqrt(node.edges.length), 21);
     this.nodes = nodes;
     this.edges = edges;
@@ -28,9 +35,12 @@ export class Model {
   scene(choices) {
     const isWanted = (node) =>
       !choices.hiddenLayers.has(node.layer) && (!choices.tag || node.tags?.includes(choices.tag));
-    const isFollowed = (edge) => !choices.hiddenRelations.has(edge.relation);
     const focus = this.byKey.get(choices.focus);
-    const rings = focus && this.#rings(focus, choices.depth, isWanted, isFollowed);
+    const direction = focus && choices.direction;
+    const isFollowed = (edge) =>
+      !choices.hiddenRelations.has(edge.relation) && (!direction || edge.relation in BASIS_END);
+    const leadsOn = (edge, node) => isFollowed(edge) && goesThatWay(edge, node, direction);
+    const rings = focus && this.#rings(focus, choices.depth, isWanted, leadsOn);
     const nodes = rings?.flat() ?? this.ranked.filter(isWanted);
     const inRings = rings && nodes.length <= MAX_IN_RINGS;
     const { places, discs } = inRings ? placeInRings(rings) : placeAsBuilt(nodes);
@@ -39,13 +49,13 @@ export class Model {
   }
 
   /** The nodes at each distance from `focus`, each beside the others that its parent reached. */
-  #rings(focus, depth, isWanted, isFollowed) {
+  #rings(focus, depth, isWanted, leadsOn) {
     const seen = new Set([focus]);
     const rings = [[focus]];
-    while (rings.length <= depth) {
+    while (rings.length <= depth && rings.at(-1).length) {
       const ring = [];
       for (const node of rings.at(-1)) {
-        for (const edge of node.edges.filter(isFollowed)) {
+        for (const edge of node.edges.filter((edge) => leadsOn(edge, node))) {
           const other = this.across(edge, node);
           if (!seen.has(other) && isWanted(other)) ring.push(other);
           seen.add(other);
@@ -55,6 +65,13 @@ export class Model {
     }
     return rings;
   }
+}
+
+/** Whether `edge` leads from `node` towards its "bases", or its "dependents". */
+function goesThatWay(edge, node, direction) {
+  if (!direction) return true;
+  const nodeIsBasis = edge[BASIS_END[edge.relation]] === node.id;
+  return nodeIsBasis === (direction === "dependents");
 }
 
 function placeInRings([[focus], ...rings]) {

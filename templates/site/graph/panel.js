@@ -1,6 +1,8 @@
 // The controls beside the canvas, and a list of notes that serves the keyboard as the canvas
 // serves the pointer.
 
+import { depthAsText, readDepth } from "./choices.js";
+
 const MAX_ROWS = 40;
 
 const fold = (text) =>
@@ -28,7 +30,11 @@ export class Panel {
       form.find.value = "";
       choose({ focus: node.key });
     };
-    form.addEventListener("change", ({ target }) => target === form.find || choose(this.#read()));
+    form.addEventListener("change", ({ target }) => {
+      // What a note rests on includes what its bases rest on.
+      if (target === form.direction) form.depth.value = target.value ? "all" : "1";
+      if (target !== form.find) choose(this.#read());
+    });
     form.find.addEventListener("input", () => {
       this.#list();
       spotlight(form.find.value.trim() ? this.#found()[0] : undefined);
@@ -58,7 +64,8 @@ export class Panel {
     for (const box of form.layer) box.checked = !choices.hiddenLayers.has(box.value);
     for (const box of form.relation) box.checked = !choices.hiddenRelations.has(box.value);
     form.tag.value = choices.tag;
-    form.depth.value = choices.depth;
+    form.depth.value = depthAsText(choices.depth);
+    form.direction.value = choices.direction;
     form.focused.hidden = !scene.focus;
     if (scene.focus) this.#link(form.focused.querySelector("a"), scene.focus);
     const status = form.querySelector("[role=status]");
@@ -78,7 +85,8 @@ export class Panel {
       hiddenLayers: unchecked(this.#form.layer),
       hiddenRelations: unchecked(this.#form.relation),
       tag: this.#form.tag.value,
-      depth: Number(this.#form.depth.value),
+      depth: readDepth(this.#form.depth.value),
+      direction: this.#form.direction.value,
     };
   }
 

@@ -19,6 +19,7 @@ _INDENTED_FIELD = re.compile(r"""[\s"']*(\w+)[\s"']*[:：=]""")
 _WORD = re.compile(r" (\w[\w-]*)\s*")
 _LIST_OF_WORDS = re.compile(r" \[(\w[\w-]*(?:, \w[\w-]*)*)\]\s*")
 _YAML_SYNTAX = re.compile(r"""["'\[{|>&*!]|-\s""")
+# A whole quoted text, or the `|` or `>` that opens a block of text.
 _YAML_PROSE = re.compile(
     r"""(?:"(?>(?:[^"\\]|\\.)*)"|'(?>(?:[^']|'')*)')\s*(?:#[^\n]*)?\Z"""
     r"""|[|>][-+\d]*[ \t]*(?:#[^\n]*)?(?:\n|\Z)""",
@@ -28,6 +29,7 @@ _NEEDS_QUOTES = re.compile(r""":(?:\s|$)|^(?:["'\[\]{}|>&*!%@`,#]|[-?](?:\s|$))"
 _YEAR_FIRST = re.compile(
     r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?[日号]?(?:[T\s]\s*\d{1,2}[:：]\d\d.*)?"
 )
+_DIGITS_ONLY = re.compile(r"(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?:\s+\d{1,2}:\d\d.*)?")
 _NAMED_MONTH = re.compile(
     r"(?:(?P<before>\d{1,2})(?:st|nd|rd|th)?[ -])?(?P<month>[a-z]{3})[a-z]{0,6}\.?"
@@ -36,6 +38,7 @@ _NAMED_MONTH = re.compile(
 )
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _QUOTED = r"""(?:"[^"]*"|(?<!\w)'[^']*')"""
+# Text in which every bracket and quote is closed. An apostrophe opens no quote.
 _PAIRED = re.compile(
     rf"""(?>(?:{_QUOTED}|\[\[[^\[\]]*\]\]|\[[^\[\]]*\]|\{{[^{{}}]*\}}|\b'|[^\[\]{{}}"'])*)"""
 )
@@ -82,15 +85,16 @@ def without_markdown_comments(typed: str) -> str:
 
 def date_readings(text: str) -> list[date]:
     """Every date that `text` could mean: two for 03/04/2026."""
-    candidates: set[tuple[str, str | int, str]] = set()
-    if match := _YEAR_FIRST.fullmatch(text) or re.fullmatch(r"(\d{4})(\d\d)(\d\d)", text):
-        candidates = {(match[1], match[2], match[3])}
+    readings = []
+    if match := _YEAR_FIRST.fullmatch(text) or _DIGITS_ONLY.fullmatch(text):
+        readings = [_date(*match.groups())]
     elif match := _YEAR_LAST.fullmatch(text):
-        candidates = {(match[3], match[1], match[2]), (match[3], match[2], match[1])}
+        first, second, year = match.groups()
+        readings = [_date(year, first, second), _date(year, second, first)]
     elif (match := _NAMED_MONTH.fullmatch(text)) and match["month"].lower() in _MONTHS:
         month = _MONTHS.index(match["month"].lower()) + 1
-        candidates = {(match["year"], month, match["before"] or match["after"] or "0")}
-    return sorted({day for parts in candidates if (day := _date(*parts))})
+        readings = [_date(match["year"], month, match["before"] or match["after"] or "0")]
+    return sorted(set(filter(None, readings)))
 
 
 def _date(year: str, month: str | int, day: str) -> date | None:
@@ -101,6 +105,7 @@ def _date(year: str, month: str | int, day: str) -> date | None:
 
 
 def _prose(typed: str) -> Value:
+    """A title or description, in which ` #` starts no comment."""
     first, *rest = typed.split("\n")
     lines = [first, *(line for line in rest if not is_comment(line))]
     if _YAML_PROSE.match("\n".join(lines).strip()):
@@ -140,7 +145,9 @@ def _list(typed: str) -> Value:
         return _loose_list(bare) or Value(value)  # An unquoted colon, as in `[fix: typo]`.
     if isinstance(value, list) and re.fullmatch(r"""\[[^"']*[，、][^"']*""", bare):
         return Value(_yaml(re.sub("[，、]", ",", typed)), "is separated by Chinese commas")
-    return Value([_unlinked(item) for item in value] if isinstance(value, list) else value, quirk)
+    if isinstance(value, list):
+        value = [_unlinked(item) for item in value]
+    return Value(value, quirk)
 
 
 def _loose_list(bare: str) -> Value | None:
@@ -154,13 +161,20 @@ def _loose_list(bare: str) -> Value | None:
         pieces = _ITEM.findall(bare)
     else:
         return None
-    is_plain = all(map(_PAIRED.fullmatch, pieces))
-    return Value(_items(pieces), "is not a valid YAML list") if is_plain else None
+    if not all(map(_PAIRED.fullmatch, pieces)):
+        return None
+    return Value(_items(pieces), "is not a valid YAML list")
 
 
 def _items(pieces: list[str]) -> list[str]:
-    stripped = filter(None, map(str.strip, pieces))
-    return [_unlinked(item[1:-1] if re.fullmatch(_QUOTED, item) else item) for item in stripped]
+    """The pieces that are not blank, without their quotes."""
+    items = []
+    for piece in map(str.strip, pieces):
+        if re.fullmatch(_QUOTED, piece):
+            items.append(_unlinked(piece[1:-1]))
+        elif piece:
+            items.append(_unlinked(piece))
+    return items
 
 
 def _unlinked(item: Any) -> Any:
@@ -174,6 +188,7 @@ def _unlinked(item: Any) -> Any:
 
 
 def _any(typed: str) -> Value:
+    """YAML if it opens like YAML, else plain text."""
     if word := _WORD.fullmatch(typed):
         return Value(word[1])
     lines = _COMMENT.sub("", typed).rstrip().split("\n")
@@ -185,11 +200,15 @@ def _any(typed: str) -> Value:
 
 
 def _plain(lines: list[str]) -> Value:
-    for name in (match[1] for line in lines[1:] if (match := _INDENTED_FIELD.match(line))):
-        if name in FIELD_SCHEMAS or name.lower() == "publish":
-            raise ValueError(f"runs on into `{name}`, which must not be indented")
+    """Unquoted text, which may go on in indented lines."""
+    for line in lines[1:]:
+        field = _INDENTED_FIELD.match(line)
+        if field and (field[1] in FIELD_SCHEMAS or field[1].lower() == "publish"):
+            raise ValueError(f"runs on into `{field[1]}`, which must not be indented")
     text = " ".join(filter(None, map(str.strip, lines)))
-    return Value(text, "needs quotes" if _NEEDS_QUOTES.search(text) else None)
+    if _NEEDS_QUOTES.search(text):
+        return Value(text, "needs quotes")
+    return Value(text)
 
 
 def _yaml(typed: str) -> Any:
@@ -208,6 +227,7 @@ def _yaml(typed: str) -> Any:
 
 
 def _refuse_explosive(events: Any) -> None:
+    """A few aliases can unfold into megabytes, and deep nesting overflows the stack."""
     import yaml
 
     depth = 0

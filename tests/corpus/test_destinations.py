@@ -150,7 +150,10 @@ def test_a_serena_memory_links_to_another(folder):
     [
         ({"see": '"[[a]]"'}, [("a", "mentions")]),
         ({"see": "[[a]], [[b|c]] # or [[d]]"}, [("a", "mentions"), ("b", "mentions")]),
-        ({"based_on": '\n  - "[[a#H]]"\n  - "[t](b.md)"'}, [("a", "based-on"), ("b.md", "based-on")]),
+        (
+            {"based_on": '\n  - "[[a#H]]"\n  - "[t](b.md)"'},
+            [("a", "based-on"), ("b.md", "based-on")],
+        ),
         ({"description": "After #1, see [[a]] %%and [[b]]%%"}, [("a", "mentions")]),
         ({"matrix": "[[1, 2]]", "shell": "if [[ -f x ]]", "pattern": "'[[:alpha:]]'"}, []),
         ({"supersedes": '["[[a]]"]', "title": "About [[links]]"}, []),

@@ -70,3 +70,21 @@ def test_any_title_gives_a_usable_key_and_a_valid_id(title):
     key = f"knowledge/{note_names.name_from(title)}-abc123"
     assert note_names.is_usable(key)
     assert set(note_names.id_for(key, ())) <= set("abcdefghijklmnopqrstuvwxyz0123456789-")
+
+
+def test_a_list_of_mappings_gets_a_line_for_each_key():
+    guards = [{"forbid": "^a\\b: #", "in": ["Cargo.toml", "**/*.rs"]}, {"forbid_file": "x"}]
+    edited = editor.set_fields(b"---\nguards: [] # why\n---\n", {"guards": guards}, "a.md")
+    assert edited.decode().split("\n")[1:-2] == [
+        "guards: # why",
+        "  - forbid: '^a\\b: #'",
+        "    in: [Cargo.toml, '**/*.rs']",
+        "  - forbid_file: x",
+    ]
+    assert editor.fields_of(edited, "a.md") == {"guards": guards}
+
+
+def test_a_new_value_keeps_the_html_comment_beside_the_old_one():
+    before = b"---\nstatus: active <!-- or archived -->\n---\n"
+    edited = editor.set_fields(before, {"status": "draft"}, "a.md")
+    assert edited == before.replace(b"active", b"draft")

@@ -40,7 +40,10 @@ def body_of(folder, key, **options):
 @pytest.mark.parametrize(
     ("embed", "shown"),
     [
-        ("![[retry#Limits]]", "retry › Limits Limits Five tries, says pool. See Other.1 Per host one two"),
+        (
+            "![[retry#Limits]]",
+            "retry › Limits Limits Five tries, says pool. See Other.1 Per host one two",
+        ),
         ("![[retry#Limits#Per host|Hosts]]", "HostsPer host one two"),
         ("![[retry#^item]]", "retrytwo"),
         ("Before ![[retry#^last]] after", "Before retryA last paragraph. after"),
@@ -152,7 +155,9 @@ def test_a_vault_publishes_its_tags_and_only_the_files_that_git_keeps(folder, pu
 
 
 def test_formulas_are_mathml(folder):
-    formulas = "$a_1 * b_1$\n\n$$\nx \\\\ y\n$$\n\n```math\n\\frac{1}{2}\n```\n\n$5 or $6, $\\frac{$"
+    formulas = (
+        "$a_1 * b_1$\n\n$$\nx \\\\ y\n$$\n\n```math\n\\frac{1}{2}\n```\n\n$5 or $6, $\\frac{$"
+    )
     folder.note("knowledge/a", formulas)
     body = body_of(folder, "knowledge/a")
     tags = [tag for tag, _ in body.tags]
@@ -183,10 +188,25 @@ def test_a_formula_holds_only_mathml(tex):
 
 
 _PIECES = [
-    *["a", " ", "\n", "\n\n", "# ", "- ", "2. ", "> ", "*", "`", "```\n", "```a\"b\n", "|", "|:-|\n"],
+    *[
+        "a",
+        " ",
+        "\n",
+        "\n\n",
+        "# ",
+        "- ",
+        "2. ",
+        "> ",
+        "*",
+        "`",
+        "```\n",
+        '```a"b\n',
+        "|",
+        "|:-|\n",
+    ],
     *["[[l]]", "[t](u.md)", "[t](javascript:x)", "https://e.example/a?b=1&c='", "![i](p.png)"],
     *["<", ">", "<b>", "</p>", "</ul>", "<!--", "&", "&lt;", "&quot;", '"', "'", "\xa0", " />"],
-    *["---\n", "  \n", "==", "$", "%%", "[!n]", " {#__x}", "\\"],
+    *["---\n", "  \n", "==", "$", "%%", "[!n]", " {#__x}", "\\", "|", "|:-|\n"],
 ]
 
 

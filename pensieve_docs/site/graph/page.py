@@ -47,6 +47,8 @@ def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Ed
     scripts = sorted(file.name for file in (SITE_TEMPLATES / "graph").glob("*.js"))
     strings = site.publication.strings
     words = {name: strings[name] for name in (*SCHEMA.layers, *STATES)}
+    words |= {change: strings[f"graph_{change}"] for change in CHANGES}
+    has_changes = any(node.change for node in nodes) or any(edge.change for edge in edges)
     return site.render(
         "graph/graph.html",
         path,
@@ -55,8 +57,8 @@ def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Ed
         scripts={name: site.add_asset(f"graph/{name}") for name in scripts},
         layers=SCHEMA.layers,
         relations=SCHEMA.relations,
-        changes=CHANGES if any(each.change for part in (nodes, edges) for each in part) else (),
-        words=words | {change: strings[f"graph_{change}"] for change in CHANGES},
+        changes=CHANGES if has_changes else (),
+        words=words,
     )
 
 

@@ -1,6 +1,6 @@
 """Edits from bytes to bytes, which leave alone every byte that they are not about.
 
-Each takes a file that `corpus.text.decode` accepts, and counts lines and columns as it does.
+Each takes a file that `corpus.file_text.decode` accepts, and counts lines and columns as it does.
 """
 
 from pensieve_docs.tools.editor.completion import Dates, fill_frontmatter, git_dates

@@ -36,7 +36,8 @@ def set_fields(data: bytes, values: Mapping[str, object], path: str) -> bytes:
     block = _editable_block(data, path)
     if not block.first_line:
         # Without a block, a `publish:` line anywhere withholds the note. That must still hold.
-        values = {**({} if block.publish else {"publish": False}), **values}
+        if not block.publish:
+            values = {"publish": False, **values}
         data = replace_lines(data, 1, 0, f"{_FENCE}\n{_FENCE}\n")
     for name, value in values.items():
         data = _set_field(data, read_block(decode(data, path)), name, value)
@@ -53,13 +54,19 @@ def standardise(data: bytes, path: str) -> bytes:
             # Stray lines below a field can change what its new form means. Then the old one stays.
             if (reading.fields, reading.publish) == (block.fields, block.publish):
                 data = edited
-    if block.first_line > 1:
-        *above, _ = decode(data, path).split("\n", block.first_line - 1)
-        last_line = read_block(decode(data, path)).last_line
-        heading = "\n".join(above).lstrip() + "\n" if any(map(str.strip, above)) else ""
-        data = replace_lines(data, last_line + 1, last_line, heading)
-        data = replace_lines(data, 1, block.first_line - 1, "")
-    return data
+    return _with_block_at_the_top(data, path)
+
+
+def _with_block_at_the_top(data: bytes, path: str) -> bytes:
+    """Blank lines above the block go, and a title there moves below it."""
+    text = decode(data, path)
+    block = read_block(text)
+    if block.first_line <= 1:
+        return data
+    *above, _ = text.split("\n", block.first_line - 1)
+    if heading := "\n".join(above).lstrip():
+        data = replace_lines(data, block.last_line + 1, block.last_line, f"{heading}\n")
+    return replace_lines(data, 1, block.first_line - 1, "")
 
 
 def _editable_block(data: bytes, path: str) -> Block:
@@ -75,9 +82,12 @@ def _editable_block(data: bytes, path: str) -> Block:
 def _set_field(data: bytes, block: Block, name: str, value: object) -> bytes:
     entry = next((entry for entry in block.entries if entry.name == name), None)
     if entry is None:
+        if value is None:
+            return data
         line = _line_for(name, block)
-        return data if value is None else replace_lines(data, line, line - 1, _field(name, value))
-    if value is not None and entry.value == (str(value) if isinstance(value, date) else value):
+        return replace_lines(data, line, line - 1, _field(name, value))
+    as_read = str(value) if isinstance(value, date) else value
+    if value is not None and entry.value == as_read:
         return data
     return replace_lines(data, entry.first_line, entry.last_line, _rewritten(entry, value))
 
@@ -107,8 +117,12 @@ def _standard_form(entry: Field) -> str:
 def _rewritten(entry: Field, value: object) -> str:
     """The lines that give the field this value, with the comments that it had."""
     beside, *below = _comments(entry)
-    first = beside.strip() if value is None else _field(entry.name, value) + beside
-    return "\n".join(filter(None, (first, *map(str.strip, below))))
+    lines = [beside.strip()]
+    if value is not None:
+        lines = _field(entry.name, value).split("\n")
+        lines[0] += beside
+    lines += map(str.strip, below)
+    return "\n".join(filter(None, lines))
 
 
 def _own_lines(entry: Field) -> list[str]:
@@ -116,25 +130,41 @@ def _own_lines(entry: Field) -> list[str]:
 
 
 def _comments(entry: Field) -> list[str]:
-    """The comment on each of the field's lines. A `#` that is part of the value starts none."""
-    matches = [_COMMENTED.fullmatch(f" {line}") for line in _own_lines(entry)]
-    bare = "\n".join(match[1][1:] for match in matches if match)
+    """The comment on each of the field's lines, with the spaces before it."""
+    values, comments = [], []
+    for line in _own_lines(entry):
+        # The space lets the pattern find a comment at the very start of the line.
+        if match := _COMMENTED.fullmatch(f" {line}"):
+            value, comment = match.groups()
+            values.append(value[1:])
+            comments.append(match.string[len(value.rstrip()) :] if comment else "")
+    # If the value reads differently without them, they were no comments, as in `title: Fix #12`.
     with suppress(ValueError):
-        if read_value(entry.name, bare).value == entry.value:
-            return [_with_padding(match) for match in matches if match]
+        if read_value(entry.name, "\n".join(values)).value == entry.value:
+            return comments
     return [""]
 
 
-def _with_padding(match: re.Match[str]) -> str:
-    return match.string[len(match[1].rstrip()) :] if match[2] else ""
-
-
 def _field(name: str, value: object) -> str:
-    """One line of YAML, quoted only where a reader would otherwise take it for something else."""
-    line = _dump({name: value}, default_flow_style=None if isinstance(value, list) else False)
+    """YAML that is quoted only where a reader would otherwise take it for something else."""
+    if isinstance(value, list) and value and all(isinstance(item, dict) and item for item in value):
+        return _list_of_mappings(name, value)
+    flow_style = None if isinstance(value, list) else False
+    line = _dump({name: value}, default_flow_style=flow_style)
     if len(line.splitlines()) == 1:
         return line
     return f"{name}: " + _dump(value, default_flow_style=True, default_style='"')
+
+
+def _list_of_mappings(name: str, mappings: list[dict[str, object]]) -> str:
+    """With a line for each key, since people edit these by hand."""
+    lines = [f"{name}:"]
+    for mapping in mappings:
+        indent = "  - "
+        for key, value in mapping.items():
+            lines.append(indent + _field(key, value).replace("\n", "\n    "))
+            indent = "    "
+    return "\n".join(lines)
 
 
 def _dump(value: object, **style: Any) -> str:

@@ -10,14 +10,16 @@ from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text.escape import markdown_literal
 from pensieve_docs.tools.editor.splice import append, replace_lines
 
-_MARKUP = re.compile(r"[<\[\\*~]|&#?\w+;|#$|\b_")
+_MARKUP = re.compile(r"[<\[\\*~]|&#?\w+;|#$|\b_|\$.*\$|==.*==")
 _CHINESE = re.compile("[一-鿿]")
 
 
 def heading(title: str, level: int = 1) -> str:
     """A heading that renders as the title, escaped only if it has to be."""
     outside_code = re.sub("`[^`]*`", "", title)
-    return f"{'#' * level} {markdown_literal(title) if _MARKUP.search(outside_code) else title}"
+    if _MARKUP.search(outside_code):
+        title = markdown_literal(title)
+    return f"{'#' * level} {title}"
 
 
 def has_chinese(text: str) -> bool:
@@ -26,21 +28,22 @@ def has_chinese(text: str) -> bool:
 
 def add_links(data: bytes, note: Note, links: Iterable[tuple[str, str]]) -> bytes:
     """List each relation and target under Context Links. `note` is the reading of `data`."""
-    language = 1 if has_chinese(note.title) else 0
-    items = "".join(
-        f"- {SCHEMA.relations[relation].labels[language]}{(': ', '：')[language]}[[{target}]]\n"
-        for relation, target in links
-    )
+    # The schema lists each English wording first, and the Chinese one second.
+    language, colon = (1, "：") if has_chinese(note.title) else (0, ": ")
+    items = ""
+    for relation, target in links:
+        items += f"- {SCHEMA.relations[relation].labels[language]}{colon}[[{target}]]\n"
     if not items:
         return data
     if found := find_section(note, "links"):
         listed = section_text(note, found, decode(data, note.path)).rstrip()
-        end = found.line + (listed.count("\n") + 1 if listed else 0)
-        return replace_lines(data, end + 1, end, items)
+        last_line = found.line
+        if listed:
+            last_line += listed.count("\n") + 1
+        return replace_lines(data, last_line + 1, last_line, items)
     section = f"## {SCHEMA.sections['links'][language]}\n\n{items}"
     # Above the other sections, so that what is appended later does not land among the links.
-    sections = (each for each in note.headings if each.level == 2)
-    first = next((each for each in sections if section_named(each.text) != "conclusion"), None)
-    if first is None:
-        return append(data, section)
-    return replace_lines(data, first.line, first.line - 1, f"{section}\n")
+    for other in note.headings:
+        if other.level == 2 and section_named(other.text) != "conclusion":
+            return replace_lines(data, other.line, other.line - 1, f"{section}\n")
+    return append(data, section)

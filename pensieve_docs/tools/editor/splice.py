@@ -63,5 +63,8 @@ def _split(data: bytes) -> tuple[bytes, list[bytes]]:
 
 
 def _ending(nearest_first: Iterable[bytes]) -> bytes:
-    endings = (line[len(line.rstrip(b"\r\n")) :] for line in nearest_first)
-    return next(filter(None, endings), b"\n")
+    """The line end of the first of these lines that has one."""
+    for line in nearest_first:
+        if ending := line[len(line.rstrip(b"\r\n")) :]:
+            return ending
+    return b"\n"

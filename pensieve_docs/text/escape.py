@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+# `=` and `%` are syntax only in pairs, as in ==marks== and %%comments%%.
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|~&$!#^]|(?<==)=|(?<=%)%")
+_LINE_OPENER = re.compile(r"^(\d*)([-+=.)])")  # It would start a list, or underline a heading.
 _MERMAID_SYNTAX = re.compile(r"[^\w .,/-]")
 
 
@@ -35,8 +38,8 @@ def _fence(text: str, shortest: int) -> str:
 
 def markdown_literal(text: str) -> str:
     """One line that renders as typed, for a file that we write."""
-    escaped = re.sub(r"[\\`*_\[\]<>|~&$!#]", r"\\\g<0>", terminal_text(" ".join(text.split())))
-    return re.sub(r"^(\d*)([-+=.)])", r"\1\\\2", escaped)
+    escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", terminal_text(" ".join(text.split())))
+    return _LINE_OPENER.sub(r"\1\\\2", escaped)
 
 
 def markdown_text(text: str) -> str:

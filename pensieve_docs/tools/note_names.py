@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Container
 from datetime import date
-from itertools import count
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.file_text import revision_of
@@ -21,8 +20,9 @@ from pensieve_docs.schema import SCHEMA
 PIPELINE_PREFIX = SCHEMA.layers["pipeline"].file.partition("{name}")[0]
 
 _NAME_BYTES = 60  # Leaves room in the 260 characters that Windows allows a whole path.
+_APOSTROPHE = re.compile(r"(?<=\w)['’](?=\w)")  # So that `don't` is one word.
 _DATE = re.compile(r"^\d{4}-\d\d-\d\d-")
-# What Windows rejects in a name, and what would end a wikilink.
+# What Windows rejects in a name or as too long, and what would end a wikilink.
 _UNUSABLE = re.compile(
     r"""[\x00-\x1f\x7f<>:"\\|?*#\[\]`\ud800-\udfff]|[ .](?:/|$)|/ |[^/]{81}|.{200}"""
     rf"|/(?:{RESERVED_ON_WINDOWS})(?:[./]|$)",
@@ -32,11 +32,19 @@ _UNUSABLE = re.compile(
 
 def name_from(title: str) -> str:
     """The title's words joined by hyphens, in its own script. Empty if it has no words."""
-    text = re.sub(r"(?<=\w)['’](?=\w)", "", unicodedata.normalize("NFKC", title).lower())
-    kept = (each if unicodedata.category(each)[0] in "LMN" else " " for each in text)
-    name = "-".join("".join(kept).split())
-    cut = name.encode()[: _NAME_BYTES + 1].decode(errors="ignore")
-    return name if len(name.encode()) <= _NAME_BYTES else cut.rpartition("-")[0] or cut
+    text = _APOSTROPHE.sub("", unicodedata.normalize("NFKC", title).lower())
+    spaced = "".join(character if _is_in_a_word(character) else " " for character in text)
+    name = "-".join(spaced.split())
+    if len(name.encode()) <= _NAME_BYTES:
+        return name
+    # One byte more shows whether a word ends right at the limit.
+    start = name.encode()[: _NAME_BYTES + 1].decode(errors="ignore")
+    whole_words = start.rpartition("-")[0]
+    return whole_words or start
+
+
+def _is_in_a_word(character: str) -> bool:
+    return unicodedata.category(character)[0] in "LMN"  # A letter, a mark on one, or a number.
 
 
 def ascii_name(text: str) -> str:
@@ -52,22 +60,33 @@ def id_for(key: str, taken: Container[str]) -> str:
     readable = ascii_name(name)
     if name.isascii() and readable and readable not in taken:
         return readable
-    digests = (revision_of(f"{key} {n}".encode(errors="replace"))[:8] for n in count())
-    candidates = (f"{readable or 'note'}-{digest}" for digest in digests)
-    return next(candidate for candidate in candidates if candidate not in taken)
+    attempt = 0
+    while True:
+        digest = revision_of(f"{key} {attempt}".encode(errors="replace"))
+        candidate = f"{readable or 'note'}-{digest[:8]}"
+        if candidate not in taken:
+            return candidate
+        attempt += 1
 
 
 def taken_ids(corpus: Corpus) -> set[str]:
     """The ids in use, and those that would draw a link away from the note that it finds now."""
-    loosely_named = (note.name for note in corpus.files if note.name != fold(note.name))
-    linked = {link.target for note in corpus.files for link in note.links}
-    return {fold(note.id) for note in corpus.files} | (set(map(fold, loosely_named)) & linked)
+    ids, folded_names = set(), set()
+    linked: set[str] = set()
+    for note in corpus.files:
+        ids.add(fold(note.id))
+        linked.update(link.target for link in note.links)
+        # `[[auth]]` finds a note called `Auth` only while no note has `id: auth`.
+        if note.name != fold(note.name):
+            folded_names.add(fold(note.name))
+    return ids | (folded_names & linked)
 
 
 def key_for(layer: str, name: str, day: date) -> str:
     """The key of a note called `name`, with the date or the prefix that its layer's names have."""
     prefix = SCHEMA.layers[layer].file.partition("{name}")[0]
-    if not ("{date}" in prefix and _DATE.match(name)):
+    has_its_own_date = "{date}" in prefix and _DATE.match(name)
+    if not has_its_own_date:
         name = prefix.format(date=day) + name.removeprefix(prefix)
     return f"{SCHEMA.layers[layer].folder}/{name}"
 
@@ -78,6 +97,7 @@ def bare_name(name: str) -> str:
 
 
 def is_usable(key: str) -> bool:
+    """Whether a note can have this key on every system, and be linked to by it."""
     if key.partition("/")[0] not in LAYER_OF_FOLDER or _UNUSABLE.search(key):
         return False
     place = place_of(path_of(key))

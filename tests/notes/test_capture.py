@@ -120,7 +120,7 @@ def test_a_chosen_name_never_takes_over_a_short_link(project):
         (fact(name="nul"), "cannot be the key"),
         (fact(related=["a]] [[b"]), "not a note's key"),
         (fact(review_by="03/04/2026"), "not one clear date"),
-        (fact(append="x"), "for a note that exists"),
+        (fact(append="x"), "need `update`"),
         (fact(body=f"Use {FAKE_TOKEN}"), "SEC-001"),
         (fact(title=FAKE_TOKEN), "SEC-001"),
         (fact("Base again", type="decision"), "`related`. Likely: knowledge/base"),
@@ -174,7 +174,7 @@ def test_a_markdown_file_keeps_its_own_keys_and_comments(project):
 
 def test_a_markdown_file_with_a_notes_id_overwrites_only_when_told_to(project):
     edited = text(project, "knowledge/base").replace("first", "best")
-    with pytest.raises(PensieveError, match="--update knowledge/base"):
+    with pytest.raises(PensieveError, match="`knowledge/base` as `update`"):
         capture(project, edited)
     assert capture(project, edited, flags={"update": "base"}).action == "updated"
     assert "The best note." in text(project, "knowledge/base")
@@ -280,3 +280,133 @@ def test_a_huge_field_is_refused_by_name(project):
 def test_a_link_may_be_given_as_a_windows_path(project):
     written = capture(project, fact(related=[r".pensieve\knowledge\base\content.md"]))
     assert "[[knowledge/base]]" in project.read(written.path)
+
+
+def test_a_retry_says_what_became_of_a_merged_note(project):
+    key = capture(project, fact()).key
+    project.run("refine", "merge", key, "--into", "base")
+    before = project.snapshot()
+
+    outcome = self_improve.run(project.project, fact())
+
+    (written,) = outcome.as_json()["written"]
+    assert (written["action"], written["fate"]["into"]) == ("merged", "knowledge/base")
+    assert f"{key} was merged into knowledge/base" in outcome.as_text()
+    assert (outcome.transaction, project.snapshot()) == (None, before)
+
+    linking = fact("Clocks drift", "By a minute.", related=["Tokens last an hour"])
+    _, second = capture(project, [fact(), linking])
+    assert destinations(project, second.key) == ["knowledge/base"]
+
+
+def test_a_deleted_note_comes_back_only_on_purpose(project):
+    flags = "self-improve", "--type", "knowledge", "--name", "x", "--title", "X", "--body", "Text."
+    project.run(*flags)
+    project.run("refine", "delete", "x", "--yes")
+
+    printed = project.run(*flags).stdout
+    assert "knowledge/x was deleted" in printed
+    assert "`again`" in printed
+    assert "knowledge/x" not in project.corpus().notes
+
+    assert project.run(*flags, "--again").stdout.startswith("created knowledge/x")
+    assert project.run(*flags).stdout.startswith("unchanged knowledge/x")
+
+
+def test_a_template_s_id_does_not_make_a_new_note_a_retry(project):
+    first, second = (f"---\nid: content\ntype: knowledge\n---\n# {n}\n\n{n}.\n" for n in "AB")
+    project.run("refine", "delete", capture(project, first).key, "--yes")
+
+    assert capture(project, first).action == "deleted"
+    assert capture(project, second).action == "created"
+
+
+def test_aliases_are_stored_and_resolve(project):
+    key = capture(project, fact(aliases=["401 after lunch, again", "令牌过期"])).key
+    assert note(project, key).aliases == ("401 after lunch, again", "令牌过期")
+    assert project.corpus().find("令牌过期").key == key
+
+
+def test_a_file_with_aliases_has_the_id_that_the_first_release_gave_it(project):
+    file = "---\ntype: knowledge\naliases: [b]\n---\n# A\n\nText.\n"
+    assert note(project, capture(project, file).key).id == "a-08584c789bbb"
+
+
+def test_a_repeat_is_offered_the_update_instead(project):
+    first = capture(project, fact())
+
+    second = capture(project, fact("Tokens last one hour", "After that the gateway drops them."))
+
+    assert f"It probably repeats {first.key}" in second.as_text()
+    assert capture(project, second.instead | {"append": "Also at night."}).action == "updated"
+    assert "Also at night." in text(project, first.key)
+
+
+def test_a_contradiction_is_named_unless_the_note_supersedes_the_other(project):
+    first = capture(project, fact("Always retry failed uploads", "Retry failed uploads."))
+    opposite = fact("Never retry failed uploads", "Do not retry failed uploads.")
+
+    written = self_improve.plan(project.corpus(), opposite).result.written[0]
+
+    assert f"It probably contradicts {first.key}" in written.as_text()
+    assert capture(project, opposite | {"supersedes": [first.key]}).duplicates == []
+
+
+def test_names_that_the_repository_lacks_warn_once(project):
+    project.write("src/gateway.py", "def refresh_token(): ...\n")
+    project.commit()
+    request = fact(body="`refresh_tokens` is in `src/gatway.py`, beside `refresh_token`.")
+
+    outcome = self_improve.run(project.project, request)
+
+    found = {each["name"]: each["suggestions"] for each in outcome.as_json()["unverified"]}
+    assert found == {"refresh_tokens": ["refresh_token"], "src/gatway.py": ["src/gateway.py"]}
+    assert "src/gatway.py" in outcome.as_text()
+    update = {"update": outcome.result.written[0].key, "append": "See `src/absent.py`."}
+    again = self_improve.run(project.project, update).result.unverified
+    assert [each.name for each in again] == ["src/absent.py"]
+
+
+def test_guards_are_stored_and_show_what_they_match_today(project):
+    project.write("Cargo.toml", "serde = 1\ntokio = 1\n")
+    project.commit()
+    guards = [{"forbid": r"^tokio\b", "in": ["Cargo.toml"]}, {"forbid": "x", "in": "*.go"}]
+    request = fact("No tokio", type="decision", related=["base"], guards=[*guards, {"in": "a"}])
+
+    outcome = self_improve.run(project.project, request)
+
+    malformed, broken, idle = outcome.as_json()["guards"]
+    assert "no pattern" in malformed["problem"]
+    assert (broken["files"], broken["breaches"]) == (1, [{"path": "Cargo.toml", "line": 2}])
+    assert "could never fail" in idle["problem"]
+    assert "is broken at Cargo.toml:2. It binds once" in outcome.as_text()
+    assert note(project, outcome.result.written[0].key).fields["guards"][:2] == guards
+
+
+def test_a_guard_can_be_given_as_a_flag(project):
+    project.note("maxims/plain")
+    project.write("a.txt", "fine\n")
+    guard = '{"forbid": "TODO", "in": "*.txt"}'
+    printed = project.run("self-improve", "--update", "plain", "--guard", guard).stdout
+    assert "The guard `forbid: TODO` covers 1 file(s), and holds.\n" in printed
+
+
+@pytest.mark.parametrize("target", ["docs/adr/0001-a.md", "decisions/adr/0001-a"])
+def test_an_included_document_is_not_updated(project, target):
+    project.write("docs/adr/0001-a.md", "# 1. A\n\n## Status\n\nAccepted\n\n## Decision\n\nA.\n")
+    project.write(".pensieve/config.toml", '[[include]]\npath = "docs/adr"\nlayer = "decision"\n')
+    before = project.snapshot()
+
+    refusal = project.run("self-improve", "--update", target, "--append", "B.", code=1).stderr
+
+    assert "docs/adr/0001-a.md" in refusal
+    assert project.snapshot() == before
+    linking = capture(project, fact(related=[target]))
+    assert destinations(project, linking.key) == ["decisions/adr/0001-a"]
+
+
+def test_a_long_answer_counts_what_it_leaves_out(project):
+    notes = [fact(f"{number:x} is {number}", f"Of {number}.") for number in range(70)]
+    outcome = self_improve.run(project.project, notes, dry_run=True)
+    assert outcome.result.as_text().endswith(" more")
+    assert len(outcome.as_json()["written"]) == 70

@@ -2,10 +2,9 @@ from typing import IO, Any
 
 import click
 
-from pensieve_docs.cli import inputs, options, output
+from pensieve_docs.cli import inputs, options
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.text.escape import terminal_text
 
 
 @click.command()
@@ -17,6 +16,14 @@ from pensieve_docs.text.escape import terminal_text
 @click.option("--description", help="When to run a pipeline.")
 @click.option("--name", help="The file's name, in place of one made from the title.")
 @click.option("--tag", "--tags", "tags", multiple=True, help="A tag, or several with commas.")
+@click.option("--alias", "aliases", multiple=True, help="Other words that it should be found by.")
+@click.option(
+    "--guard",
+    "guards",
+    multiple=True,
+    metavar="JSON",
+    help='A rule for the code, such as {"forbid": "^tokio", "in": "Cargo.toml"}.',
+)
 @click.option("--source", "sources", multiple=True, metavar="PATH", help="Code that it is about.")
 @click.option("--based-on", multiple=True, metavar="KEY", help="A note that it rests on.")
 @click.option("--leads-to", multiple=True, metavar="KEY", help="A note that follows from it.")
@@ -24,6 +31,9 @@ from pensieve_docs.text.escape import terminal_text
 @click.option("--update", metavar="KEY", help="Change this note instead of creating one.")
 @click.option("--append", metavar="TEXT", help="With --update: add this at the end.")
 @click.option("--expect", metavar="REVISION", help="With --update: refuse if it has changed since.")
+@click.option(
+    "--again", is_flag=True, default=None, help="Capture a note anew that was merged or deleted."
+)
 @click.option("--long-term", is_flag=True, help="Write an active note, skipping the review.")
 @click.option(
     "--from-diff",
@@ -54,24 +64,28 @@ def command(
     from pensieve_docs.tools import self_improve
 
     given["tags"] = ",".join(given["tags"]) or None
-    flags = {key: value for key, value in given.items() if value not in (None, ())}
+    given["guards"] = [self_improve.load(each, "--guard") for each in given["guards"]] or None
+    flags = {key: value for key, value in given.items() if value not in (None, False, ())}
     if from_diff is not None:
         if file or flags.keys() - {"type"}:
             raise click.UsageError("--from-diff only prints evidence, so it takes no note.")
         _print_evidence(from_diff, flags.get("type", "knowledge"))
         return
-    wanted = "Give a FILE, pipe a note in, or use --type, --title and --body."
-    request = self_improve.load(*inputs.read(file, wanted)) if file or not flags else {}
+    request: object = {}
+    if file or not flags.keys() - {"again"}:
+        remedy = "Give a FILE, pipe a note in, or use --type, --title and --body."
+        request = self_improve.load(*inputs.read(file, remedy))
     outcome = self_improve.run(
         options.project(), request, long_term=long_term, flags=flags, dry_run=dry_run
     )
-    outcomes.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+    outcomes.show(outcome)
 
 
 def _print_evidence(since: str, type_: str) -> None:
+    from pensieve_docs.cli import outcomes
     from pensieve_docs.tools import note_names, self_improve
 
     if not (layer := note_names.layer_named(type_)):
         raise click.BadParameter(f"use one of {', '.join(SCHEMA.layers)}.", param_hint="--type")
     evidence = self_improve.from_diff(Corpus.load(options.project()), since, layer=layer)
-    output.result(evidence.as_json(), lambda: terminal_text(evidence.as_text()))
+    outcomes.show(evidence)

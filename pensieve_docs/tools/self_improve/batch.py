@@ -1,4 +1,4 @@
-"""The files that the items of one request come to."""
+"""Carrying out the items of one request, in memory."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,97 +9,124 @@ from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import lookup, note_edits
 from pensieve_docs.tools.editor import prose
+from pensieve_docs.tools.fates import Fate
 from pensieve_docs.tools.self_improve import note_content
-from pensieve_docs.tools.self_improve.entry import Entry
+from pensieve_docs.tools.self_improve.item import Item
 from pensieve_docs.tools.self_improve.placement import Placement, Placer
 from pensieve_docs.tools.self_improve.request import naming_the_item
+from pensieve_docs.tools.self_improve.result import Written
 
 
 class Batch:
     """Each item sees the notes as the items before it left them, and may link to any item."""
 
-    def __init__(self, corpus: Corpus, entries: Sequence[Entry], long_term: bool) -> None:
+    def __init__(self, corpus: Corpus, items: Sequence[Item], long_term: bool) -> None:
         self.files: dict[str, bytes] = {}
         self.notes: dict[str, Note] = {}  # The reading of each of `files`.
         self._corpus = corpus
-        self._entries = entries
+        self._items = items
         self._long_term = long_term
-        self._placements: dict[int, Placement] = {}
+        self._placements: dict[int, Placement] = {}  # Of the new notes, by their items' numbers.
 
-    def write(self) -> list[tuple[Note, str]]:
-        """Each item's note as it ends up, and what was done to it."""
-        placer = Placer(self._corpus, self._entries, long_term=self._long_term)
-        for number, entry in enumerate(self._entries, 1):
-            with naming_the_item(number, len(self._entries)):
-                if entry.layer and not entry.update:
-                    self._placements[number] = placer.place(entry, entry.layer)
-        done = []
-        for number, entry in enumerate(self._entries, 1):
-            with naming_the_item(number, len(self._entries)):
-                place = self._placements.get(number)
-                done.append(self._create(entry, place) if place else self._update(entry))
-        return [(self.notes.get(note.path, note), action) for note, action in done]
+    def write(self) -> list[Written]:
+        """Fill `files`, and say what was done for each item."""
+        # Every new note gets its key first, so that an item can link to a later one.
+        placer = Placer(self._corpus, self._items, long_term=self._long_term)
+        for number, item in enumerate(self._items, 1):
+            with naming_the_item(number, len(self._items)):
+                if item.layer and not item.update:
+                    self._placements[number] = placer.place(item, item.layer)
+        done: list[tuple[Note, str] | Fate] = []
+        for number, item in enumerate(self._items, 1):
+            with naming_the_item(number, len(self._items)):
+                if place := self._placements.get(number):
+                    done.append(place.fate or self._create(item, place))
+                else:
+                    done.append(self._update(item))
+        return list(map(self._written, done))
 
-    def _create(self, entry: Entry, place: Placement) -> tuple[Note, str]:
+    def _written(self, done: tuple[Note, str] | Fate) -> Written:
+        if isinstance(done, Fate):
+            return Written(done.key, "", done.action, "", fate=done)
+        note, action = done
+        note = self.notes.get(note.path, note)  # A later item may have changed it again.
+        return Written(note.key, note.path, action, note.revision)
+
+    def _create(self, item: Item, place: Placement) -> tuple[Note, str]:
         if place.exists:
             return self.notes.get(place.path) or self._corpus.notes[place.key], "unchanged"
-        layer = entry.layer or ""
-        data = note_content.created(entry, layer, place, long_term=self._long_term)
+        layer = item.layer or ""
+        data = note_content.created(item, layer, place, long_term=self._long_term)
         note = read_note(place.path, Place(place.key, layer, not self._long_term), data)
-        return self._store(note, self._linked(note_edits.readable(note), data, entry)), "created"
+        data = self._with_links(note_edits.readable(note), data, item)
+        return self._store(note, data), "created"
 
-    def _update(self, entry: Entry) -> tuple[Note, str]:
-        new = self._new_notes.get(fold(entry.update))
-        if not (found := self.notes.get(new.path) if new else None):
-            found = lookup.find_editable(self._corpus, entry.update)
+    def _update(self, item: Item) -> tuple[Note, str]:
+        found = self._note_to_update(item.update)
         note = self.notes.get(found.path, found)
         before = self.files.get(note.path) or self._corpus.data(note)
-        data = note_content.updated(self._corpus, note, before, entry)
-        data = self._linked(note_edits.reading(note, data), data, entry)
+        data = note_content.updated(self._corpus, note, before, item)
+        data = self._with_links(note_edits.reading(note, data), data, item)
         if data == before:  # Checked first: a retry expects the revision that it has replaced.
             return note, "unchanged"
-        if entry.expect not in ("", found.revision, note.revision):
+        if item.expect not in ("", found.revision, note.revision):
             raise PensieveError(
-                f"Conflict: `{note.key}` has changed since revision {entry.expect}.",
+                f"Conflict: `{note.key}` has changed since revision {item.expect}.",
                 f"Read it again with `pensieve show {note.key}`, redo the edit on that text, and "
                 f"expect revision {found.revision}.",
                 path=note.path,
             )
-        values = {"updated": note_edits.updated_today(note)}
-        return self._store(
-            note, note_edits.with_fields(self._corpus, note, data, values)
-        ), "updated"
+        today = {"updated": note_edits.updated_today(note)}
+        return self._store(note, note_edits.with_fields(self._corpus, note, data, today)), "updated"
+
+    def _note_to_update(self, target: str) -> Note:
+        """One that an earlier item created, else one of the corpus."""
+        place = self._new_notes.get(fold(target))
+        if place and place.path in self.notes:
+            return self.notes[place.path]
+        return lookup.find_editable(self._corpus, place.key if place and place.exists else target)
 
     def _store(self, note: Note, data: bytes) -> Note:
         self.files[note.path] = data
         self.notes[note.path] = note_edits.reading(note, data)
         return self.notes[note.path]
 
-    def _linked(self, note: Note, data: bytes, entry: Entry) -> bytes:
-        if not entry.links:
+    def _with_links(self, note: Note, data: bytes, item: Item) -> bytes:
+        """`data` with those of the item's links that the note lacks."""
+        if not item.links:
             return data
         present = {(link.relation, self._key_of(link.target)) for link in note.links}
-        wanted = dict.fromkeys((relation, self._key_of(target)) for relation, target in entry.links)
-        missing = [(r, target) for r, target in wanted if (r, target.split("#")[0]) not in present]
+        missing = []
+        for relation, typed in item.links:
+            target = self._key_of(typed)
+            key = target.partition("#")[0]
+            if (relation, key) not in present and (relation, target) not in missing:
+                missing.append((relation, target))
         return prose.add_links(data, note, missing)
 
     def _key_of(self, typed: str) -> str:
         """The key for a link, a title or a new item. As typed if unknown: the doctor will say."""
-        target, mark, fragment = typed.partition("#")
         if new := self._new_notes.get(fold(typed)):
             return new.key
-        if len(hits := self._corpus.resolver.resolve(target.replace("\\", "/"))) == 1:
+        target, mark, fragment = typed.partition("#")
+        hits = self._corpus.resolver.resolve(target.replace("\\", "/"))
+        if not hits and (at_path := self._corpus.note_at(target)):
+            hits = [at_path]
+        if len(hits) == 1:
             return hits[0].key + mark + fragment
-        titled = [] if hits else self._by_title.get(fold(typed), [])
-        return titled[0].key if len(titled) == 1 else typed
+        titled = self._by_title.get(fold(typed), [])
+        if not hits and len(titled) == 1:
+            return titled[0].key
+        return typed
 
     @cached_property
     def _new_notes(self) -> dict[str, Placement]:
-        return {
-            fold(name): place
-            for number, place in self._placements.items()
-            for name in (self._entries[number - 1].title, place.key)
-        }
+        """By title and by key."""
+        new_notes = {}
+        for number, place in self._placements.items():
+            new_notes[fold(self._items[number - 1].title)] = place
+            new_notes[fold(place.key)] = place
+        return new_notes
 
     @cached_property
     def _by_title(self) -> dict[str, list[Note]]:

@@ -1,12 +1,9 @@
-"""A request as one plan: each of its notes created, updated or found to be there already."""
+"""A request as one plan: each of its notes is created, updated, or found to need neither."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
-import msgspec
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import structs
 
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.file_text import blank_out, decode
@@ -15,37 +12,11 @@ from pensieve_docs.tools import similarity
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome, Plan, RefusedError
 from pensieve_docs.tools.route_updates import with_routes
+from pensieve_docs.tools.self_improve import code_checks
 from pensieve_docs.tools.self_improve.batch import Batch
-from pensieve_docs.tools.self_improve.request import entries_of
+from pensieve_docs.tools.self_improve.request import items_of
+from pensieve_docs.tools.self_improve.result import Captured, Written
 from pensieve_docs.tools.similarity import Match, Similarity
-
-
-class Written(Struct, frozen=True):
-    key: str
-    path: str
-    action: str  # created, updated or unchanged
-    revision: str  # What a later update can `expect`.
-    duplicates: Sequence[Match] = ()
-    likely_links: Sequence[Match] = ()
-
-    def as_text(self) -> str:
-        lines = [f"{self.action} {self.key} ({self.path})"]
-        if self.duplicates:
-            lines.append(f"  Near-duplicate of: {similarity.describe(self.duplicates)}")
-        if self.likely_links:
-            lines.append(f"  Likely links: {similarity.describe(self.likely_links)}")
-        return "\n".join(lines)
-
-
-@dataclass(frozen=True)
-class Captured:
-    written: list[Written]  # One for each item of the request, in its order.
-
-    def as_json(self) -> dict[str, Any]:
-        return {"written": msgspec.to_builtins(self.written)}
-
-    def as_text(self) -> str:
-        return "\n".join(each.as_text() for each in self.written) or "The list holds no note."
 
 
 def plan(
@@ -56,10 +27,9 @@ def plan(
     flags: Mapping[str, object] | None = None,
 ) -> Plan[Captured]:
     """`request` is an object as in the JSON input, a list of them, or a Markdown file's text."""
-    entries = entries_of(request, flags or {})
-    batch = Batch(corpus, entries, long_term)
-    written = [Written(n.key, n.path, action, n.revision) for n, action in batch.write()]
-    return Plan(Captured(_with_hints(corpus, batch, written)), with_routes(corpus, batch.files))
+    batch = Batch(corpus, items_of(request, flags or {}), long_term)
+    written = _with_similar_notes(corpus, batch, batch.write())
+    return Plan(Captured(written), with_routes(corpus, batch.files))
 
 
 def run(
@@ -70,43 +40,87 @@ def run(
     flags: Mapping[str, object] | None = None,
     dry_run: bool = False,
 ) -> Outcome[Captured]:
-    """Apply `plan`. If the doctor refuses it, the remedies speak of the request, not of files."""
-    planned: list[Written] = []
+    """Apply `plan`, then check what it wrote against the code."""
+    attempts: list[tuple[Corpus, Plan[Captured]]] = []
 
     def tool(corpus: Corpus) -> Plan[Captured]:
-        result = plan(corpus, request, long_term=long_term, flags=flags)
-        planned[:] = result.result.written
-        return result
+        attempts.append((corpus, plan(corpus, request, long_term=long_term, flags=flags)))
+        return attempts[-1][1]
 
     try:
-        return apply(project, "self-improve", tool, dry_run=dry_run)
+        outcome = apply(project, "self-improve", tool, dry_run=dry_run)
     except RefusedError as error:
-        raise RefusedError([_for_request(each, planned) for each in error.findings]) from None
+        written = attempts[-1][1].result.written
+        raise RefusedError([_in_terms_of_request(f, written) for f in error.findings]) from None
+    # Only now, since other writers must not wait for a search of the repository.
+    return replace(outcome, result=_checked_against_code(*attempts[-1]))
 
 
-def _for_request(finding: Finding, planned: Sequence[Written]) -> Finding:
+def _checked_against_code(before: Corpus, applied: Plan[Captured]) -> Captured:
+    paths = {each.path for each in applied.result.written} & applied.files.keys()
+    if not paths:
+        return applied.result
+    after = before.with_changes(applied.files)
+    notes = list(filter(None, map(after.note_at, sorted(paths))))
+    return replace(
+        applied.result,
+        unverified=code_checks.unverified_names(before, after, notes),
+        guards=list(code_checks.guard_trials(before, after, notes)),
+    )
+
+
+def _in_terms_of_request(finding: Finding, written: Sequence[Written]) -> Finding:
+    """The doctor's remedy for a note without links is to edit a file, which does not exist yet."""
     if finding.code != "GRAPH-002":
         return finding
-    notes = (each for each in planned if each.path == finding.path)
-    likely = [match for each in notes for match in (*each.likely_links, *each.duplicates)]
+    likely: list[Match] = []
+    for each in written:
+        if each.path == finding.path:
+            likely += [*each.likely_links, *each.duplicates]
     hint = f"Likely: {similarity.describe(likely)}." if likely else "`pensieve recall` finds keys."
-    return replace(finding, fix=f"Give a note's key in `based_on`, `leads_to` or `related`. {hint}")
+    fix = f"Give a note's key in `based_on`, `leads_to` or `related`. {hint}"
+    return structs.replace(finding, fix=fix)
 
 
-def _with_hints(corpus: Corpus, batch: Batch, written: list[Written]) -> list[Written]:
-    created = [batch.notes[each.path] for each in written if each.action == "created"]
-    bodies = {
-        note.path: blank_out(decode(batch.files[note.path], note.path), *note.block_lines)
-        for note in created
-    }
+def _with_similar_notes(corpus: Corpus, batch: Batch, written: list[Written]) -> list[Written]:
+    """Name, for each new note, those that it may repeat or contradict, and those to link to."""
+    bodies = {}
+    for each in written:
+        if each.action == "created":
+            text = decode(batch.files[each.path], each.path)
+            bodies[each.path] = blank_out(text, *batch.notes[each.path].block_lines)
+    if not bodies:
+        return written
     # The items of a list may repeat one another, too.
-    known = corpus.with_changes(batch.files) if len(created) > 1 else corpus
+    known = corpus.with_changes(batch.files) if len(bodies) > 1 else corpus
     similar = Similarity(known, bodies.values())
 
     def hinted(each: Written) -> Written:
+        if each.action != "created":
+            return each
         note, body = batch.notes[each.path], bodies[each.path]
-        duplicates = similar.duplicates(note, body)
+        # A note that replaces another is meant to contradict it.
+        replaced = _keys_named(known, note.listed("supersedes"))
+        duplicates = [each for each in similar.duplicates(note, body) if each.key not in replaced]
         links = similar.likely_links(note, body, besides=[match.key for match in duplicates])
-        return replace(each, duplicates=duplicates, likely_links=links)
+        instead = _update_of(corpus, duplicates[0]) if duplicates else None
+        return structs.replace(each, duplicates=duplicates, likely_links=links, instead=instead)
 
-    return [hinted(each) if each.action == "created" else each for each in written]
+    return list(map(hinted, written))
+
+
+def _keys_named(corpus: Corpus, targets: Sequence[str]) -> set[str]:
+    keys: set[str] = set()
+    for target in targets:
+        keys.update(note.key for note in corpus.resolver.resolve(target))
+    return keys
+
+
+def _update_of(corpus: Corpus, match: Match) -> dict[str, str] | None:
+    """The request to fill in. None for a note that no update can change."""
+    note = corpus.notes.get(match.key)
+    if not note or note.included:
+        return None
+    if match.relation == "contradicts":
+        return {"update": note.key, "expect": note.revision, "body": "THE CORRECTED TEXT"}
+    return {"update": note.key, "expect": note.revision, "append": "WHAT IS NEW"}

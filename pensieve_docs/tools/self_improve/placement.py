@@ -1,4 +1,4 @@
-"""Where a new note goes, and whether it is there already.
+"""Where a new note goes, and whether it was captured before.
 
 A note's id ends in a digest of the request, and its name in the start of that digest. So a retry
 finds its note on any day and wherever it has moved, and two clones that capture different notes
@@ -19,10 +19,14 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import clock
 from pensieve_docs.text import credentials
 from pensieve_docs.tools import editor, note_names
-from pensieve_docs.tools.self_improve.entry import Entry
+from pensieve_docs.tools.fates import Fate, fate_of
+from pensieve_docs.tools.self_improve.item import Item
 
+# An id must never collide. A name is read by people, and gets more digits if it does.
 _ID_DIGITS, _NAME_DIGITS = 12, 6
-_WIKILINK = re.compile(r"\[\[([^\[\]|#\n]{1,500})")
+_WIKILINK_TARGET = re.compile(r"\[\[([^\[\]|#\n]{1,500})")
+# The first release knew these only as text in a Markdown file's frontmatter.
+_LATER_FIELDS = ("aliases", "guards")
 
 
 class Placement(NamedTuple):
@@ -30,91 +34,119 @@ class Placement(NamedTuple):
     path: str
     id: str
     exists: bool  # An earlier request, or an earlier item of this one, was the same note.
-
-
-def _digest(entry: Entry) -> str:
-    """Stored in ids, so it must stay the same from release to release."""
-    texts = (entry.body or "", entry.frontmatter)
-    lines = [[line.rstrip() for line in text.split("\n")] for text in texts]
-    content = [entry.layer, entry.name, entry.fields, entry.links, *lines]
-    text = json.dumps(content, ensure_ascii=False, sort_keys=True, default=str)
-    return hashlib.sha256(unicodedata.normalize("NFC", text).encode()).hexdigest()
+    fate: Fate | None = None  # If so, and the note has since been merged or deleted.
 
 
 class Placer:
-    def __init__(self, corpus: Corpus, entries: Sequence[Entry], *, long_term: bool) -> None:
+    def __init__(self, corpus: Corpus, items: Sequence[Item], *, long_term: bool) -> None:
         self._corpus = corpus
-        self._entries = entries
+        self._items = items
         self._long_term = long_term
         self._placed: dict[str, Placement] = {}  # By id.
         self._new_names: set[str] = set()
 
-    def place(self, entry: Entry, layer: str) -> Placement:
-        digest = _digest(entry)
+    def place(self, item: Item, layer: str) -> Placement:
+        digest = _digest(item)
         # A name is shown in refusals, so it must not repeat a credential from the title.
-        title = credentials.mask(entry.title)
-        own_id = editor.fields_of(entry.frontmatter.encode(), "input").get("id")
+        title = credentials.mask(item.title)
+        own_id = editor.fields_of(item.frontmatter.encode(), "input").get("id")
         id_ = str(own_id or f"{note_names.ascii_name(title) or layer}-{digest[:_ID_DIGITS]}")
         if note := self._by_id.get(id_):
             if own_id:
-                self._require_same_text(entry, note)
+                self._require_same_text(item, note)
             return Placement(note.key, note.path, id_, exists=True)
         if placed := self._placed.get(id_):
             return placed._replace(exists=True)
-        key = self._named(entry, layer) if entry.name else self._derived(title, layer, digest)
+        fate = None if item.again else fate_of(self._corpus, id_)
+        # An id that the user wrote, such as `content`, may well be that of another note.
+        if fate and (not own_id or _is_named_for(fate.key, item, digest)):
+            return Placement(fate.into or fate.key, "", id_, exists=True, fate=fate)
+
+        key = self._given_key(item, layer) if item.name else self._derived_key(title, layer, digest)
         path = self._corpus.path(path_of(key, short_term=not self._long_term))
-        self._new_names.add(fold(key.rpartition("/")[2]))
+        self._new_names.add(fold(_name_in(key)))
         self._placed[id_] = Placement(key, path, id_, exists=False)
         return self._placed[id_]
 
-    def _named(self, entry: Entry, layer: str) -> str:
-        key = note_names.key_for(layer, entry.name, clock.today())
+    def _given_key(self, item: Item, layer: str) -> str:
+        key = note_names.key_for(layer, item.name, clock.today())
         note_names.require_usable(key)
         if not self._is_free(key):
             raise PensieveError(
-                f"Another note already answers to the name `{entry.name}`.",
+                f"Another note already answers to the name `{item.name}`.",
                 "To change that note, name it in `update`. Otherwise choose another `name`.",
             )
         return key
 
-    def _derived(self, title: str, layer: str, digest: str) -> str:
+    def _derived_key(self, title: str, layer: str, digest: str) -> str:
         words = note_names.name_from(title) or layer
         if layer == "pipeline":
-            words = words.removeprefix("when-")
+            words = words.removeprefix("when-")  # Its name starts with `run-when-` anyway.
         plain = note_names.key_for(layer, words, clock.today())
         # A link that awaits this note has chosen its name.
-        awaited = plain in self._link_targets or plain.rpartition("/")[2] in self._link_targets
-        if awaited and note_names.is_usable(plain) and self._is_free(plain):
+        is_awaited = plain in self._link_targets or _name_in(plain) in self._link_targets
+        if is_awaited and note_names.is_usable(plain) and self._is_free(plain):
             return plain
-        keys = (f"{plain}-{digest[:length]}" for length in range(_NAME_DIGITS, _ID_DIGITS + 1))
-        if free := next(filter(self._is_free, keys), None):
-            return free
+        for length in range(_NAME_DIGITS, _ID_DIGITS + 1):
+            if self._is_free(key := f"{plain}-{digest[:length]}"):
+                return key
         raise PensieveError(f"Every name like `{plain}` is taken.", "Choose one with `name`.")
 
     def _is_free(self, key: str) -> bool:
-        """Nor may it share a name or an id with any note: short links to that one must hold."""
-        name = fold(key.rpartition("/")[2])
+        """Whether no note has this name, in any layer or as its id: short links must hold."""
+        name = fold(_name_in(key))
         return name not in self._new_names and name not in self._old_names
 
-    def _require_same_text(self, entry: Entry, note: Note) -> None:
-        if not editor.holds_lines(self._corpus.data(note), entry.body or ""):
+    def _require_same_text(self, item: Item, note: Note) -> None:
+        if not editor.holds_lines(self._corpus.data(note), item.body or ""):
             raise PensieveError(
                 f"`{note.key}` already has `id: {note.id}`, and other text.",
-                f"To replace its text, add `--update {note.key}`. For a new note, remove `id`.",
+                f"To replace its text, give `{note.key}` as `update`. For a new note, remove `id`.",
             )
 
     @cached_property
     def _by_id(self) -> dict[str, Note]:
-        return {note.id: note for note in self._corpus.files}
+        return {note.id: note for note in self._corpus.files if not note.included}
 
     @cached_property
     def _old_names(self) -> set[str]:
-        return {fold(name) for note in self._corpus.files for name in (note.name, note.id)}
+        names: set[str] = set()
+        for note in self._corpus.files:
+            names.update((fold(note.name), fold(note.id)))
+        return names
 
     @cached_property
     def _link_targets(self) -> set[str]:
-        old = {link.target for note in self._corpus.files for link in note.links}
-        texts = (entry.body or entry.append or "" for entry in self._entries)
-        new = [target for text in texts for target in _WIKILINK.findall(text)]
-        new += [target for entry in self._entries for _, target in entry.links]
-        return old.union(new, (target.removesuffix("/content") for target in new))
+        """What the notes and this request link to, as typed."""
+        targets: set[str] = set()
+        for note in self._corpus.files:
+            targets.update(link.target for link in note.links)
+        for item in self._items:
+            typed = _WIKILINK_TARGET.findall(item.body or item.append or "")
+            typed += [target for _, target in item.links]
+            targets.update(target.removesuffix("/content") for target in typed)
+        return targets
+
+
+def _digest(item: Item) -> str:
+    """Stored in ids, so it must stay the same from release to release."""
+    fields = dict(item.fields)
+    if item.frontmatter:
+        for name in _LATER_FIELDS:
+            fields.pop(name, None)
+    content: list[object] = [item.layer, item.name, fields, item.links]
+    for text in (item.body or "", item.frontmatter):
+        content.append([line.rstrip() for line in text.split("\n")])
+    serialised = json.dumps(content, ensure_ascii=False, sort_keys=True, default=str)
+    return hashlib.sha256(unicodedata.normalize("NFC", serialised).encode()).hexdigest()
+
+
+def _is_named_for(key: str, item: Item, digest: str) -> bool:
+    """Whether `key` is one that this item could have been given."""
+    if item.name:
+        return note_names.bare_name(_name_in(key)) == note_names.bare_name(_name_in(item.name))
+    return f"-{digest[:_NAME_DIGITS]}" in key
+
+
+def _name_in(key: str) -> str:
+    return key.rpartition("/")[2]

@@ -1,39 +1,40 @@
-"""From JSON, a Markdown file or flags to entries."""
+"""From JSON, a Markdown file or flags to the items of a request."""
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from pensieve_docs.corpus.file_text import blank_out, decode
-from pensieve_docs.corpus.frontmatter import read_block
+from pensieve_docs.corpus.frontmatter import Block, read_block
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools import editor
-from pensieve_docs.tools.self_improve.entry import (
+from pensieve_docs.tools.self_improve.item import (
     FIELD_KEYS,
     INSTRUCTION_KEYS,
     RELATION_OF_KEY,
-    Entry,
-    read_entry,
+    Item,
+    read_item,
 )
 
+# Markdown may open with `[` too, but then with a link's text.
 _LOOKS_LIKE_JSON = re.compile(r"""\s*(?:```json\b|\{|\[\s*(?:[{\]"]|$))""")
-_INPUT = "input"
+_INPUT = "input"  # How errors name a Markdown file, whose path is not known here.
 
 
 def load(text: str, name: str) -> object:
     """A request for `plan`: the data of a JSON file, or the text of a Markdown one."""
-    suffix = name.lower().rpartition(".")[2]
     if not text.strip():
         raise PensieveError("The input is empty.", "Give a note as JSON or Markdown.", path=name)
-    if suffix == "md" or not (suffix == "json" or _LOOKS_LIKE_JSON.match(text)):
+    suffix = name.lower().rpartition(".")[2]
+    is_json = suffix == "json" or (suffix != "md" and _LOOKS_LIKE_JSON.match(text))
+    if not is_json:
         return text
     try:
-        return json.loads(text, object_pairs_hook=_without_repeats)
+        return json.loads(text, object_pairs_hook=_without_repeated_keys)
     except (ValueError, RecursionError) as error:
         raise PensieveError(
             f"The input is not valid JSON: {getattr(error, 'msg', error)}.",
@@ -44,20 +45,21 @@ def load(text: str, name: str) -> object:
         ) from None
 
 
-def entries_of(request: object, flags: Mapping[str, object]) -> list[Entry]:
+def items_of(request: object, flags: Mapping[str, object]) -> list[Item]:
     """`flags` take the place of the same keys in each note of the request."""
     if isinstance(request, str):
         return [_from_markdown(request, flags)]
-    items = request if isinstance(request, list) else [request]
-    entries = []
-    for number, item in enumerate(items, 1):
-        with naming_the_item(number, len(items)):
-            entries.append(read_entry({**item, **flags} if isinstance(item, Mapping) else item))
-    return entries
+    objects = request if isinstance(request, list) else [request]
+    items = []
+    for number, data in enumerate(objects, 1):
+        with naming_the_item(number, len(objects)):
+            items.append(read_item({**data, **flags} if isinstance(data, Mapping) else data))
+    return items
 
 
 @contextmanager
 def naming_the_item(number: int, total: int) -> Iterator[None]:
+    """Make an error say which item of a list it is about."""
     try:
         yield
     except PensieveError as error:
@@ -66,44 +68,61 @@ def naming_the_item(number: int, total: int) -> Iterator[None]:
         raise
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    for key, times in Counter(key for key, _ in pairs).most_common(1):
-        if times > 1:
+def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """JSON would silently keep the last."""
+    data = {}
+    for key, value in pairs:
+        if key in data:
             raise ValueError(f"`{key[:80]}` is given twice")
-    return dict(pairs)
+        data[key] = value
+    return data
 
 
-def _from_markdown(text: str, flags: Mapping[str, object]) -> Entry:
-    data = editor.standardise(text.encode(errors="surrogatepass"), _INPUT)
-    text = decode(data, _INPUT)
+def _from_markdown(text: str, flags: Mapping[str, object]) -> Item:
+    text = decode(editor.standardise(text.encode(errors="surrogatepass"), _INPUT), _INPUT)
     block = read_block(text)
     for flaw in block.flaws:
         if flaw.code == "FM-103":
-            raise PensieveError(
-                flaw.message, SCHEMA.rules[flaw.code].fix, path=_INPUT, line=flaw.line
-            )
+            remedy = SCHEMA.rules[flaw.code].fix
+            raise PensieveError(flaw.message, remedy, path=_INPUT, line=flaw.line)
+
+    given = _keys_in(block)
     body = blank_out(text, block.first_line, block.last_line)
-    given = {
-        key: _flattened(value) if key in RELATION_OF_KEY else value
-        for key, value in block.fields.items()
-        if key in ("type", *FIELD_KEYS, *INSTRUCTION_KEYS) and value != ""
-    }
+    if body.strip():
+        given["body"] = body
+    if not {"title", "update"} & {*given, *flags}:
+        titles = [heading.text for heading in Document(body).headings if heading.level == 1]
+        given["title"] = titles[0] if titles else ""
+    return read_item({**given, **flags}, _kept_frontmatter(text, block))
+
+
+def _keys_in(block: Block) -> dict[str, object]:
+    """The request's keys among a Markdown file's fields."""
+    given: dict[str, object] = {}
+    for key, value in block.fields.items():
+        if key in RELATION_OF_KEY and value != "":
+            given[key] = _flattened(value)
+        elif key in ("type", *FIELD_KEYS, *INSTRUCTION_KEYS) and value != "":
+            given[key] = value
     if not block.publish:
         given["publish"] = False
-    if not {"title", "update"} & {*given, *flags}:
-        headings = Document(body).headings
-        given["title"] = next((heading.text for heading in headings if heading.level == 1), "")
-    header = "\n".join(text.split("\n")[: block.last_line]).encode()
-    kept = (
-        editor.set_fields(header + b"\n", dict.fromkeys(INSTRUCTION_KEYS), _INPUT)
-        if header
-        else b""
-    )
-    return read_entry({**given, "body": body if body.strip() else None, **flags}, kept.decode())
+    return given
+
+
+def _kept_frontmatter(text: str, block: Block) -> str:
+    """The file's block, less the keys that only tell us what to do."""
+    if not block.last_line:
+        return ""
+    lines = text.split("\n")[: block.last_line]
+    data = "".join(f"{line}\n" for line in lines).encode()
+    return editor.set_fields(data, dict.fromkeys(INSTRUCTION_KEYS), _INPUT).decode()
 
 
 def _flattened(value: object) -> list[object]:
     """YAML reads `[[knowledge/auth]]` as a list in a list."""
     if not isinstance(value, list):
         return [value]
-    return [item for each in value for item in _flattened(each)]
+    items = []
+    for each in value:
+        items += _flattened(each)
+    return items

@@ -12,43 +12,47 @@ from pensieve_docs.system import git
 class Blobs:
     def __init__(self, root: Path, hash_name: str) -> None:
         self._root = root
-        self._hash = hash_name
-        self._blobs: dict[str, bytes] = {}
+        self._hash_name = hash_name
+        self._contents: dict[str, bytes] = {}
         self._sizes: dict[str, int] = {}
 
     def remember(self, contents: Iterable[bytes]) -> None:
-        """Hashing a file that was read from disk is far quicker than having git unpack it."""
+        """Keep files that were read from disk: hashing one is far quicker than unpacking it."""
         for data in contents:
             blob = b"blob %d\0%b" % (len(data), data)
-            self._blobs[hashlib.new(self._hash, blob, usedforsecurity=False).hexdigest()] = data
+            object_id = hashlib.new(self._hash_name, blob, usedforsecurity=False).hexdigest()
+            self._contents[object_id] = data
 
     def load(self, object_ids: Iterable[str], limit: int) -> None:
         """Fetch many blobs at once, leaving out those larger than `limit`."""
-        wanted = [each for each in dict.fromkeys(object_ids) if each not in self._blobs]
-        unmeasured = [each for each in wanted if each not in self._sizes]
-        for line in self._cat_file("--batch-check", unmeasured):
-            object_id, *details = line.decode().split()
-            if details == ["missing"]:
-                cause = f"The repository lacks the object {object_id}."
-                raise PensieveError(cause, "Run `git fetch --refetch`, or clone it again.")
-            self._sizes[object_id] = int(details[1])
-        wanted = [each for each in wanted if self._sizes[each] <= limit]
-        stream = self._cat_file("--batch", wanted)
+        absent = sorted(set(object_ids) - self._contents.keys())
+        self._measure([each for each in absent if each not in self._sizes])
+        wanted = [each for each in absent if self._sizes[each] <= limit]
+        answer = self._cat_file("--batch", wanted)
         for object_id in wanted:
-            stream.readline()
-            self._blobs[object_id] = stream.read(self._sizes[object_id])
-            stream.readline()
+            answer.readline()  # A header, which repeats the size.
+            self._contents[object_id] = answer.read(self._sizes[object_id])
+            answer.readline()
 
     def read(self, object_id: str, limit: int) -> bytes | None:
         """The content, or None if it is larger than `limit`."""
-        if object_id not in self._blobs:
+        if object_id not in self._contents:
             self.load([object_id], limit)
-        data = self._blobs.get(object_id)
-        return data if data is not None and len(data) <= limit else None
+        data = self._contents.get(object_id)
+        if data is None or len(data) > limit:
+            return None
+        return data
+
+    def _measure(self, object_ids: list[str]) -> None:
+        for line in self._cat_file("--batch-check", object_ids):
+            object_id, kind, *size = line.decode().split()
+            if kind == "missing":
+                cause = f"The repository lacks the object {object_id}."
+                raise PensieveError(cause, "Run `git fetch --refetch`, or clone it again.")
+            self._sizes[object_id] = int(size[0])
 
     def _cat_file(self, mode: str, object_ids: list[str]) -> io.BytesIO:
+        if not object_ids:
+            return io.BytesIO()
         request = "\n".join(object_ids).encode()
-        answer = (
-            git.run(self._root, "cat-file", mode, "--buffer", stdin=request) if request else b""
-        )
-        return io.BytesIO(answer)
+        return io.BytesIO(git.run(self._root, "cat-file", mode, "--buffer", stdin=request))

@@ -1,21 +1,29 @@
 """Two revisions of the notes, and all that differs between them."""
 
+import logging
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import msgspec
 
 from pensieve_docs import history
+from pensieve_docs.changes.code_effects import Branch, CodeEffects, code_effects
 from pensieve_docs.changes.notes import Kind, NoteChange, changed_notes, moved_keys
 from pensieve_docs.changes.repository import Repository
 from pensieve_docs.changes.trees import GitTree, WorkTree
-from pensieve_docs.corpus import Corpus, Project, config
+from pensieve_docs.corpus import Corpus, Note, Project, config
 from pensieve_docs.corpus.graph import Edge
 from pensieve_docs.doctor import Finding, Report, baseline, examine
+from pensieve_docs.doctor import comparison as findings
+from pensieve_docs.doctor.examination import still_open
+from pensieve_docs.doctor.rules.guards import problem_finding
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.guards import declared
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,15 +33,17 @@ class Comparison:
     base: str  # The merge base.
     head: str | None  # None for the work tree.
     before: Corpus
-    report: Report  # The doctor on the head.
+    report: Report  # The doctor on the head's notes, with the guards that the branch breaks.
     changes: Sequence[NoteChange]
+    code: CodeEffects
     links_gained: Sequence[Edge]
     links_lost: Sequence[Edge]
     new_findings: Sequence[Finding]
     fixed_findings: Sequence[Finding]
     affected: Mapping[str, tuple[str, ...]]  # An unchanged note -> the chain from a changed one.
-    citing: Mapping[str, list[str]]  # An unchanged note -> the changed code that it cites.
-    notices: Sequence[str] = ()
+    settings: Sequence[str] = ()  # Changed files that decide what the doctor lets pass.
+    unread_submodules: Sequence[str] = ()  # Those whose documents could not be compared.
+    notices: Sequence[str] = ()  # For this machine's user only.
     withheld: int = 0  # How many changed notes `changes` leaves out.
 
     @property
@@ -41,14 +51,37 @@ class Comparison:
         return self.report.corpus
 
     @cached_property
+    def own_changes(self) -> list[NoteChange]:
+        """The changes, less the notes whose links only follow a move."""
+        return [change for change in self.changes if not change.follows]
+
+    @cached_property
+    def followers(self) -> dict[str, list[Note]]:
+        """By the key of a moved note, the notes that were edited only to follow it."""
+        followers: dict[str, list[Note]] = {}
+        for change in self.changes:
+            for moved in change.follows:
+                followers.setdefault(moved.key, []).append(change.note)
+        return followers
+
+    @cached_property
     def counts(self) -> dict[Kind, int]:
-        counts = Counter(change.kind for change in self.changes)
+        counts = Counter(change.kind for change in self.own_changes)
         return {kind: counts[kind] for kind in Kind if counts[kind]}
+
+    @cached_property
+    def citing(self) -> dict[str, list[str]]:
+        """Each unchanged note that cites changed code, with those files."""
+        changed = {change.note.key for change in self.own_changes}
+        return {key: paths for key, paths in self.code.citing.items() if key not in changed}
 
     @property
     def is_empty(self) -> bool:
-        lists = self.changes, self.links_gained, self.links_lost, self.citing
-        return not (any(lists) or self.new_findings or self.fixed_findings or self.withheld)
+        """Whether there is nothing to tell a reviewer. That a cited file changed is not enough."""
+        of_code = self.code.broken_guards, self.code.outdated, self.code.governing
+        of_notes = self.changes, self.withheld, self.links_gained, self.links_lost
+        others = self.new_findings, self.fixed_findings, self.settings, self.unread_submodules
+        return not any((*of_code, *of_notes, *others))
 
     def as_json(self) -> dict[str, Any]:
         def described(key: str) -> dict[str, str]:
@@ -59,6 +92,7 @@ class Comparison:
             "base": self.base,
             "head": self.head,
             "status": self.report.status,
+            **self.code.as_json(),
             "changes": [change.as_json() for change in self.changes],
             "links_gained": [link._asdict() for link in self.links_gained],
             "links_lost": [link._asdict() for link in self.links_lost],
@@ -66,6 +100,8 @@ class Comparison:
             "fixed_findings": msgspec.to_builtins(self.fixed_findings),
             "affected": [described(key) | {"via": via} for key, via in self.affected.items()],
             "citing": [described(key) | {"paths": paths} for key, paths in self.citing.items()],
+            "settings": list(self.settings),
+            "unread_submodules": list(self.unread_submodules),
         }
 
 
@@ -74,36 +110,64 @@ def compare(project: Project, base: str, head: str | None = None) -> Comparison:
     repository = Repository(project)
     base_commit = repository.merge_base(base, head or "HEAD")
     head_commit = repository.commit(head) if head else None
+    _log.debug("Comparing %s with %s", head_commit or "the work tree", base_commit)
     notices: list[str] = []
 
-    # The cache is keyed by content, so the second side parses only the notes that differ.
     base_tree = GitTree(repository, base_commit)
+    # The cache is keyed by content, so the second side parses only the notes that differ.
     after = _load_head(repository, head_commit, notices)
-    before = Corpus.load(project, base_tree)
+    old_report = _examine_base(project, base_tree, notices)
+    before = old_report.corpus
     if not before.exists:
         after.require_folder()
-    old_report, report = _examine_base(before, notices), examine(after, history=False, log=False)
+    report = _examine(after)
 
-    changes = changed_notes(before, after)
+    files = repository.changed_files(base_commit, head_commit)
+    code = code_effects(Branch(base_commit, head_commit, before, after, files))
+    changes = changed_notes(before, after, set(files.paths))
     moved = moved_keys(changes)
-    old_links, links = _links(before, moved), _links(after, {})
-    changed = {change.note.key for change in changes}
-    paths = repository.changed_paths(base_commit, head_commit)
-    citing = history.citing(after, (path for path in paths if not path.startswith(after.path(""))))
+    links_gained, links_lost = changed_links(before, after, moved)
+    new_findings = findings.added(old_report.findings, report.findings, moved)
+    breaches = [broken.finding for broken in code.broken_guards]
+    settings = (after.path(config.FILE_NAME), after.path(baseline.FILE_NAME))
     return Comparison(
         base_commit,
         head_commit,
         before,
-        report,
+        replace(report, findings=[*breaches, *report.findings]),
         changes,
-        links_gained=sorted(map(Edge._make, links - old_links)),
-        links_lost=sorted(map(Edge._make, old_links - links)),
-        new_findings=list(_unmatched(report.findings, {}, old_report.findings, moved)),
-        fixed_findings=list(_unmatched(old_report.findings, moved, report.findings, {})),
-        affected=_affected(before, after, changes, moved),
-        citing={key: cited for key, cited in citing.items() if key not in changed},
+        code,
+        links_gained,
+        links_lost,
+        new_findings,
+        fixed_findings=findings.removed(old_report.findings, report.findings, moved),
+        affected=_affected(before, after, changes),
+        settings=[path for path in settings if path in files.paths],
+        unread_submodules=_unread_submodules(base_tree, after, files.paths),
         notices=notices,
     )
+
+
+def changed_links(
+    before: Corpus, after: Corpus, moved: Mapping[str, str], *, only_published: bool = False
+) -> tuple[list[Edge], list[Edge]]:
+    """The links gained, and those lost. One that follows a rename is neither."""
+    old = set()
+    for source, relation, target in _links(before, only_published):
+        old.add(Edge(moved.get(source, source), relation, moved.get(target, target)))
+    new = _links(after, only_published)
+    return sorted(new - old), sorted(old - new)
+
+
+def _links(corpus: Corpus, only_published: bool) -> set[Edge]:
+    links = set()
+    for reference in corpus.graph.references():
+        source, target = reference.source, reference.target
+        if not target or target.key == source.key:
+            continue
+        if not only_published or (source.publish and target.publish):
+            links.add(Edge(source.key, reference.link.relation, target.key))
+    return links
 
 
 def _load_head(repository: Repository, commit: str | None, notices: list[str]) -> Corpus:
@@ -112,59 +176,68 @@ def _load_head(repository: Repository, commit: str | None, notices: list[str]) -
     tree = WorkTree(repository)
     corpus = Corpus.load(repository.project, tree)
     repository.blobs.remember(map(corpus.data, corpus.files))
+    # An included file that is named by itself is found without a walk.
+    single_files = [each.path for each in corpus.collections if each.path in each.documents]
+    if ignored_files := list(filter(repository.ignored_paths, single_files)):
+        corpus = corpus.with_changes(dict.fromkeys(ignored_files))
     if ignored := sum(bool(corpus.place(path)) for path in tree.ignored):
         notices.append(f"Git ignores {ignored} note(s), so they are left out.")
     return corpus
 
 
-def _examine_base(before: Corpus, notices: list[str]) -> Report:
-    """A change that repairs the settings or the baseline must still be comparable."""
-    try:
-        return examine(before, history=False, log=False)
-    except PensieveError as error:
-        if error.path not in (before.path(config.FILE_NAME), before.path(baseline.FILE_NAME)):
-            raise
-        notices.append(f"{error.path} is invalid in the base, so the base is judged without it.")
-        return _examine_base(before.with_changes({str(error.path): None}), notices)
+def _examine(corpus: Corpus) -> Report:
+    """The rules that need only the notes. Those include whether each guard is well formed."""
+    report = examine(corpus, history=False, log=False)
+    malformed = still_open(corpus, map(problem_finding, declared.binding(corpus).problems))
+    worst_first = sorted([*report.findings, *malformed], key=lambda each: each.severity.rank)
+    return replace(report, findings=worst_first)
 
 
-def _links(corpus: Corpus, moved: Mapping[str, str]) -> set[tuple[str, str, str]]:
-    return {
-        (moved.get(source, source), each.link.relation, moved.get(target, target))
-        for each in corpus.graph.references()
-        if each.target and (source := each.source.key) != (target := each.target.key)
-    }
+def _examine_base(project: Project, tree: GitTree, notices: list[str]) -> Report:
+    """A branch that repairs the settings or the baseline must still be comparable."""
+    settings = [f"{project.data_path}/{name}" for name in (config.FILE_NAME, baseline.FILE_NAME)]
+    while True:
+        try:
+            return _examine(Corpus.load(project, tree))
+        except PensieveError as error:
+            if error.path not in settings:
+                raise
+            settings.remove(error.path)
+            tree.forget(error.path)
+            notices.append(f"{error.path} is invalid in the base, which is judged without it.")
 
 
-def _unmatched(
-    findings: Iterable[Finding],
-    moved: Mapping[str, str],
-    others: Iterable[Finding],
-    others_moved: Mapping[str, str],
-) -> Iterator[Finding]:
-    """The `findings` that `others` lacks. A finding follows its note, and has no fixed line."""
-    spare = Counter(_identity(finding, others_moved) for finding in others)
-    for finding in findings:
-        identity = _identity(finding, moved)
-        spare[identity] -= 1
-        if spare[identity] < 0:
-            yield finding
-
-
-def _identity(finding: Finding, moved: Mapping[str, str]) -> Hashable:
-    return baseline.follow(finding.identity, moved), finding.severity
+def _unread_submodules(base_tree: GitTree, after: Corpus, changed_paths: list[str]) -> list[str]:
+    """The changed submodules that hold included documents, and lack one of the two commits."""
+    unavailable = set(base_tree.unavailable)
+    if isinstance(after.tree, GitTree):
+        unavailable |= after.tree.unavailable
+    unread = []
+    for path in sorted(unavailable.intersection(changed_paths)):
+        included = (collection.path for collection in after.collections)
+        if after.collection_of(path) or any(each.startswith(f"{path}/") for each in included):
+            unread.append(path)
+    return unread
 
 
 def _affected(
-    before: Corpus, after: Corpus, changes: Sequence[NoteChange], moved: Mapping[str, str]
+    before: Corpus, after: Corpus, changes: Sequence[NoteChange]
 ) -> dict[str, tuple[str, ...]]:
     """What rests on a changed or superseded note, or rested on one that is gone."""
-    origins = [note.key for c in changes if c.new for note in (c.new, *c.supersedes)]
-    chains = history.dependents(after, origins)
-    removed = [change.note.key for change in changes if not change.new]
+    moved = moved_keys(changes)
+    changed, removed, superseded = [], [], []
+    for change in changes:
+        if not change.new:
+            removed.append(change.note.key)
+        elif not change.follows:
+            changed.append(change.note.key)
+            superseded += [note.key for note in change.supersedes]
+
+    chains = history.dependents(after, changed + superseded)
     for key, chain in history.dependents(before, removed).items():
-        if len(chain) < len(chains.get(key, ())) or key not in chains:
+        if key not in chains or len(chain) < len(chains[key]):
             chains[key] = tuple(moved.get(step, step) for step in chain)
-    changed = {change.note.key for change in changes}.union(moved)
-    nearest_first = sorted(chains.items(), key=lambda item: (len(item[1]), item[0]))
-    return {key: chain for key, chain in nearest_first if key not in changed and key in after.notes}
+
+    unchanged = after.notes.keys() - {*changed, *removed, *moved}
+    nearest_first = sorted(chains.keys() & unchanged, key=lambda key: (len(chains[key]), key))
+    return {key: chains[key] for key in nearest_first}

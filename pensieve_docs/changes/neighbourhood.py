@@ -1,7 +1,6 @@
 """The part of the graph around a change, with the removed parts put back."""
 
 from collections.abc import Iterator
-from itertools import chain, islice
 from typing import NamedTuple
 
 from pensieve_docs.changes.comparison import Comparison
@@ -9,6 +8,7 @@ from pensieve_docs.changes.notes import Kind, moved_keys
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.graph import Edge
 from pensieve_docs.site.graph.network import Change as Mark
+from pensieve_docs.site.publication import Publication
 
 _MARKS: dict[Kind, Mark] = {Kind.ADDED: "added", Kind.REMOVED: "removed"}
 
@@ -21,36 +21,41 @@ class Neighbourhood(NamedTuple):
 
 def neighbourhood(comparison: Comparison, most_notes: int, most_edges: int) -> Neighbourhood:
     """The changed notes and then their neighbours, as far as they fit. None is withheld."""
-    marks = {change.note.key: _MARKS.get(change.kind, "changed") for change in comparison.changes}
-    known = {key: note for key, note in comparison.after.notes.items() if note.publish}
-    known |= {change.note.key: change.note for change in comparison.changes}
-    edges = {
-        edge: mark
-        for edge, mark in _edges(comparison)
-        if (mark or edge.source in marks or edge.target in marks)
-        and edge.source in known
-        and edge.target in known
-    }
-    keys = dict.fromkeys(chain(marks, (key for e in edges for key in (e.source, e.target))))
-    shown = dict.fromkeys(islice(keys, most_notes))
-    between = (
-        item for item in edges.items() if item[0].source in shown and item[0].target in shown
-    )
+    publication = Publication(comparison.after)
+    known = dict(publication.notes)
+    marks: dict[str, Mark] = {}
+    for change in comparison.own_changes:
+        known[change.note.key] = change.note
+        marks[change.note.key] = _MARKS.get(change.kind, "changed")
+
+    wanted = dict.fromkeys(marks)  # The keys, in the order of their importance.
+    edges = []
+    for edge, mark in _edges(comparison, publication):
+        ends = edge.source, edge.target
+        is_near = mark or any(key in marks for key in ends)
+        if is_near and all(key in known for key in ends):
+            wanted.update(dict.fromkeys(ends))
+            edges.append((edge, mark))
+
+    shown = dict.fromkeys(list(wanted)[:most_notes])
+    fitting = [(edge, mark) for edge, mark in edges if {edge.source, edge.target} <= shown.keys()]
     return Neighbourhood(
         {known[key]: marks.get(key, "") for key in shown},
-        dict(islice(between, most_edges)),
-        len(keys) - len(shown),
+        dict(fitting[:most_edges]),
+        len(wanted) - len(shown),
     )
 
 
-def _edges(comparison: Comparison) -> Iterator[tuple[Edge, Mark]]:
+def _edges(comparison: Comparison, publication: Publication) -> Iterator[tuple[Edge, Mark]]:
     """Those that changed come first, then the typed ones."""
     gained, lost = set(comparison.links_gained), set(comparison.links_lost)
-    moved, now = moved_keys(comparison.changes), comparison.after.graph.edges
-    yield from ((edge, "added") for edge in now if edge in gained)
-    for source, relation, target in comparison.before.graph.edges if lost else ():
-        edge = Edge(moved.get(source, source), relation, moved.get(target, target))
-        if edge in lost:
-            yield edge, "removed"
-    kept = (edge for edge in now if edge not in gained)
-    yield from ((edge, "") for edge in sorted(kept, key=lambda edge: edge.relation == "mentions"))
+    yield from ((edge, "added") for edge in publication.edges if edge in gained)
+    if lost:
+        moved = moved_keys(comparison.changes)
+        for source, relation, target in comparison.before.graph.edges:
+            edge = Edge(moved.get(source, source), relation, moved.get(target, target))
+            if edge in lost:
+                yield edge, "removed"
+    kept = [edge for edge in publication.edges if edge not in gained]
+    kept.sort(key=lambda edge: edge.relation == "mentions")
+    yield from ((edge, "") for edge in kept)

@@ -1,66 +1,94 @@
 """Which note of one revision became which note of the next."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from operator import attrgetter
 
-from pensieve_docs.changes.words import WORD
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.text.words import split_words
+from pensieve_docs.tools.note_names import bare_name
 
 Pair = tuple[Note | None, Note | None]
 
-_SIMILAR = 0.5  # The share of phrases that two texts must have in common.
-_TELLING = 20  # Texts with fewer phrases in common match only under one title.
-_BOILERPLATE = 4  # A phrase in more notes than this identifies none of them.
+_SIMILAR = 0.5  # The share of phrases that two texts must have in common, as for git's renames.
+_TELLING_PHRASES = 20  # Texts with fewer in common match only if their titles are the same.
+_BOILERPLATE_NOTES = 4  # A phrase in more notes than this identifies none of them.
+_ENDS_IN_A_DIGEST = re.compile(r"-[0-9a-f]{8,}$")  # As the ids that our tools make do.
 
 
 def match(before: Corpus, after: Corpus) -> Iterator[Pair]:
     """Every note once, with its counterpart or None. Surer evidence is used first."""
-    old, new = dict.fromkeys(before.files), dict.fromkeys(after.files)
+    # Dictionaries serve as sets that keep their order.
+    unpaired_old, unpaired_new = dict.fromkeys(before.files), dict.fromkeys(after.files)
 
-    def claim(pairs: Iterable[tuple[Note, Note]]) -> Iterator[Pair]:
-        for was, now in pairs:
-            if was in old and now in new:
-                del old[was], new[now]
-                yield was, now
+    def claim(candidates: Iterable[tuple[Note, Note]]) -> Iterator[Pair]:
+        for old, new in candidates:
+            if old in unpaired_old and new in unpaired_new:
+                del unpaired_old[old], unpaired_new[new]
+                yield old, new
 
-    for trait in map(attrgetter, ("path", "key", "revision", "id")):
-        olds, news = _unique(old, trait), _unique(new, trait)
-        yield from claim((olds[value], now) for value, now in news.items() if value in olds)
-    if old and new:
-        yield from claim(_similar(_phrases(before, old), _phrases(after, new)))
-    yield from ((was, None) for was in old)
-    yield from ((None, now) for now in new)
+    for trait in ("path", "key", "revision"):
+        yield from claim(_sharing(attrgetter(trait), unpaired_old, unpaired_new))
+    if unpaired_old and unpaired_new:
+        same_id = _sharing(attrgetter("id"), before.files, after.files)
+        yield from claim(pair for pair in same_id if _id_is_telling(*pair))
+        yield from claim(_similar(_phrases(before, unpaired_old), _phrases(after, unpaired_new)))
+    yield from ((old, None) for old in unpaired_old)
+    yield from ((None, new) for new in unpaired_new)
 
 
-def _unique(notes: Iterable[Note], trait: Callable[[Note], Hashable]) -> dict[Hashable, Note]:
+def _sharing(
+    trait: Callable[[Note], Hashable], olds: Iterable[Note], news: Iterable[Note]
+) -> list[tuple[Note, Note]]:
+    """The pairs with one value of `trait`, which no other note on either side has."""
+    old_by_value, new_by_value = _by_unique(trait, olds), _by_unique(trait, news)
+    pairs = []
+    for value, new in new_by_value.items():
+        if value and value in old_by_value:
+            pairs.append((old_by_value[value], new))
+    return pairs
+
+
+def _by_unique(trait: Callable[[Note], Hashable], notes: Iterable[Note]) -> dict[Hashable, Note]:
     counts = Counter(map(trait, notes))
-    return {value: note for note in notes if (value := trait(note)) and counts[value] == 1}
+    return {trait(note): note for note in notes if counts[trait(note)] == 1}
+
+
+def _id_is_telling(old: Note, new: Note) -> bool:
+    """Whether the id was made for this note. One like `content` or `todo` came with a template."""
+    is_its_name = old.id in (old.name, bare_name(old.name))
+    return is_its_name or old.title == new.title or bool(_ENDS_IN_A_DIGEST.search(old.id))
 
 
 def _phrases(corpus: Corpus, notes: Iterable[Note]) -> dict[Note, set[int]]:
     """Each note's runs of three words. Headings are left out, since a whole layer shares them."""
     phrases = {}
     for note in notes:
-        headings = {heading.line for heading in note.headings}
-        lines = enumerate(corpus.body(note).split("\n"), 1)
-        words = WORD.findall(" ".join(line for number, line in lines if number not in headings))
+        heading_lines = {heading.line for heading in note.headings}
+        words = []
+        for number, line in enumerate(corpus.body(note).split("\n"), 1):
+            if number not in heading_lines:
+                words += split_words(line)
         phrases[note] = set(map(hash, zip(words, words[1:], words[2:], strict=False)))
     return phrases
 
 
-def _similar(old: dict[Note, set[int]], new: dict[Note, set[int]]) -> list[tuple[Note, Note]]:
+def _similar(olds: dict[Note, set[int]], news: dict[Note, set[int]]) -> list[tuple[Note, Note]]:
     """The pairs of similar texts, the most alike first."""
     holders: dict[int, list[Note]] = {}
-    for was, phrases in old.items():
+    for old, phrases in olds.items():
         for phrase in phrases:
-            holders.setdefault(phrase, []).append(was)
-    scored = []
-    for now, phrases in new.items():
-        lists = (holders.get(phrase, []) for phrase in phrases)
-        votes = Counter(was for notes in lists if len(notes) <= _BOILERPLATE for was in notes)
-        for was, shared in votes.items():
-            score = 2 * shared / (len(old[was]) + len(phrases))
-            if score >= _SIMILAR and (shared >= _TELLING or was.title == now.title):
-                scored.append((-score, was.path, now.path, was, now))
-    return [(was, now) for *_, was, now in sorted(scored)]
+            holders.setdefault(phrase, []).append(old)
+
+    scores = {}
+    for new, phrases in news.items():
+        shared_with = Counter[Note]()
+        for phrase in phrases & holders.keys():
+            if len(holders[phrase]) <= _BOILERPLATE_NOTES:
+                shared_with.update(holders[phrase])
+        for old, shared in shared_with.items():
+            score = 2 * shared / (len(olds[old]) + len(phrases))
+            if score >= _SIMILAR and (shared >= _TELLING_PHRASES or old.title == new.title):
+                scores[old, new] = score
+    return sorted(scores, key=lambda pair: (-scores[pair], pair[0].path, pair[1].path))

@@ -1,16 +1,18 @@
-"""What happened to each note, and how much that matters."""
+"""What happened to each note."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
 from unicodedata import normalize
 
-from pensieve_docs.changes import note_pairs, words
+from pensieve_docs.changes import note_pairs
+from pensieve_docs.changes.alerts import Alert, alert_for, is_in_force
+from pensieve_docs.changes.alignment import count_changed_words
+from pensieve_docs.changes.revisions import Revisions
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import decode
-from pensieve_docs.corpus.sections import find_section, section_text
 from pensieve_docs.schema import SCHEMA
 
 
@@ -20,15 +22,6 @@ class Kind(StrEnum):
     RENAMED = "renamed"
     PROMOTED = "promoted"
     ADDED = "added"
-
-
-class Alert(StrEnum):
-    """Why a change stands first."""
-
-    MAXIM_REMOVED = "maxim removed"
-    MAXIM_CHANGED = "maxim changed"
-    DECISION_REVERSED = "decision reversed"
-    DECISION_REWRITTEN = "decision rewritten"
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,14 +34,18 @@ class NoteChange:
     words_removed: int = 0
     supersedes: tuple[Note, ...] = ()  # Those that it did not supersede before.
     alert: Alert | None = None
+    attachments: tuple[str, ...] = ()  # The files that it shows, and whose content changed.
+    follows: tuple[Note, ...] = ()  # If only its links were rewritten, the notes that moved.
 
     @cached_property
     def kind(self) -> Kind:
-        if not self.old or not self.new:
-            return Kind.ADDED if self.new else Kind.REMOVED
+        if not self.old:
+            return Kind.ADDED
+        if not self.new:
+            return Kind.REMOVED
         if self.old.short_term and not self.new.short_term:
             return Kind.PROMOTED
-        return Kind.EDITED if self.old.key == self.new.key else Kind.RENAMED
+        return Kind.RENAMED if self.old_key else Kind.EDITED
 
     @property
     def old_key(self) -> str | None:
@@ -56,16 +53,27 @@ class NoteChange:
         return self.old.key if self.old and self.old.key != self.note.key else None
 
     @property
+    def old_path(self) -> str | None:
+        """The former path, if that was another."""
+        return self.old.path if self.old and self.old.path != self.note.path else None
+
+    @property
     def status_change(self) -> tuple[str, str] | None:
-        old, new = self.old, self.new
-        return (old.status, new.status) if old and new and old.status != new.status else None
+        if self.old and self.new and self.old.status != self.new.status:
+            return self.old.status, self.new.status
+        return None
 
     @property
     def fields(self) -> dict[str, tuple[Any, Any]]:
         """The frontmatter fields that differ, each with its old and its new value."""
-        old, new = (self.old.fields, self.new.fields) if self.old and self.new else ({}, {})
-        values = {name: (old.get(name), new.get(name)) for name in old | new}
-        return {name: (was, now) for name, (was, now) in values.items() if was != now}
+        if not self.old or not self.new:
+            return {}
+        changed = {}
+        for name in self.old.fields | self.new.fields:
+            was, now = self.old.fields.get(name), self.new.fields.get(name)
+            if was != now:
+                changed[name] = was, now
+        return changed
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -73,7 +81,7 @@ class NoteChange:
             "key": self.note.key,
             "old_key": self.old_key,
             "path": self.note.path,
-            "old_path": self.old.path if self.old and self.old.path != self.note.path else None,
+            "old_path": self.old_path,
             "layer": self.note.layer,
             "title": self.note.title,
             "status": self.note.status,
@@ -84,21 +92,25 @@ class NoteChange:
             "words_removed": self.words_removed,
             "supersedes": [note.key for note in self.supersedes],
             "alert": self.alert,
+            "attachments": list(self.attachments),
+            "follows": [note.key for note in self.follows],
         }
 
 
-def changed_notes(before: Corpus, after: Corpus) -> list[NoteChange]:
-    """The changes in the order that a reviewer should read them."""
-    pairs = [pair for pair in note_pairs.match(before, after) if _differ(before, after, *pair)]
-    moved = {old.key: new.key for old, new in pairs if old and new}
-    changes = [_describe(before, after, old, new, moved) for old, new in pairs]
-    alerts, layers, kinds = [*Alert, None], list(SCHEMA.layers), list(Kind)
-    return sorted(
-        changes,
-        key=lambda c: (
-            alerts.index(c.alert), layers.index(c.note.layer), kinds.index(c.kind), c.note.path
-        ),
-    )  # fmt: skip
+def changed_notes(before: Corpus, after: Corpus, paths: Collection[str]) -> list[NoteChange]:
+    """The changes, in the order that a reviewer should read them. `paths` are the changed files."""
+    pairs = list(note_pairs.match(before, after))
+    moved = {old.path: new.path for old, new in pairs if old and new and _is_moved(old, new)}
+    revisions = Revisions(before, after, moved, paths)
+    changes = []
+    for old, new in pairs:
+        if old and new:
+            changes += _changed(revisions, old, new)
+        elif new:
+            changes.append(_added(revisions, new))
+        elif old:
+            changes.append(_removed(revisions, old))
+    return sorted(changes, key=_reading_order)
 
 
 def moved_keys(changes: Iterable[NoteChange]) -> dict[str, str]:
@@ -106,65 +118,87 @@ def moved_keys(changes: Iterable[NoteChange]) -> dict[str, str]:
     return {change.old_key: change.note.key for change in changes if change.old_key}
 
 
-def _differ(before: Corpus, after: Corpus, old: Note | None, new: Note | None) -> bool:
-    if not old or not new:
-        return True
-    # On macOS, git and the disk may spell one accented name in two ways.
-    is_moved = old.path != new.path and normalize("NFC", old.path) != normalize("NFC", new.path)
-    return is_moved or _edited(before, after, old, new)
+def _added(revisions: Revisions, new: Note) -> NoteChange:
+    words, _ = count_changed_words("", revisions.after.body(new))
+    return NoteChange(
+        new,
+        None,
+        new,
+        words_added=words,
+        supersedes=tuple(revisions.after.standing.claimed_by(new)),
+        alert=alert_for(revisions, None, new, _retired_by(revisions, new)),
+    )
 
 
-def _edited(before: Corpus, after: Corpus, old: Note, new: Note) -> bool:
+def _removed(revisions: Revisions, old: Note) -> NoteChange:
+    _, words = count_changed_words(revisions.before.body(old), "")
+    alert = alert_for(revisions, old, None, retired=())
+    return NoteChange(old, old, None, words_removed=words, alert=alert)
+
+
+def _changed(revisions: Revisions, old: Note, new: Note) -> list[NoteChange]:
+    """Empty if nothing happened to the note."""
+    before, after = revisions.before, revisions.after
+    is_edited = _is_edited(revisions, old, new)
+    attachments = revisions.changed_attachments(old, new) if new.links else []
+    # config.toml alone can give an included document another key.
+    is_refiled = old.key != new.key and not _is_same_name(old.key, new.key)
+    if not (is_edited or attachments or is_refiled or _is_moved(old, new)):
+        return []
+
+    claimed = {revisions.path_now(note) for note in before.standing.claimed_by(old)}
+    supersedes = [note for note in after.standing.claimed_by(new) if note.path not in claimed]
+    words_added, words_removed = count_changed_words(before.body(old), after.body(new))
+    change = NoteChange(
+        new,
+        old,
+        new,
+        is_edited,
+        words_added,
+        words_removed,
+        supersedes=tuple(supersedes),
+        alert=alert_for(revisions, old, new, _retired_by(revisions, new)),
+        attachments=tuple(attachments),
+        follows=tuple(revisions.followed_moves(old, new)),
+    )
+    return [change]
+
+
+def _retired_by(revisions: Revisions, new: Note) -> list[Note]:
+    """The notes that were in force, and that `new` now supersedes. A draft retires none."""
+    before, after = revisions.before, revisions.after
+    old_paths = {now: was for was, now in revisions.moved.items()}
+    retired = []
+    for note in after.standing.claimed_by(new):
+        was = before.note_at(old_paths.get(note.path, note.path))
+        if was and is_in_force(before, was) and new in after.standing.successors(note):
+            retired.append(note)
+    return retired
+
+
+def _is_moved(old: Note, new: Note) -> bool:
+    return old.path != new.path and not _is_same_name(old.path, new.path)
+
+
+def _is_same_name(one: str, other: str) -> bool:
+    """On macOS, git and the disk may spell one accented name in two ways."""
+    return normalize("NFC", one) == normalize("NFC", other)
+
+
+def _is_edited(revisions: Revisions, old: Note, new: Note) -> bool:
     """Line ends and a BOM make no edit: git may have converted them at checkout."""
     if old.revision == new.revision:
         return False
     if not old.readable or not new.readable:
         return True
-    return decode(before.data(old), old.path) != decode(after.data(new), new.path)
+    old_text = decode(revisions.before.data(old), old.path)
+    return old_text != decode(revisions.after.data(new), new.path)
 
 
-def _describe(
-    before: Corpus, after: Corpus, old: Note | None, new: Note | None, moved: dict[str, str]
-) -> NoteChange:
-    note = new or old
-    assert note
-    superseded = {moved.get(each.key, each.key) for each in _superseded(before, old)}
-    supersedes = tuple(each for each in _superseded(after, new) if each.key not in superseded)
-    edited = bool(old and new and _edited(before, after, old, new))
-    counts = words.count_changed(before.body(old) if old else "", after.body(new) if new else "")
-    alert = _alert(before, after, old, new, supersedes)
-    return NoteChange(note, old, new, edited, *counts, supersedes, alert)
-
-
-def _superseded(corpus: Corpus, note: Note | None) -> Iterator[Note]:
-    for target in note.listed("supersedes") if note else ():
-        if len(hits := corpus.resolver.resolve(target)) == 1:
-            yield hits[0]
-
-
-def _alert(
-    before: Corpus, after: Corpus, old: Note | None, new: Note | None, supersedes: tuple[Note, ...]
-) -> Alert | None:
-    replaced = {note.layer for note in supersedes}
-    if old and old.layer == "maxim" and not old.short_term:
-        return Alert.MAXIM_CHANGED if new and new.layer == old.layer else Alert.MAXIM_REMOVED
-    if "maxim" in replaced:
-        return Alert.MAXIM_CHANGED
-    if "decision" in replaced:
-        return Alert.DECISION_REVERSED
-    if not old or old.layer != "decision" or not _in_force(old):
-        return None
-    if not new or (new.readable and not _in_force(new)):
-        return Alert.DECISION_REVERSED
-    return Alert.DECISION_REWRITTEN if _verdict(before, old) != _verdict(after, new) else None
-
-
-def _in_force(note: Note) -> bool:
-    return note.status not in ("draft", "archived")
-
-
-def _verdict(corpus: Corpus, note: Note) -> list[str]:
-    """The words in which a decision says what was chosen."""
-    headings = filter(None, (find_section(note, name) for name in ("conclusion", "decision")))
-    text = " ".join(section_text(note, heading, corpus.body(note)) for heading in headings)
-    return words.WORD.findall(text)
+def _reading_order(change: NoteChange) -> tuple[int, int, int, str]:
+    return (
+        [*Alert, None].index(change.alert),
+        list(SCHEMA.layers).index(change.note.layer),
+        list(Kind).index(change.kind),
+        change.note.path,
+    )

@@ -9,9 +9,10 @@ from dataclasses import replace
 
 from msgspec import structs
 
-from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.graph import Edge
+from pensieve_docs.changes.code_effects import BrokenGuard, CodeEffects
+from pensieve_docs.changes.comparison import Comparison, changed_links
+from pensieve_docs.changes.notes import NoteChange, moved_keys
+from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.health import publishable
@@ -19,58 +20,118 @@ from pensieve_docs.site.publication import Publication
 
 
 def public(comparison: Comparison) -> Comparison:
-    hidden = _hidden_keys(comparison)
-    if not hidden:
+    hidden_paths = _hidden_paths(comparison)
+    if not hidden_paths:
         return comparison
-    before, after = (_withholding(side, hidden) for side in (comparison.before, comparison.after))
+    before = _withholding(comparison.before, hidden_paths)
+    after = _withholding(comparison.after, hidden_paths)
+    hidden_keys = _hidden_keys(before) | _hidden_keys(after)
 
-    def links(edges: Iterable[Edge]) -> list[Edge]:
-        return [edge for edge in edges if hidden.isdisjoint((edge.source, edge.target))]
-
-    changes = [
-        replace(change, supersedes=tuple(n for n in change.supersedes if n.key not in hidden))
-        for change in comparison.changes
-        if change.note.key not in hidden
-    ]
+    changes = []
+    for change in comparison.changes:
+        if change.note.path not in hidden_paths:
+            changes.append(_public_change(change, hidden_paths))
+    moved = moved_keys(comparison.changes)
+    links_gained, links_lost = changed_links(before, after, moved, only_published=True)
+    affected = comparison.affected.items()
     return replace(
         comparison,
         before=before,
         report=replace(comparison.report, corpus=after),
         changes=changes,
-        links_gained=links(comparison.links_gained),
-        links_lost=links(comparison.links_lost),
+        code=_public_effects(comparison.code, hidden_keys),
+        links_gained=links_gained,
+        links_lost=links_lost,
         new_findings=discreet(comparison.new_findings, before, after),
         fixed_findings=discreet(comparison.fixed_findings, before, after),
-        affected={key: via for key, via in comparison.affected.items() if hidden.isdisjoint(via)},
-        citing={key: paths for key, paths in comparison.citing.items() if key not in hidden},
+        affected={key: chain for key, chain in affected if hidden_keys.isdisjoint(chain)},
         withheld=len(comparison.changes) - len(changes),
     )
 
 
-def discreet(findings: Sequence[Finding], *sides: Corpus) -> list[Finding]:
-    """A finding in a withheld note keeps only its code, so that a reviewer knows to look."""
-    shown = list(findings)
-    for corpus in sides:
-        shown = publishable(Publication(corpus), shown)
-    paths = {finding.path for finding in shown}
-    unplaced = [
-        Finding(f.code, f.severity, "", 0, rule.finds, rule.fix, "", baselined=f.baselined)
-        for f in findings
-        if f.path not in paths and (rule := SCHEMA.rules[f.code])
-    ]
-    return sorted(shown + unplaced, key=lambda finding: finding.severity.rank)
+def discreet(findings: Sequence[Finding], before: Corpus, after: Corpus) -> list[Finding]:
+    """The findings in words that name no withheld note, the worst first."""
+    sides = [Publication(before), Publication(after)]
+    hidden_keys = _hidden_keys(before) | _hidden_keys(after)
+    shown, others = [], []
+    for finding in findings:
+        if named := _on_the_published_twin(finding, before, after):
+            shown.append(named)
+        elif finding.blames_code and finding.key in hidden_keys:
+            shown.append(_anonymous(finding, keeps_place=finding.code == "GUARD-001"))
+        else:
+            others.append(finding)
+
+    publishable_ones = others
+    for publication in sides:
+        publishable_ones = publishable(publication, publishable_ones)
+    paths = {finding.path for finding in publishable_ones}
+    # The code alone tells a reviewer that there is something to look for.
+    unplaced = [_anonymous(finding) for finding in others if finding.path not in paths]
+    return sorted(shown + publishable_ones + unplaced, key=lambda finding: finding.severity.rank)
 
 
-def _hidden_keys(comparison: Comparison) -> set[str]:
-    files = (*comparison.before.files, *comparison.after.files)
-    hidden = {note.key for note in files if not note.publish}
-    moves = [{c.old_key, c.note.key} for c in comparison.changes if c.old_key]
-    return hidden.union(*(keys for keys in moves if keys & hidden))
+def _on_the_published_twin(finding: Finding, before: Corpus, after: Corpus) -> Finding | None:
+    """Of files with one key, the finding may be in a withheld one. Name one that can be named."""
+    if finding.code != "GRAPH-007":
+        return None
+    for corpus in (after, before):
+        twins = [note for note in corpus.files if note.key == finding.key]
+        published = [note for note in twins if note.publish]
+        if 0 < len(published) < len(twins):
+            message = f"A file that is not published has the same key, `{finding.key}`."
+            return structs.replace(finding, path=published[0].path, message=message)
+    return None
 
 
-def _withholding(corpus: Corpus, keys: Set[str]) -> Corpus:
-    files = tuple(
-        structs.replace(note, publish=False) if note.publish and note.key in keys else note
-        for note in corpus.files
+def _anonymous(finding: Finding, *, keeps_place: bool = False) -> Finding:
+    """The finding in its rule's general words. Only a place in the code may be kept."""
+    rule = SCHEMA.rules[finding.code]
+    path, line = (finding.path, finding.line) if keeps_place else ("", 0)
+    return Finding(
+        finding.code, finding.severity, path, line, rule.finds, rule.fix, "", "", finding.baselined
     )
-    return corpus if files == corpus.files else replace(corpus, files=files)
+
+
+def _public_change(change: NoteChange, hidden_paths: Set[str]) -> NoteChange:
+    def shown(notes: Iterable[Note]) -> tuple[Note, ...]:
+        return tuple(note for note in notes if note.path not in hidden_paths)
+
+    return replace(change, supersedes=shown(change.supersedes), follows=shown(change.follows))
+
+
+def _public_effects(code: CodeEffects, hidden_keys: Set[str]) -> CodeEffects:
+    """A withheld note's guard still shows the line that breaks it, since that fails the doctor."""
+    broken_guards = []
+    for broken in code.broken_guards:
+        if broken.finding.key in hidden_keys:
+            broken_guards.append(BrokenGuard(_anonymous(broken.finding, keeps_place=True), ""))
+        else:
+            broken_guards.append(broken)
+    return CodeEffects(
+        broken_guards,
+        [reason for reason in code.outdated if reason.key not in hidden_keys],
+        {key: paths for key, paths in code.governing.items() if key not in hidden_keys},
+        {key: paths for key, paths in code.citing.items() if key not in hidden_keys},
+    )
+
+
+def _hidden_paths(comparison: Comparison) -> set[str]:
+    """The withheld files, with the paths that they had before or have after a move."""
+    files = (*comparison.before.files, *comparison.after.files)
+    hidden = {note.path for note in files if not note.publish}
+    moves = [{each.old_path, each.note.path} for each in comparison.changes if each.old_path]
+    return hidden.union(*(paths for paths in moves if paths & hidden))
+
+
+def _hidden_keys(corpus: Corpus) -> set[str]:
+    return {key for key, note in corpus.notes.items() if not note.publish}
+
+
+def _withholding(corpus: Corpus, paths: Set[str]) -> Corpus:
+    if not any(note.publish and note.path in paths for note in corpus.files):
+        return corpus  # It keeps its graph, which is costly.
+    files = []
+    for note in corpus.files:
+        files.append(structs.replace(note, publish=False) if note.path in paths else note)
+    return replace(corpus, files=tuple(files))

@@ -1,229 +1,211 @@
-"""Two versions of a rendered note as one, with `<ins>` and `<del>` around the words that differ.
+"""Two versions of a rendered note as one, with `<ins>` and `<del>` around what differs.
 
 Blocks are aligned first and words only inside a pair of blocks, so a deleted row stays a row, and
-the result is well formed whatever changed. Both versions must already be sanitised.
+the result is well formed whatever changed. A difference that has no text of its own, such as a
+link's address or a line break, gets a label. Both versions must already be sanitised.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from html import escape
-from html.parser import HTMLParser
 from itertools import groupby, islice
-from typing import NamedTuple
+from typing import Literal
 
 from rapidfuzz.distance import Indel
 
-from pensieve_docs.changes.words import TOKEN, WORD, align
-from pensieve_docs.schema import SCHEMA
+from pensieve_docs.changes.alignment import align
+from pensieve_docs.changes.blocks import BLOCKS, HEADINGS, Block, Tag, Word, parse
 
-_HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
-_BLOCKS = _HEADINGS | {
-    "blockquote", "caption", "dd", "details", "div", "dl", "dt", "figcaption", "figure", "li", "ol",
-    "p", "pre", "section", "summary", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "ul",
-}  # fmt: skip
-_VOID = {"area", "br", "col", "hr", "img", "input", "source", "wbr"}
+_Pair = tuple[Block | None, Block | None]
+_Mark = Literal["ins", "del", ""]
+
 _ALIKE = 0.3  # Blocks with a smaller share of their words in common are replaced whole.
 _LOOK_AHEAD = 8  # How many blocks are tried as the counterpart of one.
-_SAMPLE_WORDS = 2000
-_FEW = 2  # So many unchanged blocks are not worth folding.
-
-
-class _Tag(NamedTuple):
-    name: str
-    attributes: str
-
-
-class _Word(NamedTuple):
-    """A word, a space, a sign or an image, with the inline elements around it."""
-
-    html: str
-    inside: tuple[_Tag, ...]
-
-
-class _Block(NamedTuple):
-    """An element that holds blocks or, with no tag, a run of words."""
-
-    tag: _Tag | None
-    blocks: tuple["_Block", ...] = ()
-    words: tuple[_Word, ...] = ()
-
-
-_Pair = tuple[_Block | None, _Block | None]
+_SAMPLE_WORDS = 2000  # Enough to tell whether two blocks are alike. The cost is its square.
+_FEW_BLOCKS = 2  # So many unchanged blocks take no more room than a fold.
+# However little two of these share, they stay paired: a new cell would shift the columns.
+_FIXED_IN_PLACE = ("", "td", "th", "thead", "tbody")
+_LEADING_BLOCK_TAGS = re.compile(rf"(?:<(?:{'|'.join(BLOCKS)})\b[^>]*>)*")
 
 
 def redline(old_html: str, new_html: str, unchanged: str) -> str:
     """Empty if both read the same. Unchanged stretches are folded, under the label `unchanged`."""
-    if old_html == new_html or (before := _parse(old_html)) == (after := _parse(new_html)):
+    if old_html == new_html:
         return ""
-    parts = []
-    pairs = _pairs(before, after)
-    stretches = [(same, list(run)) for same, run in groupby(pairs, lambda p: p[0] == p[1])]
-    for number, (same, stretch) in enumerate(stretches, 1):
-        html = [_merged(old, new) for old, new in stretch]
-        # The heading above a change says where it is.
-        last = stretch[-1][1]
-        is_heading = bool(last and last.tag and last.tag.name in _HEADINGS)
-        heading = [html.pop()] if same and is_heading and number < len(stretches) else []
-        if same and len(html) > _FEW:
-            opening = f'<details class="pv-unchanged"><summary>{escape(unchanged)}</summary>'
-            html = [opening, *html, "</details>"]
-        parts += html + heading
-    return "".join(parts)
+    old_blocks, new_blocks = parse(old_html), parse(new_html)
+    if old_blocks == new_blocks:
+        return ""
+    parts: list[str] = []
+    same: list[Block] = []
+    for old, new in _pairs(old_blocks, new_blocks):
+        if new and old == new:
+            same.append(new)
+            continue
+        # The heading above a change says where it is, so it stays out of the fold.
+        heading = [same.pop()] if same and same[-1].name in HEADINGS else []
+        parts += _folded(same, unchanged), _folded(heading, unchanged), _merged(old, new)
+        same = []
+    return "".join(parts) + _folded(same, unchanged)
 
 
-def _pairs(old: Sequence[_Block], new: Sequence[_Block]) -> Iterator[_Pair]:
-    for same, was, now in align(old, new):
-        olds, news = old[was], new[now]
-        if same or (len(olds) == len(news) and all(map(_in_one_place, olds, news))):
+def _folded(blocks: Sequence[Block], summary: str) -> str:
+    html = "".join(_whole(block, "") for block in blocks)
+    if len(blocks) <= _FEW_BLOCKS:
+        return html
+    return f'<details class="pv-unchanged"><summary>{escape(summary)}</summary>{html}</details>'
+
+
+def _pairs(old: Sequence[Block], new: Sequence[Block]) -> Iterator[_Pair]:
+    """Each block with its counterpart, or with None."""
+    for stretch in align(old, new):
+        olds, news = old[stretch.old], new[stretch.new]
+        if stretch.is_same or _stay_in_place(olds, news):
             yield from zip(olds, news, strict=True)
         else:
             yield from _pairs_by_likeness(olds, news)
 
 
-def _pairs_by_likeness(old: Sequence[_Block], new: Sequence[_Block]) -> Iterator[_Pair]:
-    samples, done = list(map(_sample, new)), 0
-    for block, sample in zip(old, map(_sample, old), strict=True):
-        scores = {
-            index: Indel.normalized_similarity(sample, samples[index], score_cutoff=_ALIKE)
-            for index in range(done, min(done + _LOOK_AHEAD, len(new)))
-            if _name(new[index]) == _name(block)
-        }
-        if not any(scores.values()):
-            yield block, None
+def _stay_in_place(olds: Sequence[Block], news: Sequence[Block]) -> bool:
+    names = [block.name for block in olds]
+    return names == [block.name for block in news] and set(names) <= set(_FIXED_IN_PLACE)
+
+
+def _pairs_by_likeness(olds: Sequence[Block], news: Sequence[Block]) -> Iterator[_Pair]:
+    samples = list(map(_sample, news))
+    done = 0  # How many of `news` have their place.
+    for old in olds:
+        sample = _sample(old)
+        likeness = {}
+        for index in range(done, min(done + _LOOK_AHEAD, len(news))):
+            if news[index].name == old.name:
+                likeness[index] = Indel.normalized_similarity(sample, samples[index])
+        best = max(likeness, key=likeness.__getitem__, default=None)
+        if best is None or likeness[best] < _ALIKE:
+            yield old, None
             continue
-        best = max(scores, key=scores.__getitem__)
-        yield from ((None, skipped) for skipped in new[done:best])
-        yield block, new[best]
+        yield from ((None, skipped) for skipped in news[done:best])
+        yield old, news[best]
         done = best + 1
-    yield from ((None, block) for block in new[done:])
+    yield from ((None, new) for new in news[done:])
 
 
-def _in_one_place(old: _Block, new: _Block) -> bool:
-    """However little they share, a cell stays a cell, or the columns would shift."""
-    return _name(old) == _name(new) and _name(old) in ("", "td", "th", "thead", "tbody")
+def _sample(block: Block) -> list[str]:
+    return list(islice(_plain_words(block), _SAMPLE_WORDS))
 
 
-def _sample(block: _Block) -> list[str]:
-    return list(islice(_text(block), _SAMPLE_WORDS))
-
-
-def _text(block: _Block) -> Iterator[str]:
-    yield from (word.html for word in block.words if WORD.match(word.html))
+def _plain_words(block: Block) -> Iterator[str]:
+    yield from (word.html for word in block.words if word.html[:1].isalnum())
     for inner in block.blocks:
-        yield from _text(inner)
+        yield from _plain_words(inner)
 
 
-def _name(block: _Block) -> str:
-    return block.tag.name if block.tag else ""
+def _merged(old: Block | None, new: Block | None) -> str:
+    if not new:
+        return _whole(old, "del") if old else ""
+    if not old:
+        return _whole(new, "ins")
+    if old == new:
+        return _whole(new, "")
+    if not old.tag or not new.tag:
+        return _merged_words(old.words, new.words)
+    html = "".join(_merged(*pair) for pair in _pairs(old.blocks, new.blocks))
+    if old.tag != new.tag:  # Such as the number at which a list starts.
+        labels = _mark(_label(old.tag.look), "del") + _mark(_label(new.tag.look), "ins")
+        html = _led_by(labels, html)
+    return _opened(new.tag, html)
 
 
-def _merged(old: _Block | None, new: _Block | None) -> str:
-    if old and new and old != new:
-        if not new.tag:
-            return _merged_words(old.words, new.words)
-        return _wrapped(new.tag, "".join(_merged(*pair) for pair in _pairs(old.blocks, new.blocks)))
-    block = new or old
-    assert block
-    return _whole(block, "" if old and new else "ins" if new else "del")
-
-
-def _whole(block: _Block, mark: str) -> str:
+def _whole(block: Block, mark: _Mark) -> str:
     if not block.tag:
-        return _marked(block.words, mark)
-    return _wrapped(block.tag, "".join(_whole(inner, mark) for inner in block.blocks))
+        return _marked_words(block.words, mark)
+    html = "".join(_whole(inner, mark) for inner in block.blocks)
+    if not mark:
+        return block.tag.around(html)
+    return _opened(block.tag, html or _mark(_label(f"<{block.name}>"), mark))
 
 
-def _merged_words(old: Sequence[_Word], new: Sequence[_Word]) -> str:
+def _opened(tag: Tag, html: str) -> str:
+    """An element with a change in it, which must not hide that."""
+    if tag.name == "hr":
+        return html + tag.around("")
+    if tag.name == "details":
+        others = tag.attributes.replace(' open=""', "")
+        return f"<details open{others}>{html}</details>"
+    return tag.around(html)
+
+
+def _led_by(labels: str, html: str) -> str:
+    """`html` with the labels where its text begins: a list or a table can hold no text itself."""
+    opening = _LEADING_BLOCK_TAGS.match(html)
+    start = opening.end() if opening else 0
+    return html[:start] + labels + html[start:]
+
+
+def _merged_words(old: Sequence[Word], new: Sequence[Word]) -> str:
     stretches = list(align(old, new))
-    parts: list[str] = []
-    deleted: list[_Word] = []
-    inserted: list[_Word] = []
-    for number, (same, was, now) in enumerate(stretches):
-        # A space or one sign that happens to match would cut a rewritten phrase into confetti.
-        kept = "".join(word.html for word in new[now])
-        is_stray = 0 < number < len(stretches) - 1 and len(kept.strip(" ")) < 2 and "\n" not in kept
-        if same and not is_stray:
-            parts += _marked(deleted, "del"), _marked(inserted, "ins"), _marked(new[now], "")
+    html = ""
+    deleted: list[Word] = []
+    inserted: list[Word] = []
+    for number, stretch in enumerate(stretches):
+        is_between_changes = 0 < number < len(stretches) - 1
+        if stretch.is_same and not (is_between_changes and _is_stray(new[stretch.new])):
+            html += _marked_words(deleted, "del") + _marked_words(inserted, "ins")
+            html += _marked_words(new[stretch.new], "")
             deleted, inserted = [], []
         else:
-            deleted += old[was]
-            inserted += new[now]
-    return "".join([*parts, _marked(deleted, "del"), _marked(inserted, "ins")])
+            deleted += old[stretch.old]
+            inserted += new[stretch.new]
+    return html + _marked_words(deleted, "del") + _marked_words(inserted, "ins")
 
 
-def _marked(words: Sequence[_Word], mark: str) -> str:
-    html = _inline(words, 0)
-    return f'<{mark} class="pv-{mark}">{html}</{mark}>' if mark and html else html
+def _is_stray(words: Sequence[Word]) -> bool:
+    """A space or one sign that happens to match would cut a rewritten phrase into confetti."""
+    text = "".join(word.html for word in words)
+    return len(text.strip(" ")) < 2 and "\n" not in text and not any(w.label for w in words)
 
 
-def _inline(words: Sequence[_Word], depth: int) -> str:
+def _marked_words(words: Sequence[Word], mark: _Mark) -> str:
+    if not mark or not words:
+        return _with_inline_tags(words, 0)
+    html = _with_inline_tags(list(_labelled(words)), 0)
+    text = "".join(word.html + word.label for word in words)
+    if not text.strip():
+        html = _label("↵" if "\n" in text else "␣") + html
+    return _mark(html, mark)
+
+
+def _labelled(words: Sequence[Word]) -> Iterator[Word]:
+    """The words with their labels in view."""
+    previous = None
+    for word in words:
+        if word.html.startswith("<img"):
+            picture = f'<span class="pv-picture">{word.html}{_label(word.label)}</span>'
+            yield word._replace(html=picture)
+        elif not word.html and previous and _is_in_a_link_of_ours(previous):
+            yield word  # The link's text is marked too, and is the title of where it leads.
+        else:
+            yield word._replace(html=_label(word.label) + word.html)
+        previous = word
+
+
+def _is_in_a_link_of_ours(word: Word) -> bool:
+    return any(tag.name == "a" and tag.look for tag in word.inside)  # Only ours have a class.
+
+
+def _with_inline_tags(words: Sequence[Word], depth: int) -> str:
+    """The words, in the inline elements that they have from `depth` inward."""
     parts = []
     for tags, run in groupby(words, lambda word: word.inside[depth : depth + 1]):
         if tags:
-            parts.append(_wrapped(tags[0], _inline(list(run), depth + 1)))
+            parts.append(tags[0].around(_with_inline_tags(list(run), depth + 1)))
         else:
             parts += (word.html for word in run)
     return "".join(parts)
 
 
-def _wrapped(tag: _Tag, html: str) -> str:
-    opening = f"<{tag.name}{tag.attributes}>"
-    return opening if tag.name in _VOID else f"{opening}{html}</{tag.name}>"
+def _mark(html: str, mark: _Mark) -> str:
+    return f'<{mark} class="pv-{mark}">{html}</{mark}>' if html else ""
 
 
-def _parse(html: str) -> tuple[_Block, ...]:
-    parser = _Parser()
-    parser.feed(f"{html}<hr>")  # The last block ends any run of words before it.
-    return tuple(parser.open_blocks[0][1][:-1])
-
-
-class _Parser(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.open_blocks: list[tuple[_Tag | None, list[_Block]]] = [(None, [])]
-        self._inline: tuple[_Tag, ...] = ()
-        self._words: list[_Word] = []
-        self._too_deep = 0  # Open elements past the limit on nesting. Only their text is kept.
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        attributes = (f' {name}="{escape(value or "")}"' for name, value in attrs)
-        element = _Tag(tag, "".join(attributes))
-        if tag == "hr":
-            self._end_run()
-            self.open_blocks[-1][1].append(_Block(element))
-        elif tag in _VOID:
-            self._words.append(_Word(_wrapped(element, ""), self._inline))
-        elif len(self.open_blocks) + len(self._inline) > SCHEMA.limits.nesting:
-            self._too_deep += 1
-        elif tag in _BLOCKS or (tag == "code" and self._innermost() == "pre"):
-            self._end_run()
-            self.open_blocks.append((element, []))
-        else:
-            self._inline += (element,)
-
-    def handle_endtag(self, tag: str) -> None:
-        if tag in _VOID:
-            return
-        if self._too_deep:
-            self._too_deep -= 1
-        elif tag == self._innermost():
-            self._end_run()
-            element, blocks = self.open_blocks.pop()
-            self.open_blocks[-1][1].append(_Block(element, tuple(blocks)))
-        else:
-            self._inline = self._inline[:-1]
-
-    def handle_data(self, data: str) -> None:
-        in_code = any(tag and tag.name == "pre" for tag, _ in self.open_blocks)
-        for token in TOKEN.findall(data):
-            # Wrapping a paragraph differently changes nothing that a reader sees.
-            text = " " if token.isspace() and not in_code else escape(token, quote=False)
-            self._words.append(_Word(text, self._inline))
-
-    def _innermost(self) -> str:
-        tag = self.open_blocks[-1][0]
-        return tag.name if tag else ""
-
-    def _end_run(self) -> None:
-        if any(word.html != " " for word in self._words):
-            self.open_blocks[-1][1].append(_Block(None, words=tuple(self._words)))
-        self._words = []
+def _label(text: str) -> str:
+    return f'<span class="pv-label">{escape(text)}</span>' if text.strip() else ""

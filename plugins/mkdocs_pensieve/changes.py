@@ -1,6 +1,10 @@
 """`pensieve-changes`: turns a build into a preview of the changes since a revision."""
 
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mkdocs.config import config_options as options
 from mkdocs.config.defaults import MkDocsConfig
@@ -10,7 +14,9 @@ from mkdocs.plugins import event_priority
 from mkdocs_pensieve.part import Options, Part
 from mkdocs_pensieve.runner import Built, build_site
 from pensieve_docs.changes import Comparison, compare, page
+from pensieve_docs.changes.formats.phrases import headline
 from pensieve_docs.changes.redaction import public
+from pensieve_docs.doctor.formats.text import verdict
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
 from pensieve_docs.tools.ci_contract import ENTRY_PAGE
@@ -33,7 +39,9 @@ class PreviewPlugin(Part):
     def on_post_build(self, config: MkDocsConfig) -> None:
         if self.comparison:
             # Outside the prefix, which a pipeline does not know.
-            html = self.build.site.templates.get_template("changes/entry.html").render()
+            site = self.build.site
+            template = site.templates.get_template("changes/entry.html")
+            html = template.render(language=site.publication.language)
             Path(config.site_dir, ENTRY_PAGE).write_text(html, encoding="utf-8")
 
 
@@ -46,13 +54,41 @@ class ChangesPlugin(PreviewPlugin):
     def on_config(self, config: MkDocsConfig) -> None:
         super().on_config(config)
         self.comparison = None
-        overruled = any(type(plugin) is PreviewPlugin for plugin in config.plugins.values())
-        if self.config["base"] and not overruled:
+        # `pensieve preview` brings a comparison of its own.
+        is_overruled = any(type(plugin) is PreviewPlugin for plugin in config.plugins.values())
+        if self.config["base"] and not is_overruled:
             try:
                 self.comparison = public(compare(self.build.project, self.config["base"]))
             except PensieveError as error:
                 raise PluginError(str(error)) from None
             self.build.corpus, self.build.fail_on = self.comparison.after, "never"
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The result of `pensieve preview`."""
+
+    comparison: Comparison
+    built: Built
+
+    @property
+    def notices(self) -> Sequence[str]:
+        return self.comparison.notices
+
+    def as_json(self) -> dict[str, Any]:
+        return {"out": self.built.out, "page": ENTRY_PAGE, "status": self.built.report.status}
+
+    def as_text(self) -> str:
+        folder = self.built.folder
+        if folder.is_relative_to(Path.cwd()):
+            folder = folder.relative_to(Path.cwd())
+        lines = (
+            verdict(self.built.report),
+            f"Built the preview in {folder.as_posix()}: {headline(self.comparison)}.",
+            f"Run `python -m http.server -b 127.0.0.1 -d {shlex.quote(folder.as_posix())}`,",
+            f"then open http://127.0.0.1:8000/{ENTRY_PAGE}",
+        )
+        return "\n".join(lines)
 
 
 def build_preview(comparison: Comparison, out: Path | None = None) -> Built:

@@ -21,7 +21,7 @@ def test_a_comment_leads_with_what_matters_and_draws_the_neighbourhood(repo):
     text = comment(repo)
 
     assert text.startswith("## Knowledge: 1 removed, 1 added\n\nDoctor: **FAIL** (1 must fix).")
-    assert text.index("Decision reversed") < text.index("**Added:**") < text.index("GRAPH-001")
+    assert text.index("GRAPH-001") < text.index("Decision reversed") < text.index("**Added:**")
     picture = text.split("```")[1]
     assert 'n1["#43; new"]:::added' in picture
     assert "n0 -.->|based-on| n2" in picture

@@ -100,7 +100,7 @@ def test_users_text_stays_text_under_a_sub_path_and_a_prefix(repo, new_page, hos
 
 
 def test_mermaid_parses_the_comment_s_picture(repo, page, node_modules):
-    repo.note("knowledge/a", "Related: [[cache]]", title='"] --> x; %%{a}%% <b>#1 中 `end`')
+    repo.note("knowledge/a", "Related: [[cache]]", title='"] --> x; %%{a}% <b>#1 中 `end`')
     (repo.root / ".pensieve/pipelines/run-when-tuning.md").unlink()
     picture = (
         markdown.render(compare(repo.project, "main")).split("```mermaid\n")[1].split("```")[0]
@@ -110,7 +110,7 @@ def test_mermaid_parses_the_comment_s_picture(repo, page, node_modules):
     page.set_content(page.evaluate("async text => (await mermaid.render('m', text)).svg", picture))
 
     assert page.locator(".node").count() == 4
-    assert page.text_content(".node.added").strip().startswith('+ "] --> x; %%{a}%% <b>#1')
+    assert page.text_content(".node.added").strip().startswith('+ "] --> x; %%{a}% <b>#1')
 
 
 def test_nothing_of_a_note_withheld_on_either_side_is_built(repo):

@@ -41,7 +41,15 @@ def marked(old, new):
             "|h|i|\n|-|-|\n|a|c|",
             "<td>a</td><td><del>b</del><ins>c</ins></td>",
         ),
-        ("see [it](http://a.test)", "see [it](http://b.test)", '<ins><a href="http://b.test">it'),
+        (
+            "see [it](http://a.test)",
+            "see [it](http://b.test)",
+            "it</a><del><span>http://a.test</span></del><ins><span>http://b.test</span></ins>",
+        ),
+        ("a b", "a\\\nb", "<p>a<ins><span>↵</span><br></ins> b</p>"),
+        ("1. a\n2. b", "3. a\n4. b", '<ol start="3"><li><ins><span>start=3</span></ins>a</li>'),
+        ("a\n\nb", "a\n\n---\n\nb", "<ins><span>&lt;hr&gt;</span></ins><hr>"),
+        ("```\nif a:\n b\n```", "```\nif a:\nb\n```", "<del><span>↵</span>\n </del>"),
         ("```\nx <b> 1\n```", "```\nx <b> 2\n```", "<code>x &lt;b&gt; <del>1</del><ins>2</ins>"),
         ("A\n\nB\n\nC\n\n## D\n\nE", "A\n\nB\n\nC\n\n## D\n\nF", "<p>C</p></details><h2>D</h2>"),
     ],
@@ -73,7 +81,12 @@ _NOTES = st.lists(st.sampled_from(_PIECES), max_size=25).map("".join)
 
 
 def text_of(markup, without=None):
-    markup = re.sub(rf"<{without}>.*?</{without}>|<summary>Unchanged", "", markup, flags=re.DOTALL)
+    markup = re.sub(
+        rf"<{without}>.*?</{without}>|<summary>Unchanged|<span>.*?</span>",
+        "",
+        markup,
+        flags=re.DOTALL,
+    )
     return "".join(html.unescape(re.sub(r"<[^>]*>", "", markup)).split())
 
 

@@ -1,15 +1,17 @@
 import json
 import sys
+from pathlib import Path
 
 import comrak
 import jsonschema
 import pytest
+import yaml
 
 from pensieve_docs.doctor import examine
 from pensieve_docs.doctor.formats import github, markdown
 from pensieve_docs.doctor.formats.fingerprints import LineHashes
 from pensieve_docs.text.escape import markdown_text
-from tests.support import Folder
+from tests.support import REPOSITORY, Folder
 
 
 @pytest.fixture
@@ -96,14 +98,44 @@ def test_markdown_text_renders_as_typed(text):
     assert "@t" not in rendered
 
 
+@pytest.fixture
+def linked_worktree(folder, tmp_path):
+    """A linked work tree of a repository whose project, with a guard, is in a sub-folder."""
+    project = Folder(folder.root / "services/api")
+    project.note("knowledge/cache", "See `src/cache.py`.")
+    guards = "[{forbid_code: 'eval($$$)', in: 'src/*.py'}]"
+    project.note("maxims/no-eval", "Never evaluate input.", guards=guards)
+    project.write("src/cache.py", "SIZE = 10\n")
+    Folder(project.root / "tests/broken").note("maxims/a", status="wrong")
+    folder.commit()
+    folder.git("worktree", "add", tmp_path / "linked")
+    return Folder(tmp_path / "linked")
+
+
+def assert_that_the_hook_guards(checkout):
+    checkout.write("services/api/src/more.py", "MORE = 1\n")
+    checkout.commit("Passes")
+    checkout.write("services/api/src/more.py", "MORE = eval(input())\n")
+    refusal = checkout.call("git", "commit", "--all", "-m", "Only code", code=1).stderr
+    assert "src/more.py:1" in refusal
+    assert "GUARD-001" in refusal
+    assert "CODE-001" not in refusal
+
+
+def test_the_hook_s_entry_finds_a_project_in_a_sub_folder(folder, linked_worktree):
+    (hook,) = yaml.safe_load((REPOSITORY / ".pre-commit-hooks.yaml").read_bytes())
+    command = hook["entry"].replace("python", f'"{Path(sys.executable).as_posix()}"', 1)
+    folder.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec {command}\n").chmod(0o755)
+
+    assert_that_the_hook_guards(linked_worktree)
+
+
 @pytest.mark.installs
-def test_the_hook_under_real_pre_commit(healthy, source_repository, monkeypatch):
+def test_the_hook_under_real_pre_commit(linked_worktree, source_repository, monkeypatch):
     monkeypatch.setenv("PIP_COMPILE", "false")  # Compiling would be half of the installation.
     source = {"repo": str(source_repository.root), "rev": source_repository.git("rev-parse", "@")}
     hooks = {"repos": [source | {"hooks": [{"id": "pensieve-doctor"}]}]}
-    healthy.write(".pre-commit-config.yaml", json.dumps(hooks))
-    healthy.commit()
-    healthy.call(sys.executable, "-m", "pre_commit", "install")
-    healthy.commit("Passes")
-    healthy.git("rm", ".pensieve/knowledge/taste-review/content.md")
-    assert "GRAPH-001" in healthy.call("git", "commit", "-m", "Breaks a link", code=1).stderr
+    linked_worktree.write(".pre-commit-config.yaml", json.dumps(hooks))
+    linked_worktree.call(sys.executable, "-m", "pre_commit", "install")
+
+    assert_that_the_hook_guards(linked_worktree)

@@ -1,14 +1,15 @@
 """The comparison as a pull request comment: safe to publish, and never too long."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from typing import Any
 
+from pensieve_docs.changes.code_effects import BrokenGuard
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.formats import phrases
+from pensieve_docs.changes.formats.phrases import Phrases, headline
 from pensieve_docs.changes.neighbourhood import neighbourhood
 from pensieve_docs.changes.notes import Kind, NoteChange
+from pensieve_docs.changes.outline import Section, outline
 from pensieve_docs.changes.redaction import public
-from pensieve_docs.corpus.graph import Edge
 from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import Severity
 from pensieve_docs.text import credentials
@@ -16,108 +17,145 @@ from pensieve_docs.text.escape import markdown_code, markdown_message, markdown_
 from pensieve_docs.text.lists import and_more
 from pensieve_docs.tools.ci_contract import COMMENT_BYTES, UNCHANGED
 
-Item = TypeVar("Item")
+_ROW_LIMITS = range(40, -1, -5)  # For each section. They are tried until the comment fits.
+_PICTURE_NOTES, _PICTURE_EDGES = 16, 24  # With more, its labels are too small in a comment.
+# In characters, so that one long text cannot crowd out the other rows.
+_LONGEST_LABEL, _LONGEST_TITLE, _LONGEST_NAME, _LONGEST_MESSAGE = 32, 120, 200, 400
 
-_MOST_ROWS = 40
-_PICTURE_NOTES, _PICTURE_EDGES = 16, 24
 _COLOURS = {"added": "#1a7f37", "removed": "#cf222e", "changed": "#9a6700"}
 _SIGNS = {"added": "+ ", "removed": "− ", "changed": "~ ", "": ""}
+_ARROWS = {"added": "==>", "removed": "-.->", "changed": "-->", "": "-->"}
 
 
 def render(comparison: Comparison) -> str:
-    comparison = public(comparison)
-    picture = _picture(comparison)
-    drafts = ("\n\n".join(_blocks(comparison, picture, rows)) for rows in range(_MOST_ROWS, -1, -5))
-    return next(draft for draft in drafts if len(draft.encode(errors="replace")) < COMMENT_BYTES)
+    comment = _Comment(public(comparison))
+    for most_rows in _ROW_LIMITS:
+        text = "\n\n".join(comment.blocks(most_rows))
+        if len(text.encode(errors="replace")) < COMMENT_BYTES:
+            break
+    return text
 
 
-def _blocks(comparison: Comparison, picture: str, most_rows: int) -> Iterator[str]:
-    def listed(items: Sequence[Item], row: Callable[[Item], str]) -> str:
-        rows = [*map(row, items[:most_rows]), *and_more(len(items) - most_rows)]
-        return "\n".join(f"- {each}" for each in rows)
+class _Comment:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._sections = outline(comparison)
+        self._picture = _picture(comparison)
+        self._phrases = phrases = Phrases(comparison, _code)
+        self._row_of: dict[str, Callable[[Any], str]] = {
+            "broken_guards": _breach,
+            "outdated": phrases.outdated,
+            "governing": self._governing,
+            "new_findings": _finding,
+            "first": self._change,
+            "notes": self._change,
+            "settings": _code,
+            "unread_submodules": _code,
+            "affected": phrases.affected,
+            "citing": phrases.citing,
+            "fixed_findings": _finding,
+            "links_gained": phrases.link,
+            "links_lost": phrases.link,
+        }
 
-    def shown(title: str, items: Sequence[Item], row: Callable[[Item], str]) -> list[str]:
-        return [f"### {title}", listed(items, row)] if items else []
+    def blocks(self, most_rows: int) -> Iterator[str]:
+        yield f"## Knowledge: {headline(self._comparison)}"
+        yield _verdict(self._comparison)
+        if self._comparison.is_empty:
+            yield UNCHANGED
+        for section in self._sections:
+            if not section.is_folded:
+                yield f"### {section.title}"
+                yield self._list(section, most_rows)
+        if self._picture:
+            yield self._picture
+        for section in self._sections:
+            if section.is_folded:
+                yield f"<details><summary>{section.title} ({len(section.items):,})</summary>"
+                yield self._list(section, most_rows)
+                yield "</details>"
 
-    def folded(title: str, items: Sequence[Item], row: Callable[[Item], str]) -> list[str]:
-        opening = f"<details><summary>{title} ({len(items):,})</summary>"
-        return [opening, listed(items, row), "</details>"] if items else []
+    def _list(self, section: Section, most_rows: int) -> str:
+        rows = list(map(self._row_of[section.name], section.items[:most_rows]))
+        rows += and_more(len(section.items) - most_rows)
+        return "\n".join(f"- {row}" for row in rows)
 
-    def affected(key: str) -> str:
-        return f"{_code(key)} {phrases.route(comparison.affected[key], _code)}"
+    def _change(self, change: NoteChange) -> str:
+        what: str = change.alert or change.kind
+        if change.kind != Kind.EDITED and change.kind not in what:
+            what += f" ({change.kind})"
+        named = f"**{what.capitalize()}:** {_title(change.note.title)}"
+        return " · ".join([named, _code(change.note.key), *self._phrases.details(change)])
 
-    def citing(key: str) -> str:
-        return f"{_code(key)} cites {phrases.names(comparison.citing[key], _code)}"
-
-    yield f"## Knowledge: {phrases.headline(comparison)}"
-    yield _verdict(comparison)
-    if comparison.is_empty:
-        yield UNCHANGED
-    yield from shown("Read first", [c for c in comparison.changes if c.alert], _change)
-    yield from shown("Notes", [c for c in comparison.changes if not c.alert], _change)
-    yield from shown("New findings", comparison.new_findings, _finding)
-    yield from shown("Notes that cite changed code", list(comparison.citing), citing)
-    if picture:
-        yield picture
-    yield from folded("Notes that depend on what changed", list(comparison.affected), affected)
-    yield from folded("Fixed findings", comparison.fixed_findings, _finding)
-    yield from folded("Links gained", comparison.links_gained, _link)
-    yield from folded("Links lost", comparison.links_lost, _link)
+    def _governing(self, key: str) -> str:
+        title = _title(self._comparison.after.notes[key].title)
+        paths = self._phrases.names(self._comparison.code.governing[key])
+        return f"{title} · {_code(key)} · for {paths}"
 
 
 def _verdict(comparison: Comparison) -> str:
     report = comparison.report
-    failing = report.counts[Severity.MUST_FIX]
-    withheld = " Notes with `publish: false` before or after the change are only counted."
-    return (
-        f"Doctor: **{report.status}**{f' ({failing:,} must fix)' if failing else ''}. "
-        f"Findings: {len(comparison.new_findings):,} new, "
-        f"{len(comparison.fixed_findings):,} fixed. "
-        f"Compared with `{comparison.base[:10]}`.{withheld if comparison.withheld else ''}"
-    )
+    status = f"**{report.status}**"
+    if failing := report.counts[Severity.MUST_FIX]:
+        status += f" ({failing:,} must fix)"
+    new, fixed = len(comparison.new_findings), len(comparison.fixed_findings)
+    sentences = [
+        f"Doctor: {status}.",
+        f"Findings: {new + len(comparison.code.broken_guards):,} new, {fixed:,} fixed.",
+        f"Compared with `{comparison.base[:10]}`.",
+    ]
+    if comparison.withheld:
+        sentences.append("Notes that are withheld before or after the change are only counted.")
+    return " ".join(sentences)
 
 
-def _change(change: NoteChange) -> str:
-    what: str = change.alert or change.kind
-    if change.kind != Kind.EDITED and change.kind not in what:
-        what += f" ({change.kind})"
-    named = f"**{what.capitalize()}:** {markdown_text(_clipped(change.note.title, 120))}"
-    return " · ".join([named, _code(change.note.key), *phrases.details(change, _code)])
+def _breach(broken: BrokenGuard) -> str:
+    finding = broken.finding
+    place = _code(f"{finding.path}:{finding.line}")
+    return f"{place} {_message(finding.message)}\\\n  {_message(finding.fix)}"
 
 
 def _finding(finding: Finding) -> str:
     place = _code(f"{finding.path}:{finding.line}") if finding.path else "(in an unpublished note)"
-    return (
-        f"**{finding.severity} {finding.code}** {place} "
-        f"{markdown_message(_clipped(finding.message, 400))}"
-        f"{' *Accepted in the baseline.*' if finding.baselined else ''}"
-    )
-
-
-def _link(link: Edge) -> str:
-    return f"{_code(link.source)} {link.relation} {_code(link.target)}"
+    accepted = " *Accepted in the baseline.*" if finding.baselined else ""
+    return f"**{finding.severity} {finding.code}** {place} {_message(finding.message)}{accepted}"
 
 
 def _picture(comparison: Comparison) -> str:
+    """A Mermaid graph of the notes around the change. Empty if it would have no link."""
     notes, edges, left_out = neighbourhood(comparison, _PICTURE_NOTES, _PICTURE_EDGES)
     if not edges:
         return ""
     ids = {note.key: f"n{number}" for number, note in enumerate(notes)}
     lines = ["graph LR"]
     for note, mark in notes.items():
-        label = mermaid_label(_SIGNS[mark] + _clipped(note.title, 32))
-        lines.append(f"{ids[note.key]}[{label}]{f':::{mark}' if mark else ''}")
-    for number, ((source, relation, target), mark) in enumerate(edges.items()):
-        arrow = {"added": "==>", "removed": "-.->"}.get(mark, "-->")
-        lines.append(f"{ids[source]} {arrow}|{relation}| {ids[target]}")
-        lines += [f"linkStyle {number} stroke:{_COLOURS[mark]}"] if mark else []
-    lines += (f"classDef {mark} fill:{c},stroke:{c},color:#fff" for mark, c in _COLOURS.items())
-    more = f"\n\nThe picture leaves out {left_out:,} more." if left_out else ""
-    return "```mermaid\n" + "\n  ".join(lines) + f"\n```{more}"
+        label = mermaid_label(_SIGNS[mark] + _clipped(note.title, _LONGEST_LABEL))
+        style = f":::{mark}" if mark else ""
+        lines.append(f"{ids[note.key]}[{label}]{style}")
+    for number, (edge, mark) in enumerate(edges.items()):
+        lines.append(f"{ids[edge.source]} {_ARROWS[mark]}|{edge.relation}| {ids[edge.target]}")
+        if mark:
+            lines.append(f"linkStyle {number} stroke:{_COLOURS[mark]}")
+    for name, colour in _COLOURS.items():
+        lines.append(f"classDef {name} fill:{colour},stroke:{colour},color:#fff")
+
+    picture = "```mermaid\n" + "\n  ".join(lines) + "\n```"
+    if left_out:
+        picture += f"\n\nThe picture leaves out {left_out:,} more."
+    return picture
 
 
 def _code(text: str) -> str:
-    return markdown_code(_clipped(credentials.mask(text), 200))  # It may be a file's name.
+    # Notes are masked as they are read, but this may be a file's name.
+    return markdown_code(_clipped(credentials.mask(text), _LONGEST_NAME))
+
+
+def _title(title: str) -> str:
+    return markdown_text(_clipped(title, _LONGEST_TITLE))
+
+
+def _message(message: str) -> str:
+    return markdown_message(_clipped(message, _LONGEST_MESSAGE))
 
 
 def _clipped(text: str, most: int) -> str:

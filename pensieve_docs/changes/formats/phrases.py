@@ -1,46 +1,92 @@
 """The phrases that the text and the Markdown share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.notes import Kind, NoteChange
+from pensieve_docs.history import Reason
 from pensieve_docs.text.lists import listed
 
 _MOST_NAMES = 3
+_SHOWN_ELSEWHERE = ("status", "updated")  # Fields that `details` need not name.
 
 
 def headline(comparison: Comparison) -> str:
-    counts = [f"{count:,} {kind}" for kind, count in comparison.counts.items()]
+    parts = []
+    if broken := len(comparison.code.broken_guards):
+        parts.append(_counted(broken, "guard breach", "guard breaches"))
+    if outdated := len({(reason.key, reason.line) for reason in comparison.code.outdated}):
+        parts.append(f"{_counted(outdated, 'line', 'lines')} made untrue")
+    parts += [f"{count:,} {kind}" for kind, count in comparison.counts.items()]
     if comparison.withheld:
-        counts.append(f"{comparison.withheld:,} withheld")
-    return ", ".join(counts) or "no note changed"
+        parts.append(f"{comparison.withheld:,} withheld")
+    return ", ".join(parts) or "no note changed"
 
 
-def details(change: NoteChange, quote: Callable[[str], str]) -> Iterator[str]:
-    """What else there is to say. `quote` makes a user's text safe to show."""
-    old, new = change.old, change.new
-    if change.old_key:
-        yield f"was {quote(change.old_key)}"
-    elif old and new and old.path != new.path and change.kind == Kind.EDITED:
-        yield f"moved to {quote(new.path)}"
-    if new and new.short_term and not old:
-        yield "short-term"
-    if change.status_change:
-        yield "status " + " → ".join(quote(each or "none") for each in change.status_change)
-    if change.supersedes:
-        yield f"supersedes {names([note.key for note in change.supersedes], quote)}"
-    if fields := [name for name in change.fields if name not in ("status", "updated")]:
-        yield f"{names(fields, quote)} changed"
-    counts = (("+", change.words_added), ("−", change.words_removed))
-    if words := [f"{sign}{count:,}" for sign, count in counts if count]:
-        yield f"{' '.join(words)} word{'s' * (change.words_added + change.words_removed > 1)}"
+class Phrases:
+    def __init__(self, comparison: Comparison, quote: Callable[[str], str]) -> None:
+        """`quote` makes a user's text safe to show."""
+        self._comparison = comparison
+        self._quote = quote
+
+    def details(self, change: NoteChange) -> Iterator[str]:
+        """What there is to say of a change beside its kind."""
+        if change.old_key:
+            yield f"was {self._quote(change.old_key)}"
+        elif change.old_path and change.kind == Kind.EDITED:
+            yield f"moved to {self._quote(change.note.path)}"
+        if change.kind == Kind.ADDED and change.note.short_term:
+            yield "short-term"
+        if change.status_change:
+            was, now = (self._quote(status or "none") for status in change.status_change)
+            yield f"status {was} → {now}"
+        if change.supersedes:
+            yield f"supersedes {self.names(note.key for note in change.supersedes)}"
+        fields = [name for name in change.fields if name not in _SHOWN_ELSEWHERE]
+        if fields or change.attachments:
+            yield f"{self.names([*fields, *change.attachments])} changed"
+        if words := _word_counts(change):
+            yield words
+        if followers := self._comparison.followers.get(change.note.key):
+            yield f"links follow in {self.names(note.key for note in followers)}"
+
+    def outdated(self, reason: Reason) -> str:
+        name, where = self._quote(reason.subject), f"{self._quote(reason.key)} names"
+        if reason.renamed_to:
+            verb = "Changes" if reason.kind == "value" else "Renames"
+            what = f"{verb} {name} to {self._quote(reason.renamed_to)}, which {where}"
+        else:
+            verb = "Changes" if reason.kind == "value" else "Removes"
+            what = f"{verb} {name}, which {where}"
+        return f"{what} on line {reason.line}"
+
+    def affected(self, key: str) -> str:
+        origin, *between, _ = self._comparison.affected[key]
+        through = f", through {self.names(between)}" if between else ""
+        return f"{self._quote(key)} depends on {self._quote(origin)}{through}"
+
+    def citing(self, key: str) -> str:
+        return f"{self._quote(key)} cites {self.names(self._comparison.citing[key])}"
+
+    def link(self, link: tuple[str, str, str]) -> str:
+        source, relation, target = link
+        return f"{self._quote(source)} {relation} {self._quote(target)}"
+
+    def names(self, items: Iterable[str]) -> str:
+        return listed([self._quote(item) for item in items], _MOST_NAMES)
 
 
-def names(items: list[str], quote: Callable[[str], str]) -> str:
-    return listed([quote(item) for item in items], _MOST_NAMES)
+def _word_counts(change: NoteChange) -> str:
+    """Such as "+12 −3 words". Empty if no word changed."""
+    counts = []
+    if change.words_added:
+        counts.append(f"+{change.words_added:,}")
+    if change.words_removed:
+        counts.append(f"−{change.words_removed:,}")
+    if counts:
+        counts.append("word" if change.words_added + change.words_removed == 1 else "words")
+    return " ".join(counts)
 
 
-def route(via: tuple[str, ...], quote: Callable[[str], str]) -> str:
-    """Why a note is affected."""
-    through = f", through {names(list(via[1:-1]), quote)}" if len(via) > 2 else ""
-    return f"depends on {quote(via[0])}{through}"
+def _counted(count: int, one: str, several: str) -> str:
+    return f"{count:,} {one if count == 1 else several}"

@@ -1,57 +1,74 @@
 """The comparison for a terminal."""
 
+from collections.abc import Callable
+from typing import Any
+
 from click import style
 
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.formats import phrases
+from pensieve_docs.changes.formats.phrases import Phrases, headline
 from pensieve_docs.changes.notes import Kind, NoteChange
+from pensieve_docs.changes.outline import Section, outline
+from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.formats.text import describe
-from pensieve_docs.text.escape import terminal_text
+from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.text.lists import and_more
 
 _COLOURS = {Kind.ADDED: "green", Kind.REMOVED: "red", Kind.EDITED: "yellow"}
-_MOST_ROWS = 25  # Of what follows from the changes. The changes themselves are all listed.
+# A section fills about a screen, and one that only follows from the others half of that.
+_MOST_ROWS, _MOST_FOLDED_ROWS = 25, 10
 
 
 def render(comparison: Comparison) -> str:
-    since = f"Since {comparison.base[:10]}: {phrases.headline(comparison)}."
-    if comparison.is_empty:
-        return since
-    changes = comparison.changes
-    sections = {
-        "Read first": [_change(change) for change in changes if change.alert],
-        "Notes": [_change(change) for change in changes if not change.alert],
-        "New findings": [
-            describe([finding]) + " (Accepted in the baseline.)" * finding.baselined
-            for finding in comparison.new_findings
-        ],
-        "Fixed findings": _few(
-            [f"{f.path}: {f.code} {f.message}" for f in comparison.fixed_findings]
-        ),
-        "Links gained": _few([" ".join(link) for link in comparison.links_gained]),
-        "Links lost": _few([" ".join(link) for link in comparison.links_lost]),
-        "Notes that depend on what changed": _few(
-            [f"{key} {phrases.route(via, str)}" for key, via in comparison.affected.items()]
-        ),
-        "Notes that cite changed code": _few(
-            [f"{key} cites {phrases.names(paths, str)}" for key, paths in comparison.citing.items()]
-        ),
-    }
-    parts = [
-        "\n  ".join([style(title, bold=True), *(row.replace("\n", "\n  ") for row in rows)])
-        for title, rows in sections.items()
-        if rows
-    ]
-    return "\n\n".join([f"{since} Doctor: {comparison.report.status}.", *parts])
+    since = f"Since {comparison.base[:10]}: {headline(comparison)}."
+    if not comparison.is_empty:
+        since += f" Doctor: {comparison.report.status}."
+    rows = _Rows(comparison)
+    return "\n\n".join([since, *map(rows.section, outline(comparison))])
 
 
-def _change(change: NoteChange) -> str:
-    kind = style(f"{change.kind:8}", fg=_COLOURS.get(change.kind, "cyan"))
-    alert = style(f"  [{change.alert}]", fg="red", bold=True) if change.alert else ""
-    about = " · ".join([change.note.title, *phrases.details(change, str)])
-    return f"{kind}  {terminal_text(change.note.key)}{alert}\n{'':10}{terminal_text(about)}"
+class _Rows:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._phrases = phrases = Phrases(comparison, terminal_line)
+        self._row_of: dict[str, Callable[[Any], str]] = {
+            "broken_guards": lambda broken: _finding(broken.finding),
+            "outdated": phrases.outdated,
+            "governing": self._governing,
+            "new_findings": _finding,
+            "first": self._change,
+            "notes": self._change,
+            "settings": terminal_line,
+            "unread_submodules": terminal_line,
+            "affected": phrases.affected,
+            "citing": phrases.citing,
+            "fixed_findings": _fixed_finding,
+            "links_gained": phrases.link,
+            "links_lost": phrases.link,
+        }
+
+    def section(self, section: Section) -> str:
+        most = _MOST_FOLDED_ROWS if section.is_folded else _MOST_ROWS
+        rows = list(map(self._row_of[section.name], section.items[:most]))
+        rows += [f"{more}; the JSON lists all." for more in and_more(len(section.items) - most)]
+        return "\n".join([style(section.title, bold=True), *rows]).replace("\n", "\n  ")
+
+    def _change(self, change: NoteChange) -> str:
+        kind = style(f"{change.kind:8}", fg=_COLOURS.get(change.kind, "cyan"))
+        alert = style(f"  [{change.alert}]", fg="red", bold=True) if change.alert else ""
+        about = " · ".join([terminal_line(change.note.title), *self._phrases.details(change)])
+        return f"{kind}  {terminal_line(change.note.key)}{alert}\n{'':10}{about}"
+
+    def _governing(self, key: str) -> str:
+        title = self._comparison.after.notes[key].title
+        paths = self._phrases.names(self._comparison.code.governing[key])
+        return f"{terminal_line(key)}: {terminal_line(title)}\n  for {paths}"
 
 
-def _few(rows: list[str]) -> list[str]:
-    more = (f"{line}; `--format json` lists all." for line in and_more(len(rows) - _MOST_ROWS))
-    return [*map(terminal_text, rows[:_MOST_ROWS]), *more]
+def _finding(finding: Finding) -> str:
+    accepted = " (Accepted in the baseline.)" if finding.baselined else ""
+    return describe([finding]) + accepted
+
+
+def _fixed_finding(finding: Finding) -> str:
+    return terminal_line(f"{finding.path}: {finding.code} {finding.message}")

@@ -42,4 +42,4 @@ def command(
         force=force,
         dry_run=dry_run,
     )
-    outcomes.report(outcome, outcome.result.as_json(), outcome.result.as_text())
+    outcomes.show(outcome)

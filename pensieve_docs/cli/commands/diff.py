@@ -10,8 +10,9 @@ from pensieve_docs.cli import options, output
 def command(base: str, head: str | None) -> None:
     """Show what a branch does to the notes.
 
-    Compares HEAD, by default the work tree, with the commit at which it branched from BASE.
-    The Markdown fits a pull request comment, and leaves out notes with `publish: false`.
+    Compares HEAD, by default the work tree, with the commit at which it branched from BASE. First
+    come the guards that it breaks, the lines that it makes untrue and the decisions on its files.
+    The Markdown fits a pull request comment, and leaves out withheld notes.
 
     \b
     Examples:
@@ -20,10 +21,10 @@ def command(base: str, head: str | None) -> None:
       pensieve diff origin/main topic --format markdown
     """
     from pensieve_docs.changes import compare
-    from pensieve_docs.changes.formats import markdown, text
+    from pensieve_docs.changes.diff import Diff
 
-    comparison = compare(options.project(), base, head)
-    for notice in comparison.notices:
+    diff = Diff(compare(options.project(), base, head))
+    for notice in diff.notices:
         output.notice(notice)
-    render = markdown.render if options.chosen_format() == "markdown" else text.render
-    output.result(comparison.as_json(), lambda: render(comparison))
+    as_text = diff.as_markdown if options.chosen_format() == "markdown" else diff.as_text
+    output.result(diff.as_json(), as_text)

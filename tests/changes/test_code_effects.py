@@ -1,0 +1,111 @@
+"""What a branch's code does to the notes."""
+
+import pytest
+
+from pensieve_docs.changes import compare
+from pensieve_docs.changes.formats import markdown, text
+from pensieve_docs.tools.ci_contract import UNCHANGED
+from tests.changes.test_preview import everything_in, preview
+
+KEY = "decisions/2026-03-03-no-tokio"
+BODY = "Based on: [[cache]]\n\n## One-line Conclusion\n\nStay synchronous."
+GUARDS = "[{forbid: '^tokio\\b', in: ['**/*.toml']}]"
+
+
+@pytest.fixture
+def guarded(repo):
+    repo.note(KEY, BODY, guards=GUARDS)
+    repo.note("knowledge/tui", "All of it is in\n`TuiState`, in `src/tui.py`.")
+    repo.write("src/tui.py", "class TuiState:\n    rows = 1\n    columns = 2\n")
+    repo.write("Cargo.toml", "serde = 1\n")
+    repo.write("old/Cargo.toml", "tokio = 0\n")
+    repo.git("branch", "--force", "main", repo.commit())
+    return repo
+
+
+def break_both(folder):
+    folder.write("Cargo.toml", "serde = 1\ntokio = 1\n")
+    folder.write("src/tui.py", folder.read("src/tui.py").replace("TuiState", "AppState"))
+
+
+def breaches(folder, head=None):
+    data = compare(folder.project, "main", head).as_json()
+    return [(each["key"], each["path"], each["line"]) for each in data["broken_guards"]]
+
+
+@pytest.mark.parametrize("head", [None, "topic"])
+def test_a_branch_of_code_alone_opens_with_guards_then_lines_then_decisions(guarded, head):
+    break_both(guarded)
+    if head:
+        guarded.commit()
+        guarded.git("switch", "main")
+
+    comparison = compare(guarded.project, "main", head)
+
+    data = comparison.as_json()
+    assert breaches(guarded, head) == [(KEY, "Cargo.toml", 2)]
+    assert data["outdated"] == [
+        {"key": "knowledge/tui", "line": 10, "subject": "TuiState", "renamed_to": "AppState"}
+    ]
+    assert data["governing"] == [{"key": KEY, "paths": ["Cargo.toml"]}]
+    assert (data["status"], data["changes"]) == ("FAIL", [])
+    comment = markdown.render(comparison)
+    assert UNCHANGED not in comment
+    assert "Renames `TuiState` to `AppState`, which `knowledge/tui` names on line 10" in comment
+    for rendered in (comment, text.render(comparison)):
+        assert rendered.index("Stay synchronous") < rendered.index("Tui") < rendered.index("govern")
+
+
+def test_a_branch_with_nothing_to_say_gets_no_comment(guarded):
+    guarded.write("src/tui.py", guarded.read("src/tui.py") + "    colours = 3\n")
+    guarded.write("README.md", "A typo less.\n")
+    assert UNCHANGED in markdown.render(compare(guarded.project, "main"))
+
+
+def test_a_line_that_the_branch_corrects_is_not_reported(guarded):
+    break_both(guarded)
+    guarded.note("knowledge/tui", "All of it is in\n`AppState`, in `src/tui.py`.")
+    assert compare(guarded.project, "main").code.outdated == []
+
+
+def test_an_old_breach_is_not_the_branch_s_when_its_file_moves(guarded):
+    guarded.git("mv", "old", "older")
+    assert breaches(guarded) == []
+
+
+@pytest.mark.parametrize("head", [None, "HEAD"])
+def test_a_new_guard_shows_every_breach_unless_the_baseline_accepts_it(guarded, head):
+    guarded.note(KEY, BODY, guards=GUARDS.replace("tokio", "serde"))
+    guarded.commit()
+    assert breaches(guarded, head) == [(KEY, "Cargo.toml", 1)]
+
+    guarded.run("doctor", "--write-baseline")
+    guarded.commit()
+    assert breaches(guarded, head) == []
+    assert compare(guarded.project, "main", head).settings == [".pensieve/baseline.json"]
+
+
+def test_a_guard_that_the_branch_spoils_is_a_new_finding(guarded):
+    guarded.note(KEY, BODY, guards="[{forbid: '(', in: Cargo.toml}]")
+    assert [each.code for each in compare(guarded.project, "main").new_findings] == ["GUARD-002"]
+
+
+def test_a_withheld_note_s_guard_shows_only_the_line_of_code(guarded):
+    guarded.note(KEY, BODY, guards=GUARDS, publish="false")
+    guarded.note("knowledge/tui", "All of it is in `TuiState`.", draft="true")
+    base = guarded.commit()
+    break_both(guarded)
+
+    comment = markdown.render(compare(guarded.project, base))
+    site = preview(guarded, base)
+
+    assert "`Cargo.toml:2`" in comment
+    assert "Cargo.toml:2" in site.read("changes/index.html")
+    for secret in ("no-tokio", "synchronous", "TuiState", "knowledge/tui"):
+        assert secret not in comment + everything_in(site)
+
+
+def test_the_doctor_annotates_the_line_of_code(guarded):
+    break_both(guarded)
+    printed = guarded.run("doctor", "--format", "github", code=3).stdout
+    assert "::error file=Cargo.toml,line=2,title=GUARD-001::" in printed

@@ -1,14 +1,14 @@
 """How one note is tied to the others, in lists that stay short for a hub."""
 
 from collections.abc import Iterable, Mapping
-
-from msgspec import Struct
+from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.entries import Entry, Mention
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.site.rows import Mention, Row
 
+# About a screen of each.
 BACKLINKS_SHOWN = 20
 _IN_A_GROUP = 12
 
@@ -16,45 +16,65 @@ _IN_A_GROUP = 12
 _INVERSE = {"based-on": "leads-to", "leads-to": "based-on", "related": "related"}
 
 
-class Group(Struct, frozen=True, gc=False):
+class Group(NamedTuple):
     relation: str
     notes: list[Mention]
-    more: int
+    more: int  # How many there was no room for.
 
 
-def groups_of(publication: Publication, note: Note, entries: Mapping[str, Entry]) -> list[Group]:
+def groups_of(publication: Publication, note: Note, rows: Mapping[str, Row]) -> list[Group]:
     """All of the note's own links by relation, and then some that others made to it."""
-    own: dict[str, dict[str, None]] = {relation: {} for relation in SCHEMA.relations}
-    for reference in publication.corpus.graph.outgoing(note):
-        if (target := reference.target) and target is not note and target.key in entries:
-            own[reference.link.relation][target.key] = None
+    own = _own_links(publication, note)
     theirs: dict[str, dict[str, None]] = {relation: {} for relation in SCHEMA.relations}
     for reference in publication.backlinks(note):
         relation = _INVERSE.get(reference.link.relation)
         if relation and reference.source.key not in own[relation]:
             theirs[relation][reference.source.key] = None
-    typed = {key for relation in _INVERSE for key in own[relation]}
-    own["mentions"] = {key: None for key in own["mentions"] if key not in typed}
 
     groups = []
     for relation, keys in own.items():
-        others = _foremost(theirs[relation], entries)
-        shown = [*keys, *others[: max(_IN_A_GROUP - len(keys), 0)]]
+        others = _foremost(theirs[relation], rows)
+        room = max(_IN_A_GROUP - len(keys), 0)
+        shown = [rows[key].mention for key in (*keys, *others[:room])]
         if shown:
-            more = len(keys) + len(others) - len(shown)
-            groups.append(Group(relation, [entries[key].mention for key in shown], more))
+            groups.append(Group(relation, shown, more=len(others[room:])))
     return groups
 
 
-def linking_to(publication: Publication, note: Note, entries: Mapping[str, Entry]) -> list[str]:
+def linking_to(publication: Publication, note: Note, rows: Mapping[str, Row]) -> list[str]:
     """The keys of the notes that link to `note`."""
-    return _foremost(
-        dict.fromkeys(each.source.key for each in publication.backlinks(note)), entries
-    )
+    keys = dict.fromkeys(each.source.key for each in publication.backlinks(note))
+    return _foremost(keys, rows)
 
 
-def _foremost(keys: Iterable[str], entries: Mapping[str, Entry]) -> list[str]:
-    """Current notes before retired ones, and the newest first."""
-    return sorted(
-        keys, key=lambda key: (not entries[key].marks, entries[key].updated), reverse=True
-    )
+def links_out(publication: Publication, note: Note) -> bool:
+    """Whether `note` links to another published note."""
+    return any(_own_links(publication, note).values())
+
+
+def overflows(publication: Publication, note: Note, rows: Mapping[str, Row]) -> bool:
+    """Whether more notes link to `note` than its page has room for."""
+    linked = rows[note.key].linked
+    if linked > BACKLINKS_SHOWN:
+        return True
+    if linked + len(note.links) <= _IN_A_GROUP:  # Most notes, and quick to tell.
+        return False
+    return any(group.more for group in groups_of(publication, note, rows))
+
+
+def _own_links(publication: Publication, note: Note) -> dict[str, dict[str, None]]:
+    """The keys that `note` links to, by relation. A typed link makes a mention needless."""
+    own: dict[str, dict[str, None]] = {relation: {} for relation in SCHEMA.relations}
+    for reference in publication.corpus.graph.outgoing(note):
+        target = reference.target
+        if target and target is not note and target.key in publication.notes:
+            own[reference.link.relation][target.key] = None
+    for relation in _INVERSE:
+        for key in own[relation]:
+            own["mentions"].pop(key, None)
+    return own
+
+
+def _foremost(keys: Iterable[str], rows: Mapping[str, Row]) -> list[str]:
+    """Notes without a mark of caution before the others, and the newest first."""
+    return sorted(keys, key=lambda key: (not rows[key].marks, rows[key].updated), reverse=True)

@@ -169,9 +169,13 @@ class Site:
         )
         publication = self.publication
         environment.globals.update(
-            t=publication.strings, url=publication.url, file_url=publication.file_url
+            t=publication.strings,
+            language=publication.language,
+            url=publication.url,
+            file_url=publication.file_url,
+            source_url=publication.source_url,
         )
-        environment.filters["with_code"] = _with_code
+        environment.filters.update(with_code=_with_code, with_names=_with_names)
         return environment
 
 
@@ -185,6 +189,15 @@ def compiled_templates() -> jinja2.BytecodeCache | None:
         return jinja2.FileSystemBytecodeCache(pattern=f"pensieve-{__version__}-%s.cache")
     except (OSError, RuntimeError):
         return None
+
+
+def _with_names(sentence: str, **names: str | Sequence[str]) -> Markup:
+    """An interface string with a name, or a list of names, as code in each of its gaps."""
+    gaps = {}
+    for gap, given in names.items():
+        listed = [given] if isinstance(given, str) else given
+        gaps[gap] = Markup(", ").join(Markup("<code>%s</code>") % name for name in listed)
+    return escape(sentence).format(**gaps)
 
 
 def _with_code(message: str) -> Markup:

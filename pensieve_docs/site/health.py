@@ -1,73 +1,114 @@
 """The doctor's findings, as far as readers may see them."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.doctor import Finding
-from pensieve_docs.schema import SCHEMA, Rule, Severity
+from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.site.publication import Publication
 
-_SHOWN_OF_A_RULE = 30
+PATH = "health"
+
+_STALE_CODES = ("CODE-001", "CODE-003")
+_SHOWN_OF_A_RULE = 30  # Enough to see the pattern. The doctor has the whole list.
 
 
 class _Group(NamedTuple):
+    """The findings of one rule and severity."""
+
     code: str
     severity: Severity
     baselined: bool
-    rule: Rule
     total: int
     findings: list[tuple[Finding, Note | None]]
 
 
 def publishable(publication: Publication, findings: Iterable[Finding]) -> list[Finding]:
-    """Without those in withheld notes, and in the rule's general words where one is named."""
-    withheld = [note for note in publication.corpus.files if not publication.shows(note)]
-    paths = {note.path for note in withheld}
-    secret = [note for note in withheld if note.key not in publication.notes]
-    keys = "|".join(re.escape(note.key) for note in secret)
-    names_one = re.compile(rf"(?:{keys})(?![\w-])" if keys else "(?!)")
+    """Drop the findings of withheld notes. One that names such a note gets general words."""
+    hidden_paths, hidden_keys = set(), set()
+    for note in publication.corpus.files:
+        if not publication.shows(note):
+            hidden_paths.add(note.path)
+        if note.key not in publication.notes:
+            hidden_keys.add(note.key)
+    if not hidden_paths:
+        return list(findings)
+    # The path of a file whose key is published gives nothing away.
+    names = [note.path for note in publication.corpus.files if note.key in hidden_keys]
+    any_name = "|".join(map(re.escape, [*hidden_keys, *names])) or "(?!)"
+    names_one = re.compile(rf"(?:{any_name})(?![\w-])")
 
-    def discreet(finding: Finding) -> Finding:
-        if not names_one.search(f"{finding.message} {finding.fix} {finding.subject}"):
-            return finding
-        rule = SCHEMA.rules[finding.code]
-        return replace(finding, message=rule.finds, fix=rule.fix, subject="")
+    shown = []
+    for finding in findings:
+        # A breach of a guard is in the code, but quotes the guard's note.
+        if finding.path in hidden_paths or finding.key in hidden_keys:
+            continue
+        if names_one.search(f"{finding.message} {finding.fix} {finding.subject}"):
+            rule = SCHEMA.rules[finding.code]
+            finding = replace(finding, message=rule.finds, fix=rule.fix, subject="")
+        shown.append(finding)
+    return shown
 
-    return [discreet(finding) for finding in findings if finding.path not in paths]
+
+def stale_findings(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
+    """By key, the findings that mark a note as stale."""
+    by_key: dict[str, list[Finding]] = {}
+    for finding in filter(_marks_stale, findings):
+        by_key.setdefault(finding.key, []).append(finding)
+    return by_key
 
 
-def add_health_page(site: Site) -> None:
+def add_health_page(
+    site: Site, findings: Sequence[Finding], stale: Mapping[str, Sequence[Finding]]
+) -> None:
+    """`findings` are the publishable ones. Every stale note is listed, however many there are."""
     publication, report = site.publication, site.examine()
-    findings = publishable(publication, report.findings)
-    withheld = len(report.findings) - len(findings)
-
-    def kind(finding: Finding) -> tuple[bool, int, str]:
-        return finding.baselined, finding.severity.rank, finding.code
-
-    groups = []
-    for _, same in groupby(sorted(findings, key=kind), key=kind):
-        first, *_ = group = list(same)
-        shown = [(each, publication.notes.get(each.key)) for each in group[:_SHOWN_OF_A_RULE]]
-        rule = SCHEMA.rules[first.code]
-        groups.append(_Group(first.code, first.severity, first.baselined, rule, len(group), shown))
-    html = site.render("health.html", "health", report=report, groups=groups, withheld=withheld)
-    site.add_page(Page("health", publication.strings["health"], html, nav=50, wide=True))
+    html = site.render(
+        "health/page.html",
+        PATH,
+        report=report,
+        rules=SCHEMA.rules,
+        stale=[(publication.notes[key], reasons) for key, reasons in stale.items()],
+        groups=_groups(publication, (each for each in findings if not _marks_stale(each))),
+        withheld=len(report.findings) - len(findings),
+    )
+    site.add_page(Page(PATH, publication.strings["health"], html, nav=50, wide=True))
 
 
 def show_on_notes(site: Site, findings: Sequence[Finding]) -> None:
     """Put each finding above the text of its note."""
+    if not findings:
+        return
     by_path: dict[str, list[Finding]] = {}
     for finding in publishable(site.publication, findings):
         by_path.setdefault(finding.path, []).append(finding)
 
     def banner(note: Note) -> str:
-        own = by_path.get(note.path)
-        return site.render("findings.html", note.key, findings=own) if own else ""
+        if note.path not in by_path:
+            return ""
+        return site.render("health/banner.html", note.key, findings=by_path[note.path])
 
     site.fill("banner", banner)
+
+
+def _marks_stale(finding: Finding) -> bool:
+    return finding.code in _STALE_CODES and not finding.baselined
+
+
+def _groups(publication: Publication, findings: Iterable[Finding]) -> list[_Group]:
+    """The most severe first, and those in the baseline last."""
+    by_kind: dict[tuple[bool, int, str], list[Finding]] = {}
+    for finding in findings:
+        kind = finding.baselined, finding.severity.rank, finding.code
+        by_kind.setdefault(kind, []).append(finding)
+    groups = []
+    for kind in sorted(by_kind):
+        same = by_kind[kind]
+        shown = [(each, publication.notes.get(each.key)) for each in same[:_SHOWN_OF_A_RULE]]
+        groups.append(_Group(same[0].code, same[0].severity, same[0].baselined, len(same), shown))
+    return groups

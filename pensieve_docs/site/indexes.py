@@ -2,107 +2,115 @@
 
 import heapq
 from collections.abc import Mapping, Sequence
-
-import msgspec
+from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple
 
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.contents import ASSETS, Page, Site
-from pensieve_docs.site.entries import Entry, newest_first
+from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.site.listings import Listing, add_listing, page_paths, pager
+from pensieve_docs.site.rows import Row
 from pensieve_docs.site.tags import Tag, tags_of
 
 QUEUE = SCHEMA.short_term.folder
+
 _TAGS_ON_A_PAGE = 1000
+# What fits the home page without much scrolling.
+_RECENT_NOTES = 10
+_POPULAR_TAGS = 20
+_NOTES_ON_A_CARD = 3
 
 
-def add_indexes(site: Site, entries: Mapping[str, Entry]) -> None:
+class _LayerCard(NamedTuple):
+    name: str
+    folder: str
+    total: int
+    most_linked: list[Row]
+
+
+def add_indexes(site: Site, rows: Mapping[str, Row]) -> None:
+    """`rows` are the newest first."""
     tags = tags_of(site.publication.notes.values())
-    by_layer: dict[str, list[Entry]] = {name: [] for name in SCHEMA.layers}
-    for entry in newest_first(entries.values()):
-        by_layer[entry.layer].append(entry)
-    waiting = [entry for entry in entries.values() if entry.queued]
+    by_layer: dict[str, list[Row]] = {name: [] for name in SCHEMA.layers}
+    for row in rows.values():
+        by_layer[row.layer].append(row)
+    shown_layers = list(by_layer)
+    # A team that only reads its own documents has no use for our empty layers.
+    if rows and all(row.collection for row in rows.values()):
+        shown_layers = [name for name in by_layer if by_layer[name]]
+    waiting = [row for row in rows.values() if row.queued]
 
-    _add_layers(site, by_layer)
-    _add_tags(site, tags, entries)
+    for rank, name in enumerate(by_layer, 10):
+        _add_layer(site, name, by_layer[name], rank if name in shown_layers else None)
+    _add_tag_listings(site, tags, rows)
+    _add_tag_index(site, tags)
     _add_queue(site, waiting)
-    _add_home(site, by_layer, tags, entries, waiting)
+    _add_home(site, [_card(name, by_layer[name]) for name in shown_layers], tags, rows, waiting)
 
 
-def _add_layers(site: Site, by_layer: Mapping[str, list[Entry]]) -> None:
+def _add_layer(site: Site, name: str, rows: list[Row], nav: int | None) -> None:
     strings = site.publication.strings
-    for rank, (name, entries) in enumerate(by_layer.items(), 10):
-        site.add_file(f"{ASSETS}/lists/{name}.json", msgspec.json.encode(entries))
-        is_timeline = name == "decision"
-        if is_timeline:
-            entries = sorted(entries, key=lambda entry: entry.created, reverse=True)
-        listing = Listing(
-            SCHEMA.layers[name].folder,
-            strings[f"{name}_plural"],
-            entries,
-            about=strings[f"{name}_about"],
-            layer=name,
-            day="created" if is_timeline else "updated",
-            selection={"layers": [name]},
-            nav=rank,
-        )
-        add_listing(site, listing)
+    day = "updated"
+    if name == "decision":  # A timeline.
+        day = "created"
+        rows = sorted(rows, key=attrgetter("created"), reverse=True)
+    folder, title, about = SCHEMA.layers[name].folder, f"{name}_plural", f"{name}_about"
+    add_listing(site, Listing(folder, strings[title], rows, strings[about], name, day, nav))
 
 
-def _add_tags(site: Site, tags: Sequence[Tag], entries: Mapping[str, Entry]) -> None:
+def _add_tag_listings(site: Site, tags: Sequence[Tag], rows: Mapping[str, Row]) -> None:
+    position = {key: number for number, key in enumerate(rows)}
     for tag in tags:
-        tagged = newest_first(entries[key] for key in tag.keys)
-        selection = {"layers": sorted({entry.layer for entry in tagged}), "tag": tag.name}
-        add_listing(
-            site, Listing(tag.path, f"#{tag.name}", tagged, selection=selection, parent="tags")
-        )
+        tagged = [rows[key] for key in sorted(tag.notes, key=position.__getitem__)]
+        add_listing(site, Listing(tag.path, f"#{tag.name}", tagged, parent="tags"))
 
+
+def _add_tag_index(site: Site, tags: Sequence[Tag]) -> None:
     title = site.publication.strings["tags"]
     starts = range(0, len(tags) or 1, _TAGS_ON_A_PAGE)
     paths = page_paths("tags", len(starts))
     for number, (path, start) in enumerate(zip(paths, starts, strict=True), 1):
-        shown = sorted(tags[start : start + _TAGS_ON_A_PAGE], key=lambda tag: tag.path)
+        shown = sorted(tags[start : start + _TAGS_ON_A_PAGE], key=attrgetter("path"))
         html = site.render("tags.html", path, tags=shown, number=number, pager=pager(paths, number))
-        nav, parent = (20, None) if number == 1 else (None, "tags")
-        site.add_page(Page(path, title, html, nav, parent, wide=True))
+        if number == 1:
+            site.add_page(Page(path, title, html, nav=20, wide=True))
+        else:
+            site.add_page(Page(path, title, html, parent="tags", wide=True))
 
 
-def _add_queue(site: Site, waiting: Sequence[Entry]) -> None:
+def _add_queue(site: Site, waiting: Sequence[Row]) -> None:
     strings = site.publication.strings
-    soonest_first = sorted(waiting, key=lambda entry: (not entry.due, entry.due))
-    selection = {"layers": sorted({entry.layer for entry in waiting}), "queue": True}
-    about = strings["queue_about"]
-    add_listing(
-        site, Listing(QUEUE, strings["queue"], soonest_first, about, "", "due", selection, 40)
-    )
+    soonest_first = sorted(waiting, key=lambda row: (not row.due, row.due))
+    title, about = strings["queue"], strings["queue_about"]
+    add_listing(site, Listing(QUEUE, title, soonest_first, about, day="due", nav=40))
+
+
+def _card(name: str, rows: Sequence[Row]) -> _LayerCard:
+    unmarked = (row for row in rows if not row.marks)
+    most_linked = heapq.nlargest(_NOTES_ON_A_CARD, unmarked, key=attrgetter("linked"))
+    return _LayerCard(name, SCHEMA.layers[name].folder, len(rows), most_linked)
 
 
 def _add_home(
     site: Site,
-    by_layer: Mapping[str, list[Entry]],
+    cards: Sequence[_LayerCard],
     tags: Sequence[Tag],
-    entries: Mapping[str, Entry],
-    waiting: Sequence[Entry],
+    rows: Mapping[str, Row],
+    waiting: Sequence[Row],
 ) -> None:
-    def most_linked(among: Sequence[Entry]) -> list[Entry]:
-        current = (entry for entry in among if not entry.marks)
-        return heapq.nlargest(3, current, key=lambda entry: entry.linked)
-
-    layers = [
-        (name, SCHEMA.layers[name], len(among), most_linked(among))
-        for name, among in by_layer.items()
-    ]
     html = site.render(
         "home.html",
         "",
         name=site.name,
-        totals={"notes": len(entries), "links": len(site.publication.edges), "tags": len(tags)},
-        layers=layers,
-        recent=heapq.nlargest(10, entries.values(), key=lambda entry: entry.updated),
-        tags=tags[:20],
+        totals={"notes": len(rows), "links": len(site.publication.edges), "tags": len(tags)},
+        cards=cards,
+        recent=list(islice(rows.values(), _RECENT_NOTES)),
+        tags=tags[:_POPULAR_TAGS],
         status=site.examine().status,
         queue=QUEUE,
         waiting=len(waiting),
-        overdue=sum("overdue" in entry.marks for entry in waiting),
+        overdue=sum("overdue" in row.marks for row in waiting),
+        stale=sum("stale" in row.marks for row in rows.values()),
         files=site.files,
     )
     site.add_page(Page("", site.publication.strings["home"], html, nav=0, wide=True))

@@ -1,64 +1,71 @@
 """The site for programs: each note's Markdown, llms.txt and an Atom feed."""
 
-import heapq
 import re
 from collections.abc import Mapping
 from functools import partial
+from itertools import islice
+from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid5
 
 from markupsafe import Markup
 
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import Lazy, Site
-from pensieve_docs.site.entries import Entry
+from pensieve_docs.site.rows import Row
 
 _FEED = "feed.xml"
 _IN_THE_FEED = 50
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_OPENS_LINK_OR_TAG = re.compile(r"[\\\[\]<]")
+# Material takes a plain `alternate` for a translation of the site, and fetches its sitemap.
+_FEED_LINK = Markup('<link rel="alternate feed" type="application/atom+xml" title="%s" href="%s">')
 
 
-def add_files_for_machines(site: Site, entries: Mapping[str, Entry]) -> None:
+def add_files_for_machines(site: Site, rows: Mapping[str, Row]) -> None:
+    """`rows` are the newest first."""
     publication = site.publication
     for key, note in publication.notes.items():
         site.add_file(f"{key}.md", Lazy(note.revision, partial(publication.corpus.text, note)))
-    site.add_file("llms.txt", _llms_txt(site, entries))
-    site.add_file(_FEED, _feed(site, entries))
-    # Material takes a plain `alternate` for a translation of the site, and fetches its sitemap.
-    link = Markup('<link rel="alternate feed" type="application/atom+xml" title="%s" href="%s">')
-    site.head.append(lambda root: link % (site.name, root + publication.file_url(_FEED)))
+    inputs = site.name, site.url, "graph.json" in site.files, list(rows.values())
+    site.add_file("llms.txt", Lazy(inputs, partial(_llms_txt, site, rows)))
+    site.add_file(_FEED, _feed(site, rows))
+    site.head.append(lambda root: _FEED_LINK % (site.name, root + publication.file_url(_FEED)))
 
 
-def _llms_txt(site: Site, entries: Mapping[str, Entry]) -> str:
+def _llms_txt(site: Site, rows: Mapping[str, Row]) -> str:
     strings = site.publication.strings
     # Without the site's address, links are relative to this file.
-    base = site.url and site.url + site.publication.file_url("")
-    start = len(site.publication.file_url(""))
+    base = site.url + site.publication.file_url("") if site.url else ""
 
-    def line(key: str, entry: Entry) -> str:
-        url = base + site.publication.file_url(f"{key}.md")[start:]
-        marks = "".join(f" ({strings[mark]})" for mark in entry.marks)
-        return f"- [{_inert(entry.title)}]({url}): {_inert(entry.summary)}{marks}".rstrip(": ")
+    by_layer: dict[str, list[str]] = {name: [] for name in SCHEMA.layers}
+    for key in site.publication.notes:
+        row = rows[key]
+        marks = "".join(f" ({strings[mark]})" for mark in row.marks)
+        line = f"- [{_inert(row.title)}]({base}{quote(key)}.md): {_inert(row.summary)}{marks}"
+        by_layer[row.layer].append(line.rstrip(": "))
 
     lines = [f"# {_inert(site.name)}", "", f"> {strings['llms_about']}"]
-    for name, layer in SCHEMA.layers.items():
-        if listed := [line(key, entry) for key, entry in entries.items() if entry.layer == name]:
-            lines += ["", f"## {strings[f'{name}_plural']} ({layer.meaning})", "", *listed]
+    for name, listed in by_layer.items():
+        if listed:
+            heading = f"## {strings[f'{name}_plural']} ({strings[f'{name}_meaning']})"
+            lines += ["", heading, "", *listed]
     if "graph.json" in site.files:
+        # The format fixes this heading, in any language.
         lines += ["", "## Optional", "", f"- [{strings['connections']}]({base}graph.json)"]
     return "\n".join([*lines, ""])
 
 
 def _inert(text: str) -> str:
     """One line that opens no link or tag. Other Markdown is harmless, and cheaper to read as is."""
-    return re.sub(r"[\\\[\]<]", r"\\\g<0>", " ".join(text.split()))
+    return _OPENS_LINK_OR_TAG.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-def _feed(site: Site, entries: Mapping[str, Entry]) -> str:
+def _feed(site: Site, rows: Mapping[str, Row]) -> str:
     def identity(path: str) -> str:
         return uuid5(NAMESPACE_URL, ascii(f"{site.name}/{path}")).urn
 
-    dated = (item for item in entries.items() if item[1].updated)
-    newest = heapq.nlargest(_IN_THE_FEED, dated, key=lambda item: item[1].updated)
+    dated = ((key, row) for key, row in rows.items() if row.updated)
+    newest = list(islice(dated, _IN_THE_FEED))
     xml = site.render(
         _FEED,
         "",
@@ -66,6 +73,6 @@ def _feed(site: Site, entries: Mapping[str, Entry]) -> str:
         base=site.url or site.publication.root_from(""),
         identity=identity,
         newest=newest,
-        updated=newest[0][1].updated if newest else "1970-01-01",
+        updated=max((row.updated for _, row in newest), default="1970-01-01"),
     )
     return _NOT_IN_XML.sub("", xml)

@@ -1,131 +1,153 @@
-"""The page of each note."""
+"""The page of each note.
+
+Most pages of most builds are unchanged. So a build works out only what a page depends on, which is
+quick, and leaves all else until the page turns out to be needed.
+"""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from markupsafe import Markup
 from msgspec import Struct
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.routes import triggers_of
-from pensieve_docs.history import Freshness, Reason, last_changes
+from pensieve_docs.doctor import Finding
+from pensieve_docs.history import Commit
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import connections
 from pensieve_docs.site.attachments import add_attachments
 from pensieve_docs.site.body import body_html, repeated_title
-from pensieve_docs.site.connections import BACKLINKS_SHOWN, Group
+from pensieve_docs.site.code_pages import CodeLink, CodePages
+from pensieve_docs.site.connections import BACKLINKS_SHOWN
 from pensieve_docs.site.contents import Lazy, Page, Site, inputs_of, made
-from pensieve_docs.site.entries import Entry, Mention
 from pensieve_docs.site.excerpts import Excerpts
+from pensieve_docs.site.guard_states import GuardState
 from pensieve_docs.site.listings import Listing, add_listing
+from pensieve_docs.site.rows import Mention, Row
 from pensieve_docs.site.tags import tag_path
 
 DEFAULT_MERMAID_URL = "https://cdn.jsdelivr.net/npm/mermaid@11/dist/mermaid.min.js"
-_CONNECTIONS = "pv-connections"
-_STALE_BASES_SHOWN = 5
+
+_CONNECTIONS_ID = "pv-connections"
+_DEEPEST_IN_CONTENTS = 3  # The level of a heading.
 
 
-class _Surroundings(Struct, frozen=True, gc=False):
-    """What a note's page shows that is not in the note's own file."""
+class Knowledge(NamedTuple):
+    """What a build has found out about the notes. Mappings are by key."""
 
-    entry: Entry
-    groups: list[Group]
-    backlinks: list[str]  # Keys.
+    rows: Mapping[str, Row]
+    excerpts: Excerpts
+    changes: Mapping[str, Commit]
+    stale: Mapping[str, Sequence[Finding]]
+    guards: Mapping[str, Sequence[GuardState]]
+    code: CodePages
+
+
+class _Surroundings(Struct, frozen=True, array_like=True, gc=False):
+    """What a note's page shows that is neither in its own file nor in those that link to it."""
+
+    row: Row
     all_backlinks: str  # The path of their listing, if only some are shown.
-    supersedes: list[Mention]
-    stale: list[str]
-    stale_bases: list[Mention]
-    author: str
-    changed: str
+    supersedes: Sequence[Mention]
+    stale: Sequence[Finding]
+    guards: Sequence[GuardState]
+    sources: Sequence[CodeLink]
+    cited: Sequence[CodeLink]
+    change: Commit | None
 
 
 class NotePages:
-    def __init__(self, site: Site, entries: Mapping[str, Entry], excerpts: Excerpts) -> None:
+    def __init__(self, site: Site, known: Knowledge) -> None:
         self._site = site
-        self._excerpts = excerpts
+        self._known = known
         self._publication = publication = site.publication
         self._corpus = corpus = publication.corpus
-        self._entries = entries
         self._attachments = add_attachments(site)
-        self._changes = last_changes(corpus)
-        self._freshness = _freshness(site)
         self._wordings = {key: self._wording(note) for key, note in publication.notes.items()}
         self._superseded: dict[str, list[Mention]] = {}
         for key, note in publication.notes.items():
-            for successor in publication.successors(note):
-                self._superseded.setdefault(successor.key, []).append(entries[key].mention)
+            for successor in corpus.standing.successors(note):
+                self._superseded.setdefault(successor.key, []).append(known.rows[key].mention)
         address = corpus.config.site.mermaid_url
         self._mermaid_url = DEFAULT_MERMAID_URL if address is None else address
 
     def add(self, note: Note) -> None:
         around = self._surroundings(note)
-        banners, asides = (
-            [fill(note) for fill in self._site.slots[slot]] for slot in ("banner", "aside")
-        )
+        banners = [fill(note) for fill in self._site.slots["banner"]]
+        asides = [fill(note) for fill in self._site.slots["aside"]]
         inputs = (
             self._wordings[note.key],
-            [(self._wordings[key], self._entries[key].marks) for key in around.backlinks],
+            [self._wordings[each.source.key] for each in self._publication.backlinks(note)],
             around,
             [inputs_of(each) for each in (*banners, *asides)],
             self._mermaid_url,
         )
-        html = Lazy(inputs, partial(self._render, note, around, banners, asides))
-        title = repeated_title(note)
-        toc = [each for each in note.headings if each is not title and each.level <= 3]
-        if toc and toc[0].level == 1 and all(each.level > 1 for each in toc[1:]):
-            del toc[0]
-        if around.groups or around.backlinks:
-            level = min((each.level for each in toc), default=2)
-            toc.append(Heading(level, self._publication.strings["connections"], _CONNECTIONS, 0))
-        parent = SCHEMA.layers[note.layer].folder
-        self._site.add_page(
-            Page(note.key, note.title, html, None, parent, around.entry.summary, toc)
+        page = Page(
+            note.key,
+            note.title,
+            Lazy(inputs, partial(self._render, note, around, banners, asides)),
+            parent=SCHEMA.layers[note.layer].folder,
+            description=around.row.summary,
+            toc=partial(self._headings, note, around),
         )
+        self._site.add_page(page)
 
     def _wording(self, note: Note) -> str:
-        """Changes whenever the note's text would render differently."""
-
-        def outcome(reference: Reference) -> object:
-            target = reference.target
+        """Changes whenever the note's text, or a backlink from it, would render differently."""
+        rows = self._known.rows
+        inputs: list[object] = [note.path, note.revision, rows[note.key].marks]
+        for reference in self._corpus.graph.outgoing(note):
+            target, link = reference.target, reference.link
             if not target:
-                return reference.kind, self._attachments.get(reference.file)
-            anchors = target.revision if reference.link.fragment else ""
-            return target.key, target.title, target.key in self._entries, anchors
-
-        return digest(
-            (note.path, note.revision, list(map(outcome, self._corpus.graph.outgoing(note))))
-        )
+                inputs.append((reference.kind, reference.file, self._attachments.get(reference.file)))
+            elif link.embed:  # The embedded note may embed and link to any other.
+                inputs.append((self._corpus.revision, self._attachments))
+            else:
+                anchors = target.revision if link.fragment else ""
+                inputs.append((target.key, target.title, target.key in rows, anchors))
+        return digest(inputs)
 
     def _surroundings(self, note: Note) -> _Surroundings:
-        entries = self._entries
-        sources = connections.linking_to(self._publication, note, entries)
-        groups = connections.groups_of(self._publication, note, entries)
-        is_cut = len(sources) > BACKLINKS_SHOWN or any(group.more for group in groups)
-        bases = (key for key in self._freshness.inherited.get(note.key, ()) if key in entries)
-        change = self._changes.get(note.key)
+        known, key = self._known, note.key
+        overflows = connections.overflows(self._publication, note, known.rows)
         return _Surroundings(
-            entry=entries[note.key],
-            groups=groups,
-            backlinks=sources[:BACKLINKS_SHOWN],
-            all_backlinks=self._list_backlinks(note, sources) if is_cut else "",
-            supersedes=self._superseded.get(note.key, []),
-            stale=[reason.message for reason in self._freshness.reasons.get(note.key, ())],
-            stale_bases=[entries[key].mention for key in sorted(bases)[:_STALE_BASES_SHOWN]],
-            author=change.author if change else "",
-            changed=change.date.isoformat() if change else "",
+            row=known.rows[key],
+            all_backlinks=self._list_backlinks(note) if overflows else "",
+            supersedes=self._superseded.get(key, ()),
+            stale=known.stale.get(key, ()),
+            guards=known.guards.get(key, ()),
+            sources=known.code.sources_of(note),
+            cited=known.code.cited_by(note),
+            change=known.changes.get(key),
         )
 
-    def _list_backlinks(self, note: Note, sources: Sequence[str]) -> str:
+    def _list_backlinks(self, note: Note) -> str:
+        rows = self._known.rows
         path = f"pages/backlinks/{note.key}"
         title = self._publication.strings["backlinks_of"].format(title=note.title)
-        listed = [self._entries[key] for key in sources]
-        add_listing(
-            self._site, Listing(path, title, listed, parent=SCHEMA.layers[note.layer].folder)
-        )
+        listed = [rows[key] for key in connections.linking_to(self._publication, note, rows)]
+        parent = SCHEMA.layers[note.layer].folder
+        add_listing(self._site, Listing(path, title, listed, parent=parent, has_filter=False))
         return path
+
+    def _headings(self, note: Note, around: _Surroundings) -> list[Heading]:
+        title = repeated_title(note)
+        shown = []
+        for heading in note.headings:
+            if heading is not title and heading.level <= _DEEPEST_IN_CONTENTS:
+                shown.append(heading)
+        # A lone first H1 stands for the whole note, and would only indent the rest.
+        if shown and shown[0].level == 1 and all(each.level > 1 for each in shown[1:]):
+            del shown[0]
+        if around.row.linked or around.cited or connections.links_out(self._publication, note):
+            level = min((each.level for each in shown), default=2)
+            label = self._publication.strings["connections"]
+            shown.append(Heading(level, label, _CONNECTIONS_ID, 0))
+        return shown
 
     def _render(
         self,
@@ -134,37 +156,28 @@ class NotePages:
         banners: Sequence[str | Lazy[str]],
         asides: Sequence[str | Lazy[str]],
     ) -> str:
-        publication = self._publication
+        publication, rows = self._publication, self._known.rows
+        backlinks = []
+        for key in connections.linking_to(publication, note, rows)[:BACKLINKS_SHOWN]:
+            sentence = self._known.excerpts.sentence(publication.notes[key], note)
+            backlinks.append((rows[key], sentence))
         title = repeated_title(note)
-        sources = (publication.notes[key] for key in around.backlinks)
         return self._site.render(
             "note.html",
             note.key,
             note=note,
             around=around,
-            entry=around.entry,
-            layer=SCHEMA.layers[note.layer],
+            row=around.row,
+            folder=SCHEMA.layers[note.layer].folder,
             anchor=title.anchor if title else "",
             tags={tag_path(tag): tag for tag in note.tags},
             triggers=triggers_of(note) if note.layer == "pipeline" else (),
             body=Markup(body_html(publication, note, attachments=self._attachments)),
-            backlinks=[
-                (self._entries[source.key], self._excerpts.sentence(source, note))
-                for source in sources
-            ],
+            groups=connections.groups_of(publication, note, rows),
+            backlinks=backlinks,
             banners=Markup("".join(map(made, banners))),
             asides=Markup("".join(map(made, asides))),
             edit_url=publication.edit_url(note.path),
             mermaid_url=self._mermaid_url,
-            connections_id=_CONNECTIONS,
+            connections_id=_CONNECTIONS_ID,
         )
-
-
-def _freshness(site: Site) -> Freshness:
-    """From the doctor's findings, which spares a second comparison with the code."""
-    reasons: dict[str, list[Reason]] = {}
-    for finding in site.examine().findings:
-        if finding.code.startswith("CODE-"):
-            reason = Reason(finding.code, finding.line, finding.message, finding.subject)
-            reasons.setdefault(finding.key, []).append(reason)
-    return Freshness(site.publication.corpus, reasons)

@@ -1,25 +1,36 @@
 """Everything that `pensieve-pages` adds to a site."""
 
+from pensieve_docs.history import last_changes
+from pensieve_docs.site import health
+from pensieve_docs.site.code_pages import CodePages
 from pensieve_docs.site.contents import Site
-from pensieve_docs.site.entries import entries_of
 from pensieve_docs.site.excerpts import Excerpts
-from pensieve_docs.site.health import add_health_page
+from pensieve_docs.site.guard_states import guard_states
 from pensieve_docs.site.indexes import add_indexes
 from pensieve_docs.site.machines import add_files_for_machines
-from pensieve_docs.site.note_pages import NotePages
+from pensieve_docs.site.note_pages import Knowledge, NotePages
+from pensieve_docs.site.rows import rows_of
 
 
 def add_pages(site: Site) -> None:
-    for name in ("note.css", "lists.css"):
-        site.add_stylesheet(f"assets/{name}")
+    for name in ("assets/note.css", "assets/lists.css", "code/code.css"):
+        site.add_stylesheet(name)
     for name in ("previews.js", "lists.js", "diagrams.js"):
         site.add_script(f"assets/{name}")
 
-    excerpts = Excerpts(site.publication)
-    entries = entries_of(site.publication, excerpts)
-    note_pages = NotePages(site, entries, excerpts)
-    for note in site.publication.notes.values():
+    publication = site.publication
+    findings = health.publishable(publication, site.examine().findings)
+    stale = health.stale_findings(findings)
+    excerpts = Excerpts(publication)
+    changes = last_changes(publication.corpus)
+    rows = rows_of(publication, excerpts, stale, changes)
+    guards = guard_states(publication)
+    code = CodePages(site, stale)
+
+    note_pages = NotePages(site, Knowledge(rows, excerpts, changes, stale, guards, code))
+    for note in publication.notes.values():
         note_pages.add(note)
-    add_files_for_machines(site, entries)
-    add_indexes(site, entries)
-    add_health_page(site)
+    code.add_all(rows, guards)
+    add_files_for_machines(site, rows)
+    add_indexes(site, rows)
+    health.add_health_page(site, findings, stale)

@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from urllib.parse import quote
 
 from pensieve_docs.corpus import Corpus, Note
@@ -12,6 +12,8 @@ from pensieve_docs.site.repository_links import RepositoryLinks
 from pensieve_docs.system.resources import TEMPLATES
 
 SITE_TEMPLATES = TEMPLATES / "site"
+
+_quoted = lru_cache(maxsize=2**16)(quote)  # Each part asks for the URL of every note.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,18 +38,17 @@ class Publication:
     @cached_property
     def edges(self) -> list[Edge]:
         """Each relation between two published notes, once."""
-        notes = self.notes
-        edges = self.corpus.graph.edges
-        shadowed = {
-            note.key for note in self.corpus.files if self.corpus.notes[note.key] is not note
-        }
-        return [
-            edge
-            for edge in edges
-            if edge.source in notes
-            and edge.target in notes
-            and (edge.source not in shadowed or self._links(edge.source, edge.target))
-        ]
+        corpus = self.corpus
+        if self._shows_all:
+            return corpus.graph.edges
+        shared_keys = {note.key for note in corpus.files if corpus.notes[note.key] is not note}
+        shown = []
+        for edge in corpus.graph.edges:
+            if edge.source not in self.notes or edge.target not in self.notes:
+                continue
+            if edge.source not in shared_keys or self._links(edge.source, edge.target):
+                shown.append(edge)
+        return shown
 
     @cached_property
     def strings(self) -> Mapping[str, str]:
@@ -69,11 +70,9 @@ class Publication:
 
     def backlinks(self, note: Note) -> Sequence[Reference]:
         incoming = self.corpus.graph.incoming(note)
-        shows_all = len(self.notes) == len(self.corpus.files)
-        return incoming if shows_all else [each for each in incoming if self.shows(each.source)]
-
-    def successors(self, note: Note) -> list[Note]:
-        return [each for each in self.corpus.standing.successors(note) if self.shows(each)]
+        if self._shows_all:
+            return incoming
+        return [each for each in incoming if self.shows(each.source)]
 
     def url(self, path: str) -> str:
         return self.file_url(f"{path}/" if path else "") + self.page_suffix
@@ -94,7 +93,7 @@ class Publication:
         return self.repository.source_url(file, line)
 
     def file_url(self, path: str) -> str:
-        return quote(self.prefix + path)
+        return _quoted(self.prefix + path)
 
     @property
     def page_suffix(self) -> str:
@@ -108,6 +107,10 @@ class Publication:
     def root_from(self, path: str) -> str:
         """The way from the page at `path` up to the root of the site. Ends in `/`."""
         return "../" * self.depth(path) or "./"
+
+    @cached_property
+    def _shows_all(self) -> bool:
+        return len(self.notes) == len(self.corpus.files)
 
     def _links(self, source: str, target: str) -> bool:
         """Whether the note itself links there, and not just another file with its key."""

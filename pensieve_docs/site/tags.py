@@ -9,13 +9,13 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import RESERVED_ON_WINDOWS, fold
 
-_LONGEST = 60
+_LONGEST = 60  # Characters. In UTF-8, that stays within the 255 bytes of a file name.
 
 
 class Tag(NamedTuple):
     name: str
     path: str
-    keys: list[str]
+    notes: list[str]  # Their keys.
 
 
 @lru_cache(maxsize=8192)
@@ -32,6 +32,11 @@ def tags_of(notes: Iterable[Note]) -> list[Tag]:
     """The most used first, each spelled as it first appears."""
     tags: dict[str, Tag] = {}
     for note in notes:
-        for path, name in {tag_path(name): name for name in note.tags}.items():
-            tags.setdefault(path, Tag(name, path, [])).keys.append(note.key)
-    return sorted(tags.values(), key=lambda tag: (-len(tag.keys), tag.path))
+        for name in note.tags:
+            path = tag_path(name)
+            if path not in tags:
+                tags[path] = Tag(name, path, [])
+            tagged = tags[path].notes
+            if note.key not in tagged[-1:]:  # A note may spell one tag in two ways.
+                tagged.append(note.key)
+    return sorted(tags.values(), key=lambda tag: (-len(tag.notes), tag.path))

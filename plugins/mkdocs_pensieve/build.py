@@ -24,7 +24,7 @@ from mkdocs_pensieve.header import with_header
 from mkdocs_pensieve.host_files import HostFiles
 from mkdocs_pensieve.settings import Settings
 from mkdocs_pensieve.site_pages import SitePages
-from mkdocs_pensieve.theme import drop_unused_files
+from mkdocs_pensieve.theme import drop_unused_files, translated
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine
 from pensieve_docs.errors import PensieveError
@@ -188,10 +188,7 @@ class Build(BasePlugin[LegacyConfig]):
 
     def on_post_template(self, output: str, template_name: str, config: MkDocsConfig) -> str:
         if template_name == "404.html":
-            translated = output.replace(
-                "404 - Not found", self.site.publication.strings["not_found"]
-            )
-            return with_header(translated, self.site, "")
+            return with_header(translated(output, self.site.publication.strings), self.site, "")
         return output
 
     @event_priority(100)

@@ -21,6 +21,7 @@ from mkdocs.structure.toc import AnchorLink
 from mkdocs_pensieve.generated import GeneratedPage, table_of_contents
 from mkdocs_pensieve.header import with_header
 from mkdocs_pensieve.minifier import Minifier
+from mkdocs_pensieve.theme import translated
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.site import Lazy, Page, Site
@@ -91,6 +92,7 @@ class Frames:
         root = "../" * url.count("/") or "./"
         if self._minifier:
             html = self._minifier.minify(html, root)
+        html = translated(html, self._site.publication.strings)
         return with_header(html, self._site, url, ours=True)
 
     def _fill(self, page: Page) -> str:

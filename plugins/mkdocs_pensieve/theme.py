@@ -1,6 +1,8 @@
-"""Less work on the theme's own files, which would be a large part of a small build."""
+"""Changes to the theme: less work on its files, and words that it leaves untranslated."""
 
 import os
+import re
+from collections.abc import Mapping
 from pathlib import PurePath
 
 from jinja2 import Environment, FileSystemLoader
@@ -10,6 +12,7 @@ from mkdocs.theme import Theme
 
 _SEARCH_FOLDERS = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
 _SEARCH_PLUGINS = {"search", "material/search"}
+_MADE_WITH = re.compile(r'Made with(?=\s*<a href="https://squidfunk)')
 
 
 class QuickTheme(Theme):
@@ -35,6 +38,12 @@ class _Loader(FileSystemLoader):
                 below[:] = [name for name in below if not name.startswith(".")]
                 names.update(PurePath(folder, name).relative_to(top).as_posix() for name in files)
         return sorted(names)
+
+
+def translated(html: str, strings: Mapping[str, str]) -> str:
+    """A page of Material's, with the two phrases that it has only in English replaced."""
+    html = html.replace("<h1>404 - Not found</h1>", f"<h1>{strings['not_found']}</h1>")
+    return _MADE_WITH.sub(strings["made_with"], html)
 
 
 def drop_unused_files(files: Files, config: MkDocsConfig) -> None:

@@ -6,14 +6,14 @@
 <author><name>{{ name }}</name></author>
 <link href="{{ base }}{{ url('') }}"/>
 <link rel="self" href="{{ base }}{{ file_url('feed.xml') }}"/>
-{% for key, entry in newest %}
+{% for key, row in newest %}
 <entry>
-<title>{{ entry.title }}{% for mark in entry.marks if mark != "overdue" %} ({{ t[mark] }}){% endfor %}</title>
+<title>{{ row.title }}{% for mark in row.marks if mark != "overdue" %} ({{ t[mark] }}){% endfor %}</title>
 <id>{{ identity(key) }}</id>
-<link href="{{ base }}{{ entry.url }}"/>
-<updated>{{ entry.updated }}T00:00:00Z</updated>
-<summary>{{ entry.summary }}</summary>
-{% for term in (entry.layer,) + entry.tags %}
+<link href="{{ base }}{{ row.url }}"/>
+<updated>{{ row.updated }}T00:00:00Z</updated>
+<summary>{{ row.summary }}</summary>
+{% for term in (row.layer,) + row.tags %}
 <category term="{{ term }}"/>
 {% endfor %}
 </entry>

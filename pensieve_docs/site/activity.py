@@ -6,9 +6,10 @@ answers a request. So the page is current, although a task's writes cause no reb
 
 import shlex
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
+from functools import partial
 from typing import NamedTuple
 
 from pensieve_docs import store
@@ -19,8 +20,10 @@ from pensieve_docs.evolve import brief, display, pattern_miner
 from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.evolve.records import Run
+from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.store import Transaction, checkout, recovery
+from pensieve_docs.store.queries import History
 from pensieve_docs.text import credentials
 from pensieve_docs.tools import launcher
 
@@ -81,6 +84,7 @@ def _values(site: Site) -> dict[str, object]:
         "task_count": len(tasks),
         "interrupted": recovery.awaiting(corpus.project),
         "history": history,
+        "status_of": partial(_status_of, history),
         "items": buffer.items(),
         "buffer": buffer.stats(),
         "run_count": len(runs),
@@ -93,8 +97,30 @@ def _values(site: Site) -> dict[str, object]:
         "shown": _ROWS_SHOWN,
         "command": lambda *words: f"{pensieve} {shlex.join(words)}",
         "diff_of": _diff_of,
+        "duration": partial(_duration, site.publication.strings),
         "text": display,
     }
+
+
+def _status_of(history: History, transaction: Transaction) -> str:
+    """The name of an interface string. An undo by an earlier release may have skipped files."""
+    undo_id = history.undone.get(transaction.id)
+    if not undo_id:
+        return transaction.status
+    taken_back = {step.path for step in history.find(undo_id).steps}
+    state_file = f"/{SCHEMA.state_file}"  # It is regenerated, not taken back.
+    for step in transaction.steps:
+        if step.path not in taken_back and not step.path.endswith(state_file):
+            return "partly_undone"
+    return "undone"
+
+
+def _duration(strings: Mapping[str, str], seconds: float) -> str:
+    """In the largest unit of which it is at least two."""
+    for unit, length in (("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return strings[f"activity_{unit}"].format(count=seconds / length)
+    return strings["activity_seconds"].format(count=seconds)
 
 
 def _days(runs: Sequence[Run]) -> list[_Day]:

@@ -68,12 +68,20 @@ class CodePages:
             if citation.key in publication.notes and citation.path.isprintable():
                 self._by_key.setdefault(citation.key, []).append(citation)
                 self._by_path.setdefault(citation.path, []).append(citation)
+        # A citation of a file that has moved is gone too, but its path is where the file is now.
+        self._gone = set()
+        for path, citations in self._by_path.items():
+            if all(each.gone for each in citations) and not publication.corpus.tree.locate(path):
+                self._gone.add(path)
+
+    def citations_of(self, note: Note) -> Sequence[FileCitation]:
+        return self._by_key.get(note.key, ())
 
     def sources_of(self, note: Note) -> list[CodeLink]:
         """The items of the note's `sources`, as they were typed."""
         if "sources" not in note.fields:
             return []
-        declared = {each.typed: each for each in self._by_key.get(note.key, ()) if each.declared}
+        declared = {each.typed: each for each in self.citations_of(note) if each.declared}
         links = []
         for typed in note.listed("sources"):
             if citation := declared.get(typed.strip()):
@@ -86,7 +94,7 @@ class CodePages:
     def cited_by(self, note: Note) -> list[CodeLink]:
         """Each file, folder and glob that the note cites, once."""
         links: dict[str, CodeLink] = {}
-        for citation in self._by_key.get(note.key, ()):
+        for citation in self.citations_of(note):
             links.setdefault(citation.path, self._link(citation.path, citation))
         return list(links.values())
 
@@ -119,10 +127,12 @@ class CodePages:
         guarding = []
         for key, states in guards.items():
             if own := [state for state in states if _guards(state, subject)]:
-                guarding.append((rows[key].mention, [_in_file(state, subject.path) for state in own]))
+                guarding.append(
+                    (rows[key].mention, [_in_file(state, subject.path) for state in own])
+                )
         revisions = [self._publication.notes[key].revision for key in best]
         make = partial(self._render, subject, items, guarding)
-        html = Lazy((subject, items, guarding, revisions), make)
+        html = Lazy((subject.path in self._gone, items, guarding, revisions), make)
         self._site.add_page(Page(page_of(subject), subject.path, html, parent=PATH, wide=True))
 
     def _render(
@@ -141,6 +151,7 @@ class CodePages:
             "code/file.html",
             page_of(subject),
             subject=subject,
+            is_gone=subject.path in self._gone,
             link=self._link(subject.path, subject).source_url,
             sections=sections,
             guarding=guarding,
@@ -156,14 +167,14 @@ class CodePages:
                 folder = folder.folders.setdefault(part, _Folder())
             notes = len({citation.key for citation in citations})
             has_untrue = any(map(self._is_untrue, citations))
-            folder.files.append(_Leaf(name, page_of(first), notes, first.gone, has_untrue))
+            folder.files.append(_Leaf(name, page_of(first), notes, path in self._gone, has_untrue))
         total = len(self._by_path)
         is_open = total <= _MOST_FILES_UNFOLDED
         html = self._site.render("code/tree.html", PATH, top=top, total=total, is_open=is_open)
         self._site.add_page(Page(PATH, self._publication.strings["code"], html, nav=25, wide=True))
 
     def _link(self, text: str, citation: FileCitation) -> CodeLink:
-        is_at_the_host = not citation.gone and not set(citation.path) & set("*?[{")
+        is_at_the_host = citation.path not in self._gone and not set(citation.path) & set("*?[{")
         url = self._publication.source_url(citation.path) if is_at_the_host else ""
         return CodeLink(text, page_of(citation), url, self._is_untrue(citation))
 
@@ -177,7 +188,7 @@ class CodePages:
 
 
 def _guards(state: GuardState, subject: FileCitation) -> bool:
-    if not state.guard or state.verdict == "inactive" or subject.is_pattern or subject.gone:
+    if not state.guard or state.verdict == "inactive" or subject.is_pattern:
         return False
     return state.guard.covers(subject.path)
 

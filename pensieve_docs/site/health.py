@@ -8,13 +8,13 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.doctor import Finding
+from pensieve_docs.doctor.staleness import MARKING_CODES
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.site.publication import Publication
 
 PATH = "health"
 
-_STALE_CODES = ("CODE-001", "CODE-003")
 _SHOWN_OF_A_RULE = 30  # Enough to see the pattern. The doctor has the whole list.
 
 
@@ -97,7 +97,7 @@ def show_on_notes(site: Site, findings: Sequence[Finding]) -> None:
 
 
 def _marks_stale(finding: Finding) -> bool:
-    return finding.code in _STALE_CODES and not finding.baselined
+    return finding.code in MARKING_CODES and not finding.baselined
 
 
 def _groups(publication: Publication, findings: Iterable[Finding]) -> list[_Group]:

@@ -16,11 +16,11 @@ from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.routes import triggers_of
 from pensieve_docs.doctor import Finding
-from pensieve_docs.history import Commit
+from pensieve_docs.history import Commit, FileCitation
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import connections
 from pensieve_docs.site.attachments import add_attachments
-from pensieve_docs.site.body import body_html, repeated_title
+from pensieve_docs.site.body import body_html, inputs_of_body, repeated_title
 from pensieve_docs.site.code_pages import CodeLink, CodePages
 from pensieve_docs.site.connections import BACKLINKS_SHOWN
 from pensieve_docs.site.contents import Lazy, Page, Site, inputs_of, made
@@ -55,6 +55,7 @@ class _Surroundings(Struct, frozen=True, array_like=True, gc=False):
     supersedes: Sequence[Mention]
     stale: Sequence[Finding]
     guards: Sequence[GuardState]
+    citations: Sequence[FileCitation]
     sources: Sequence[CodeLink]
     cited: Sequence[CodeLink]
     change: Commit | None
@@ -65,7 +66,7 @@ class NotePages:
         self._site = site
         self._known = known
         self._publication = publication = site.publication
-        self._corpus = corpus = publication.corpus
+        corpus = publication.corpus
         self._attachments = add_attachments(site)
         self._wordings = {key: self._wording(note) for key, note in publication.notes.items()}
         self._superseded: dict[str, list[Mention]] = {}
@@ -98,18 +99,8 @@ class NotePages:
 
     def _wording(self, note: Note) -> str:
         """Changes whenever the note's text, or a backlink from it, would render differently."""
-        rows = self._known.rows
-        inputs: list[object] = [note.path, note.revision, rows[note.key].marks]
-        for reference in self._corpus.graph.outgoing(note):
-            target, link = reference.target, reference.link
-            if not target:
-                inputs.append((reference.kind, reference.file, self._attachments.get(reference.file)))
-            elif link.embed:  # The embedded note may embed and link to any other.
-                inputs.append((self._corpus.revision, self._attachments))
-            else:
-                anchors = target.revision if link.fragment else ""
-                inputs.append((target.key, target.title, target.key in rows, anchors))
-        return digest(inputs)
+        body = inputs_of_body(self._publication, note, self._attachments)
+        return digest((body, self._known.rows[note.key].marks))
 
     def _surroundings(self, note: Note) -> _Surroundings:
         known, key = self._known, note.key
@@ -120,6 +111,7 @@ class NotePages:
             supersedes=self._superseded.get(key, ()),
             stale=known.stale.get(key, ()),
             guards=known.guards.get(key, ()),
+            citations=known.code.citations_of(note),
             sources=known.code.sources_of(note),
             cited=known.code.cited_by(note),
             change=known.changes.get(key),
@@ -161,6 +153,13 @@ class NotePages:
         for key in connections.linking_to(publication, note, rows)[:BACKLINKS_SHOWN]:
             sentence = self._known.excerpts.sentence(publication.notes[key], note)
             backlinks.append((rows[key], sentence))
+        body = body_html(
+            publication,
+            note,
+            attachments=self._attachments,
+            citations=around.citations,
+            outdated=[finding for finding in around.stale if finding.code == "CODE-001"],
+        )
         title = repeated_title(note)
         return self._site.render(
             "note.html",
@@ -172,7 +171,7 @@ class NotePages:
             anchor=title.anchor if title else "",
             tags={tag_path(tag): tag for tag in note.tags},
             triggers=triggers_of(note) if note.layer == "pipeline" else (),
-            body=Markup(body_html(publication, note, attachments=self._attachments)),
+            body=Markup(body),
             groups=connections.groups_of(publication, note, rows),
             backlinks=backlinks,
             banners=Markup("".join(map(made, banners))),

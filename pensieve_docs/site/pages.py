@@ -15,7 +15,7 @@ from pensieve_docs.site.rows import rows_of
 def add_pages(site: Site) -> None:
     for name in ("assets/note.css", "assets/lists.css", "code/code.css"):
         site.add_stylesheet(name)
-    for name in ("previews.js", "lists.js", "diagrams.js"):
+    for name in ("previews.js", "lists.js", "diagrams.js", "note.js"):
         site.add_script(f"assets/{name}")
 
     publication = site.publication

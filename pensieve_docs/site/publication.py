@@ -28,7 +28,6 @@ class Publication:
     language: str = "en"
     directory_urls: bool = True
     repository: RepositoryLinks = field(default_factory=RepositoryLinks)
-    _rendered: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def notes(self) -> Mapping[str, Note]:
@@ -58,13 +57,6 @@ class Publication:
             strings |= tomllib.loads(file.read_text("utf-8"))[self.language]
         return strings
 
-    def rendered(self, note: Note) -> str:
-        """`Document.html`, not yet sanitised. Kept from a note's excerpts until its page."""
-        html = self._rendered.pop(note.path, None)
-        if html is None:
-            html = self._rendered[note.path] = self.corpus.document(note).html()
-        return html
-
     def shows(self, note: Note) -> bool:
         return self.notes.get(note.key) is note
 
@@ -80,10 +72,6 @@ class Publication:
     def destination(self, path: str) -> str:
         """The file that holds the page at `path`, below the root of the site."""
         return f"{self.prefix}{path}/index.html" if path else f"{self.prefix}index.html"
-
-    @property
-    def edit_base(self) -> str:
-        return self.repository.editor
 
     def edit_url(self, file: str) -> str:
         return self.repository.edit_url(file)

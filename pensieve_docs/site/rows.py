@@ -106,7 +106,9 @@ def rows_of(
             status_word=note.status_word,
             collection=note.included or "",
             successors=mentions(publication, successors) if successors else (),
-            partial_successors=mentions(publication, partial_successors) if partial_successors else (),
+            partial_successors=mentions(publication, partial_successors)
+            if partial_successors
+            else (),
             linked=len({each.source.key for each in publication.backlinks(note)}),
         )
     return rows

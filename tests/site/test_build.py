@@ -3,12 +3,6 @@
 import os
 import re
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from urllib.error import URLError
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from hypothesis import given, settings
@@ -123,6 +117,7 @@ WRITES = st.fixed_dictionaries(
                     "## Part",
                     "See [[a#part]] and [[c]].",
                     "- Based on: [[b]]",
+                    "![[c]] %%private%%",
                     "![](/.pensieve/knowledge/x.png)",
                 ]
             )
@@ -183,43 +178,8 @@ def test_an_incremental_build_equals_a_cold_one(tmp_path_factory, monkeypatch, n
     ] == []
 
 
-@pytest.mark.parametrize("program", ["pensieve_docs", "mkdocs"])
-def test_serve_shows_findings_and_keeps_reloading(folder, tmp_path, program):
-    folder.note("decisions/2026-01-01-alone")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    address = ["--port", str(port)]
-    if program == "mkdocs":
-        folder.write("mkdocs.yml", "site_name: x\ndocs_dir: .pensieve\nplugins: [pensieve]")
-        address = ["--dev-addr", f"127.0.0.1:{port}"]
-    log = tmp_path / "log"
-
-    def wait_for(path, text):
-        for _ in range(600):
-            try:
-                with build_opener(ProxyHandler({})).open(
-                    f"http://127.0.0.1:{port}/{path}/"
-                ) as page:
-                    if text in page.read().decode():
-                        return
-            except URLError as error:
-                getattr(error, "close", bool)()
-            time.sleep(0.1)
-        pytest.fail(f"{path} never showed {text!r}:\n{log.read_text()}")
-
-    command = [sys.executable, "-m", program, "serve", *address]
-    with log.open("w") as output:
-        server = subprocess.Popen(command, cwd=folder.root, stdout=output, stderr=output)
-    try:
-        wait_for("decisions/2026-01-01-alone", "GRAPH-002")
-        folder.note("knowledge/new", "In a new folder", short_term=True)
-        wait_for("knowledge/new", "In a new folder")
-        time.sleep(1)
-        builds = log.read_text().count("FAIL:")
-        folder.write(".pensieve/.state/report.md", "Our own writes are no reason to build.")
-        time.sleep(1.5)
-        assert log.read_text().count("FAIL:") == builds >= 2
-    finally:
-        server.terminate()
-        server.wait()
-    assert "Traceback" not in log.read_text()
+def test_git_s_own_folder_is_no_place_for_a_site(folder):
+    folder.note("knowledge/a")
+    folder.commit()
+    assert "only git may write" in folder.run("build", "--out", ".git/x", code=1).stderr
+    assert not (folder.root / ".git/x").exists()

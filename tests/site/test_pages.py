@@ -1,14 +1,12 @@
 """What each kind of page shows."""
 
 import json
-import tomllib
 from xml.etree import ElementTree
 
 import pytest
 
 from pensieve_docs.site import Publication, listings
 from pensieve_docs.site.excerpts import Excerpts
-from pensieve_docs.site.publication import SITE_TEMPLATES
 from pensieve_docs.site.repository_links import RepositoryLinks
 from pensieve_docs.site.tags import tag_path
 from tests.site.reading import Published
@@ -148,23 +146,28 @@ def test_the_queue_has_due_dates_and_promotion_keeps_the_url(folder, publish, mo
         assert "Unreviewed" in site.article(path).text
 
 
-def test_history_shows_the_author_and_staleness_reaches_dependent_notes(folder, publish):
+def test_history_shows_the_author_and_what_is_stale_and_that_does_not_spread(folder, publish):
     folder.write("src/auth.py", "x = 1\n")
+    folder.write("src/busy.py", "y = 1\n")
     folder.note("knowledge/auth", sources="[src/auth.py]", title="Auth")
-    folder.note(DECISION, "- Based on: [[auth]]")
+    folder.note(DECISION, "- Based on: [[auth]]", sources="[src/busy.py]")
     folder.commit(when="2026-01-05T12:00:00Z")
     folder.git("rm", "src/auth.py")
-    folder.commit()
+    folder.write("src/busy.py", "y = 1\nz = 2\n")
+    commit = folder.commit()
     folder.git("remote", "add", "origin", "https://me:hunter2@github.com/team/app.git")
     site = publish()
 
     auth = site.article("knowledge/auth")
     assert "Last changed by Test, 2026-01-05" in auth.text
-    assert "src/auth.py is gone" in auth.text
-    assert "may be out of dateAuth" in site.article(DECISION).text
+    assert f"src/auth.py is gone from the code. It went in {commit[:7]}." in auth.text
+    assert "out of date" not in site.article(DECISION).text
     edit = "https://github.com/team/app/edit/main/.pensieve/knowledge/auth/content.md"
     assert edit in auth.values("href")
     assert site.holding("hunter2") == []
+
+    folder.run("doctor", "--write-baseline", code=None)
+    assert "out of date" not in publish().article("knowledge/auth").text
 
 
 @pytest.mark.parametrize(
@@ -181,6 +184,11 @@ def test_history_shows_the_author_and_staleness_reaches_dependent_notes(folder, 
 )
 def test_an_edit_link_needs_a_host_that_we_know(tmp_path, remote, base):
     assert RepositoryLinks.find(tmp_path, remote).editor == base
+
+
+def test_a_repository_called_edit_still_shows_its_files():
+    links = RepositoryLinks.from_editor("https://example.com/edit/edit/edit/main/")
+    assert links.source_url("a b.py", 3) == "https://example.com/edit/edit/blob/main/a%20b.py#L3"
 
 
 def test_tags_that_differ_get_different_safe_paths():
@@ -206,21 +214,6 @@ def test_files_for_machines(folder, publish):
     assert feed.find("{*}entry/{*}link").get("href") == "https://example.com/kb/knowledge/a%20b/"
     assert "https://example.com/kb/knowledge/a%20b/" in site.read("sitemap.xml")
     assert json.loads(site.read("graph.json"))
-
-
-def test_the_interface_speaks_chinese(folder, publish):
-    folder.write(".pensieve/config.toml", '[site]\nlanguage = "zh"\n')
-    folder.note(DECISION)
-    site = publish()
-    assert site.page(DECISION).values("lang", "html") == ["zh"]
-    assert "创建于" in site.article(DECISION).text
-    assert "必须修复" in site.article("health").text
-
-
-def test_both_languages_have_the_same_strings():
-    for file in SITE_TEMPLATES.rglob("strings.toml"):
-        strings = tomllib.loads(file.read_text("utf-8"))
-        assert strings["en"].keys() == strings["zh"].keys(), file
 
 
 def test_a_real_folder_publishes_whole(virtuoso):

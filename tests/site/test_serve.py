@@ -1,0 +1,120 @@
+"""`pensieve serve` and `mkdocs serve`, through every mistake that a user can make meanwhile."""
+
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from urllib.error import URLError
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from playwright.sync_api import expect
+
+from pensieve_docs import evolve, store
+from pensieve_docs.doctor import examine
+from pensieve_docs.site import Publication, Site, activity
+
+_ATTEMPTS = 900  # Of a tenth of a second. Only a test that fails waits this long.
+
+
+class Server:
+    def __init__(self, port, log):
+        self.address = f"http://127.0.0.1:{port}/"
+        self._log = log
+
+    @property
+    def log(self):
+        return self._log.read_text()
+
+    def read(self, path):
+        try:
+            with build_opener(ProxyHandler({})).open(f"{self.address}{path}/", timeout=90) as page:
+                return page.read().decode()
+        except URLError as error:
+            getattr(error, "close", bool)()
+            return ""
+
+    def wait_until(self, holds):
+        for _ in range(_ATTEMPTS):
+            if holds():
+                return
+            time.sleep(0.1)
+        pytest.fail(f"It never happened:\n{self.log}")
+
+    def wait_for(self, path, text):
+        self.wait_until(lambda: text in self.read(path))
+
+
+@contextmanager
+def serving(folder, tmp_path, program="pensieve_docs"):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    address = ["--port", str(port)]
+    if program == "mkdocs":
+        folder.write("mkdocs.yml", "site_name: x\ndocs_dir: .pensieve\nplugins: [pensieve]")
+        address = ["--dev-addr", f"127.0.0.1:{port}"]
+    server = Server(port, tmp_path / "log")
+    command = [sys.executable, "-m", program, "serve", *address]
+    with (tmp_path / "log").open("w") as output:
+        process = subprocess.Popen(command, cwd=folder.root, stdout=output, stderr=output)
+    try:
+        server.wait_for("health", "Health")
+        yield server
+    finally:
+        process.terminate()
+        process.wait()
+    assert "Traceback" not in server.log
+
+
+@pytest.mark.parametrize("program", ["pensieve_docs", "mkdocs"])
+def test_it_shows_findings_and_keeps_reloading(folder, tmp_path, program):
+    folder.note("decisions/2026-01-01-alone")
+    folder.write("docs/adr/0001-first.md", "# 1. First\n\n## Status\n\nAccepted\n")
+    with serving(folder, tmp_path, program) as server:
+        server.wait_for("decisions/2026-01-01-alone", "GRAPH-002")
+
+        folder.write(".pensieve/config.toml", "[[include]\n")
+        server.wait_until(lambda: "not valid TOML" in server.log)
+        assert "GRAPH-002" in server.read("decisions/2026-01-01-alone")
+        folder.write(".pensieve/config.toml", '[[include]]\npath = "docs/adr"\n')
+        server.wait_for("decisions/adr/0001-first", "Accepted")
+        folder.write("docs/adr/0001-first.md", "# 1. First\n\n## Status\n\nRejected\n")
+        server.wait_for("decisions/adr/0001-first", "Rejected")
+
+        logged = len(server.log)
+        (folder.root / ".pensieve").rename(folder.root / "away")
+        server.wait_until(lambda: "error" in server.log[logged:].lower())
+        (folder.root / "away").rename(folder.root / ".pensieve")
+        folder.note("knowledge/new", "In a new folder", short_term=True)
+        server.wait_for("knowledge/new", "In a new folder")
+
+        time.sleep(1)
+        builds = server.log.count("FAIL:")
+        folder.write(".pensieve/.state/report.md", "Our own writes are no reason to build.")
+        folder.write("src/main.py", "Nor is the code.")
+        time.sleep(1.5)
+        assert server.log.count("FAIL:") == builds
+
+
+def test_open_pages_stay_current(folder, tmp_path, new_page):
+    folder.note("knowledge/a")
+    journal = evolve.Journal(folder.root)
+    journal.begin("first", "import")
+    missing, page = new_page(), new_page()
+    missing.excused.append("404")
+    with serving(folder, tmp_path) as server:
+        page.goto(f"{server.address}activity/")
+        page.get_by_text("task resume first").select_text()
+        journal.begin("second", "import")
+        journal.log("first", "a later step")
+        expect(page.locator(".pv-activity")).to_contain_text("a later step")
+        expect(page.locator(".pv-activity h3")).to_have_count(2)
+        assert page.evaluate("getSelection().toString()").endswith("task resume first")
+        page.close()
+
+        missing.goto(f"{server.address}knowledge/late/")
+        expect(missing.locator("h1")).to_contain_text("404")
+        folder.note("knowledge/late", title="Here at last")
+        expect(missing.locator("h1")).to_have_text("Here at last")
+        missing.close()

@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Iterator
+from itertools import cycle
 from pathlib import Path
 
 from timer import PENSIEVE, Job, Ratio, in_turns, run
@@ -15,37 +16,63 @@ nav: [index.md]
 not_in_nav: "*"
 markdown_extensions: [tables, footnotes, pymdownx.superfences, pymdownx.highlight]
 """
-_COLD_LIMIT = {1000: 1 / 2.5, 10_000: 1 / 3}
-_REBUILD_LIMIT = {1000: 1 / 3, 10_000: 1 / 8}
-_MEMORY_LIMIT = {1000: 1.0, 10_000: 0.75}
+_KILOBYTES_A_NOTE = 20
+
+# The target of each ratio, by the number of notes.
+_LIMITS = {
+    "cold build / Hugo": {1000: 1.0, 10_000: 1.0},
+    "build after an edit / Hugo's build": {10_000: 0.10},
+    "build after a link changed / Hugo's build": {10_000: 0.15},
+    "cold build / Zensical": {1000: 1 / 2.5, 10_000: 1 / 3},
+    "build after an edit / Zensical": {1000: 1 / 3, 10_000: 1 / 8},
+    "peak memory / Zensical": {1000: 1.0, 10_000: 0.54},
+    f"output for each note / {_KILOBYTES_A_NOTE} KB": {10_000: 1.0},
+}
 
 
 def measure(bench: Workbench) -> Iterator[Ratio]:
-    notes, build = bench.notes, [*PENSIEVE, "build"]
-    rounds = 3 if notes <= 1000 else 1
-    peer = _peer_project(bench, "zensical")
-    zensical = [sys.executable, "-m", "zensical", "build"]
-    edited = peer / "docs" / bench.decisions[0].relative_to(bench.data)
+    def ratio(name: str, ours: float, theirs: float, unit: str = "s") -> Ratio:
+        limit = _LIMITS.get(name, {}).get(bench.notes)
+        return Ratio(name, bench.notes, ours, theirs, unit, limit)
+
+    build = [*PENSIEVE, "build"]
+    hugo_project = _hugo_project(bench)
+    targets = cycle(bench.decisions[2:])
     jobs = [
         Job(build, bench.project, bench.forget),
         Job(build, bench.project, bench.edit),
-        Job(zensical, peer, lambda: _forget(peer)),
-        Job(zensical, peer, lambda: bench.edit(edited)),
+        Job(build, bench.project, lambda: _add_link(bench.decisions[1], next(targets))),
+        Job([sys.executable, "-m", "hugo"], hugo_project, lambda: _forget(hugo_project)),
     ]
-    cold, again, peer_cold, peer_again = in_turns(jobs, rounds)
-    for name, ours, theirs, unit, limits in [
-        ("cold build", cold.seconds, peer_cold.seconds, "s", _COLD_LIMIT),
-        ("build after an edit", again.seconds, peer_again.seconds, "s", _REBUILD_LIMIT),
-        ("peak memory", cold.megabytes, peer_cold.megabytes, "MB", _MEMORY_LIMIT),
-    ]:
-        yield Ratio(f"{name} / Zensical", notes, ours, theirs, unit, limits.get(notes))
-    yield Ratio("output / Zensical", notes, _size(bench.site), _size(peer / "site"), "MB")
+    cold, edited, relinked, hugo = in_turns(jobs, rounds=3)
+    yield ratio("cold build / Hugo", cold.seconds, hugo.seconds)
+    yield ratio("build after an edit / Hugo's build", edited.seconds, hugo.seconds)
+    yield ratio("build after a link changed / Hugo's build", relinked.seconds, hugo.seconds)
+    each = _megabytes(bench.site) * 1000 / bench.notes
+    yield ratio(f"output for each note / {_KILOBYTES_A_NOTE} KB", each, _KILOBYTES_A_NOTE, "KB")
+
+    peer = _peer_project(bench, "zensical")
+    zensical = [sys.executable, "-m", "zensical", "build"]
+    their_note = peer / "docs" / bench.decisions[0].relative_to(bench.data)
+    jobs = [
+        Job(zensical, peer, lambda: _forget(peer)),
+        Job(zensical, peer, lambda: bench.edit(their_note)),
+    ]
+    # At 10,000 notes, one round of each of these peers takes over two minutes.
+    peer_cold, peer_edited = in_turns(jobs, rounds=3 if bench.notes <= 1000 else 1)
+    yield ratio("cold build / Zensical", cold.seconds, peer_cold.seconds)
+    yield ratio("build after an edit / Zensical", edited.seconds, peer_edited.seconds)
+    yield ratio("peak memory / Zensical", cold.megabytes, peer_cold.megabytes, "MB")
+    yield ratio("output / Zensical", _megabytes(bench.site), _megabytes(peer / "site"), "MB")
 
     stock = run(Job([sys.executable, "-m", "mkdocs", "build"], _peer_project(bench, "material")))
-    yield Ratio("cold build / MkDocs Material", notes, cold.seconds, stock.seconds)
-    yield Ratio("peak memory / MkDocs Material", notes, cold.megabytes, stock.megabytes, "MB")
-    if shutil.which("hugo"):
-        yield Ratio("cold build / bare Hugo", notes, cold.seconds, _hugo(bench))
+    yield ratio("cold build / MkDocs Material", cold.seconds, stock.seconds)
+    yield ratio("peak memory / MkDocs Material", cold.megabytes, stock.megabytes, "MB")
+
+
+def _add_link(note: Path, target: Path) -> None:
+    with note.open("a", encoding="utf-8") as file:
+        file.write(f"\n- Related: [[decisions/{target.stem}]]\n")
 
 
 def _peer_project(bench: Workbench, name: str) -> Path:
@@ -56,19 +83,20 @@ def _peer_project(bench: Workbench, name: str) -> Path:
     return project
 
 
-def _forget(peer: Path) -> None:
-    for name in (".cache", "site"):
-        shutil.rmtree(peer / name, ignore_errors=True)
-
-
-def _hugo(bench: Workbench) -> float:
+def _hugo_project(bench: Workbench) -> Path:
+    """With a bare layout, which makes no search, backlinks or graph."""
     project = bench.folder / "hugo"
     shutil.copytree(bench.data, project / "content", ignore=shutil.ignore_patterns(".*"))
     (project / "layouts/_default").mkdir(parents=True)
     (project / "layouts/_default/single.html").write_text("{{ .Content }}", encoding="utf-8")
     (project / "hugo.toml").write_text('title = "Peer"\n', encoding="utf-8")
-    return run(Job(["hugo"], project)).seconds
+    return project
 
 
-def _size(site: Path) -> float:
+def _forget(peer: Path) -> None:
+    for name in (".cache", "site", "public", "resources"):
+        shutil.rmtree(peer / name, ignore_errors=True)
+
+
+def _megabytes(site: Path) -> float:
     return sum(path.stat().st_size for path in site.rglob("*") if path.is_file()) / 1e6

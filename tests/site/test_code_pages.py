@@ -21,11 +21,15 @@ def project(tmp_path_factory):
     folder.note("knowledge/tui", body, title="The TUI", sources="[src/tui.rs, src/old.rs]")
     folder.note("knowledge/odd", "See `.github/ci.yml` and `index.html`.")
     decision = f"- Based on: [[tui]]\n{DECISION_SECTIONS}"
-    folder.note(DECISION, decision, title="No tokio", guards=GUARDS, sources="['src/**', Cargo.toml]")
+    folder.note(
+        DECISION, decision, title="No tokio", guards=GUARDS, sources="['src/**', Cargo.toml]"
+    )
     folder.note("maxims/draft", status="draft", guards="[{forbid: file, in: ['src/**']}]")
     folder.note("maxims/empty", guards="[{forbid: x, in: [nowhere.txt]}]")
     secret = "## One-line Conclusion\nqqwithheld, says `src/private.rs`."
-    folder.note("maxims/qqsecret", secret, publish="false", guards="[{forbid: serde, in: [Cargo.toml]}]")
+    folder.note(
+        "maxims/qqsecret", secret, publish="false", guards="[{forbid: serde, in: [Cargo.toml]}]"
+    )
     folder.commit()
     folder.git("rm", "src/old.rs")
     folder.commit()

@@ -6,7 +6,9 @@ from tests.site.reading import Published
 
 
 def record(number, title, day, status, context="Text."):
-    return f"# {number}. {title}\n\nDate: {day}\n\n## Status\n\n{status}\n\n## Context\n\n{context}\n"
+    return (
+        f"# {number}. {title}\n\nDate: {day}\n\n## Status\n\n{status}\n\n## Context\n\n{context}\n"
+    )
 
 
 @pytest.fixture

@@ -24,7 +24,9 @@ def with_docs(project):
 
 
 def configure(folder, plugins, settings="", name="mkdocs.yml"):
-    folder.write(name, f"site_name: Docs\ntheme: {{name: material}}\nplugins: {plugins}\n{settings}")
+    folder.write(
+        name, f"site_name: Docs\ntheme: {{name: material}}\nplugins: {plugins}\n{settings}"
+    )
 
 
 def run(folder, program, *arguments):
@@ -95,7 +97,8 @@ def test_our_site_lives_inside_zensicals_at_the_same_urls(with_docs, page, host)
 
 
 @pytest.mark.parametrize(
-    ("address", "link"), [("../..", "../../../.."), ("https://example.com/", "https://example.com/")]
+    ("address", "link"),
+    [("../..", "../../../.."), ("https://example.com/", "https://example.com/")],
 )
 def test_any_other_generator_can_copy_our_site_in(project, address, link):
     project.run("build", "--out", "static/team/notes", "--back-to", address)
@@ -139,7 +142,9 @@ def test_macros_run_in_the_hosts_pages_and_never_in_a_note(with_docs):
     project = with_docs
     project.write("docs/index.md", "# Host {{ 6 * 7 }}")
     title = "Use {{ 111 * 111 }} {% if"
-    project.note("knowledge/c", "[[a]] {{ 111 * 111 }}", title=json.dumps(title), tags='["{{ 111 * 111 }}"]')
+    project.note(
+        "knowledge/c", "[[a]] {{ 111 * 111 }}", title=json.dumps(title), tags='["{{ 111 * 111 }}"]'
+    )
     configure(project, "[macros, pensieve]")
     site = run(project, "mkdocs", "build", "--strict")
 

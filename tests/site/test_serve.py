@@ -11,9 +11,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect
 
-from pensieve_docs import evolve, store
-from pensieve_docs.doctor import examine
-from pensieve_docs.site import Publication, Site, activity
+from pensieve_docs import evolve
 
 _ATTEMPTS = 900  # Of a tenth of a second. Only a test that fails waits this long.
 

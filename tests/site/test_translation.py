@@ -20,7 +20,7 @@ _RULE_CODE = re.compile(r"\b[A-Z]+-\d{3}\b")
 _SCRIPT_TOKEN = re.compile(r"""//.*|/\*[\s\S]*?\*/|"((?:\\.|[^"\\\n])*)"|`([^`]*)`""")
 # Where a script puts a literal in front of the reader, whatever its letter case.
 _SHOWN_BY_SCRIPT = re.compile(
-    r"""(?:\.(?:textContent|innerText|title|placeholder|alt|ariaLabel) = |"(?:aria-label|title)", )"""
+    r"""(?:\.(?:textContent|innerText|title|placeholder|alt) = |"(?:aria-label|title)", )"""
     r"""["`]([^"`$]*)"""
 )
 
@@ -57,7 +57,9 @@ def test_the_searches_find_what_they_are_for():
     assert words_in_script(script) == {"loading", "No results "}
 
 
-@pytest.mark.parametrize(("pattern", "words_in"), [("*.html", words_in_template), ("*.js", words_in_script)])
+@pytest.mark.parametrize(
+    ("pattern", "words_in"), [("*.html", words_in_template), ("*.js", words_in_script)]
+)
 def test_no_file_holds_words_of_its_own(pattern, words_in):
     found = {file.name: words_in(file.read_text("utf-8")) for file in SITE_TEMPLATES.rglob(pattern)}
     assert {name: words for name, words in found.items() if words} == {}

@@ -20,16 +20,16 @@ from pensieve_docs.evolve import brief, display, pattern_miner
 from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.evolve.records import Run
-from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.store import Transaction, checkout, recovery
 from pensieve_docs.store.queries import History
 from pensieve_docs.text import credentials
-from pensieve_docs.tools import launcher
+from pensieve_docs.tools import launcher, state_file
 
 PATH = "activity"
 PLACEHOLDER = "<!-- pensieve:activity -->"
 
+# The page is sent whole whenever anything changes, so each part of it is bounded.
 _DAYS = 30
 _RUNS_CHARTED = 40
 _ROWS_SHOWN = 50
@@ -89,10 +89,7 @@ def _values(site: Site) -> dict[str, object]:
         "buffer": buffer.stats(),
         "run_count": len(runs),
         "days": _days(runs),
-        "patterns": [
-            (pattern, [run for run in runs if run.type == pattern.type][-_RUNS_CHARTED:])
-            for pattern in found.patterns[:_ROWS_SHOWN]
-        ],
+        "patterns": [(each, _last_runs(runs, each.type)) for each in found.patterns[:_ROWS_SHOWN]],
         "too_few": found.too_few_runs[:_ROWS_SHOWN],
         "shown": _ROWS_SHOWN,
         "command": lambda *words: f"{pensieve} {shlex.join(words)}",
@@ -108,9 +105,9 @@ def _status_of(history: History, transaction: Transaction) -> str:
     if not undo_id:
         return transaction.status
     taken_back = {step.path for step in history.find(undo_id).steps}
-    state_file = f"/{SCHEMA.state_file}"  # It is regenerated, not taken back.
     for step in transaction.steps:
-        if step.path not in taken_back and not step.path.endswith(state_file):
+        is_regenerated = step.path.endswith(f"/{state_file.FILE_NAME}")
+        if step.path not in taken_back and not is_regenerated:
             return "partly_undone"
     return "undone"
 
@@ -121,6 +118,10 @@ def _duration(strings: Mapping[str, str], seconds: float) -> str:
         if seconds >= 2 * length:
             return strings[f"activity_{unit}"].format(count=seconds / length)
     return strings["activity_seconds"].format(count=seconds)
+
+
+def _last_runs(runs: Sequence[Run], type_: str) -> list[Run]:
+    return [run for run in runs if run.type == type_][-_RUNS_CHARTED:]
 
 
 def _days(runs: Sequence[Run]) -> list[_Day]:

@@ -27,7 +27,7 @@ class Lazy(Generic[Content]):
     """Content that is made only if `inputs` changed since the last build.
 
     `inputs` is plain data that names all the content depends on, other than our own code and the
-    publication's prefix, language and URL style.
+    publication's prefix, language, URL style and repository.
     """
 
     inputs: object

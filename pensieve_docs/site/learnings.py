@@ -16,7 +16,9 @@ PATH = "learnings"
 def add_learnings_pages(site: Site) -> None:
     found = read_entries(site.publication.corpus.tree)
     entries = sorted(found, key=lambda entry: (entry.date or date.min, entry.line), reverse=True)
-    groups = {kind: [entry for entry in entries if entry.kind == kind] for kind in KINDS}
+    groups: dict[str, list[object]] = {kind: [] for kind in KINDS}
+    for entry in entries:
+        groups[entry.kind].append(entry)
     html = site.render("activity/learnings.html", PATH, groups=groups, path_of=_path_of)
     site.add_page(Page(PATH, site.publication.strings["learnings"], html, nav=60))
     for entry in entries:

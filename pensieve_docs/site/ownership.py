@@ -31,13 +31,15 @@ def owned_output(project: Project, folder: Path, *, sources: Path) -> Iterator[O
 
 
 def _refuse_if_not_ours(project: Project, folder: Path, docs: Path) -> None:
-    remedy = "Name a new or empty folder with `--out`, or delete this one yourself."
     sources = (project.root, project.data_root, project.state_root, docs)
-    among_sources = folder.is_relative_to(project.data_root) or folder.is_relative_to(docs)
-    if any(source.is_relative_to(folder) for source in sources) or (
-        among_sources and not folder.is_relative_to(project.state_root)
-    ):
+    holds_sources = any(source.is_relative_to(folder) for source in sources)
+    is_among_sources = folder.is_relative_to(project.data_root) or folder.is_relative_to(docs)
+    is_in_state = folder.is_relative_to(project.state_root)
+    if holds_sources or (is_among_sources and not is_in_state):
         cause = f"{folder} holds the project's own files, or is among them."
         raise PensieveError(cause, "Name a folder of its own with `--out`.")
     if folder.exists() and not (folder / MARKER).is_file() and any(folder.iterdir()):
-        raise PensieveError(f"{folder} holds files that a build did not put there.", remedy)
+        raise PensieveError(
+            f"{folder} holds files that a build did not put there.",
+            "Name a new or empty folder with `--out`, or delete this one yourself.",
+        )

@@ -17,38 +17,56 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MOST_PROCESSES = 4
-_BATCH_SECONDS = 0.03
-_WORTH_FORKING_SECONDS = 0.25
+_MOST_PROCESSES = 4  # More cost memory and gain little, since parts of every job are serial.
+_BATCH_SECONDS = 0.03  # Long enough to hide the cost of sending a batch's results.
+_WORTH_FORKING_SECONDS = 0.25  # Forking, and the memory that is then copied, cost about a tenth.
+_PIPE_BYTES = 2**20  # Room for a few batches lets a helper work ahead.
 
 
 def imap(
     function: Callable[[Item], Result], items: Sequence[Item]
 ) -> Generator[Result, None, None]:
-    """The results in order. What else `function` does may happen in a process that then ends."""
-    yield from map(function, items[:1])  # Not timed, since it pays for lazy imports.
-    done, spent = 1, 0.0
-    while done < len(items) and (spent < _BATCH_SECONDS or _processes() == 1):
+    """Yield `function` of each item, in order.
+
+    It may run in another process, so whatever it changes in memory may be lost.
+    """
+    # The first call pays for lazy imports. The next few tell how long the rest will take.
+    yield from map(function, items[:1])
+    done, seconds = 1, 0.0
+    while done < len(items) and (seconds < _BATCH_SECONDS or _processes() == 1):
         start = perf_counter()
         result = function(items[done])
-        done, spent = done + 1, spent + perf_counter() - start
+        seconds += perf_counter() - start
+        done += 1
         yield result
-    if not (rest := items[done:]):
+    rest = items[done:]
+    if not rest:
         return
-    seconds_each = spent / (done - 1)
+    seconds_each = seconds / (done - 1)
+    if seconds_each * len(rest) <= _WORTH_FORKING_SECONDS:
+        yield from map(function, rest)
+        return
     size = ceil(_BATCH_SECONDS / seconds_each)
     batches = [rest[start : start + size] for start in range(0, len(rest), size)]
-    processes = _processes() if seconds_each * len(rest) > _WORTH_FORKING_SECONDS else 1
+    yield from _in_turns(function, batches)
+
+
+def _in_turns(
+    function: Callable[[Item], Result], batches: Sequence[Sequence[Item]]
+) -> Iterator[Result]:
+    """This process takes the first batch, each helper one of the next, and so on round."""
+    processes = _processes()
     with ExitStack() as stack:
-        helpers = {
-            turn: stack.enter_context(_helper(function, batches[turn::processes]))
-            for turn in range(1, processes)
-        }
+        helpers = {}
+        for turn in range(1, processes):
+            helpers[turn] = stack.enter_context(_helper(function, batches[turn::processes]))
         for number, batch in enumerate(batches):
             helper = helpers.get(number % processes)
-            results = next(helper, None) if helper else None
-            # If a helper failed, its work is done again here, where the error can be reported.
-            yield from map(function, batch) if results is None else results
+            if helper and (results := next(helper, None)) is not None:
+                yield from results
+            else:
+                # If a helper failed, its work is done again here, where the error can be reported.
+                yield from map(function, batch)
 
 
 @contextmanager
@@ -82,8 +100,8 @@ def _helper(
 
     context = multiprocessing.get_context("fork")
     receiver, sender = context.Pipe(duplex=False)
-    with suppress(OSError):  # Room for a few batches lets the helper work ahead.
-        fcntl.fcntl(sender, fcntl.F_SETPIPE_SZ, 2**20)
+    with suppress(OSError):
+        fcntl.fcntl(sender, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def work() -> None:
         gc.freeze()  # A collection would copy all the memory that is shared with the parent.

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-_LONG = 500  # Notes or files.
+_LONG = 500  # Notes or files: about a second's work.
+_STEPS_BETWEEN_REDRAWS = 50
 
 
 def stage(label: str, notes: int) -> None:
@@ -21,7 +22,7 @@ def bar(label: str, length: int) -> Iterator[Callable[[], None]]:
     import click
 
     with click.progressbar(
-        length=length, label=label, file=sys.stderr, update_min_steps=50
+        length=length, label=label, file=sys.stderr, update_min_steps=_STEPS_BETWEEN_REDRAWS
     ) as shown:
         yield lambda: shown.update(1)
         shown.update(length)

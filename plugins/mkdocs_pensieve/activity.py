@@ -47,13 +47,19 @@ def _filling(files: WSGIApplication, site: Site, mount: str) -> WSGIApplication:
         if environ["PATH_INFO"].removesuffix("index.html") != address:
             return files(environ, respond)
         since = parse_qs(environ.get("QUERY_STRING", "")).get("since")
-        # No news is an empty 200, since MkDocs logs every other status.
-        is_current = since == [activity.revision(site.publication.corpus.project)]
-        page = b"" if is_current else activity.content(site).encode(errors="replace")
+        if since == [activity.revision(site.publication.corpus.project)]:
+            page = b""  # No news is an empty 200, since MkDocs logs every other status.
+        else:
+            page = activity.content(site).encode(errors="replace")
         if not since:
-            frame = b"".join(files(environ, lambda *_: lambda _: None))
+            frame = b"".join(files(environ, _ignore_response))
             page = frame.replace(activity.PLACEHOLDER.encode(), page)
         respond("200 OK", list(_HEADERS))
         return [page]
 
     return application
+
+
+def _ignore_response(*_: object, **__: object) -> Callable[[bytes], object]:
+    """Stands in for WSGI's `start_response`, where only the body is wanted."""
+    return len

@@ -31,8 +31,9 @@ class DoctorPlugin(Part):
         if self._failures and not self.build.serving:
             raise FindingsError(self._failures)
         # Not a warning, which `--strict` would turn into a failure.
-        lines = filter(None, (text.describe(self._failures), text.verdict(report)))
-        log.info(click.unstyle("\n".join(lines)))
+        if self._failures:
+            log.info(click.unstyle(text.describe(self._failures)))
+        log.info(click.unstyle(text.verdict(report)))
 
     def contribute(self, site: Site) -> None:
         health.show_on_notes(site, self._failures)

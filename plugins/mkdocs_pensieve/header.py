@@ -18,7 +18,11 @@ def with_header(html: str, site: Site, url: str, *, ours: bool = False) -> str:
         html = html.replace(' data-md-component="source"', "")
         head = "".join(tag(root) for tag in site.head)
         html = html.replace("</head>", f"{head}</head>", 1)
-    if site.header and (place := _HEADER_END.search(html) or _BODY_START.search(html)):
-        additions = "".join(addition(root) for addition in site.header)
-        html = html[: place.end()] + additions + html[place.end() :]
-    return html
+    if not site.header:
+        return html
+    # Other themes have no header that we know, so there it goes at the top of the page.
+    place = _HEADER_END.search(html) or _BODY_START.search(html)
+    if not place:
+        return html
+    additions = "".join(addition(root) for addition in site.header)
+    return html[: place.end()] + additions + html[place.end() :]

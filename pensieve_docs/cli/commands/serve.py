@@ -32,8 +32,9 @@ def command(host: str, port: int, fail_on: str | None) -> None:
         if isinstance(outcome, PensieveError):
             output.error(outcome)
             return
-        for lines in filter(None, (text.describe(outcome.failures), text.verdict(outcome.report))):
-            click.echo(lines, err=True)
+        if outcome.failures:
+            click.echo(text.describe(outcome.failures), err=True)
+        click.echo(text.verdict(outcome.report), err=True)
         output.notice(f"Serving on {address} (Ctrl+C stops it).")
 
     serve_site(options.project(), host=host, port=port, fail_on=fail_on, on_built=tell)

@@ -24,7 +24,7 @@ from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.store import Transaction, checkout, recovery
 from pensieve_docs.store.queries import History
 from pensieve_docs.text import credentials
-from pensieve_docs.tools import launcher, state_file
+from pensieve_docs.tools import launcher
 
 PATH = "activity"
 PLACEHOLDER = "<!-- pensieve:activity -->"
@@ -101,15 +101,9 @@ def _values(site: Site) -> dict[str, object]:
 
 def _status_of(history: History, transaction: Transaction) -> str:
     """The name of an interface string. An undo by an earlier release may have skipped files."""
-    undo_id = history.undone.get(transaction.id)
-    if not undo_id:
+    if transaction.id not in history.undone:
         return transaction.status
-    taken_back = {step.path for step in history.find(undo_id).steps}
-    for step in transaction.steps:
-        is_regenerated = step.path.endswith(f"/{state_file.FILE_NAME}")
-        if step.path not in taken_back and not is_regenerated:
-            return "partly_undone"
-    return "undone"
+    return "partly_undone" if history.left_by_undo(transaction) else "undone"
 
 
 def _duration(strings: Mapping[str, str], seconds: float) -> str:

@@ -15,10 +15,10 @@ from msgspec import Struct
 
 from pensieve_docs.corpus.cache import stamp_of
 from pensieve_docs.corpus.file_text import digest, revision_of
+from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.site.contents import FileContent, Lazy, Site, inputs_of, made
 from pensieve_docs.system import parallel, progress
 
-MARKER = ".pensieve-site"
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
 _FILES_WORTH_A_HELPER = 500
 
@@ -59,8 +59,8 @@ class Output:
     def sweep(self) -> None:
         """Delete whatever the last build did not leave exactly so, symlinks included."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / MARKER).unlink(missing_ok=True)
-        (self.folder / MARKER).write_bytes(_MARKER_TEXT)
+        (self.folder / SITE_MARKER).unlink(missing_ok=True)
+        (self.folder / SITE_MARKER).write_bytes(_MARKER_TEXT)
         if self._record:
             self._sweep("", self._recorded(self._record))
 

@@ -10,9 +10,10 @@ from filelock import FileLock
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.corpus.project import outside_git
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site.output import MARKER, Output
+from pensieve_docs.site.output import Output
 
 
 @contextmanager
@@ -38,7 +39,7 @@ def _refuse_if_not_ours(project: Project, folder: Path, docs: Path) -> None:
     if holds_sources or (is_among_sources and not is_in_state):
         cause = f"{folder} holds the project's own files, or is among them."
         raise PensieveError(cause, "Name a folder of its own with `--out`.")
-    if folder.exists() and not (folder / MARKER).is_file() and any(folder.iterdir()):
+    if folder.exists() and not (folder / SITE_MARKER).is_file() and any(folder.iterdir()):
         raise PensieveError(
             f"{folder} holds files that a build did not put there.",
             "Name a new or empty folder with `--out`, or delete this one yourself.",

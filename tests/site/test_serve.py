@@ -11,7 +11,9 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect
 
-from pensieve_docs import evolve
+from pensieve_docs import evolve, store
+from pensieve_docs.doctor import examine
+from pensieve_docs.site import Publication, Site, activity
 
 _ATTEMPTS = 900  # Of a tenth of a second. Only a test that fails waits this long.
 
@@ -116,3 +118,12 @@ def test_open_pages_stay_current(folder, tmp_path, new_page):
         folder.note("knowledge/late", title="Here at last")
         expect(missing.locator("h1")).to_have_text("Here at last")
         missing.close()
+
+
+def test_an_undo_that_skipped_a_file_is_called_partial(folder):
+    with store.writer(folder.project) as writer:
+        writer.commit("test", [store.Change(name, None, b"text") for name in ("a.md", "b.md")])
+        made = store.last_event(folder.project)
+        writer.revert("undo", made, [made.steps[0].inverse()])
+    corpus = folder.corpus()
+    assert ">partly undone<" in activity.content(Site(Publication(corpus), lambda: examine(corpus)))

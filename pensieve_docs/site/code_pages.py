@@ -8,8 +8,7 @@ from typing import NamedTuple
 from pensieve_docs import history
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.doctor import Finding
-from pensieve_docs.history import FileCitation
+from pensieve_docs.history import FileCitation, Reason
 from pensieve_docs.site.contents import Lazy, Page, Site
 from pensieve_docs.site.guard_states import GuardState
 from pensieve_docs.site.quotations import quoted_line
@@ -58,7 +57,7 @@ def page_of(citation: FileCitation) -> str:
 
 
 class CodePages:
-    def __init__(self, site: Site, stale: Mapping[str, Sequence[Finding]]) -> None:
+    def __init__(self, site: Site, stale: Mapping[str, Sequence[Reason]]) -> None:
         self._site = site
         self._publication = publication = site.publication
         self._stale = stale
@@ -87,7 +86,7 @@ class CodePages:
             if citation := declared.get(typed.strip()):
                 links.append(self._link(typed, citation))
             else:
-                is_untrue = any(each.subject == typed for each in self._stale.get(note.key, ()))
+                is_untrue = any(each.typed == typed for each in self._stale.get(note.key, ()))
                 links.append(CodeLink(typed, "", "", is_untrue))
         return links
 
@@ -180,9 +179,13 @@ class CodePages:
 
     def _is_untrue(self, citation: FileCitation) -> bool:
         """Whether the doctor found the path, or the symbol that goes with it, to be gone."""
-        names = citation.typed, citation.symbol
-        for finding in self._stale.get(citation.key, ()):
-            if finding.line == citation.line and finding.subject and finding.subject in names:
+        for reason in self._stale.get(citation.key, ()):
+            is_on_the_line = citation.line in (reason.line, *reason.lines)
+            if (
+                is_on_the_line
+                and reason.typed
+                and reason.typed in (citation.typed, citation.symbol)
+            ):
                 return True
         return False
 

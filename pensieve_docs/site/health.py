@@ -8,7 +8,8 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.doctor import Finding
-from pensieve_docs.doctor.staleness import MARKING_CODES
+from pensieve_docs.doctor.staleness import MARKING_CODES, stale_notes
+from pensieve_docs.history import Reason
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.site.publication import Publication
@@ -55,16 +56,24 @@ def publishable(publication: Publication, findings: Iterable[Finding]) -> list[F
     return shown
 
 
-def stale_findings(findings: Iterable[Finding]) -> dict[str, list[Finding]]:
-    """By key, the findings that mark a note as stale."""
-    by_key: dict[str, list[Finding]] = {}
-    for finding in filter(_marks_stale, findings):
-        by_key.setdefault(finding.key, []).append(finding)
+def stale_reasons(publication: Publication, findings: Iterable[Finding]) -> dict[str, list[Reason]]:
+    """By key, why each published note is stale. The findings tell which notes to ask about."""
+    corpus = publication.corpus
+    keys = {finding.key for finding in findings if _marks_stale(finding)}
+    if not keys:
+        return {}
+    by_key: dict[str, list[Reason]] = {}
+    for key, reasons in sorted(stale_notes(corpus, keys).reasons.items()):
+        for reason in reasons:
+            moved_to = corpus.note_at(reason.renamed_to or "")
+            if moved_to and not publication.shows(moved_to):
+                reason = replace(reason, renamed_to=None)
+            by_key.setdefault(key, []).append(reason)
     return by_key
 
 
 def add_health_page(
-    site: Site, findings: Sequence[Finding], stale: Mapping[str, Sequence[Finding]]
+    site: Site, findings: Sequence[Finding], stale: Mapping[str, Sequence[Reason]]
 ) -> None:
     """`findings` are the publishable ones. Every stale note is listed, however many there are."""
     publication, report = site.publication, site.examine()

@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.routes import triggers_of
-from pensieve_docs.doctor import Finding
-from pensieve_docs.history import Commit, FileCitation
+from pensieve_docs.history import Commit, FileCitation, Reason
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import connections
 from pensieve_docs.site.attachments import add_attachments
@@ -42,7 +42,7 @@ class Knowledge(NamedTuple):
     rows: Mapping[str, Row]
     excerpts: Excerpts
     changes: Mapping[str, Commit]
-    stale: Mapping[str, Sequence[Finding]]
+    stale: Mapping[str, Sequence[Reason]]
     guards: Mapping[str, Sequence[GuardState]]
     code: CodePages
 
@@ -53,7 +53,7 @@ class _Surroundings(Struct, frozen=True, array_like=True, gc=False):
     row: Row
     all_backlinks: str  # The path of their listing, if only some are shown.
     supersedes: Sequence[Mention]
-    stale: Sequence[Finding]
+    stale: Sequence[Reason]
     guards: Sequence[GuardState]
     citations: Sequence[FileCitation]
     sources: Sequence[CodeLink]
@@ -158,7 +158,7 @@ class NotePages:
             note,
             attachments=self._attachments,
             citations=around.citations,
-            outdated=[finding for finding in around.stale if finding.code == "CODE-001"],
+            outdated=[replace(each, subject=each.typed) for each in around.stale if each.typed],
         )
         title = repeated_title(note)
         return self._site.render(

@@ -15,10 +15,10 @@ from msgspec import Struct
 
 from pensieve_docs.corpus.cache import stamp_of
 from pensieve_docs.corpus.file_text import digest, revision_of
-from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.site.contents import FileContent, Lazy, Site, inputs_of, made
 from pensieve_docs.system import parallel, progress
 
+SITE_MARKER = ".pensieve-site"
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
 _FILES_WORTH_A_HELPER = 500
 

@@ -10,10 +10,9 @@ from filelock import FileLock
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
-from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.corpus.project import outside_git
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site.output import Output
+from pensieve_docs.site.output import SITE_MARKER, Output
 
 
 @contextmanager

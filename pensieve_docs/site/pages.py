@@ -20,7 +20,7 @@ def add_pages(site: Site) -> None:
 
     publication = site.publication
     findings = health.publishable(publication, site.examine().findings)
-    stale = health.stale_findings(findings)
+    stale = health.stale_reasons(publication, findings)
     excerpts = Excerpts(publication)
     changes = last_changes(publication.corpus)
     rows = rows_of(publication, excerpts, stale, changes)

@@ -130,7 +130,7 @@ def _newest_first(publication: Publication, changes: Mapping[str, Commit]) -> li
 
     def last_changed(note: Note) -> tuple[int, int]:
         if commit := changes.get(note.key):
-            return commit.order
+            return commit.time, commit.settled  # The second tells commits of one second apart.
         with suppress(OSError):
             return divmod((root / note.path).stat().st_mtime_ns, 10**9)
         return 0, 0

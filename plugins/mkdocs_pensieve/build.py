@@ -118,6 +118,8 @@ class Build(BasePlugin[LegacyConfig]):
     def _on_translated_files(self, files: Files, config: MkDocsConfig) -> None:
         if translations.are_enabled(config) and not translations.is_further_language(config):
             self._lay_out(files, config)
+            ours = self._pages.known_to_mkdocs.values()
+            translations.add_to_sitemap(config, (page.file for page in ours))
 
     on_files = CombinedEvent(_on_files, _on_translated_files)
 

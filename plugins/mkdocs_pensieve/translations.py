@@ -3,7 +3,11 @@
 The notes have one language and one set of URLs, so we publish them in the first run only.
 """
 
+from collections.abc import Iterable
+from typing import Any
+
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File
 
 _PLUGIN = "i18n"
 
@@ -18,3 +22,11 @@ def are_enabled(config: MkDocsConfig) -> bool:
 def is_further_language(config: MkDocsConfig) -> bool:
     """Whether this is one of the runs after the first."""
     return bool(getattr(config.plugins.get(_PLUGIN), "building", False))
+
+
+def add_to_sitemap(config: MkDocsConfig, files: Iterable[File]) -> None:
+    """Its sitemap lists only the files that it has seen, each with its translations."""
+    plugin: Any = config.plugins[_PLUGIN]
+    for file in files:
+        vars(file)["alternates"] = {}
+        plugin.i18n_files_per_language[plugin.current_language].append(file)

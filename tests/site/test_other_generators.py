@@ -7,7 +7,7 @@ import pytest
 
 from tests.site.reading import Published
 
-ADR = "# 1. Use Kafka\n\n## Status\n\nAccepted\n\n## Context\n\nQueues. %%qqaside%%\n"
+ADR = "# 1. Use Kafka\n\n## Status\n\nAccepted\n\n## Context\n\nQqqueues. %%qqaside%%\n"
 
 
 @pytest.fixture
@@ -63,7 +63,7 @@ def test_a_dirty_build_drops_all_of_a_note_that_is_now_withheld(with_docs, later
     project.write(".pensieve/config.toml", '[[include]]\npath = "docs/adr"\n')
     configure(project, "[pensieve]")
     site = run(project, "mkdocs", "build")
-    assert "Queues" in site.article("adr/0001-qqrecord").text
+    assert "Qqqueues" in site.article("adr/0001-qqrecord").text
     assert site.holding("qqaside") == []
 
     project.write("site/pensieve/mine.txt", "Not the build's")
@@ -71,7 +71,7 @@ def test_a_dirty_build_drops_all_of_a_note_that_is_now_withheld(with_docs, later
     project.write("docs/adr/0001-qqrecord.md", f"---\ndraft: true\n---\n{ADR}")
     configure(project, f"[pensieve: {{prefix: {later_prefix}}}]")
     run(project, "mkdocs", "build", "--dirty")
-    assert site.holding("qqsecret") == site.holding("qqtag") == site.holding("Queues") == []
+    assert site.holding("qqsecret") == site.holding("qqtag") == site.holding("Qqqueues") == []
     assert list(site.root.rglob("*qq*")) == []
     assert site.read("pensieve/mine.txt") == "Not the build's"
     assert "Note A" in site.article(f"{later_prefix}/knowledge/a").text
@@ -79,7 +79,7 @@ def test_a_dirty_build_drops_all_of_a_note_that_is_now_withheld(with_docs, later
 
 def test_our_site_lives_inside_zensicals_at_the_same_urls(with_docs, page, host):
     project = with_docs
-    settings = "site_url: https://example.com/docs/\ntheme: {font: false}"
+    settings = "site_url: https://example.com/docs/\ntheme: {name: material, font: false}"
     project.write("mkdocs.yml", f"site_name: Docs\nplugins: [pensieve]\n{settings}")
     before = Published.of(project, project.root / "earlier")
     site = run(project, "zensical", "build")

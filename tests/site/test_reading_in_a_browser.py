@@ -111,8 +111,8 @@ def test_it_reads_without_javascript(new_page, address):
     page.locator(".pv-layers").get_by_role("link", name="Knowledge").click()
     expect(page.get_by_placeholder("Filter by")).to_be_hidden()
     page.locator(".pv-pager [rel=next]").click()
-    page.get_by_role("link", name="Fact 103").click()
-    expect(page.locator("h1")).to_have_text("Fact 103")
+    page.get_by_role("link", name="Fact 0", exact=True).click()
+    expect(page.locator("h1")).to_have_text("Fact 0")
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])

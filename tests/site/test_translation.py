@@ -14,7 +14,7 @@ _SPOKEN_ATTRIBUTES = ("alt", "aria-label", "placeholder", "title")
 _NOT_PROSE = re.compile(r"<(script|style|code|samp|kbd|pre)\b.*?</\1>", re.DOTALL)
 _WORD = re.compile(r"[A-Za-z][A-Za-z.]*[A-Za-z]")
 # Names, which no language translates.
-_NAMES = {"Markdown", "Material", "for", "MkDocs", "llms.txt", "feed.xml", "graph.json", "Mermaid"}
+_NAMES = {"Markdown", "Material", "for", "MkDocs", "llms.txt", "feed.xml", "graph.json", "HTTP"}
 _KEYS = {"Enter", "Escape", "Esc", "Tab", "Home", "End", "Backspace", "Shift", "Control", "Ctrl"}
 _RULE_CODE = re.compile(r"\b[A-Z]+-\d{3}\b")
 _SCRIPT_TOKEN = re.compile(r"""//.*|/\*[\s\S]*?\*/|"((?:\\.|[^"\\\n])*)"|`([^`]*)`""")

@@ -20,7 +20,7 @@ from pensieve_docs.history import Commit, FileCitation, Reason
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import connections
 from pensieve_docs.site.attachments import add_attachments
-from pensieve_docs.site.body import body_html, inputs_of_body, repeated_title
+from pensieve_docs.site.body import body_html, description_html, inputs_of_body, repeated_title
 from pensieve_docs.site.code_pages import CodeLink, CodePages
 from pensieve_docs.site.connections import BACKLINKS_SHOWN
 from pensieve_docs.site.contents import Lazy, Page, Site, inputs_of, made
@@ -171,6 +171,7 @@ class NotePages:
             anchor=title.anchor if title else "",
             tags={tag_path(tag): tag for tag in note.tags},
             triggers=triggers_of(note) if note.layer == "pipeline" else (),
+            lead=Markup(description_html(publication, note)) if note.description else "",
             body=Markup(body),
             groups=connections.groups_of(publication, note, rows),
             backlinks=backlinks,

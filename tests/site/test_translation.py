@@ -14,7 +14,8 @@ _SPOKEN_ATTRIBUTES = ("alt", "aria-label", "placeholder", "title")
 _NOT_PROSE = re.compile(r"<(script|style|code|samp|kbd|pre)\b.*?</\1>", re.DOTALL)
 _WORD = re.compile(r"[A-Za-z][A-Za-z.]*[A-Za-z]")
 # Names, which no language translates.
-_NAMES = {"Markdown", "Material", "for", "MkDocs", "llms.txt", "feed.xml", "graph.json", "HTTP"}
+_NAMES = {"Markdown", "Material", "for", "MkDocs", "HTTP", "JavaScript"}
+_FILES = {"llms.txt", "feed.xml", "graph.json"}
 _KEYS = {"Enter", "Escape", "Esc", "Tab", "Home", "End", "Backspace", "Shift", "Control", "Ctrl"}
 _RULE_CODE = re.compile(r"\b[A-Z]+-\d{3}\b")
 _SCRIPT_TOKEN = re.compile(r"""//.*|/\*[\s\S]*?\*/|"((?:\\.|[^"\\\n])*)"|`([^`]*)`""")
@@ -30,7 +31,7 @@ def words_shown(html):
     texts = [page.text]
     for attribute in _SPOKEN_ATTRIBUTES:
         texts += page.values(attribute)
-    return set(_WORD.findall(_RULE_CODE.sub("", " ".join(texts)))) - _NAMES
+    return set(_WORD.findall(_RULE_CODE.sub("", " ".join(texts)))) - _NAMES - _FILES - _KEYS
 
 
 def words_in_template(source):

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold
+from pensieve_docs.doctor.staleness import stale_notes
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.history import Freshness, freshness
+from pensieve_docs.history import Freshness
 from pensieve_docs.schema import SCHEMA
 
 LEARNING = "learning"  # The layer of every entry.
@@ -28,7 +29,7 @@ class Library:
 
     def stale_notes(self, keys: Sequence[str]) -> Freshness:
         """Why each of these notes is no longer true, if it is not."""
-        return freshness(self.corpus)
+        return stale_notes(self.corpus, keys)
 
     def body(self, note: Note) -> str:
         """Masked. A note's has empty lines for its frontmatter, so that line numbers hold."""

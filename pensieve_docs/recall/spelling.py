@@ -5,22 +5,22 @@ from collections.abc import Iterable, Iterator
 from pensieve_docs.text.words import stem
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
-_SHORTEST = 5  # Letters. One slip turns a shorter word into too many others.
+SHORTEST_TYPO = 5  # Letters. One slip turns a shorter word into too many others.
 # A wrong or extra letter is the slip that most often gives another real word, as `plane` and
 # `place` show. So only a word of this length is suspected of it.
-_LONG = 7
+LONG_WORD = 7
 
 
 def may_be_suggested(term: str) -> bool:
     """Whether a word is one that may be corrected, or a term one that it may be corrected to."""
-    return len(term) >= _SHORTEST and term.isascii() and term.isalpha()
+    return len(term) >= SHORTEST_TYPO and term.isascii() and term.isalpha()
 
 
 def correction(word: str, vocabulary: Iterable[str]) -> str | None:
     """A spelling that is one slip from `word`, and whose stem is in the vocabulary."""
     known = set(vocabulary)
-    starts = {term[:_SHORTEST] for term in known}  # Spares us stemming hundreds of spellings.
-    likely = (spelling for spelling in _respellings(word) if spelling[:_SHORTEST] in starts)
+    starts = {term[:SHORTEST_TYPO] for term in known}  # Spares us stemming hundreds of spellings.
+    likely = (spelling for spelling in _respellings(word) if spelling[:SHORTEST_TYPO] in starts)
     guesses = [spelling for spelling in likely if stem(spelling) in known]
     # The longest stem explains most of the word.
     return max(guesses, key=lambda spelling: len(stem(spelling)), default=None)
@@ -28,7 +28,7 @@ def correction(word: str, vocabulary: Iterable[str]) -> str | None:
 
 def _respellings(word: str) -> Iterator[str]:
     """People seldom get the first letter wrong, so it stays."""
-    is_long = len(word) >= _LONG
+    is_long = len(word) >= LONG_WORD
     for place in range(1, len(word)):
         head, letter, tail = word[:place], word[place], word[place + 1 :]
         yield head + tail[:1] + letter + tail[1:]  # Two letters were swapped.

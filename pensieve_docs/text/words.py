@@ -29,17 +29,17 @@ _IDENTIFIER = r"[^\W_]+(?:(?:[-.]|_+|::)[^\W_]+)*"
 # Between the parts of `max_age`, `us-east`, `maeSetVar` or `HTTPServer`.
 _JOINT = r"[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 
-_LONGEST_TERM = 64  # Anything longer is a hash or encoded data, which its start identifies.
+LONGEST_TERM = 64  # Anything longer is a hash or encoded data, which its start identifies.
 
 _STOP_WORDS = frozenset(word_lists.STOP_WORDS.split())
 _CHINESE_STOP_WORD = "|".join(word_lists.CHINESE_STOP_WORDS.split())
 
 # Endings that make one English word of another, with the longer first.
-_DERIVATIONS = (
+DERIVATIONS = (
     "ization", "isation", "ation", "ator", "izer", "iser", "ment", "ence", "ance", "ion", "ate",
     "ize", "ise", "ent", "at", "iz", "is", "ly", "er",
 )  # fmt: skip
-_SHORTEST_ROOT = 5  # Any shorter, and `comment` would be `com`, and `server` would be `serve`.
+SHORTEST_ROOT = 5  # Any shorter, and `comment` would be `com`, and `server` would be `serve`.
 
 _compiled = cache(re.compile)
 
@@ -102,7 +102,7 @@ def terms_of_word(word: str) -> list[str]:
             spellings.append("".join(parts))
         spellings += parts
     lowered = map(str.lower, spellings)
-    return [stem(each)[:_LONGEST_TERM] for each in lowered if each not in _STOP_WORDS]
+    return [stem(each)[:LONGEST_TERM] for each in lowered if each not in _STOP_WORDS]
 
 
 def is_unspaced(word: str) -> bool:
@@ -116,7 +116,7 @@ def is_everyday(term: str) -> bool:
 
 def squeeze(text: str) -> str:
     """All of `text` as one term, so that case, spaces and punctuation make no difference."""
-    return "".join(filter(str.isalnum, _plain(text))).lower()[:_LONGEST_TERM]
+    return "".join(filter(str.isalnum, _plain(text))).lower()[:LONGEST_TERM]
 
 
 def stem(word: str) -> str:
@@ -124,8 +124,8 @@ def stem(word: str) -> str:
     if len(word) <= 3 or not word.isascii() or not word.isalpha():
         return word
     word = _without_inflection(word)
-    for ending in _DERIVATIONS:
-        if word.endswith(ending) and len(word) - len(ending) >= _SHORTEST_ROOT:
+    for ending in DERIVATIONS:
+        if word.endswith(ending) and len(word) - len(ending) >= SHORTEST_ROOT:
             word = word.removesuffix(ending)
             break
     if len(word) > 3 and word[-1] == "e":

@@ -18,14 +18,18 @@ _REPLACED = ("search", "material/search")
 
 class SearchPlugin(Part):
     _gives_way = False
+    _site: Site | None = None
+    # By URL. mkdocs-static-i18n builds each language in turn, into the one site.
+    _host_pages: dict[str, HostPage]
 
     @event_priority(70)  # Once the theme is settled.
     def _replace_the_themes(self, config: MkDocsConfig) -> None:
         listed = [name for name in _REPLACED if name in config.plugins]
         # Other themes build their header and scripts around their own search, and break without.
         self._gives_way = bool(listed) and config.theme.name != "material"
-        for name in () if self._gives_way else listed:
-            _disable(config, name)
+        if not self._gives_way:
+            for name in listed:
+                _disable(config, name)
 
     on_config = CombinedEvent(Part.on_config, _replace_the_themes)
 
@@ -36,8 +40,12 @@ class SearchPlugin(Part):
     def on_env(self, env: Environment, config: MkDocsConfig, files: Files) -> None:
         if self._gives_way:
             return
-        pages = (file.page for file in files.documentation_pages() if file.page)
-        add_index(self.build.site, [_host_page(page) for page in pages if _is_searchable(page)])
+        if self.build.site is not self._site:
+            self._site, self._host_pages = self.build.site, {}
+        for file in files.documentation_pages():
+            if file.page and _is_searchable(file.page):
+                self._host_pages[file.page.url] = _host_page(file.page)
+        add_index(self.build.site, self._host_pages.values())
 
 
 def _disable(config: MkDocsConfig, name: str) -> None:

@@ -12,8 +12,7 @@ from mkdocs_pensieve.runner import build_site
 from pensieve_docs.site.graph.local import MAX_PER_SIDE
 from pensieve_docs.site.search.host_pages import content_of
 from pensieve_docs.site.search.index import index_files
-from pensieve_docs.site.search.postings import MAX_PAGES, Content, Entry
-from pensieve_docs.site.search.terms import count_terms
+from pensieve_docs.site.search.postings import MAX_PAGES, Content, FindablePage
 from tests.support import REPOSITORY
 
 
@@ -23,20 +22,6 @@ def built(folder):
     return {path.relative_to(site).as_posix(): path.read_bytes() for path in files}
 
 
-@pytest.mark.parametrize(
-    ("text", "terms"),
-    [
-        ("Plain words. Two-part", "plain words two part twopart"),
-        ("`ade.maeSetVar(x)`", "ade maesetvar x ademaesetvar mae set var"),
-        ("HTTPServer URLs getX\nnext", "httpserver http server urls getx get x next"),
-        ("Café cafe\u0301 ＡＢ Привет", "cafe ab привет"),
-        ("用API加锁。好", "用 api 加 锁 加锁 好"),
-    ],
-)
-def test_terms(text, terms):
-    assert set(count_terms(text)) == set(terms.split())
-
-
 @settings(max_examples=100)
 @given(st.text(), st.text(), st.text())
 def test_no_text_can_break_the_format_of_a_shard(title, tag, text):
@@ -44,7 +29,7 @@ def test_no_text_can_break_the_format_of_a_shard(title, tag, text):
         def derive(self, kind, inputs, compute, type_):
             return list(map(compute, inputs.values()))
 
-    entry = Entry("a/", title, "1", "maxim", (tag,))
+    entry = FindablePage("a/", title, "1", "maxim", (tag,))
     shard = index_files([entry], lambda _: Content(text), NoCache())["terms/0.txt"].decode()
 
     assert "\n" not in shard
@@ -54,7 +39,7 @@ def test_no_text_can_break_the_format_of_a_shard(title, tag, text):
 def test_a_new_page_costs_the_indexing_of_its_segment_only(folder):
     folder.note("maxims/a")
     cache, read = folder.corpus().cache, []
-    entries = [Entry(f"page-{number}/", "Title", "1") for number in range(1500)]
+    entries = [FindablePage(f"page-{number}/", "Title", "1") for number in range(1500)]
 
     def content(entry):
         read.append(entry)
@@ -62,7 +47,7 @@ def test_a_new_page_costs_the_indexing_of_its_segment_only(folder):
 
     index_files(entries, content, cache)
     read.clear()
-    index_files([*entries, Entry("page-1-new/", "New", "1")], content, cache)
+    index_files([*entries, FindablePage("page-1-new/", "New", "1")], content, cache)
 
     assert 0 < len(read) <= 2 * MAX_PAGES
 

@@ -1,16 +1,25 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from mkdocs_pensieve.runner import build_site
+from pensieve_docs.recall.spelling import correction
+from pensieve_docs.text import words
 from tests.browser import held_back
-from tests.support import FAKE_TOKEN
+from tests.support import FAKE_TOKEN, REPOSITORY
 
 MARKUP = '<img src=x onerror="alert(1)"> {{ 7*7 }} </script>'
 TITLES = "[role=option] strong"
+PADDING = "Nothing to see.\n\n" * 60
+LONG_PAGE = (
+    f"## Zoo\n{PADDING}<details><summary>More</summary>\n\nQuokkas are fed at dawn.\n\n"
+    f"</details>\n\n{PADDING}"
+)
 
 
 def write_notes(folder):
-    folder.note("knowledge/a", "Eviction eviction eviction, of a cache.", title="Memory")
+    folder.note("knowledge/a", "Eviction eviction eviction, of a cache.", title="Memory", aliases="[Out of room, 内存不足]")
     folder.note("knowledge/b", "Short.", title="Why the cache needs eviction at all")
     folder.note("knowledge/c", "Short.", title="Cache eviction", tags="[speed, two words]")
     folder.note("maxims/d", "Short.", title="Cache eviction comes last", tags="[speed]")
@@ -24,6 +33,10 @@ def write_notes(folder):
     folder.note("knowledge/k 100% #1", f"[[c]] <!-- commented --> {FAKE_TOKEN}", title="Odd name")
     folder.note("knowledge/l", "[[knowledge/plans]]", title="Linker")
     folder.note("knowledge/plans", "zeppelin", title="Acquisition", publish="false")
+    folder.note("knowledge/m", "Built with C++17. %%ask about the budget%%", title="Compilers")
+    folder.note("knowledge/o", "C# on .NET calls it.", title="Runtimes")
+    folder.note("knowledge/p", "Plain C, and a net. See `auth.refreshToken`.", title="Sign-in")
+    folder.note("knowledge/q", LONG_PAGE, title="Handbook")
     for number in range(300):
         folder.note(f"knowledge/n{number}", f"Filler word{number}x.", title=f"Number {number}")
 
@@ -55,7 +68,17 @@ def test_what_each_kind_of_query_finds(page, site):
     expected = {
         "cache eviction": [*by_title, "Memory"],
         "CACHE EVIC": [*by_title, "Memory"],
-        "evictions": [*by_title, "Memory"],
+        "evictions": [by_title[2], *by_title[:2], "Memory"],
+        "cache evicti": [*by_title, "Memory"],
+        "why does the memory keep evicting things from the cache?": ["Memory", by_title[2], *by_title[:2]],
+        "memroy": ["Memory"],
+        "out of room": ["Memory"],
+        "内存不足": ["Memory"],
+        "C++": ["Compilers"],
+        "C#": ["Runtimes"],
+        ".NET": ["Runtimes"],
+        "refreshtoken": ["Sign-in"],
+        "budget": [],
         "maeSetVar": ["API"],
         "maesetvar": ["API"],
         "setVar": ["API"],
@@ -151,10 +174,118 @@ def test_an_excerpt_marks_the_match_and_leads_to_its_section(page, site):
     expect(page.locator("[role=option] p")).to_have_text("Calls Use ade.maeSetVar(x) here.")
     expect(page.locator("[role=option] mark")).to_have_text("maeSetVar")
     expect(page.locator("[role=option] small")).to_have_text("Knowledge · Superseded")
-    expect(page.locator("a[role=option]")).to_have_attribute("href", f"{site}knowledge/e/#calls")
+    expect(page.locator("a[role=option]")).to_have_attribute("href", re.compile("/e/.*#calls$"))
 
     search(page, "会话配置")
     expect(page.locator("[role=option] mark")).to_have_text("会话配置")
+
+
+def test_a_result_opens_at_its_passage_with_the_words_marked(page, site):
+    page.goto(site)
+    page.keyboard.type("/when is the handbook qoukka fed")
+    page.keyboard.press("Enter")  # Before the excerpt has arrived.
+
+    expect(page.locator("[data-pensieve-body] mark")).to_have_text(["Quokkas", "fed"])
+    expect(page.locator("[data-pensieve-body] mark").first).to_be_in_viewport()
+    assert page.url.partition("#")[0] == f"{site}knowledge/q/"
+
+
+def test_the_status_says_how_a_typo_was_read(page, site):
+    page.goto(f"{site}?q=netlsit")
+    expect(page.locator(".pv-search [role=status]")).to_have_text(
+        "1 result · netlsit read as netlist"
+    )
+
+
+def test_back_from_a_result_returns_to_the_search(page, site):
+    page.goto(f"{site}?q=filler")
+    page.get_by_role("combobox", name="Tags").select_option(label="test")
+    page.get_by_role("radio", name="Knowledge").check()
+    search(page, "filler number")
+    press(page, *["ArrowDown"] * 11, "Enter")
+    expect(page.locator("h1")).to_contain_text("Number")
+
+    page.go_back()
+
+    expect(page.locator("#pv-results [aria-selected=true]")).to_have_id("pv-result-11")
+    expect(page.locator("#pv-result-11")).to_be_in_viewport()
+    expect(page.get_by_role("combobox", name="Search")).to_have_value("filler number")
+    expect(page.get_by_role("combobox", name="Tags")).to_have_value("#test")
+    expect(page.get_by_role("radio", name="Knowledge")).to_be_checked()
+
+
+def test_the_list_goes_to_its_end_and_a_new_query_starts_at_the_top(page, site):
+    page.route("**/knowledge/**", lambda route: route.fulfill(body=""))  # Spare the excerpts.
+    page.goto(f"{site}?q=filler")
+    more = page.locator(".pv-search [data-more]")
+    expect(more).to_have_text("8 shown, scroll for more")
+
+    page.wait_for_function("""() => {
+      const list = document.querySelector("#pv-results");
+      list.scrollTop = list.scrollHeight;
+      return list.children.length === 300;
+    }""")
+    expect(more).to_be_empty()
+
+    search(page, "number")
+    assert page.locator("#pv-results").evaluate("list => list.scrollTop") == 0
+
+
+def test_a_slow_answer_is_announced(page, site):
+    page.goto(site)
+    with held_back(page, "**/search/dialog.js"):
+        page.keyboard.type("/netlist")
+        expect(page.locator(".pv-search [role=status]")).to_have_text("Searching…")
+    assert titles(page) == ["Netlist"]
+
+
+def test_a_tab_left_open_across_a_rebuild_never_mixes_the_builds(page, folder, host):
+    for number in range(45):
+        folder.note(f"knowledge/m{number}", f"word{number}x", title=f"Number {number}")
+    folder.note("knowledge/z", "Zebra.", title="Stripes")
+    page.goto(host(build_site(folder.project).folder))
+    assert search(page, "word1x") == ["Number 1"]
+
+    folder.note("knowledge/a", "Aardvark.", title="Ants")  # Every page gets another number.
+    build_site(folder.project)
+
+    assert search(page, "zebra") == ["Stripes"]
+    assert search(page, "aardvark") == ["Ants"]
+
+
+def test_the_browser_reads_words_as_python_does(page, site):
+    sources = ("docs/reference/recall.md", "templates/site/strings.toml", "schema.json")
+    texts = [(REPOSITORY / source).read_text(encoding="utf-8") for source in sources]
+    texts += [
+        "C++17 c# F#x ASP.NET .net .network a.net std::io::Error __init__ HTTPServer x1Y v1.2.3",
+        "Café ﬁle ＡＢ－１ Привет ΟΔΟΣ İz ß カタカナ 한국어 ภาษาไทย 𠀀𠀁𠀂 我们的 API 锁 ½ ²",
+        f"ties dies tried speed seeing sing classes status news add ing {'x' * 80}",
+    ]
+    typos = ["deamon", "nighlty", "brodcast", "metal", "paralelize", "transitor", "proccess"]
+    vocabulary = words.terms("daemon nightly broadcast medal parallelize transistor process")
+    page.goto(site)
+
+    theirs = page.evaluate(
+        """async ([texts, typos, vocabulary]) => {
+          const folder = new URL("assets/pensieve/search/", location);
+          const { terms, squeeze, isEveryday } = await import(`${folder}words.js`);
+          const { correction } = await import(`${folder}spelling.js`);
+          return {
+            terms: texts.map(terms),
+            squeezed: texts.map(squeeze),
+            everyday: terms(texts[0]).map(isEveryday),
+            corrected: typos.map((typo) => correction(typo, new Set(vocabulary)) ?? null),
+          };
+        }""",
+        [texts, typos, vocabulary],
+    )
+
+    assert theirs == {
+        "terms": list(map(words.terms, texts)),
+        "squeezed": list(map(words.squeeze, texts)),
+        "everyday": list(map(words.is_everyday, words.terms(texts[0]))),
+        "corrected": [correction(typo, vocabulary) for typo in typos],
+    }
 
 
 def test_text_stays_text(page, site):
@@ -176,7 +307,7 @@ def test_only_what_a_query_needs_is_loaded(page, site):
 
     assert len(search(page, "filler")) == 8
     expect(page.locator(".pv-search [role=status]")).to_have_text("300 results")
-    assert 1 <= len([url for url in asked if "/search/terms/" in url]) <= 2
+    assert 1 <= len([url for url in asked if "/search/terms/" in url]) <= 3
     assert len([url for url in asked if "/search/pages/" in url]) <= 2
 
     page.locator("a[role=option]").last.scroll_into_view_if_needed()

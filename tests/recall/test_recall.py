@@ -93,7 +93,7 @@ def test_drafts_and_stale_notes_are_marked(folder):
     assert "(unreviewed)" in recall(corpus, "quokka").as_text()
     assert "STALE: Its review was due" in recall(corpus, "wombat").as_text()
     stale = [recall(corpus, word).results[0].stale for word in ("quokka", "numbat")]
-    assert stale == [False, True]
+    assert stale == [False, False]  # The mark does not spread along links.
 
 
 def test_it_says_when_nothing_matches_or_fits(folder):

@@ -10,13 +10,13 @@ _VOID = {"br", "hr", "img", "input"}
 
 
 def content_of(html: str) -> Content:
-    reader = _Reader()
+    reader = _PageReader()
     reader.feed(html)
     reader.close()
     return Content("".join(reader.text), "".join(reader.headings))
 
 
-class _Reader(HTMLParser):
+class _PageReader(HTMLParser):
     """Leaves out what Material's search would: an element marked `data-search-exclude` and, if
     that is a heading, its section."""
 
@@ -33,9 +33,12 @@ class _Reader(HTMLParser):
         is_excluded = tag in ("script", "style") or "data-search-exclude" in dict(attrs)
         if tag in _HEADINGS:
             self._in_heading = True
-            if not self._excluded_section or tag <= self._excluded_section:
+            ends_exclusion = tag <= self._excluded_section  # It is of the same level, or higher.
+            if not self._excluded_section or ends_exclusion:
                 self._excluded_section = tag if is_excluded else ""
-        elif tag in self._excluded or (is_excluded and not self._excluded and tag not in _VOID):
+        elif tag in self._excluded:
+            self._excluded.append(tag)  # So that its end is not taken for the excluded one's.
+        elif is_excluded and not self._excluded and tag not in _VOID:
             self._excluded.append(tag)
 
     def handle_endtag(self, tag: str) -> None:
@@ -46,8 +49,12 @@ class _Reader(HTMLParser):
             self._excluded.pop()
 
     def handle_data(self, data: str) -> None:
-        if not self._excluded and not self._excluded_section:
-            (self.headings if self._in_heading else self.text).append(data)
+        if self._excluded or self._excluded_section:
+            return
+        if self._in_heading:
+            self.headings.append(data)
+        else:
+            self.text.append(data)
 
     def _separate(self, tag: str) -> None:
         if tag not in _INLINE:

@@ -1,75 +1,99 @@
 """The files of a search index, split so that a query needs few of them.
 
-- `index.json` says how the rest is split, and what can be filtered on.
+- `index.json` says what can be filtered on, and holds the checksum of each other file. So the
+  browser notices a file of another build.
 - `terms/<n>.txt` is a shard of the terms, with one line for each segment.
+- `words/<letter>.txt` lists the terms that a typo may be corrected to.
 - `pages/<segment>-<n>.json` holds what a result shows, for a few pages.
 
-No segment depends on another, so an edit costs the indexing of one segment.
+No segment depends on another. An edit costs the indexing of one segment, and changes only the
+shards of the terms that it touched.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+from operator import attrgetter, itemgetter
 from zlib import crc32
 
 from msgspec import json
 
 from pensieve_docs.corpus.cache import Cache
-from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.search.postings import MAX_PAGES, Content, Entry, index_segment, tag_term
+from pensieve_docs.site.search.postings import (
+    MAX_PAGES,
+    Content,
+    FindablePage,
+    Segment,
+    index_segment,
+    tag_name,
+)
 
-VERSION = 1
+VERSION = 2
 
-_PAGES_PER_SHARD = 20
-_PAGES_PER_FILE = 40
-_MIN_SEGMENT = 80
+_PAGES_PER_SHARD = 20  # Keeps a shard at a few tens of kilobytes, however large the site.
+_CARDS_PER_FILE = 40
+_MIN_SEGMENT = 80  # Pages. Smaller segments would repeat the common terms more often.
 
 
 def index_files(
-    entries: Iterable[Entry], read: Callable[[Entry], Content], cache: Cache
+    pages: Iterable[FindablePage], read: Callable[[FindablePage], Content], cache: Cache
 ) -> dict[str, bytes]:
     """Every file of the index by its path. `read` is called only where the cache cannot help."""
-    pages = sorted(entries, key=lambda entry: entry.url)
-    shard_count = 1 << (len(pages) // _PAGES_PER_SHARD).bit_length()
-    segments = {f"{shard_count} {revision_of(json.encode(part))}": part for part in _split(pages)}
-    lines = cache.derive(
-        "search", segments, lambda part: index_segment(part, read, shard_count), list[bytes]
+    in_order = sorted(pages, key=attrgetter("url"))
+    # A power of two, so that it seldom changes.
+    shard_count = 1 << (len(in_order) // _PAGES_PER_SHARD).bit_length()
+    groups = list(_split(in_order))
+    segments = cache.derive(
+        "search",
+        {digest([shard_count, group]): group for group in groups},
+        lambda group: index_segment(group, read, shard_count),
+        Segment,
     )
-    files = {
-        f"terms/{shard}.txt": b"\n".join(segment[shard] for segment in lines)
-        for shard in range(shard_count)
+
+    files = _card_files(groups) | _vocabulary_files(segments)
+    for shard in range(shard_count):
+        files[f"terms/{shard}.txt"] = b"\n".join([each.lines[shard] for each in segments])
+
+    layers = {page.layer for page in in_order}
+    tags = set[str]().union(*(page.tags for page in in_order))
+    manifest = {
+        "version": VERSION,
+        "pages": len(in_order),
+        "shards": shard_count,
+        "cards_per_file": _CARDS_PER_FILE,
+        "layers": [layer for layer in (*SCHEMA.layers, "") if layer in layers],
+        "tags": sorted(set(map(tag_name, tags))),
+        "states": sorted({page.state for page in in_order} - {""}),
+        "checksums": {path: crc32(data) for path, data in files.items()},
     }
-    for number, segment in enumerate(segments.values()):
-        for start in range(0, len(segment), _PAGES_PER_FILE):
-            cards = [_card(entry) for entry in segment[start : start + _PAGES_PER_FILE]]
-            files[f"pages/{number}-{start // _PAGES_PER_FILE}.json"] = json.encode(cards)
-    layers = {entry.layer for entry in pages}
-    tags = {tag for entry in pages for tag in entry.tags}
-    files["index.json"] = json.encode(
-        {
-            "version": VERSION,
-            "revision": revision_of(" ".join(segments).encode()),
-            "pages": len(pages),
-            "shards": shard_count,
-            "pages_per_file": _PAGES_PER_FILE,
-            "layers": [layer for layer in (*SCHEMA.layers, "") if layer in layers],
-            "tags": sorted({tag_term(tag)[1:] for tag in tags}),
-        }
-    )
+    return files | {"index.json": json.encode(manifest)}
+
+
+def _split(pages: Sequence[FindablePage]) -> Iterator[list[FindablePage]]:
+    """Segments end where a URL says so, not at a count: a new page then moves few boundaries."""
+    group: list[FindablePage] = []
+    for page in pages:
+        group.append(page)
+        may_end = len(group) >= _MIN_SEGMENT and crc32(page.url.encode()) % _MIN_SEGMENT == 0
+        if may_end or len(group) == MAX_PAGES:
+            yield group
+            group = []
+    if group:
+        yield group
+
+
+def _card_files(groups: Sequence[Sequence[FindablePage]]) -> dict[str, bytes]:
+    card_of = attrgetter("url", "title", "layer", "tags", "state", "aliases")
+    files = {}
+    for segment, group in enumerate(groups):
+        for number, start in enumerate(range(0, len(group), _CARDS_PER_FILE)):
+            cards = list(map(card_of, group[start : start + _CARDS_PER_FILE]))
+            files[f"pages/{segment}-{number}.json"] = json.encode(cards)
     return files
 
 
-def _split(pages: Sequence[Entry]) -> Iterator[list[Entry]]:
-    """Segments end where a URL says so, not at a count: a new page then moves few boundaries."""
-    segment: list[Entry] = []
-    for entry in pages:
-        segment.append(entry)
-        may_end = len(segment) >= _MIN_SEGMENT and crc32(entry.url.encode()) % _MIN_SEGMENT == 0
-        if may_end or len(segment) == MAX_PAGES:
-            yield segment
-            segment = []
-    if segment:
-        yield segment
-
-
-def _card(entry: Entry) -> tuple[object, ...]:
-    return entry.url, entry.title, entry.layer, entry.tags, entry.state
+def _vocabulary_files(segments: Sequence[Segment]) -> dict[str, bytes]:
+    vocabulary = set[str]().union(*(segment.vocabulary.split() for segment in segments))
+    by_letter = groupby(sorted(vocabulary), key=itemgetter(0))
+    return {f"words/{letter}.txt": " ".join(words).encode() for letter, words in by_letter}

@@ -1,23 +1,25 @@
 """Search as a part of the site: its interface, and the index of notes and host pages."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import json
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.file_text import revision_of
-from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.file_text import digest
+from pensieve_docs.recall.passages import labels_of, visible
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import ASSETS, Site
 from pensieve_docs.site.publication import SITE_TEMPLATES
-from pensieve_docs.site.sanitiser import plain_text
 from pensieve_docs.site.search.host_pages import content_of
 from pensieve_docs.site.search.index import index_files
-from pensieve_docs.site.search.postings import Content, Entry
+from pensieve_docs.site.search.postings import Content, FindablePage
+from pensieve_docs.site.search.settings import settings_script
 from pensieve_docs.site.states import STATES, state_of
 
 _FOLDER = f"{ASSETS}/search"
+_WIKILINK = r"\[\[[^\[\]]*\]\]"
 
 
 class HostPage(NamedTuple):
@@ -36,6 +38,7 @@ def add_interface(site: Site) -> None:
     script = f'document.body.insertAdjacentHTML("beforeend", {json.encode(dialog).decode()});\n'
     site.add_file(f"{_FOLDER}/markup.js", script)
     site.scripts.append(site.publication.file_url(f"{_FOLDER}/markup.js"))
+    site.add_file(f"{_FOLDER}/settings.js", settings_script())
     for file in sorted((SITE_TEMPLATES / "search").glob("*.js")):
         site.add_asset(f"search/{file.name}")
     site.add_script("search/search.js")
@@ -44,28 +47,32 @@ def add_interface(site: Site) -> None:
     site.add_to_header(lambda _: button)
 
 
-def add_index(site: Site, host_pages: Sequence[HostPage]) -> None:
+def add_index(site: Site, host_pages: Iterable[HostPage]) -> None:
     publication, corpus = site.publication, site.publication.corpus
-    shown = publication.notes.values() if site.has_note_pages else ()
-    notes = {publication.url(note.key): note for note in shown}
-    html = {page.url: page.html for page in host_pages}
-    entries = [
-        Entry(url, note.title, note.revision, note.layer, note.tags, state_of(corpus, note))
-        for url, note in notes.items()
-    ] + [
-        Entry(page.url, page.title, revision_of(page.html.encode()), tags=page.tags)
-        for page in host_pages
-    ]
+    notes: dict[str, Note] = {}
+    pages = []
+    for note in publication.notes.values() if site.has_note_pages else ():
+        url, state = publication.url(note.key), state_of(corpus, note)
+        notes[url] = note
+        pages.append(
+            FindablePage(url, note.title, note.revision, note.layer, note.tags, state, note.aliases)
+        )
+    html: dict[str, str] = {}
+    for host in host_pages:
+        html[host.url] = host.html
+        pages.append(FindablePage(host.url, host.title, digest(host.html), tags=host.tags))
 
-    def read(entry: Entry) -> Content:
-        return _content(corpus, notes[entry.url]) if entry.layer else content_of(html[entry.url])
+    def read(page: FindablePage) -> Content:
+        if page.layer:
+            return _content(corpus, notes[page.url])
+        return content_of(html[page.url])
 
-    for path, data in index_files(entries, read, corpus.cache).items():
+    for path, data in index_files(pages, read, corpus.cache).items():
         site.add_file(f"{_FOLDER}/{path}", data)
 
 
 def _content(corpus: Corpus, note: Note) -> Content:
-    """Without the targets of links, or a search for a hub would find all that link to it."""
+    """Without the targets of links: they may be withheld, and a hub would match all its spokes."""
     lines = corpus.body(note).split("\n")
     for link in note.links:
         line = lines[link.line - 1]
@@ -73,6 +80,9 @@ def _content(corpus: Corpus, note: Note) -> Content:
     text = "\n".join(lines)
     # Markdown's own syntax is all punctuation, so only HTML calls for the parser.
     if "<!--" in text or "</" in text:
+        from pensieve_docs.corpus.markdown import Document
+        from pensieve_docs.site.sanitiser import plain_text
+
         text = plain_text(Document(text).html())
-    names = (note.name, note.description, *(heading.text for heading in note.headings))
-    return Content(text, " ".join(names))
+    names = " ".join((*labels_of(note), *(heading.text for heading in note.headings)))
+    return Content(visible(text), re.sub(_WIKILINK, " ", names))

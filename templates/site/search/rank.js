@@ -1,105 +1,140 @@
-// Which pages answer a query, best first. A match is `{score, inTitle}`, kept in a Map by page.
+// Which pages answer a query, best first: pensieve_docs/recall/rank.py, with titles put in front.
+// A hit is `{page, score, tier, share, hasAll}`.
 
-import { PREFIX_LENGTH } from "./index.js";
-import { clausesOf, isUnspaced, squeeze, stem } from "./terms.js";
+import {
+  DRAFT_SHARE,
+  HEADING_MENTIONS,
+  LENGTH_EFFECT,
+  LEVEL_SCORES,
+  PAIR_BONUS,
+  PREFIX_LENGTH,
+  SATURATION,
+  TITLE_LEVEL,
+  TITLE_MENTIONS,
+  USUAL_PASSAGE_LENGTH,
+} from "./settings.js";
+import { squeeze, terms } from "./words.js";
 
-// By a posting's weight: five for how often the text has the term, then heading and title.
-const SCORES = [0.7, 1, 1.4, 1.7, 2, 3, 5, 6];
-const TITLE_WEIGHT = 6;
-const INEXACT = 0.6;
-const MAX_CLAUSES = 16;
+const [ELSEWHERE, WORDS_IN_TITLE, STARTS_TITLE, IS_TITLE] = [0, 1, 2, 3];
+const COMPLETION_SHARE = 0.6; // For a longer word than the one that was typed.
+// Recall leaves out what no longer holds. A reader may be looking for it, so here it only sinks.
+const SHARE_OF_STATE = { unreviewed: DRAFT_SHARE, superseded: 0.5, archived: 0.5 };
+const WORTH_LISTING = 0.2; // Of the best score. A page below that shares only a common word.
+const QUESTION_TERMS = 3; // With fewer, the reader is looking up a name, and means every word.
+const READ_CLOSELY = 10;
 
-/** `isPartial` says that no page has all of the query, and these have at least half. */
-export async function rank(index, query, filters) {
-  const clauses = clausesOf(query).slice(0, MAX_CLAUSES);
-  const [matches, titles, allowed] = await Promise.all([
-    Promise.all(clauses.map((clause) => matchClause(index, clause))),
-    matchWholeTitle(index, squeeze(query)),
-    Promise.all(filters.map((term) => pagesWith(index, term))),
+/** `isPartial` says that no page has every word. */
+export async function rank(index, query, text, filters) {
+  const [titleTiers, shares, allowed] = await Promise.all([
+    tiersByTitle(index, squeeze(text)),
+    sharesByState(index),
+    Promise.all(filters.map((term) => index.levels(term))),
   ]);
   const isAllowed = (page) => allowed.every((pages) => pages.has(page));
-  if (!clauses.length) return { pages: [...(allowed[0] ?? [])].filter(isAllowed) };
+  if (!text.trim()) {
+    return { hits: [...(allowed[0]?.keys() ?? [])].filter(isAllowed).map((page) => ({ page })) };
+  }
 
-  const totals = [...tally(matches)].filter(([page]) => isAllowed(page));
-  const complete = totals.filter(([, total]) => total.met === clauses.length);
-  const found = complete.length
-    ? complete
-    : totals.filter(([, total]) => total.met >= clauses.length / 2);
-  const tier = (page, total) =>
-    total.inTitle === clauses.length ? 1 + (titles.get(page) ?? 0) : 0;
-  found.sort(
-    ([page, one], [otherPage, other]) =>
-      other.met - one.met ||
-      tier(otherPage, other) - tier(page, one) ||
-      other.score - one.score ||
-      page - otherPage,
-  );
-  return { pages: found.map(([page]) => page), isPartial: !complete.length };
+  const { wholes, pieces } = waysToMatch(query);
+  const hits = [];
+  for (const [page, score] of pageScores(query, titleTiers.keys())) {
+    if (!isAllowed(page)) continue;
+    const levelOf = (term) => term.levels.get(page) ?? term.completions?.get(page);
+    const isHeld = (term) => levelOf(term) !== undefined;
+    const isInTitle = wholes.every((term) => levelOf(term) === TITLE_LEVEL);
+    const tier = titleTiers.get(page) ?? (isInTitle ? WORDS_IN_TITLE : ELSEWHERE);
+    const hasAll = tier > ELSEWHERE || wholes.every(isHeld) || pieces.every(isHeld);
+    const share = shares.get(page) ?? 1;
+    hits.push({ page, score: score * share, tier, share, hasAll });
+  }
+  hits.sort(bestFirst);
+
+  const complete = hits.filter((hit) => hit.hasAll);
+  if (complete.length && !isQuestion(query)) return { hits: complete };
+  const best = hits.reduce((most, hit) => Math.max(most, hit.score), 0);
+  const isWorthListing = (hit) => hit.hasAll || hit.score >= best * WORTH_LISTING;
+  return { hits: hits.filter(isWorthListing), isPartial: !complete.length };
 }
 
-async function matchClause(index, { whole, parts }) {
-  // Of an identifier's parts, only the last may be unfinished.
-  const [best, ...ofParts] = await Promise.all([
-    matchTerm(index, whole, true),
-    ...parts.map((part, at) => matchTerm(index, part, at === parts.length - 1)),
-  ]);
-  // The identifier itself must outweigh its parts scattered over a page.
-  if (parts.length) for (const match of best.values()) match.score *= 3;
-  for (const [page, { met, inTitle, score }] of tally(ofParts)) {
-    if (met === parts.length) keep(best, page, (score / met) * INEXACT, inTitle === met);
+/** Whether the leading hits are worth fetching before any is shown. */
+export function needsCloseReading(query, hits) {
+  return isQuestion(query) && hits.length > 1 && hits[0].tier < STARTS_TITLE;
+}
+
+/** Adds the best passage's score to each leading hit. `read(page)` gives `{card, passages}`. */
+export async function readClosely(query, hits, read) {
+  const reading = hits.slice(0, READ_CLOSELY).map(async (hit) => {
+    const { card, passages } = await read(hit.page);
+    return { ...hit, score: hit.score + hit.share * bestPassage(query, card, passages) };
+  });
+  return [...(await Promise.all(reading)).sort(bestFirst), ...hits.slice(READ_CLOSELY)];
+}
+
+const bestFirst = (one, other) =>
+  other.tier - one.tier || other.score - one.score || one.page - other.page;
+
+const isQuestion = (query) => waysToMatch(query).wholes.length >= QUESTION_TERMS;
+
+/** A page has every word if it has each identifier whole, or each in its parts. */
+function waysToMatch({ terms }) {
+  return {
+    wholes: terms.filter((term) => !term.isPart),
+    pieces: terms.filter((term) => !term.hasParts),
+  };
+}
+
+function pageScores(query, alsoPages) {
+  const scores = new Map([...alsoPages].map((page) => [page, 0]));
+  const add = (levels, weight) => {
+    for (const [page, level] of levels) {
+      scores.set(page, (scores.get(page) ?? 0) + weight * LEVEL_SCORES[level]);
+    }
+  };
+  for (const term of query.terms) {
+    add(term.levels, term.weight);
+    add(term.completions ?? [], term.weight * COMPLETION_SHARE);
+  }
+  return scores;
+}
+
+function bestPassage(query, card, passages) {
+  const title = terms([card.title, ...card.aliases].join(" "));
+  const labels = terms([card.url.split("/").at(-2) ?? "", ...card.tags].join(" "));
+  let best = 0;
+  for (const { headings, text } of passages) {
+    const dilution = 1 - LENGTH_EFFECT + (LENGTH_EFFECT * text.length) / USUAL_PASSAGE_LENGTH;
+    let score = 0;
+    for (const { text: term, weight } of query.terms) {
+      let mentions = text.filter((each) => each === term).length / dilution;
+      if (title.includes(term)) mentions += TITLE_MENTIONS;
+      if (labels.includes(term)) mentions += HEADING_MENTIONS;
+      if (headings.includes(term)) mentions += HEADING_MENTIONS;
+      score += (weight * mentions) / (mentions + SATURATION);
+    }
+    const spelled = ` ${[title, headings, text].map((part) => part.join(" ")).join(" | ")} `;
+    for (const [pair, weight] of query.pairs) {
+      if (spelled.includes(` ${pair} `)) score += PAIR_BONUS * weight;
+    }
+    best = Math.max(best, score);
   }
   return best;
 }
 
-/** A loose term also matches the words that it starts, and its other forms. */
-async function matchTerm(index, term, isLoose) {
-  const matches = new Map();
-  const visitor = (mayBeExact) => (page, weight, isExact) => {
-    const score = SCORES[weight] * (mayBeExact && isExact ? 1 : INEXACT);
-    keep(matches, page, score, weight >= TITLE_WEIGHT);
-  };
-  const isShort = [...term].length < PREFIX_LENGTH;
-  await Promise.all([
-    index.scan(term, isLoose && !isShort, visitor(true)),
-    isLoose && isShort && !isUnspaced(term) && index.scan(`^${term}`, false, visitor(false)),
-    isLoose && stem(term) !== term && index.scan(stem(term), true, visitor(false)),
-  ]);
-  const rarity = Math.log(1 + index.manifest.pages / matches.size);
-  for (const match of matches.values()) match.score *= rarity;
-  return matches;
+async function tiersByTitle(index, squeezed) {
+  const tiers = new Map();
+  const term = `=${squeezed}`;
+  if ([...term].length < PREFIX_LENGTH) return tiers;
+  for (const page of (await index.levelsOfPrefix(term)).keys()) tiers.set(page, STARTS_TITLE);
+  for (const page of (await index.levels(term)).keys()) tiers.set(page, IS_TITLE);
+  return tiers;
 }
 
-/** 2 for a page whose title is the query, and 1 for a page whose title starts with it. */
-async function matchWholeTitle(index, squeezed) {
-  const titles = new Map();
-  if ([...squeezed].length >= PREFIX_LENGTH - 1) {
-    await index.scan(`=${squeezed}`, true, (page, _, isExact) => titles.set(page, isExact ? 2 : 1));
-  }
-  return titles;
-}
-
-async function pagesWith(index, term) {
-  const pages = new Set();
-  await index.scan(term, false, (page) => pages.add(page));
-  return pages;
-}
-
-function keep(matches, page, score, inTitle) {
-  const old = matches.get(page) ?? { score: 0, inTitle: false };
-  matches.set(page, { score: Math.max(score, old.score), inTitle: inTitle || old.inTitle });
-}
-
-/** For each page: how many of `matches` it is in, in how many by its title, and its score. */
-function tally(matches) {
-  const totals = new Map();
-  for (const pages of matches) {
-    for (const [page, { score, inTitle }] of pages) {
-      if (!totals.has(page)) totals.set(page, { met: 0, inTitle: 0, score: 0 });
-      const total = totals.get(page);
-      total.met += 1;
-      total.inTitle += inTitle;
-      total.score += score;
+async function sharesByState(index) {
+  const shares = new Map();
+  for (const state of index.manifest.states) {
+    for (const page of (await index.levels(`!!!${state}`)).keys()) {
+      shares.set(page, SHARE_OF_STATE[state]);
     }
   }
-  return totals;
+  return shares;
 }

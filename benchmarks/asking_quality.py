@@ -12,7 +12,6 @@ import random
 import re
 import shutil
 import sys
-import tarfile
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,6 +20,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+import recall_quality
 from pensieve_docs.corpus import Corpus, Note, Project
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.recall import check, recall
@@ -48,9 +48,7 @@ def measure(shared: Path, scratch: Path) -> dict[str, float]:
     outcomes["drafts"] = [_judged(among_drafts, case) for case in cases]
 
     root = copy_of_real_folder(shared, scratch / "asking-many")
-    with tarfile.open(shared / "recall/pages.tar.xz") as archive:
-        archive.extractall(root, filter="data")
-    many = _load(root)
+    many = _load(recall_quality.unpack_pages(shared, root))
     outcomes["many"] = [_judged(many, case) for case in cases]
 
     figures: dict[str, float] = {}

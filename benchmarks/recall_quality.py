@@ -16,24 +16,19 @@ from statistics import fmean
 
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.recall import recall
+from pensieve_docs.recall.answer import Result
 
 _DEPTH = 10
-_AMPLE = 1_000_000  # A budget that leaves out nothing.
 
 
 def measure(shared: Path, scratch: Path) -> dict[str, float]:
-    root = scratch / "recall-quality"
-    with tarfile.open(shared / "recall/pages.tar.xz") as archive:
-        archive.extractall(root, filter="data")
-    with (shared / "recall/questions.csv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    questions, answers = [row["question"] for row in rows], [row["key"] for row in rows]
+    root = unpack_pages(shared, scratch / "recall-quality")
+    questions, answers = zip(*read_questions(shared), strict=True)
 
     corpus = Corpus.load(Project.find(root))
-    ranked = [recall(corpus, question, budget=_AMPLE, limit=_DEPTH) for question in questions]
-    by_default = [recall(corpus, question) for question in questions]
-    ours = _ranks(answers, [[result.key for result in each.results] for each in ranked])
-    fitted = _ranks(answers, [[result.key for result in each.results] for each in by_default])
+    given = [recall(corpus, question, limit=_DEPTH) for question in questions]
+    ours = _ranks(answers, [_keys(each.results) for each in given])
+    quoted = _ranks(answers, [_keys(each.results[: each.quoted_count]) for each in given])
     baseline = _ranks(answers, _baseline(corpus, questions))
     return {
         "questions": len(questions),
@@ -41,9 +36,25 @@ def measure(shared: Path, scratch: Path) -> dict[str, float]:
         "hit_at_5": _hit(ours, 5),
         "baseline_mrr_at_10": _mrr(baseline),
         "baseline_hit_at_5": _hit(baseline, 5),
-        "in_default_budget": _hit(fitted, _DEPTH),
-        "mean_tokens": fmean(each.as_json()["tokens"] for each in by_default),
+        "quoted_in_default_budget": _hit(quoted, _DEPTH),
+        "mean_tokens": fmean(each.as_json()["tokens"] for each in given),
     }
+
+
+def unpack_pages(shared: Path, root: Path) -> Path:
+    with tarfile.open(shared / "recall/pages.tar.xz") as archive:
+        archive.extractall(root, filter="data")
+    return root
+
+
+def read_questions(shared: Path) -> list[tuple[str, str]]:
+    """Each question, with the key of the page that answers it."""
+    with (shared / "recall/questions.csv").open(encoding="utf-8", newline="") as file:
+        return [(row["question"], row["key"]) for row in csv.DictReader(file)]
+
+
+def _keys(results: Sequence[Result]) -> list[str]:
+    return [result.key for result in results]
 
 
 def _baseline(corpus: Corpus, questions: Sequence[str]) -> list[list[str]]:

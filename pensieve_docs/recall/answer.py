@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.standing import is_reviewed
-from pensieve_docs.recall.budget import DEFAULT_BUDGET, fitting, tokens
 from pensieve_docs.recall.hits import Hit
 from pensieve_docs.recall.library import Library
 from pensieve_docs.system import usage
+from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, tokens
 from pensieve_docs.text.lists import and_more, listed
 
 _WARNINGS = 2  # For one result. `show` lists them all.

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.recall.answer import Answer, Candidate, Result, compose
-from pensieve_docs.recall.budget import DEFAULT_LIMIT, shortened, tokens
 from pensieve_docs.recall.excerpts import excerpt
 from pensieve_docs.recall.indexer import consult
 from pensieve_docs.recall.library import LEARNING, Filter, Library
@@ -16,6 +15,7 @@ from pensieve_docs.recall.passages import Passage, passages, visible
 from pensieve_docs.recall.search import search
 from pensieve_docs.recall.ties import GOVERNING, ties
 from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import DEFAULT_LIMIT, shortened, tokens
 
 MAX_QUESTION = 20_000  # Characters. The rest is not read.
 

@@ -11,7 +11,6 @@ from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.history import citing
 from pensieve_docs.history.dependents import resting_on
 from pensieve_docs.recall.answer import Answer, Candidate, Evidence, Result, compose
-from pensieve_docs.recall.budget import DEFAULT_LIMIT, shortened
 from pensieve_docs.recall.index import Index
 from pensieve_docs.recall.indexer import consult
 from pensieve_docs.recall.library import Filter, Library
@@ -20,6 +19,7 @@ from pensieve_docs.recall.passages import visible
 from pensieve_docs.recall.proposal import Proposal, read_proposal
 from pensieve_docs.recall.search import Matches, search
 from pensieve_docs.recall.ties import governs
+from pensieve_docs.text.budget import DEFAULT_LIMIT, shortened
 from pensieve_docs.text.lists import listed
 from pensieve_docs.text.words import telling_terms, terms
 

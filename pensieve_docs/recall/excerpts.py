@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from pensieve_docs.corpus.file_text import line_at
-from pensieve_docs.recall.budget import shortened, tokens
 from pensieve_docs.recall.passages import Passage, visible
+from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.text.words import terms
 
 _GAP = "…"

@@ -5,11 +5,11 @@ from functools import cache
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.recall.answer import Evidence
-from pensieve_docs.recall.budget import shortened
 from pensieve_docs.recall.index import Index
 from pensieve_docs.recall.objections import Objection, objections
 from pensieve_docs.recall.query import rarity
 from pensieve_docs.text import words
+from pensieve_docs.text.budget import shortened
 
 QUOTE_TOKENS = 60
 _WORDS_NAMED = 5

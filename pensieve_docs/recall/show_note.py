@@ -14,9 +14,9 @@ from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import anchor_in, find_section, section_named, section_text
 from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.recall.budget import fitting, shortened, tokens
 from pensieve_docs.recall.library import LEARNING, Filter, Library
 from pensieve_docs.system import usage
+from pensieve_docs.text.budget import fitting, shortened, tokens
 
 _DEFAULT_BUDGET = 8000  # Tokens. Agents' clients cut an answer near 10,000.
 

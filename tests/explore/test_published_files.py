@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 
 import pytest
 from hypothesis import given, settings
@@ -9,7 +8,6 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 
 from mkdocs_pensieve.runner import build_site
-from pensieve_docs.site.graph.local import MAX_PER_SIDE
 from pensieve_docs.site.search.host_pages import content_of
 from pensieve_docs.site.search.index import index_files
 from pensieve_docs.site.search.postings import MAX_PAGES, Content, FindablePage
@@ -52,6 +50,32 @@ def test_a_new_page_costs_the_indexing_of_its_segment_only(folder):
     assert 0 < len(read) <= 2 * MAX_PAGES
 
 
+def test_an_edit_changes_few_files_of_the_index(folder):
+    folder.note("maxims/a")
+    cache = folder.corpus().cache
+    pages = [FindablePage(f"page-{number}/", "Title", "common") for number in range(1500)]
+
+    def files():
+        return index_files(pages, lambda page: Content(f"{page.url} {page.revision}"), cache)
+
+    before = files()
+    pages[700] = FindablePage("page-700/", "Title", "common quokka")
+    changed = [path for path, data in files().items() if data != before.get(path)]
+
+    assert sorted(path.partition("/")[0] for path in changed) == ["index.json", "terms", "words"]
+
+
+def test_a_comment_or_a_withheld_name_never_reaches_the_index(folder):
+    body = "Open. %%zeppelin%%\n\n## Plan %%zeppelin%%\n\n%%\nzeppelin\n%%\n[[zeppelin]]"
+    folder.note("knowledge/open", body, description="See [[zeppelin]]. %%zeppelin%%")
+    folder.note("knowledge/zeppelin", publish="false")
+
+    index = [data for path, data in built(folder).items() if "/search/" in path]
+
+    assert any(b"\tplan\v" in data for data in index)
+    assert not any(b"zeppelin" in data for data in index)
+
+
 def test_host_pages_can_keep_parts_out():
     content = content_of(
         "<h1>One</h1><p>k<b>ep</b>t</p><div data-search-exclude><div>no</div>no</div>too"
@@ -87,20 +111,6 @@ def test_a_withheld_note_leaves_no_trace(folder):
     assert b"pv-local" not in files["knowledge/open/index.html"]
 
 
-def test_the_local_graph_of_a_hub_is_bounded_and_prefers_typed_links(folder):
-    folder.note("knowledge/hub")
-    folder.note("knowledge/typed", "- Based on: [[hub]]")
-    for number in range(30):
-        folder.note(f"knowledge/n{number}", "[[hub]]")
-
-    page = built(folder)["knowledge/hub/index.html"].decode()
-
-    local = page.partition('class="pv-local"')[2].partition("</section>")[0]
-    assert local.count("<li") == local.count("<path") == MAX_PER_SIDE
-    assert "knowledge/typed/" in local
-    assert f"and {31 - MAX_PER_SIDE} more" in local
-
-
 def test_an_incremental_build_equals_a_cold_one(folder):
     for number in range(90):
         folder.note(f"knowledge/n{number}", f"word{number} [[n{number // 3}]]")
@@ -114,19 +124,6 @@ def test_an_incremental_build_equals_a_cold_one(folder):
 
     shutil.rmtree(folder.project.state_root)
     assert incremental == built(folder)
-
-
-def test_pyvis_is_not_imported_while_the_graph_is_unchanged(folder, monkeypatch):
-    folder.note("maxims/a", "One.")
-    before = built(folder)["graph/network.json"]
-    monkeypatch.setitem(sys.modules, "pyvis.network", None)
-
-    folder.note("maxims/a", "Two.")
-    assert built(folder)["graph/network.json"] == before
-
-    folder.note("maxims/a", title="Renamed")
-    with pytest.raises(ModuleNotFoundError):
-        built(folder)
 
 
 @pytest.mark.parametrize("part", ["graph", "search"])

@@ -19,7 +19,12 @@ LONG_PAGE = (
 
 
 def write_notes(folder):
-    folder.note("knowledge/a", "Eviction eviction eviction, of a cache.", title="Memory", aliases="[Out of room, 内存不足]")
+    folder.note(
+        "knowledge/a",
+        "Eviction eviction eviction, of a cache.",
+        title="Memory",
+        aliases="[Out of room, 内存不足]",
+    )
     folder.note("knowledge/b", "Short.", title="Why the cache needs eviction at all")
     folder.note("knowledge/c", "Short.", title="Cache eviction", tags="[speed, two words]")
     folder.note("maxims/d", "Short.", title="Cache eviction comes last", tags="[speed]")
@@ -70,7 +75,6 @@ def test_what_each_kind_of_query_finds(page, site):
         "CACHE EVIC": [*by_title, "Memory"],
         "evictions": [by_title[2], *by_title[:2], "Memory"],
         "cache evicti": [*by_title, "Memory"],
-        "why does the memory keep evicting things from the cache?": ["Memory", by_title[2], *by_title[:2]],
         "memroy": ["Memory"],
         "out of room": ["Memory"],
         "内存不足": ["Memory"],
@@ -104,6 +108,12 @@ def test_what_each_kind_of_query_finds(page, site):
     }
 
     assert {query: search(page, query) for query in expected} == expected
+
+
+def test_a_question_need_not_have_every_word_in_the_page(page, site):
+    page.goto(site)
+    assert search(page, "why does my netlist always fail on Tuesdays?") == ["Netlist"]
+    assert search(page, "为什么改配置要加锁") == ["中文笔记"]
 
 
 def test_filters_narrow_a_query_or_list_by_themselves(page, site):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall import check, impact, recall, show
-from pensieve_docs.recall.budget import shortened, tokens
+from pensieve_docs.text.budget import shortened, tokens
 from tests.support import FAKE_TOKEN, Folder, note_text
 
 FILLER = "Nothing of interest is said in this sentence. "

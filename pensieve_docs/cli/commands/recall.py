@@ -5,7 +5,7 @@ import click
 from pensieve_docs.cli import answers, options
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.recall import recall
-from pensieve_docs.recall.budget import DEFAULT_LIMIT
+from pensieve_docs.text.budget import DEFAULT_LIMIT
 
 
 # A question may well be about a flag, or start with one.

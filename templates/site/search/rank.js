@@ -13,7 +13,7 @@ import {
   TITLE_MENTIONS,
   USUAL_PASSAGE_LENGTH,
 } from "./settings.js";
-import { squeeze, terms } from "./words.js";
+import { SIGNED_NAME, squeeze, terms } from "./words.js";
 
 const [ELSEWHERE, WORDS_IN_TITLE, STARTS_TITLE, IS_TITLE] = [0, 1, 2, 3];
 const COMPLETION_SHARE = 0.6; // For a longer word than the one that was typed.
@@ -26,7 +26,7 @@ const READ_CLOSELY = 10;
 /** `isPartial` says that no page has every word. */
 export async function rank(index, query, text, filters) {
   const [titleTiers, shares, allowed] = await Promise.all([
-    tiersByTitle(index, squeeze(text)),
+    tiersByTitle(index, text),
     sharesByState(index),
     Promise.all(filters.map((term) => index.levels(term))),
   ]);
@@ -120,11 +120,14 @@ function bestPassage(query, card, passages) {
   return best;
 }
 
-async function tiersByTitle(index, squeezed) {
+async function tiersByTitle(index, text) {
   const tiers = new Map();
-  const term = `=${squeezed}`;
+  const term = `=${squeeze(text)}`;
   if ([...term].length < PREFIX_LENGTH) return tiers;
-  for (const page of (await index.levelsOfPrefix(term)).keys()) tiers.set(page, STARTS_TITLE);
+  // Without its sign, `.NET` would start `Netlist`.
+  if (!text.match(SIGNED_NAME)) {
+    for (const page of (await index.levelsOfPrefix(term)).keys()) tiers.set(page, STARTS_TITLE);
+  }
   for (const page of (await index.levels(term)).keys()) tiers.set(page, IS_TITLE);
   return tiers;
 }

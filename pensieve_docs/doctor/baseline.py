@@ -83,6 +83,11 @@ def accepting(corpus: Corpus, findings: Iterable[Finding]) -> bytes:
     return _render(corpus, identities)
 
 
+def adding(corpus: Corpus, identities: Iterable[Identity]) -> bytes:
+    """The file with these entries as well as its own."""
+    return _render(corpus, [*accepted(corpus), *identities])
+
+
 def after_moves(before: Corpus, after: Corpus, moved: Mapping[str, str]) -> bytes | None:
     """The file with its entries following `moved`, or None if it needs no change."""
     entries = accepted(before)

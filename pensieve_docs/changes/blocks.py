@@ -173,12 +173,13 @@ class _Parser(HTMLParser):
 
 
 def _label_of_inline(attributes: _Attributes) -> str:
-    """Where a link leads, and what else the element holds besides its text and its style."""
+    """Where a link leads, and an element's tooltip, direction and language."""
     address = attributes.get("href", "")
     if _WAY_TO_THE_ROOT.match(address):  # A page of this site, so mostly a note's key.
         address = unquote(_WAY_TO_THE_ROOT.sub("", address)).removesuffix("/")
-    others = {name: value for name, value in attributes.items() if name not in ("href", "class")}
-    return f"{address} {_described(others)}".strip()
+    tooltip = f"({attributes['title']})" if attributes.get("title") else ""
+    others = {name: attributes[name] for name in ("dir", "lang") if name in attributes}
+    return " ".join(filter(None, (address, tooltip, _described(others))))
 
 
 def _described(attributes: _Attributes) -> str:

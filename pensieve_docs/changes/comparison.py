@@ -229,7 +229,7 @@ def _affected(
     for change in changes:
         if not change.new:
             removed.append(change.note.key)
-        elif not change.follows:
+        elif not change.follows and (change.edited or change.attachments or not change.old):
             changed.append(change.note.key)
             superseded += [note.key for note in change.supersedes]
 
@@ -238,6 +238,6 @@ def _affected(
         if key not in chains or len(chain) < len(chains[key]):
             chains[key] = tuple(moved.get(step, step) for step in chain)
 
-    unchanged = after.notes.keys() - {*changed, *removed, *moved}
+    unchanged = after.notes.keys() - {*changed, *removed, *moved, *moved.values()}
     nearest_first = sorted(chains.keys() & unchanged, key=lambda key: (len(chains[key]), key))
     return {key: chains[key] for key in nearest_first}

@@ -16,7 +16,6 @@ from mkdocs_pensieve.runner import Built, build_site
 from pensieve_docs.changes import Comparison, compare, page
 from pensieve_docs.changes.formats.phrases import headline
 from pensieve_docs.changes.redaction import public
-from pensieve_docs.doctor.formats.text import verdict
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
 from pensieve_docs.tools.ci_contract import ENTRY_PAGE
@@ -83,7 +82,7 @@ class Preview:
         if folder.is_relative_to(Path.cwd()):
             folder = folder.relative_to(Path.cwd())
         lines = (
-            verdict(self.built.report),
+            f"Doctor: {self.built.report.status}.",
             f"Built the preview in {folder.as_posix()}: {headline(self.comparison)}.",
             f"Run `python -m http.server -b 127.0.0.1 -d {shlex.quote(folder.as_posix())}`,",
             f"then open http://127.0.0.1:8000/{ENTRY_PAGE}",

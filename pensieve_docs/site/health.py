@@ -46,6 +46,8 @@ def publishable(publication: Publication, findings: Iterable[Finding]) -> list[F
 
     shown = []
     for finding in findings:
+        if finding.code == "GRAPH-007" and finding.path in hidden_paths:
+            finding = _on_the_published_twin(publication, finding)
         # A breach of a guard is in the code, but quotes the guard's note.
         if finding.path in hidden_paths or finding.key in hidden_keys:
             continue
@@ -103,6 +105,17 @@ def show_on_notes(site: Site, findings: Sequence[Finding]) -> None:
         return site.render("health/banner.html", note.key, findings=by_path[note.path])
 
     site.fill("banner", banner)
+
+
+def _on_the_published_twin(publication: Publication, finding: Finding) -> Finding:
+    """Of two files with one key, blame the one that can be named, if either can."""
+    twin = publication.notes.get(finding.key)
+    if not twin:
+        return finding
+    message = f"A file that is not published has the same key, `{twin.key}`."
+    return replace(
+        finding, path=twin.path, line=1, message=message, fix=SCHEMA.rules[finding.code].fix
+    )
 
 
 def _marks_stale(finding: Finding) -> bool:

@@ -186,6 +186,14 @@ def test_an_edit_link_needs_a_host_that_we_know(tmp_path, remote, base):
     assert RepositoryLinks.find(tmp_path, remote).editor == base
 
 
+def test_of_two_files_with_one_key_the_health_page_names_the_published_one(folder, publish):
+    folder.note("maxims/twin")
+    folder.note("maxims/twin", short_term=True, publish="false")
+    health = publish().article("health").between("GRAPH-007", "</section>").text
+    assert ".pensieve/maxims/twin.md:1" in health
+    assert "short-term" not in health
+
+
 def test_a_repository_called_edit_still_shows_its_files():
     links = RepositoryLinks.from_editor("https://example.com/edit/edit/edit/main/")
     assert links.source_url("a b.py", 3) == "https://example.com/edit/edit/blob/main/a%20b.py#L3"

@@ -13,6 +13,7 @@ from pensieve_docs.errors import UnreadableError
 PLAIN = "pensieve"
 NOXFILE = "noxfile.py"
 
+# `sessions.register()`, with its prefix given first or by name.
 _REGISTER = re.compile(
     rb"""\bsessions\.register\(\s*(?:(?:[^)]*\bprefix\s*=\s*)?["']([\w-]*)["'])?"""
 )
@@ -23,11 +24,13 @@ def command(corpus: Corpus) -> str:
     root, environment = corpus.project.root, Path(sys.prefix).resolve()
     prefix = nox_prefix(corpus)
     through_nox = f"nox -s {prefix}{PLAIN} --"
-    if {".nox", "_nox_script_mode"} & set(environment.parts[-2:]) and prefix is not None:
+    is_made_by_nox = bool({".nox", "_nox_script_mode"} & set(environment.parts[-2:]))
+    if is_made_by_nox and prefix is not None:
         return through_nox  # We are on PATH now, but only because nox put us there.
     if environment == root / ".venv" and (root / "uv.lock").exists():
         return f"uv run {PLAIN}"
-    if environment.is_relative_to(root) and sys.prefix != sys.base_prefix:
+    is_virtual = sys.prefix != sys.base_prefix
+    if is_virtual and environment.is_relative_to(root):
         scripts = Path(sysconfig.get_path("scripts")).resolve()
         return shlex.quote(corpus.project.relative(scripts / PLAIN))
     if not shutil.which(PLAIN) and shutil.which("nox") and prefix is not None:
@@ -42,4 +45,6 @@ def nox_prefix(corpus: Corpus) -> str | None:
     except UnreadableError:
         return None
     match = _REGISTER.search(source)
-    return (match[1] or b"").decode() if match and b"pensieve_docs" in source else None
+    if not match or b"pensieve_docs" not in source:
+        return None
+    return (match[1] or b"").decode()

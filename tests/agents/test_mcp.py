@@ -9,12 +9,14 @@ import sys
 import pytest
 
 from pensieve_docs import store
+from pensieve_docs.agents.mcp import answers
+from pensieve_docs.agents.mcp.server import Server
 from pensieve_docs.recall.budget import tokens
 from tests.support import FAKE_TOKEN
 
 mcp = pytest.importorskip("mcp")
 
-READING = {"recall", "show", "impact", "check", "doctor", "patterns"}
+READING = {"recall", "show", "impact", "check", "doctor", "patterns", "look"}
 
 
 class Session:
@@ -55,66 +57,95 @@ def knowledge(title, **more):
     return {"type": "knowledge", "title": title, "body": f"{title}, as measured.", **more}
 
 
-def test_a_read_only_server_answers_masked_and_cannot_write(folder):
+@pytest.mark.parametrize("mode", ["legacy", "auto"])
+def test_a_read_only_server_answers_masked_and_cannot_write(folder, mode):
     folder.note("knowledge/auth", f"Tokens expire hourly. Key:\n{FAKE_TOKEN}", sources="[auth.py]")
     folder.note("decisions/2026-01-01-tokens", "We rotate tokens.\n- Based on: [[auth]]")
     before = folder.snapshot()
 
     async def conversation(session):
+        assert "Call `recall` before" in session.client.instructions
         assert {tool.name for tool in await session.tools()} == READING
-        assert "••••" in await session.text(
-            "recall", query='expire "hourly', budget="300", tags=None
-        )
-        assert "revision" in await session.text("show", key="auth")
-        assert "2026-01-01-tokens" in await session.text("impact", targets=["auth"])
+        recalled = await session.text("recall", query='expire "hourly', budget="300", tags=None)
+        assert ("knowledge/auth" in recalled, "••••" in recalled) == (True, True)
+        revision = folder.corpus().notes["knowledge/auth"].revision
+        assert f"revision {revision}" in await session.text("show", key="auth")
+        impact = await session.json("impact", targets=["auth"], format="json")
+        assert [each["key"] for each in impact["affected"]] == ["decisions/2026-01-01-tokens"]
         assert "2026-01-01-tokens" in await session.text("check", text="Stop rotating tokens")
-        assert (await session.json("doctor"))["findings"][0]["code"] == "SEC-001"
+        report = await session.json("doctor")
+        assert (report["status"], report["must_fix"], report["omitted"]) == ("FAIL", 1, 0)
+        assert (report["findings"][0]["code"], report["findings"][0]["line"]) == ("SEC-001", 11)
         assert "No task" in await session.text("patterns")
+        assert await session.text("look", at="resume") == "There is no task to resume."
         assert "no note" in await session.text("show", key=FAKE_TOKEN, fails=True)
         assert "`query`" in await session.text("recall", fails=True)
         assert "1 or more" in await session.text("recall", query="a", budget=0, fails=True)
         refusal = await session.text("self_improve", notes=[knowledge("A")], fails=True)
         assert "read-only" in refusal
 
-    converse(folder, conversation, "--read-only", mode="legacy")
+    converse(folder, conversation, "--read-only", mode=mode)
     assert folder.snapshot() == before
 
 
 def test_the_writing_tools_go_through_the_log(folder):
+    folder.write("docs/adr/0001-queue.md", "# 1. Use a queue\n\n## Status\n\nAccepted\n")
+
     async def conversation(session):
-        listed = [t.model_dump(by_alias=True, exclude_none=True) for t in await session.tools()]
-        assert tokens(json.dumps(listed)) < 1200
+        async def refine(action, *keys, **more):
+            written = (await session.json("refine", action=action, keys=keys, **more))["written"]
+            return [(each["key"], each["action"]) for each in written]
 
         assert "pensieve init" in await session.text("recall", query="a", fails=True)
-        await session.json("maintain", action="init")
+        assert "AGENTS.md" in (await session.json("maintain", action="init"))["changed"]
         notes = [[knowledge(f"Fact {name}", name=name)] for name in "abc"]
-        await asyncio.gather(*(session.json("self_improve", notes=each) for each in notes))
+        captured = await asyncio.gather(*(session.json("self_improve", notes=n) for n in notes))
+        assert [each["written"][0]["key"] for each in captured] == [f"knowledge/{n}" for n in "abc"]
         leak = knowledge("Leak", body=FAKE_TOKEN)
         assert "SEC-001" in await session.text("self_improve", notes=[leak], fails=True)
 
         revision = re.search(r"revision (\w+)", await session.text("show", key="a"))[1]
         update = {"update": "a", "expect": revision, "append": "More."}
-        assert (
-            "+More." in (await session.json("self_improve", notes=[update], dry_run=True))["diff"]
-        )
-        assert "knowledge/a" in await session.text("refine", action="list")
-        for action in ("keep", "promote", "archive"):
-            assert (await session.json("refine", action=action, keys=["a"]))["transaction"]
+        planned = await session.json("self_improve", notes=[update], dry_run=True)
+        assert ("+More." in planned["diff"], planned["transaction"]) == (True, None)
+        assert "knowledge/a" in await session.text("look", at="worklist", all=True)
+        assert await refine("keep", "a", days=30) == [("knowledge/a", "kept")]
+        assert await refine("promote", "a") == [("knowledge/a", "promoted")]
+        assert await refine("archive", "a") == [("knowledge/a", "archived")]
         assert "needs `into`" in await session.text("refine", action="move", keys=["b"], fails=True)
-        await session.json("refine", action="move", keys=["b"], into="knowledge/d")
-        await session.json("refine", action="merge", keys=["c"], into="knowledge/d", related=["a"])
+        assert await refine("move", "b", into="knowledge/d") == [("knowledge/d", "moved")]
+        await refine("merge", "c", into="knowledge/d", related=["a"])
         assert "[[knowledge/a]]" in await session.text("show", key="d")
         await session.text("refine", action="delete", keys=["d"], fails=True)
-        await session.json("refine", action="delete", keys=["d"], yes=True)
+        assert await refine("delete", "d", yes=True) == [("knowledge/d", "deleted")]
         await session.json("maintain", action="undo")
         assert "Fact c" in await session.text("show", key="d")
         for action in ("migrate", "sync-instructions", "fix"):
             assert (await session.json("maintain", action=action))["transaction"] is None
-        assert await session.json("maintain", action="recover") == {"notices": []}
+        assert (await session.json("maintain", action="fix"))["fixes"] == []
+        assert (await session.json("maintain", action="recover"))["notices"] == []
+
+        assert "docs/adr" in await session.text("look", at="include")
+        await session.json("maintain", action="include", target="docs/adr")
+        assert "Use a queue" in await session.text("show", key="decisions/adr/0001-queue")
 
     converse(folder, conversation)
     tools = [each.tool for each in store.history(folder.project).transactions]
-    assert (tools[0], tools[-1], tools.count("self-improve")) == ("undo", "init", 3)
+    assert (tools[:2], tools[-1], tools.count("self-improve")) == (["include", "undo"], "init", 3)
+
+
+def test_a_capture_takes_aliases_and_guards(folder):
+    folder.note("knowledge/a")
+    folder.write("app.py", "import requests\n")
+    guard = {"forbid": "^import requests", "in": ["*.py"]}
+    note = knowledge("Use httpx", type="maxim", name="httpx", aliases=["请求库"], guards=[guard])
+
+    async def conversation(session):
+        assert "app.py" in await session.text("self_improve", notes=[note])
+        assert "maxims/httpx" in await session.text("recall", query="请求库")
+
+    converse(folder, conversation)
+    assert folder.corpus().notes["maxims/httpx"].fields["guards"] == [guard]
 
 
 def test_tasks_the_buffer_patterns_and_learnings(folder):
@@ -124,27 +155,93 @@ def test_tasks_the_buffer_patterns_and_learnings(folder):
         for run in map(str, range(6)):
             await session.json("task", action="begin", id=run, type="release", text="Ship it")
             for step in ("build", "publish"):
-                await session.json("task", action="log", id=run, text=step, data={"at": step})
+                logged = await session.json("task", action="log", id=run, text=step)
+                assert (logged["id"], logged["step"]) == (run, step)
             if run != "5":
                 await session.json("task", action="commit", id=run)
-        assert "Ship it" in await session.text("task", action="resume")
+        resumed = await session.text("task", action="resume")
+        assert ("Ship it" in resumed, resumed) == (True, await session.text("look", at="resume"))
         await session.json("task", action="abort", id="5", text="No network")
         assert (await session.json("task", action="list"))["tasks"][0]["error"] == "No network"
         assert "build → publish" in await session.text("patterns", type="release")
-        assert (await session.json("maintain", action="propose", target="release"))["written"]
+        proposed = await session.json("maintain", action="propose", target="release")
+        evidence, pipeline = (note["key"] for note in proposed["written"])
+        assert evidence.startswith("knowledge/evidence-from-6-runs")
+        assert pipeline.startswith("pipelines/run-when-release")
 
         await session.json("buffer", action="set", key="k", value=0, expect=0, ttl="1h")
         await session.text("buffer", action="set", key="k", value=1, expect=0, fails=True)
         await session.text("buffer", action="set", key="k", value=FAKE_TOKEN, fails=True)
-        assert (await session.json("buffer", action="get", key="k"))["value"] == 0
-        assert len((await session.json("buffer", action="list", key="k"))["items"]) == 1
-        assert (await session.json("buffer", action="stats"))["keys"]
+        item = await session.json("buffer", action="get", key="k")
+        assert (item["value"], item["version"]) == (0, 1)
+        assert await session.text("look", at="buffer", key="k") == "0"
+        assert (await session.json("buffer", action="list", key="k"))["items"] == [item]
+        assert (await session.json("buffer", action="stats"))["keys"] == 1
         assert await session.json("buffer", action="cleanup") == {"removed": 0}
-        assert (await session.json("buffer", action="delete", key="k"))["deleted"]
+        assert await session.json("buffer", action="delete", key="k") == {
+            "key": "k",
+            "deleted": True,
+        }
 
         for _ in range(2):
             await session.json("learn", action="error", title="Port", fields={"message": "in use"})
-        assert (await session.json("learn", action="list"))["entries"][0]["count"] == 2
-        assert (await session.json("learn", action="promote", title="Port"))["written"]
+        (entry,) = (await session.json("learn", action="list"))["entries"]
+        assert (entry["title"], entry["count"]) == ("Port", 2)
+        (promoted,) = (await session.json("learn", action="promote", title="Port"))["written"]
+        assert promoted["key"].startswith("knowledge/port")
 
     converse(folder, conversation)
+
+
+def request(method, **params):
+    return json.dumps({"jsonrpc": "2.0", "id": 1, "method": method, "params": params})
+
+
+def test_the_list_is_short_and_whatever_only_reads_is_marked_so(folder):
+    tools = Server(folder.project).respond(request("tools/list"))["result"]["tools"]
+    assert tokens(json.dumps(tools, separators=(",", ":"))) < 1300
+    assert {tool["name"] for tool in tools if "annotations" in tool} == READING
+    assert all(tool["annotations"] == {"readOnlyHint": True} for tool in tools[: len(READING)])
+    actions = [tool["inputSchema"]["properties"].get("action", {}) for tool in tools]
+    listed = {action for schema in actions for action in schema.get("enum", ())}
+    assert listed & {"begin", "list", "get", "resume", "stats"} == {"begin"}
+
+
+def test_it_lists_its_tools_without_importing_them(folder):
+    command = sys.executable, "-X", "importtime", "-m", "pensieve_docs", "mcp"
+    lines = request("initialize", protocolVersion="2025-06-18"), request("tools/list")
+    result = folder.call(*command, stdin="\n".join(lines))
+    assert '"protocolVersion": "2025-06-18"' in result.stdout
+    assert '"name": "recall"' in result.stdout
+    imported = set(re.findall(r"\| +(\S+)$", result.stderr, re.MULTILINE))
+    assert "pensieve_docs.agents.mcp.server" in imported
+    assert imported & {"asyncio", "mcp", "pensieve_docs.doctor", "pensieve_docs.evolve"} == set()
+
+
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        (b"\xff{", -32700),
+        ("[]", -32600),
+        (request("resources/list"), -32601),
+        (request("tools/call"), -32602),
+        (request("ping", _meta={"io.modelcontextprotocol/protocolVersion": "2999-01-01"}), -32022),
+    ],
+)
+def test_a_bad_request_gets_its_error(folder, line, code):
+    assert Server(folder.project).respond(line)["error"]["code"] == code
+
+
+def test_a_long_answer_stays_below_the_clients_limit_and_says_what_is_missing(folder):
+    folder.note("knowledge/long", "A sentence that goes on.\n\n" * 5000)
+    call = request("tools/call", name="show", arguments={"key": "long", "budget": 50_000})
+    (content,) = Server(folder.project).respond(call)["result"]["content"]
+    assert 7000 < tokens(content["text"]) <= answers.BUDGET < 10_000
+
+    assert answers.as_text("word " * 20_000).endswith("left out. The command line prints them.")
+    data = {"status": "FAIL", "rows": list(range(20_000)), "only": [{"diff": "缓存" * 9000}]}
+    text = answers.as_json(data)
+    cut = json.loads(text)
+    assert (tokens(text) <= answers.BUDGET, cut["status"]) == (True, "FAIL")
+    assert len(cut["rows"]) + cut["left_out"]["rows"] == 20_000
+    assert len(cut["only"][0]["diff"]) + cut["left_out"]["only.0.diff"] == 18_000

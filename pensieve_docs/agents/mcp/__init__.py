@@ -1,1 +1,5 @@
-"""`pensieve mcp`. Only `server` imports the SDK, which is an extra."""
+"""`pensieve mcp`: the tools over the Model Context Protocol.
+
+A tool imports what it needs when it is called. Codex gives a server about a second to list its
+tools, and goes on without them after that.
+"""

@@ -1,20 +1,17 @@
 """The tools that change nothing. Agents read these docstrings, and pay for every word."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Literal
 
-from pensieve_docs import evolve
-from pensieve_docs import recall as answers
+from pensieve_docs.agents.mcp import answers
 from pensieve_docs.agents.mcp.tool import Tool
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import display as evolve_text
 from pensieve_docs.recall.budget import DEFAULT_BUDGET
+from pensieve_docs.tools.replies import PlainReply, Reply
 
-_NOTE_BUDGET = 8000
+_LARGEST_BUDGET = answers.BUDGET - 100  # So that the tool says what it left out, and not we.
 _FINDINGS_LISTED = 30
-_FINDING_KEYS = ("code", "severity", "path", "line", "message", "fix")
 
 
 def recall(
@@ -23,49 +20,98 @@ def recall(
     budget: int = DEFAULT_BUDGET,
     layers: Sequence[str] = (),
     tags: Sequence[str] = (),
-) -> str:
+) -> Reply:
     """Search the project's notes. Use before exploring code. budget is in tokens."""
-    corpus = Corpus.load(project)
-    return answers.recall(
-        corpus, query, budget=_positive(budget), layers=layers, tags=tags
-    ).as_text()
+    from pensieve_docs.recall import recall as ask
+
+    return ask(Corpus.load(project), query, budget=_usable(budget), layers=layers, tags=tags)
 
 
-def show(project: Project, key: str, budget: int = _NOTE_BUDGET) -> str:
+def show(project: Project, key: str, budget: int = _LARGEST_BUDGET) -> Reply:
     """One note, or key#heading, with links and revision."""
-    return answers.show(Corpus.load(project), key, budget=_positive(budget)).as_text()
+    from pensieve_docs.recall import show as ask
+
+    return ask(Corpus.load(project), key, budget=_usable(budget))
 
 
-def impact(project: Project, targets: Sequence[str], budget: int = DEFAULT_BUDGET) -> str:
-    """Decisions and pipelines affected by these note keys or code paths."""
-    return answers.impact(Corpus.load(project), targets, budget=_positive(budget)).as_text()
+def impact(project: Project, targets: Sequence[str], budget: int = DEFAULT_BUDGET) -> Reply:
+    """Notes affected by these note keys or code paths."""
+    from pensieve_docs.recall import impact as ask
+
+    return ask(Corpus.load(project), targets, budget=_usable(budget))
 
 
-def check(project: Project, text: str, budget: int = DEFAULT_BUDGET) -> str:
-    """Maxims and decisions that govern a plan or diff."""
-    return answers.check(Corpus.load(project), text, budget=_positive(budget)).as_text()
+def check(project: Project, text: str, budget: int = DEFAULT_BUDGET) -> Reply:
+    """Notes and guards that govern a plan or diff."""
+    from pensieve_docs.recall import check as ask
+
+    return ask(Corpus.load(project), text, budget=_usable(budget))
 
 
-def doctor(project: Project) -> dict[str, Any]:
+def doctor(project: Project) -> Reply:
     """Validate the notes."""
+    from pensieve_docs.doctor import examine
+    from pensieve_docs.doctor.formats import text
+
     report = examine(Corpus.load(project))
-    worst = report.open[:_FINDINGS_LISTED]
-    return report.summary() | {
-        "findings": [{key: getattr(finding, key) for key in _FINDING_KEYS} for finding in worst],
-        "omitted": len(report.open) - len(worst),
-        "unchecked": report.unchecked,
-    }
+    data = report.as_json()
+    unaccepted = [finding for finding in data["findings"] if not finding["baselined"]]
+    worst = unaccepted[:_FINDINGS_LISTED]
+    data |= {"findings": worst, "omitted": len(unaccepted) - len(worst)}
+    return PlainReply(data, text.render(report))
 
 
-def patterns(project: Project, type: str = "") -> str:
+def patterns(project: Project, type: str = "") -> Reply:
     """Usual steps and issues of past tasks."""
-    return evolve_text.patterns(evolve.patterns(type or None, project=project))
+    from pensieve_docs.evolve import learn_actions
+
+    return learn_actions.patterns(project, type or None)
 
 
-def _positive(budget: int) -> int:
+def look(
+    project: Project,
+    at: Literal["tasks", "resume", "buffer", "stats", "learnings", "worklist", "verify", "include"],
+    key: str = "",
+    all: bool = False,
+    budget: int = DEFAULT_BUDGET,
+) -> Reply:
+    """Read state. resume: open tasks' steps; buffer: a key or all; worklist: notes to review;
+    verify: doubtful claims beside the code; include: existing documents."""
+    from pensieve_docs import evolve
+    from pensieve_docs.evolve import buffer_actions, learn_actions, task_actions
+
+    match at:
+        case "tasks":
+            return task_actions.list_(evolve.Journal(project), failed=all)
+        case "resume":
+            return task_actions.resume(evolve.Journal(project), key or None)
+        case "buffer":
+            return buffer_actions.get(project, key) if key else buffer_actions.list_(project)
+        case "stats":
+            return buffer_actions.stats(project)
+        case "learnings":
+            return learn_actions.list_(project)
+        case "worklist":
+            from pensieve_docs.tools import refine
+
+            return refine.queue(Corpus.load(project), everything=all)
+        case "verify":
+            from pensieve_docs.recall.verify import verify
+
+            return verify(Corpus.load(project), [key] if key else [], budget=_usable(budget))
+        case "include":
+            from pensieve_docs.tools import include
+
+            return include.survey(Corpus.load(project))
+
+
+def _usable(budget: int) -> int:
     if budget < 1:
         raise PensieveError(f"The budget is {budget}.", "Give a number of tokens, 1 or more.")
-    return budget
+    return min(budget, _LARGEST_BUDGET)
 
 
-TOOLS = [Tool(function) for function in (recall, show, impact, check, doctor, patterns)]
+TOOLS = [
+    *(Tool(function, format="text") for function in (recall, show, impact, check, patterns, look)),
+    Tool(doctor),
+]

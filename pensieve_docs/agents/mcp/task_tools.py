@@ -3,13 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-import msgspec
-
-from pensieve_docs import evolve, store
-from pensieve_docs.agents.mcp.tool import Tool, require, with_notices, written
+from pensieve_docs.agents.mcp.tool import Tool, require
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve.buffer import DEFAULT_TTL, parse_ttl
+from pensieve_docs.tools.replies import Reply
 
 _ANY_VERSION = -1
 
@@ -22,77 +19,85 @@ def task(
     text: str = "",
     data: Mapping[str, Any] = {},
     issues: Sequence[str] = (),
-) -> dict[str, Any] | str:
+    fresh: bool = False,
+) -> Reply:
     """Journal work so it survives a crash. text: begin's goal, log's step, abort's error."""
-    journal = evolve.Journal(project)
-    if action == "resume":
-        return evolve.resume(id or None, project=project).text or "There is no task to resume."
-    if action == "list":
-        return with_notices({"tasks": journal.unfinished(failed=True)}, store.left_behind(project))
-    require(action, id=id)
+    from pensieve_docs.evolve import Journal, task_actions
+
+    journal = Journal(project)
+    if action not in ("list", "resume"):
+        require(action, id=id)
     match action:
         case "begin":
             require(action, type=type)
-            progress, resumed = journal.begin(id, type, goal=text, metadata=data)
-            result = msgspec.to_builtins(progress) | {"resumed": resumed}
+            return task_actions.begin(journal, id, type, goal=text, metadata=data, fresh=fresh)
         case "log":
             require(action, text=text)
-            result = {"id": id, "step": journal.log(id, text, data or None, issues=issues).name}
+            return task_actions.log(journal, id, text, data or None, issues)
         case "commit":
-            result = msgspec.to_builtins(journal.commit(id))
+            return task_actions.commit(journal, id)
         case "abort":
-            result = msgspec.to_builtins(journal.abort(id, text))
-    return with_notices(result, journal.notices)
+            return task_actions.abort(journal, id, text)
+        case "list":
+            return task_actions.list_(journal, failed=True)
+        case "resume":
+            return task_actions.resume(journal, id or None)
 
 
 def buffer(
     project: Project,
-    action: Literal["set", "get", "delete", "list", "cleanup", "stats"],
+    action: Literal["set", "delete", "cleanup", "get", "list", "stats"],
     key: str = "",
     value: Any = None,
     ttl: str = "",
     expect: int = _ANY_VERSION,
-) -> object:
+) -> Reply:
     """Durable JSON scratch state. ttl: 7d; expect: version."""
-    items = evolve.Buffer(project)
+    from pensieve_docs.evolve import buffer_actions
+
     version = None if expect == _ANY_VERSION else expect
+    if action in ("set", "delete", "get"):
+        require(action, key=key)
     match action:
-        case "list":
-            return {"items": items.items(key)}
+        case "set":
+            require(action, value=value is not None)
+            return buffer_actions.set_(project, key, value, ttl=ttl, expect=version)
+        case "delete":
+            return buffer_actions.delete(project, key, expect=version)
         case "cleanup":
-            return {"removed": items.cleanup()}
+            return buffer_actions.cleanup(project)
+        case "get":
+            return buffer_actions.get(project, key)
+        case "list":
+            return buffer_actions.list_(project, key)
         case "stats":
-            return items.stats()
-    require(action, key=key)
-    if action == "set":
-        require(action, value=value is not None)
-        return items.set(key, value, ttl=parse_ttl(ttl) if ttl else DEFAULT_TTL, expect=version)
-    if action == "delete":
-        return {"key": key, "deleted": items.delete(key, expect=version)}
-    if not (item := items.item(key)):
-        raise PensieveError(f"There is no key `{key}`, or it expired.", "`list` gives the keys.")
-    return item
+            return buffer_actions.stats(project)
 
 
 def learn(
     project: Project,
-    action: Literal["lesson", "error", "feature", "list", "promote"],
+    action: Literal["lesson", "error", "feature", "promote", "list"],
     title: str = "",
     fields: Mapping[str, Any] = {},
-) -> dict[str, Any]:
+) -> Reply:
     """Dated entries. fields: lesson learned,practice,improve; error message,cause,solution,
     prevention; feature need,use_cases,priority,suggestion."""
+    from pensieve_docs import evolve
+    from pensieve_docs.evolve import learn_actions
+
     if action == "list":
-        entries = evolve.entries(project=project)
-        return {"entries": [{"key": e.key, "title": e.title, "count": e.count} for e in entries]}
+        return learn_actions.list_(project)
     require(action, title=title)
     if action == "promote":
-        promoted = evolve.promote(title, project=project)
-        return written(promoted, {"written": promoted.result})
-    if other := [name for name, value in fields.items() if not isinstance(value, str)]:
-        raise PensieveError(f"The field `{other[0]}` is not text.", "Give each field as a string.")
-    learned = evolve.learn(action, title, fields, project=project)
-    return written(learned, msgspec.to_builtins(learned.result))
+        return evolve.promote(title, project=project)
+    for name, value in fields.items():
+        if not isinstance(value, str):
+            raise PensieveError(f"The field `{name}` is not text.", "Give each field as a string.")
+    return evolve.learn(action, title, fields, project=project)
 
 
-TOOLS = [Tool(function, writes=True) for function in (task, buffer, learn)]
+TOOLS = [
+    Tool(task, writes=True, unlisted=("list", "resume")),
+    Tool(buffer, writes=True, unlisted=("get", "list", "stats")),
+    Tool(learn, writes=True, unlisted=("list",)),
+]

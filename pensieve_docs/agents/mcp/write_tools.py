@@ -1,20 +1,11 @@
 """The tools that change notes, each as one transaction in the log."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, Literal
 
-from pensieve_docs import evolve
-from pensieve_docs.agents.mcp.tool import Tool, require, written
+from pensieve_docs.agents.mcp.tool import Tool, require, with_keys
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import doctor, init, migrate, sync_instructions
-from pensieve_docs.tools import refine as reviewing
-from pensieve_docs.tools import self_improve as capturing
-from pensieve_docs.tools import undo as undoing
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.plan import Plan
-from pensieve_docs.tools.recover import recover
+from pensieve_docs.tools.replies import Reply
 
 
 def self_improve(
@@ -22,77 +13,75 @@ def self_improve(
     notes: Sequence[dict[str, Any]],
     long_term: bool = False,
     dry_run: bool = False,
-) -> dict[str, Any]:
+) -> Reply:
     """Capture reusable conclusions. A note is {type: knowledge|decision|maxim|pipeline, title,
-    body, tags, sources, based_on, related} or {update: key, expect: revision, body|append}."""
-    outcome = capturing.run(project, list(notes), long_term=long_term, dry_run=dry_run)
-    return written(outcome, outcome.result.as_json())
+    body, aliases (symptom, translated title), tags, sources, based_on, related, guards: [{forbid:
+    regex, in: globs}]} or {update: key, expect: revision, body|append}."""
+    from pensieve_docs.tools.self_improve import run
+
+    return run(project, list(notes), long_term=long_term, dry_run=dry_run)
 
 
 def refine(
     project: Project,
-    action: Literal["list", "promote", "keep", "archive", "move", "merge", "delete"],
+    action: Literal["promote", "keep", "archive", "move", "merge", "delete", "list"],
     keys: Sequence[str] = (),
     into: str = "",
     title: str = "",
     related: Sequence[str] = (),
+    days: int = 0,
     yes: bool = False,
     dry_run: bool = False,
-) -> dict[str, Any]:
+) -> Reply:
     """Review notes. move and merge take into; delete takes yes."""
+    from pensieve_docs.tools.refine import queue, run
+
     if action == "list":
-        return reviewing.queue(Corpus.load(project), everything=True).as_json()
+        return queue(Corpus.load(project), everything=True)
     require(action, keys=keys)
     if action in ("move", "merge"):
         require(action, into=into)
-    if action == "move" and len(keys) > 1:
-        raise PensieveError("`move` takes one key.", "Call it once for each note.")
-
-    def plan(corpus: Corpus) -> Plan[list[reviewing.Refined]]:
-        match action:
-            case "move":
-                return reviewing.move(corpus, keys[0], into)
-            case "merge":
-                return reviewing.merge(corpus, keys, into, title=title, related=related)
-            case "delete":
-                return reviewing.delete(corpus, keys, confirmed=yes or dry_run)
-            case "promote":
-                return reviewing.promote(corpus, keys)
-            case "archive":
-                return reviewing.archive(corpus, keys)
-        return reviewing.keep(corpus, keys)
-
-    outcome = apply(project, f"refine {action}", plan, dry_run=dry_run)
-    return written(outcome, {"written": outcome.result})
+    options: dict[str, Any] = {"into": into, "title": title, "related": related, "yes": yes}
+    return run(project, action, keys, days=days or None, dry_run=dry_run, **options)
 
 
 def maintain(
     project: Project,
-    action: Literal["init", "migrate", "sync-instructions", "fix", "recover", "undo", "propose"],
+    action: Literal[
+        "init", "include", "migrate", "sync-instructions", "fix", "recover", "undo", "propose"
+    ],
     target: str = "",
     dry_run: bool = False,
-) -> dict[str, Any]:
-    """Upkeep. target: undo's transaction, or the task type to propose a pipeline for."""
+) -> Reply:
+    """Upkeep. target: a path to include, undo's transaction, or a task type to propose a pipeline
+    for."""
+    from pensieve_docs import evolve
+    from pensieve_docs.tools import doctor, include, init, migrate, recover, sync_instructions, undo
+
+    if action in ("include", "propose"):
+        require(action, target=target)
     match action:
         case "init":
-            created = apply(project, action, init.plan, dry_run=dry_run, creates=True)
-            return written(created, {"advice": created.result.advice})
+            return init.run(project, dry_run=dry_run)
+        case "include":
+            return include.add(project, [target], include.Choices(), dry_run=dry_run)
         case "migrate":
-            migrated = migrate.run(project, dry_run=dry_run)
-            return written(migrated, migrate.report.as_json(migrated))
+            return migrate.run(project, dry_run=dry_run)
         case "sync-instructions":
-            return written(sync_instructions.run(project, dry_run=dry_run), {})
+            return sync_instructions.run(project, dry_run=dry_run)
         case "fix":
-            fixed = apply(project, "doctor --fix", partial(doctor.plan, fix=True), dry_run=dry_run)
-            return written(fixed, {"fixes": fixed.result})
+            fixed = doctor.run(project, fix=True, dry_run=dry_run)
+            return with_keys(fixed, fixes=fixed.as_json()["done"])
+        case "recover":
+            return recover.recover(project, dry_run=dry_run)
         case "undo":
-            undone = undoing.undo(project, target or None, dry_run=dry_run)
-            return written(undone, undone.result.as_json())
+            return undo.undo(project, target or None, dry_run=dry_run)
         case "propose":
-            require(action, target=target)
-            proposed = evolve.propose(target, project=project, dry_run=dry_run)
-            return written(proposed, {"written": proposed.result})
-    return recover(project, dry_run=dry_run).as_json()
+            return evolve.propose(target, project=project, dry_run=dry_run)
 
 
-TOOLS = [Tool(function, writes=True) for function in (self_improve, refine, maintain)]
+TOOLS = [
+    Tool(self_improve, writes=True),
+    Tool(refine, writes=True, unlisted=("list",)),
+    Tool(maintain, writes=True),
+]

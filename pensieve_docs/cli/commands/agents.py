@@ -4,12 +4,13 @@ from typing import Any
 import click
 
 from pensieve_docs.agents import install as wiring
+from pensieve_docs.agents.install.clients import CLIENTS
 from pensieve_docs.cli import options, outcomes
 
 _agents = click.option(
     "--agent",
     "agents",
-    type=click.Choice(list(wiring.CLIENTS), case_sensitive=False),
+    type=click.Choice(list(CLIENTS), case_sensitive=False),
     multiple=True,
     help="Only this agent. May be repeated.",
 )

@@ -1,9 +1,6 @@
-from importlib.util import find_spec
-
 import click
 
 from pensieve_docs.cli import options
-from pensieve_docs.errors import PensieveError
 
 
 @click.command()
@@ -18,11 +15,6 @@ def command(read_only: bool) -> None:
       pensieve mcp
       pensieve -C ~/project mcp --read-only
     """
-    if not find_spec("mcp"):
-        raise PensieveError(
-            "The MCP server needs the `mcp` extra, which is not installed.",
-            "Install Pensieve Docs again from the same place, with [mcp] after its name or path.",
-        )
     from pensieve_docs.agents.mcp.server import serve
 
     serve(options.project(), read_only=read_only)

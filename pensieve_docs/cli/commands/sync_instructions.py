@@ -2,7 +2,7 @@ import click
 
 from pensieve_docs.cli import options, output
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.text.escape import terminal_text
+from pensieve_docs.text.escape import terminal_line
 
 
 @click.command()
@@ -54,10 +54,12 @@ def command(
         with_memory=memory,
         dry_run=dry_run or check,
     )
-    stale = [path for path, action in outcome.result if action != "unchanged"]
-    data = {"files": [each._asdict() for each in outcome.result]}
-    if check:
-        verdict = f"Out of date: {', '.join(stale)}. Run it again without --check."
-        output.result(data, terminal_text(verdict) if stale else "The routes are up to date.")
-        raise click.exceptions.Exit(output.FINDINGS if stale else 0)
-    outcomes.report(outcome, data, "\n".join(f"{action} {path}" for path, action in outcome.result))
+    if not check:
+        outcomes.show(outcome)
+        return
+    verdict = "The routes are up to date."
+    if out_of_date := outcome.result.out_of_date:
+        verdict = f"Out of date: {', '.join(out_of_date)}. Run it again without --check."
+    output.result(outcome.result.as_json(), terminal_line(verdict))
+    if out_of_date:
+        raise click.exceptions.Exit(output.FINDINGS)

@@ -1,4 +1,4 @@
-"""sync-instructions: route agents to the active pipelines, from CLAUDE.md and AGENTS.md."""
+"""sync-instructions: route agents to the binding pipelines, from CLAUDE.md and AGENTS.md."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,9 +8,9 @@ from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome
 from pensieve_docs.tools.sync_instructions import memory
-from pensieve_docs.tools.sync_instructions.files import Synced, plan, refreshed
+from pensieve_docs.tools.sync_instructions.files import Synced, SyncedFiles, plan, refreshed
 
-__all__ = ["Synced", "plan", "refreshed", "run"]
+__all__ = ["Synced", "SyncedFiles", "plan", "refreshed", "run"]
 
 
 def run(
@@ -21,18 +21,17 @@ def run(
     force: bool = False,
     with_memory: bool = False,
     dry_run: bool = False,
-) -> Outcome[list[Synced]]:
+) -> Outcome[SyncedFiles]:
     # Prepared first, so that malformed markers there refuse the whole run.
     pointer = memory.prepare(Corpus.load(project)) if with_memory else None
     tool = partial(plan, target=target, files=files, force=force)
     outcome = apply(project, "sync-instructions", tool, dry_run=dry_run)
     if pointer is None:
         return outcome
-    outcome = replace(outcome, result=[*outcome.result, Synced.of(pointer)])
+    outcome.result.append(Synced.of(pointer))
     if pointer.before == pointer.after:
         return outcome
-    backup = None if dry_run else memory.write(project, pointer)
-    notices = [f"The previous memory file is in {project.relative(backup)}."] if backup else []
-    return replace(
-        outcome, changes=[*outcome.changes, pointer], notices=[*outcome.notices, *notices]
-    )
+    notices = list(outcome.notices)
+    if not dry_run and (backup := memory.write(project, pointer)):
+        notices.append(f"The previous memory file is in {project.relative(backup)}.")
+    return replace(outcome, changes=[*outcome.changes, pointer], notices=notices)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from pensieve_docs.corpus import Corpus, routes
 from pensieve_docs.corpus.file_text import decode
@@ -11,6 +11,7 @@ from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Change
+from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.sync_instructions import block
 
@@ -26,6 +27,18 @@ class Synced(NamedTuple):
         return cls(change.path, "unchanged" if change.before == change.after else change.action)
 
 
+class SyncedFiles(list[Synced]):
+    @property
+    def out_of_date(self) -> list[str]:
+        return [path for path, action in self if action != "unchanged"]
+
+    def as_json(self) -> dict[str, Any]:
+        return {"files": [file._asdict() for file in self]}
+
+    def as_text(self) -> str:
+        return "\n".join(f"{action} {terminal_line(path)}" for path, action in self)
+
+
 class Marked(NamedTuple):
     """An instruction file that has a block."""
 
@@ -36,7 +49,7 @@ class Marked(NamedTuple):
 
 def plan(
     corpus: Corpus, target: str = "all", files: Sequence[str | Path] = (), *, force: bool = False
-) -> Plan[list[Synced]]:
+) -> Plan[SyncedFiles]:
     """Give `files`, or else those of `target`, right routes. `force` rewrites right ones too."""
     names = [_named(corpus, file) for file in files] or _targeted(corpus, target)
     changes = []
@@ -47,7 +60,8 @@ def plan(
         else:
             new = _with_right_routes(corpus, path, old, force=force)
         changes.append(Change(path, old, new))
-    return Plan(list(map(Synced.of, changes)), {change.path: change.after for change in changes})
+    result = SyncedFiles(map(Synced.of, changes))
+    return Plan(result, {change.path: change.after for change in changes})
 
 
 def refreshed(corpus: Corpus) -> dict[str, bytes]:

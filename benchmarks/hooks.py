@@ -1,0 +1,110 @@
+"""The hooks and the MCP server's start, against a bare start of Python."""
+
+import json
+import subprocess
+import sys
+import sysconfig
+import time
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+
+from timer import PENSIEVE, Job, Ratio, run
+from workbench import Workbench
+
+_HOOK = [Path(sysconfig.get_path("scripts"), "pensieve-hook")]
+_SILENT_LIMIT, _SPEAKING_LIMIT = 4, 15
+_ROUNDS = 15  # Each run is so short that one stray interrupt would show.
+_CODE = "def charge_card():\n    return 1\n"
+_SYMPTOM = "customers are charged twice when the payment gateway retries"
+_NOTE = f"""---
+id: retries
+type: decision
+title: Why {_SYMPTOM}
+status: active
+created: 2026-01-01
+tags: [payments]
+guards:
+  - forbid: '^import requests'
+    in: ['shop/**']
+---
+> The payment gateway retries a slow answer, so customers are charged twice.
+
+`charge_card` in `shop/pay.py` stores an idempotency key.
+"""
+
+
+def _tool(name: str, **arguments: str) -> dict[str, object]:
+    return {"hook_event_name": "PostToolUse", "tool_name": name, "tool_input": arguments}
+
+
+def _prompt(text: str) -> dict[str, object]:
+    return {"hook_event_name": "UserPromptSubmit", "prompt": text}
+
+
+_SILENT: dict[str, dict[str, object]] = {
+    "read": _tool("Read", file_path="shop/plain.py"),
+    "edit under a guard": _tool("Edit", file_path="shop/plain.py"),
+    "shell command": _tool("Bash", command="cat shop/plain.py && make test"),
+    "prompt": _prompt("Please fix the spelling of the heading in the README, then run the tests"),
+    "stop": {"hook_event_name": "Stop"},
+}
+_SPEAKING = {
+    "note for a file": _tool("Read", file_path="shop/pay.py"),
+    "note for a prompt": _prompt(f"Why is it that {_SYMPTOM}?"),
+    "broken guard": _tool("Edit", file_path="shop/breach.py"),
+    "untrue line": _tool("Edit", file_path="shop/pay.py"),
+}
+
+
+def measure(bench: Workbench) -> Iterator[Ratio]:
+    _add_code(bench)
+    bare = Job([sys.executable, "-c", "pass"], bench.project)
+    bench.forget()
+    cold = run(_job(bench, _SILENT["read"])).seconds
+    while (bench.data / ".state/hooks.building").exists():
+        time.sleep(0.1)
+    yield Ratio("first hook on a cold cache / bare Python", bench.notes, cold, run(bare).seconds)
+
+    (bench.project / "shop/breach.py").write_text("import requests\n")
+    (bench.project / "shop/pay.py").write_text(_CODE.replace("charge_card", "take_payment"))
+    for events, limit in ((_SILENT, _SILENT_LIMIT), (_SPEAKING, _SPEAKING_LIMIT)):
+        for name, event in events.items():
+            _check(bench, event, speaks=events is _SPEAKING)
+            ours, peer = _fastest([_job(bench, event) for _ in range(_ROUNDS)], bare)
+            kind = "silent hook" if events is _SILENT else "hook"
+            yield Ratio(f"{kind}: {name} / bare Python", bench.notes, ours, peer, "ms", limit)
+
+    listing = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
+    ours, peer = _fastest([Job([*PENSIEVE, "mcp"], bench.project, stdin=listing)] * 5, bare)
+    yield Ratio("MCP server lists its tools / bare Python", bench.notes, ours, peer, "ms")
+    bench.git("reset", "--hard", "HEAD~1")
+    bench.git("clean", "--force", "shop")
+
+
+def _add_code(bench: Workbench) -> None:
+    (bench.project / "shop").mkdir(exist_ok=True)
+    (bench.project / "shop/pay.py").write_text(_CODE)
+    (bench.project / "shop/plain.py").write_text("import os\n" * 300)
+    (bench.data / "decisions/2026-01-01-retries.md").write_text(_NOTE)
+    bench.commit()
+
+
+def _job(bench: Workbench, event: dict[str, object]) -> Job:
+    """In a conversation of its own, which has been told nothing yet."""
+    return Job(_HOOK, bench.project, stdin=json.dumps(event | {"session_id": uuid.uuid4().hex}))
+
+
+def _check(bench: Workbench, event: dict[str, object], *, speaks: bool) -> None:
+    """A hook that fails is quick, and exits with 0."""
+    stdin = _job(bench, event).stdin
+    result = subprocess.run(_HOOK, cwd=bench.project, input=stdin, capture_output=True, text=True)
+    if result.stderr or bool(result.stdout) != speaks:
+        raise RuntimeError(f"Unexpected answer to {event}: {result.stdout}{result.stderr}")
+
+
+def _fastest(jobs: list[Job], peer: Job) -> tuple[float, float]:
+    """The least time of ours and of the peer, in milliseconds, as they take turns."""
+    pairs = [(run(job).seconds, run(peer).seconds) for job in jobs]
+    ours, theirs = zip(*pairs, strict=True)
+    return 1000 * min(ours), 1000 * min(theirs)

@@ -1,0 +1,98 @@
+"""What one conversation has been told. It holds no prompt and no command line."""
+
+import os
+import re
+import sqlite3
+import time
+from contextlib import suppress
+from typing import Self
+
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.system.roots import Roots
+
+_FOLDER = "conversations/v1"
+_KEPT_SECONDS = 14 * 24 * 3600  # Someone may resume a conversation after a holiday.
+_BUSY_SECONDS = 1
+_SETUP = """
+    PRAGMA synchronous = OFF;
+    PRAGMA journal_mode = MEMORY;
+    CREATE TABLE IF NOT EXISTS fact (kind TEXT, name BLOB, value, PRIMARY KEY (kind, name));
+"""
+
+
+class Conversation:
+    """Facts by kind and name. SQLite keeps the hooks of parallel tool calls from racing."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    @classmethod
+    def open(cls, roots: Roots, name: str) -> Self:
+        """Without a name or a usable file, the conversation lasts for this one event."""
+        if name:
+            file_name = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:120]
+            with suppress(OSError, PensieveError, sqlite3.Error):
+                return cls(_connect(roots.state_path(f"{_FOLDER}/{file_name}")))
+        return cls(_connect(":memory:"))
+
+    def close(self) -> None:
+        self._database.close()
+
+    def has(self, kind: str, name: str = "") -> bool:
+        query = "SELECT 1 FROM fact WHERE kind = ? AND name = ?"
+        return bool(self._database.execute(query, (kind, _encoded(name))).fetchone())
+
+    def claim(self, kind: str, name: str = "", value: int | str = 0) -> bool:
+        """Record a fact, and say whether it is new."""
+        statement = "INSERT OR IGNORE INTO fact VALUES (?, ?, ?)"
+        return self._database.execute(statement, (kind, _encoded(name), value)).rowcount == 1
+
+    def add(self, kind: str, name: str, amount: int) -> None:
+        self.claim(kind, name)
+        statement = "UPDATE fact SET value = value + ? WHERE kind = ? AND name = ?"
+        self._database.execute(statement, (amount, kind, _encoded(name)))
+
+    def number(self, kind: str, name: str = "") -> int:
+        query = "SELECT total(value) FROM fact WHERE kind = ? AND name = ?"
+        return int(self._database.execute(query, (kind, _encoded(name))).fetchone()[0])
+
+    def take(self, kind: str) -> list[str]:
+        """The values of a kind, oldest first. They are forgotten."""
+        query = "SELECT value FROM fact WHERE kind = ? ORDER BY rowid"
+        values = [str(value) for (value,) in self._database.execute(query, (kind,))]
+        if values:
+            self.forget(kind)
+        return values
+
+    def forget(self, *kinds: str) -> None:
+        self._database.executemany("DELETE FROM fact WHERE kind = ?", [(kind,) for kind in kinds])
+
+    def forget_one(self, kind: str, name: str) -> None:
+        self._database.execute(
+            "DELETE FROM fact WHERE kind = ? AND name = ?", (kind, _encoded(name))
+        )
+
+
+def delete_old(roots: Roots) -> None:
+    folder = os.path.dirname(roots.state_path(f"{_FOLDER}/any"))
+    for file in os.scandir(folder):
+        with suppress(OSError):
+            if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+                os.unlink(file)
+
+
+def _connect(file: str) -> sqlite3.Connection:
+    database = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+    try:
+        database.executescript(_SETUP)
+    except sqlite3.DatabaseError as error:
+        database.close()
+        is_damaged = not isinstance(error, sqlite3.OperationalError)
+        if is_damaged:
+            os.unlink(file)
+        raise
+    return database
+
+
+def _encoded(name: str) -> bytes:
+    return name.encode(errors="surrogatepass")  # A file's name need not be UTF-8.

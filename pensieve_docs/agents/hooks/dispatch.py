@@ -1,0 +1,184 @@
+"""From one event to what each project has to say about it."""
+
+import os
+import sqlite3
+from contextlib import ExitStack, closing
+
+from pensieve_docs.agents.hooks import refresh, struggles
+from pensieve_docs.agents.hooks.conversation import Conversation
+from pensieve_docs.agents.hooks.delivery import CONTEXT_FACTS, Delivery
+from pensieve_docs.agents.hooks.events import Event
+from pensieve_docs.agents.hooks.index import FILE_NAME, Index
+from pensieve_docs.system import usage
+from pensieve_docs.system.roots import Roots
+
+_MOST_PROJECTS = 3  # Of one workspace. More briefs would be cut off by the client.
+_MOST_FILES = 50  # Of one tool call.
+
+
+def answer(event: Event) -> str:
+    messages = []
+    for roots in _projects(event):
+        with closing(Conversation.open(roots, event.conversation)) as conversation:
+            if _is_repeat(event, conversation):
+                continue
+            told = list(filter(None, _messages(event, roots, conversation)))
+            if event.reaches_model and event.kind != "stop":
+                messages += conversation.take("held")
+            elif not event.reaches_model:
+                for message in told:
+                    conversation.claim("held", message, message)
+            messages += told
+    return "\n\n".join(messages)
+
+
+def _projects(event: Event) -> list[Roots]:
+    """The projects with notes that the event is about.
+
+    A file in a sub-project, another work tree or another root belongs to the folder above it.
+    """
+    files = [*event.edited, *event.read][:_MOST_FILES]
+    starts = [os.path.dirname(file) for file in files]
+    if event.run or not files:
+        starts += event.folders[:1] if event.run else event.folders
+    projects = []
+    for start in dict.fromkeys(starts):
+        roots = Roots.find(start)
+        has_notes = os.path.isdir(roots.data_root) and roots.contains(roots.data_root)
+        if has_notes and roots not in projects:
+            projects.append(roots)
+    return projects[:_MOST_PROJECTS]
+
+
+def _is_repeat(event: Event, conversation: Conversation) -> bool:
+    """Cursor runs Claude Code's hooks as well as its own, so it sends each event twice."""
+    if event.client != "cursor":
+        return False
+    call = event.text("tool_use_id")
+    if event.kind == "start" or call:
+        return not conversation.claim("event", f"{event.kind} {call}")
+    return False
+
+
+def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[str]:
+    if event.kind == "compaction" or event.text("source") in ("compact", "clear"):
+        conversation.forget(*CONTEXT_FACTS)
+    if event.kind == "compaction":
+        if event.client == "cursor":  # The others follow it with a SessionStart.
+            conversation.claim("brief owed")
+        return []
+
+    notes_folder = os.path.join(roots.data_root, "")
+    only_notes = bool(event.edited) and all(file.startswith(notes_folder) for file in event.edited)
+    needs_index = event.kind != "start" and not only_notes
+    index = refresh.current_index(roots, may_wait=needs_index)
+    with ExitStack() as stack:
+        if index:
+            stack.callback(index.close)
+        # Without an index the caches are cold too, and reading many notes would stall the agent.
+        can_read_notes = index is not None or refresh.has_few_notes(roots, None)
+        messages = [_brief(event, roots, conversation, can_read_notes)]
+        if can_read_notes and (notes := _edited_notes(event, roots, index)):
+            from pensieve_docs.agents.hooks import edited_notes
+
+            conversation.claim("captured")
+            messages.append(edited_notes.findings(roots, notes))
+        if index:
+            messages += _from_index(event, Delivery(roots, index, conversation, event.client))
+    return messages
+
+
+def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_notes: bool) -> str:
+    if event.kind == "start":
+        conversation.claim("brief owed")
+    if event.kind == "stop" or not can_read_notes or not conversation.take("brief owed"):
+        return ""
+    from pensieve_docs.agents.hooks import brief
+
+    return brief.at_start(roots, event.client)
+
+
+def _edited_notes(event: Event, roots: Roots, index: Index | None) -> list[str]:
+    """The paths of the edited files that may be notes, ours or included ones."""
+    paths = []
+    for path in _relative(roots, event.edited):
+        is_included = index is not None and index.key_at(path) is not None
+        is_ours = _is_in_notes_folder(roots, path) and path.lower().endswith(".md")
+        if (is_ours or is_included) and os.path.exists(os.path.join(roots.root, path)):
+            paths.append(path)
+    return paths
+
+
+def _from_index(event: Event, delivery: Delivery) -> list[str]:
+    try:
+        match event.kind:
+            case "prompt":
+                return [_at_prompt(event, delivery)]
+            case "tool":
+                return _after_tool(event, delivery)
+            case "stop":
+                return [_at_stop(event, delivery)]
+    except sqlite3.DatabaseError as error:
+        if not isinstance(error, sqlite3.OperationalError):  # Damaged, and not just busy.
+            os.unlink(delivery.roots.state_path(FILE_NAME))
+    return []
+
+
+def _at_prompt(event: Event, delivery: Delivery) -> str:
+    prompt = event.text("prompt")
+    if prompt.startswith("<task-notification>"):  # Claude Code's report on a background task.
+        return ""
+    struggles.end_turn(delivery)
+    return delivery.about_text(prompt, "this prompt") if delivery.is_on("prompts") else ""
+
+
+def _after_tool(event: Event, delivery: Delivery) -> list[str]:
+    read = _source_files(delivery, event.read, opens_notes=True)
+    edited = _source_files(delivery, event.edited, opens_notes=False)
+    messages = []
+    if edited and delivery.is_on("edits"):
+        from pensieve_docs.agents.hooks import edited_code
+
+        messages.append(edited_code.warnings(delivery, edited))
+    if delivery.is_on("files"):
+        messages.append(delivery.about_files([*edited, *read]))
+    run = event.run
+    if run and run.error and delivery.is_on("prompts"):
+        messages.append(delivery.about_text(run.error, "this failure"))
+    if run and delivery.is_on("capture"):
+        struggles.record(delivery, run)
+    called = [event.text("tool_name"), *map(" ".join, run.working_steps if run else ())]
+    if any(map(struggles.is_capture, called)):
+        delivery.conversation.claim("captured")
+    return messages
+
+
+def _at_stop(event: Event, delivery: Delivery) -> str:
+    was_cut_short = event.text("status") in ("aborted", "error")
+    is_follow_up = event.fields.get("stop_hook_active") or event.fields.get("loop_count")
+    may_speak = delivery.is_on("capture") and not was_cut_short and not is_follow_up
+    message = struggles.reminder(delivery) if may_speak else ""
+    struggles.end_turn(delivery)
+    return message
+
+
+def _source_files(delivery: Delivery, files: list[str], *, opens_notes: bool) -> list[str]:
+    """The paths of the files that are no notes. The agent knows the others now."""
+    sources = []
+    for path in _relative(delivery.roots, files):
+        if key := delivery.index.key_at(path):
+            delivery.conversation.claim("note", key)
+            if opens_notes:
+                usage.count_opened(delivery.roots, [key])
+        elif not _is_in_notes_folder(delivery.roots, path):
+            sources.append(path)
+    return sources
+
+
+def _relative(roots: Roots, files: list[str]) -> list[str]:
+    paths = map(roots.relative, files[:_MOST_FILES])
+    return list(dict.fromkeys(filter(None, paths)))
+
+
+def _is_in_notes_folder(roots: Roots, path: str) -> bool:
+    return path.startswith(f"{roots.relative(roots.data_root)}/")

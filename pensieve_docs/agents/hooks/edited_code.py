@@ -1,0 +1,143 @@
+"""What an edit of code breaks: a guard, or a line of a note."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from pensieve_docs.agents.hooks.delivery import CONVERSATION_BUDGET, Delivery
+from pensieve_docs.recall.budget import fitting, shortened, tokens
+from pensieve_docs.system.roots import Roots
+from pensieve_docs.text.lists import and_more
+
+if TYPE_CHECKING:
+    from pensieve_docs.guards.breaches import Breach
+
+_LARGEST_BYTES = 2 << 20  # A larger file is data, and the doctor can take its time over it.
+_QUOTED = 50  # Tokens of a note's words.
+_LAST_LINE = 10
+_WORD = re.compile(r"\w+")
+
+
+def warnings(delivery: Delivery, paths: list[str]) -> str:
+    room = delivery.room(CONVERSATION_BUDGET) - _LAST_LINE
+    if room <= 0:
+        return ""
+    breaches: list[Breach] = []
+    suspects = []
+    for path in paths:
+        breaches += _new_breaches(delivery, path)
+        if _may_outdate_a_note(delivery, path):
+            suspects.append(path)
+    about_guards = list(_describe_breaches(breaches))
+    about_notes = list(_untrue_lines(delivery, suspects)) if suspects else []
+    # The first of each kind goes ahead, so that neither kind can hide the other.
+    every = about_guards[:1] + about_notes[:1] + about_guards[1:] + about_notes[1:]
+    if not every:
+        return ""
+    every[0] = shortened(every[0], room - tokens("\n"))
+    shown = fitting(every, room)
+    return delivery.spend([*shown, *and_more(len(every) - len(shown))])
+
+
+def _new_breaches(delivery: Delivery, path: str) -> list["Breach"]:
+    summary = delivery.index.summary
+    if not summary.guards:
+        return []
+    from pensieve_docs.guards.guard import Guard
+
+    guards = [guard for guard in map(Guard._make, summary.guards) if guard.covers(path)]
+    data = _read(delivery.roots, path) if guards else None
+    if data is None:
+        return []
+    from pensieve_docs.guards.breaches import breaches_in
+
+    found = []
+    for guard in guards:
+        breaches = breaches_in(guard, path, data)
+        untold = []
+        for breach in breaches:
+            is_accepted = [breach.key, breach.subject] in summary.accepted_breaches
+            name = f"{breach.key} {breach.subject}"
+            if not is_accepted and delivery.conversation.claim("warning", name):
+                untold.append(breach)
+        found += _uncommitted(delivery.roots, untold)
+    return found
+
+
+def _uncommitted(roots: Roots, breaches: list["Breach"]) -> list["Breach"]:
+    """Of one guard's breaches in one file, those that the last commit lacks."""
+    if not breaches:
+        return []
+    from pathlib import Path
+
+    from pensieve_docs.guards.breaches import beyond
+    from pensieve_docs.system import git
+
+    root, path = Path(roots.root), breaches[0].path
+    try:
+        committed = git.run(root, "cat-file", "blob", f"HEAD:./{path}")
+    except git.GitError:
+        ignored = "--others", "--ignored", "--exclude-standard"
+        return [] if git.ask(root, "ls-files", *ignored, "--", path) else breaches
+    return beyond(breaches, committed)
+
+
+def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:
+    """One warning for each note, however many lines break it."""
+    by_key: dict[str, list[Breach]] = {}
+    for breach in breaches:
+        by_key.setdefault(breach.key, []).append(breach)
+    for key, (first, *others) in by_key.items():
+        more = f" (and {len(others)} more)" if others else ""
+        yield (
+            f"{first.path}:{first.line}{more} breaks a guard of {key}, so the doctor will fail. "
+            f"The note says:\n> {shortened(first.guard.message, _QUOTED)}\n{first.fix}"
+        )
+
+
+def _may_outdate_a_note(delivery: Delivery, path: str) -> bool:
+    """Whether a cited file, or a line that holds what a note names, has newly gone."""
+    index, conversation = delivery.index, delivery.conversation
+    if not os.path.lexists(os.path.join(delivery.roots.root, path)):
+        return index.is_referred_to(path) and conversation.claim("warning", f"{path} is gone")
+    named_lines = index.named_lines(path)
+    data = _read(delivery.roots, path) if named_lines else None
+    if data is None:
+        return False
+    text = data.decode("utf-8-sig", "replace")
+    gone = set(named_lines).difference(map(str.strip, text.split("\n")))
+    if not gone:
+        return False
+    # A line may change and keep its name. A later edit that takes the name away must be seen too.
+    lost_words = set(_WORD.findall(" ".join(gone))).difference(_WORD.findall(text))
+    state = zlib.crc32(repr(sorted(gone | lost_words)).encode())
+    return conversation.claim("warning", f"{path} {state}")
+
+
+def _untrue_lines(delivery: Delivery, paths: list[str]) -> Iterator[str]:
+    from pathlib import Path
+
+    from pensieve_docs import history
+    from pensieve_docs.corpus import Corpus, Project
+
+    corpus = Corpus.load(Project(*map(Path, delivery.roots)))
+    for reason in history.made_untrue(corpus, paths):
+        claim = f"{reason.key} {reason.line} {reason.subject}"
+        if not delivery.conversation.claim("warning", claim):
+            continue
+        note = corpus.notes[reason.key]
+        line = " ".join(corpus.text(note).split("\n")[reason.line - 1].split())
+        yield (
+            f"This edit makes line {reason.line} of {note.key} untrue. {reason.message}\n"
+            f"> {shortened(line, _QUOTED)}\nThe same commit can correct {note.path}."
+        )
+
+
+def _read(roots: Roots, path: str) -> bytes | None:
+    file = os.path.join(roots.root, path)
+    if os.path.islink(file) or not os.path.isfile(file) or os.path.getsize(file) > _LARGEST_BYTES:
+        return None
+    with open(file, "rb") as stream:
+        return stream.read()

@@ -1,0 +1,55 @@
+"""What an agent is told when it has edited a note by hand."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from pensieve_docs import history, store
+from pensieve_docs.agents.hooks.brief import section
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.doctor import Report, examine, state_files
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.recall.budget import shortened
+from pensieve_docs.system.roots import Roots
+from pensieve_docs.text import credentials
+from pensieve_docs.tools import launcher, state_file
+
+BUDGET = 800  # Tokens, of which these two are the lists' shares.
+_FINDINGS, _NAMES = 520, 180
+_LOCK_SECONDS = 1
+
+
+def findings(roots: Roots, paths: list[str]) -> str:
+    """Refresh what is derived from the notes, and say what is wrong with those among `paths`."""
+    corpus = Corpus.load(Project(*map(Path, roots)))
+    notes = list(filter(None, (corpus.note_at(credentials.mask(path)) for path in paths)))
+    if not notes:
+        return ""
+    report = examine(corpus)
+    notices: list[str] = []
+    with suppress(OSError, PensieveError):  # The findings matter more, and the next write does it.
+        _refresh(report, notices)
+
+    edited = {note.path for note in notes}
+    found = [finding for finding in report.open if finding.path in edited]
+    lines = [f"{f.path}:{f.line}: {f.severity} {f.code} {f.message} Fix: {f.fix}" for f in found]
+    # A name that the code once had is among the findings already.
+    reported = {finding.subject for finding in found}
+    unverified = history.unverified(corpus, [note.key for note in notes])
+    names = [name.as_text() for name in unverified if name.name not in reported]
+    command = launcher.command(corpus)
+    parts = [
+        *notices,
+        section(f"`{command} doctor` finds this in the edited note:", lines, _FINDINGS),
+        section("These are not in the repository, which is fine for outside APIs:", names, _NAMES),
+    ]
+    return shortened(credentials.mask("\n".join(filter(None, parts))), BUDGET)
+
+
+def _refresh(report: Report, notices: list[str]) -> None:
+    state_files.GRAPH.write(report)
+    corpus = report.corpus
+    old = corpus.tree.read(corpus.path(state_file.FILE_NAME))
+    for path, new in state_file.refreshed(corpus, report.state_of_notes).items():
+        with store.writer(corpus.project, timeout=_LOCK_SECONDS) as writer:
+            notices += writer.notices
+            writer.commit("hook", [store.Change(path, old, new)])  # `undo` passes over this name.

@@ -1,0 +1,155 @@
+"""Reading the hooks' index: what they need to know of the notes, without reading any of them."""
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
+
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.system.roots import Roots
+
+FILE_NAME = "hooks.sqlite"
+REFLOG = "logs/HEAD"  # In .git/. It grows with each commit and each switch of branch.
+TABLES = """
+    CREATE TABLE summary (json TEXT);
+    CREATE TABLE note (key PRIMARY KEY, path, signature, conclusion, marks, loaded_by);
+    CREATE INDEX note_path ON note (path);
+    CREATE TABLE citation (path, key, line, text, is_broad);
+    CREATE INDEX citation_path ON citation (path);
+    CREATE TABLE pattern (folder, pattern, PRIMARY KEY (folder, pattern));
+    CREATE TABLE code_line (path, text);
+    CREATE INDEX code_line_path ON code_line (path);
+"""
+# One hook can quote about four notes. The others are only counted, and need not be counted exactly.
+_MOST_CITATIONS = 200
+
+
+class Summary(NamedTuple):
+    note_count: int
+    command: str  # What stands for `pensieve` in this project.
+    switches: dict[str, bool]  # The `[hooks]` table.
+    watched: dict[str, str]  # Each path's signature. If one differs, the index is behind.
+    guards: list[list[Any]]
+    accepted_breaches: list[list[str]]  # The key and subject of each one in the baseline.
+
+
+class IndexedNote(NamedTuple):
+    key: str
+    path: str
+    signature: str
+    conclusion: str
+    marks: str  # Such as "unreviewed draft". Empty for a note that can be relied on.
+    loaded_by: str  # The clients that read this file by themselves.
+
+
+class Citation(NamedTuple):
+    key: str
+    line: int
+    text: str  # The note's line about the file. Empty if it is only listed in `sources`.
+    is_broad: bool
+
+
+class Index:
+    def __init__(self, roots: Roots, database: sqlite3.Connection, built_at: float) -> None:
+        self._roots = roots
+        self._database = database
+        self.built_at = built_at
+        self.summary = Summary(*json.loads(self._rows("SELECT json FROM summary")[0][0]))
+
+    @classmethod
+    def open(cls, roots: Roots) -> Self | None:
+        """None if the index is absent, damaged, from other code, or came with a clone."""
+        database = None
+        try:
+            file = roots.state_path(FILE_NAME)
+            built_at = os.stat(file).st_mtime
+            database = sqlite3.connect(file)
+            # The stamp is in the header, so no query runs on tables that we did not make.
+            if database.execute("PRAGMA user_version").fetchone() == (stamp(file),):
+                return cls(roots, database, built_at)
+        except (OSError, PensieveError, sqlite3.Error, ValueError, TypeError, IndexError):
+            pass
+        if database:
+            database.close()
+        return None
+
+    def close(self) -> None:
+        self._database.close()
+
+    def is_behind(self) -> bool:
+        watched = self.summary.watched.items()
+        return any(signature(self._roots, path) != expected for path, expected in watched)
+
+    def notes_digest(self) -> str:
+        """Changes when a note is written, however that is done."""
+        paths = sorted(path for path in self.summary.watched if not path.endswith(REFLOG))
+        signatures = " ".join(signature(self._roots, path) for path in paths)
+        return str(zlib.crc32(signatures.encode()))
+
+    def is_unchanged(self, note: IndexedNote) -> bool:
+        return signature(self._roots, note.path) == note.signature
+
+    def note(self, key: str) -> IndexedNote | None:
+        rows = self._rows("SELECT * FROM note WHERE key = ?", key)
+        return IndexedNote(*rows[0]) if rows else None
+
+    def key_at(self, path: str) -> str | None:
+        rows = self._rows("SELECT key FROM note WHERE path = ?", path)
+        return str(rows[0][0]) if rows else None
+
+    def citations(self, path: str) -> list[Citation]:
+        """The best citation of each note that cites the file, most specific first."""
+        rows = []
+        for cited in (path, *self._patterns_covering(path)):
+            query = f"SELECT rowid, * FROM citation WHERE path = ? LIMIT {_MOST_CITATIONS}"
+            rows += self._rows(query, cited)
+        best: dict[str, Citation] = {}
+        for _, _, key, line, text, is_broad in sorted(rows):  # They were stored in order.
+            best.setdefault(key, Citation(key, line, text, bool(is_broad)))
+        return list(best.values())
+
+    def named_lines(self, path: str) -> list[str]:
+        """The lines of a file that hold what notes name. Other edits of it can outdate no note."""
+        return [text for (text,) in self._rows("SELECT text FROM code_line WHERE path = ?", path)]
+
+    def is_referred_to(self, path: str) -> bool:
+        """Whether a note names this file or folder, or anything in it."""
+        inside = f"{path}/", f"{path}0"  # "0" is the character after "/".
+        for table in ("citation", "code_line"):
+            query = f"SELECT 1 FROM {table} WHERE path = ? OR path BETWEEN ? AND ? LIMIT 1"
+            if self._rows(query, path, *inside):
+                return True
+        return False
+
+    def _patterns_covering(self, path: str) -> Iterator[str]:
+        names = path.split("/")
+        for depth in range(len(names)):
+            folder = "/".join(names[:depth])
+            for (pattern,) in self._rows("SELECT pattern FROM pattern WHERE folder = ?", folder):
+                from pensieve_docs.text import globs
+
+                if globs.covers(pattern, path):
+                    yield pattern
+
+    def _rows(self, query: str, *values: str) -> list[Any]:
+        try:
+            return self._database.execute(query, values).fetchall()
+        except UnicodeError:  # A path that is not UTF-8, which no note can cite.
+            return []
+
+
+def signature(roots: Roots, path: str) -> str:
+    """Changes when the file or folder does. Empty if there is none."""
+    try:
+        status = os.stat(os.path.join(roots.root, path))
+    except OSError:
+        return ""
+    return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino}"
+
+
+def stamp(file: str) -> int:
+    """Names this installation of our code and this very file, whatever it is renamed to."""
+    identity = f"{os.stat(__file__).st_mtime_ns} {os.path.dirname(file)} {os.stat(file).st_ino}"
+    return zlib.crc32(os.fsencode(identity)) // 2  # SQLite's `user_version` is signed.

@@ -1,0 +1,90 @@
+"""Keeping the index current from a background process, so that no hook has to build it."""
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from pensieve_docs.agents.hooks.index import Index
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.system.roots import Roots
+
+MARKER = "hooks.building"  # It exists while the indexer runs.
+
+# Up to this many notes are indexed in about a second, which is worth waiting for.
+FEW_NOTES = 300
+_PATIENCE_SECONDS = 4.0
+_POLL_SECONDS = 0.02
+# Not all that matters is watched: the date, uncommitted code, most notes of a large folder.
+_FRESH_SECONDS = 300
+_ABANDONED_SECONDS = 600  # A marker this old was left by an indexer that was killed.
+
+
+def current_index(roots: Roots, *, may_wait: bool = True) -> Index | None:
+    """The best index that can be had without stalling the agent. It may be behind the notes."""
+    index = Index.open(roots)
+    if index and not index.is_behind():
+        if time.time() - index.built_at > _FRESH_SECONDS:
+            start(roots)
+        return index
+    start(roots)
+    if not may_wait or not has_few_notes(roots, index):
+        return index
+    if index:
+        index.close()  # Windows cannot replace a file that is open.
+    _wait(roots)
+    return Index.open(roots)
+
+
+def has_few_notes(roots: Roots, index: Index | None) -> bool:
+    if index:
+        return index.summary.note_count <= FEW_NOTES
+    seen = 0
+    for _, folders, files in os.walk(roots.data_root):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        seen += len(files)
+        if seen > FEW_NOTES:
+            return False
+    return True
+
+
+def start(roots: Roots) -> None:
+    """Start the indexer, unless it is running or the state folder cannot be written."""
+    with suppress(OSError, PensieveError):
+        marker = roots.state_path(MARKER)
+        if not 0 <= _age(marker) <= _ABANDONED_SECONDS:
+            os.unlink(marker)
+        os.close(os.open(marker, os.O_CREAT | os.O_EXCL, 0o666))
+        _spawn(roots)
+
+
+def _spawn(roots: Roots) -> None:
+    import subprocess
+    import warnings
+
+    # With -P, no module of the project's can pose as one of ours.
+    python = sys.executable, "-P", "-X", "utf8"
+    with warnings.catch_warnings(action="ignore", category=ResourceWarning):
+        # The agent waits until our pipes are closed, and may end our process group.
+        subprocess.Popen(
+            [*python, "-m", "pensieve_docs.agents.hooks.indexer", *roots],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+
+def _wait(roots: Roots) -> None:
+    """Patience counts from the indexer's start, so a slow one holds up one hook and no more."""
+    marker = os.path.join(roots.state_root, MARKER)
+    while os.path.exists(marker) and 0 <= _age(marker) < _PATIENCE_SECONDS:
+        time.sleep(_POLL_SECONDS)
+
+
+def _age(file: str) -> float:
+    try:
+        return round(time.time() - os.stat(file).st_mtime, 1)  # The two clocks differ by a tick.
+    except OSError:
+        return 0

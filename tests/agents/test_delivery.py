@@ -11,8 +11,8 @@ import pytest
 
 from pensieve_docs.agents.hook import respond
 from pensieve_docs.agents.hooks import delivery, events, indexer, refresh, struggles, watch
-from pensieve_docs.recall.budget import tokens
 from pensieve_docs.system import usage
+from pensieve_docs.text.budget import tokens
 from tests.support import DECISION_SECTIONS, FAKE_TOKEN, Folder
 
 HOOK = (sys.executable, "-m", "pensieve_docs.agents.hook")

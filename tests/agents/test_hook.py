@@ -7,9 +7,9 @@ import pytest
 
 from pensieve_docs import evolve, store
 from pensieve_docs.agents.hooks import brief, edited_notes
-from pensieve_docs.recall.budget import tokens
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import roots
+from pensieve_docs.text.budget import tokens
 from tests.store.faults import segments
 from tests.support import FAKE_TOKEN
 

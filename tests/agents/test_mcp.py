@@ -11,7 +11,7 @@ import pytest
 from pensieve_docs import store
 from pensieve_docs.agents.mcp import answers
 from pensieve_docs.agents.mcp.server import Server
-from pensieve_docs.recall.budget import tokens
+from pensieve_docs.text.budget import tokens
 from tests.support import FAKE_TOKEN
 
 mcp = pytest.importorskip("mcp")
@@ -174,8 +174,8 @@ def test_tasks_the_buffer_patterns_and_learnings(folder):
         await session.text("buffer", action="set", key="k", value=FAKE_TOKEN, fails=True)
         item = await session.json("buffer", action="get", key="k")
         assert (item["value"], item["version"]) == (0, 1)
-        assert await session.text("look", at="buffer", key="k") == "0"
         assert (await session.json("buffer", action="list", key="k"))["items"] == [item]
+        assert await session.text("look", at="buffer", key="k") == "0"
         assert (await session.json("buffer", action="stats"))["keys"] == 1
         assert await session.json("buffer", action="cleanup") == {"removed": 0}
         assert await session.json("buffer", action="delete", key="k") == {

@@ -9,11 +9,11 @@ from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve.brief import resume
-from pensieve_docs.recall.budget import fitting, shortened
 from pensieve_docs.store import recovery
 from pensieve_docs.system import clock
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import fitting, shortened
 from pensieve_docs.text.lists import and_more
 from pensieve_docs.tools import launcher
 from pensieve_docs.tools.sync_instructions.block import route_lines

@@ -6,9 +6,9 @@ from pensieve_docs.agents.hooks import refresh
 from pensieve_docs.agents.hooks.conversation import Conversation
 from pensieve_docs.agents.hooks.events import Client
 from pensieve_docs.agents.hooks.index import Citation, Index, IndexedNote
-from pensieve_docs.recall.budget import shortened, tokens
 from pensieve_docs.system import usage
 from pensieve_docs.system.roots import Roots
+from pensieve_docs.text.budget import shortened, tokens
 
 MESSAGE_BUDGET = 300
 # Each kind stops once the conversation has been told this many tokens in all. So broad notes leave

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pensieve_docs.agents.hooks.delivery import CONVERSATION_BUDGET, Delivery
-from pensieve_docs.recall.budget import fitting, shortened, tokens
 from pensieve_docs.system.roots import Roots
+from pensieve_docs.text.budget import fitting, shortened, tokens
 from pensieve_docs.text.lists import and_more
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from pensieve_docs.agents.hooks.brief import section
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine, state_files
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.recall.budget import shortened
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import shortened
 from pensieve_docs.tools import launcher, state_file
 
 BUDGET = 800  # Tokens, of which these two are the lists' shares.

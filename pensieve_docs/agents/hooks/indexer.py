@@ -24,9 +24,9 @@ from pensieve_docs.doctor.staleness import stale_notes
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
 from pensieve_docs.recall import indexer as search_indexer
-from pensieve_docs.recall.budget import shortened, tokens
 from pensieve_docs.recall.library import Library
 from pensieve_docs.system.roots import Roots
+from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.tools import launcher
 
 # In tokens. With these, three notes fit in one hook's budget.

@@ -5,7 +5,7 @@ import zlib
 
 from pensieve_docs.agents.hooks.delivery import Delivery
 from pensieve_docs.agents.hooks.events import Run
-from pensieve_docs.recall.budget import shortened
+from pensieve_docs.text.budget import shortened
 
 BUDGET = 60
 _REPEATED = 2  # Failing once is the ordinary way to find out what to fix.

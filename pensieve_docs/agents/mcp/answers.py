@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from pensieve_docs.recall.budget import shortened, tokens
 from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import shortened, tokens
 
 # Clients warn or cut at about 10,000 tokens, and JSON has more than our estimate gives it.
 BUDGET = 8000

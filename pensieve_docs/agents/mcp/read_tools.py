@@ -7,7 +7,7 @@ from pensieve_docs.agents.mcp import answers
 from pensieve_docs.agents.mcp.tool import Tool
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.recall.budget import DEFAULT_BUDGET
+from pensieve_docs.text.budget import DEFAULT_BUDGET
 from pensieve_docs.tools.replies import PlainReply, Reply
 
 _LARGEST_BUDGET = answers.BUDGET - 100  # So that the tool says what it left out, and not we.

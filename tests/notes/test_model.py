@@ -1,26 +1,41 @@
-"""Any sequence of tools, crashes and undos leaves the notes that a dictionary predicts."""
+"""Any sequence of tools, crashes, edits, undos and git commands leaves the notes that a
+dictionary predicts. PENSIEVE_TEST_EXAMPLES sets how many sequences are tried."""
 
 import itertools
+import os
 import re
 import tempfile
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from pensieve_docs import store
+from pensieve_docs.store import renames
 from pensieve_docs.tools import refine
-from pensieve_docs.tools.undo import undo
-from tests.notes.helpers import capture, fact, run
-from tests.store.faults import killed, needs_fork, recover
+from pensieve_docs.tools.undo import ConflictError, undo
+from tests.notes.helpers import capture, fact, note, run
+from tests.store.faults import kept, killed, needs_fork, recover
 from tests.support import Folder
 
 pytestmark = needs_fork
 
+EXAMPLES = int(os.environ.get("PENSIEVE_TEST_EXAMPLES", "6"))
 PICK = st.integers(0, 9)
-CRASH = st.none() | st.integers(0, 24)  # The system call before which the tool is killed.
+OTHER_BRANCH = {"main": "feat", "feat": "main"}
+
+
+class Crash(NamedTuple):
+    call: int  # The system call before which the tool is killed.
+    recovered_elsewhere: bool  # What it left is committed, and the other branch is checked out.
+
+
+CRASH = st.none() | st.builds(Crash, st.integers(0, 30), st.booleans())
 
 
 class Modelled(NamedTuple):
@@ -28,6 +43,24 @@ class Modelled(NamedTuple):
     status: str
     facts: tuple[str, ...]
     links: frozenset[str]
+
+
+class Standing(NamedTuple):
+    """A change that can be undone, as the old and new value of all that it changed."""
+
+    branch: str
+    notes: dict
+    files: dict
+
+
+def differences(before, after):
+    pairs = {name: (before.get(name), after.get(name)) for name in before | after}
+    return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
+
+
+def reverted(now, changed):
+    old = now | {name: before for name, (before, _) in changed.items()}
+    return {name: value for name, value in old.items() if value is not None}
 
 
 def redirected(model, old, new):
@@ -47,9 +80,14 @@ class Tools(RuleBasedStateMachine):
         self.directory = tempfile.TemporaryDirectory()
         self.folder = Folder(Path(self.directory.name))
         self.folder.write(".pensieve/knowledge/.gitkeep", "")
+        self.folder.commit()
+        self.folder.write(".git/info/exclude", "*.tmp\n")
+        self.folder.git("branch", "feat")
+        self.folder.commit()  # With each switch, the branch that is left gains a commit too.
+        self.branch = "main"
         self.numbers = itertools.count()
-        self.model = {}
-        self.past = []  # The model and the files before each change that still stands.
+        self.model, self.model_elsewhere = {}, {}
+        self.standing = []
 
     def teardown(self):
         self.directory.cleanup()
@@ -69,21 +107,51 @@ class Tools(RuleBasedStateMachine):
             for note in corpus.files
         }
 
+    def files(self):
+        """Less state.md, which an undo regenerates, and the temporary files of a killed write."""
+        ours = self.folder.snapshot().items()
+        return {path: data for path, data in ours if not path.endswith(("state.md", ".tmp"))}
+
     def happens(self, action, crash):
         """Whether the change stands. If it does not, every byte is as it was."""
-        files = self.folder.snapshot()
+        files = self.files()
         if crash is None:
             action()
-        elif killed(crash, action):
+        elif killed(crash.call, action):
+            if crash.recovered_elsewhere:
+                self.recover_elsewhere()
             recover(self.folder)
-            return self.folder.snapshot() != files
-        return True
+        assert not list(self.folder.root.glob(".pensieve/[!.]*/**/*.tmp"))
+        return self.files() != files
+
+    def recover_elsewhere(self):
+        was_interrupted = store.recovery.awaiting(self.folder.project)
+        self.switch_branch()
+        files = self.files()
+        recover(self.folder)
+        assert self.files() == files
+        self.switch_branch()
+        if was_interrupted:
+            with suppress(ConflictError):  # It had written nothing.
+                undo(self.folder.project, was_interrupted.id)
 
     def attempt(self, action, expected, crash):
-        before = self.model, self.folder.snapshot()
-        if self.happens(action, crash) and expected != self.model:
-            self.past.append(before)
+        files = self.files()
+        if self.happens(action, crash):
+            changed = differences(self.model, expected), differences(files, self.files())
+            self.standing.append(Standing(self.branch, *changed))
             self.model = expected
+
+    def can_undo(self):
+        last, files = self.standing[-1], self.files()
+        untouched = all(files.get(path) == after for path, (_, after) in last.files.items())
+        return untouched and last.branch == self.branch
+
+    def undo_is_refused(self):
+        files = self.folder.snapshot()
+        with pytest.raises(ConflictError):
+            undo(self.folder.project)
+        assert self.folder.snapshot() == files
 
     @rule(link=st.none() | PICK, crash=CRASH, retry=st.booleans())
     def capture(self, link, crash, retry):
@@ -139,12 +207,57 @@ class Tools(RuleBasedStateMachine):
         action = partial(run, self.folder, refine.delete, [key], confirmed=True)
         self.attempt(action, expected, crash)
 
-    @precondition(lambda self: self.past)
+    @precondition(lambda self: self.standing)
     @rule(crash=CRASH)
     def undo(self, crash):
-        if self.happens(partial(undo, self.folder.project), crash):
-            self.model, files = self.past.pop()
-            assert self.folder.snapshot() == files
+        files = self.files()
+        if not self.can_undo():
+            self.undo_is_refused()
+        elif self.happens(partial(undo, self.folder.project), crash):
+            last = self.standing.pop()
+            self.model = reverted(self.model, last.notes)
+            assert self.files() == reverted(files, last.files)
+
+    @rule()
+    def switch_branch(self):
+        self.folder.commit()
+        self.branch = OTHER_BRANCH[self.branch]
+        self.folder.git("checkout", self.branch)
+        self.model, self.model_elsewhere = self.model_elsewhere, self.model
+
+    @with_notes(1)
+    @rule(everything=st.booleans())
+    def stash_and_pop(self, everything):
+        self.folder.git("stash", "--all" if everything else "--include-untracked")
+        if not everything and self.standing and not self.can_undo():
+            self.undo_is_refused()
+        if self.folder.git("stash", "list"):
+            self.folder.git("stash", "pop")
+
+    @with_notes(1)
+    @rule(index=PICK)
+    def save_in_an_editor(self, index):
+        key, line = self.pick(index), f"fact {next(self.numbers)}"
+        path = note(self.folder, key).path
+        self.folder.write(path, f"{self.folder.read(path)}\n{line}\n")
+        facts = (*self.model[key].facts, line)
+        self.model = self.model | {key: self.model[key]._replace(facts=facts)}
+
+    @with_notes(1)
+    @rule(index=PICK)
+    def save_just_before_the_rename(self, index):
+        file = self.folder.root / note(self.folder, self.pick(index)).path
+        saved, exchange = b"saved %d" % next(self.numbers), renames.exchange
+
+        def save_and_exchange(staged, target):
+            if target == file:
+                file.write_bytes(saved)
+            return exchange(staged, target)
+
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(renames, "exchange", save_and_exchange)
+            self.append(index, None)
+        assert saved in kept(self.folder)
 
     @invariant()
     def the_files_agree_with_the_model(self):
@@ -152,4 +265,4 @@ class Tools(RuleBasedStateMachine):
 
 
 TestTools = Tools.TestCase
-TestTools.settings = settings(max_examples=6, stateful_step_count=25)
+TestTools.settings = settings(max_examples=EXAMPLES, stateful_step_count=25)

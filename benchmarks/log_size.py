@@ -10,7 +10,7 @@ from pathlib import Path
 from timer import PENSIEVE, Ratio
 
 from pensieve_docs import store
-from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus import Project
 from pensieve_docs.tools import refine, self_improve
 
 APPENDS = 300
@@ -36,13 +36,14 @@ def measure(scratch: Path, appends: int = APPENDS) -> list[Ratio]:
     subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
     project = Project.find(root)
     self_improve.run(project, _request("large", _text()))
-    _append(project, 0)
+    self_improve.run(project, {"update": "knowledge/large", "append": "The first line."})
     on_empty_log = _peaks(project)
 
     largest = 0.0
-    for number in range(1, appends + 1):
+    for number in range(1, appends):
         _append(project, number)
         largest = max(largest, _log_megabytes(project))
+    self_improve.run(project, {"update": "knowledge/large", "append": "The last line."})
     on_used_log = _peaks(project)
 
     before = _log_megabytes(project)
@@ -95,7 +96,6 @@ def _peaks(project: Project) -> dict[str, float]:
         "the edit hook": (_HOOK, edit),
         "undo": ((*PENSIEVE, "undo"), {}),
     }
-    Corpus.load(project)
     unit = 1 if sys.platform == "darwin" else 1024
     peaks = {}
     for name, (command, event) in jobs.items():

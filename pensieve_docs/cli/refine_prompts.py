@@ -37,12 +37,12 @@ def confirm_deletion(keys: Sequence[str]) -> None:
 def walk(*, everything: bool, dry_run: bool) -> None:
     """Each verdict is a transaction of its own, so quitting loses none of them."""
     queue = refine.queue(Corpus.load(options.project()), everything=everything)
-    click.echo(refine.questions() if queue.items else queue.as_text())
+    click.echo(refine.questions() if queue.items else terminal_text(queue.as_text()))
     for number, item in enumerate(queue.items, 1):
         corpus = Corpus.load(options.project())
         if corpus.tree.locate(item.path) is None:
             continue
-        click.secho(terminal_text(f"\n[{number}/{len(queue.items)}] {item.as_text()}"), bold=True)
+        click.secho(terminal_text(f"\n[{number}/{len(queue.items)}] {item.in_full()}"), bold=True)
         _preview(corpus, item.path)
         if not _settle(item, dry_run):
             return

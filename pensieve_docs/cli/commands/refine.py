@@ -11,6 +11,9 @@ _keys = click.argument("keys", metavar="KEY...", nargs=-1, required=True)
 _all = click.option(
     "--all", "everything", is_flag=True, help="Also the notes that are not due yet."
 )
+_budget = click.option(
+    "--budget", type=click.IntRange(1), metavar="TOKENS", help="How long the text may be."
+)
 
 
 class _Refine(click.Group):
@@ -41,28 +44,32 @@ def _writes(function: Callable[..., None]) -> click.Command:
 
 @command.command("list")
 @_all
+@_budget
 @options.formats()
-def list_(everything: bool) -> None:
-    """List what is due, with near-duplicates and the review questions.
+def list_(everything: bool, budget: int | None) -> None:
+    """List what to review: duplicates, stale notes, then the drafts that are due.
 
     \b
     Examples:
-      pensieve refine list --all
+      pensieve refine list
+      pensieve refine list --all --budget 5000
     """
-    outcomes.show(refine.queue(Corpus.load(options.project()), everything=everything))
+    corpus = Corpus.load(options.project())
+    outcomes.show(refine.queue(corpus, everything=everything, budget=budget))
 
 
 @command.command(hidden=True)
 @_all
+@_budget
 @options.dry_run
 @options.formats()
 @click.pass_context
-def review(ctx: click.Context, everything: bool, dry_run: bool) -> None:
+def review(ctx: click.Context, everything: bool, budget: int | None, dry_run: bool) -> None:
     """Walk through what is due in a terminal, and list it elsewhere."""
     if sys.stdin.isatty() and sys.stdout.isatty() and not output.wants_json():
         refine_prompts.walk(everything=everything, dry_run=dry_run)
     else:
-        ctx.invoke(list_, everything=everything)
+        ctx.invoke(list_, everything=everything, budget=budget)
 
 
 @_writes

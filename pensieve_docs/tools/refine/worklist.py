@@ -1,5 +1,6 @@
-"""The notes that await a review, with what a reviewer needs to judge each."""
+"""What awaits a review, in the order in which to do it: duplicates, stale notes, then drafts."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -8,9 +9,14 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.standing import is_archived
-from pensieve_docs.system import clock
-from pensieve_docs.tools import similarity
+from pensieve_docs.corpus.standing import is_archived, is_reviewed
+from pensieve_docs.doctor.staleness import stale_notes
+from pensieve_docs.system import clock, usage
+from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, shortened, tokens
+from pensieve_docs.text.escape import terminal_line
+from pensieve_docs.text.lists import listed
+from pensieve_docs.tools import launcher, similarity
+from pensieve_docs.tools.refine.duplicates import Group, groups_among
 from pensieve_docs.tools.similarity import Match, Similarity
 
 QUESTIONS = (
@@ -20,6 +26,9 @@ QUESTIONS = (
     "Does it still hold? If not, archive it. If it is too soon to say, keep it.",
     "Does it fit its layer? If not, move it. If it passes all five, promote it.",
 )
+
+_LINE_TOKENS = 50  # A title or a reason, so that one long line cannot use up a section.
+_COUNT_TOKENS = 8  # The line that counts what a section leaves out.
 
 
 class Item(Struct, frozen=True):
@@ -31,62 +40,195 @@ class Item(Struct, frozen=True):
     due: date | None
     duplicates: list[Match]
     linked_from: list[str]
+    stale: list[str]  # What is no longer true, or that `review_by` has passed.
+    used: int  # How often it was delivered or opened on this machine.
+    included: bool
 
     def as_text(self) -> str:
-        due = f"due {self.due}" if self.due else "no due date"
-        lines = [f"{self.key} ({due}{'' if self.short_term else ', long-term'})", f"  {self.title}"]
+        """For the worklist: a line, and below it only what bears on the verdict."""
+        remarks = []
+        if self.used:
+            remarks.append(f"used {self.used} time(s)")
+        if self.due and self.short_term:
+            remarks.append(f"due {self.due}")
+        if self.included:
+            remarks.append(f"edit {self.path}")
+        heading = f"{self.key} ({', '.join(remarks)})" if remarks else self.key
+        lines = [f"{heading}: {shortened(self.title, _LINE_TOKENS)}"]
+        if self.stale:
+            more = f" ({len(self.stale) - 1} more)" if self.stale[1:] else ""
+            lines.append(shortened(self.stale[0], _LINE_TOKENS) + more)
+        for match in self.duplicates:
+            if match.relation == "contradicts":
+                lines.append(f"Probably contradicts {match.key}.")
+        return "\n    ".join(map(terminal_line, lines))
+
+    def in_full(self) -> str:
+        """For a person who is asked for a verdict."""
+        lines = [self.as_text(), *self.stale[1:]]
         if self.duplicates:
-            lines.append(f"  Near-duplicate of: {similarity.describe(self.duplicates)}")
+            lines.append(f"Near-duplicate of: {similarity.describe(self.duplicates)}")
         if self.linked_from:
-            lines.append(f"  Linked from: {', '.join(self.linked_from)}")
-        return "\n".join(lines)
+            lines.append(f"Linked from: {listed(self.linked_from)}")
+        return "\n    ".join(lines)
+
+
+@dataclass(frozen=True)
+class _Section:
+    heading: str
+    entries: Sequence[str]
+
+    @property
+    def cost(self) -> int:
+        return sum(tokens(f"  {line}\n") for line in (self.heading, *self.entries)) + _COUNT_TOKENS
+
+    def as_text(self, budget: int) -> str:
+        indented = [f"  {entry}" for entry in self.entries]
+        shown = fitting(indented, budget - tokens(self.heading) - _COUNT_TOKENS)
+        if left_out := len(indented) - len(shown):
+            shown.append(f"  … and {left_out:,} more")
+        return "\n".join([self.heading, *shown])
 
 
 @dataclass(frozen=True)
 class Queue:
-    items: list[Item]  # The longest overdue first.
-    waiting: int  # Short-term notes that are left out because they are not due yet.
+    groups: list[Group]  # The largest first.
+    items: list[Item]  # The stale ones first, then the most used, then the longest overdue.
+    waiting: int  # Short-term notes that are not among the items, because they are not due yet.
+    command: str  # How we are run in this project.
+    budget: int  # Of the text.
+    notices: Sequence[str] = ()
 
     def as_json(self) -> dict[str, Any]:
-        notes = msgspec.to_builtins(self.items)
-        return {"notes": notes, "waiting": self.waiting, "questions": list(QUESTIONS)}
+        return {
+            "groups": msgspec.to_builtins(self.groups),
+            "notes": msgspec.to_builtins(self.items),
+            "waiting": self.waiting,
+            "questions": list(QUESTIONS),
+        }
 
     def as_text(self) -> str:
-        parts = [item.as_text() for item in self.items] or ["Nothing is due for review."]
+        sections = self._sections()
+        ending = []
         if self.waiting:
-            parts.append(f"{self.waiting} short-term note(s) are not due yet; `all` lists them.")
-        if self.items:
-            parts.append(questions())
-            parts.append("Then: pensieve refine promote|merge|move|keep|archive|delete KEY")
-        return "\n\n".join(parts)
+            ending.append(f"{self.waiting} short-term note(s) are not due yet: `all` lists them.")
+        if not sections:
+            return "\n\n".join(["Nothing is due for review.", *ending])
+        # The questions are a reminder, so they give way when there is little room.
+        if self._drafts() and tokens(questions()) <= self.budget // 4:
+            ending.append(questions())
+        if sum(section.cost for section in sections) + tokens("\n\n".join(ending)) > self.budget:
+            ending.append("Settle these and list again, or give a larger `budget`.")
+        shares = _shares(sections, self.budget - tokens("\n\n".join(ending)))
+        parts = [section.as_text(shares[section.heading]) for section in sections]
+        return "\n\n".join([*parts, *ending])
+
+    def _drafts(self) -> list[Item]:
+        """Those that no earlier section deals with."""
+        grouped = set()
+        for group in self.groups:
+            grouped.update(group.repeats)
+        return [item for item in self.items if not item.stale and item.key not in grouped]
+
+    def _sections(self) -> list[_Section]:
+        refine = f"{self.command} refine"
+        stale, drafts = [item for item in self.items if item.stale], self._drafts()
+        sections = [
+            _Section(
+                f"Probable duplicates ({len(self.groups)} group(s)):",
+                [group.as_text() for group in self.groups],
+            ),
+            _Section(
+                f"Stale ({len(stale)}). Correct each, or run `{refine} verify|keep|archive KEY`:",
+                [item.as_text() for item in stale],
+            ),
+            _Section(
+                f"Drafts ({len(drafts)}), the most used first. "
+                f"Run `{refine} promote|merge|move|keep|archive|delete KEY`:",
+                [item.as_text() for item in drafts],
+            ),
+        ]
+        return [section for section in sections if section.entries]
 
 
-def queue(corpus: Corpus, *, everything: bool = False) -> Queue:
-    """What is due, long-term notes past `review_by` included. Or also all of short-term."""
+def queue(corpus: Corpus, *, everything: bool = False, budget: int | None = None) -> Queue:
+    """Duplicates, stale notes and the drafts that are due. With `everything`, all drafts."""
     corpus.require_folder()
-    today = clock.today()
-    live = (note for note in corpus.files if not is_archived(note))
-    due = {note: corpus.due_date(note) if note.short_term else note.review_by for note in live}
-    chosen = [
-        note
-        for note, day in due.items()
-        if (day and day <= today) or (everything and note.short_term)
-    ]
-    chosen.sort(key=lambda note: due[note] or date.max)
+    live = [note for note in corpus.files if _may_need_review(corpus, note)]
+    drafts = [note for note in live if not is_reviewed(note) and not note.included]
+    freshness = stale_notes(corpus)
+    chosen = []
+    for note in live:
+        is_wanted = everything and not is_reviewed(note) and not note.included
+        if is_wanted or _is_due(corpus, note) or note.key in freshness.reasons:
+            chosen.append(note)
+
+    counts = usage.read(corpus.project)
     similar = Similarity(corpus, map(corpus.body, chosen))
-    items = [_item(corpus, note, due[note], similar) for note in chosen]
-    staged = sum(note.short_term for note in due)
-    return Queue(items, staged - sum(note.short_term for note in chosen))
+    items = [_item(corpus, note, similar, freshness.explain(note.key), counts) for note in chosen]
+    items.sort(key=lambda item: (not item.stale, -item.used, item.due or date.max))
+    waiting = sum(note.short_term for note in live) - sum(note.short_term for note in chosen)
+    command = launcher.command(corpus)
+    return Queue(
+        groups=groups_among(corpus, drafts, command),
+        items=items,
+        waiting=waiting,
+        command=command,
+        budget=budget or DEFAULT_BUDGET,
+        notices=[freshness.unchecked] if freshness.unchecked else [],
+    )
 
 
 def questions() -> str:
     numbered = (f"  {number}. {text}" for number, text in enumerate(QUESTIONS, 1))
-    return "\n".join(["Ask of each note:", *numbered])
+    return "\n".join(["Ask of each draft:", *numbered])
 
 
-def _item(corpus: Corpus, note: Note, due: date | None, similar: Similarity) -> Item:
-    linking = sorted({each.source.key for each in corpus.graph.incoming(note)})
-    duplicates = similar.duplicates(note, corpus.body(note))
+def _may_need_review(corpus: Corpus, note: Note) -> bool:
+    """A draft that has been superseded still needs a verdict, or it would stay in short-term."""
+    if note.short_term:
+        return not is_archived(note)
+    return corpus.standing.is_current(note)
+
+
+def _due_date(corpus: Corpus, note: Note) -> date | None:
+    return corpus.due_date(note) if note.short_term else note.review_by
+
+
+def _is_due(corpus: Corpus, note: Note) -> bool:
+    due = _due_date(corpus, note)
+    return due is not None and due <= clock.today()
+
+
+def _item(
+    corpus: Corpus,
+    note: Note,
+    similar: Similarity,
+    stale: list[str],
+    counts: Mapping[str, usage.Usage],
+) -> Item:
+    if not stale and not note.short_term and _is_due(corpus, note):
+        stale = [f"Its review is due since {note.review_by}."]  # Today, or with CODE-003 off.
     return Item(
-        note.key, note.path, note.layer, note.title, note.short_term, due, duplicates, linking
+        key=note.key,
+        path=note.path,
+        layer=note.layer,
+        title=note.title,
+        short_term=note.short_term,
+        due=_due_date(corpus, note),
+        duplicates=similar.duplicates(note, corpus.body(note)),
+        linked_from=sorted({link.source.key for link in corpus.graph.incoming(note)}),
+        stale=stale,
+        used=counts.get(note.key, usage.Usage()).total,
+        included=bool(note.included),
     )
+
+
+def _shares(sections: Sequence[_Section], budget: int) -> dict[str, int]:
+    """Equal shares by heading. What a short section does not need goes to the longer ones."""
+    shares = {}
+    shortest_first = sorted(sections, key=lambda section: section.cost)
+    for done, section in enumerate(shortest_first):
+        shares[section.heading] = min(section.cost, budget // (len(sections) - done))
+        budget -= shares[section.heading]
+    return shares

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor import Report, examine, state_files
+from pensieve_docs.doctor import Report, comparison, examine, state_files
+from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
 from pensieve_docs.store import heads, recovery
@@ -60,9 +61,10 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
     project.require_folder()
     if dry_run:
         transaction = _choose(project, id_)
-        steps, _ = _Reversal(project, transaction, dry_run=True).plan()
+        steps, _, notices = _Reversal(project, transaction, dry_run=True).plan()
         changes = [step.as_change() for step in steps]
-        return Outcome(Undone(transaction, steps, dry_run=True), changes, dry_run=True)
+        undone = Undone(transaction, steps, dry_run=True)
+        return Outcome(undone, changes, dry_run=True, notices=notices)
 
     with store.writer(project) as writer:
         was_damaged = writer.repair()
@@ -73,11 +75,13 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
                 "Look at `pensieve wal log`, then run the command again if you still want it.",
             )
         transaction = _choose(project, id_)
-        steps, report = _Reversal(project, transaction, dry_run=False).plan()
+        steps, report, notices = _Reversal(project, transaction, dry_run=False).plan()
         changes = [step.as_change() for step in steps]
         new_id = writer.revert("undo", transaction, steps)
-        notices = [*writer.notices, *_conclude(report)]
-    return Outcome(Undone(transaction, steps), changes, new_id, notices=notices)
+        if report:
+            with suppress(OSError, PensieveError):  # The next doctor run writes it too.
+                state_files.GRAPH.write(report)
+    return Outcome(Undone(transaction, steps), changes, new_id, notices=writer.notices + notices)
 
 
 def _choose(project: Project, id_: str | None) -> store.Transaction:
@@ -97,21 +101,29 @@ def _choose(project: Project, id_: str | None) -> store.Transaction:
     return transaction
 
 
+class _Planned(NamedTuple):
+    steps: list[Step]
+    report: Report | None  # On the notes as they will be. None if they cannot be judged.
+    notices: list[str]
+
+
 @dataclass(frozen=True)
 class _Reversal:
     project: Project
     transaction: store.Transaction
     dry_run: bool
 
-    def plan(self) -> tuple[list[Step], Report | None]:
-        """The steps that take it back, and the report on their result. Refuses if any cannot."""
+    def plan(self) -> _Planned:
+        """Raises `ConflictError` unless all of the transaction can be taken back."""
         self._require_its_branch()
         steps = self._way_back()
-        before, report = _judge(self.project, steps)
-        if before and report:
-            self._refuse_shared_keys(before, report.corpus)
-            steps += _state_refresh(report, steps)
-        return steps, report
+        try:
+            before = Corpus.load(self.project)
+            report = examine(before.with_changes(_files_after(steps)), history=False, log=False)
+        except PensieveError:
+            return _Planned(steps, None, [])  # An undo may be the very way out of that.
+        self._refuse_shared_keys(before, report.corpus)
+        return _Planned(steps + _state_refresh(report, steps), report, _new_faults(before, report))
 
     def _require_its_branch(self) -> None:
         made_on = self.transaction.header.head
@@ -173,22 +185,14 @@ class _Reversal:
         return ConflictError(cause, f"{remedy}\n{text}.", conflicts)
 
 
-def _judge(project: Project, steps: Sequence[Step]) -> tuple[Corpus | None, Report | None]:
-    """The notes now, and the report on them after the steps.
-
-    Neither if the folder cannot be judged: an undo may be the very way out of that.
-    """
+def _files_after(steps: Sequence[Step]) -> dict[str, bytes | None]:
     files: dict[str, bytes | None] = {}
     for step in steps:
         if step.respelled:
             files[step.path] = None
         if not (step.after and step.after.symlink):
             files[step.respelled or step.path] = step.as_change().after
-    try:
-        before = Corpus.load(project)
-        return before, examine(before.with_changes(files), history=False, log=False)
-    except PensieveError:
-        return None, None
+    return files
 
 
 def _state_refresh(report: Report, steps: Sequence[Step]) -> list[Step]:
@@ -202,13 +206,11 @@ def _state_refresh(report: Report, steps: Sequence[Step]) -> list[Step]:
     return resolve(corpus.project, changes)
 
 
-def _conclude(report: Report | None) -> list[str]:
-    if not report:
-        return []
-    with suppress(OSError, PensieveError):  # The next doctor run writes it too.
-        state_files.GRAPH.write(report)
-    if count := report.counts[Severity.MUST_FIX]:
-        return [f"The notes now have {count} MUST_FIX finding(s): see `pensieve doctor`."]
+def _new_faults(before: Corpus, after: Report) -> list[str]:
+    """A notice if the undo adds MUST_FIX findings, which it may."""
+    faults = [finding for finding in after.open if finding.severity == Severity.MUST_FIX]
+    if faults and (added := comparison.added(findings_in_files(before), faults)):
+        return [f"This undo adds {len(added)} MUST_FIX finding(s): see `pensieve doctor`."]
     return []
 
 

@@ -7,11 +7,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from timer import PENSIEVE, Ratio
-
 from pensieve_docs import store
 from pensieve_docs.corpus import Project
 from pensieve_docs.tools import refine, self_improve
+from timer import PENSIEVE, Ratio
 
 APPENDS = 300
 NOTE_BYTES = 900_000
@@ -68,7 +67,8 @@ def _request(name: str, body: str) -> dict[str, str]:
 
 def _text() -> str:
     """Random letters, which compress worse than prose does."""
-    generator, lines = random.Random(0), []
+    generator = random.Random(0)
+    lines: list[str] = []
     while 80 * len(lines) < NOTE_BYTES:
         lines.append("".join(generator.choices("abcdefghijklmnopqrstuvwxyz    ", k=77)) + ".\n")
     return "\n".join(line.strip() + "\n" for line in lines)

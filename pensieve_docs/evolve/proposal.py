@@ -17,7 +17,7 @@ from pensieve_docs.tools import note_names, self_improve
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome
 from pensieve_docs.tools.self_improve import Captured
-from pensieve_docs.tools.self_improve.capture import Written
+from pensieve_docs.tools.self_improve.result import Written
 
 
 @dataclass(frozen=True)

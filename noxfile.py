@@ -36,6 +36,14 @@ def agents(session: nox.Session) -> None:
 
 
 @nox.session(default=False, reuse_venv=True)
+def model(session: nox.Session) -> None:
+    """Run the stateful model of the tools, git and editors for some minutes."""
+    session.install("--editable", ".[test]")
+    examples = os.environ.get("PENSIEVE_TEST_EXAMPLES", "300")
+    session.run("pytest", "tests/notes/test_model.py", env={"PENSIEVE_TEST_EXAMPLES": examples})
+
+
+@nox.session(default=False, reuse_venv=True)
 def lint(session: nox.Session) -> None:
     """Check style, types and the direction of imports."""
     session.install("--editable", ".[test,lint]")

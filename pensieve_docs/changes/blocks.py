@@ -178,7 +178,7 @@ def _label_of_inline(attributes: _Attributes) -> str:
     if _WAY_TO_THE_ROOT.match(address):  # A page of this site, so mostly a note's key.
         address = unquote(_WAY_TO_THE_ROOT.sub("", address)).removesuffix("/")
     tooltip = f"({attributes['title']})" if attributes.get("title") else ""
-    others = {name: attributes[name] for name in ("dir", "lang") if name in attributes}
+    others = {name: value for name, value in attributes.items() if name in ("dir", "lang")}
     return " ".join(filter(None, (address, tooltip, _described(others))))
 
 

@@ -64,7 +64,7 @@ def code_effects(branch: Branch) -> CodeEffects:
     citing = history.citing(branch.after, paths)
     return CodeEffects(
         _broken_guards(branch, guards, paths),
-        _outdated(branch) if paths else [],
+        _outdated(branch),
         _governing(branch.after, guards, paths, citing),
         citing,
     )
@@ -105,6 +105,8 @@ def _prefetch(corpus: Corpus, guards: Sequence[Guard], paths: list[str]) -> None
 def _outdated(branch: Branch) -> list[Reason]:
     """Less what the team accepts: the settings and the baseline count as they do for CODE-001."""
     corpus = branch.after
+    if all(path.startswith(corpus.path("")) for path in branch.files.paths):
+        return []
     reasons = {}
     for reason in history.outdated(corpus, branch.base, branch.head):
         note = corpus.notes[reason.key]

@@ -11,7 +11,7 @@ from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.notes import NoteChange, moved_keys
 from pensieve_docs.changes.redline import redline
 from pensieve_docs.corpus import Note
-from pensieve_docs.schema import FIELD_SCHEMAS
+from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 from pensieve_docs.site import Site
 from pensieve_docs.site.attachments import add_attachments
 from pensieve_docs.site.body import body_html
@@ -20,6 +20,7 @@ from pensieve_docs.site.publication import Publication
 
 # A note's page shows no other field's value, and `supersedes` may name a withheld note.
 _SHOWN_FIELDS = FIELD_SCHEMAS.keys() - {"supersedes"}
+_OUR_WORDS = (*FIELD_SCHEMAS["status"]["enum"], *SCHEMA.layers)  # Each has a translation.
 _OLD_FILES = "changes/before"
 
 # These read sanitised HTML only.
@@ -97,7 +98,7 @@ class MarkedTexts:
         return found
 
 
-def marked_fields(change: NoteChange) -> dict[str, Markup]:
+def marked_fields(change: NoteChange, strings: Mapping[str, str]) -> dict[str, Markup]:
     """Each field that differs, with its marked value if that may be shown."""
     if not change.old or not change.new:
         return {}
@@ -110,6 +111,8 @@ def marked_fields(change: NoteChange) -> dict[str, Markup]:
 
     fields = {}
     for name, (was, now) in values.items():
+        if name in ("status", "type"):
+            was, now = (strings[each] if each in _OUR_WORDS else each for each in (was, now))
         fields[name] = Markup()
         if name in _SHOWN_FIELDS:
             fields[name] = Markup(redline(escape(_as_text(was)), escape(_as_text(now)), ""))

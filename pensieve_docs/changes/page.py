@@ -70,7 +70,8 @@ class _ChangesPages:
             for change, address in self._addresses.items():
                 if address.page == path:
                     text = texts.text_of(change, path)
-                    articles.append((change, address.anchor, marked_fields(change), text))
+                    fields = marked_fields(change, site.publication.strings)
+                    articles.append((change, address.anchor, fields, text))
             html = site.render(
                 "changes/page.html",
                 path,

@@ -39,7 +39,7 @@ def public(comparison: Comparison) -> Comparison:
         before=before,
         report=replace(comparison.report, corpus=after),
         changes=changes,
-        code=_public_effects(comparison.code, hidden_keys),
+        code=_public_effects(comparison.code, hidden_keys, hidden_paths),
         links_gained=links_gained,
         links_lost=links_lost,
         new_findings=discreet(comparison.new_findings, before, after),
@@ -100,7 +100,9 @@ def _public_change(change: NoteChange, hidden_paths: Set[str]) -> NoteChange:
     return replace(change, supersedes=shown(change.supersedes), follows=shown(change.follows))
 
 
-def _public_effects(code: CodeEffects, hidden_keys: Set[str]) -> CodeEffects:
+def _public_effects(
+    code: CodeEffects, hidden_keys: Set[str], hidden_paths: Set[str]
+) -> CodeEffects:
     """A withheld note's guard still shows the line that breaks it, since that fails the doctor."""
     broken_guards = []
     for broken in code.broken_guards:
@@ -108,9 +110,15 @@ def _public_effects(code: CodeEffects, hidden_keys: Set[str]) -> CodeEffects:
             broken_guards.append(BrokenGuard(_anonymous(broken.finding, keeps_place=True), ""))
         else:
             broken_guards.append(broken)
+    outdated = []
+    for reason in code.outdated:
+        if reason.key not in hidden_keys:
+            # A cited file may have moved among the withheld documents.
+            new_name = None if reason.renamed_to in hidden_paths else reason.renamed_to
+            outdated.append(structs.replace(reason, renamed_to=new_name))
     return CodeEffects(
         broken_guards,
-        [reason for reason in code.outdated if reason.key not in hidden_keys],
+        outdated,
         {key: paths for key, paths in code.governing.items() if key not in hidden_keys},
         {key: paths for key, paths in code.citing.items() if key not in hidden_keys},
     )

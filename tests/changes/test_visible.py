@@ -7,6 +7,7 @@ import pytest
 
 from mkdocs_pensieve.runner import build_site
 from tests.changes.test_preview import preview
+from tests.site.test_translation import words_shown
 
 RED, BLUE = (
     f'<svg xmlns="http://www.w3.org/2000/svg" width="900" height="90" fill="{colour}">'
@@ -142,3 +143,49 @@ def test_the_page_puts_a_broken_link_first_and_folds_a_rename_s_links(repo, page
     ]
     followers = page.locator("[data-key='knowledge/store'] [data-section=followers] li")
     assert followers.all_text_contents() == ["simple", "2026-01-01-lru"]
+
+
+def test_the_page_tells_notes_apart_and_names_the_published_twin(repo, page, host):
+    gone = repo.note("knowledge/tokens", "Tokens last an hour.", id="content")
+    repo.note("knowledge/twin", "zebra", short_term=True, publish="false")
+    base = repo.commit()
+    gone.unlink()
+    repo.note("knowledge/fonts", "The site loads no font.", id="content")
+    repo.note("knowledge/twin")
+    repo.run("refine", "move", "2026-01-01-lru", "knowledge/lru")
+
+    page.goto(host(preview(repo, base).root) + "changes/")
+
+    kinds = page.locator(".pv-change").evaluate_all("a => a.map(each => each.dataset.kind)")
+    assert kinds == ["renamed", "added", "removed", "added"]
+    assert page.inner_text("[data-section=first] li b") == "Decision moved to another layer"
+    first_finding = page.inner_text("[data-section=new_findings] li")
+    assert "GRAPH-007" in first_finding
+    assert ".pensieve/knowledge/twin/content.md:1" in first_finding
+
+
+def test_a_chinese_preview_shows_no_english(folder, new_page, host, axe):
+    folder.write(".pensieve/config.toml", '[site]\nlanguage = "zh"\nname = "知识库"\n')
+    folder.write("源码/甲.py", "x = 1\n")
+    folder.write("源码/乙.py", "y = 2\n")
+    fields = {"tags": "[甲]", "guards": "[{forbid: z, in: [源码], message: 不可}]"}
+    folder.note("decisions/2026-01-01-旧", "基于：[[knowledge/锁]]", title="旧", **fields)
+    folder.note("knowledge/锁", "内容", tags="[甲]", sources="[源码/乙.py]")
+    folder.note("maxims/简", "- [ ] 从简", tags="[甲]")
+    folder.commit()
+    folder.git("mv", "源码/乙.py", "源码/丙.py")
+    folder.write("源码/甲.py", "z = 1\n")
+    folder.run("refine", "move", "锁", "钥")
+    folder.note("maxims/简", "- [x] 从简 [[没有]]", tags="[乙]", status="draft")
+    site = preview(folder)
+
+    page = new_page(viewport={"width": 380, "height": 700})
+    page.goto(host(site.root) + "changes/")
+    page.wait_for_selector("pensieve-graph[data-state=ready]")
+
+    names = page.locator("section[data-section]").evaluate_all("a => a.map(s => s.dataset.section)")
+    assert names[:3] == ["broken_guards", "outdated", "governing"]
+    assert words_shown(page.content()) == set()
+    assert '<html lang="zh">' in site.read("pensieve-changes.html")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 380
+    assert axe(page) == []

@@ -6,7 +6,7 @@ from functools import partial
 from markupsafe import Markup
 
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.evolve.learnings.parse import Entry, read_entries
+from pensieve_docs.evolve.learnings.parse import Learning, read_entries
 from pensieve_docs.site.body import markdown_html
 from pensieve_docs.site.contents import Lazy, Page, Site
 
@@ -29,11 +29,11 @@ def add_learnings_pages(site: Site) -> None:
         site.add_page(Page(_path_of(entry), entry.title, article, parent=PATH))
 
 
-def _path_of(entry: Entry) -> str:
+def _path_of(entry: Learning) -> str:
     return f"{PATH}/{entry.key.replace('/', '-')}"
 
 
-def _article(site: Site, entry: Entry, link: tuple[str, str] | None) -> str:
+def _article(site: Site, entry: Learning, link: tuple[str, str] | None) -> str:
     path = _path_of(entry)
     body = Markup(markdown_html(site.publication, entry.body, at=path))
     return site.render("activity/entry.html", path, entry=entry, body=body, link=link)

@@ -100,7 +100,7 @@ def _date_in(
             ]
             # A list in the frontmatter has no sentences: wherever it stands, it is the same entry.
             in_frontmatter = place.line <= note.block_lines[1]
-            words = frozenset() if in_frontmatter else wording.neighbours(text, place)
+            words = None if in_frontmatter else wording.neighbours(text, place)
             commit = _first_commit(older, typed, name, words)
             is_doomed = stance is Stance.DOOMED
             lines.append(Written(place.line, commit, is_doomed, current.sentence(place)))
@@ -109,22 +109,23 @@ def _date_in(
 
 
 def _first_commit(
-    older: list[tuple[str, str]], typed: str, name: Name | None, words: frozenset[str]
+    older: list[tuple[str, str]], typed: str, name: Name | None, words: frozenset[str] | None
 ) -> str | None:
     """Follow a mention back through the versions, as each edit changes the words around it."""
     first = None
-    wordings = {words}
+    wordings = {words or frozenset()}
     for commit, text in older:
         for place in wording.occurrences(text, typed, name):
             then = wording.neighbours(text, place)
-            if not words or any(_is_same_sentence(then, later) for later in wordings):
+            if words is None or any(_is_same_sentence(then, later) for later in wordings):
                 wordings.add(then)
                 first = commit
     return first
 
 
 def _is_same_sentence(one: frozenset[str], other: frozenset[str]) -> bool:
-    return len(one & other) >= _SAME_SENTENCE * min(len(one), len(other))
+    # By the shorter of the two, so that adding to a sentence does not make it a new one.
+    return len(one & other) >= _SAME_SENTENCE * max(1, min(len(one), len(other))) or one == other
 
 
 def _text(repository: Repository, commit: str, path: str) -> str:

@@ -23,6 +23,9 @@ _TEST = re.compile(
 )
 
 
+_BORROWED = re.compile(r"(?:^|/)(?:vendor|third[_-]party|\w+_modules|site-packages|dist)/")
+
+
 def is_markdown(path: str) -> bool:
     return path.endswith(_MARKDOWN)
 
@@ -41,3 +44,12 @@ def is_manifest(path: str) -> bool:
 def is_test(path: str) -> bool:
     """Examples count too: both make up names, and keep using ones that are gone."""
     return bool(_TEST.search(path))
+
+
+def is_borrowed(path: str) -> bool:
+    """Whether it is a copy of other people's code, whose names live on without this repository."""
+    return bool(_BORROWED.search(path))
+
+
+def is_settings(path: str) -> bool:
+    return path.endswith((".json", ".toml", ".yaml", ".yml", ".ini", ".cfg"))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
+from posixpath import dirname
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from pensieve_docs.history import file_kinds, log
 from pensieve_docs.history.log import Change, LogEntry
 from pensieve_docs.system import git
 
-# A commit that deletes more documents than this is a clear-out, not a merge or a move of notes.
+# A commit that deletes or edits more documents than this is a sweep, and moves no text between them.
 MOST_ORIGINS = 20
 
 
@@ -136,9 +137,16 @@ def _record_documents(ledger: Ledger, changes: list[Change], number: int) -> Non
     deleted = [change.path for change in documents if change.status == "D"]
     if len(deleted) > MOST_ORIGINS:
         deleted = []
+    # Nor when text is cut from one document, and pasted into a new one beside it.
+    edited = [change.path for change in documents if change.status in ("M", "T")]
+    if len(edited) > MOST_ORIGINS:
+        edited = []
     for change in documents:
         if change.status == "D":
             continue
         ledger.versions.setdefault(change.path, []).append(number)
-        if origins := [change.old_path] if change.old_path else deleted:
+        origins = [change.old_path] if change.old_path else list(deleted)
+        if change.status == "A":
+            origins += (path for path in edited if dirname(path) == dirname(change.path))
+        if origins:
             ledger.origins.setdefault(change.path, []).extend(origins)

@@ -1,6 +1,6 @@
 """The names that the code has lost, of those that notes mention."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history import dating, holders, removals, sparse
@@ -51,11 +51,11 @@ def lost_names(repository: Repository, mentioned: Mentions) -> list[Loss]:
 
 def losses(repository: Repository, absent: Mentions, removed: Mapping[Name, Removal]) -> list[Loss]:
     """What became of each absent name that has a removal."""
-    new_names = _new_names(repository, removed)
+    new_names = {name: _present_name(repository, name, each) for name, each in removed.items()}
     found = []
     for note, own in only(absent, set(removed)).items():
         for name, typed in own:
-            removal, new_name = removed[name], new_names.get(name)
+            removal, new_name = removed[name], new_names[name]
             if message := _message(repository, name, removal, new_name):
                 where = removal.commit, removal.path
                 found.append(Loss(note, typed, name, name.subject, message, *where, new_name))
@@ -102,27 +102,20 @@ def _number(repository: Repository, note: Note, commit: str | None) -> int:
     return repository.ledger.last_before(repository.saved_at(note.path))
 
 
-def _new_names(repository: Repository, removed: Mapping[Name, Removal]) -> dict[Name, str]:
-    """The names that they have now, through any further renames."""
-    found = {}
-    for name, removal in removed.items():
-        step: Removal | None = removal
-        for _ in range(_MOST_RENAMES):
-            if not step or not step.renamed_to:
-                break
-            renamed = name._replace(text=step.renamed_to)
-            if _is_held(repository, renamed, step.path):
-                found[name] = renamed.subject
-                break
-            step = _next_removal(repository, renamed, step)
-    return found
-
-
-def _is_held(repository: Repository, name: Name, likely_path: str) -> bool:
-    path = repository.successor(likely_path) or likely_path
-    if Source(path, repository.read(path)).holds(name):
-        return True
-    return bool(holders.holders(repository, [name])[name])
+def _present_name(repository: Repository, name: Name, removal: Removal) -> str | None:
+    """What a name is called now, through any further renames."""
+    for _ in range(_MOST_RENAMES):
+        if not removal.renamed_to:
+            return None
+        name = name._replace(text=removal.renamed_to)
+        path = repository.successor(removal.path) or removal.path
+        if Source(path, repository.read(path)).defines(name):
+            return name.subject
+        later = _next_removal(repository, name, removal)
+        if not later or not later.renamed_to:  # It may have moved to another file.
+            return name.subject if holders.holders(repository, [name])[name] else None
+        removal = later
+    return None
 
 
 def _next_removal(repository: Repository, name: Name, last: Removal) -> Removal | None:
@@ -137,7 +130,8 @@ def _message(repository: Repository, name: Name, removal: Removal, new_name: str
     """Empty if another finding, about the file or the name itself, says it better."""
     when = since(removal.commit)
     if name.is_valued:
-        values = _values_now(repository, name, [removal.path])
+        path = repository.successor(removal.path) or removal.path
+        values = set(Source(path, repository.read(path)).values(name))
         if len(values) != 1:
             return ""
         return f"`{name.text}` is {values.pop()} {when}, no longer {name.detail}."
@@ -147,11 +141,3 @@ def _message(repository: Repository, name: Name, removal: Removal, new_name: str
     if repository.is_gone(removal.path):
         return ""
     return f"`{name.text}` is gone from `{removal.path}` {when}{fate}."
-
-
-def _values_now(repository: Repository, name: Name, paths: Iterable[str]) -> set[str]:
-    values = set()
-    for path in paths:
-        path = repository.successor(path) or path
-        values.update(Source(path, repository.read(path)).values(name))
-    return values

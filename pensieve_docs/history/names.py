@@ -50,6 +50,8 @@ _NAME = r"[A-Za-z_][A-Za-z0-9_]{0,99}+"
 _CODE_SHAPE = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][0-9]*[A-Z]|[A-Z]{2}[a-z]{2}|^_+[A-Za-z]")
 _SPAN = re.compile(r"`([^`\n]{1,400}+)`")
 _REFERENCE = re.compile(rf"[@$]?(?:(?:{_NAME}(?:\.|::))*?({_NAME})(\.|::))?({_NAME})!?(\(.*\))?")
+_METHOD_CALL = re.compile(rf"\.({_NAME})\(")
+_OWNER = re.compile(rf"\b{_NAME}$", re.ASCII)
 _SETTING = re.compile(r"@[a-z][\w.-]*/[\w.-]+|[a-z][a-z0-9]*(?:-[a-z0-9]+)+", re.ASCII)
 _FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?:-[a-z0-9]++)*+", re.ASCII)
 
@@ -106,6 +108,10 @@ def mentions_in(text: str) -> list[Mention]:
         found.append(Mention(Name(kind, word), word))
         found += _values_of(word, text)
     found += (Mention(Name(Kind.FLAG, flag), flag) for flag in _FLAG.findall(text))
+    for match in _METHOD_CALL.finditer(text):
+        owner = _OWNER.search(text, max(0, match.start() - _LONGEST), match.start())
+        if owner and owner[0] not in ("self", "this", "cls") and not is_code_shaped(match[1]):
+            found.append(Mention(Name(Kind.MEMBER, match[1], owner[0]), f"{owner[0]}.{match[1]}"))
     for match in _VERSIONED.finditer(text):
         if version := value_after(Kind.VERSION, text, match.end()):
             found.append(Mention(Name(Kind.VERSION, match[1], version), match[1]))

@@ -86,6 +86,8 @@ class Source:
         """Whether the name is beyond doubt this repository's own. If so, the file `holds` it."""
         if name.kind is Kind.SYMBOL:
             return self.holds(name)
+        if file_kinds.is_borrowed(self.path):
+            return False
         if self.is_test:
             return name.kind is Kind.IDENTIFIER and self._declares(name.text)
         match name.kind:
@@ -163,6 +165,8 @@ class Source:
         return False
 
     def _defines_flag(self, flag: Name) -> bool:
+        if file_kinds.is_settings(self.path):  # They pass flags to other programs.
+            return False
         for before, after in self.places(flag.text):
             if before.endswith(("'", '"', ", ")) or after.startswith((")", "|")):
                 return True

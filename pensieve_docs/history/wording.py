@@ -37,6 +37,9 @@ _SENTENCE_BREAK = re.compile(
 _HEADING_LINE = re.compile(r"^#+ .*\n", re.MULTILINE)
 _LINK_TARGET = re.compile(r"\[\[[^\]]*\]\]|\]\([^)]*\)")
 _WORD = re.compile(r"[a-z0-9_]+|[^\W\d_]")
+_REST_OF_PATH = re.compile(
+    r"/[\w/]*\.\w|\.(?:py|rs|go|[jt]sx?|java|kt|rb|cs|cpp|sh|md|json)\b(?!\()"
+)
 _CODE_SPAN = re.compile(r"`[^`]*`")
 
 _REMOVE = (
@@ -62,14 +65,16 @@ _DOOMED_AFTER = re.compile(
     rf"|将?被?(?:{_CHINESE_REMOVED}))"
 )
 _ASIDE_BEFORE = re.compile(
-    rf"(?:\b(?:{_REMOVED}|replaces|supersedes|was|were|had|used|old|former|previous|legacy|original"
-    r"|no|not|never|without|instead of|rather than|e\.g\.,?|avoid|(?:not|n't|never) use)"
+    rf"(?:\b(?:{_REMOVED}|replaces|supersedes|was|were|had|used|old|former|previous|legacy"
+    r"|original|historical|no|not|never|without|instead of|rather than|e\.g\.,?|avoid|(?:not|n't|never) use)"
     rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_GAP}$",
     re.IGNORECASE,
 )
 _ASIDE_AFTER = re.compile(
     rf"{_GAP}(?:(?:\w+\s+)?(?:was|were|had|did|became|existed|lived|held)\b"
     rf"|(?:\w+\s+)?(?:(?:is|are|has|have|got|now|been|since)\s+)*(?:{_REMOVED})\b"
+    # "`x` returned nil" is a story, and "`x` defined in a.py" is not.
+    r"|[a-z]{3,}(?<!e)ed (?!in|by|for|to|from|with|as|at|on|when|via|under|into)"
     r"|(?:is|are) now (?:called|named|`)|does(?: not|n't) exist"
     rf"|已经?被?(?:{_CHINESE_REMOVED}|不)|不存在|~~)"
 )
@@ -77,7 +82,9 @@ _ASIDE_ANYWHERE = re.compile(
     r"\b(?:previously|formerly|originally|historically|no longer|any ?more|at the time|back then"
     r"|(?<!is )(?<!are )(?<!be )(?<!, )used to|until (?:v?\d|version|commit))\b"
     r"|曾经?|以前|此前|原先|原本|原名|旧版|不再|当时"
-    r"|^\W*(?:\d+\W+)?\[[ xX]\]",  # A tick box is a plan or a record of work.
+    # A tick box is a plan or a record of work, and so is a sentence that opens with what was done.
+    r"|^[\W\d]*(?:\[[ x]\]|(?:added|created|implemented|modified|updated|refactored|introduced)"
+    r" (?!in |by |when |on |at |with |via ))",
     re.IGNORECASE,
 )
 # A heading, a line that leads into a block, or a comment inside one.
@@ -99,7 +106,8 @@ _BEFORE_A_DECISION = ("context", "problem", "alternatives")
 _CITING_FIELDS = ("sources", "globs", "paths", "applyTo")
 # Whole documents that record what was meant or done at one time.
 _RECORD = re.compile(
-    r"(?:^|[/_. -])(?:plans?|proposals?|brainstorms?|change-?log|release-?notes|archived?)[/.]",
+    r"(?:^|[/_. -])"
+    r"(?:plans?|proposals?|brainstorms?|change-?log|release-?notes|archived?|journal|progress)[/.]",
     re.IGNORECASE,
 )
 
@@ -115,6 +123,8 @@ def occurrences(text: str, typed: str, name: Name | None = None) -> Iterator[Occ
         if before == "/" and text[start - 2 : start - 1] in (".", " ", "(", "`"):
             before = ""  # `./a` and `/a` are `a`.
         if typed[0] != "`" and (_joins(before, joining) or _joins(after, "_-")):
+            continue
+        if name and name.kind in (Kind.IDENTIFIER, Kind.WORD) and _REST_OF_PATH.match(text, end):
             continue
         if name and name.is_valued and value_after(name.kind, text, end) != name.detail:
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.history import located
+from pensieve_docs.history import dating, located
 from pensieve_docs.history.citations import Citation
 from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.repository import Repository
@@ -52,7 +52,7 @@ def _committed_change(repository: Repository, note: Note, paths: list[str]) -> s
     ledger = repository.ledger
     if not paths:
         return ""
-    written = _written_in(repository, note)
+    written = dating.last_edit(repository, note)
     for path in paths:
         number = ledger.touched.get(path)
         if number is None or (written >= 0 and ledger.is_ancestor(number, written)):
@@ -62,15 +62,3 @@ def _committed_change(repository: Repository, note: Note, paths: list[str]) -> s
             fate = "was removed" if path in ledger.removed else "changed"
             return f"`{path}` {fate} on {commit.date} ({commit.sha[:7]}), after the note did."
     return ""
-
-
-def _written_in(repository: Repository, note: Note) -> int:
-    """The commit that the note's last edit built on. Moving a note does not edit it."""
-    ledger = repository.ledger
-    if repository.is_committed(note.path):
-        is_edited = note.path in repository.dirty
-        return len(ledger.commits) - 1 if is_edited else ledger.touched[note.path]
-    if old_path := repository.unchanged_from(note.path):
-        return ledger.touched[old_path]
-    # A second later, since a commit's time is rounded down and the note must not seem older.
-    return ledger.last_before(repository.saved_at(note.path) + 1)

@@ -48,6 +48,18 @@ def date_mentions(
     return dict(zip(sought, dated, strict=True))
 
 
+def last_edit(repository: Repository, note: Note) -> int:
+    """The commit that the note's last edit built on. Moving a note does not edit it."""
+    ledger = repository.ledger
+    if repository.is_committed(note.path):
+        is_edited = note.path in repository.dirty
+        return len(ledger.commits) - 1 if is_edited else ledger.touched[note.path]
+    if old_path := repository.unchanged_from(note.path):
+        return ledger.touched[old_path]
+    # A second later, since a commit's time is rounded down and the note must not seem older.
+    return ledger.last_before(repository.saved_at(note.path) + 1)
+
+
 def only_version(repository: Repository, note: Note) -> int | None:
     """The commit that wrote all of a note, if it has never been edited or moved."""
     ledger = repository.ledger

@@ -91,6 +91,23 @@ def untrue_lines(
     return loss.reasons(repository, [each for each in losses if with_kept or not each.is_kept])
 
 
+def claims_to_keep(corpus: Corpus, notes: Sequence[Note]) -> dict[str, list[str]]:
+    """By key, what each note's `kept` must list to accept all that is gone now, and no more."""
+    claims = {note.key: list(note.listed(loss.KEPT_FIELD)) for note in notes}
+    with Repository(corpus) as repository:
+        try:
+            found = untrue_lines(repository, notes, citations(corpus, notes), with_kept=True)
+        except git.GitError:
+            return claims
+        # With all of the history at hand, an entry that accepts nothing any more can go.
+        if not repository.ledger.boundary and not repository.ledger.is_partial:
+            claims = {key: [] for key in claims}
+    for reason in found:
+        if reason.claim not in claims[reason.key]:
+            claims[reason.key].append(reason.claim)
+    return claims
+
+
 def _against_code(corpus: Corpus, notes: list[Note], codes: set[str]) -> tuple[list[Reason], str]:
     """The reasons, and what could not be checked."""
     found: list[Reason] = []

@@ -11,7 +11,7 @@ from pensieve_docs.history import file_kinds, log
 from pensieve_docs.history.log import Change, LogEntry
 from pensieve_docs.system import git
 
-# A commit that deletes or edits more documents than this is a sweep, and moves no text between them.
+# A commit that deletes or edits more documents than this is a sweep: it moves no text.
 MOST_ORIGINS = 20
 
 

@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.history import log, renames
-from pensieve_docs.history.log import Change
+from pensieve_docs.history.log import Change, LogEntry
 from pensieve_docs.history.names import Name
-from pensieve_docs.history.repository import Repository
+from pensieve_docs.history.repository import LARGEST_FILE, Repository
 from pensieve_docs.history.source import Finder, Source
 
 _log = logging.getLogger(__name__)
+
+_BATCH = 24  # Changes whose files are fetched together, and held in memory together.
 
 
 class Removal(Struct, frozen=True, array_like=True, gc=False):
@@ -35,10 +37,8 @@ def uncommitted_removals(
     finder = Finder(names)
     found: dict[Name, Removal] = {}
     for path in sorted(filter(repository.is_code, paths)):
-        before = Source(path, repository.read_at(repository.head, path))
-        if candidates := finder.candidates(before):
-            after = Source(path, repository.read(path))
-            _record(found, _removed(candidates, before, after, None))
+        old, new = repository.read_at(repository.head, path), repository.read(path)
+        _record(found, _removed(finder, path, old, new, None))
     return found
 
 
@@ -86,7 +86,7 @@ def _brought_forward(repository: Repository, walked: _Walked) -> _Walked:
 
 
 def _walk(repository: Repository, names: Collection[Name], floor: str) -> dict[Name, Removal]:
-    """Read the old side of each change, newest first, until `floor` or until all are found."""
+    """Read both sides of each change, newest first, until `floor` or until all are found."""
     if floor == repository.head:
         return {}
     _log.debug("Searching history back to %s for %d names", floor or "its start", len(names))
@@ -95,39 +95,47 @@ def _walk(repository: Repository, names: Collection[Name], floor: str) -> dict[N
     entries = log.read_log(repository.root, *revisions, renames=log.IDENTICAL, options=options)
     finder = Finder(names)
     found: dict[Name, Removal] = {}
-    for entry in entries:
-        in_commit: dict[Name, Removal] = {}
-        for change in entry.changes:
-            _record(in_commit, _removed_by(repository, change, finder, entry.sha))
-        for name in in_commit:
-            finder.drop(name)
-        found |= in_commit
-        if not finder:
+    for batch in _batches(repository, entries):
+        ids = {blob for _, change in batch for blob in (change.old_blob, change.new_blob) if blob}
+        blobs = dict(zip(ids, repository.objects.read_many([*ids], LARGEST_FILE), strict=True))
+        for commit, change in batch:
+            before, after = blobs[change.old_blob], blobs.get(change.new_blob, b"")
+            if before and after is not None:
+                _record(found, _removed(finder, change.path, before, after, commit))
+        if len(found) == len(names) and not any(each.commit == commit for each in found.values()):
             break
     return found
 
 
-def _removed_by(
-    repository: Repository, change: Change, finder: Finder, commit: str
-) -> Iterator[tuple[Name, Removal]]:
-    if change.old_blob in ("", change.new_blob) or not repository.is_code(change.path):
-        return
-    before = Source(change.path, repository.read_blob(change.old_blob))
-    if candidates := finder.candidates(before):
-        after = Source(change.path, repository.read_blob(change.new_blob))
-        yield from _removed(candidates, before, after, commit)
+def _batches(
+    repository: Repository, entries: Iterable[LogEntry]
+) -> Iterator[list[tuple[str, Change]]]:
+    """The edits and deletions of code, with their commits, a few at a time."""
+    batch = []
+    for entry in entries:
+        for change in entry.changes:
+            if change.old_blob not in ("", change.new_blob) and repository.is_code(change.path):
+                batch.append((entry.sha, change))
+            if len(batch) == _BATCH:
+                yield batch
+                batch = []
+    if batch:
+        yield batch
 
 
 def _removed(
-    names: Iterable[Name], before: Source, after: Source, commit: str | None
+    finder: Finder, path: str, old: bytes, new: bytes, commit: str | None
 ) -> Iterator[tuple[Name, Removal]]:
-    for name in names:
+    lost_lines = set(old.split(b"\n")).difference(new.split(b"\n"))
+    before, after = Source(path, old), Source(path, new)
+    for name in finder.candidates(Source(path, b"\n".join(lost_lines))):
         if before.defines(name) and not after.defines(name):
-            yield name, Removal(commit, before.path, renames.new_name(name, before, after))
+            yield name, Removal(commit, path, renames.new_name(name, before, after))
 
 
 def _record(found: dict[Name, Removal], removals: Iterable[tuple[Name, Removal]]) -> None:
-    """Of several files that lose a name together, one that shows its new name is the best."""
+    """Keep the first of each name. Within one commit, prefer a file that shows the new name."""
     for name, removal in removals:
-        if name not in found or (removal.renamed_to and not found[name].renamed_to):
+        first = found.setdefault(name, removal)
+        if first.commit == removal.commit and removal.renamed_to and not first.renamed_to:
             found[name] = removal

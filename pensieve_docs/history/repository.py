@@ -164,9 +164,6 @@ class Repository:
     def read_at(self, commit: str, path: str) -> bytes:
         return self.objects.read(f"{commit}:./{path}", LARGEST_FILE) or b""
 
-    def read_blob(self, object_id: str) -> bytes:
-        return (self.objects.read(object_id, LARGEST_FILE) or b"") if object_id else b""
-
     def saved_at(self, path: str) -> float:
         """When a file was last written or, if it is absent, the nearest folder above it."""
         file = self.root / path

@@ -100,8 +100,8 @@ class Source:
             case Kind.FLAG:
                 return self._defines_flag(name)
             case Kind.WORD:
-                return self._declares(name.text) or self._depends_on(name.text)
-        return self._declares(name.text) or self._sets(name.text) or self._depends_on(name.text)
+                return self._declares(name.text) or self.depends_on(name.text)
+        return self._declares(name.text) or self._sets(name.text) or self.depends_on(name.text)
 
     def values(self, name: Name) -> list[str]:
         """The literals that the file assigns to a constant, or its versions of a dependency."""
@@ -130,6 +130,7 @@ class Source:
                 yield before, after
 
     def _uses(self, text: str) -> bool:
+        # Past the limit nobody has looked, and doubt means that it is still there.
         return any(self.places(text)) or self.code.count(text) > _MOST_PLACES
 
     def _declares(self, text: str) -> bool:
@@ -155,7 +156,7 @@ class Source:
                 return True
         return False
 
-    def _depends_on(self, text: str) -> bool:
+    def depends_on(self, text: str) -> bool:
         if not file_kinds.is_manifest(self.path):
             return False
         for before, after in self.places(text):

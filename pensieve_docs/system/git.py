@@ -9,7 +9,7 @@ import os
 import subprocess
 import tempfile
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import IO, NamedTuple, Self
 
@@ -40,6 +40,8 @@ _INHERITED = _LOCATION | {
     "GIT_NOGLOB_PATHSPECS",
 }
 _CHUNK_BYTES = 2**16
+_LARGEST_OBJECT = 2**22
+_BATCH = 48  # So many ids fit in the smallest pipe, 4 KB on Windows, and so writing never blocks.
 
 
 class GitError(PensieveError):
@@ -138,38 +140,48 @@ class Objects:
             reader.kill()
             reader.communicate()
 
-    def read(self, name: str, limit: int = 2**22) -> bytes | None:
+    def read(self, name: str, limit: int = _LARGEST_OBJECT) -> bytes | None:
         """The file named by its id or as `REVISION:./PATH`. None if absent or over `limit`."""
-        kind, content = self._fetch(name, limit)
-        return content if kind == b"blob" else None
+        if "\n" in name:
+            return None
+        return self.read_many([name], limit)[0]
+
+    def read_many(self, ids: Sequence[str], limit: int = _LARGEST_OBJECT) -> list[bytes | None]:
+        """Like `read`, without waiting for git between one file and the next."""
+        contents: list[bytes | None] = []
+        while len(contents) < len(ids):
+            batch = ids[len(contents) : len(contents) + _BATCH]
+            for kind, content in self._fetch(batch, limit):
+                contents.append(content if kind == b"blob" else None)
+        return contents
 
     def has(self, name: str) -> bool:
         """Whether there is such a file or folder."""
-        kind, _ = self._fetch(name, 2**22)
+        if "\n" in name:
+            return False
+        [(kind, _)] = self._fetch([name], _LARGEST_OBJECT)
         return bool(kind)
 
-    def _fetch(self, name: str, limit: int) -> tuple[bytes, bytes | None]:
-        if "\n" in name:
-            return b"", None
+    def _fetch(self, names: Sequence[str], limit: int) -> Iterator[tuple[bytes, bytes | None]]:
+        """The type and content of each, or only of the first few if git has to start anew."""
         if os.getpid() not in self._readers:
             command = ("cat-file", "--batch")
             self._readers[os.getpid()] = _start(self._folder, command, errors=subprocess.DEVNULL)
         reader = self._readers[os.getpid()]
         assert reader.stdin
         assert reader.stdout
-        reader.stdin.write(os.fsencode(name) + b"\n")
+        reader.stdin.write(os.fsencode("\n".join(names) + "\n"))
         reader.stdin.flush()
-        header = reader.stdout.readline().split()  # "ID TYPE SIZE", or "NAME missing".
-        if not header:  # Git has given up, as on a damaged object. The next read starts it anew.
-            self.close()
-            return b"", None
-        if not header[-1].isdigit():
-            return b"", None
-        kind, size = header[1], int(header[2])
-        if size > limit:
-            self.close()  # Quicker than reading all that it is about to send.
-            return kind, None
-        return kind, reader.stdout.read(size + 1)[:-1]
+        for _ in names:
+            header = reader.stdout.readline().split()  # "ID TYPE SIZE", or "NAME missing".
+            if header and not header[-1].isdigit():
+                yield b"", None
+            elif header and int(header[2]) <= limit:
+                yield header[1], reader.stdout.read(int(header[2]) + 1)[:-1]
+            else:  # Git has died on a damaged object, or would send more than we want to read.
+                self.close()
+                yield header[1] if header else b"", None
+                return
 
 
 def _start(

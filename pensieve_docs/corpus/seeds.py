@@ -16,9 +16,8 @@ from pensieve_docs.system.resources import TEMPLATES
 
 KEYS = (*SCHEMA.seeds.critical, *SCHEMA.seeds.optional)
 
-_IGNORED = re.compile(
-    rf"^(?:{'|'.join([*SCHEMA.seeds.ignored_fields, SCHEMA.seeds.stamp_field])}):.*\n", re.MULTILINE
-)
+_IGNORED_FIELDS = (*SCHEMA.seeds.ignored_fields, SCHEMA.seeds.stamp_field)
+_IGNORED = re.compile(rf"^(?:{'|'.join(_IGNORED_FIELDS)}):.*\n", re.MULTILINE)
 
 
 class SeedState(Enum):
@@ -42,8 +41,9 @@ def planted(key: str, created: date) -> str:
 def digest(text: str) -> str:
     """Ignores the dates, and the blank lines and line ends that editors change."""
     head, rule, body = text.partition("\n---")
-    lines = (_IGNORED.sub("", f"{head}\n") + rule + body).split("\n")
-    return revision_of("\n".join(filter(None, map(str.rstrip, lines))).encode())
+    undated = _IGNORED.sub("", f"{head}\n") + rule + body
+    lines = [line.rstrip() for line in undated.split("\n") if line.strip()]
+    return revision_of("\n".join(lines).encode())
 
 
 def state_of(corpus: Corpus, key: str) -> SeedState:
@@ -53,6 +53,6 @@ def state_of(corpus: Corpus, key: str) -> SeedState:
     actual = digest(corpus.text(note))
     if actual == digest(template(key)):
         return SeedState.CURRENT
-    return (
-        SeedState.OLDER if actual == note.fields.get(SCHEMA.seeds.stamp_field) else SeedState.EDITED
-    )
+    if actual == note.fields.get(SCHEMA.seeds.stamp_field):
+        return SeedState.OLDER
+    return SeedState.EDITED

@@ -19,11 +19,11 @@ def dependents(corpus: Corpus, keys: Iterable[str]) -> dict[str, tuple[str, ...]
             if note.key not in chains:
                 chains[note.key] = (*chains[key], note.key)
                 waiting.append(note.key)
-    return {
-        key: chain
-        for key, chain in chains.items()
-        if len(chain) > 1 and corpus.standing.is_current(corpus.notes[key])
-    }
+    found = {}
+    for key, chain in chains.items():
+        if len(chain) > 1 and corpus.standing.is_current(corpus.notes[key]):
+            found[key] = chain
+    return found
 
 
 def resting_on(corpus: Corpus, note: Note) -> Iterator[Note]:

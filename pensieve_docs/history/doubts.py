@@ -20,9 +20,10 @@ from pensieve_docs.system import git
 from pensieve_docs.text import credentials, globs
 
 _CODE_LINES = 8  # Enough for a signature and the start of a body.
-_DIFF_LINES = 12
+_SHORT_FILE = 20
+_DIFF_LINES = 10
 _WIDTH = 160
-_COMMITS = 3
+_COMMITS = 2
 _FILES_OF_A_PATTERN = 2
 _LONGEST_COMPARED = 5000  # Lines. difflib can take quadratic time.
 
@@ -77,10 +78,13 @@ def anchors(repository: Repository, notes: Sequence[Note]) -> dict[str, list[Anc
 def evidence(repository: Repository, note: Note, anchor: Anchor) -> Evidence:
     """The present code at an anchor, and how it has changed since the note was edited."""
     now = _lines(repository.read(anchor.path))
-    start = _first_line_of(anchor, Source(anchor.path, repository.read(anchor.path)), now)
-    code = now[start : start + _CODE_LINES] if anchor.name or not anchor.has_changed else []
-    if file_kinds.is_manifest(anchor.path):
-        code = code[:1]
+    start = _line_of(anchor, now)
+    if not anchor.name:  # The top of a long file is its imports, which tell nothing.
+        code = now if len(now) <= _SHORT_FILE else []
+    elif file_kinds.is_manifest(anchor.path):
+        code = now[start : start + 1]
+    else:
+        code = now[start : start + _CODE_LINES]
     commits: list[str] = []
     diff: list[str] = []
     written = dating.last_edit(repository, note)
@@ -131,11 +135,11 @@ def _in_conclusion(
     conclusion = conclusion_of(note, body)
     lines = body.split("\n")
     for word in sorted(words_in(conclusion.encode())):
-        name = Name(Kind.WORD, word.decode().lower())
+        library = word.decode().lower()
         for manifest in manifests:
-            if word.lower() in manifest.words and manifest.depends_on(name.text):
-                holding = [n for n, line in enumerate(lines, 1) if word.decode() in line]
-                yield holding[0] if holding else 1, manifest.path, name.text
+            if word.lower() in manifest.words and manifest.depends_on(library):
+                holding = (n for n, line in enumerate(lines, 1) if word.decode() in line)
+                yield next(holding, 1), manifest.path, library
                 break
 
 
@@ -146,20 +150,25 @@ def _has_changed(repository: Repository, path: str, written: int) -> bool:
     return not repository.ledger.is_ancestor(number, written)
 
 
-def _first_line_of(anchor: Anchor, source: Source, lines: list[str]) -> int:
-    """The index of the line that defines the name, else of the first that has it."""
-    holding = [number for number, line in enumerate(lines) if anchor.name and anchor.name in line]
-    for kind in (Kind.WORD, Kind.IDENTIFIER):
-        for number in holding:
-            if Source(source.path, lines[number].encode()).defines(Name(kind, anchor.name)):
-                return number
-    return holding[0] if holding else 0
+def _line_of(anchor: Anchor, lines: list[str]) -> int:
+    """The index of the line that declares the name, else of the first that uses it."""
+    using = []
+    for number, line in enumerate(lines):
+        if not anchor.name or anchor.name not in line:
+            continue
+        source = Source(anchor.path, line.encode())
+        if source.declares(anchor.name):
+            return number
+        if any(source.places(anchor.name)):
+            using.append(number)
+    return using[0] if using else 0
 
 
 def _commits_since(repository: Repository, commit: str, path: str) -> list[str]:
     revisions = f"{commit}..{repository.head}"
+    options = ("--no-merges", f"--max-count={_COMMITS}")
     entries = log.read_log(
-        repository.root, revisions, paths=[path], limit=_COMMITS, renames=log.NEVER
+        repository.root, revisions, paths=[path], renames=log.NEVER, options=options
     )
     found = []
     with suppress(git.GitError):
@@ -174,7 +183,8 @@ def _diff(before: list[str], now: list[str], near: int | None) -> list[str]:
     if max(len(before), len(now)) > _LONGEST_COMPARED:
         return []
     changed = []
-    for tag, old_start, old_end, start, end in difflib.SequenceMatcher(None, before, now).get_opcodes():
+    edits = difflib.SequenceMatcher(None, before, now).get_opcodes()
+    for tag, old_start, old_end, start, end in edits:
         is_near = near is None or (start <= near + 3 * _CODE_LINES and end >= near)
         if tag == "equal" or not is_near:
             continue

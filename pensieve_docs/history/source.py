@@ -77,7 +77,7 @@ class Source:
             case Kind.VALUE:
                 return not self.is_test and name.detail in self._values_beside(name.text)
             case Kind.MEMBER:
-                return self._declares(name.text) or (self._calls(name) and not self.is_test)
+                return self.declares(name.text) or (self._calls(name) and not self.is_test)
         if self.is_test:
             return self.defines(name)
         return any(map(self._uses, spellings(name)))
@@ -89,19 +89,19 @@ class Source:
         if file_kinds.is_borrowed(self.path):
             return False
         if self.is_test:
-            return name.kind is Kind.IDENTIFIER and self._declares(name.text)
+            return name.kind is Kind.IDENTIFIER and self.declares(name.text)
         match name.kind:
             case Kind.VERSION:
                 return any(_is_release(name.detail, each) for each in self.values(name))
             case Kind.VALUE:
                 return name.detail in self.values(name)
             case Kind.MEMBER:
-                return self._declares(name.text) and self._is_about(name.detail)
+                return self.declares(name.text) and self._is_about(name.detail)
             case Kind.FLAG:
                 return self._defines_flag(name)
             case Kind.WORD:
-                return self._declares(name.text) or self.depends_on(name.text)
-        return self._declares(name.text) or self._sets(name.text) or self.depends_on(name.text)
+                return self.declares(name.text) or self.depends_on(name.text)
+        return self.declares(name.text) or self._sets(name.text) or self.depends_on(name.text)
 
     def values(self, name: Name) -> list[str]:
         """The literals that the file assigns to a constant, or its versions of a dependency."""
@@ -133,7 +133,7 @@ class Source:
         # Past the limit nobody has looked, and doubt means that it is still there.
         return any(self.places(text)) or self.code.count(text) > _MOST_PLACES
 
-    def _declares(self, text: str) -> bool:
+    def declares(self, text: str) -> bool:
         """As a function, a type or a constant of the whole file."""
         for before, after in self.places(text):
             if _KEYWORD_BEFORE.search(before) and not before.lstrip().startswith("import "):
@@ -189,7 +189,7 @@ class Source:
     def _is_about(self, owner: str) -> bool:
         """Whether `engine.run()` could mean this file: it is engine.py, or declares `Engine`."""
         is_named = owner.lower() in re.split(r"[/.]", self.path.lower())[-3:]
-        return is_named or self._declares(owner[0].upper() + owner[1:])
+        return is_named or self.declares(owner[0].upper() + owner[1:])
 
     def _is_at(self, cited: str) -> bool:
         return f"/{self.path}".endswith(f"/{cited}")

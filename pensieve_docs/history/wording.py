@@ -66,7 +66,8 @@ _DOOMED_AFTER = re.compile(
 )
 _ASIDE_BEFORE = re.compile(
     rf"(?:\b(?:{_REMOVED}|replaces|supersedes|was|were|had|used|old|former|previous|legacy"
-    r"|original|historical|no|not|never|without|instead of|rather than|e\.g\.,?|avoid|(?:not|n't|never) use)"
+    r"|original|historical|no|not|never|without|instead of|rather than|e\.g\.,?|avoid"
+    r"|(?:not|n't|never) use)"
     rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_GAP}$",
     re.IGNORECASE,
 )

@@ -15,9 +15,12 @@ from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.history import citing, dependents
 from pensieve_docs.recall.answer import room_for_results
-from pensieve_docs.recall.budget import fitting
-from pensieve_docs.recall.library import Filter, Library
+from pensieve_docs.recall.budget import DEFAULT_BUDGET, fitting, tokens
+from pensieve_docs.recall.library import Filter
 from pensieve_docs.text import credentials
+from pensieve_docs.text.lists import listed
+
+_LEFT_OUT_TOKENS = 15  # For the line that counts what did not fit.
 
 
 class Affected(Struct, frozen=True):
@@ -36,15 +39,26 @@ class Impact(Struct, frozen=True):
     affected: Sequence[Affected]
     omitted: int
     notices: Sequence[str]
+    text_budget: int | None = None  # JSON is whole unless a budget was asked for.
 
     def as_json(self) -> dict[str, Any]:
-        return dict(msgspec.to_builtins(self))
+        affected = msgspec.to_builtins(self.affected)
+        return {"affected": affected, "omitted": self.omitted, "notices": list(self.notices)}
 
     def as_text(self) -> str:
-        lines = [each.as_text() for each in self.affected]
-        if self.omitted:
-            lines.append(f"{self.omitted} more left out: raise --budget or --limit.")
+        shown = self.within(self.text_budget)
+        lines = [each.as_text() for each in shown.affected]
+        if shown.omitted:
+            lines.append(f"{shown.omitted} more left out: raise the budget or the limit.")
         return "\n".join([*(lines or ["No affected note to list."]), *self.notices])
+
+    def within(self, budget: int | None) -> "Impact":
+        if budget is None:
+            return self
+        room = room_for_results(budget) - _LEFT_OUT_TOKENS - tokens("\n".join(self.notices))
+        count = len(fitting(map(Affected.as_text, self.affected), room))
+        omitted = self.omitted + len(self.affected) - count
+        return Impact(self.affected[:count], omitted, self.notices)
 
 
 def impact(
@@ -57,32 +71,22 @@ def impact(
     tags: Iterable[str] = (),
 ) -> Impact:
     """Nearest first. A target is a note, or a file or folder of the project, present or past."""
-    library = Library(corpus)
     passes = Filter(list(layers) or ("decision", "pipeline"), tags)
     keys, cited, notices = _origins(corpus, targets)
     chains = {key: (key,) for key in cited} | dependents(corpus, [*keys, *cited])
-    reached = [
-        (note, chain)
-        for key, chain in chains.items()
-        if library.is_current(note := corpus.notes[key])
-    ]
-    found = [
-        Affected(
-            note.key,
-            note.layer,
-            note.title,
-            list(chain),
-            [credentials.mask(path) for path in cited.get(chain[0], ())],
-        )
-        for note, chain in reached
-        if passes(note)
-    ]
-    if others := len(reached) - len(found):
-        notices.append(f"Affected in other layers or tags: {others}. See --layer.")
+    found, others = [], []
+    for key, chain in chains.items():
+        note = corpus.notes[key]
+        if not passes(note):
+            others.append(key)
+            continue
+        paths = [credentials.mask(path) for path in cited.get(chain[0], ())]
+        found.append(Affected(key, note.layer, note.title, list(chain), paths))
+    if others:
+        notices.append(f"Also affected, in other layers or tags: {listed(others)}.")
     shown = found[:limit]
-    if budget is not None:
-        shown = shown[: len(fitting(map(Affected.as_text, shown), room_for_results(budget) - 15))]
-    return Impact(shown, len(found) - len(shown), notices)
+    whole = Impact(shown, len(found) - len(shown), notices, None if budget else DEFAULT_BUDGET)
+    return whole.within(budget)
 
 
 def _origins(
@@ -91,20 +95,25 @@ def _origins(
     """The notes that are named, the notes that cite the code that is named, and notices."""
     typed = {target: _from_root(corpus, target) for target in targets}
     cited = citing(corpus, typed.values())
-    known = {path for paths in cited.values() for path in paths}
+    cited_paths = set().union(*cited.values())
     keys, notices = [], []
     for target, path in typed.items():
-        is_code = path in known or (corpus.tree.locate(path) and not _is_among_notes(corpus, path))
         try:
             keys.append(corpus.find(path).key)
         except PensieveError:
-            if not is_code and (
-                ("." not in path and "/" not in path) or _is_among_notes(corpus, path)
-            ):
+            if path in cited_paths:
+                continue
+            if not _could_be_code(corpus, path):
                 raise
-            if path not in known:
-                notices.append(credentials.mask(f"No note cites {target}."))
+            notices.append(credentials.mask(f"No note cites {target}."))
     return keys, cited, notices
+
+
+def _could_be_code(corpus: Corpus, path: str) -> bool:
+    """Otherwise it is a mistyped key, and the error can suggest the right one."""
+    if _is_among_notes(corpus, path):
+        return False
+    return "." in path or "/" in path or bool(corpus.tree.locate(path))
 
 
 def _is_among_notes(corpus: Corpus, path: str) -> bool:
@@ -117,4 +126,5 @@ def _from_root(corpus: Corpus, target: str) -> str:
     if Path(target).is_absolute() and corpus.project.contains(Path(target)):
         target = corpus.project.relative(Path(target).resolve())
     path = unicodedata.normalize("NFC", target).replace("\\", "/")
-    return posixpath.normpath(re.sub(r":\d[\d:-]*$", "", path))
+    without_line = re.sub(r":\d[\d:-]*$", "", path)
+    return posixpath.normpath(without_line)

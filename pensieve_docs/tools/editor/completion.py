@@ -1,7 +1,7 @@
 """Deriving the required fields that a note lacks from its heading, its path and git."""
 
-import os
 from collections.abc import Container
+from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from pensieve_docs.corpus import Note, Project
 from pensieve_docs.corpus.fields import date_readings
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.parse import read_note
+from pensieve_docs.history.log import NEVER, read_log
 from pensieve_docs.schema import REQUIRED_FIELDS
 from pensieve_docs.system import clock, git
 from pensieve_docs.tools import note_names
@@ -24,19 +25,13 @@ class Dates(NamedTuple):
 
 def git_dates(project: Project, folder: str) -> dict[str, Dates]:
     """The dates of each committed file below `folder`, by project path. Empty without git."""
-    arguments = ["-z", "--format=/%as", "--name-only", "--relative", "--no-renames"]
-    try:
-        log = git.run(project.root, "log", "--no-show-signature", *arguments, "--", folder)
-    except git.GitError:
-        return {}
     dates: dict[str, Dates] = {}
-    day = clock.today()
-    for entry in os.fsdecode(log).split("\0"):
-        if entry.startswith("/"):  # No relative path does.
-            day = next(iter(date_readings(entry[1:])), day)
-        elif path := entry.removeprefix("\n"):
-            first, last = dates.get(path, (day, day))
-            dates[path] = Dates(min(first, day), max(last, day))
+    entries = read_log(project.root, "HEAD", paths=[folder], renames=NEVER, options=["--no-merges"])
+    with suppress(git.GitError):
+        for entry in entries:
+            for change in entry.changes if entry.date != date.min else ():
+                first, last = dates.get(change.path, (entry.date, entry.date))
+                dates[change.path] = Dates(min(first, entry.date), max(last, entry.date))
     return dates
 
 
@@ -60,14 +55,22 @@ def fill_frontmatter(
         "tags": [note.layer],
     }
     unreadable = {flaw.subject for flaw in note.flaws if flaw.code == "FM-103"}
-    absent = [name for name in REQUIRED_FIELDS if not (note.fields.get(name) or name in unreadable)]
-    values = {name: derived[name] for name in absent}
+    values = {}
+    for name in REQUIRED_FIELDS:
+        if not note.fields.get(name) and name not in unreadable:
+            values[name] = derived[name]
     if "created" in values and "updated" not in note.fields and dates and dates.last > created:
         values["updated"] = dates.last
     return set_fields(data, values, path) if values else data
 
 
 def _created(note: Note, dates: Dates | None) -> date:
+    """The date in its name, else of its first commit, else today. Never after `updated`."""
     named = date_readings(note.name[: len("YYYY-MM-DD")])
-    created = named[0] if len(named) == 1 else dates.first if dates else clock.today()
+    if len(named) == 1:
+        created = named[0]
+    elif dates:
+        created = dates.first
+    else:
+        created = clock.today()
     return min(created, note.updated or created)

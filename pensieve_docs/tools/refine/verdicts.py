@@ -5,44 +5,86 @@ from datetime import date, timedelta
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.standing import is_archived
+from pensieve_docs.doctor import baseline
+from pensieve_docs.doctor.findings import Identity
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.history.freshness import claims_to_keep, freshness
+from pensieve_docs.history.loss import KEPT_FIELD
 from pensieve_docs.system import clock
-from pensieve_docs.tools import lookup, note_edits
+from pensieve_docs.tools import lookup, note_edits, read_only
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.refine.result import Refined
 from pensieve_docs.tools.route_updates import with_routes
 
-LONG_TERM_DAYS = 90
+LONG_TERM_DAYS = 90  # A quarter: seldom enough that a review is not a chore.
 MAX_DAYS = 3650
 
 
 def keep(corpus: Corpus, keys: Iterable[str], *, days: int | None = None) -> Plan[list[Refined]]:
-    """Confirm that the notes are still true today, and set the date of their next review."""
+    """Confirm that the notes are true as they stand, and set the date of their next review.
+
+    A note lists under `kept` the names in it that are gone by now, so that the verdict travels
+    with it in git, and says nothing of a name that goes later.
+    """
     if days is not None and not 1 <= days <= MAX_DAYS:
         raise PensieveError(f"A review cannot be {days} days away.", f"Give 1 to {MAX_DAYS} days.")
-    files, results = {}, []
-    for note in lookup.find_all(corpus, keys):
+    named = list(dict.fromkeys(lookup.find_file(corpus, key) for key in keys))
+    ours = [note_edits.readable(note) for note in named if not note.included]
+    results, files = _accept_in_baseline(corpus, [note for note in named if note.included])
+
+    claims = claims_to_keep(corpus, ours)
+    in_doubt = freshness(corpus, [note.key for note in ours], codes=["CODE-002"]).reasons
+    for note in ours:
         review_by = _next_review(corpus, note, days)
-        values = {"updated": note_edits.updated_today(note), "review_by": review_by}
-        files[note.path] = data = note_edits.with_fields(corpus, note, corpus.data(note), values)
-        action = "unchanged" if data == corpus.data(note) else "kept"
+        if note.key in in_doubt and (note.updated, note.review_by) == (clock.today(), review_by):
+            review_by += timedelta(1)  # Kept twice in a day. Git must see the second time too.
+        values: dict[str, object] = {
+            "updated": note_edits.updated_today(note),
+            "review_by": review_by,
+        }
+        if claims[note.key] != list(note.listed(KEPT_FIELD)):
+            values[KEPT_FIELD] = claims[note.key] or None
+        files[note.path] = note_edits.with_fields(corpus, note, corpus.data(note), values)
+        action = "unchanged" if files[note.path] == corpus.data(note) else "kept"
         results.append(Refined(note.key, note.path, action, review_by=str(review_by)))
     return Plan(results, files)
 
 
 def archive(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
-    """The notes stay where they are, so links to them hold."""
+    """Mark the notes as archived. They stay where they are, so links to them hold."""
     files, results = {}, []
     for note in lookup.find_all(corpus, keys):
-        if fresh := not is_archived(note):
-            values = {"status": "archived"}
-            files[note.path] = note_edits.with_fields(corpus, note, corpus.data(note), values)
-        results.append(Refined(note.key, note.path, "archived" if fresh else "unchanged"))
+        if is_archived(note):
+            results.append(Refined(note.key, note.path, "unchanged"))
+            continue
+        values = {"status": "archived"}
+        files[note.path] = note_edits.with_fields(corpus, note, corpus.data(note), values)
+        results.append(Refined(note.key, note.path, "archived"))
     return Plan(results, with_routes(corpus, files))
+
+
+def _accept_in_baseline(
+    corpus: Corpus, documents: list[Note]
+) -> tuple[list[Refined], dict[str, bytes]]:
+    """No tool writes in an included document, so the baseline takes what is gone from it."""
+    if not documents:
+        return [], {}
+    untrue = freshness(corpus, [each.key for each in documents], codes=["CODE-001"]).reasons
+    results, accepted = [], []
+    for document in documents:
+        if document.key not in untrue:
+            read_only.require_own(document)  # There is nothing else to keep, and this says why.
+        for reason in untrue[document.key]:
+            accepted.append(Identity(reason.code, reason.key, reason.subject))
+        results.append(Refined(document.key, document.path, "kept"))
+    return results, {corpus.path(baseline.FILE_NAME): baseline.adding(corpus, accepted)}
 
 
 def _next_review(corpus: Corpus, note: Note, days: int | None) -> date:
     if days:
         return clock.today() + timedelta(days)
-    usual = max(corpus.config.short_term.review_days, 1) if note.short_term else LONG_TERM_DAYS
+    usual = LONG_TERM_DAYS
+    if note.short_term:
+        usual = max(corpus.config.short_term.review_days, 1)
+    # Never sooner than its author asked for.
     return max(clock.today() + timedelta(usual), note.review_by or date.min)

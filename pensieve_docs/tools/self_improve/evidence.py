@@ -10,11 +10,16 @@ from msgspec import Struct
 from pensieve_docs import history
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.history import log
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import git
 from pensieve_docs.text import credentials, lists
+from pensieve_docs.text.escape import terminal_line
 
-_MOST_FILES, _MOST_COMMITS, _MOST_SOURCES = 200, 50, 20
+_MOST_FILES = 200
+_MOST_COMMITS = 50
+_MOST_SOURCES = 20  # A note about more files than this is about none of them.
+_MOST_LINES = 25  # Of each list in the text, which keeps all of it near 1,500 tokens.
 _STATUSES = {"A": "added", "D": "deleted", "R": "renamed", "C": "added"}
 
 
@@ -35,6 +40,9 @@ class CitingNote(Struct, frozen=True):
     revision: str
     files: list[str]
 
+    def as_text(self) -> str:
+        return f"{self.key} ({self.title}), revision {self.revision}: {lists.listed(self.files)}"
+
 
 class Evidence(Struct, frozen=True):
     source: str  # "staged", "work tree" or "since REV"
@@ -50,22 +58,29 @@ class Evidence(Struct, frozen=True):
     def as_text(self) -> str:
         if not self.skeleton:
             return "Nothing has changed. For work that is committed, name a revision: HEAD~1."
-        sections = {
-            f"Changed files ({self.source})": [
-                *(f"{f.status} {f.path}" for f in self.files),
-                *lists.and_more(self.omitted_files),
-            ],
-            "Commits": [f"{c.commit} {c.message}".replace("\n", "\n    ") for c in self.commits],
-            "Notes that cite these files, and may need an update": [
-                f"{n.key} ({n.title}), revision {n.revision}: {', '.join(n.files)}"
-                for n in self.notes
-            ],
-        }
-        parts = ["\n  ".join([f"{title}:", *lines]) for title, lines in sections.items() if lines]
+        files = [f"{file.status} {file.path}" for file in self.files]
+        commits = []
+        for commit in self.commits:
+            commits += f"{commit.commit} {commit.message}".replace("\n", "\n  ").split("\n")
+        notes = [note.as_text() for note in self.notes]
         skeleton = json.dumps(self.skeleton, ensure_ascii=False, indent=2)
-        return "\n\n".join(
-            [*parts, f"Fill this in, and give it to `pensieve self-improve -`:\n{skeleton}"]
-        )
+        parts = [
+            _section(f"Changed files ({self.source})", files, self.omitted_files),
+            _section("Commits", commits),
+            _section("Notes that cite these files, and may need an update", notes),
+            "Fill this in, and give it to self-improve. In `aliases`, put the symptom in the words "
+            "of someone who does not know the cause, and the title in the team's other language.\n"
+            + skeleton,
+        ]
+        return "\n\n".join(filter(None, parts))
+
+
+def _section(title: str, lines: list[str], omitted: int = 0) -> str:
+    if not lines:
+        return ""
+    shown = lines[:_MOST_LINES]
+    rest = lists.and_more(omitted + len(lines) - len(shown))
+    return "\n  ".join([f"{title}:", *map(terminal_line, shown), *rest])
 
 
 def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowledge") -> Evidence:
@@ -73,7 +88,7 @@ def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowled
     corpus.require_folder()
     if git.ask(corpus.project.root, "rev-parse", "--is-inside-work-tree") != "true":
         remedy = "Give the note as JSON, a Markdown file or flags instead."
-        raise PensieveError("--from-diff needs a git repository, and this is not one.", remedy)
+        raise PensieveError("A diff needs a git repository, and this is not one.", remedy)
     commits: list[Commit] = []
     if since:
         base = _fork_point(corpus, since)
@@ -84,9 +99,11 @@ def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowled
     else:
         source, files = "work tree", [*_diff(corpus), *_untracked(corpus)]
 
-    paths = [path for file in files for path in (file.path, file.old_path) if path]
-    citing = ((corpus.notes[key], cited) for key, cited in history.citing(corpus, paths).items())
-    notes = [CitingNote(note.key, note.title, note.revision, cited) for note, cited in citing]
+    paths = [file.path for file in files] + [file.old_path for file in files if file.old_path]
+    notes = []
+    for key, cited in history.citing(corpus, paths).items():
+        note = corpus.notes[key]
+        notes.append(CitingNote(key, note.title, note.revision, cited))
     skeleton = _skeleton(layer, files, notes) if files or commits else None
     shown = files[:_MOST_FILES]
     return Evidence(source, shown, len(files) - len(shown), commits, notes, skeleton)
@@ -106,44 +123,40 @@ def _fork_point(corpus: Corpus, revision: str) -> str:
 
 
 def _diff(corpus: Corpus, *what: str) -> Iterator[ChangedFile]:
-    options = ["--name-status", "--find-renames", "--relative", "--no-ext-diff", "-z"]
-    words = iter(_records(corpus, "diff", *options, *what, "--"))
-    for letter, path in zip(words, words, strict=True):
-        old_path, path = (path, next(words)) if letter[0] in "RC" else ("", path)
+    for change in log.read_diff(corpus.project.root, *what):
+        if not change.path.startswith(corpus.path("")):
+            status = _STATUSES.get(change.status[0], "modified")
+            # A file's name, like a commit's message, may hold a credential.
+            path, old_path = credentials.mask(change.path), credentials.mask(change.old_path)
+            yield ChangedFile(path, status, old_path)
+
+
+def _untracked(corpus: Corpus) -> Iterator[ChangedFile]:
+    for path in sorted(history.work_tree(corpus).untracked):
         if not path.startswith(corpus.path("")):
-            yield ChangedFile(path, _STATUSES.get(letter[0], "modified"), old_path)
-
-
-def _untracked(corpus: Corpus) -> list[ChangedFile]:
-    paths = _records(corpus, "ls-files", "--others", "--exclude-standard", "-z")
-    return [ChangedFile(path, "added") for path in paths if not path.startswith(corpus.path(""))]
+            yield ChangedFile(credentials.mask(path), "added")
 
 
 def _commits(corpus: Corpus, base: str) -> list[Commit]:
-    options = ["-z", "--no-show-signature", "--format=%h %B", f"--max-count={_MOST_COMMITS}"]
-    log = _records(corpus, "log", *options, f"{base}..HEAD", "--")
-    entries = (entry.partition(" ") for entry in log)
-    return [Commit(commit, message.strip()) for commit, _, message in entries]
-
-
-def _records(corpus: Corpus, *arguments: str) -> list[str]:
-    """Git's answer under `-z`, masked: a message or a file's name may hold a credential."""
-    return credentials.mask(git.text(corpus.project.root, *arguments)).split("\0")[:-1]
+    entries = log.read_log(corpus.project.root, f"{base}..HEAD", limit=_MOST_COMMITS)
+    return [Commit(entry.sha[:7], credentials.mask(entry.message)) for entry in entries]
 
 
 def _skeleton(layer: str, files: list[ChangedFile], notes: list[CitingNote]) -> dict[str, Any]:
     """Its empty title is refused, so it cannot be captured unfilled."""
-    entries = "".join(f"- {each.labels[0]}: \n" for each in SCHEMA.exploration_entries.values())
-    body = "".join(
-        f"## {SCHEMA.sections[name][0]}\n\n{entries if name == 'exploration' else ''}"
-        for name in SCHEMA.layers[layer].sections
-    )
-    return {
-        "type": layer,
-        "title": "",
-        **({"description": ""} if layer == "pipeline" else {}),
+    body = ""
+    for name in SCHEMA.layers[layer].sections:
+        body += f"## {SCHEMA.sections[name][0]}\n\n"
+        if name == "exploration":
+            body += "".join(f"- {each.labels[0]}: \n" for each in SCHEMA.exploration_entries.values())
+    skeleton: dict[str, Any] = {"type": layer, "title": ""}
+    if layer == "pipeline":
+        skeleton["description"] = ""
+    present = [file.path for file in files if file.status != "deleted"]
+    return skeleton | {
         "body": body,
         "tags": [],
-        "sources": [file.path for file in files if file.status != "deleted"][:_MOST_SOURCES],
-        "related": [note.key for note in notes][:_MOST_SOURCES],
+        "aliases": [],
+        "sources": present[:_MOST_SOURCES],
+        "related": [note.key for note in notes[:_MOST_SOURCES]],
     }

@@ -15,9 +15,9 @@ from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.history import citing, dependents
 from pensieve_docs.recall.answer import room_for_results
-from pensieve_docs.recall.budget import DEFAULT_BUDGET, fitting, tokens
 from pensieve_docs.recall.library import Filter
 from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, tokens
 from pensieve_docs.text.lists import listed
 
 _LEFT_OUT_TOKENS = 15  # For the line that counts what did not fit.

@@ -16,8 +16,8 @@ from pensieve_docs.history import Freshness, doubts
 from pensieve_docs.history.doubts import Anchor, Evidence
 from pensieve_docs.history.freshness import current_notes
 from pensieve_docs.history.repository import Repository
-from pensieve_docs.recall.budget import shortened, tokens
 from pensieve_docs.system import git
+from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.text.lists import listed
 

@@ -148,7 +148,9 @@ def _skeleton(layer: str, files: list[ChangedFile], notes: list[CitingNote]) -> 
     for name in SCHEMA.layers[layer].sections:
         body += f"## {SCHEMA.sections[name][0]}\n\n"
         if name == "exploration":
-            body += "".join(f"- {each.labels[0]}: \n" for each in SCHEMA.exploration_entries.values())
+            body += "".join(
+                f"- {each.labels[0]}: \n" for each in SCHEMA.exploration_entries.values()
+            )
     skeleton: dict[str, Any] = {"type": layer, "title": ""}
     if layer == "pipeline":
         skeleton["description"] = ""

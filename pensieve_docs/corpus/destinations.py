@@ -1,6 +1,7 @@
 """Where one link leads: to a note, to a file, or to nothing."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from typing import Literal, Protocol
 
@@ -16,6 +17,8 @@ AUDIO = (".mp3", ".m4a", ".ogg", ".wav", ".flac")
 VIDEO = (".mp4", ".webm", ".mov", ".ogv")
 # An included folder may hold source code and settings as well, so only these go with its documents.
 _INCLUDED_ATTACHMENTS = (*AUDIO, *VIDEO, ".pdf", ".docx", ".xlsx", ".pptx", ".csv")
+_EMAIL = re.compile(r"[\w.+-]+@[A-Za-z][\w-]*(?:\.[A-Za-z]+)+")
+_HANDLE = re.compile(r"@[\w/-]+")
 
 
 class Reference(Struct, frozen=True, gc=False):
@@ -34,6 +37,18 @@ class Reference(Struct, frozen=True, gc=False):
     candidates: Sequence[Note] = ()
     file: str = ""
     namesakes: Sequence[str] = ()
+
+    @property
+    def address(self) -> str | None:
+        """What a missing file really is: a URL without its scheme, or "" for someone's `@name`."""
+        target = self.link.target
+        if self.kind != "missing" or self.link.embed:
+            return None
+        if target.startswith("www."):
+            return f"https://{target}"
+        if _EMAIL.fullmatch(target):
+            return f"mailto:{target}"
+        return "" if _HANDLE.fullmatch(target) else None
 
 
 class IncludedFolder(Protocol):

@@ -12,14 +12,15 @@ from pensieve_docs.schema import SCHEMA
 # Cursor writes `mdc:` before a path from the root of the project.
 _RELATIVE = r"(?!(?!mdc:)[A-Za-z][A-Za-z0-9+.-]{0,30}:|//)"
 _BARE = r"(?>(?:[^\s()<>`|\\]|\\\S|\([^\s()<>`|]{0,200}\)){1,1000})"
+_CODE = r"`[^`\[\]\n]{1,200}`"  # As in a link to a heading that is code.
 _ANGLED = r"[^<>`|\n]{1,1000}+(?=>)"
 
 # Each alternative starts with a literal, which lets `re` skip ahead. The parser has the last word
 # on whether a candidate is a link; every repetition is bounded so that the search stays linear.
 _CANDIDATE = re.compile(
     rf"""
-      \[(?<!\\\[)\[(?P<wiki>(?>(?:[^\[\]`|\n\\]|\\(?!\|)){{1,500}}))
-        (?:\\?\|(?P<label>(?>(?:[^\[\]`\n]|`[^`\[\]\n]{{1,200}}`){{0,500}})))?
+      \[(?<!\\\[)\[(?P<wiki>(?>(?:[^\[\]`|\n\\]|\\(?!\|)|{_CODE}){{1,500}}))
+        (?:\\?\|(?P<label>(?>(?:[^\[\]`\n]|{_CODE}){{0,500}})))?
         \]\](?!\((?:https?:|\#|\.{{0,2}}/))
     | \]\([ \t]{{0,9}}(?:<{_RELATIVE}(?P<angled>{_ANGLED})|{_RELATIVE}(?P<bare>{_BARE}))
     | \]:[ \t]{{0,9}}(?:<{_RELATIVE}(?P<defined_angled>{_ANGLED})
@@ -49,7 +50,7 @@ def find(text: str) -> Iterator[re.Match[str]]:
     """Whatever looks like a link. The parser has the last word, since it may stand in code."""
     for match in _CANDIDATE.finditer(text):
         if match["wiki"]:
-            if match["wiki"].strip(f" \t{HIDDEN}"):
+            if match["wiki"].strip(f" \t{HIDDEN}") and not _opens_inside_code(match):
                 yield match
         elif not is_definition(match) or _has_reference_name(match):
             yield match
@@ -135,6 +136,12 @@ def unescape(typed: str) -> str:
     if "\\" in typed:
         typed = _ESCAPE.sub(r"\1", typed)
     return typed.replace(HIDDEN, "")
+
+
+def _opens_inside_code(wikilink: re.Match[str]) -> bool:
+    """In "type `[[` and then `]]`", the backticks between the brackets are no pair."""
+    name, backtick, _ = wikilink["wiki"].partition("`")
+    return bool(backtick) and ("#" not in name or wikilink.string.endswith("`", 0, wikilink.start()))
 
 
 def _has_reference_name(definition: re.Match[str]) -> bool:

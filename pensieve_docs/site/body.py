@@ -136,6 +136,7 @@ def shown_as(publication: Publication, reference: Reference) -> str | None:
 
 def _place_name(note: Note, fragment: str) -> str:
     """`Limits#Per host` as `Limits › Per host`, unless one heading has that `#`."""
+    fragment = fragment.replace("`", "")
     if "#" not in fragment or any(heading.text == fragment for heading in note.headings):
         return fragment
     return fragment.replace("#", " › ")
@@ -234,8 +235,10 @@ class _Renderer:
             return self._mark(text, "unresolved")
         if reference.target:
             return self.link_to_note(reference, reference.target, text)
-        if file_url := self._url_of_file(reference):
+        if file_url := reference.address or self._url_of_file(reference):
             return f'<a{before} href="{escape(file_url)}"{after}>{text}</a>'
+        if reference.address == "":
+            return text
         return self._mark(text, _why_absent(reference))
 
     def _url_of_file(self, reference: Reference) -> str | None:

@@ -36,6 +36,9 @@ _NOT_A_TAG = re.compile(
     rf"<(?=/?[A-Za-z])(?:(?!/?(?i:{_TAGS}|{_WRAPPERS})[\s/>])|(?<=[A-Za-z]<)(?=[A-Z][a-z]*>))",
     re.ASCII,
 )
+_PLAYER = re.compile(
+    r"""<(iframe|video|audio)\s[^<>]*?(?<=\s)src=["'](https?://[^\s"'<>]++)["'][^<>]*+>\s*+</\1>"""
+)
 _MARKUP = re.compile(r"<!--.*?(?:-->|\Z)|<[^<>]*>", re.DOTALL)
 
 # Any tag but those that plain Markdown gives, in the one form that the sanitiser would leave them.
@@ -97,15 +100,22 @@ def sanitise(rendered: str) -> str:
 
     Text such as `Vec<String>` or `<your-name>` shows as it was typed.
     """
-    tagged = _NOT_A_TAG.sub("&lt;", rendered)
-    return _CLEANER.clean(tagged if tagged.count("<") < _FEW_TAGS else _shallow(tagged))
+    tagged = _NOT_A_TAG.sub("&lt;", _players_as_links(rendered))
+    if tagged.count("<") >= _FEW_TAGS:
+        tagged = _shallow(tagged)
+    return _CLEANER.clean(tagged)
 
 
 def plain_text(rendered: str) -> str:
     """What a reader sees of some rendered Markdown."""
     if "<" in rendered:
-        rendered = _MARKUP.sub("", _NOT_A_TAG.sub("&lt;", rendered))
+        rendered = _MARKUP.sub("", _NOT_A_TAG.sub("&lt;", _players_as_links(rendered)))
     return html.unescape(rendered)
+
+
+def _players_as_links(rendered: str) -> str:
+    """Showing another site's player would tell that site who reads the page."""
+    return _PLAYER.sub(r'<a href="\2">\2</a>', rendered)
 
 
 def _shallow(tagged: str) -> str:

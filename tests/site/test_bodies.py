@@ -229,3 +229,16 @@ def test_what_the_code_has_lost_is_marked_wherever_the_text_has_it(folder):
     ]
     titles = body_of(folder, "knowledge/a", outdated=outdated).values("title")
     assert titles == ["Now App in the code"] * 2 + ["No longer in the code"]
+
+
+def test_an_address_without_its_scheme_is_no_missing_file(folder):
+    player = '<iframe width="9" src="https://example.com/film"></iframe>'
+    folder.note("maxims/a", f"[A](@a) [B](b@example.com) [C](www.example.com)\n\n{player}")
+    body = body_of(folder, "maxims/a")
+    assert body.values("href") == [
+        "mailto:b@example.com",
+        "https://www.example.com",
+        "https://example.com/film",
+    ]
+    assert body.values("class") == []
+    assert "GRAPH" not in folder.run("doctor").stdout

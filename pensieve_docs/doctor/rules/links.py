@@ -34,7 +34,7 @@ def _findings(corpus: Corpus) -> Iterator[Finding]:
                 yield _ambiguous(note, link.line, link.target, reference.namesakes)
             elif reference.kind == "note":
                 yield _unresolved(corpus, note, link.line, link.target, other_files)
-            elif reference.kind == "missing":
+            elif reference.kind == "missing" and reference.address is None:
                 yield _missing_file(reference, other_files)
         if "supersedes" in note.fields:
             yield from _check_supersedes(corpus, note, other_files)

@@ -15,6 +15,7 @@ with atheris.instrument_imports(["pensieve_docs"]) if __name__ == "__main__" els
     from pensieve_docs.corpus.file_text import blank_out, decode
     from pensieve_docs.corpus.frontmatter import read_block
     from pensieve_docs.corpus.layout import place_of
+    from pensieve_docs.corpus.links import unescape
     from pensieve_docs.corpus.markdown import Document
     from pensieve_docs.corpus.markers import find_markers
     from pensieve_docs.corpus.parse import read_note
@@ -40,9 +41,10 @@ def note(data):
     for link in read.links:
         assert link.end <= len(lines[link.line - 1])
         if link.wiki:
-            assert lines[link.line - 1][link.start : link.end].replace("\\", "/") == link.target
+            typed = lines[link.line - 1][link.start : link.end]
+            assert "%%" in typed or unescape(typed).replace("\\", "/") == link.target
     rendered = Document(blank_out(text, *read.block_lines)).html()
-    assert not re.search(r"q[0-9a-f]{12}\d+z", rendered, re.IGNORECASE)
+    assert not re.search(r"q[0-9a-f]{12}", rendered, re.IGNORECASE)
 
 
 def frontmatter(data):
@@ -73,7 +75,8 @@ SAMPLES = {
     note: "---\nid: a\ntitle: 缓存: a\ntags: [a, b]\ncreated: 2026/3/1\n---\n# T [[h]]\n\n"
     "- 基于：[[a#b|c]]\n  - [t](<a b.md> 'x') `[[n]]` ![[p.png]]\n\n| a |\n|-|\n| [[a\\|b]] |\n\n"
     "<!-- [[x]] --> <img src='a.png'> [r] [^1]\n\n[r]: b.md\n"
-    "[^1]: www.a.example\n```\n[[y]]\n```\n",
+    "[^1]: www.a.example\n```\n[[y]]\n```\n"
+    "> [!a]- b %%c%%\n> $d$ ==e== ^f1\n\n!!! g\n    $$\n    h\n    $$\n## i {#j}\n",
     frontmatter: "# T\n---\nID: a # c\ntitle: A: \"b\"\n  more\nStatus：Active\ntags: a，'b'\n"
     "created: 2026年3月1日\nsources:\n\t- *.py\nx: {a: [1]}\n"
     "description: |\n  d\npublish: no\n---\n",

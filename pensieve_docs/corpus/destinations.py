@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -37,6 +37,7 @@ class Reference(Struct, frozen=True, gc=False):
     candidates: Sequence[Note] = ()
     file: str = ""
     namesakes: Sequence[str] = ()
+    is_found_by_name: bool = False  # The link does not spell the way to `file`.
 
     @property
     def address(self) -> str | None:
@@ -52,6 +53,8 @@ class Reference(Struct, frozen=True, gc=False):
 
 
 class IncludedFolder(Protocol):
+    """A `Collection`, whose module a project that includes nothing need not import."""
+
     @property
     def name(self) -> str: ...
     @property
@@ -99,9 +102,11 @@ class Destinations:
 
     def _by_path(self, source: Note, link: Link) -> Reference:
         paths = self._paths_meant(source, link)
+        if hits := self._our_notes_at(paths[0], link):
+            return _to_notes(source, link, hits)
         for path in paths:
-            if hits := self._notes_at(path, link, is_first=path is paths[0]):
-                return _to_notes(source, link, hits)
+            if included := self._included_at(path):
+                return Reference(source, link, "note", included)
             if found := self._to_file(source, link, path):
                 return found
         if self._means_a_note(source, link, paths[0]):
@@ -110,34 +115,36 @@ class Destinations:
                 return _to_notes(source, link, hits)
         namesakes = self._files_named(source, link)
         if len(namesakes) == 1 and (found := self._to_file(source, link, namesakes[0])):
-            return found
+            return replace(found, is_found_by_name=True)
         return Reference(source, link, "missing", file=paths[0], namesakes=namesakes)
 
     def _paths_meant(self, source: Note, link: Link) -> list[str]:
         """The paths from the project's root that a link could spell, the most literal first."""
         target, top = link.target, self._top_of(source)
+        beside = posixpath.dirname(source.path) or "."
         if target.startswith("/"):
             folders = [".", top]
         elif target.startswith(("./", "../")):
-            folders = [posixpath.dirname(source.path) or "."]
+            folders = [beside]
+        elif source.included:
+            folders = [beside, top, "."]  # Agents' rule files cite code from the root.
         else:
-            folders = [posixpath.dirname(source.path) or ".", top]
-            if source.included:
-                folders.append(".")  # As agents' rule files cite code.
+            folders = [beside, top]
         return [posixpath.normpath(f"{folder}/{target}") for folder in folders]
 
-    def _notes_at(self, path: str, link: Link, *, is_first: bool) -> Sequence[Note]:
-        if not path.startswith(self._folder):
-            # Site generators let a link leave out `.md`, or name the page that is made of it.
-            for spelling in (path, f"{path.removesuffix('.html')}.md"):
-                if note := self._resolver.at_path(spelling):
-                    return (note,)
+    def _our_notes_at(self, path: str, link: Link) -> Sequence[Note]:
+        # The resolver reads a wikilink by its own rules, unless that starts with `./` or `../`.
+        is_a_path = not link.wiki or link.target.startswith(".")
+        if not is_a_path or not path.startswith(self._folder):
             return ()
-        if not is_first or (link.wiki and not link.target.startswith(".")):
-            return ()  # The resolver reads such a target by its own rules.
         inner = path.removeprefix(self._folder)
         place = place_of(inner if posixpath.splitext(inner)[1] else f"{inner}.md")
         return self._resolver.resolve(place.key) if place else ()
+
+    def _included_at(self, path: str) -> Note | None:
+        """Site generators let a link leave out `.md`, or name the page that is made of it."""
+        at_path = self._resolver.at_path
+        return at_path(path) or at_path(f"{path.removesuffix('.html')}.md")
 
     def _to_file(self, source: Note, link: Link, path: str) -> Reference | None:
         real = self._tree.locate(path)
@@ -145,8 +152,9 @@ class Destinations:
             return Reference(source, link, "file", file=f"{path}.md")  # An index or a template.
         if not real:
             return None
-        kind: Literal["attachment", "file"] = "attachment" if self._is_attachment(real) else "file"
-        return Reference(source, link, kind, file=path)
+        if self._is_attachment(real):
+            return Reference(source, link, "attachment", file=path)
+        return Reference(source, link, "file", file=path)
 
     def _means_a_note(self, source: Note, link: Link, path: str) -> bool:
         """Whether a path that leads nowhere was meant for a note, perhaps from its former place."""
@@ -172,10 +180,11 @@ class Destinations:
         """By folded name, leaving out Markdown: a missing `content.md` must not find another."""
         if collection not in self._files_by_name:
             index: dict[str, list[str]] = {}
-            if collection in self._collections:
+            paths: Iterable[str] = ()
+            if collection is None:
+                paths = self._tree.walk(self._folder.removesuffix("/"))
+            elif collection in self._collections:
                 paths = self._collections[collection].files
-            else:
-                paths = list(self._tree.walk(self._folder[:-1])) if collection is None else []
             for path in paths:
                 if not path.endswith(".md"):
                     index.setdefault(fold(posixpath.basename(path)), []).append(path)

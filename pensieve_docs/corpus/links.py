@@ -141,7 +141,9 @@ def unescape(typed: str) -> str:
 def _opens_inside_code(wikilink: re.Match[str]) -> bool:
     """In "type `[[` and then `]]`", the backticks between the brackets are no pair."""
     name, backtick, _ = wikilink["wiki"].partition("`")
-    return bool(backtick) and ("#" not in name or wikilink.string.endswith("`", 0, wikilink.start()))
+    if not backtick:
+        return False
+    return "#" not in name or wikilink.string.endswith("`", 0, wikilink.start())
 
 
 def _has_reference_name(definition: re.Match[str]) -> bool:

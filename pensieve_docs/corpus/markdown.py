@@ -15,13 +15,13 @@ from pensieve_docs.corpus import block_ids, callouts, comments, commonmark, form
 from pensieve_docs.corpus.commonmark import TOKEN
 from pensieve_docs.corpus.html_cursor import HtmlCursor
 from pensieve_docs.corpus.layout import is_image
-from pensieve_docs.corpus.note import Heading, Link
+from pensieve_docs.corpus.note import Heading, Link, Note
 from pensieve_docs.corpus.sections import slug
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 
 _MARKER = re.compile(rf"{TOKEN}(\d+)z")
-_SOURCE_POSITION = re.compile(r' data-sourcepos="[\d:-]+"')
+_SOURCE_POSITION = re.compile(r' data-sourcepos="[0-9:-]++"')
 _HEADING = re.compile(
     r'<h([1-6])( data-sourcepos="(\d{1,9})[^<>]*>)((?>(?:[^<]++|<(?!/?h\d))*))</h\1>'
 )
@@ -50,9 +50,10 @@ class Document:
     """A parsed body. May raise `UnreadableError` when it is past a limit.
 
     `dialect` turns on what only one tool means: "obsidian" has tags, "serena" has `mem:name`.
+    `known` is the note that was read from this very body, whose links need not be found again.
     """
 
-    def __init__(self, body: str, dialect: str = "") -> None:
+    def __init__(self, body: str, dialect: str = "", known: Note | None = None) -> None:
         self.headings: list[Heading] = []
         self.links: list[Link] = []
         self.tags: list[str] = []
@@ -62,7 +63,6 @@ class Document:
         self._lines: list[int] = []  # The line of each candidate.
         # By offset in the HTML: the link, formula or tag that a marker there has turned out to be.
         self._meanings: dict[int, int | str] = {}
-        self._heading_matches: list[re.Match[str]] = []
 
         in_vault = dialect == "obsidian"
         self._marked = callouts.prepare(self._mark(dialect))
@@ -75,8 +75,13 @@ class Document:
             rendered, ids = block_ids.attach(rendered, in_vault=in_vault)
             self.anchors += ids
         self._rendered = callouts.finish(rendered)
-        self._read_markers()
-        self._find_headings()
+        self._heading_matches = list(_HEADING.finditer(self._rendered))
+        if known and len(known.headings) == len(self._heading_matches):
+            self.headings += known.headings
+        else:
+            self._read_headings()
+        if not (known and self._adopt_links(known)):
+            self._read_markers()
 
     @cached_property
     def code_lines(self) -> list[tuple[int, int]]:
@@ -123,6 +128,18 @@ class Document:
             done = candidate.end
         pieces.append(text[done:])
         return "".join(pieces).replace(comments.HIDDEN, "")
+
+    def _adopt_links(self, known: Note) -> bool:
+        """Take the note's links if every candidate turned out to be one, as is usual."""
+        in_body = [link for link in known.links if link.line > known.block_lines[1]]
+        markers = list(_MARKER.finditer(self._rendered))
+        # Then no definition is unused or used twice, and so each marker can be one link at most.
+        numbers = {marker[1] for marker in markers}
+        if not len(in_body) == len(markers) == len(numbers) == len(self._candidates):
+            return False
+        self.links += in_body
+        self._meanings = {marker.start(): index for index, marker in enumerate(markers)}
+        return True
 
     def _read_markers(self) -> None:
         cursor = HtmlCursor(self._rendered)
@@ -172,9 +189,9 @@ class Document:
             if link.target.lower().endswith(".md"):
                 self.links.append(link)
 
-    def _find_headings(self) -> None:
+    def _read_headings(self) -> None:
         taken: dict[str, int] = {}
-        for match in _HEADING.finditer(self._rendered):
+        for match in self._heading_matches:
             text = match[4]
             own_id = _OWN_ID.search(text) if text.endswith("}") else None
             if own_id:
@@ -186,7 +203,6 @@ class Document:
                 taken[base] += 1
                 anchor = f"{base}-{taken[base]}"
             taken[anchor] = 0
-            self._heading_matches.append(match)
             self.headings.append(
                 Heading(int(match[1]), " ".join(text.split()), anchor, int(match[3]))
             )

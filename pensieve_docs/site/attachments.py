@@ -4,10 +4,12 @@ import base64
 import os
 import posixpath
 import re
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from pensieve_docs.corpus.destinations import AUDIO, VIDEO
+from pensieve_docs.corpus import comments
+from pensieve_docs.corpus.destinations import AUDIO, VIDEO, Reference
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.corpus.tree import Tree
@@ -40,24 +42,37 @@ def add_attachments(site: Site) -> dict[str, str]:
 def _publishable(publication: Publication) -> list[str]:
     """An included document takes nothing with it that its settings or git leave out."""
     corpus = publication.corpus
-    of_our_notes, of_included = set[str](), set[str]()
-    for note in publication.notes.values():
-        for reference in corpus.graph.outgoing(note):
-            if reference.kind == "attachment":
-                (of_included if note.included else of_our_notes).add(reference.file)
+    is_for_our_notes: dict[str, bool] = {}
+    for reference in _references_to_attachments(publication):
+        if not is_for_our_notes.get(reference.file):
+            is_for_our_notes[reference.file] = not reference.source.included
+
     listed = {collection.name: set(collection.files) for collection in corpus.collections}
-    files, outside = [], []
-    for file in sorted(of_our_notes | of_included):
+    files, unless_ignored = [], []
+    for file in sorted(is_for_our_notes):
         real = corpus.tree.locate(file) or file
         if collection := corpus.collection_of(real):
             if real in listed[collection.name] and collection.may_publish(real):
                 files.append(file)
-        elif file in of_our_notes:
+        elif is_for_our_notes[file]:
             files.append(file)
         else:
-            outside.append(file)
-    ignored = _ignored_by_git(corpus.project.root, outside)
-    return files + [file for file in outside if file not in ignored]
+            unless_ignored.append(file)
+    ignored = _ignored_by_git(corpus.project.root, unless_ignored)
+    return files + [file for file in unless_ignored if file not in ignored]
+
+
+def _references_to_attachments(publication: Publication) -> Iterator[Reference]:
+    """A name that happens to be found in a withheld note's folder does not publish that file."""
+    corpus = publication.corpus
+    withheld = [note.path for note in corpus.files if not note.publish and not note.included]
+    private = tuple(path.removesuffix(".md").removesuffix("/content") + "/" for path in withheld)
+    for note in publication.notes.values():
+        for reference in corpus.graph.outgoing(note):
+            if reference.kind != "attachment":
+                continue
+            if not (reference.is_found_by_name and reference.file.startswith(private)):
+                yield reference
 
 
 def _ignored_by_git(root: Path, files: list[str]) -> set[str]:
@@ -83,7 +98,8 @@ def _name(file: str, data: bytes) -> str | None:
     """Anything that a browser might run, such as HTML, is published as plain text."""
     name = posixpath.basename(file)
     if is_image(name) or name.lower().endswith(_BINARY):
-        return None if _is_svg(name) and b"\0" in data else name
+        is_unreadable_svg = _is_svg(name) and b"\0" in data
+        return None if is_unreadable_svg else name
     if b"\0" in data:  # We could not find a credential in it.
         return None
     return name if name.lower().endswith(_INERT_TEXT) else f"{name}.txt"
@@ -94,8 +110,18 @@ def _safe(tree: Tree, file: str) -> bytes:
     if not _is_svg(file) and (is_image(file) or file.lower().endswith(_BINARY)):
         return data
     text = credentials.mask(data.decode(errors="surrogateescape"))
+    if file.lower().endswith(".md"):
+        text = _without_comments(text)
     masked = text.encode(errors="surrogateescape")
     return _as_picture(text, masked) if _is_svg(file) else masked
+
+
+def _without_comments(markdown: str) -> str:
+    if "%%" not in markdown:
+        return markdown
+    # The parser takes only valid text.
+    valid = markdown.encode(errors="replace").decode().replace("\r\n", "\n")
+    return comments.removed(valid, (0, 0))
 
 
 def _is_svg(file: str) -> bool:

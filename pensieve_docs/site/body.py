@@ -13,8 +13,9 @@ from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.markdown import Document, link_text
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import anchor_in, title_heading
+from pensieve_docs.history import FileCitation, Reason
 from pensieve_docs.site import embeds, steps
-from pensieve_docs.site.citation_marks import Citation, Outdated, link_citations, mark_outdated
+from pensieve_docs.site.citation_marks import link_citations, mark_outdated
 from pensieve_docs.site.highlight import highlight_blocks
 from pensieve_docs.site.mathml import typeset_formulas
 from pensieve_docs.site.publication import Publication
@@ -33,6 +34,7 @@ _ALT = re.compile(r' alt="([^"]*)"')
 _SIZE = re.compile(r"(?:\A|\s*\|\s*)(?P<width>\d{1,4})(?:x(?P<height>\d{1,4}))?\Z")
 _HASHTAG = re.compile(r'<span class="tag">#([^<]*)</span>')
 _ID = re.compile(r' (?:id|name)="[^"<>]*"(?=[^<>]*>)')
+_TYPE_AS_TITLE = re.compile(r'(?<=class="markdown-alert-title">)[A-Z][a-z]+(?=</)')
 _EMPTY_PARAGRAPH = re.compile(r"<p>\s*</p>")
 _OURS = re.compile(r"link:(\d{1,9})")
 _ELSEWHERE = re.compile(r"(?:https?:|ftp:|mailto:|tel:|//|#).", re.IGNORECASE)
@@ -45,8 +47,8 @@ def body_html(
     at: str | None = None,
     pages: Container[str] | None = None,
     attachments: Mapping[str, str] | None = None,
-    citations: Sequence[Citation] = (),
-    outdated: Sequence[Outdated] = (),
+    citations: Sequence[FileCitation] = (),
+    outdated: Sequence[Reason] = (),
 ) -> str:
     """For the page at the path `at`, by default the note's own. The title's H1 is left out.
 
@@ -172,6 +174,12 @@ def _text_of(publication: Publication, note: Note) -> str:
 
 def _finished(publication: Publication, html: str) -> str:
     html = highlight_blocks(typeset_formulas(html))
+
+    def translate(title: re.Match[str]) -> str:
+        return publication.strings.get(f"callout_{title[0].lower()}", title[0])
+
+    if "markdown-alert-title" in html:
+        html = _TYPE_AS_TITLE.sub(translate, html)
     html = html.replace("<table", '<table tabindex="0"')  # A wide one scrolls by keyboard.
     return html.replace("<input", f'<input disabled aria-label="{publication.strings["task"]}"')
 

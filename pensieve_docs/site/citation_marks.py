@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 from html import escape, unescape
-from typing import Protocol
 
+from pensieve_docs.history import FileCitation, Reason
 from pensieve_docs.site.publication import Publication
 
 # These read sanitised HTML only. A link, a code block and a formula are passed over whole.
@@ -13,26 +13,10 @@ _TEXT = re.compile(
     r'<div class="pv-mermaid">.*?</div>|<math\b.*?</math>|<[^<>]*>|([^<]+)', re.DOTALL
 )
 # What may follow a path: `:12`, `:12-20`, `#L12`, or a symbol.
-_PLACE_IN_FILE = re.compile(r"(?::|#L?)(?P<line>\d+)?\S*\Z")
+_PLACE_IN_FILE = re.compile(r"(?::|#L?)(?P<line>\d{1,9})?\S*\Z")
 
 
-class Citation(Protocol):
-    @property
-    def path(self) -> str: ...
-    @property
-    def typed(self) -> str: ...
-    @property
-    def gone(self) -> bool: ...
-
-
-class Outdated(Protocol):
-    @property
-    def subject(self) -> str: ...
-    @property
-    def renamed_to(self) -> str | None: ...
-
-
-def link_citations(publication: Publication, html: str, citations: Sequence[Citation]) -> str:
+def link_citations(publication: Publication, html: str, citations: Sequence[FileCitation]) -> str:
     """Inline code that names a file or folder becomes a link to it at the repository's host."""
     paths = {}
     for citation in citations:
@@ -41,17 +25,17 @@ def link_citations(publication: Publication, html: str, citations: Sequence[Cita
             paths[_PLACE_IN_FILE.sub("", citation.typed)] = citation.path
 
     def link(code: re.Match[str]) -> str:
-        typed = unescape(code[1] or "")
-        place = _PLACE_IN_FILE.search(typed)
-        path = paths.get(typed[: place.start()] if place else typed) if typed else None
-        line = int(place["line"][:9]) if place and place["line"] else 0
-        url = path and publication.source_url(path, line)
-        return f'<a class="pv-cited" href="{escape(url)}">{code[0]}</a>' if url else code[0]
+        typed, line = unescape(code[1] or ""), 0
+        if place := _PLACE_IN_FILE.search(typed):
+            typed, line = typed[: place.start()], int(place["line"] or 0)
+        if typed in paths and (url := publication.source_url(paths[typed], line)):
+            return f'<a class="pv-cited" href="{escape(url)}">{code[0]}</a>'
+        return code[0]
 
     return _INLINE_CODE.sub(link, html) if paths else html
 
 
-def mark_outdated(publication: Publication, html: str, outdated: Sequence[Outdated]) -> str:
+def mark_outdated(publication: Publication, html: str, outdated: Sequence[Reason]) -> str:
     """Wherever the text has a name that the code has lost, it says so."""
     strings = publication.strings
     explanations = {}
@@ -59,8 +43,8 @@ def mark_outdated(publication: Publication, html: str, outdated: Sequence[Outdat
         explanation = strings["body_outdated"]
         if each.renamed_to:
             explanation = strings["body_renamed"].format(name=each.renamed_to)
-        if each.subject:
-            explanations[escape(each.subject, quote=False)] = escape(explanation)
+        if name := each.typed or each.subject:
+            explanations[escape(name, quote=False)] = escape(explanation)
     if not explanations:
         return html
     longest_first = sorted(explanations, key=len, reverse=True)

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve_docs.corpus import comments
+from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.parse import read_note
 
 
 def html(body, dialect=""):
@@ -184,3 +186,14 @@ def test_any_mixture_leaves_no_marker_behind(body, dialect):
     assert not re.search(r"q[0-9a-f]{12}|\0|######", document.html() + repr(document.headings))
     for link in document.links:
         assert body.split("\n")[link.line - 1][link.start : link.end] == link.target
+
+
+_LINKS = ["[[a]]", "`[[b]]`", "[t][r]", "\n\n[r]: r.md\n", "\n\n[u]: u.md\n", "$x$", "\n# H\n", " "]
+
+
+@given(st.lists(st.sampled_from([*_LINKS, "[^1]", "\n\n[^1]: [[f]]\n"]), max_size=8).map("".join))
+def test_knowing_the_note_changes_nothing_in_a_second_reading(body):
+    text = f'---\nsee: "[[s]]"\n---\n{body}'
+    note = read_note("maxims/a.md", place_of("maxims/a.md"), text.encode())
+    first, second = (Document(f"\n\n\n{body}", "", known) for known in (None, note))
+    assert (second.html(), second.links) == (first.html(), first.links)

@@ -1,13 +1,13 @@
 """Other tools' Markdown, as the built site shows it."""
 
 import re
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.history import Reason
 from pensieve_docs.site import embeds
 from pensieve_docs.site.body import body_html
 from pensieve_docs.site.mathml import typeset
@@ -105,6 +105,9 @@ def test_no_comment_and_no_doubtful_note_is_in_any_output(folder, publish):
     folder.note("knowledge/other", "%%zebra%% ![[open]]", tags="[a, b] %%zebra%%")
     folder.write(".pensieve/knowledge/open/pic.png", b"zebra")
     folder.note("knowledge/draft", "zebra", draft="true")
+    folder.write(".pensieve/knowledge/draft/source/plan.png", b"zebra")
+    folder.write(".pensieve/knowledge/files/source/raw.md", "Raw %%zebra%%.")
+    folder.note("knowledge/files", "![[plan.png]] [Raw](source/raw.md)")
     folder.write(".pensieve/knowledge/twice.md", "---\n---\npublish: false\n---\nzebra")
     folder.write(".pensieve/knowledge/unclosed.md", "---\nid: a\n\n# zebra")
     folder.write("docs/page.md", "# Page\nText %%zebra%%.")
@@ -115,6 +118,7 @@ def test_no_comment_and_no_doubtful_note_is_in_any_output(folder, publish):
 
     assert site.holding("zebra") == []
     assert "Shown words, and other here. %%in code%%" in site.body("knowledge/open").text
+    assert len(site.holding("Raw .")) == 1
     assert "`%%in code%%`" in site.read("knowledge/open.md")
 
 
@@ -224,8 +228,8 @@ def test_plain_markdown_skips_the_sanitiser(monkeypatch):
 def test_what_the_code_has_lost_is_marked_wherever_the_text_has_it(folder):
     folder.note("knowledge/a", "`TuiState::new`, TuiState and `MyTuiState` in `src/old.rs`.")
     outdated = [
-        SimpleNamespace(subject="TuiState", renamed_to="App"),
-        SimpleNamespace(subject="src/old.rs", renamed_to=None),
+        Reason("CODE-001", 9, "", "TuiState", renamed_to="App"),
+        Reason("CODE-001", 9, "", "crate/src/old.rs", typed="src/old.rs"),
     ]
     titles = body_of(folder, "knowledge/a", outdated=outdated).values("title")
     assert titles == ["Now App in the code"] * 2 + ["No longer in the code"]

@@ -104,6 +104,25 @@ def test_formulas_and_folds_need_no_script(new_page, address):
     expect(page.get_by_text("Because.")).to_be_visible()
 
 
+def test_a_citation_leads_to_the_host_and_is_marked_once_it_is_untrue(page, folder, host):
+    folder.write("src/state.py", "class TuiState:\n    pass\n")
+    folder.note("knowledge/tui", "`TuiState` is defined in `src/state.py:1`.")
+    folder.commit()
+    folder.git("remote", "add", "origin", "https://github.com/team/project.git")
+    address = host(Published.of(folder).root)
+    page.goto(f"{address}knowledge/tui/")
+    body = page.locator(".pv-body")
+    source = "https://github.com/team/project/blob/main/src/state.py#L1"
+    expect(body.get_by_role("link", name="src/state.py")).to_have_attribute("href", source)
+    expect(body.locator(".pv-outdated")).to_have_count(0)
+
+    folder.write("src/state.py", "")
+    folder.commit()
+    Published.of(folder)
+    page.goto(f"{address}knowledge/tui/?again")
+    expect(body.get_by_title("No longer in the code")).to_have_text("TuiState")
+
+
 def test_a_link_lands_on_its_block_even_inside_a_fold(page, address):
     page.goto(f"{address}knowledge/links/")
     page.get_by_role("link", name="The block").click()

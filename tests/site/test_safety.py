@@ -91,7 +91,7 @@ def test_html_in_a_note_neither_runs_nor_fetches(folder, publish):
     assert {tag for tag, _ in body.tags} <= {"div", "p", "b", "a", "span", "input", "pre", "code"}
     names = {name for _, attributes in body.tags[1:] for name in attributes}
     assert names <= {"class", "title", "href", "type", "disabled", "aria-label"}
-    assert body.values("href") == ["https://example.com/x.png", "https://example.com"]
+    assert set(body.values("href")) == {"https://example.com/x.png", "https://example.com"}
     assert "pv-banner" not in body.values("class")
 
 

@@ -8,6 +8,7 @@ table cell.
 
 import html
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -65,7 +66,7 @@ class Document:
         self._meanings: dict[int, int | str] = {}
 
         in_vault = dialect == "obsidian"
-        self._marked = callouts.prepare(self._mark(dialect))
+        self._marked = callouts.prepare(self._mark(dialect, known.code_lines if known else ()))
         rendered = commonmark.render(self._marked, in_vault=in_vault)
         self.anchors: list[str] = []
         if "<" in body and _TYPED_TAG.search(body):
@@ -108,16 +109,22 @@ class Document:
     def has_typed_html(self) -> bool:
         return commonmark.has_typed_html(self._marked)
 
-    def _mark(self, dialect: str) -> str:
-        """The text with a marker in place of each candidate, and without its comments."""
+    def _mark(self, dialect: str, code_lines: Iterable[tuple[int, int]]) -> str:
+        """The text without comments, and with a marker for each candidate outside known code."""
         text = self._text
         pieces: list[str] = []
-        done, line = 0, 1
+        in_code = set[int]()
+        for first, last in code_lines:
+            in_code.update(range(first, last + 1))
+        done, counted_to, line = 0, 0, 1
         link_count = 0
         for candidate in _candidates(text, dialect):
             if candidate.start < done:
                 continue  # It is part of the one before, like `[[1, 2]]` in a formula.
-            line += text.count("\n", done, candidate.start)
+            line += text.count("\n", counted_to, candidate.start)
+            counted_to = candidate.start
+            if line in in_code and candidate.kind == "link":
+                continue
             link_count += candidate.kind == "link"
             if link_count > SCHEMA.limits.links:
                 cause = f"The note has more than the limit of {SCHEMA.limits.links:,} links."

@@ -188,10 +188,13 @@ def test_any_mixture_leaves_no_marker_behind(body, dialect):
         assert body.split("\n")[link.line - 1][link.start : link.end] == link.target
 
 
-_LINKS = ["[[a]]", "`[[b]]`", "[t][r]", "\n\n[r]: r.md\n", "\n\n[u]: u.md\n", "$x$", "\n# H\n", " "]
+_LINKS_AND_CODE = [
+    *["[[a]]", "`[[b]]`", "[t][r]", "\n\n[r]: r.md\n", "\n\n[u]: u.md\n", "$x$", "\n# H\n", " "],
+    *["[^1]", "\n\n[^1]: [[f]]\n", "\n```\n", "\n    ", "\n- ", "\n!!! note\n"],
+]
 
 
-@given(st.lists(st.sampled_from([*_LINKS, "[^1]", "\n\n[^1]: [[f]]\n"]), max_size=8).map("".join))
+@given(st.lists(st.sampled_from(_LINKS_AND_CODE), max_size=8).map("".join))
 def test_knowing_the_note_changes_nothing_in_a_second_reading(body):
     text = f'---\nsee: "[[s]]"\n---\n{body}'
     note = read_note("maxims/a.md", place_of("maxims/a.md"), text.encode())

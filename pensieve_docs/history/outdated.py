@@ -1,6 +1,7 @@
 """The lines of notes that one piece of work makes untrue: a branch, or an edit just made."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.history import holders, loss, lost_names, removals
@@ -8,12 +9,14 @@ from pensieve_docs.history.citations import citations
 from pensieve_docs.history.freshness import current_notes, untrue_lines
 from pensieve_docs.history.loss import Loss
 from pensieve_docs.history.lost_paths import lost_paths
-from pensieve_docs.history.names import Kind, Name
+from pensieve_docs.history.names import Name
 from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.repository import Repository
-from pensieve_docs.history.source import Source
+from pensieve_docs.history.source import Source, spellings
 from pensieve_docs.history.wording import Wording
 from pensieve_docs.system import git
+
+_WATCHED_LINES = 3  # Of one name in one file. To take it away, an edit must change them all.
 
 
 def outdated(corpus: Corpus, base: str, head: str | None = None) -> list[Reason]:
@@ -48,39 +51,39 @@ def made_untrue(corpus: Corpus, paths: Iterable[str]) -> list[Reason]:
     return loss.merged(_claimed(corpus, losses))
 
 
-def watched_words(corpus: Corpus) -> dict[str, list[str]]:
-    """For each file, the texts that an edit must take out of it to make a note's name untrue."""
+def watched_words(corpus: Corpus) -> dict[str, dict[str, list[str]]]:
+    """For each file, the lines that an edit must change to outdate a name, with the notes' keys."""
     if _is_off(corpus):
         return {}
     notes = current_notes(corpus)
-    watched: dict[str, set[str]] = {}
     with Repository(corpus) as repository:
         try:
             if not repository.ledger.has_code:
                 return {}
-            names = lost_names.distinct(
-                lost_names.mentions(corpus, notes, citations(corpus, notes))
-            )
-            held = holders.holders(repository, names)
+            mentioned = lost_names.mentions(corpus, notes, citations(corpus, notes))
+            held = holders.holders(repository, lost_names.distinct(mentioned))
         except git.GitError:
             return {}
-        by_path: dict[str, list[Name]] = {}
-        for name in names:
-            for path in held[name] if len(held[name]) < holders.ENOUGH else ():
-                by_path.setdefault(path, []).append(name)
-        for path, own in by_path.items():
-            source = Source(path, repository.read(path))
-            watched[path] = {text for name in own for text in _lines_with(source, name)}
-    return {path: sorted(texts) for path, texts in watched.items()}
+        at_risk: dict[str, list[tuple[Name, str]]] = {}
+        for note, own in mentioned.items():
+            for name, _ in own:
+                for path in held[name] if len(held[name]) < holders.ENOUGH else ():
+                    at_risk.setdefault(path, []).append((name, note.key))
+        return {path: _watched(path, repository.read(path), own) for path, own in at_risk.items()}
 
 
-def _lines_with(source: Source, name: Name) -> Iterator[str]:
+def _watched(path: str, content: bytes, named: list[tuple[Name, str]]) -> dict[str, list[str]]:
     """Whole lines, since `old` is also in `old_too`, and a constant changes only in its value."""
-    text = name.text.lower() if name.kind is Kind.VERSION else name.text
-    for before, after in source.places(text):
-        yield f"{before}{text}{after}".strip()
-        if not name.is_valued:
-            return
+    source, text = Source(path, content), content.decode(errors="replace")
+    keys: dict[str, set[str]] = {}
+    for name, key in named:
+        for spelling in spellings(name):
+            for before, after in islice(source.places(spelling), _WATCHED_LINES):
+                line = f"{before}{spelling}{after}".strip()
+                if line[-1].isalnum():  # With the next character, or `= 3` is found in `= 30`.
+                    line += text.partition(line)[2][:1]
+                keys.setdefault(line, set()).add(key)
+    return {line: sorted(own) for line, own in keys.items()}
 
 
 def _is_off(corpus: Corpus) -> bool:

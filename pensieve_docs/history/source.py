@@ -89,7 +89,8 @@ class Source:
         if file_kinds.is_borrowed(self.path):
             return False
         if self.is_test:
-            return name.kind is Kind.IDENTIFIER and self.declares(name.text)
+            declared = (_KEYWORD_BEFORE.search(before) for before, _ in self.places(name.text))
+            return name.kind is Kind.IDENTIFIER and any(declared)
         match name.kind:
             case Kind.VERSION:
                 return any(_is_release(name.detail, each) for each in self.values(name))

@@ -62,7 +62,7 @@ _DOOMED_BEFORE = re.compile(
 )
 _DOOMED_AFTER = re.compile(
     rf"{_GAP}(?:(?:\w+\s+)?(?:will|shall|should|to|can)\s+be\s+(?:{_REMOVED})\b"
-    rf"|将?被?(?:{_CHINESE_REMOVED}))"
+    rf"|(?:[将应]被?|被)(?:{_CHINESE_REMOVED})|(?:改名|更名|重命名)为)"
 )
 _ASIDE_BEFORE = re.compile(
     rf"(?:\b(?:{_REMOVED}|replaces|supersedes|was|were|had|used|old|former|previous|legacy"

@@ -88,7 +88,7 @@ class Result(Struct, frozen=True):
         if self.excerpt:
             lines.append(self.excerpt)
         if self.repeated_by:
-            lines.append(f"Repeated by {listed(self.repeated_by, 1)}")
+            lines.append(f"Similar, and not quoted: {listed(self.repeated_by, 1)}")
         return "\n".join(lines)
 
     @property

@@ -33,9 +33,15 @@ class Hit:
         names = f"{profile.labels} {profile.headings}"
         return Wording.of(profile.title.split(), names.split(), profile.text.split())
 
+    @cached_property
+    def _numbers(self) -> set[str]:
+        return set(filter(str.isdigit, f"{self.profile.title} {self.profile.text}".split()))
+
     def repeats(self, other: "Hit") -> bool:
+        if not self._numbers <= other._numbers:
+            return False  # It may be a newer limit or version, which the reader must see.
         if self.profile.is_reviewed:
-            return self.wording.copies(other.wording)
+            return self.profile.title == other.profile.title and self.wording.copies(other.wording)
         return self.wording.retells(other.wording)
 
     def stand_for(self, repeat: "Hit") -> None:
@@ -46,10 +52,10 @@ class Hit:
         self.is_strong |= repeat.is_strong
 
 
-def leading_hits(
+def read_leaders(
     index: Index, query: Query, page_scores: Iterable[tuple[int, float]], places: int
 ) -> list[Hit]:
-    """The best of `page_scores`, for an answer with so many places. The strong come first."""
+    """Enough of the best current notes to fill so many places."""
     hits = []
     reviewed_count = 0
     for number, page_score in islice(page_scores, places * _CANDIDATES_PER_PLACE):
@@ -59,11 +65,11 @@ def leading_hits(
             reviewed_count += profile.is_reviewed
         if reviewed_count == places:
             break
-    return sorted(_without_repeats(hits), key=lambda hit: (not hit.is_strong, -hit.score, hit.key))
+    return hits
 
 
-def _without_repeats(hits: Sequence[Hit]) -> list[Hit]:
-    """Of the notes that say the same, a reviewed one is kept, and otherwise the best match."""
+def distinct_in_order(hits: Sequence[Hit]) -> list[Hit]:
+    """The strong first. Of notes that say the same, a reviewed one is kept, or else the best."""
     kept: list[Hit] = []
     for hit in sorted(hits, key=lambda hit: (not hit.profile.is_reviewed, -hit.score, hit.key)):
         if originals := [other for other in kept if hit.repeats(other)]:
@@ -71,4 +77,4 @@ def _without_repeats(hits: Sequence[Hit]) -> list[Hit]:
             closest.stand_for(hit)
         else:
             kept.append(hit)
-    return kept
+    return sorted(kept, key=lambda hit: (not hit.is_strong, -hit.score, hit.key))

@@ -2,10 +2,9 @@
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Iterable
-from itertools import filterfalse
+from collections.abc import Iterable, Sequence
 
-from pensieve_docs.text.words import is_unspaced
+from pensieve_docs.text.words import unspaced_characters
 
 # BM25's two constants, at their usual values.
 SATURATION = 1.2
@@ -24,21 +23,21 @@ HEADING_MENTIONS = 2
 _STEPS = (0.43, 0.77, 1.2, 1.8, 2.8, 4.8)
 # In terms. It is fixed, so that adding a note changes the levels of no other.
 _USUAL_LENGTH = 400
+_CHARACTER_LEVEL = 2  # That of one mention in a note of the usual length.
 
 
-def term_levels(title: Iterable[str], names: Iterable[str], text: Counter[str]) -> dict[str, int]:
+def term_levels(title: Sequence[str], names: Iterable[str], text: Counter[str]) -> dict[str, int]:
     """The level of each term. `names` are the terms of the headings, tags and other labels."""
     dilution = length_factor(text.total(), _USUAL_LENGTH)
     level_of_count = {count: bisect(_STEPS, count / dilution) for count in set(text.values())}
     levels = dict(zip(text, map(level_of_count.__getitem__, text.values()), strict=True))
     for term in names:
-        levels[term] = bisect(_STEPS, text[term] / dilution + HEADING_MENTIONS)
-    levels.update(dict.fromkeys(title, TITLE_LEVEL))
+        levels[term] = bisect(_STEPS, text.get(term, 0) / dilution + HEADING_MENTIONS)
 
-    # A word of one character, such as 锁, is found through the pairs that hold it.
-    for pair in filter(is_unspaced, list(filterfalse(str.isascii, levels))):
-        for character in pair:
-            levels[character] = max(levels[pair], levels.get(character, 0))
+    # A word of one character, such as 锁, must be found though only pairs hold it.
+    for character in set(unspaced_characters("".join(levels))):
+        levels.setdefault(character, _CHARACTER_LEVEL)
+    levels.update(dict.fromkeys([*title, *unspaced_characters("".join(title))], TITLE_LEVEL))
     return levels
 
 

@@ -5,11 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from rapidfuzz import fuzz
+
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.corpus.sections import find_section, section_text
 from pensieve_docs.recall.passages import on_one_line
 from pensieve_docs.text import words
+from pensieve_docs.text.likeness import share_within
 
 # The ways in which people set options apart, tried in this order: subheadings, bold numbered
 # labels, list items, table rows and paragraphs.
@@ -41,11 +44,12 @@ _MARKED_REJECTED = re.compile(
 
 # As MADR writes it. What follows is the option's name, even if that holds a "not".
 _CHOSEN_OPTION = re.compile(
-    r"^\W*(?:chosen|proposed|selected) options?[\s*]*:(.{1,400}?)(?:\bbecause\b|[\"*],|\n\n|\Z)",
+    r"^\W*(?:chosen|proposed|selected) option(?P<plural>s)?[\s*]*:\s*"
+    r"(?P<name>.{1,2000}?)(?:\bbecause\b|\",|\n\n|\Z)",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
 _CLAUSE_END = re.compile(r"[.,;:](?:\s|$)|[。，；：—(（]")
-_REASONS = re.compile(r"\b(?:because|since|as|so that)\b|因为|由于", re.IGNORECASE)
+_REASONS = re.compile(r"\b(?:because|since|so that)\b|因为|由于", re.IGNORECASE)
 _WHAT_GOES = re.compile(r"\breplac\w+ .*? (?:with|by)\b|\bfrom .*? to\b|[从把].*?[改换迁]", re.I)
 _TURNS_DOWN = re.compile(
     r"\b(?:not?|never|instead of|rather than|over|without|until|unless|if|cannot)\b|n't"
@@ -54,6 +58,7 @@ _TURNS_DOWN = re.compile(
 )
 _PUT_ASIDE = re.compile(r"\b(?:rejected|deferred|dropped|postponed|ruled out)\b", re.IGNORECASE)
 _MOST_OF_THE_NAME = 0.6
+_PART_OF_THE_NAME = 0.4
 
 
 class Option(NamedTuple):
@@ -70,10 +75,10 @@ def options_of(note: Note, body: str) -> list[Option]:
         return []
     options = []
     for offset, first_line, text in _items(section_text(note, heading, body).split("\n")):
-        label, rest = "", first_line
-        if numbered := _LEADING_LABEL.match(first_line):
+        label, rest = "", on_one_line([first_line])
+        if numbered := _LEADING_LABEL.match(rest):
             label = numbered[1] or numbered[2] or numbered[3]
-            rest = first_line[numbered.end() :]
+            rest = rest[numbered.end() :]
         named = _NAME.match(rest.strip(" :：") or text)
         name = (named[1] or named[2]) if named else ""
         options.append(Option(heading.line + 1 + offset, label, name, first_line, text))
@@ -85,6 +90,11 @@ def chosen_among(options: Sequence[Option], note: Note, body: str) -> list[Optio
     open_options = [each for each in options if not _MARKED_REJECTED.search(each.first_line)]
     if marked := [each for each in open_options if _MARKED_CHOSEN.search(each.first_line)]:
         return marked
+    if stated := _CHOSEN_OPTION.search(body):
+        verdict = on_one_line([stated["name"]])
+        if stated["plural"]:
+            return _by_label(options, verdict) or _touched_by(options, verdict)
+        return _by_label(options, verdict) or _closest(options, verdict)
     for verdict in verdicts(note, body):
         if chosen := _by_label(open_options, verdict) or _by_name(open_options, verdict):
             return chosen
@@ -94,7 +104,7 @@ def chosen_among(options: Sequence[Option], note: Note, body: str) -> list[Optio
 def verdicts(note: Note, body: str) -> list[str]:
     """The places where a decision says what it chose, the surest first."""
     if stated := _CHOSEN_OPTION.search(body):
-        return [on_one_line([stated[1]]), note.title]
+        return [on_one_line([stated["name"]])]
     heading = find_section(note, "decision")
     decision = section_text(note, heading, body).strip() if heading else ""
     paragraph = on_one_line([decision.partition("\n\n")[0]])
@@ -120,20 +130,40 @@ def _by_label(options: Sequence[Option], verdict: str) -> list[Option]:
 
 
 def _by_name(options: Sequence[Option], verdict: str) -> list[Option]:
-    """Those whose whole name is in the verdict, or else the one that has most of it there."""
-    said = set(words.terms(verdict))
+    """The options that have most of their name in the verdict, if that is enough of it."""
+    telling = set(words.telling_terms(verdict))
     shares = []
     for option in options:
-        name = set(words.terms(option.name))
-        shared = len(name & said)
-        # Either may be the fuller: "Embedded SQLite" and "Use SQLite" mean the same.
-        telling_part = set(words.telling_terms(verdict))
-        is_shorthand = bool(telling_part) and telling_part <= name
-        shares.append(max(shared / (len(name) or 1), _MOST_OF_THE_NAME * is_shorthand))
-    best = max(shares, default=0)
-    if best < _MOST_OF_THE_NAME:
-        return []
-    return [option for option, share in zip(options, shares, strict=True) if share == best]
+        # The verdict may be the shorter: "Use SQLite" chooses "Embedded SQLite".
+        is_shorthand = bool(telling) and telling <= set(words.terms(option.name))
+        shares.append(max(_share_in(option, verdict), _MOST_OF_THE_NAME if is_shorthand else 0))
+    enough = max([*shares, _MOST_OF_THE_NAME])
+    return [option for option, share in zip(options, shares, strict=True) if share >= enough]
+
+
+def _closest(options: Sequence[Option], verdict: str) -> list[Option]:
+    """The option that the verdict names.
+
+    Options often differ by one small word, so of equals the likest letter by letter is taken.
+    """
+
+    def likeness(option: Option) -> tuple[float, float]:
+        return _share_in(option, verdict), fuzz.ratio(option.first_line, verdict)
+
+    closest = max(options, key=likeness)
+    if _share_in(closest, verdict) == 1:
+        return [closest]
+    # The verdict is in other words, so it may mean any option that it touches.
+    return [closest, *_touched_by(options, verdict)] if _share_in(closest, verdict) else []
+
+
+def _touched_by(options: Sequence[Option], verdict: str) -> list[Option]:
+    """The options that have a good part of their name in the verdict."""
+    return [option for option in options if _share_in(option, verdict) >= _PART_OF_THE_NAME]
+
+
+def _share_in(option: Option, verdict: str) -> float:
+    return share_within(frozenset(words.terms(option.name)), frozenset(words.terms(verdict)))
 
 
 def _items(lines: list[str]) -> Iterator[tuple[int, str, str]]:

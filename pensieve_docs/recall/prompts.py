@@ -8,7 +8,7 @@ import sqlite3
 from contextlib import closing
 
 from pensieve_docs.recall import index
-from pensieve_docs.recall.hits import leading_hits
+from pensieve_docs.recall.hits import distinct_in_order, read_leaders
 from pensieve_docs.recall.query import read_query
 from pensieve_docs.recall.rank import page_scores
 from pensieve_docs.recall.strength import CERTAIN
@@ -39,7 +39,10 @@ def covering(state_folder: str, text: str) -> list[str] | None:
 
 def _covering(stored: index.Index, text: str) -> list[str]:
     query = read_query(stored, text)
-    hits = leading_hits(stored, query, page_scores(query, _MAX_POSTINGS), _EXAMINED)
+    hits = read_leaders(stored, query, page_scores(query, _MAX_POSTINGS), _EXAMINED)
+    if all(hit.strength < CERTAIN for hit in hits):
+        return []  # The usual case, which must be quick.
+    hits = distinct_in_order(hits)
     keys = []
     for hit in hits[:_DELIVERED]:
         if hit.strength >= CERTAIN and hit.score >= _RUNNER_UP_SHARE * hits[0].score:

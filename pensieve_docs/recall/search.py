@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.recall.answer import Candidate
-from pensieve_docs.recall.hits import Hit, leading_hits
+from pensieve_docs.recall.hits import Hit, distinct_in_order, read_leaders
 from pensieve_docs.recall.index import Index
 from pensieve_docs.recall.library import Filter, Library
 from pensieve_docs.recall.query import Query, read_query
@@ -38,7 +38,7 @@ def search(
         else:
             filtered_out += 1
 
-    hits = leading_hits(index, query, eligible, places)
+    hits = distinct_in_order(read_leaders(index, query, eligible, places))
     leading = {hit.key: Candidate.of(library.notes[hit.key], hit) for hit in hits}
     for hit in retired:
         _give_place_to_successor(library, hit, leading, passes)

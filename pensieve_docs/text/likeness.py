@@ -41,7 +41,7 @@ class Wording(NamedTuple):
         return same_subject >= _HALF and share_within(self.whole, other.whole) >= _MOST
 
     def copies(self, other: "Wording") -> bool:
-        return self.title == other.title and self.overlap(other) >= _COPIED
+        return self.overlap(other) >= _COPIED
 
     def overlap(self, other: "Wording") -> float:
         """From 0, if the texts have no term in common, to 1, if they have all."""

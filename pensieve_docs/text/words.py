@@ -8,9 +8,12 @@ The prompt hook imports this module, so it compiles each pattern only when that 
 """
 
 import re
+from bisect import bisect_left
 from collections import Counter
+from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import chain, pairwise
+from itertools import chain
+from operator import add
 
 from pensieve_docs.text import word_lists
 
@@ -24,14 +27,19 @@ _WORD = rf"[{UNSPACED}]|[^\W{UNSPACED}]+"
 _UNSPACED_RUN = f"([{UNSPACED}]+)"
 _LATIN_ACCENT = "(?<=[A-Za-z])[\u0300-\u036f]+"
 # `C++`, `C#` and `.NET` would be other words without their signs.
-_SIGNED_NAME = r"(?<![A-Za-z0-9])(?:[A-Za-z]\+\+|[A-Za-z]#(?![A-Za-z])|\.[Nn]et\b)|\.NET\b"
+_SIGNED_NAME = r"((?<![A-Za-z0-9])(?:[A-Za-z]\+\+|[A-Za-z]#(?![A-Za-z])|\.[Nn]et\b)|\.NET\b)"
 _IDENTIFIER = r"[^\W_]+(?:(?:[-.]|_+|::)[^\W_]+)*"
 # Between the parts of `max_age`, `us-east`, `maeSetVar` or `HTTPServer`.
 _JOINT = r"[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+# The punctuation that is never part of a word.
+_MARKS = b"!\"$%&'()*,/;<=>?@[\\]^`{|}~"
+_MARKS_TO_SPACES = bytes.maketrans(_MARKS, b" " * len(_MARKS))
+_CHUNKS_REMEMBERED = 100_000  # About 20 MB.
 
 LONGEST_TERM = 64  # Anything longer is a hash or encoded data, which its start identifies.
 
 _STOP_WORDS = frozenset(word_lists.STOP_WORDS.split())
+_EVERYDAY_WORDS = sorted(word_lists.EVERYDAY_WORDS.split())
 _CHINESE_STOP_WORD = "|".join(word_lists.CHINESE_STOP_WORDS.split())
 
 # Endings that make one English word of another, with the longer first.
@@ -60,12 +68,11 @@ def terms(text: str) -> list[str]:
     An identifier gives itself and its parts. A script without spaces gives each pair of
     neighbouring characters, since only a dictionary could tell where its words end.
     """
-    return list(chain.from_iterable(map(_terms_of_chunk, text.split())))
+    return list(_each_term(text))
 
 
 def count_terms(text: str) -> Counter[str]:
-    """This is most of the cost of indexing, so no Python code runs for a word seen before."""
-    return Counter(chain.from_iterable(map(_terms_of_chunk, text.split())))
+    return Counter(_each_term(text))
 
 
 def telling_terms(text: str) -> list[str]:
@@ -88,11 +95,11 @@ def search_words(text: str) -> list[str]:
 def terms_of_word(word: str) -> list[str]:
     """The terms of one of `search_words`. For an identifier, the whole of it is the first."""
     if is_unspaced(word):
-        return [first + second for first, second in pairwise(word)] or [word]
+        return list(map(add, word, word[1:])) or [word]
     if not word[0].isalnum() or not word[-1].isalnum():
         return [word.lower()]  # A name with a sign.
 
-    spellings = []
+    spellings: list[str] = []
     names = word.replace("::", ".").split(".")
     if len(names) > 1:
         spellings.append("".join(filter(str.isalnum, word)))
@@ -109,9 +116,19 @@ def is_unspaced(word: str) -> bool:
     return not word.isascii() and bool(_compiled(_UNSPACED_RUN).match(word))
 
 
+def unspaced_characters(text: str) -> str:
+    """`text` with all but its unspaced scripts taken out."""
+    return "" if text.isascii() else "".join(_compiled(_UNSPACED_RUN).findall(text))
+
+
+@lru_cache(maxsize=1 << 14)
 def is_everyday(term: str) -> bool:
     """Whether a term suits any subject: a common word, a lone character or a small number."""
-    return term in _everyday_terms() or len(term) == 1 or (len(term) == 2 and term.isdigit())
+    if len(term) == 1 or (len(term) == 2 and term.isdigit()):
+        return True
+    # Only the words that start with it can have it as their stem. The hook has no time for all.
+    start, end = bisect_left(_EVERYDAY_WORDS, term), bisect_left(_EVERYDAY_WORDS, f"{term}~")
+    return term in map(stem, _EVERYDAY_WORDS[start:end])
 
 
 def squeeze(text: str) -> str:
@@ -123,11 +140,10 @@ def stem(word: str) -> str:
     """What the forms of a lower-case English word share: `rotat` for `rotates` and `rotating`."""
     if len(word) <= 3 or not word.isascii() or not word.isalpha():
         return word
-    word = _without_inflection(word)
-    for ending in DERIVATIONS:
-        if word.endswith(ending) and len(word) - len(ending) >= SHORTEST_ROOT:
-            word = word.removesuffix(ending)
-            break
+    if word.endswith(("s", "ed", "ing")):
+        word = _without_inflection(word)
+    if word.endswith(DERIVATIONS):
+        word = _without_derivation(word)
     if len(word) > 3 and word[-1] == "e":
         word = word[:-1]  # So that `cache` meets `cach(ed)`.
     if len(word) > 3 and word[-1] == word[-2]:
@@ -140,29 +156,52 @@ def _without_inflection(word: str) -> str:
         return word[:-3] + "y"
     if word.endswith("s") and not word.endswith(("ss", "us")):
         word = word[:-1]
-    for ending in ("ing", "ed"):
-        root = word.removesuffix(ending)
-        # `string` and `speed` only look inflected.
-        is_root = len(root) >= 3 and not set(root).isdisjoint("aeiouy") and root[-1] != "e"
-        if root != word and is_root:
-            return root
+    if not word.endswith(("ing", "ed")):
+        return word
+    root = word[:-3] if word.endswith("ing") else word[:-2]
+    # `string` and `speed` only look inflected.
+    is_root = len(root) >= 3 and not set(root).isdisjoint("aeiouy") and root[-1] != "e"
+    return root if is_root else word
+
+
+def _without_derivation(word: str) -> str:
+    for ending in DERIVATIONS:
+        if word.endswith(ending) and len(word) - len(ending) >= SHORTEST_ROOT:
+            return word.removesuffix(ending)
     return word
 
 
-@cache
-def _everyday_terms() -> frozenset[str]:
-    return frozenset(map(stem, word_lists.EVERYDAY_WORDS.split()))
+class _TermsByChunk(dict[bytes, tuple[str, ...]]):
+    """Remembers the terms of each piece of text between two spaces. `lru_cache` is slower."""
+
+    def __missing__(self, chunk: bytes) -> tuple[str, ...]:
+        if len(self) >= _CHUNKS_REMEMBERED:
+            self.clear()
+        if chunk.isalpha() and (chunk.islower() or chunk.istitle()):
+            # Nearly every chunk is one plain English word, which needs no pattern.
+            word = chunk.decode().lower()
+            found = [] if word in _STOP_WORDS else [stem(word)[:LONGEST_TERM]]
+        else:
+            found = [term for word in search_words(chunk.decode()) for term in terms_of_word(word)]
+        return self.setdefault(chunk, tuple(found))
 
 
-@lru_cache(maxsize=1 << 16)
-def _terms_of_chunk(chunk: str) -> tuple[str, ...]:
-    """The terms of some text without white space."""
-    return tuple(chain.from_iterable(map(terms_of_word, search_words(chunk))))
+_terms_by_chunk = _TermsByChunk()
+
+
+def _each_term(text: str) -> Iterator[str]:
+    """This is most of the cost of indexing, so no Python code runs for a word seen before."""
+    # As bytes, because only those are translated quickly whatever the script.
+    spaced = text.encode(errors="replace").translate(_MARKS_TO_SPACES).replace(b". ", b" ")
+    return chain.from_iterable(map(_terms_by_chunk.__getitem__, spaced.split()))
 
 
 def _spaced_words(text: str) -> list[str]:
-    signed = _compiled(_SIGNED_NAME)
-    return _compiled(_IDENTIFIER).findall(signed.sub(" ", text)) + signed.findall(text)
+    found: list[str] = []
+    for number, piece in enumerate(_compiled(_SIGNED_NAME).split(text)):
+        is_signed = number % 2 == 1
+        found += [piece] if is_signed else _compiled(_IDENTIFIER).findall(piece)
+    return found
 
 
 def _plain(text: str) -> str:

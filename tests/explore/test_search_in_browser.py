@@ -19,12 +19,8 @@ LONG_PAGE = (
 
 
 def write_notes(folder):
-    folder.note(
-        "knowledge/a",
-        "Eviction eviction eviction, of a cache.",
-        title="Memory",
-        aliases="[Out of room, 内存不足]",
-    )
+    memory = {"title": "Memory", "aliases": "[Out of room, 内存不足]"}
+    folder.note("knowledge/a", "Eviction eviction eviction, of a cache.", **memory)
     folder.note("knowledge/b", "Short.", title="Why the cache needs eviction at all")
     folder.note("knowledge/c", "Short.", title="Cache eviction", tags="[speed, two words]")
     folder.note("maxims/d", "Short.", title="Cache eviction comes last", tags="[speed]")

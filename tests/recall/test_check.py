@@ -93,3 +93,94 @@ def test_a_plan_to_adopt_tokio_meets_the_decision_against_it(virtuoso):
     assert all("tokio" in each.evidence[0].matched for each in first)
     virtuoso.write("plan.md", plans[1])
     assert virtuoso.json("check", "plan.md")["results"][0]["key"] == first[1].key
+
+
+@pytest.mark.parametrize(
+    ("alternatives", "decision"),
+    [
+        ("- Kafka\n- Embedded SQLite", "Use SQLite rather than Kafka."),
+        ("- Kafka\n- SQLite", "Do not adopt Kafka; we keep the jobs in SQLite."),
+        ("- Kafka\n- SQLite", "Replace Kafka with SQLite."),
+        ("- Kafka\n- SQLite", "Kafka was rejected. SQLite holds the jobs."),
+        ("### Option A: Kafka\n### Option B: SQLite", "We go with option B."),
+        ("1. Kafka\n2. SQLite", "Option 2, for its size."),
+        ("- Kafka: too heavy.\n- SQLite: small. **Chosen.**", "See above."),
+        ("| 方案 | 说明 |\n|---|---|\n| A 用 Kafka | 重 |\n| B 用 SQLite | 轻 |", "采用方案 B。"),
+        ("- Kafka 集群\n- SQLite 文件", "不用 Kafka，改用 SQLite 文件。"),
+    ],
+)
+def test_the_chosen_option_is_never_quoted_as_rejected(folder, alternatives, decision):
+    folder.note(QUEUE, f"## Alternatives Considered\n{alternatives}\n\n## Decision\n{decision}")
+    assert evidence(folder, "Store it in SQLite") == []
+    assert evidence(folder, "Store it in Kafka") == [(QUEUE, "alternative")]
+
+
+MADR = """---
+status: {status}
+date: 2024-03-01
+---
+# Queue the jobs
+
+## Considered Options
+
+* [Kafka](https://kafka.example/intro)
+* No broker, only SQLite
+* RabbitMQ with SQLite
+
+## Decision Outcome
+
+Chosen option: "No broker, only SQLite", because Kafka is heavy.
+"""
+
+
+def include_record(folder, status):
+    folder.write("docs/adr/0001-queue.md", MADR.format(status=status))
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs/adr"\n')
+
+
+def test_the_options_that_an_included_record_passed_over_are_its_rejected_ones(folder):
+    include_record(folder, "accepted")
+    for plan in ("Try Kafka", "Try RabbitMQ"):
+        assert evidence(folder, plan) == [("decisions/adr/0001-queue", "alternative")]
+    assert evidence(folder, "Tune SQLite, with no broker") == []
+
+
+def test_a_withdrawn_record_does_not_hold(folder):
+    include_record(folder, "withdrawn")
+    answer = check(folder.corpus(), "Queue the jobs in Kafka")
+    assert answer.results == []
+    assert "not offered: decisions/adr/0001-queue (withdrawn)" in answer.as_text()
+
+
+def test_a_plan_that_no_note_covers_gets_two_lines(folder):
+    decide(folder, "- Kafka")
+    folder.note("maxims/tested", "Test it.")
+    folder.note("maxims/unreviewed", "Maybe.", short_term=True)
+
+    printed = folder.run("check", "--text", "Mend a typo in the licence").stdout
+
+    assert printed == "No note covers this.\nMaxims that hold everywhere: small, tested.\n"
+    assert "not both" in folder.run("check", "-", "--text", "x", code=2).stderr
+
+
+def test_knowledge_and_pipelines_are_searched_too(folder):
+    folder.note("knowledge/index", "Rebuilding the index locks the table.", title="Index rebuilds")
+    folder.note("pipelines/run-when-rebuilding", "First rebuild the index of a replica table.")
+    results = check(folder.corpus(), "Rebuild the index of the orders table").results
+    assert {each.layer for each in results if each.strong} == {"knowledge", "pipeline"}
+
+
+def test_a_guard_that_a_diff_would_break_comes_first(folder):
+    decide(folder, "- Kafka")
+    guards = "[{forbid: '^import pika', in: ['src/*.py']}]"
+    folder.note("maxims/plain", "## One-line Conclusion\nNo brokers.", guards=guards)
+    folder.write("src/jobs.py", "import os\n")
+    diff = "--- a/src/jobs.py\n+++ b/src/jobs.py\n@@ -1 +1,2 @@\n import os\n+{}\n"
+
+    first, second, *_ = check(folder.corpus(), diff.format("import pika, kafka")).results
+
+    [breach] = first.evidence
+    assert (first.key, first.strong, second.key) == ("maxims/plain", True, QUEUE)
+    assert (breach.kind, breach.matched, breach.line) == ("guard", ["src/jobs.py"], 2)
+    assert "Guard broken at src/jobs.py:2" in first.as_text()
+    assert evidence(folder, diff.format("import pika  # pensieve:allow plain: a trial")) == []

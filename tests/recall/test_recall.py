@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall import check, impact, recall, show
+from pensieve_docs.system import usage
 from pensieve_docs.text.budget import shortened, tokens
 from tests.support import FAKE_TOKEN, Folder, note_text
 
@@ -231,3 +232,137 @@ def test_the_command(folder):
         "stale",
     }
     assert (0 < data["tokens"] <= 100, data["omitted"]) == (True, 0)
+
+
+def test_a_weak_match_is_named_but_not_quoted(folder):
+    folder.note("knowledge/pool", "The pool deadlocks when a job opens a second connection.")
+    folder.note("knowledge/fonts", "The licence of this font does not cover a second site.")
+    corpus = folder.corpus()
+
+    answer = recall(corpus, "second deadlock of the pool")
+    assert [(each.key, each.strong) for each in answer.results] == [
+        ("knowledge/pool", True),
+        ("knowledge/fonts", False),
+    ]
+    assert "licence" not in answer.as_text()
+
+    assert recall(corpus, "which font suits invoices and receipts?").as_text() == (
+        "No note covers this. Nearest: knowledge/fonts.\n"
+        "No note mentions: suits, invoices, receipts."
+    )
+
+
+def test_a_retired_note_is_mentioned_only_if_it_would_have_led(folder):
+    folder.note("knowledge/now", "Quokkas eat leaves.", title="Quokka diet")
+    folder.note("knowledge/old", "Wombats dig, and quokkas watch.", status="archived")
+    assert "not offered" not in recall(folder.corpus(), "quokka diet").as_text()
+    assert "not offered: knowledge/old" in recall(folder.corpus(), "wombats dig").as_text()
+
+
+def test_typos_are_corrected_against_the_notes(folder):
+    folder.note("knowledge/a", "The daemon broadcasts to each transistor on the plane.")
+    for typo in ("deamon", "brodcasting", "transisttor", "transistir"):
+        assert keys(folder, typo) == ["knowledge/a"]
+    assert "Read deamon as daemon." in recall(folder.corpus(), "deamon").as_text()
+    for other_word in ("plate", "plna", "baemon"):
+        assert keys(folder, other_word) == []
+
+    folder.note("knowledge/a", "Nothing.")
+    assert recall(folder.corpus(), "deamon").notices == ["No note mentions: deamon."]
+
+
+def test_aliases_count_as_the_title(folder):
+    folder.note("knowledge/pool", "Cap it.", aliases="[Requests hang forever, 请求卡住]")
+    folder.note("knowledge/other", "Requests may hang.")
+    assert (
+        keys(folder, "my requests hang")[0] == keys(folder, "请求为什么卡住")[0] == "knowledge/pool"
+    )
+
+
+def test_a_reviewed_note_stands_for_the_drafts_that_repeat_it(folder):
+    fact = "The pool deadlocks when a worker opens a nested transaction."
+    folder.note("knowledge/pool", f"{FILLER * 9}{fact}", title="Pool limits")
+    for number in range(12):
+        folder.note(f"knowledge/d{number}", fact, title="Pool deadlocks", short_term=True)
+    folder.note("knowledge/new", "The pool deadlocks on macOS under Rosetta.", short_term=True)
+
+    first, second = recall(folder.corpus(), "pool deadlocks").results
+
+    assert (first.key, len(first.repeated_by)) == ("knowledge/pool", 12)
+    assert (second.key, second.unreviewed) == ("knowledge/new", True)
+    assert "Similar, and not quoted: knowledge/d0 and 11 more" in first.as_text()
+
+
+def test_a_draft_with_another_number_keeps_its_place(folder):
+    folder.note("knowledge/a", "The pool of Postgres workers holds 5 sockets.", title="Pool")
+    draft = "The pool of Postgres workers holds 8 sockets."
+    folder.note("knowledge/b", draft, title="Pool", short_term=True)
+    assert keys(folder, "postgres pool") == ["knowledge/a", "knowledge/b"]
+
+
+def test_copies_take_one_place(folder):
+    for name in "ab":
+        folder.note(f"knowledge/{name}", "Quokkas eat leaves and stems.", title="Diet")
+    folder.note("knowledge/c", "Quokkas eat leaves and stems.", title="Gardening")
+    assert keys(folder, "quokkas") == ["knowledge/a", "knowledge/c"]
+
+
+def test_the_default_budget_cuts_the_text_and_not_the_json(folder):
+    for number in range(10):
+        folder.note(f"knowledge/n{number}", "Quokka.", title=f"Quokka {number} {'x' * 900}")
+    answer = recall(folder.corpus(), "quokka")
+    assert len(answer.as_json()["results"]) == 10
+    assert tokens(answer.as_text()) <= 1500
+    assert f"{10 - answer.quoted_count} more left out" in answer.as_text()
+
+
+def test_what_is_quoted_or_shown_is_counted(folder):
+    folder.note("knowledge/a", "Quokkas eat leaves.")
+    folder.note("knowledge/b", "Leaves fall.")
+    recall(folder.corpus(), "what do quokkas eat, leaves?")
+    show(folder.corpus(), "b")
+    counts = {key: each[:2] for key, each in usage.read(folder.project).items()}
+    assert counts == {"knowledge/a": (1, 0), "knowledge/b": (0, 1)}
+
+
+def test_a_comment_is_shown_but_never_recalled(folder):
+    folder.note("knowledge/a", "Quokka. %%zeppelin%%")
+    assert keys(folder, "zeppelin") == []
+    assert "zeppelin" not in recall(folder.corpus(), "quokka").as_text()
+    assert "%%zeppelin%%" in show(folder.corpus(), "a").body
+
+
+def test_show_tells_of_an_included_document(folder):
+    folder.write(".cursor/rules/style.mdc", "---\nglobs: src/*.ts\n---\nPrefer const.")
+    folder.write("adr/0001-x.md", "# 1. Queue\n\nDate: 2024-03-01\n\n## Status\n\nAccepted\n")
+    settings = '[[include]]\npath = ".cursor/rules"\n[[include]]\npath = "adr"\n'
+    folder.write(".pensieve/config.toml", settings)
+
+    def facts(path):
+        shown = show(folder.corpus(), path).as_json()
+        return json.dumps([shown[key] for key in ("status", "created", "sources", "included")])
+
+    assert facts(".cursor/rules/style.mdc") == '[null, null, ["src/*.ts"], "rules"]'
+    assert facts("adr/0001-x.md") == '["active", "2024-03-01", [], "adr"]'
+
+
+def test_show_cuts_a_long_text_by_default_and_not_the_json(folder):
+    folder.note("knowledge/long", "Many words. " * 5000)
+    shown = show(folder.corpus(), "long")
+    assert (len(shown.as_json()["body"]), shown.truncated) == (60_001, False)
+    assert tokens(shown.as_text()) <= 8000
+    assert shown.as_text().endswith("Cut short: raise the budget, or name a #section.")
+
+
+def test_only_what_is_no_longer_true_marks_a_note_stale(folder):
+    folder.write("src/pool.py", "def open_pool(): ...\n")
+    folder.note("knowledge/a", "Quokkas call `open_pool()`.", sources="[src/pool.py]")
+    folder.commit()
+    folder.write("src/pool.py", "def open_pool(size): ...\n")
+    folder.commit()
+    assert not recall(folder.corpus(), "quokkas").results[0].stale
+
+    folder.write("src/pool.py", "")
+    folder.commit()
+    for answer in (recall(folder.corpus(), "quokkas"), show(folder.corpus(), "a")):
+        assert "STALE: Line 10: `open_pool" in answer.as_text()

@@ -14,7 +14,7 @@ from pensieve_docs.text import words
         ("HTTPServer URLs std::io", "httpserv http server url stdio std io"),
         ("Café cafe\u0301 ＡＢ Привет", "caf caf ab привет"),
         ("用API加锁的顺序。好", "用 api 加锁 顺序 好"),
-        ("C++17, C# and .NET, not C or net", "17 c++ c# .net c net"),
+        ("C++17, C# and .NET, not C or net", "c++ 17 c# .net c net"),
         ("ASP.NET count++ example.net", "asp .net count examplenet exampl net"),
     ],
 )

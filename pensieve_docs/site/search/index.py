@@ -33,7 +33,9 @@ VERSION = 2
 
 _PAGES_PER_SHARD = 20  # Keeps a shard at a few tens of kilobytes, however large the site.
 _CARDS_PER_FILE = 40
-_MIN_SEGMENT = 80  # Pages. Smaller segments would repeat the common terms more often.
+# The fewest pages in a segment, for a small site and for a large one. Smaller segments are quicker
+# to index again, but each repeats the common terms, which adds to what a query must fetch.
+_SMALL_SEGMENT, _LARGE_SEGMENT = 5, 80
 
 
 def index_files(
@@ -43,7 +45,8 @@ def index_files(
     in_order = sorted(pages, key=attrgetter("url"))
     # A power of two, so that it seldom changes.
     shard_count = 1 << (len(in_order) // _PAGES_PER_SHARD).bit_length()
-    groups = list(_split(in_order))
+    fewest_pages = min(max(shard_count // 2, _SMALL_SEGMENT), _LARGE_SEGMENT)
+    groups = list(_split(in_order, fewest_pages))
     segments = cache.derive(
         "search",
         {digest([shard_count, group]): group for group in groups},
@@ -70,12 +73,12 @@ def index_files(
     return files | {"index.json": json.encode(manifest)}
 
 
-def _split(pages: Sequence[FindablePage]) -> Iterator[list[FindablePage]]:
+def _split(pages: Sequence[FindablePage], fewest: int) -> Iterator[list[FindablePage]]:
     """Segments end where a URL says so, not at a count: a new page then moves few boundaries."""
     group: list[FindablePage] = []
     for page in pages:
         group.append(page)
-        may_end = len(group) >= _MIN_SEGMENT and crc32(page.url.encode()) % _MIN_SEGMENT == 0
+        may_end = len(group) >= fewest and crc32(page.url.encode()) % fewest == 0
         if may_end or len(group) == MAX_PAGES:
             yield group
             group = []

@@ -11,7 +11,6 @@ Besides the terms of its text, a page is listed under:
 - `@layer`, `#tag` and `!!!state`: what it can be filtered or ranked by.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from zlib import crc32
 
@@ -53,11 +52,11 @@ class Segment(Struct, frozen=True, array_like=True, gc=False):
 def index_segment(
     pages: Sequence[FindablePage], read: Callable[[FindablePage], Content], shard_count: int
 ) -> Segment:
-    postings = defaultdict[str, str](str)
+    postings: dict[str, str] = {}
     for place, page in enumerate(pages):
         codes = [chr(FIRST_CODE + place * LEVEL_COUNT + level) for level in range(LEVEL_COUNT)]
         for term, level in _levels(page, read(page)).items():
-            postings[term] += codes[level]
+            postings[term] = postings.get(term, "") + codes[level]
 
     entries: list[list[str]] = [[] for _ in range(shard_count)]
     for term, holders in postings.items():
@@ -75,7 +74,7 @@ def tag_name(tag: str) -> str:
 def _levels(page: FindablePage, content: Content) -> dict[str, int]:
     titles = (page.title, *page.aliases)
     title_terms = terms(" ".join(titles))
-    names = terms(" ".join((content.headings, *page.tags)))
+    names = set(terms(" ".join((content.headings, *page.tags))))
     levels = term_levels(title_terms, names, count_terms(content.text))
 
     for title in titles:

@@ -12,7 +12,7 @@ import {
 
 export const UNSPACED_RUN = new RegExp(`([${UNSPACED}]+)`, "u");
 export const SIGNED_NAME =
-  /(?<![A-Za-z0-9])(?:[A-Za-z]\+\+|[A-Za-z]#(?![A-Za-z])|\.[Nn]et(?![\p{L}\p{N}_]))|\.NET(?![\p{L}\p{N}_])/gu;
+  /((?<![A-Za-z0-9])(?:[A-Za-z]\+\+|[A-Za-z]#(?![A-Za-z])|\.[Nn]et(?![\p{L}\p{N}_]))|\.NET(?![\p{L}\p{N}_]))/gu;
 export const IDENTIFIER = /[\p{L}\p{N}]+(?:(?:[-.]|_+|::)[\p{L}\p{N}]+)*/gu;
 export const JOINT = /[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})/;
 export const DOT = /\.|::/;
@@ -24,7 +24,7 @@ const stopWords = new Set(STOP_WORDS);
 const everydayTerms = new Set(EVERYDAY_WORDS.map(stem));
 
 /** The terms of `text` in order, with repeats and without stop words. */
-export const terms = (text) => text.split(/\s+/).flatMap(searchWords).flatMap(termsOfWord);
+export const terms = (text) => searchWords(text).flatMap(termsOfWord);
 
 /** The words that terms are made of: whole identifiers, and whole runs of unspaced script. */
 export function searchWords(text) {
@@ -82,8 +82,8 @@ function withoutInflection(word) {
 }
 
 function spacedWords(text) {
-  const identifiers = text.replace(SIGNED_NAME, " ").match(IDENTIFIER) ?? [];
-  return [...identifiers, ...(text.match(SIGNED_NAME) ?? [])];
+  const pieces = text.split(SIGNED_NAME);
+  return pieces.flatMap((piece, number) => (number % 2 ? piece : (piece.match(IDENTIFIER) ?? [])));
 }
 
 function plain(text) {

@@ -1,11 +1,12 @@
 """What a repository's author can commit under `.pensieve/`, tried on those who clone it."""
 
 import shutil
+import sys
 
 import pytest
 from click.testing import CliRunner
 
-from pensieve_docs.agents import context
+from pensieve_docs.agents.hook import respond
 from pensieve_docs.cli.root import pensieve
 from tests.support import FAKE_TOKEN, Folder, note_text
 
@@ -27,6 +28,11 @@ def run(folder, command):
     result = CliRunner().invoke(pensieve, ["-C", str(folder.root), *command.split()])
     assert "This is a bug" not in result.output, result.output
     return result
+
+
+def after_edit(folder, file):
+    edit = {"hook_event_name": "PostToolUse", "tool_input": {"file_path": str(file)}}
+    return str(respond(edit | {"cwd": str(folder.root), "tool_name": "Edit"}))
 
 
 @pytest.mark.parametrize("planted", [".pensieve/*", ".pensieve/.state/*", ".pensieve/.state/*.*"])
@@ -59,7 +65,7 @@ def test_a_folder_that_poses_as_a_repository_runs_nothing(folder, tmp_path):
     note = posing.write(".pensieve/maxims/a.md", note_text("maxims/a", sources="[code.py]"))
     folder.commit()
 
-    context.after_edit(folder.root, [note])
+    after_edit(folder, note)
     assert not mark.exists()
     posing.git("diff", "HEAD", "--")  # Git by itself falls for it.
     assert mark.exists()
@@ -89,9 +95,32 @@ def test_nor_by_the_tools_that_move_such_a_note_or_cannot_read_it(folder):
     shown = [run(folder, each).output for each in ("migrate", "wal log --format json")]
     shown += [file.read_text("utf-8") for file in folder.root.glob(".pensieve/.state/*migrate-*.*")]
     huge = folder.write(f".pensieve/maxims/{FAKE_TOKEN[:-1]}Q.md", "x" * 3_000_000)
-    shown += [run(folder, "doctor --format github").output, context.after_edit(folder.root, [huge])]
+    shown += [run(folder, "doctor --format github").output, after_edit(folder, huge)]
     assert [(FAKE_TOKEN[:-1] in each, "•" * 40 in each) for each in shown] == [(False, True)] * 6
     assert "GRAPH-007" not in shown[-2]
 
     refused = run(folder, f"refine delete maxims/{'•' * 40} --yes")
     assert (refused.exit_code, "by hand" in refused.output) == (1, True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no such name")
+def test_a_line_break_in_a_name_forges_no_line(folder):
+    forged = "a\nFORGED\rFORGED\u2028FORGED b"
+    run(folder, "init")
+    folder.commit()
+    body = "Zebras graze. [[nowhere]] [[taste-review]]"
+    folder.note(f"maxims/{forged}", body, id="a", title="Zebras", short_term=True)
+    folder.note(f"pipelines/run-when-{forged}", body, id="b", title="Grazing")
+    folder.write(f"docs/{forged}.md", body)
+    folder.write(f".claude/skills/pensieve/maxims/old {forged}.md", "# Old\n")
+    folder.write(f"src/{forged}.py", "")
+    forging = []
+    for command in (
+        "include", "include docs", "doctor", "doctor --format markdown", "doctor --format github",
+        "status", "recall zebras", "show a", "impact taste-review", "check --text zebras",
+        "refine list", "diff HEAD", "self-improve --from-diff", "sync-instructions",
+        "migrate --dry-run", "migrate", "refine promote a", "wal log", "undo --dry-run", "undo",
+    ):  # fmt: skip
+        if any(line.startswith("FORGED") for line in run(folder, command).output.splitlines()):
+            forging.append(command)
+    assert forging == []

@@ -1,12 +1,14 @@
 """The one cache. Deleting it, damaging it or being unable to write it only costs time."""
 
+import logging
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
 from typing import TypeVar
+from zlib import crc32
 
 import msgspec
 
@@ -20,26 +22,27 @@ from pensieve_docs.system.resources import PACKAGE, SCHEMA_FILE, TEMPLATES
 Input = TypeVar("Input")
 Output = TypeVar("Output")
 
+log = logging.getLogger(__name__)
+
 _SETUP = """
     DROP TABLE IF EXISTS entry;
     DROP TABLE IF EXISTS stamp;
-    CREATE TABLE entry (kind TEXT, key BLOB, value BLOB);
+    CREATE TABLE entry (kind TEXT, key BLOB, checksum INTEGER, value BLOB);
     CREATE UNIQUE INDEX entry_key ON entry (kind, key);
     CREATE TABLE stamp (value TEXT);
 """
 _FEW = 200  # Below this many keys, looking each up beats reading all of a kind.
+_WAIT_SECONDS = 2  # For another process's write. Past that, computing afresh is quicker.
+# These say nothing against the file. After any other error it is deleted.
+_PASSING_ERRORS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL)
+_UNDECODABLE = (TypeError, msgspec.DecodeError, UnicodeError)
 
 
 @cache
 def code_version() -> str:
     """Changes with our code and templates: installs from git share one version number."""
-    files = [
-        SCHEMA_FILE,
-        *PACKAGE.glob("*.py"),
-        *PACKAGE.glob("*/**/*.py"),
-        *TEMPLATES.rglob("*.*"),
-    ]
-    stamps = sorted((status.st_size, status.st_mtime_ns) for status in map(os.stat, files))
+    files = [SCHEMA_FILE.stat(), *_statuses(str(PACKAGE)), *_statuses(str(TEMPLATES))]
+    stamps = sorted((status.st_size, status.st_mtime_ns) for status in files)
     return f"{__version__}-{revision_of(repr(stamps).encode())}"
 
 
@@ -62,14 +65,16 @@ class Cache:
         """`compute` of each input, in order. A key must name all that its result depends on."""
         decoder = msgspec.msgpack.Decoder(type_)
         keys = list(map(_encoded, inputs))
-        stored = self._load(kind, keys)
+        unused = self._load(kind, keys)
         results: dict[bytes, Output] = {}
         missing: dict[bytes, Input] = {}
         for key, item in zip(keys, inputs.values(), strict=True):
             try:
-                results[key] = decoder.decode(stored.pop(key))
-            except (KeyError, TypeError, msgspec.DecodeError, UnicodeError):
+                results[key] = decoder.decode(unused.pop(key))
+            except (KeyError, *_UNDECODABLE):
                 missing[key] = item
+        log.debug("%s: %d cached, %d to compute", kind, len(results), len(missing))
+
         fresh: dict[bytes, bytes] = {}
         computed = parallel.imap(compute, list(missing.values()))
         with progress.bar(f"Reading {kind}", len(missing)) as advance:
@@ -80,7 +85,8 @@ class Cache:
                 advance()
         if fresh:
             # Some unused entries stay, since an undo or a branch switch will want them again.
-            self._store(kind, fresh, drop=list(stored) if len(stored) > len(keys) // 2 else [])
+            are_too_many = len(unused) > len(keys) // 2
+            self._store(kind, fresh, drop=unused if are_too_many else ())
         return [results[key] for key in keys]
 
     def get(
@@ -92,84 +98,129 @@ class Cache:
         self, kind: str, key: str, update: Callable[[Output | None], Output], type_: type[Output]
     ) -> Output:
         """The one value of `kind`. If it has another key, `update` gets it and replaces it."""
-        stored = self._load(kind, None)
-        previous = None
-        for old_key, value in stored.items():
-            with suppress(TypeError, msgspec.DecodeError, UnicodeError):
-                previous = msgspec.msgpack.decode(value, type=type_)
-                if old_key == _encoded(key):
-                    return previous
+        old_key, previous = self.last_kept(kind, type_)
+        if previous is not None and old_key == key:
+            log.debug("%s: cached", kind)
+            return previous
+        log.debug("%s: to compute", kind)
         result = update(previous)
-        with suppress(UnicodeError):
-            self._store(kind, {_encoded(key): msgspec.msgpack.encode(result)}, drop=list(stored))
+        self.keep(kind, key, result)
         return result
 
-    def _load(self, kind: str, keys: list[bytes] | None) -> dict[bytes, bytes]:
-        query = "SELECT key, value FROM entry WHERE kind = ?"
-        with self._database() as database:
-            if database and keys is not None and len(keys) < _FEW:
-                query += f" AND key IN ({', '.join('?' * len(keys))})"
-                return dict(database.execute(query, (kind, *keys)))
-            if database:
-                return dict(database.execute(query, (kind,)))
-        return {}
+    def last_kept(self, kind: str, type_: type[Output]) -> tuple[str, Output | None]:
+        """The key and the value that `keep` was last given."""
+        for key, value in self._load(kind, None).items():
+            with suppress(*_UNDECODABLE):
+                decoded = msgspec.msgpack.decode(value, type=type_)
+                return key.decode("utf-8", "surrogatepass"), decoded
+        return "", None
 
-    def _store(self, kind: str, fresh: dict[bytes, bytes], drop: list[bytes]) -> None:
-        with self._database() as database:
-            if database:
+    def keep(self, kind: str, key: str, value: object) -> None:
+        """Make this the one value of `kind`."""
+        with suppress(UnicodeError):  # A file name that is not UTF-8.
+            self._store(kind, {_encoded(key): msgspec.msgpack.encode(value)}, drop=None)
+
+    def file_system_time(self) -> int:
+        """Now, in nanoseconds, by the clock that dates files. 0 if there can be no cache."""
+        try:
+            file = self._file()
+            if file is None:
+                return 0
+            file.touch()
+            return file.stat().st_mtime_ns
+        except OSError:
+            return 0
+
+    def _load(self, kind: str, keys: list[bytes] | None) -> dict[bytes, bytes]:
+        """The entries for `keys`, and perhaps the others of their kind. For None, all."""
+        query = "SELECT key, checksum, value FROM entry WHERE kind = ?"
+        parameters: list[str | bytes] = [kind]
+        if keys is not None and len(keys) < _FEW:
+            query += f" AND key IN ({', '.join('?' * len(keys))})"
+            parameters += keys
+
+        def read(database: sqlite3.Connection) -> dict[bytes, bytes]:
+            entries = {}
+            start = crc32(kind.encode())
+            for key, checksum, value in database.execute(query, parameters):
+                # SQLite checks the shape of its pages, but not what they hold.
+                if checksum != crc32(value, crc32(key, start)):
+                    raise sqlite3.DataError(f"an entry of {kind} fails its checksum")
+                entries[key] = value
+            return entries
+
+        return self._use(read) or {}
+
+    def _store(self, kind: str, fresh: dict[bytes, bytes], drop: Iterable[bytes] | None) -> None:
+        """Add `fresh`, after deleting the keys in `drop` or, for None, all of the kind."""
+        start = crc32(kind.encode())
+        rows = ((kind, key, crc32(value, crc32(key, start)), value) for key, value in fresh.items())
+
+        def write(database: sqlite3.Connection) -> None:
+            if drop is None:
+                database.execute("DELETE FROM entry WHERE kind = ?", (kind,))
+            else:
                 deletion = "DELETE FROM entry WHERE kind = ? AND key = ?"
                 database.executemany(deletion, ((kind, key) for key in drop))
-                insertion = "INSERT OR REPLACE INTO entry VALUES (?, ?, ?)"
-                database.executemany(insertion, ((kind, *entry) for entry in fresh.items()))
-                database.commit()
+            database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?)", rows)
+            database.commit()
 
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection | None]:
-        """A connection if one can be had. A failure inside the block ends it quietly."""
-        try:
-            file = self._project.state_path("cache.sqlite") if self._has_folder() else None
-            database = _connect(file) if file else None
-        except (OSError, PensieveError, sqlite3.Error):
-            file = database = None
-        if not file or not database:
-            yield None
-            return
-        try:
-            with closing(database):
-                yield database
-        except sqlite3.OperationalError:
-            pass  # Busy, full or read-only.
-        except sqlite3.DatabaseError:
-            with suppress(OSError):
-                file.unlink()
+        self._use(write)
 
-    def _has_folder(self) -> bool:
-        return self._project.data_root.is_dir()
+    def _use(self, action: Callable[[sqlite3.Connection], Output]) -> Output | None:
+        """The action's result, or None if the database cannot be used. A damaged one is deleted."""
+        file = self._file()
+        if file is None:
+            return None
+        try:
+            with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS)) as database:
+                _prepare(database, file)
+                return action(database)
+        except OSError:
+            return None
+        # Damage can also show as a value of the wrong type or size, or as a garbled message.
+        except (sqlite3.Error, TypeError, UnicodeError, MemoryError) as error:
+            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if primary_code not in _PASSING_ERRORS:
+                log.debug("Deleting the cache: %s", error)
+                with suppress(OSError):
+                    file.unlink()
+            return None
+
+    def _file(self) -> Path | None:
+        with suppress(OSError, PensieveError):
+            if self._project.data_root.is_dir():
+                return self._project.state_path("cache.sqlite")
+        return None
+
+
+def _statuses(folder: str) -> list[os.stat_result]:
+    statuses = []
+    for entry in os.scandir(folder):
+        if not entry.is_dir():
+            statuses.append(entry.stat())
+        elif entry.name != "__pycache__":
+            statuses += _statuses(entry.path)
+    return statuses
 
 
 def _encoded(key: str) -> bytes:
     return key.encode("utf-8", "surrogatepass")
 
 
-def _connect(file: Path) -> sqlite3.Connection:
-    database = sqlite3.connect(file, timeout=2)
-    try:
-        database.execute("PRAGMA synchronous = OFF")
-        if _stamp_in(database) != stamp_of(file):
-            database.executescript(f"BEGIN IMMEDIATE; {_SETUP}")
-            database.execute("INSERT INTO stamp VALUES (?)", (stamp_of(file),))
-            database.commit()
-    except sqlite3.DatabaseError as error:
-        database.close()
-        if not isinstance(error, sqlite3.OperationalError):
-            file.unlink()
-        raise
-    return database
+def _prepare(database: sqlite3.Connection, file: Path) -> None:
+    """Empty the database, unless this code filled it in this very file."""
+    database.execute("PRAGMA synchronous = OFF")
+    if _stamp_in(database) != stamp_of(file):
+        database.executescript(f"BEGIN IMMEDIATE; {_SETUP}")
+        database.execute("INSERT INTO stamp VALUES (?)", (stamp_of(file),))
+        database.commit()
 
 
-def _stamp_in(database: sqlite3.Connection) -> str | None:
+def _stamp_in(database: sqlite3.Connection) -> object:
     # A view of that name, in a file that came with a clone, could run for ever.
     query = "SELECT 1 FROM sqlite_master WHERE name = 'stamp' AND type = 'table'"
     if not database.execute(query).fetchone():
         return None
-    return next((str(value) for (value,) in database.execute("SELECT * FROM stamp")), None)
+    row = database.execute("SELECT * FROM stamp").fetchone()
+    return row[0] if row else None

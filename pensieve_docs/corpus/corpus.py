@@ -15,7 +15,7 @@ from pensieve_docs.corpus.graph import Graph
 from pensieve_docs.corpus.layout import Place, place_of
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.project import Project
-from pensieve_docs.corpus.reader import NoteReader
+from pensieve_docs.corpus.reader import NoteFile, NoteReader
 from pensieve_docs.corpus.resolver import Resolver
 from pensieve_docs.corpus.standing import Standing, is_archived
 from pensieve_docs.corpus.tree import DiskTree, OverlayTree, Tree
@@ -36,7 +36,7 @@ class Corpus:
     files: tuple[Note, ...] = ()  # Every note file, sorted by key. Two of them may share a key.
     unreadable_folders: tuple[UnreadableError, ...] = ()
     collections: tuple["Collection", ...] = ()  # One for each `[[include]]` table.
-    _data: Mapping[str, bytes] = field(default_factory=dict, repr=False)
+    _contents: dict[str, bytes | NoteFile] = field(default_factory=dict, repr=False)
 
     @classmethod
     def load(cls, project: Project, tree: Tree | None = None) -> Self:
@@ -51,18 +51,20 @@ class Corpus:
     def with_changes(self, changes: Mapping[str, bytes | None]) -> Self:
         """The corpus after these files are written or, for None, deleted."""
         changed = replace(self, tree=OverlayTree(self.tree, changes))
-        rereads = any(
-            path == self.path(config_file.FILE_NAME) or self.collection_of(path) for path in changes
-        )
+        # One new file can change which others are documents, so those are all read again.
+        changes_settings = self.path(config_file.FILE_NAME) in changes
+        rereads = changes_settings or any(map(self.collection_of, changes))
         reader = NoteReader(changed.tree, self.cache)
-        reader.data.update(self._data)
+        reader.contents.update(self._contents)
         reader.unreadable_folders += self.unreadable_folders
         for note in self.files:
             if note.path not in changes and not (note.included and rereads):
                 reader.notes.append(note)
         own = [path for path in changes if path.startswith(self.path(""))]
         reader.read_own(self.project.data_path, own)
-        return changed._with_included(reader) if rereads else changed._with_notes(reader)
+        if rereads:
+            return changed._with_included(reader)
+        return changed._with_notes(reader)
 
     @cached_property
     def exists(self) -> bool:
@@ -145,16 +147,26 @@ class Corpus:
             keys = ", ".join(note.key for note in hits)
             raise PensieveError(f"`{target}` could mean several notes.", f"Name one of: {keys}.")
         close = self.resolver.suggest(target)
-        remedy = f"Did you mean `{close.key}`?" if close else "Find its key with `pensieve recall`."
+        remedy = "Find its key with `pensieve recall`."
+        if close:
+            remedy = f"Did you mean `{close.key}`?"
         raise PensieveError(f"There is no note `{target}`.", remedy)
 
     def data(self, note: Note) -> bytes:
-        """The file exactly as it was read. Only edits need this: it may hold credentials."""
-        return self._data.get(note.path, b"")
+        """The file exactly as it was read. Only edits need this: it may hold credentials.
+
+        A file that looked unchanged is read only now. If it has changed since, this raises.
+        """
+        content = self._contents.get(note.path, b"")
+        if not isinstance(content, bytes):
+            content = self._contents[note.path] = content.read(self.tree, note.revision)
+        return content
 
     def text(self, note: Note) -> str:
         """The whole file with credentials masked. Empty if it is unreadable."""
-        text = decode(self.data(note), note.path) if note.readable else ""
+        if not note.readable:
+            return ""
+        text = decode(self.data(note), note.path)
         return credentials.mask(text) if note.credentials else text
 
     def published_text(self, note: Note) -> str:
@@ -181,7 +193,8 @@ class Corpus:
         if SCHEMA.short_term.exempt_tag in note.tags or not note.created:
             return None
         wait = timedelta(days=self.config.short_term.review_days)
-        return note.review_by or min(note.created, date.max - wait) + wait
+        latest_start = date.max - wait  # A later one would overflow.
+        return note.review_by or min(note.created, latest_start) + wait
 
     def derive(
         self,
@@ -191,8 +204,9 @@ class Corpus:
         notes: Iterable[Note] | None = None,
     ) -> list[Output]:
         """`compute` of each of `notes` (all `files`), cached. It may depend on that file alone."""
-        chosen = self.files if notes is None else notes
-        inputs = {f"{note.revision} {note.path}": note for note in chosen}
+        if notes is None:
+            notes = self.files
+        inputs = {f"{note.revision} {note.path}": note for note in notes}
         return self.cache.derive(kind, inputs, compute, type_)
 
     @cached_property
@@ -221,10 +235,13 @@ class Corpus:
         return read_collections(self.project, self.tree, tables)
 
     def _with_notes(self, reader: NoteReader) -> Self:
-        # Of several files with one key, the first is the note: a long-term one of our own.
-        notes = sorted(
-            reader.notes,
-            key=lambda note: (note.key, bool(note.included), note.short_term, note.path),
-        )
+        notes = sorted(reader.notes, key=_precedence)
         folders = tuple(reader.unreadable_folders)
-        return replace(self, files=tuple(notes), unreadable_folders=folders, _data=reader.data)
+        return replace(
+            self, files=tuple(notes), unreadable_folders=folders, _contents=reader.contents
+        )
+
+
+def _precedence(note: Note) -> tuple[str, bool, bool, str]:
+    """By key. Of several files with one key, the first is the note: a long-term one of our own."""
+    return note.key, bool(note.included), note.short_term, note.path

@@ -19,6 +19,7 @@ _NOTE = re.compile(
     """,
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 class Place(NamedTuple):
@@ -34,9 +35,16 @@ def place_of(inner_path: str) -> Place | None:
         return None
     short_term, folder, folders, stem = match.groups()
     folder = folder.lower()
-    name = folders[:-1] if folders and stem.lower() == "content" else folders + stem
-    key = unicodedata.normalize("NFC", f"{folder}/{name}")
-    return Place(key, LAYER_OF_FOLDER[folder], bool(short_term))
+    is_named_by_folder = folders and stem.lower() == "content"
+    name = folders[:-1] if is_named_by_folder else folders + stem
+    return Place(standard_key(f"{folder}/{name}"), LAYER_OF_FOLDER[folder], bool(short_term))
+
+
+def standard_key(spelling: str) -> str:
+    """The same on every system, and on one line, so that no file's name can forge output."""
+    if not spelling.isprintable():
+        spelling = _CONTROL.sub(" ", spelling)
+    return unicodedata.normalize("NFC", spelling)
 
 
 def may_hold_notes(inner_folder: str) -> bool:

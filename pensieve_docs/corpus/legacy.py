@@ -17,7 +17,8 @@ def is_legacy_note(inner_path: str) -> bool:
 def legacy_folders(tree: Tree, data_path: str) -> Iterator[tuple[str, list[str]]]:
     """Each legacy folder and its notes. One with no notes is a skill, and is left out."""
     for folder in SCHEMA.legacy.folders:
-        if tree.has_folder(folder) and tree.locate(folder) != tree.locate(data_path):
-            paths = sorted(tree.walk(folder))
-            if notes := [path for path in paths if is_legacy_note(path[len(folder) + 1 :])]:
-                yield folder, notes
+        if not tree.has_folder(folder) or tree.locate(folder) == tree.locate(data_path):
+            continue
+        paths = sorted(tree.walk(folder))
+        if notes := [path for path in paths if is_legacy_note(path.removeprefix(f"{folder}/"))]:
+            yield folder, notes

@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
 from pathlib import Path
 from typing import Self
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import roots
 
 _SQLITE_JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 
@@ -33,7 +33,7 @@ class Project:
     ) -> Self:
         """Use `root`, or search upward from `start`, by default the current folder."""
         named = root or os.environ.get("PENSIEVE_PROJECT_ROOT")
-        folder = Path(named or _search((start or Path.cwd()).resolve())).resolve()
+        folder = Path(named or roots.search(str((start or Path.cwd()).resolve()))).resolve()
         if not folder.is_dir():
             raise PensieveError(f"{folder} is not a folder.", "Name the project's root folder.")
 
@@ -41,7 +41,9 @@ class Project:
         # repository, so it stays unresolved and `contains` rejects it if it is a link elsewhere.
         def choose(given: str | Path | None, variable: str, default: Path) -> Path:
             moved = given or os.environ.get(variable)
-            return outside_git((folder / moved).resolve()) if moved else default
+            if not moved:
+                return default
+            return outside_git((folder / moved).resolve())
 
         data = choose(data_root, "PENSIEVE_DATA_ROOT", folder / SCHEMA.folder)
         if data.drive.lower() != folder.drive.lower():
@@ -63,11 +65,7 @@ class Project:
 
     def contains(self, path: Path) -> bool:
         """Whether `path`, with its symlinks followed, is in one of the roots and not in `.git`."""
-        real = Path(os.path.realpath(path))
-        return any(
-            real.is_relative_to(root) and ".git" not in map(str.lower, real.relative_to(root).parts)
-            for root in (self.root, self.data_root, self.state_root)
-        )
+        return self._roots.contains(str(path))
 
     def require_folder(self) -> None:
         if not (self.contains(self.data_root) and self.data_root.is_dir()):
@@ -79,21 +77,14 @@ class Project:
 
     def state_path(self, name: str) -> Path:
         """The place for `name` in the state folder, with its parent folders created."""
-        path = self.state_root / name
-        expected = Path(os.path.realpath(self.state_root.parent), self.state_root.name, name)
-        if Path(os.path.realpath(path)) != expected or not self.contains(path):
-            raise PensieveError(
-                "This path is reached through a symlink, so writing to it is not safe.",
-                "Delete the symlink. To keep state elsewhere, set PENSIEVE_STATE_ROOT.",
-                path=self.relative(path),
-            )
-        if not self.state_root.exists():
-            self.state_root.mkdir(parents=True, exist_ok=True)
-            (self.state_root / ".gitignore").write_bytes(b"*\n")
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path = Path(self._roots.state_path(name))
         if path.suffix == ".sqlite":
             _discard_planted_journals(path)
         return path
+
+    @cached_property
+    def _roots(self) -> roots.Roots:
+        return roots.Roots(str(self.root), str(self.data_root), str(self.state_root))
 
 
 def outside_git(path: Path) -> Path:
@@ -125,15 +116,3 @@ def _names_super_journal(journal: Path) -> bool:
         file.seek(-len(_SQLITE_JOURNAL_MAGIC), os.SEEK_END)
         return file.read() == _SQLITE_JOURNAL_MAGIC
     return False
-
-
-def _search(start: Path) -> Path:
-    upward = [start, *start.parents]
-    top = next((folder for folder in upward if (folder / ".git").exists()), None)
-    if top:
-        candidates = upward[: upward.index(top) + 1]
-    else:
-        home = Path("~").expanduser()
-        candidates = [start, *takewhile(lambda folder: folder != home, start.parents)]
-    nearest = next((folder for folder in candidates if (folder / SCHEMA.folder).is_dir()), None)
-    return nearest or Path(os.environ.get("CLAUDE_PROJECT_DIR") or top or start)

@@ -1,36 +1,52 @@
-"""From the files of a tree to notes, parsing only those that the cache lacks."""
+"""From the files of a tree to notes, reading and parsing only what the cache lacks."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus.cache import Cache
-from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.file_text import digest, revision_of
 from pensieve_docs.corpus.layout import Place, may_hold_notes, place_of
 from pensieve_docs.corpus.note import Note
+from pensieve_docs.corpus.revisions import KnownRevisions
 from pensieve_docs.corpus.tree import Tree
-from pensieve_docs.errors import UnreadableError
+from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.schema import SCHEMA
 
 if TYPE_CHECKING:
     from pensieve_docs.corpus.included.collection import Collection
 
+log = logging.getLogger(__name__)
 
-class _NoteFile(NamedTuple):
+
+class NoteFile(NamedTuple):
     path: str
     place: Place
     collection: "Collection | None" = None
 
+    def revision_of(self, data: bytes) -> str:
+        return self.collection.revision_of(data) if self.collection else revision_of(data)
+
+    def read(self, tree: Tree, revision: str) -> bytes:
+        """The bytes of a file that was taken on trust to have `revision`."""
+        data = tree.read(self.path)
+        if data is None or self.revision_of(data) != revision:
+            cause = "The file changed while this command was running."
+            raise PensieveError(cause, "Run the command again.", path=self.path)
+        return data
+
 
 class NoteReader:
-    """Gathers the notes of one corpus, and the bytes that they were read from."""
+    """Gathers the notes of one corpus."""
 
     def __init__(self, tree: Tree, cache: Cache) -> None:
         self._tree = tree
         self._cache = cache
         self.notes: list[Note] = []
-        self.data: dict[str, bytes] = {}
+        # By path: a file's bytes or, if there was no need to read it, the way to them.
+        self.contents: dict[str, bytes | NoteFile] = {}
         self.unreadable_folders: list[UnreadableError] = []
 
     def read_own(self, folder: str, paths: Iterable[str]) -> None:
@@ -39,21 +55,21 @@ class NoteReader:
         for path in paths:
             inner = path[len(folder) + 1 :]
             if place := place_of(inner):
-                files.append(_NoteFile(path, place))
+                files.append(NoteFile(path, place))
             elif "." not in inner and may_hold_notes(inner):
                 self._check_folder(path)
         self.notes += self._read("notes", files)
 
     def read_included(self, collections: Sequence["Collection"]) -> None:
-        files = []
+        files = {}
         for collection in collections:
             for path, place in collection.documents.items():
-                files.append(_NoteFile(path, place, collection))
-        by_path = {file.path: file.collection for file in files}
-        for note in self._read("documents", files) if files else ():
-            owner = by_path.get(note.path)
+                files[path] = NoteFile(path, place, collection)
+        reading = digest([(each.path, each.reading) for each in collections])
+        for note in self._read("documents", list(files.values()), reading):
             # The settings and .gitignore change without the file, so this is never cached.
-            if note.publish and not (owner and owner.may_publish(note.path)):
+            owner = files[note.path].collection if note.publish else None
+            if owner and not owner.may_publish(note.path):
                 note = replace(note, publish=False)
             self.notes.append(note)
 
@@ -64,43 +80,59 @@ class NoteReader:
         except UnreadableError as error:
             self.unreadable_folders.append(error)
 
-    def _read(self, kind: str, files: Sequence[_NoteFile]) -> list[Note]:
+    def _read(self, kind: str, files: Sequence[NoteFile], reading: str = "") -> list[Note]:
+        if not files:
+            return []
+        known = KnownRevisions(self._tree, self._cache, kind, reading)
         unreadable = []
         inputs = {}
+        opened = 0
         for file in files:
-            try:
-                _require_utf8_name(file.path)
-                data = self._tree.read(file.path)
-            except UnreadableError as error:
-                unreadable.append(_unreadable(file, error))
-                continue
-            if data is not None:
-                self.data[file.path] = data
-                revision = (file.collection.revision_of if file.collection else revision_of)(data)
-                inputs[f"{revision} {file.place.key} {file.path}"] = file, data
-        return unreadable + self._cache.derive(kind, inputs, _parse, Note)
+            revision = known.of(file.path)
+            if revision:
+                self.contents[file.path] = file
+            else:
+                opened += 1
+                try:
+                    revision = self._open(file)
+                except UnreadableError as error:
+                    unreadable.append(_unreadable(file, error))
+                if not revision:
+                    continue
+                known.learn(file.path, revision)
+            inputs[f"{revision} {file.path}"] = file, revision
+        log.debug("%s: %d files, of which %d had to be read", kind, len(files), opened)
+        known.save()
+        return unreadable + self._cache.derive(kind, inputs, self._parse, Note)
+
+    def _open(self, file: NoteFile) -> str | None:
+        """Keep the file's bytes, and return their revision. None if it is gone."""
+        try:
+            file.path.encode()
+        except UnicodeError:
+            cause = "The file's name is not UTF-8."
+            raise UnreadableError(cause, "Rename it.", path=file.path) from None
+        data = self._tree.read(file.path)
+        if data is None:
+            return None
+        self.contents[file.path] = data
+        return file.revision_of(data)
+
+    # The parsers are imported late: that takes longer than a warm run takes to load its notes.
+    def _parse(self, version: tuple[NoteFile, str]) -> Note:
+        file, revision = version
+        content = self.contents[file.path]
+        data = content if isinstance(content, bytes) else file.read(self._tree, revision)
+        if file.collection:
+            from pensieve_docs.corpus.included.document import read_document
+
+            return read_document(file.path, data, file.collection)
+        from pensieve_docs.corpus.parse import read_note
+
+        return read_note(file.path, file.place, data)
 
 
-def _require_utf8_name(path: str) -> None:
-    try:
-        path.encode()
-    except UnicodeError:
-        raise UnreadableError("The file's name is not UTF-8.", "Rename it.", path=path) from None
-
-
-# The parsers take longer to import than a warm run takes to load its notes.
-def _parse(content: tuple[_NoteFile, bytes]) -> Note:
-    file, data = content
-    if file.collection:
-        from pensieve_docs.corpus.included.document import read_document
-
-        return read_document(file.path, data, file.collection)
-    from pensieve_docs.corpus.parse import read_note
-
-    return read_note(file.path, file.place, data)
-
-
-def _unreadable(file: _NoteFile, error: UnreadableError) -> Note:
+def _unreadable(file: NoteFile, error: UnreadableError) -> Note:
     from pensieve_docs.corpus.parse import unreadable_note
 
     note = unreadable_note(file.path, file.place, error)

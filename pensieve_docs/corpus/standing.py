@@ -71,7 +71,10 @@ class Standing:
                 continue
             for target in note.listed("supersedes"):
                 hits = self._resolver.resolve(target, note)
-                if len(hits) == 1 and hits[0].key != note.key:
+                if len(hits) != 1 or hits[0].key == note.key:
+                    continue
+                # Another project's notes speak of their own, and cannot retire one of ours.
+                if not note.included or hits[0].included == note.included:
                     claims.append(Claim(old=hits[0], new=note))
         if any(note.successions for note in self._notes):
             claims += claims_among_records(self._notes)

@@ -13,6 +13,8 @@ from pensieve_docs.schema import SCHEMA
 # Without O_NONBLOCK, opening a named pipe waits for ever. No system has both of these flags.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
+Signature = tuple[int, int, int, int]  # A file's size, modification and change times, and inode.
+
 
 class Tree(Protocol):
     """Paths are relative to the project root, with `/`."""
@@ -60,15 +62,17 @@ class DiskTree:
             yield from self._walk(folder, ())
 
     def _walk(self, folder: str, followed: tuple[str, ...]) -> Iterator[str]:
+        """`followed` holds the folders that symlinks have led to on the way here."""
         try:
             entries = list(os.scandir(self._root + folder))
         except OSError:
             yield folder  # Reading it says what is wrong.
             return
+        prefix = "" if folder == "." else f"{folder}/"
         for entry in entries:
-            path = f"{folder}/{entry.name}"
             if entry.name.startswith("."):
                 continue
+            path = prefix + entry.name
             if entry.is_symlink():
                 yield from self._follow(path, followed)
             elif entry.is_dir():
@@ -81,7 +85,9 @@ class DiskTree:
         real = self.locate(link)
         if real is None or not self.has_folder(real):
             yield link
-        elif real not in followed and not f"{link}/".startswith(f"{real}/") and real != ".":
+            return
+        leads_back = real in followed or real == "." or f"{link}/".startswith(f"{real}/")
+        if not leads_back:
             yield from self._walk(link, (*followed, real))
 
     def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
@@ -101,6 +107,16 @@ class DiskTree:
         except OSError as error:
             cause = f"It cannot be read: {error.strerror}."
             raise UnreadableError(cause, "Check its permissions.", path=path) from None
+
+    def signature(self, path: str) -> Signature | None:
+        """None unless a walk has shown that `path` is a file of the project, and no symlink."""
+        if path not in self._walked:
+            return None
+        try:
+            status = os.lstat(self._root + path)
+        except OSError:
+            return None
+        return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
     def locate(self, path: str) -> str | None:
         try:
@@ -130,8 +146,13 @@ class OverlayTree:
         self._changes = changes
 
     def walk(self, folder: str) -> Iterator[str]:
-        yield from (path for path in self._base.walk(folder) if path not in self._changes)
-        yield from (path for path in self._written_in(folder) if "/." not in path[len(folder) :])
+        for path in self._base.walk(folder):
+            if path not in self._changes:
+                yield path
+        for path in self._written_in(folder):
+            names = path.removeprefix(f"{folder}/").split("/")
+            if not any(name.startswith(".") for name in names):
+                yield path
 
     def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
         if path not in self._changes:
@@ -142,14 +163,16 @@ class OverlayTree:
         return data
 
     def locate(self, path: str) -> str | None:
-        if path in self._changes:
-            return None if self._changes[path] is None else path
-        return path if self._written_in(path) else self._base.locate(path)
+        if path in self._changes and self._changes[path] is None:
+            return None
+        if path in self._changes or self._written_in(path):
+            return path
+        return self._base.locate(path)
 
     def has_folder(self, path: str) -> bool:
         return bool(self._written_in(path)) or self._base.has_folder(path)
 
     def _written_in(self, folder: str) -> list[str]:
-        prefix = f"{folder}/"
+        prefix = "" if folder == "." else f"{folder}/"
         changes = self._changes.items()
         return [path for path, data in changes if data is not None and path.startswith(prefix)]

@@ -130,6 +130,5 @@ def _usage(corpus: Corpus) -> dict[str, Usage]:
 
 
 def _last_event(corpus: Corpus) -> dict[str, Any] | None:
-    transactions = store.history(corpus.project).transactions if corpus.exists else []
-    last = next((each for each in transactions if each.status != "aborted"), None)
+    last = store.last_event(corpus.project) if corpus.exists else None
     return last.as_json() if last else None

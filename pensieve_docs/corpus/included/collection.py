@@ -15,7 +15,7 @@ from pensieve_docs.corpus.included import families
 from pensieve_docs.corpus.included.families import Family
 from pensieve_docs.corpus.included.file_names import EXTENSIONS, documents_among, stem_of
 from pensieve_docs.corpus.included.recognition import recognise
-from pensieve_docs.corpus.layout import SITE_MARKER, Place, place_of
+from pensieve_docs.corpus.layout import SITE_MARKER, Place, place_of, standard_key
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.schema import SCHEMA
@@ -46,9 +46,14 @@ class Collection:
     def holds(self, path: str) -> bool:
         return _is_within(path, self.path)
 
+    @cached_property
+    def reading(self) -> str:
+        """All that a document's note depends on, other than the file's path and content."""
+        return f"{self.name}\0{self.layer}\0{self.family.name}\0{self.path}\0"
+
     def revision_of(self, data: bytes) -> str:
         """Covers how a document is read as well, so that what is derived from it follows both."""
-        return revision_of(f"{self.name}\0{self.layer}\0{self.family.name}\0".encode() + data)
+        return revision_of(self.reading.encode(errors="replace") + data)
 
     def may_publish(self, path: str) -> bool:
         """Whether the settings and git allow a file of this collection on the site."""
@@ -78,14 +83,13 @@ class Collection:
             return None
         options = ("-z", "--cached", "--others", "--exclude-standard")
         try:
-            listing = git.run(folder, "ls-files", *options, "--", _inside(self.path, self.top))
+            names = git.records(folder, "ls-files", *options, "--", _inside(self.path, self.top))
         except git.GitError as error:
             if not any((above / ".git").exists() for above in (folder, *folder.parents)):
                 return None
             log.warning("%s is withheld: what git ignores is unknown. %s", self.path, error.cause)
             return set()
-        names = unicodedata.normalize("NFC", os.fsdecode(listing)).split("\0")
-        return {name.removesuffix("/") for name in names}
+        return {unicodedata.normalize("NFC", name).removesuffix("/") for name in names}
 
 
 def read_collections(
@@ -254,7 +258,7 @@ def _notes_of_project(folder: str, name: str, files: list[str]) -> dict[str, Pla
 
 
 def _place(layer: str, rest_of_key: str) -> Place:
-    key = unicodedata.normalize("NFC", f"{SCHEMA.layers[layer].folder}/{rest_of_key}")
+    key = standard_key(f"{SCHEMA.layers[layer].folder}/{rest_of_key}")
     return Place(key, layer, short_term=False)
 
 

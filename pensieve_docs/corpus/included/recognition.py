@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from math import ceil
+from pathlib import PurePosixPath
 
 from pensieve_docs.corpus.included import families
 from pensieve_docs.corpus.included.families import Family
@@ -38,7 +39,7 @@ def recognise(tree: Tree, path: str, files: Sequence[str]) -> Family:
     pages = documents_among(own, families.PLAIN) or markdown
     if _most([_is_named_adr(page) for page in pages]):
         return families.RECORDS
-    if vault_folder(tree, path) is not None:
+    if _is_in_vault(tree, path):
         return families.VAULT
 
     sample = _sample(tree, pages)
@@ -53,13 +54,9 @@ def recognise(tree: Tree, path: str, files: Sequence[str]) -> Family:
     return families.PLAIN
 
 
-def vault_folder(tree: Tree, path: str) -> str | None:
-    """The folder at or above `path` that has Obsidian's settings. Empty for the project's root."""
-    while not tree.has_folder(posixpath.join(path, ".obsidian")):
-        if not path:
-            return None
-        path = posixpath.dirname(path)
-    return path
+def _is_in_vault(tree: Tree, path: str) -> bool:
+    folders = (PurePosixPath(path), *PurePosixPath(path).parents)
+    return any(tree.has_folder(str(folder / ".obsidian")) for folder in folders)
 
 
 def _has_our_layout(path: str, files: Sequence[str]) -> bool:

@@ -1,6 +1,5 @@
 """Looking through a repository for documents that are worth including."""
 
-import os
 import posixpath
 import re
 from collections.abc import Iterator
@@ -57,10 +56,10 @@ def discover(corpus: Corpus) -> list[str]:
 def _repository_files(corpus: Corpus) -> list[str]:
     options = ("-z", "--cached", "--others", "--exclude-standard")
     try:
-        listing = git.run(corpus.project.root, "ls-files", *options)
+        paths = git.records(corpus.project.root, "ls-files", *options)
     except git.GitError:
-        return [path.removeprefix("./") for path in corpus.tree.walk(".")]
-    return [path.removesuffix("/") for path in os.fsdecode(listing).split("\0") if path]
+        return list(corpus.tree.walk("."))
+    return [path.removesuffix("/") for path in paths]
 
 
 def _usual_places(corpus: Corpus, pages: list[str]) -> Iterator[str]:

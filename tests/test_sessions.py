@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from pensieve_docs.corpus import seeds
 from tests.support import REPOSITORY, Folder
 
 NOXFILE = "from pensieve_docs import sessions\n\nsessions.register({})\n"
@@ -46,7 +47,7 @@ def test_no_site_and_paths_from_the_callers_folder(project):
     elsewhere = Folder(project.write("../elsewhere/note.json", CAPTURE).parent)
     noxfile = project.root / "noxfile.py"
     nox(elsewhere, "-f", noxfile, "-s", "self-improve", "--", "note.json", "--no-site")
-    assert len(project.corpus().notes) == 9
+    assert len(project.corpus().notes) == len(seeds.KEYS) + 1
     assert not (project.root / PAGES).exists()
 
 
@@ -54,7 +55,7 @@ def test_a_broken_build_does_not_fail_a_committed_write(project):
     project.write("mkdocs.yml", "site_name: a\nplugins: [pensieve, not-installed]")
     result = nox(project, "-s", "self_improve", "--", "-", stdin=CAPTURE)
     assert "was written, but the site was not rebuilt" in result.stderr
-    assert len(project.corpus().notes) == 9
+    assert len(project.corpus().notes) == len(seeds.KEYS) + 1
 
 
 def test_this_projects_own_notes_are_sound():

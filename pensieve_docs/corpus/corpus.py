@@ -184,7 +184,7 @@ class Corpus:
     def document(self, note: Note) -> "Document":
         from pensieve_docs.corpus.markdown import Document
 
-        return Document(self.source_body(note), note.dialect)
+        return Document(self.source_body(note), note.dialect, note)
 
     def due_date(self, note: Note) -> date | None:
         """When a short-term note is due for review. `review_by` moves the date."""

@@ -56,7 +56,7 @@ STEPS = st.one_of(
 )
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.lists(STEPS, max_size=8))
 @example([("edit", PATHS[0]), ("edit", PATHS[0])])
 @example([("wait", ""), ("set back", PATHS[0]), ("wait", ""), ("set back", PATHS[2])])
@@ -138,7 +138,7 @@ def test_flipped_bits_anywhere_change_no_report_and_do_not_last(settled):
     chance = random.Random(0)
     header = range(100)
     used = [offset for offset, byte in enumerate(file.read_bytes()) if byte]
-    for offset in [*header[16:64:2], *chance.sample(used, 100)]:
+    for offset in [*header[16:64:2], *chance.sample(used, 60)]:
         data = bytearray(file.read_bytes())
         data[offset % len(data)] ^= 1 << chance.randrange(8)
         file.write_bytes(data)

@@ -63,12 +63,12 @@ def test_a_draft_in_the_middle_of_a_chain_retires_nothing(folder):
 
 
 def test_claims_that_lead_nowhere_retire_nothing(folder):
-    folder.note("maxims/a", supersedes="[a, nowhere, twin]")
+    folder.note("decisions/a", supersedes="[a, nowhere, twin]")
     folder.note("maxims/twin", id="one")
     folder.note("knowledge/twin", id="two")
     folder.note("maxims/x", status="archived", supersedes="[y, maxims/twin]")
     folder.note("maxims/y", status="archived", supersedes="[x]")
-    for key in ("maxims/a", "maxims/twin", "knowledge/twin"):
+    for key in ("decisions/a", "maxims/twin", "knowledge/twin"):
         assert "binding" in standing_of(folder, key)
 
 

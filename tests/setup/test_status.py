@@ -19,7 +19,7 @@ def test_counts_the_queue_and_the_last_write(folder):
 
     data = status(folder.corpus()).as_json()
 
-    assert data["layers"] == {"maxim": 4, "decision": 0, "pipeline": 3, "knowledge": 1}
+    assert data["layers"] == {"maxim": 4, "decision": 0, "pipeline": 4, "knowledge": 1}
     assert data["short_term"] == {"notes": 2, "due": 1, "next_due": "2999-01-08"}
     assert (data["state"], data["next_step"]) == ("ALIGNED", "refine")
     assert data["last_event"]["id"] == outcome.transaction

@@ -140,7 +140,7 @@ def test_edited_seeds_are_kept_until_reset(folder, templates):
     assert folder.read(unedited).endswith("]]\r\nNewer\r\n")
     assert folder.read(edited).endswith("Mine\n")
     assert "\n-Mine\n+Newer\n" in result.as_text()
-    assert refresh(folder, "run-when-refactoring")[2:] == ([edited], [])
+    assert refresh(folder, "run-when-refactoring")[2:4] == ([edited], [])
     assert seeds.state_of(folder.corpus(), REFACTORING) == seeds.SeedState.CURRENT
 
 

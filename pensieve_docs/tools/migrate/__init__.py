@@ -10,7 +10,7 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools import editor, scaffold, state_file, sync_instructions
 from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.migrate import report, sources
+from pensieve_docs.tools.migrate import sources
 from pensieve_docs.tools.migrate.merge import merge
 from pensieve_docs.tools.migrate.repair import Repair, repaired
 from pensieve_docs.tools.migrate.report import Migration
@@ -18,7 +18,7 @@ from pensieve_docs.tools.migrate.steps import Action, Step
 from pensieve_docs.tools.plan import Outcome, Plan
 from pensieve_docs.tools.reports import ReportFiles
 
-__all__ = ["Migration", "plan", "report", "run"]
+__all__ = ["Migration", "plan", "run"]
 
 
 def run(

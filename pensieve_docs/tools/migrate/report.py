@@ -72,7 +72,3 @@ class Migration:
 def _described(finding: Finding) -> str:
     place = markdown_code(f"{finding.path}:{finding.line}")
     return f"{place} {finding.code}: {markdown_text(finding.message)}"
-
-
-def as_json(outcome: Any) -> dict[str, Any]:
-    return dict(outcome.result.as_json())

@@ -22,6 +22,7 @@ class Upgraded(NamedTuple):
     version: str
     refreshed: list[str]
     kept: list[Change]  # For each edited file, the change that would make it ours.
+    removed: list[str]
 
     def as_json(self) -> dict[str, Any]:
         kept = [{"path": change.path, "diff": unified_diff([change])} for change in self.kept]
@@ -33,6 +34,7 @@ class Upgraded(NamedTuple):
             lines.append(unified_diff(self.kept).replace("\r\n", "\n"))
         lines.append(self._versions())
         lines += [f"refreshed {path}" for path in self.refreshed]
+        lines += [f"removed {path}" for path in self.removed]
         for change in self.kept:
             lines.append(f"kept {change.path}: it is edited, and ours differs as shown")
         if any(_is_seed(change.path) for change in self.kept):
@@ -44,6 +46,7 @@ class Upgraded(NamedTuple):
             "# Pensieve Upgrade Report",
             self._versions(),
             reports.section("Refreshed", map(markdown_code, self.refreshed)),
+            reports.section("Removed", map(markdown_code, self.removed)),
             reports.diff_section("Edited, and so kept", unified_diff(self.kept)),
         )
         return "\n\n".join(filter(None, parts))
@@ -63,13 +66,14 @@ def refresh(
 ) -> Outcome[Upgraded]:
     """The half of an upgrade that changes the project. Outside one it only reports the versions."""
     if not reset and not project.data_root.is_dir():
-        return Outcome(Upgraded(previous_version, current_version(), [], []), dry_run=dry_run)
+        return Outcome(Upgraded(previous_version, current_version(), [], [], []), dry_run=dry_run)
     done = apply(project, "upgrade", partial(plan, reset=reset, also=also), dry_run=dry_run)
     if not dry_run:
         ci.write_above(project, done.result.above)
     changes = [*done.changes, *done.result.above]
-    refreshed = [change.path for change in changes]
-    result = Upgraded(previous_version, current_version(), refreshed, done.result.kept)
+    refreshed = [change.path for change in changes if change.after is not None]
+    removed = [change.path for change in changes if change.after is None]
+    result = Upgraded(previous_version, current_version(), refreshed, done.result.kept, removed)
     outcome = Outcome(result, changes, done.transaction, dry_run, done.caused, done.notices)
     return report_files.write(project, outcome, result.as_markdown(), result.as_json())
 

@@ -58,9 +58,9 @@ class Item(Struct, frozen=True):
         if self.stale:
             more = f" ({len(self.stale) - 1} more)" if self.stale[1:] else ""
             lines.append(shortened(self.stale[0], _LINE_TOKENS) + more)
-        for match in self.duplicates:
-            if match.relation == "contradicts":
-                lines.append(f"Probably contradicts {match.key}.")
+        opposed = [match.key for match in self.duplicates if match.relation == "contradicts"]
+        if opposed:
+            lines.append(f"Probably contradicts {listed(opposed, most=1)}.")
         return "\n    ".join(map(terminal_line, lines))
 
     def in_full(self) -> str:

@@ -9,9 +9,6 @@ from pensieve_docs.cli import output
 from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools.replies import PlainReply, Reply, notices_of
 
-if TYPE_CHECKING:
-    from pensieve_docs.tools.plan import Outcome
-
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -47,13 +44,3 @@ def coloured_diff(diff: str) -> str:
     plain = diff.replace("\r\n", "\n").removesuffix("\n").removesuffix("\r")
     lines = terminal_text(plain).split("\n")
     return "\n".join(click.style(line, fg=_DIFF_COLOURS.get(line[:1])) for line in lines)
-
-
-def report(outcome: "Outcome[Any]", data: dict[str, Any], text: str) -> None:
-    """Print the tool's own `data` or `text`, with what every write has to say."""
-    announce(outcome)
-    output.result(outcome.as_json() | data, lambda: describe_outcome(outcome, text))
-
-
-def describe_outcome(outcome: "Outcome[Any]", text: str) -> str:
-    return styled(replace(outcome, result=PlainReply({}, text)))

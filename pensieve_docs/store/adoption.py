@@ -46,8 +46,8 @@ def left_behind(project: Project) -> list[str]:
     notice = (
         "This project was copied, cloned, or restored from a backup or a stash, so its earlier "
         "changes cannot be undone, and its earlier tasks and buffer are not used. "
-        "If they are your own, `pensieve wal adopt` "
-        f"takes them over. If not, delete {lists.listed(list(map(project.relative, paths)))}."
+        "If they are your own, `pensieve wal adopt` takes them over. "
+        f"If not, delete {lists.listed([project.relative(path) for path in paths])}."
     )
     return [notice]
 

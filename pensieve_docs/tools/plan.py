@@ -76,6 +76,12 @@ class RefusedError(PensieveError):
         super().__init__(cause, _described(findings))
         self.findings = findings
 
+    def reworded(self, findings: Sequence[Finding]) -> "RefusedError":
+        """The same refusal with other remedies. What recovery added to it is still said."""
+        error = RefusedError(findings)
+        error.remedy += self.remedy.removeprefix(_described(self.findings))
+        return error
+
     def as_json(self) -> dict[str, object]:
         return super().as_json() | {"findings": msgspec.to_builtins(self.findings)}
 

@@ -156,8 +156,8 @@ class _Reversal:
 
     def _refuse_shared_keys(self, before: Corpus, after: Corpus) -> None:
         """Such as when a note has been captured under the key that an undone move gives back."""
-        # If it settled two files with one key itself, then both are meant to come back.
         own_paths = {step.path for step in self.transaction.steps}
+        # If it settled two files with one key itself, then both are meant to come back.
         accepted = {*shared_keys(before), *self.transaction.header.keys.shared}
         conflicts = []
         for key, paths in shared_keys(after).items():

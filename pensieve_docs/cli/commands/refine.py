@@ -58,6 +58,24 @@ def list_(everything: bool, budget: int | None) -> None:
     outcomes.show(refine.queue(corpus, everything=everything, budget=budget))
 
 
+@command.command()
+@click.argument("keys", metavar="[KEY]...", nargs=-1)
+@_budget
+@click.option("--limit", type=click.IntRange(1), help="How many notes, if no KEY is given.")
+@options.formats()
+def verify(keys: tuple[str, ...], budget: int | None, limit: int | None) -> None:
+    """Show the claims of the most doubtful notes beside today's code. It changes nothing.
+
+    \b
+    Examples:
+      pensieve refine verify
+      pensieve refine verify knowledge/auth --budget 8000
+    """
+    from pensieve_docs.recall.verify import verify
+
+    outcomes.show(verify(Corpus.load(options.project()), keys, budget=budget, limit=limit))
+
+
 @command.command(hidden=True)
 @_all
 @_budget

@@ -56,9 +56,6 @@ class Learning(Struct, frozen=True):
         return signature(self.fields.get("message") or self.title)
 
 
-Entry = Learning  # For site/learnings.py, until it uses the new name.
-
-
 def entries(*, project: ProjectLike = None) -> list[Learning]:
     """The entries in the project's `.learnings/`."""
     return read_entries(DiskTree(project_of(project)))

@@ -1,13 +1,10 @@
 """Printing a tool's reply."""
 
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-
 import click
 
 from pensieve_docs.cli import output
 from pensieve_docs.text.escape import terminal_text
-from pensieve_docs.tools.replies import PlainReply, Reply, notices_of
+from pensieve_docs.tools.replies import Reply, notices_of
 
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 

@@ -81,3 +81,9 @@ def test_a_groups_command_settles_it(project, keeper):
     (group,) = project.json("refine", "list")["groups"]
     project.run(*shlex.split(as_typed_here(group["command"]))[1:])
     assert project.run("refine", "list").stdout == "Nothing is due for review.\n"
+
+
+def test_verify_shows_a_stale_claim_and_changes_nothing(backlog):
+    files = backlog.snapshot()
+    assert "TuiState" in backlog.run("refine", "verify", "screen", "--budget", "500").stdout
+    assert backlog.snapshot() == files

@@ -300,3 +300,18 @@ def test_a_merge_that_git_has_discarded_is_no_fate(project):
     assert fate_of(project.corpus(), id_) is None
     with pytest.raises(PensieveError, match="Nothing was undone"):
         undo(project.project)
+
+
+def test_a_real_folder_with_a_log_of_format_1(virtuoso):
+    virtuoso.commit()
+    files = virtuoso.snapshot()
+    cap(virtuoso, "aaa", "bbb")
+    assert killed(1, partial(do, virtuoso, "promote", "aaa", "bbb"), ["swap"])
+    as_format_1(virtuoso)
+    cap(virtuoso, "ccc")
+    do(virtuoso, "promote", "aaa", "ccc")
+    virtuoso.run("build", "--fail-on", "never")
+    assert (virtuoso.project.state_root / "site/knowledge/ccc/index.html").is_file()
+    for _ in range(4):
+        undo(virtuoso.project)
+    assert virtuoso.snapshot() == files

@@ -5,6 +5,7 @@ It is not a subcommand, because a usage error exits with 2 and that blocks the a
 
 import gc
 import json
+import os
 import sys
 from typing import Any
 
@@ -19,12 +20,12 @@ def main() -> None:
     try:
         fields = {} if sys.stdin.isatty() else json.loads(sys.stdin.buffer.read())
         if reply := respond(fields):
-            print(json.dumps(reply))
+            print(json.dumps(reply), flush=True)
     except Exception as error:
         from pensieve_docs.text import credentials
 
-        print(credentials.mask(f"pensieve-hook: {error}"), file=sys.stderr)
-    gc.freeze()  # Or Python would search every object once more as it ends.
+        print(credentials.mask(f"pensieve-hook: {error}"), file=sys.stderr, flush=True)
+    os._exit(0)  # All is written. Tearing the modules down would add a tenth to a silent hook.
 
 
 def respond(fields: dict[str, Any]) -> dict[str, Any] | None:

@@ -1,16 +1,14 @@
 """Notes and their names are UTF-8 on every machine, so our programs are too, in any locale."""
 
 import io
-import locale
 import os
 import re
 import sys
-from contextlib import suppress
 
 from pensieve_docs.errors import PensieveError
 
 # As far as the end of the first path part that holds a byte which is not UTF-8.
-_FOREIGN = re.compile(r"[^\udc80-\udcff]*[\udc80-\udcff][^/]*")
+_FOREIGN = r"[^\udc80-\udcff]*[\udc80-\udcff][^/]*"
 
 
 def start() -> list[str]:
@@ -35,7 +33,12 @@ def require() -> None:
 
 def _as_typed(argument: str) -> str:
     """Text that was typed in the locale's encoding. The path of a file must keep its bytes."""
-    if (foreign := _FOREIGN.match(argument)) and not os.path.lexists(foreign[0]):
-        with suppress(UnicodeError):
-            return os.fsencode(argument).decode(locale.getencoding())
-    return argument
+    foreign = None if argument.isascii() else re.match(_FOREIGN, argument)
+    if not foreign or os.path.lexists(foreign[0]):
+        return argument
+    import locale
+
+    try:
+        return os.fsencode(argument).decode(locale.getencoding())
+    except UnicodeError:
+        return argument

@@ -15,7 +15,8 @@ _EXAMPLE = re.compile(r'^(.+) recall "', re.MULTILINE)
 
 
 def render(corpus: Corpus, path: str, command: str) -> str:
-    first_line = "alwaysApply: false" if path == PATHS["cursor"] else "name: pensieve"
+    is_cursor_rule = path == PATHS["cursor"]
+    first_line = "alwaysApply: false" if is_cursor_rule else "name: pensieve"
     return generated.render(
         "agents/SKILL.md", first_line=first_line, command=command, folder=corpus.path("")
     )

@@ -1,6 +1,7 @@
 """The right note, unasked, and otherwise silence."""
 
 import json
+import os
 import re
 import shutil
 import sys
@@ -97,13 +98,15 @@ def test_specific_notes_go_first_and_the_rest_are_counted(folder, agent):
     for number in range(9):
         folder.note(f"knowledge/all-{number}", "Broad.", sources="['src/**']")
     folder.note("knowledge/python", "About Python.", sources="['src/p*.py']")
-    assert keys(agent.reads("src/pay.py")) == [RETRIES, "knowledge/python", "knowledge/all-0"]
+    told = agent.reads("src/pay.py")
+    assert keys(told) == [RETRIES, "knowledge/python", "knowledge/all-0", "knowledge/all-1"]
+    assert "7 more left out" in told
 
     for number in range(9):
         folder.note(f"knowledge/exact-{number}", "很长的结论。" * 50, sources="[src/other.py]")
     told = agent.reads("src/other.py")
     assert keys(told) == [f"knowledge/exact-{number}" for number in range(4)]
-    assert "6 more left out" in told
+    assert "12 more left out" in told
     assert tokens(told) <= delivery.MESSAGE_BUDGET
 
 
@@ -174,10 +177,20 @@ def test_an_edit_that_breaks_a_guard(folder, agent):
 def test_an_edit_that_makes_a_line_untrue(agent):
     agent.reads("src/pay.py")
     assert agent.edits("src/pay.py", f"{PAY}# A comment.\n") is None
+    assert agent.edits("src/pay.py", PAY.replace("card()", "card(amount)")) is None
     told = agent.edits("src/pay.py", PAY.replace("charge_card", "charge_card_once"))
     assert told.startswith(f"This edit makes line 12 of {RETRIES} untrue. `charge_card`")
     assert told.endswith("The same commit can correct .pensieve/knowledge/retries/content.md.")
     assert agent.edits("src/pay.py") is None
+
+
+def test_so_does_an_edit_of_what_an_included_document_names(folder, agent):
+    folder.write("docs/pay.md", "# Paying\n\nCall `gateway_timeout` in `src/pay.py` first.\n")
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\n')
+    folder.commit()
+    assert "knowledge/docs/pay" in keys(agent.reads("src/pay.py"))
+    told = agent.edits("src/pay.py", PAY.replace("gateway_timeout", "deadline"))
+    assert told.endswith("The same commit can correct docs/pay.md.")
 
 
 def test_so_does_moving_a_cited_file(folder, agent):
@@ -294,7 +307,7 @@ def test_many_cold_notes_are_not_waited_for_and_the_brief_follows(folder, agent,
     started = []
     monkeypatch.setattr(refresh, "FEW_NOTES", 1)
     monkeypatch.setattr(refresh, "_spawn", started.append)
-    monkeypatch.setattr(refresh, "_wait", lambda _: pytest.fail("The hook waited."))
+    monkeypatch.setattr(refresh, "_after_build", lambda *_: pytest.fail("The hook waited."))
     assert (agent.told("SessionStart"), agent.reads("src/pay.py")) == (None, None)
     assert len(started) == 1
     assert not (folder.project.state_root / "cache.sqlite").exists()
@@ -303,8 +316,16 @@ def test_many_cold_notes_are_not_waited_for_and_the_brief_follows(folder, agent,
     assert ("2 note(s)" in told, keys(told)) == (True, [RETRIES])
 
 
+def test_an_indexer_that_was_killed_is_started_again(folder, agent):
+    marker = folder.write(f".pensieve/.state/{refresh.MARKER}", "")
+    os.utime(marker, (time.time() - 60,) * 2)
+    assert keys(agent.reads("src/pay.py")) == [RETRIES]
+
+
 def test_a_changed_note_is_never_quoted_from_an_old_index(folder, agent, monkeypatch):
+    monkeypatch.setattr(refresh, "FEW_NOTES", 1)
     monkeypatch.setattr(watch, "_MOST_WATCHED", 0)
+    indexer.build(folder.project)
     agent.reads("src/other.py")
     folder.note(RETRIES, "It no longer retries.", sources="[src/pay.py]")
     assert agent.reads("src/pay.py") is None

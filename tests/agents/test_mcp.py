@@ -176,7 +176,7 @@ def test_tasks_the_buffer_patterns_and_learnings(folder):
         assert (item["value"], item["version"]) == (0, 1)
         assert (await session.json("buffer", action="list", key="k"))["items"] == [item]
         assert await session.text("look", at="buffer", key="k") == "0"
-        assert (await session.json("buffer", action="stats"))["keys"] == 1
+        assert (await session.json("buffer", action="stats"))["keys"] == 2  # With task 5's.
         assert await session.json("buffer", action="cleanup") == {"removed": 0}
         assert await session.json("buffer", action="delete", key="k") == {
             "key": "k",
@@ -199,7 +199,7 @@ def request(method, **params):
 
 def test_the_list_is_short_and_whatever_only_reads_is_marked_so(folder):
     tools = Server(folder.project).respond(request("tools/list"))["result"]["tools"]
-    assert tokens(json.dumps(tools, separators=(",", ":"))) < 1300
+    assert tokens(json.dumps(tools)) < 1200
     assert {tool["name"] for tool in tools if "annotations" in tool} == READING
     assert all(tool["annotations"] == {"readOnlyHint": True} for tool in tools[: len(READING)])
     actions = [tool["inputSchema"]["properties"].get("action", {}) for tool in tools]

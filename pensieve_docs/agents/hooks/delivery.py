@@ -1,6 +1,7 @@
 """Quoting notes to an agent: each once in a conversation, and within the budgets."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 from pensieve_docs.agents.hooks import refresh
 from pensieve_docs.agents.hooks.conversation import Conversation
@@ -14,7 +15,7 @@ MESSAGE_BUDGET = 300
 # Each kind stops once the conversation has been told this many tokens in all. So broad notes leave
 # room for specific ones, and notes leave room for warnings about an edit.
 BROAD_CEILING, NOTES_CEILING, CONVERSATION_BUDGET = 1500, 4000, 6000
-_MOST_BROAD = 1  # For one file. They say the same of all its neighbours.
+_MOST_BROAD = 2  # For one file. They say the same of all its neighbours.
 _LAST_LINE = 30  # Tokens that are kept for saying what was left out.
 _PATH = 25  # Tokens.
 
@@ -55,12 +56,14 @@ class Delivery:
             if not self.conversation.has("file", path) and (found := self.index.citations(path)):
                 self.conversation.claim("file", path)
                 cited[path] = found
-        citations = self._worth_telling(cited.values())
+        citations = self._untold_citations(cited.values())
         if not citations:
             return ""
-        first, *others = (shortened(_one_line(path), _PATH) for path in cited)
-        files = f"{first} and {len(others)} more file(s)" if others else first
-        return self._quote(f"Quoted from this project's notes that cite {files}:", citations, first)
+        path, *others = cited
+        files = shortened(_one_line(path), _PATH)
+        if others:
+            files += f" and {len(others)} more file(s)"
+        return self._quote(f"Quoted from this project's notes that cite {files}:", citations, path)
 
     def about_text(self, text: str, subject: str) -> str:
         """The note that clearly covers a prompt, or the output of a command that failed."""
@@ -68,51 +71,60 @@ class Delivery:
 
         keys = prompts.covering(self.roots.state_root, text)
         if keys is None:
-            refresh.start(self.roots)
+            refresh.start(self.roots, self.index)
         citations = [Citation(key, 0, "", False) for key in keys or ()]
         heading = f"Quoted from this project's notes, which seem to cover {subject}:"
         return self._quote(heading, citations)
 
-    def _worth_telling(self, by_file: Iterable[list[Citation]]) -> list[Citation]:
-        specific: dict[str, Citation] = {}
-        broad: dict[str, Citation] = {}
-        for citations in by_file:
-            for citation in citations:
-                if self._untold(citation.key):
-                    (broad if citation.is_broad else specific).setdefault(citation.key, citation)
-        if self.room(BROAD_CEILING) < MESSAGE_BUDGET:
-            return list(specific.values())
-        only_broad = [citation for key, citation in broad.items() if key not in specific]
-        return [*specific.values(), *only_broad[:_MOST_BROAD]]
+    def _untold_citations(self, by_file: Iterable[list[Citation]]) -> list[Citation]:
+        """One for each note, with the broad ones last."""
+        has_room_for_broad = self.room(BROAD_CEILING) == MESSAGE_BUDGET
+        untold: dict[str, Citation] = {}
+        for citation in sorted(chain(*by_file), key=lambda each: each.is_broad):
+            if (has_room_for_broad or not citation.is_broad) and self._untold(citation.key):
+                untold.setdefault(citation.key, citation)
+        return list(untold.values())
 
     def _untold(self, key: str) -> IndexedNote | None:
         note = None if self.conversation.has("note", key) else self.index.note(key)
         return note if note and self.client not in note.loaded_by else None
 
     def _quote(self, heading: str, citations: list[Citation], path: str = "") -> str:
+        """`path` is the file that they cite, if they do."""
         room = self.room(NOTES_CEILING) - tokens(heading) - _LAST_LINE
-        quotations, keys, left_out = [], [], 0
-        for citation in citations:
+        quotations: dict[str, str] = {}
+        broad, left_out = 0, 0
+        for position, citation in enumerate(citations):
             note = self._untold(citation.key)
-            if not note:
-                continue
-            if not self.index.is_unchanged(note):
-                refresh.start(self.roots)  # Its text may say the opposite by now.
-                self.conversation.forget_one("file", path)
+            if not note or not self._is_current(note, path):
                 continue
             quotation = _quotation(note, citation)
-            if left_out or tokens(quotation) >= room:
-                left_out += 1
-            elif self.conversation.claim("note", note.key):
+            broad += citation.is_broad
+            if tokens(quotation) >= room or broad > _MOST_BROAD:
+                left_out = len(citations) - position
+                break
+            if self.conversation.claim("note", note.key):
                 room -= tokens(quotation) + 1
-                quotations.append(quotation)
-                keys.append(note.key)
-        if not keys:
+                quotations[note.key] = quotation
+        if not quotations:
             return ""
-        usage.count_delivered(self.roots, keys)
-        more = f"{left_out} more left out. " if left_out else ""
-        last_line = f"{more}`{self.index.summary.command} show KEY` prints a whole note."
-        return self.spend([heading, *quotations, shortened(last_line, _LAST_LINE - 1)])
+        usage.count_delivered(self.roots, quotations)
+        return self.spend([heading, *quotations.values(), self._last_line(left_out)])
+
+    def _is_current(self, note: IndexedNote, path: str) -> bool:
+        """A note that has changed may say the opposite by now. It waits for the next index."""
+        if self.index.is_unchanged(note):
+            return True
+        refresh.start(self.roots, self.index)
+        self.conversation.forget_one("file", path)
+        return False
+
+    def _last_line(self, left_out: int) -> str:
+        command = self.index.summary.command
+        line = f"`{command} show KEY` prints a whole note."
+        if left_out:
+            line = f"{left_out} more left out: `{command} recall PATH` finds them. {line}"
+        return shortened(line, _LAST_LINE - 1)
 
 
 def _quotation(note: IndexedNote, citation: Citation) -> str:

@@ -2,7 +2,8 @@
 
 import os
 import sqlite3
-from contextlib import ExitStack, closing
+from collections.abc import Iterable
+from contextlib import closing, nullcontext
 
 from pensieve_docs.agents.hooks import refresh, struggles
 from pensieve_docs.agents.hooks.conversation import Conversation
@@ -22,13 +23,13 @@ def answer(event: Event) -> str:
         with closing(Conversation.open(roots, event.conversation)) as conversation:
             if _is_repeat(event, conversation):
                 continue
-            told = list(filter(None, _messages(event, roots, conversation)))
-            if event.reaches_model and event.kind != "stop":
+            news = list(filter(None, _messages(event, roots, conversation)))
+            if not event.reaches_model:
+                for message in news:
+                    conversation.claim("held", message, message)  # For an event that does.
+            elif event.kind != "stop":  # A reply to that would prolong the turn.
                 messages += conversation.take("held")
-            elif not event.reaches_model:
-                for message in told:
-                    conversation.claim("held", message, message)
-            messages += told
+            messages += news
     return "\n\n".join(messages)
 
 
@@ -38,16 +39,19 @@ def _projects(event: Event) -> list[Roots]:
     A file in a sub-project, another work tree or another root belongs to the folder above it.
     """
     files = [*event.edited, *event.read][:_MOST_FILES]
-    starts = [os.path.dirname(file) for file in files]
-    if event.run or not files:
-        starts += event.folders[:1] if event.run else event.folders
+    projects = _with_notes(map(os.path.dirname, files))
+    if not projects:  # Also for a file in a submodule, which the project above may cite.
+        projects = _with_notes(event.folders[:1] if event.run else event.folders)
+    return projects[:_MOST_PROJECTS]
+
+
+def _with_notes(folders: Iterable[str]) -> list[Roots]:
     projects = []
-    for start in dict.fromkeys(starts):
-        roots = Roots.find(start)
+    for roots in map(Roots.find, dict.fromkeys(folders)):
         has_notes = os.path.isdir(roots.data_root) and roots.contains(roots.data_root)
         if has_notes and roots not in projects:
             projects.append(roots)
-    return projects[:_MOST_PROJECTS]
+    return projects
 
 
 def _is_repeat(event: Event, conversation: Conversation) -> bool:
@@ -72,9 +76,7 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
     only_notes = bool(event.edited) and all(file.startswith(notes_folder) for file in event.edited)
     needs_index = event.kind != "start" and not only_notes
     index = refresh.current_index(roots, may_wait=needs_index)
-    with ExitStack() as stack:
-        if index:
-            stack.callback(index.close)
+    with closing(index) if index else nullcontext():
         # Without an index the caches are cold too, and reading many notes would stall the agent.
         can_read_notes = index is not None or refresh.has_few_notes(roots, None)
         messages = [_brief(event, roots, conversation, can_read_notes)]

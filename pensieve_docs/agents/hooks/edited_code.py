@@ -12,6 +12,7 @@ from pensieve_docs.text.budget import fitting, shortened, tokens
 from pensieve_docs.text.lists import and_more
 
 if TYPE_CHECKING:
+    from pensieve_docs.corpus import Corpus
     from pensieve_docs.guards.breaches import Breach
 
 _LARGEST_BYTES = 2 << 20  # A larger file is data, and the doctor can take its time over it.
@@ -25,13 +26,12 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
     if room <= 0:
         return ""
     breaches: list[Breach] = []
-    suspects = []
+    suspects: set[str] = set()
     for path in paths:
         breaches += _new_breaches(delivery, path)
-        if _may_outdate_a_note(delivery, path):
-            suspects.append(path)
+        suspects |= _perhaps_outdated(delivery, path)
     about_guards = list(_describe_breaches(breaches))
-    about_notes = list(_untrue_lines(delivery, suspects)) if suspects else []
+    about_notes = list(_untrue_lines(delivery, paths, suspects)) if suspects else []
     # The first of each kind goes ahead, so that neither kind can hide the other.
     every = about_guards[:1] + about_notes[:1] + about_guards[1:] + about_notes[1:]
     if not every:
@@ -97,38 +97,53 @@ def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:
         )
 
 
-def _may_outdate_a_note(delivery: Delivery, path: str) -> bool:
-    """Whether a cited file, or a line that holds what a note names, has newly gone."""
+def _perhaps_outdated(delivery: Delivery, path: str) -> set[str]:
+    """The notes that name this file, or something on a line of it, which has newly gone."""
     index, conversation = delivery.index, delivery.conversation
     if not os.path.lexists(os.path.join(delivery.roots.root, path)):
-        return index.is_referred_to(path) and conversation.claim("warning", f"{path} is gone")
+        is_news = conversation.claim("warning", f"{path} is gone")
+        return index.keys_referring_to(path) if is_news else set()
     named_lines = index.named_lines(path)
     data = _read(delivery.roots, path) if named_lines else None
     if data is None:
-        return False
+        return set()
     text = data.decode("utf-8-sig", "replace")
-    gone = set(named_lines).difference(map(str.strip, text.split("\n")))
+    gone = {line for _, line in named_lines if line not in text}
     if not gone:
-        return False
+        return set()
     # A line may change and keep its name. A later edit that takes the name away must be seen too.
     lost_words = set(_WORD.findall(" ".join(gone))).difference(_WORD.findall(text))
     state = zlib.crc32(repr(sorted(gone | lost_words)).encode())
-    return conversation.claim("warning", f"{path} {state}")
+    if not conversation.claim("warning", f"{path} {state}"):
+        return set()
+    return {key for key, line in named_lines if line in gone}
 
 
-def _untrue_lines(delivery: Delivery, paths: list[str]) -> Iterator[str]:
+def _corpus_of(delivery: Delivery, keys: set[str]) -> "Corpus":
+    """Only these notes, if that can be done: reading ten thousand takes too long."""
     from pathlib import Path
 
-    from pensieve_docs import history
     from pensieve_docs.corpus import Corpus, Project
+    from pensieve_docs.corpus.tree import DiskTree
 
-    corpus = Corpus.load(Project(*map(Path, delivery.roots)))
+    project = Project(*map(Path, delivery.roots))
+    empty = Corpus(project, DiskTree(project))
+    paths = [note.path for note in map(delivery.index.note, keys) if note]
+    if not all(map(empty.place, paths)):  # An included document is read with its collection.
+        return Corpus.load(project)
+    return empty.with_changes({path: empty.tree.read(path) for path in paths})
+
+
+def _untrue_lines(delivery: Delivery, paths: list[str], keys: set[str]) -> Iterator[str]:
+    from pensieve_docs import history
+
+    corpus = _corpus_of(delivery, keys)
     for reason in history.made_untrue(corpus, paths):
         claim = f"{reason.key} {reason.line} {reason.subject}"
         if not delivery.conversation.claim("warning", claim):
             continue
         note = corpus.notes[reason.key]
-        line = " ".join(corpus.text(note).split("\n")[reason.line - 1].split())
+        line = " ".join(corpus.body(note).split("\n")[reason.line - 1].split())
         yield (
             f"This edit makes line {reason.line} of {note.key} untrue. {reason.message}\n"
             f"> {shortened(line, _QUOTED)}\nThe same commit can correct {note.path}."

@@ -105,10 +105,9 @@ class Event:
 
     def _exit_code_and_output(self) -> tuple[int, str]:
         """Codex and Cursor report a command that failed as a tool that worked."""
-        result: Any = self.fields.get("tool_response") or _json_or_none(self.text("tool_output"))
-        match result:
-            case {"exitCode": int(code)} | {"exit_code": int(code)}:
-                streams = (result.get(name) for name in ("output", "stdout", "stderr"))
+        match self.fields.get("tool_response") or _json_or_none(self.text("tool_output")):
+            case {"exitCode": int(code), **rest} | {"exit_code": int(code), **rest}:
+                streams = (rest.get(name) for name in ("output", "stdout", "stderr"))
                 return code, "\n".join(str(stream) for stream in streams if stream)
         if self.client == "codex":
             return self._recorded_exit_code(), self.text("tool_response")

@@ -19,7 +19,7 @@ TABLES = """
     CREATE TABLE citation (path, key, line, text, is_broad);
     CREATE INDEX citation_path ON citation (path);
     CREATE TABLE pattern (folder, pattern, PRIMARY KEY (folder, pattern));
-    CREATE TABLE code_line (path, text);
+    CREATE TABLE code_line (path, key, text);
     CREATE INDEX code_line_path ON code_line (path);
 """
 # One hook can quote about four notes. The others are only counted, and need not be counted exactly.
@@ -110,18 +110,18 @@ class Index:
             best.setdefault(key, Citation(key, line, text, bool(is_broad)))
         return list(best.values())
 
-    def named_lines(self, path: str) -> list[str]:
-        """The lines of a file that hold what notes name. Other edits of it can outdate no note."""
-        return [text for (text,) in self._rows("SELECT text FROM code_line WHERE path = ?", path)]
+    def named_lines(self, path: str) -> list[tuple[str, str]]:
+        """Each line of a file that holds what a note names, after that note's key."""
+        return self._rows("SELECT key, text FROM code_line WHERE path = ?", path)
 
-    def is_referred_to(self, path: str) -> bool:
-        """Whether a note names this file or folder, or anything in it."""
+    def keys_referring_to(self, path: str) -> set[str]:
+        """The notes that name this file or folder, or anything in it."""
         inside = f"{path}/", f"{path}0"  # "0" is the character after "/".
+        keys = set()
         for table in ("citation", "code_line"):
-            query = f"SELECT 1 FROM {table} WHERE path = ? OR path BETWEEN ? AND ? LIMIT 1"
-            if self._rows(query, path, *inside):
-                return True
-        return False
+            query = f"SELECT key FROM {table} WHERE path = ? OR (path > ? AND path < ?)"
+            keys |= {key for (key,) in self._rows(query, path, *inside)}
+        return keys
 
     def _patterns_covering(self, path: str) -> Iterator[str]:
         names = path.split("/")
@@ -143,7 +143,7 @@ class Index:
 def signature(roots: Roots, path: str) -> str:
     """Changes when the file or folder does. Empty if there is none."""
     try:
-        status = os.stat(os.path.join(roots.root, path))
+        status = os.stat(f"{roots.root}/{path}")  # Three times as fast as with os.path.join.
     except OSError:
         return ""
     return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino}"

@@ -25,7 +25,6 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
 from pensieve_docs.recall import indexer as search_indexer
 from pensieve_docs.recall.library import Library
-from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.tools import launcher
 
@@ -37,25 +36,23 @@ _WILDCARD = re.compile(r"[*?\[{]")
 
 def build(project: Project) -> None:
     """Write a new index beside the old one, and put it in its place."""
-    started_ns = time.time_ns()
-    roots = Roots(str(project.root), str(project.data_root), str(project.state_root))
+    watch = Watch(project, started_ns=time.time_ns())
     scratch = project.state_path(f"{index.FILE_NAME}.{os.getpid()}")
     scratch.unlink(missing_ok=True)
     try:
         with closing(sqlite3.connect(scratch)) as database:
             database.executescript(f"PRAGMA synchronous = OFF; {index.TABLES}")
             database.execute(f"PRAGMA user_version = {index.stamp(str(scratch))}")
-            summary = _fill(database, project, roots, started_ns)
+            summary = _fill(database, project, watch)
             database.execute("INSERT INTO summary VALUES (?)", (json.dumps(summary),))
             database.commit()
         scratch.replace(project.state_path(index.FILE_NAME))
     finally:
         scratch.unlink(missing_ok=True)
-    conversation.delete_old(roots)
+    conversation.delete_old(watch.roots)
 
 
-def _fill(database: sqlite3.Connection, project: Project, roots: Roots, started_ns: int) -> Summary:
-    watch = Watch(roots, started_ns)
+def _fill(database: sqlite3.Connection, project: Project, watch: Watch) -> Summary:
     try:
         corpus = Corpus.load(project)
         switches = msgspec.structs.asdict(corpus.config.hooks)
@@ -63,8 +60,7 @@ def _fill(database: sqlite3.Connection, project: Project, roots: Roots, started_
         search_indexer.refresh(corpus)
         _insert(database, "note", _indexed_notes(library, watch))
         _store_citations(database, corpus)
-        for path, texts in history.watched_words(corpus).items():
-            _insert(database, "code_line", [(path, text) for text in texts])
+        _insert(database, "code_line", _code_lines(corpus))
         guards, accepted = _guards(corpus)
     except PensieveError:
         # Such as a broken config.toml, which the brief reports. Be silent until a file changes.
@@ -102,16 +98,28 @@ def _marks(note: Note, stale_reasons: list[str]) -> str:
     return "; ".join(marks)
 
 
+def _code_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
+    for path, lines in history.watched_words(corpus).items():
+        for text, keys in lines.items():
+            for key in keys:
+                yield path, key, text
+
+
 def _store_citations(database: sqlite3.Connection, corpus: Corpus) -> None:
     for citation in history.file_citations(corpus):
-        is_wide = citation.breadth > _BROAD_FILES or "**" in citation.path
-        is_broad = citation.is_pattern and is_wide
         text = shortened(_around(citation.typed, citation.text), _CITING_LINE)
-        _insert(
-            database, "citation", [(citation.path, citation.key, citation.line, text, is_broad)]
-        )
+        row = citation.path, citation.key, citation.line, text, _is_broad(citation)
+        _insert(database, "citation", [row])
         if citation.is_pattern:
             _insert(database, "pattern", [(_fixed_folder(citation.path), citation.path)])
+
+
+def _is_broad(citation: history.FileCitation) -> bool:
+    """Whether it covers many files, or all below a top folder, as `src/**` does."""
+    if not citation.is_pattern:
+        return False
+    is_all_below_top = "**" in citation.path and "/" not in _fixed_folder(citation.path)
+    return is_all_below_top or citation.breadth > _BROAD_FILES
 
 
 def _around(name: str, line: str) -> str:

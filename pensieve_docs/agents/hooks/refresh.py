@@ -3,7 +3,6 @@
 import os
 import sys
 import time
-from contextlib import suppress
 
 from pensieve_docs.agents.hooks.index import Index
 from pensieve_docs.errors import PensieveError
@@ -17,7 +16,8 @@ _PATIENCE_SECONDS = 4.0
 _POLL_SECONDS = 0.02
 # Not all that matters is watched: the date, uncommitted code, most notes of a large folder.
 _FRESH_SECONDS = 300
-_ABANDONED_SECONDS = 600  # A marker this old was left by an indexer that was killed.
+# A marker this old was left by an indexer that was killed: one for few notes, and one for many.
+_ABANDONED_SECONDS, _ABANDONED_SECONDS_IF_MANY = 30, 600
 
 
 def current_index(roots: Roots, *, may_wait: bool = True) -> Index | None:
@@ -25,15 +25,16 @@ def current_index(roots: Roots, *, may_wait: bool = True) -> Index | None:
     index = Index.open(roots)
     if index and not index.is_behind():
         if time.time() - index.built_at > _FRESH_SECONDS:
-            start(roots)
+            start(roots, index)
         return index
-    start(roots)
+    has_started = start(roots, index)
     if not may_wait or not has_few_notes(roots, index):
         return index
-    if index:
-        index.close()  # Windows cannot replace a file that is open.
-    _wait(roots)
-    return Index.open(roots)
+    index = _after_build(roots, index)
+    # A build that was running already may have missed the latest change.
+    if not has_started and index and index.is_behind() and start(roots, index):
+        return _after_build(roots, index)
+    return index
 
 
 def has_few_notes(roots: Roots, index: Index | None) -> bool:
@@ -48,14 +49,24 @@ def has_few_notes(roots: Roots, index: Index | None) -> bool:
     return True
 
 
-def start(roots: Roots) -> None:
-    """Start the indexer, unless it is running or the state folder cannot be written."""
-    with suppress(OSError, PensieveError):
+def start(roots: Roots, index: Index | None) -> bool:
+    """Start the indexer. False if it is running, or the state folder cannot be written."""
+    try:
         marker = roots.state_path(MARKER)
-        if not 0 <= _age(marker) <= _ABANDONED_SECONDS:
+        if _is_abandoned(marker, roots, index):
             os.unlink(marker)
         os.close(os.open(marker, os.O_CREAT | os.O_EXCL, 0o666))
         _spawn(roots)
+    except (OSError, PensieveError):
+        return False
+    return True
+
+
+def _is_abandoned(marker: str, roots: Roots, index: Index | None) -> bool:
+    age = _age(marker)
+    if 0 <= age <= _ABANDONED_SECONDS:
+        return False
+    return not 0 <= age <= _ABANDONED_SECONDS_IF_MANY or has_few_notes(roots, index)
 
 
 def _spawn(roots: Roots) -> None:
@@ -76,11 +87,14 @@ def _spawn(roots: Roots) -> None:
         )
 
 
-def _wait(roots: Roots) -> None:
+def _after_build(roots: Roots, old: Index | None) -> Index | None:
     """Patience counts from the indexer's start, so a slow one holds up one hook and no more."""
+    if old:
+        old.close()  # Windows cannot replace a file that is open.
     marker = os.path.join(roots.state_root, MARKER)
     while os.path.exists(marker) and 0 <= _age(marker) < _PATIENCE_SECONDS:
         time.sleep(_POLL_SECONDS)
+    return Index.open(roots)
 
 
 def _age(file: str) -> float:

@@ -7,17 +7,17 @@ from pensieve_docs.agents.mcp import answers
 from pensieve_docs.agents.mcp.tool import Tool
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.text.budget import DEFAULT_BUDGET
 from pensieve_docs.tools.replies import PlainReply, Reply
 
 _LARGEST_BUDGET = answers.BUDGET - 100  # So that the tool says what it left out, and not we.
+_NOT_GIVEN = -1  # With None, the type in the schema would cost three times as much.
 _FINDINGS_LISTED = 30
 
 
 def recall(
     project: Project,
     query: str,
-    budget: int = DEFAULT_BUDGET,
+    budget: int = _NOT_GIVEN,
     layers: Sequence[str] = (),
     tags: Sequence[str] = (),
 ) -> Reply:
@@ -27,21 +27,21 @@ def recall(
     return ask(Corpus.load(project), query, budget=_usable(budget), layers=layers, tags=tags)
 
 
-def show(project: Project, key: str, budget: int = _LARGEST_BUDGET) -> Reply:
+def show(project: Project, key: str, budget: int = _NOT_GIVEN) -> Reply:
     """One note, or key#heading, with links and revision."""
     from pensieve_docs.recall import show as ask
 
     return ask(Corpus.load(project), key, budget=_usable(budget))
 
 
-def impact(project: Project, targets: Sequence[str], budget: int = DEFAULT_BUDGET) -> Reply:
+def impact(project: Project, targets: Sequence[str], budget: int = _NOT_GIVEN) -> Reply:
     """Notes affected by these note keys or code paths."""
     from pensieve_docs.recall import impact as ask
 
     return ask(Corpus.load(project), targets, budget=_usable(budget))
 
 
-def check(project: Project, text: str, budget: int = DEFAULT_BUDGET) -> Reply:
+def check(project: Project, text: str, budget: int = _NOT_GIVEN) -> Reply:
     """Notes and guards that govern a plan or diff."""
     from pensieve_docs.recall import check as ask
 
@@ -73,7 +73,7 @@ def look(
     at: Literal["tasks", "resume", "buffer", "stats", "learnings", "worklist", "verify", "include"],
     key: str = "",
     all: bool = False,
-    budget: int = DEFAULT_BUDGET,
+    budget: int = _NOT_GIVEN,
 ) -> Reply:
     """Read state. resume: open tasks' steps; buffer: a key or all; worklist: notes to review;
     verify: doubtful claims beside the code; include: existing documents."""
@@ -94,7 +94,7 @@ def look(
         case "worklist":
             from pensieve_docs.tools import refine
 
-            return refine.queue(Corpus.load(project), everything=all)
+            return refine.queue(Corpus.load(project), everything=all, budget=_usable(budget))
         case "verify":
             from pensieve_docs.recall.verify import verify
 
@@ -105,7 +105,10 @@ def look(
             return include.survey(Corpus.load(project))
 
 
-def _usable(budget: int) -> int:
+def _usable(budget: int) -> int | None:
+    """None stands for the tool's own default."""
+    if budget == _NOT_GIVEN:
+        return None
     if budget < 1:
         raise PensieveError(f"The budget is {budget}.", "Give a number of tokens, 1 or more.")
     return min(budget, _LARGEST_BUDGET)

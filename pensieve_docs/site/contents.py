@@ -19,6 +19,7 @@ from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
 Content = TypeVar("Content", bound=str | bytes, covariant=True)
 
 ASSETS = "assets/pensieve"
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 _STYLESHEET = f"{ASSETS}/site.css"
 
 
@@ -200,6 +201,8 @@ def _with_names(sentence: str, **names: str | Sequence[str]) -> Markup:
     return escape(sentence).format(**gaps)
 
 
-def _with_code(message: str) -> Markup:
-    """One of our own messages: its `code` becomes code, and all else is text."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(message))))
+def _with_code(text: str) -> str:
+    """A title or one of our messages: its `code` becomes code, and all else is text."""
+    if "`" not in text:
+        return text
+    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))

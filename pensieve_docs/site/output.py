@@ -9,18 +9,21 @@ from functools import partial
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus.cache import stamp_of
 from pensieve_docs.corpus.file_text import digest, revision_of
+from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.site.contents import FileContent, Lazy, Site, inputs_of, made
 from pensieve_docs.system import parallel, progress
 
-SITE_MARKER = ".pensieve-site"
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
-_FILES_WORTH_A_HELPER = 500
+# With fewer files than these, starting a helper takes longer than it saves.
+_WORTH_A_WRITER = 500
+_WORTH_A_SURVEYOR = 2000
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +36,14 @@ class _Written(Struct, array_like=True, gc=False):
 
 class _Record(Struct):
     stamp: str
-    files: dict[bytes, _Written]
+    files: dict[str, _Written]
+
+
+class _Survey(NamedTuple):
+    """How the folder differs from the record."""
+
+    strays: list[str]  # Files and whole folders that the last build did not leave exactly so.
+    lost: set[str]  # Recorded files that are absent or changed.
 
 
 class Output:
@@ -47,48 +57,57 @@ class Output:
         self.skipped_pages = 0
         self._root = f"{folder}/"
         self._record = record
-        self._kept: dict[str, _Written] = {}
+        self._kept = self._recorded(record) if record else {}
         self._digests: dict[str, str] = {}
         self._files: dict[str, FileContent] = {}
         self._due_pages: list[tuple[str, Lazy[str]]] = []
         self._open = ExitStack()
+        self._finish_survey: Callable[[], _Survey] = self._survey
         # These two come with the plan.
         self.advance: Callable[[], None]  # Counts one page as written.
         self._finish_files: Callable[[], object]
+
+    def survey_meanwhile(self) -> None:
+        """Have a helper look through a large folder while the notes are checked."""
+        if len(self._kept) >= _WORTH_A_SURVEYOR:
+            self._finish_survey = self._open.enter_context(parallel.meanwhile(self._survey))
 
     def sweep(self) -> None:
         """Delete whatever the last build did not leave exactly so, symlinks included."""
         self.folder.mkdir(parents=True, exist_ok=True)
         (self.folder / SITE_MARKER).unlink(missing_ok=True)
         (self.folder / SITE_MARKER).write_bytes(_MARKER_TEXT)
-        if self._record:
-            self._sweep("", self._recorded(self._record))
+        if not self._record:
+            return
+        survey = self._finish_survey()
+        self._open.close()
+        for path in survey.lost:
+            del self._kept[path]
+        for path in survey.strays:
+            stray = self.folder / path
+            if stray.is_dir() and not stray.is_symlink():
+                shutil.rmtree(stray)
+            else:
+                stray.unlink(missing_ok=True)
 
     def plan(self, site: Site, pages: Mapping[str, Lazy[str]]) -> None:
         """Work out what has to be written. `pages` are those that the generator leaves to us."""
         publication = site.publication
         self._files = {publication.prefix + path: each for path, each in site.files.items()}
-        setting = digest(
-            (
-                publication.prefix,
-                publication.language,
-                publication.directory_urls,
-                publication.repository,
-            )
-        )
+        urls = publication.prefix, publication.directory_urls, publication.repository
+        setting = digest((urls, publication.language))
         for path, content in chain(pages.items(), self._files.items()):
             self._digests[path] = digest((setting, inputs_of(content)))
         for path, written in list(self._kept.items()):
             if written.digest != self._digests.get(path):
                 self._delete(path)
 
-        self._due_pages = [item for item in pages.items() if item[0] not in self._kept]
+        self._due_pages = [(path, page) for path, page in pages.items() if path not in self._kept]
         self.skipped_pages = len(pages) - len(self._due_pages)
-        due_files = [item for item in self._files.items() if item[0] not in self._kept]
+        due_files = [(path, each) for path, each in self._files.items() if path not in self._kept]
         log.debug("To write: %d pages and %d files", len(self._due_pages), len(due_files))
         self._finish_files = partial(self._write_all, due_files)
-        # The graph is among them, and takes as long as many pages.
-        if len(due_files) >= _FILES_WORTH_A_HELPER:
+        if len(due_files) >= _WORTH_A_WRITER:
             self._finish_files = self._open.enter_context(parallel.meanwhile(self._finish_files))
         work = len(site.pages) - self.skipped_pages
         self.advance = self._open.enter_context(progress.bar("Writing pages", work))
@@ -99,12 +118,13 @@ class Output:
             for _ in parallel.imap(self._write, self._due_pages):
                 self.advance()
             self._finish_files()
-        if self._record:
-            files = {os.fsencode(path): self._entry(path) for path in self._digests}
-            with suppress(OSError):  # The next build will only take longer.
-                self._record.touch()
-                record = _Record(self._stamp(self._record), files)
-                self._record.write_bytes(msgspec.msgpack.encode(record))
+        if not self._record:
+            return
+        files = {path: self._kept.get(path) or self._written(path) for path in self._digests}
+        with suppress(OSError, UnicodeError):  # The next build will only take longer.
+            self._record.touch()
+            record = _Record(self._stamp(self._record), files)
+            self._record.write_bytes(msgspec.msgpack.encode(record))
 
     def write_changed(self, site: Site) -> None:
         """Write the files that `site` has gained or replaced since the plan."""
@@ -114,29 +134,35 @@ class Output:
                 self._write((path, content))
 
     def close(self) -> None:
-        """Give up a build that failed."""
+        """Stop any helper, also after a build that failed."""
         self._open.close()
 
-    def _sweep(self, inner: str, recorded: dict[bytes, _Written]) -> bool:
-        """Whether anything is left in the folder `inner`."""
-        count = len(self._kept)
+    def _survey(self) -> _Survey:
+        survey = _Survey(strays=[], lost=set(self._kept))
+        if self.folder.is_dir():
+            self._survey_below("", survey)
+        return survey
+
+    def _survey_below(self, inner: str, survey: _Survey) -> bool:
+        """Add the folder `inner` to `survey`. Returns whether it holds anything worth keeping."""
+        lost_before = len(survey.lost)
         for entry in list(os.scandir(self._root + inner)):
             path = inner + entry.name
             if path.startswith("."):  # Such as `.git` or `.nojekyll`; MkDocs keeps them too.
                 continue
             if entry.is_dir(follow_symlinks=False):
-                if not self._sweep(f"{path}/", recorded):
-                    shutil.rmtree(entry)
-            elif (written := recorded.get(os.fsencode(path))) and _is_as_left(entry, written):
-                self._kept[path] = written
+                if not self._survey_below(f"{path}/", survey):
+                    survey.strays.append(path)
+            elif path in self._kept and _is_as_left(entry, self._kept[path]):
+                survey.lost.remove(path)
             else:
-                Path(entry).unlink()
-        return len(self._kept) > count
+                survey.strays.append(path)
+        return len(survey.lost) < lost_before
 
     def _delete(self, path: str) -> None:
         del self._kept[path]
         file = self.folder / path
-        file.unlink()
+        file.unlink(missing_ok=True)
         with suppress(OSError):  # The marker stops this at the top.
             os.removedirs(file.parent)
 
@@ -146,17 +172,18 @@ class Output:
 
     def _write(self, item: tuple[str, FileContent]) -> None:
         path, content = item
-        file, data = Path(self._root + path), made(content)
+        data = made(content)
+        if isinstance(data, str):
+            data = data.encode(errors="replace")
+        file = Path(self._root + path)
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data.encode(errors="replace") if isinstance(data, str) else data)
+        file.write_bytes(data)
 
-    def _entry(self, path: str) -> _Written:
-        if kept := self._kept.get(path):
-            return kept
+    def _written(self, path: str) -> _Written:
         status = os.lstat(self._root + path)
         return _Written(self._digests[path], status.st_size, status.st_mtime_ns)
 
-    def _recorded(self, file: Path) -> dict[bytes, _Written]:
+    def _recorded(self, file: Path) -> dict[str, _Written]:
         with suppress(OSError, msgspec.DecodeError, UnicodeError):
             record = msgspec.msgpack.decode(file.read_bytes(), type=_Record)
             if record.stamp == self._stamp(file):
@@ -164,7 +191,7 @@ class Output:
         return {}
 
     def _stamp(self, record: Path) -> str:
-        renderers = " ".join(map(version, ("comrak", "nh3", "pygments")))
+        renderers = " ".join(map(version, ("comrak", "latex2mathml", "nh3", "pygments")))
         return f"{stamp_of(record)} {revision_of(os.fsencode(self.folder))} {renderers}"
 
 

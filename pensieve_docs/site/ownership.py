@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,9 +10,10 @@ from filelock import FileLock
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.corpus.project import outside_git
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site.output import SITE_MARKER, Output
+from pensieve_docs.site.output import Output
 
 
 @contextmanager
@@ -27,7 +28,9 @@ def owned_output(project: Project, folder: Path, *, sources: Path) -> Iterator[O
             record = project.state_path(name)
         except (OSError, PensieveError):  # A read-only checkout: every build is a whole one.
             record = Path(stack.enter_context(TemporaryDirectory()), "record")
-        yield Output(folder, record)
+        output = stack.enter_context(closing(Output(folder, record)))
+        output.survey_meanwhile()
+        yield output
 
 
 def _refuse_if_not_ours(project: Project, folder: Path, docs: Path) -> None:

@@ -70,13 +70,18 @@ def _in_turns(
 
 
 @contextmanager
-def meanwhile(job: Callable[[], object]) -> Iterator[Callable[[], object]]:
-    """Start `job` in a helper. Gives a function that waits for it, or else does the job here."""
+def meanwhile(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
+    """Start `job` in a helper. Gives a function that waits for its result, or does the job."""
     if _processes() == 1:
         yield job
         return
     with _helper(lambda call: call(), [[job]]) as results:
-        yield lambda: next(results, None) or job()
+
+        def wait() -> Result:
+            batch = next(results, None)
+            return batch[0] if batch else job()
+
+        yield wait
 
 
 def _processes() -> int:

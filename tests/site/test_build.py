@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from mkdocs_pensieve.runner import build_site
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.site import output
 from tests.site.reading import Published
 from tests.support import REPOSITORY, Folder
 
@@ -81,7 +82,11 @@ def test_a_mistake_in_mkdocs_yml_is_named(folder):
         build_site(folder.project)
 
 
-def test_an_edit_rewrites_few_pages_and_a_damaged_page_is_repaired(folder):
+@pytest.mark.parametrize("worth_a_helper", [1, 10**6])
+def test_an_edit_rewrites_few_pages_and_a_damaged_page_is_repaired(
+    folder, monkeypatch, worth_a_helper
+):
+    monkeypatch.setattr(output, "_WORTH_A_SURVEYOR", worth_a_helper)
     for number in range(30):
         folder.note(f"knowledge/n{number}", "Text", tags=f"[t{number}]")
     cold = build_site(folder.project)

@@ -160,7 +160,7 @@ def test_history_shows_the_author_and_what_is_stale_and_that_does_not_spread(fol
 
     auth = site.article("knowledge/auth")
     assert "Last changed by Test, 2026-01-05" in auth.text
-    assert f"src/auth.py is gone from the code. It went in {commit[:7]}." in auth.text
+    assert f"src/auth.py is gone from the code. Commit {commit[:7]} took it away." in auth.text
     assert "out of date" not in site.article(DECISION).text
     edit = "https://github.com/team/app/edit/main/.pensieve/knowledge/auth/content.md"
     assert edit in auth.values("href")

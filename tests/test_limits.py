@@ -16,6 +16,7 @@ BOMB = "[&a [x, x], " + ", ".join(
 )
 
 # What each note's name says is in it, and the finding that it gets, if any.
+MAXIMS = ".pensieve/maxims"
 NOTES = {
     "huge": ("x" * (SCHEMA.limits.note_bytes + 1), {}, "IO-001"),
     "quotes": (">" * 10_000, {}, "IO-001"),
@@ -51,7 +52,7 @@ def test_every_reader_gets_past_notes_that_are_out_of_all_proportion(folder):
         ("pipe", "IO-001"),
         ("loop", "IO-001"),
     ]:
-        lines = [line for line in output.split("\n") if f"/{name}.md:" in line]
+        lines = [line for line in output.split("\n") if line.startswith(f"{MAXIMS}/{name}.md:")]
         assert [line.split()[2] for line in lines] == ([code] if code else [])
     assert "maxims/sound" in capped(folder, "recall", "giraffes").stdout
     capped(folder, "build", "--fail-on", "never", "--out", "site")

@@ -22,6 +22,7 @@ class CodeFiles:
         self._root = corpus.project.root
         self._notes_folder = corpus.path("")
         self.included = {note.path for note in corpus.files if note.included}
+        self._is_listed: dict[str, bool] = {}
 
     def is_code(self, path: str) -> bool:
         return not path.startswith(self._notes_folder) and path not in self.included
@@ -59,13 +60,18 @@ class CodeFiles:
         return changed
 
     def listed(self, paths: Collection[str]) -> set[str]:
-        """Those of `paths` that are among all the files, so not ignored."""
-        if not paths:
-            return set()
+        """Those of `paths` that git does not ignore. It is asked about each only once."""
+        unknown = [path for path in paths if path not in self._is_listed]
+        if unknown:
+            found = set(self._listing(unknown))
+            self._is_listed.update((path, path in found) for path in unknown)
+        return {path for path in paths if self._is_listed[path]}
+
+    def _listing(self, paths: Collection[str]) -> list[str]:
         if len(paths) <= _FEW_PATHS:
             with suppress(git.GitError):
-                return set(paths) & set(git.records(self._root, *_LISTING, "--", *paths))
-        return set(paths) & set(self.paths)
+                return git.records(self._root, *_LISTING, "--", *paths)
+        return self.paths
 
     @cached_property
     def _status(self) -> git.WorkTree:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 # With git's header, or just the two lines that name the file.
 _FILE_START = re.compile(
-    r"^diff --git .*\n(?:(?![-+@]|diff ).*\n)*+(?:--- .*\n\+\+\+ .*\n)?|^--- .*\n\+\+\+ .*\n",
+    r"^diff --git .*\n(?>(?:(?![-+@]|diff ).*\n)*)(?:--- .*\n\+\+\+ .*\n)?|^--- .*\n\+\+\+ .*\n",
     re.MULTILINE,
 )
 _OLD_PATH = re.compile(r'^(?:--- "?(?:[abciow]/)?|rename from "?)([^\t\n"]+)', re.MULTILINE)

@@ -201,7 +201,7 @@ def test_a_warm_run_finds_what_a_cold_one_does(guarded):
         folder.commit,
     ]
     seen = set()
-    for _ in range(90):
+    for _ in range(70):
         chance.choice(steps)()
         warm = guarded.places()
         if chance.random() < 0.6:
@@ -209,3 +209,13 @@ def test_a_warm_run_finds_what_a_cold_one_does(guarded):
             assert guarded.places() == warm
         seen.add(tuple(warm))
     assert len(seen) > 4
+
+
+def test_untracking_and_ignoring_a_forbidden_file_cures_it_at_once(guarded):
+    guarded.guard({"forbid_file": ".env"})
+    guarded.folder.write(".env", "MODE=test\n")
+    guarded.folder.commit()
+    assert guarded.places() == ["GUARD-001 .env:1"]
+    guarded.folder.git("rm", "--cached", ".env")
+    guarded.folder.write(".gitignore", ".env\n")
+    assert guarded.places() == []

@@ -51,7 +51,7 @@ def run(
         outcome = apply(project, "self-improve", tool, dry_run=dry_run)
     except RefusedError as error:
         written = attempts[-1][1].result.written
-        raise RefusedError([_in_terms_of_request(f, written) for f in error.findings]) from None
+        raise error.reworded([_in_terms_of_request(f, written) for f in error.findings]) from None
     # Only now, since other writers must not wait for a search of the repository.
     return replace(outcome, result=_checked_against_code(*attempts[-1]))
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import sys
 
 import pytest
@@ -39,9 +40,8 @@ def use_every_front(folder, programs):
     assert folder.call(pensieve, "doctor").stdout.startswith("PASS:")
     folder.call(pensieve, "build", "--out", "built")
     folder.call(programs / "mkdocs", "build", "--strict")
-    # The noxfile's header would have nox install a second copy.
-    folder.call(nox, "--script-mode", "none", "-s", "doctor", "site")
-    folder.call(nox, "--script-mode", "none", "-s", "refine", "--", "promote", key)
+    folder.call(nox, "-s", "doctor", "site")
+    folder.call(nox, "-s", "refine", "--", "promote", key)
     for site in ["built", "site", ".pensieve/.state/site"]:
         assert "缓存" in folder.read(f"{site}/{key}/index.html")
 
@@ -64,7 +64,16 @@ def test_a_git_url_and_then_a_teammate_who_has_only_nox(folder, source_repositor
     folder.commit()
     folder.git("clone", ".", teammate.root)
     nox = install(teammate, "nox[uv]") / "nox"
-    assert "PASS:" in teammate.call(nox, "-s", "doctor").stdout
+    first = teammate.call(nox, "-s", "doctor")
+    assert first.stdout.startswith("PASS:")
+    assert len(first.stderr.splitlines()) < 5  # None of them is the installer's.
+
+    shutil.rmtree(source_repository.root)  # Any attempt to install would now fail.
+    note = json.dumps({"type": "knowledge", "title": "Offline", "body": "It works."})
+    offline = {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1"}
+    later = teammate.call(nox, "-s", "self_improve", "--", "-", stdin=note, env=offline)
+    assert "Installing" not in later.stderr
+    assert "It works." in teammate.read(".pensieve/.state/site/knowledge/offline/index.html")
 
 
 def test_the_readmes_command_builds_this_projects_site(source_repository):

@@ -13,6 +13,7 @@ from pensieve_docs.recall.hits import Hit
 from pensieve_docs.recall.library import Library
 from pensieve_docs.system import usage
 from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, tokens
+from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.text.lists import and_more, listed
 
 _WARNINGS = 2  # For one result. `show` lists them all.
@@ -27,7 +28,7 @@ class Evidence(Struct, frozen=True):
     matched: Sequence[str]  # The words or paths of the plan that led here.
 
     def as_text(self) -> str:
-        matched = ", ".join(self.matched)
+        matched = terminal_line(", ".join(self.matched))
         if self.kind == "code":
             return f"! Cites {matched}"
         if self.kind == "guard":
@@ -54,6 +55,10 @@ class Candidate(NamedTuple):
     def order(self) -> tuple[bool, float]:
         return not self.strong, -self.score
 
+    def as_pointer(self) -> str:
+        """A line for a note that is not quoted, but is tied to one that is."""
+        return terminal_line(f"See also {self.note.key} ({self.note.title}), {self.reason}.")
+
 
 class Result(Struct, frozen=True):
     key: str
@@ -79,7 +84,7 @@ class Result(Struct, frozen=True):
             marks.append(self.reason)
         heading = f"## {self.title} ({'; '.join(marks)})" if marks else f"## {self.title}"
 
-        lines = [heading, f"{self.key} | {self.path}:{self.line}"]
+        lines = [terminal_line(heading), terminal_line(f"{self.key} | {self.path}:{self.line}")]
         if self.stale:
             lines.append(f"STALE: {' '.join(self.warnings)}")
         if self.partly_superseded_by:

@@ -13,7 +13,7 @@ from pensieve_docs.recall.indexer import consult
 from pensieve_docs.recall.library import LEARNING, Filter, Library
 from pensieve_docs.recall.passages import Passage, passages, visible
 from pensieve_docs.recall.search import search
-from pensieve_docs.recall.ties import GOVERNING, ties
+from pensieve_docs.recall.ties import GOVERNING, Ties
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import DEFAULT_LIMIT, shortened, tokens
 
@@ -41,9 +41,7 @@ def recall(
     matches = consult(library, partial(search, library, text=text, passes=passes, limit=limit))
 
     tied = _tied_notes(library, matches.leading, passes)
-    notices = list(matches.notices)
-    for each in tied:
-        notices.append(f"See also {each.note.key} ({each.note.title}), {each.reason}.")
+    notices = [*matches.notices, *(each.as_pointer() for each in tied)]
     if unknown := matches.query.unknown:
         notices.append(shortened(f"No note mentions: {', '.join(unknown)}.", _NOTICE_TOKENS))
 
@@ -63,9 +61,10 @@ def _tied_notes(library: Library, leading: Sequence[Candidate], passes: Filter) 
     """The maxims and decisions that the best answers are linked with, and that are not answers."""
     by_key = {each.note.key: each for each in leading}
     answers = [each.note for each in leading if each.strong]
+    ties = Ties(library)
     tied: dict[str, Candidate] = {}
     for answer in answers[:_TIED]:
-        for note in ties(library, answer):
+        for note in ties.of(answer):
             own = by_key.get(note.key, Candidate(note))
             if passes(note) and not own.strong:
                 tied.setdefault(note.key, own._replace(reason=f"tied to {answer.key}"))

@@ -26,6 +26,7 @@ from pensieve_docs.text.words import telling_terms, terms
 _EXAMINED = 200  # The closest maxims and decisions, whose alternatives and conditions are read.
 _QUOTES = 3  # In one result.
 _MAXIMS_NAMED = 8
+_RESTING = "based on"  # Opens the reason of a decision that rests on a note which is quoted.
 
 EvidenceByKey = dict[str, list[Evidence]]
 
@@ -57,6 +58,8 @@ def check(
     quoted = {each.note.key for each in ordered if each.strong}
     maxims = [note for note in _binding_maxims(library) if passes(note) and note.key not in quoted]
     notices = list(matches.notices)
+    tied = [each for each in ordered if each.reason.startswith(_RESTING) and not each.strong]
+    notices += [each.as_pointer() for each in tied[:_QUOTES]]
     if maxims:
         names = listed([note.name for note in maxims], _MAXIMS_NAMED)
         notices.append(f"Maxims that hold everywhere: {names}.")
@@ -125,8 +128,8 @@ def _add_citing_notes(
         for note in resting_on(library.corpus, library.corpus.notes[key]):
             own = candidates.get(note.key, Candidate(note))
             if governs(library, note) and not own.strong:
-                reason = f"based on {key}, which cites {files[0]}"
-                candidates[note.key] = own._replace(strong=True, reason=reason)
+                reason = f"{_RESTING} {key}, which cites {files[0]}"
+                candidates[note.key] = own._replace(reason=reason)
 
 
 def _urgency(library: Library, candidate: Candidate) -> int:

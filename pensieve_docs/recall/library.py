@@ -13,19 +13,23 @@ from pensieve_docs.schema import SCHEMA
 
 LEARNING = "learning"  # The layer of every entry.
 
-_Entries = list[tuple[Note, str]]  # Each with its text.
+_Learnings = list[tuple[Note, str]]  # Each with its text.
 
 
 class Library:
+    """`notes` are the readable ones by key. `notices` tell of what could not be read."""
+
     def __init__(self, corpus: Corpus) -> None:
         corpus.require_folder()
         self.corpus = corpus
         self.notices: list[str] = []
-        self._entries = {note.key: (note, text) for note, text in self._read_learnings()}
         self.notes = {key: note for key, note in corpus.notes.items() if note.readable}
         if unreadable := len(corpus.notes) - len(self.notes):
             self.notices.append(f"Unreadable notes: {unreadable}. `pensieve doctor` says why.")
-        self.notes |= {key: note for key, (note, _) in self._entries.items()}
+        self._learning_texts: dict[str, str] = {}
+        for note, text in self._read_learnings():
+            self.notes[note.key] = note
+            self._learning_texts[note.key] = text
 
     def stale_notes(self, keys: Sequence[str]) -> Freshness:
         """Why each of these notes is no longer true, if it is not."""
@@ -33,7 +37,9 @@ class Library:
 
     def body(self, note: Note) -> str:
         """Masked. A note's has empty lines for its frontmatter, so that line numbers hold."""
-        return self._entries[note.key][1] if note.layer == LEARNING else self.corpus.body(note)
+        if note.layer == LEARNING:
+            return self._learning_texts[note.key]
+        return self.corpus.body(note)
 
     def is_current(self, note: Note) -> bool:
         if note.layer == LEARNING:
@@ -42,10 +48,10 @@ class Library:
 
     def successors(self, note: Note) -> list[Note]:
         """What supersedes a note, or what an entry was promoted to."""
-        if note.layer == LEARNING:
-            key = note.fields["promoted_to"]
-            return [*self.corpus.resolver.resolve(key)][:1] if key else []
-        return list(self.corpus.standing.successors(note))
+        if note.layer != LEARNING:
+            return list(self.corpus.standing.successors(note))
+        key = note.fields["promoted_to"]
+        return list(self.corpus.resolver.resolve(key)[:1]) if key else []
 
     def partial_successors(self, note: Note) -> Sequence[Note]:
         return self.corpus.standing.partial_successors(note)
@@ -56,44 +62,44 @@ class Library:
         for each in chain:
             if self.is_current(each):
                 return each
-            chain += (later for later in self.successors(each) if later.key not in seen)
-            seen.update(later.key for later in self.successors(each))
+            for later in self.successors(each):
+                if later.key not in seen:
+                    seen.add(later.key)
+                    chain.append(later)
         return None
 
     def _read_learnings(self) -> Iterator[tuple[Note, str]]:
         for name, kind in KINDS.items():
             try:
                 if data := self.corpus.tree.read(kind.path):
-                    yield from self._cached_entries(name, revision_of(data))
+                    yield from self._cached_learnings(name, revision_of(data))
             except UnreadableError as error:
                 self.notices.append(f"{kind.path} was not searched: {error.cause}")
 
-    def _cached_entries(self, kind: str, revision: str) -> _Entries:
+    def _cached_learnings(self, kind: str, revision: str) -> _Learnings:
         return self.corpus.cache.latest(
-            f"recall {kind}", revision, lambda _: _entries(self.corpus, kind), _Entries
+            f"recall {kind}", revision, lambda _: _learnings(self.corpus, kind), _Learnings
         )
 
 
-def _entries(corpus: Corpus, kind: str) -> _Entries:
+def _learnings(corpus: Corpus, kind: str) -> _Learnings:
     from pensieve_docs.evolve.learnings.parse import read_kind
 
-    return [
-        (
-            Note(
-                entry.path,
-                entry.key,
-                LEARNING,
-                short_term=False,
-                revision=revision_of(f"{entry.title}\n{entry.body}".encode()),
-                title=entry.title,
-                tags=(kind,),
-                fields={"promoted_to": entry.promoted_to},
-                field_lines={"title": entry.line},
-            ),
-            entry.body,
+    dressed = []
+    for entry in read_kind(corpus.tree, kind):
+        note = Note(
+            entry.path,
+            entry.key,
+            LEARNING,
+            short_term=False,
+            revision=revision_of(f"{entry.title}\n{entry.body}".encode()),
+            title=entry.title,
+            tags=(kind,),
+            fields={"promoted_to": entry.promoted_to},
+            field_lines={"title": entry.line},
         )
-        for entry in read_kind(corpus.tree, kind)
-    ]
+        dressed.append((note, entry.body))
+    return dressed
 
 
 class Filter:
@@ -111,7 +117,8 @@ class Filter:
 
 def _layer_named(name: str) -> str:
     layers = [*SCHEMA.layers, LEARNING]
-    layer = (LAYER_OF_FOLDER | {f"{LEARNING}s": LEARNING}).get(name.lower(), name.lower())
+    layer_of_plural = LAYER_OF_FOLDER | {f"{LEARNING}s": LEARNING}
+    layer = layer_of_plural.get(name.lower(), name.lower())
     if layer not in layers:
         raise PensieveError(f"`{name}` is not a layer.", f"Use one of: {', '.join(layers)}.")
     return layer

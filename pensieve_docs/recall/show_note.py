@@ -17,6 +17,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall.library import LEARNING, Filter, Library
 from pensieve_docs.system import usage
 from pensieve_docs.text.budget import fitting, shortened, tokens
+from pensieve_docs.text.escape import terminal_line
 
 _DEFAULT_BUDGET = 8000  # Tokens. Agents' clients cut an answer near 10,000.
 
@@ -28,7 +29,7 @@ class Neighbour(Struct, frozen=True):
 
     def as_text(self) -> str:
         title = "(unresolved)" if self.title is None else f"({self.title})"
-        return f"- {self.relation}: {self.key} {title}"
+        return terminal_line(f"- {self.relation}: {self.key} {title}")
 
 
 class Shown(Struct, frozen=True):
@@ -98,7 +99,7 @@ class Shown(Struct, frozen=True):
         lines += [f"SUPERSEDED by {key}" for key in self.superseded_by]
         lines += [f"Partly superseded by {key}" for key in self.partly_superseded_by]
         lines += [f"STALE: {warning}" for warning in self.warnings]
-        return "\n".join(lines)
+        return "\n".join(map(terminal_line, lines))
 
 
 def show(

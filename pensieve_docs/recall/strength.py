@@ -18,6 +18,9 @@ CERTAIN = 0.7  # Worth interrupting someone who did not.
 _UNSPACED_BONUS = 1.5
 # The least weight with which a few words, all of them in the note, single it out.
 _TELLING_KEYWORDS = 0.5
+_DWELT_ON = 5  # The level of three mentions.
+# The weight of a few sentences. A longer text, such as a diff, shares many words with every note.
+_LONG_TEXT = 10
 
 
 def strength(query: Query, number: int, reading: Reading) -> float:
@@ -35,16 +38,20 @@ def strength(query: Query, number: int, reading: Reading) -> float:
     # Any one word may be shared by chance, so the best counts half. Two in a row seldom are.
     evidence = sum(shared) - max(shared, default=0) / 2
     evidence += sum(query.pairs[pair] for pair in sorted(reading.pairs))
-    return evidence / math.sqrt(1 + lacking)
+    length = sum(term.weight / _bonus(term.text) for term in query.terms)
+    return evidence / math.sqrt((1 + lacking) * max(1, length / _LONG_TEXT))
 
 
 def holds_the_keywords(query: Query, number: int) -> bool:
-    """Whether the note has all of a short query, such as one name, which has little strength."""
-    levels = {term.level_in(number) for term in query.terms}
+    """Whether the note has all that a short query names. One name alone has little strength."""
     keywords = [term for term in query.terms if not words.is_everyday(term.text)]
-    if None in levels or 2 * len(keywords) < len(query.terms):
+    levels = {term.level_in(number) for term in query.terms}
+    if levels == {TITLE_LEVEL} and keywords:
+        return True
+    if sum(term.weight for term in keywords) < _TELLING_KEYWORDS:
         return False
-    return levels == {TITLE_LEVEL} or sum(term.weight for term in keywords) >= _TELLING_KEYWORDS
+    # If it lacks even an everyday word of the query, it must dwell on the keywords.
+    return None not in levels or all((term.level_in(number) or 0) >= _DWELT_ON for term in keywords)
 
 
 def _bonus(term: str) -> float:

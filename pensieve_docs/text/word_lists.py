@@ -21,22 +21,22 @@ CHINESE_STOP_WORDS = """
 # These are indexed, but count for less in a query. Among a few dozen notes any of them may be
 # rare by chance, so the notes alone cannot tell that they suit every subject.
 EVERYDAY_WORDS = """
-able actually add adopt against ago ahead almost already although always another answer anything
-around ask away back bad begin behind best better between big break bring call careful case change
-check clear come continue correct couple current day different difference down due during early easy
-else end enough everything exactly example explain fail far feel few find fine finish first fix
-follow found further get give go good got great guess half happen hard hello help hi high hold idea
-important inside introduce keep kind know large last late later least leave left less like little
-long look lot low made main make many matter maybe mean mind miss move need never new next nice
-nothing ok okay old one open option own part people perhaps pick place plan point possible pretty
-probably problem proceed put question quick quite read ready real really reason recent remove
-replace right run said say second see seem sense set several short show simple small something soon
-sorry sound start step stop stuff sure take talk tell thank thing think third thought three through
-time today together took try turn two under understand update use used using wait want way well went
-whole work write wrong yeah yes
+able actually add adopt against ago ahead allow almost already although always another answer
+anything around ask away back bad begin behind best better between big break bring call careful case
+change check choose chose clear come consider continue correct couple current day decide difference
+different discuss down due during early easy else end enough everything exactly example explain fail
+far feel few find fine finish first fix follow found further get give go good got great guess half
+happen hard hello help hi high hold idea important inside introduce keep kind know large last late
+later least leave left less like little long look lot low made main make many matter maybe mean mind
+miss move need never new next nice nothing ok okay old one open option own part people perhaps pick
+place plan point possible pretty probably problem proceed put question quick quite read ready real
+really reason recent recommend remove replace right run said say second see seem sense set several
+short show simple small something soon sorry sound start step stop stuff suggest sure take talk tell
+thank thing think third thought three through time today together took try turn two under understand
+update use used using wait want way well went whole work write wrong yeah yes
 bug code command error file function issue line method name output project result test type value
 warning
 使用 采用 计划 方案 添加 增加 加上 引入 需要 问题 继续 现在 时候 这样 那样 这里 那里 没有 不是
 不对 不要 应该 可能 知道 看看 试试 谢谢 觉得 开始 完成 修改 更新 支持 代码 文件 函数 命令 错误
-结果 测试 运行 功能 项目 一步 一点
+结果 测试 运行 功能 项目 决定 选择 一步 一点
 """

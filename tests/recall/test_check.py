@@ -184,3 +184,18 @@ def test_a_guard_that_a_diff_would_break_comes_first(folder):
     assert (breach.kind, breach.matched, breach.line) == ("guard", ["src/jobs.py"], 2)
     assert "Guard broken at src/jobs.py:2" in first.as_text()
     assert evidence(folder, diff.format("import pika  # pensieve:allow plain: a trial")) == []
+
+
+def test_words_far_apart_in_a_long_text_mention_nothing(folder):
+    decide(folder, "- A hosted message broker cluster in two regions")
+    apart = " and so on," * 20
+    assert evidence(folder, "Rent a hosted message broker") == [(QUEUE, "alternative")]
+    assert evidence(folder, apart.join(["hosted", " message", " broker"])) == []
+
+
+def test_a_decision_that_rests_on_a_quoted_note_is_named(folder):
+    folder.note("knowledge/pool", "Ten at most.", sources="[src/pool.py]")
+    folder.note("decisions/cap", "Based on: [[knowledge/pool]]")
+    printed = check(folder.corpus(), "Edit `src/pool.py`").as_text()
+    assert "! Cites src/pool.py" in printed
+    assert "See also decisions/cap (cap), based on knowledge/pool" in printed

@@ -99,7 +99,7 @@ def test_scores_and_strengths(folder):
 
 @pytest.mark.parametrize(
     ("lacking", "is_strong", "is_told"),
-    [(8, True, True), (9, True, False), (17, True, False), (18, False, False)],
+    [(8, True, True), (9, True, False), (10, True, False), (12, False, False)],
 )
 def test_words_that_a_note_lacks_weaken_it(folder, lacking, is_strong, is_told):
     folder.note("knowledge/a", "Quokka wombat.")
@@ -112,6 +112,13 @@ def test_one_name_is_answered_when_asked_but_not_volunteered(folder):
     folder.note("knowledge/a", f"A quokka ran. {PADDING}")
     assert hits(folder, "quokka")[0].is_strong
     assert told(folder, "quokka") == []
+
+
+def test_a_question_about_one_name_is_answered_by_a_note_that_dwells_on_it(folder):
+    folder.note("knowledge/a", f"Quokka, quokka, quokka. {PADDING}")
+    folder.note("knowledge/b", f"A quokka. {PADDING}", title="Passing")
+    found = hits(folder, "why did we decide against a quokka?")
+    assert [hit.is_strong for hit in found] == [True, False]
 
 
 def test_the_hook_is_told_of_current_notes_only_and_never_of_chatter(folder):

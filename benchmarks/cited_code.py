@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -31,7 +32,8 @@ _GUARDS = (
 def measure(scratch: Path, files: int = FILES, commits: int = COMMITS) -> Iterator[Ratio]:
     large = _repository(scratch / "large", files, commits)
     cold = _cold(large)
-    yield from _warm(large)
+    yield _warm(large, "code", _path(0))
+    yield _warm(large, "a note", _note_path(NOTES - 1))
     smaller = {"history": (files, commits // 10), "files": (files // 10, commits)}
     for name, size in smaller.items():
         small = _repository(scratch / name, *size)
@@ -45,28 +47,20 @@ def _cold(project: Path) -> float:
     return run(Job(_DOCTOR, project)).seconds
 
 
-def _warm(project: Path) -> Iterator[Ratio]:
-    """The same doctor on the same work tree, in turns with the rules on and off."""
+def _warm(project: Path, name: str, path: str) -> Ratio:
+    """The doctor after an edit of one file, in turns with the rules on and off."""
     numbers = count()
-    settings = project / ".pensieve/config.toml"
+
+    def edit(settings: str) -> None:
+        (project / ".pensieve/config.toml").write_text(settings, encoding="utf-8")
+        with (project / path).open("a", encoding="utf-8") as file:
+            file.write(f"\nedits = {next(numbers)}\n")
+
     rules_off = "[rules]\n" + "".join(f'{code} = "off"\n' for code in _RULES)
-    edits = {
-        "code": (project / _path(0), "\nedited_{0} = {0}\n"),
-        "a note": (project / _note_path(NOTES - 1), "\nThis is edit number {0}.\n"),
-    }
-    for name, (file, addition) in edits.items():
-
-        def edit(text: str, file: Path = file, addition: str = addition) -> None:
-            settings.write_text(text, encoding="utf-8")
-            with file.open("a", encoding="utf-8") as stream:
-                stream.write(addition.format(next(numbers)))
-
-        on = Job(_DOCTOR, project, lambda: edit(""))
-        off = Job(_DOCTOR, project, lambda: edit(rules_off))
-        ours, peer = (cost.seconds for cost in in_turns([on, off], 7))
-        yield Ratio(
-            f"doctor after an edit of {name} / with these rules off", NOTES, ours, peer, limit=2
-        )
+    jobs = [Job(_DOCTOR, project, partial(edit, settings)) for settings in ("", rules_off)]
+    on, off = in_turns(jobs, 7)
+    label = f"doctor after an edit of {name} / with these rules off"
+    return Ratio(label, NOTES, on.seconds, off.seconds, limit=2)
 
 
 def _repository(folder: Path, files: int, commits: int) -> Path:

@@ -9,6 +9,7 @@ from pensieve_docs.history.changed_sources import changed_sources
 from pensieve_docs.history.citations import Citation, citations
 from pensieve_docs.history.lost_paths import lost_paths
 from pensieve_docs.history.reason import Reason
+from pensieve_docs.history.remembered import remembered
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.system import clock, git
 
@@ -35,10 +36,6 @@ class Freshness:
     corpus: Corpus
     reasons: Mapping[str, Sequence[Reason]]  # By key, for the notes that have any.
     unchecked: str = ""  # What git could not tell, as a sentence.
-
-    @property
-    def inherited(self) -> Mapping[str, Sequence[str]]:
-        return {}
 
     def explain(self, key: str) -> list[str]:
         """Why a note is stale, in sentences. Empty if it is not."""
@@ -85,7 +82,7 @@ def untrue_lines(
 ) -> list[Reason]:
     """CODE-001. May raise `GitError`."""
     losses = lost_paths(repository, cited)
-    if repository.ledger.has_code:
+    if repository.may_have_lost_names:
         mentioned = lost_names.mentions(repository.corpus, notes, cited)
         losses += lost_names.lost_names(repository, mentioned)
     return loss.reasons(repository, [each for each in losses if with_kept or not each.is_kept])
@@ -122,12 +119,19 @@ def _against_code(corpus: Corpus, notes: list[Note], codes: set[str]) -> tuple[l
                 return [], ""
             cited = citations(corpus, notes)
             if "CODE-001" in codes:
-                found += untrue_lines(repository, notes, cited)
+                found += _untrue(repository, notes, cited)
             if "CODE-002" in codes:
                 found += _unless_explained(changed_sources(repository, cited), found)
         except git.GitError as error:
             return [], f"{_NOT_CHECKED}: {error.cause}"
         return found, _gap(repository, notes, cited)
+
+
+def _untrue(repository: Repository, notes: Sequence[Note], cited: Cited) -> list[Reason]:
+    def judge(some: Sequence[Note]) -> list[Reason]:
+        return untrue_lines(repository, some, {note: cited[note] for note in some if note in cited})
+
+    return remembered(repository, notes, judge)
 
 
 def _unless_explained(changes: Iterable[Reason], untrue: list[Reason]) -> list[Reason]:

@@ -1,7 +1,6 @@
 """Which files hold each name now. The code is read once; after that, only the files that change."""
 
 import logging
-import time
 from collections.abc import Collection, Iterable, Mapping
 
 from msgspec import Struct
@@ -19,8 +18,6 @@ _log = logging.getLogger(__name__)
 ENOUGH = 3
 # `git grep` beats reading every file ourselves only for a few words: it tries each on each line.
 _FEW_WORDS = 12
-# A file that changed this recently could change again without its times showing it.
-_SETTLED_SECONDS = 2
 _MOST_NAMES = 200_000  # Past this, forget those that no note may name any more.
 
 
@@ -34,7 +31,7 @@ def holders(repository: Repository, names: Collection[Name]) -> Mapping[Name, li
     """For each of `names`, and maybe others, some files that hold it. None if it is absent."""
     if not names:
         return {}
-    stamps = {path: _stamp(repository, path) for path in _code(repository, repository.dirty)}
+    stamps = {path: repository.stamp(path) for path in _code(repository, repository.dirty)}
 
     def update(previous: _Index | None) -> _Index:
         known = _refreshed(repository, previous, stamps) if previous else {}
@@ -118,15 +115,3 @@ def _scan(
 
 def _code(repository: Repository, paths: Iterable[str]) -> list[str]:
     return sorted(filter(repository.is_code, paths))
-
-
-def _stamp(repository: Repository, path: str) -> str:
-    """Differs from the last one whenever the file's content may."""
-    try:
-        status = (repository.root / path).stat()
-    except OSError:
-        return "absent"
-    now = time.time()
-    if now - status.st_ctime < _SETTLED_SECONDS:
-        return f"unsettled at {now}"
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"

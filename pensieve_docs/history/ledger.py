@@ -40,6 +40,7 @@ class Ledger(Struct, array_like=True):
     origins: dict[str, list[str]] = {}  # For a document, those that its text may have come from.
     manifests: set[str] = set()  # The files that list dependencies.
     has_code: bool = False
+    has_edited_code: bool = False
 
     @property
     def head(self) -> str:
@@ -121,6 +122,8 @@ def _record(ledger: Ledger, change: Change, number: int) -> None:
         ledger.has_code = ledger.has_code or file_kinds.is_code(change.path)
         if file_kinds.is_manifest(change.path):
             ledger.manifests.add(change.path)
+    if change.status != "A" and not ledger.has_edited_code:
+        ledger.has_edited_code = file_kinds.is_code(change.path)
     ledger.touched[change.path] = number
     if change.status == "R100":  # Moving a file does not change it.
         ledger.touched[change.path] = ledger.touched.get(change.old_path, number)

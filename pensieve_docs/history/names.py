@@ -6,6 +6,7 @@ Looking like a name is enough here. What the repository never had is dropped lat
 import re
 from collections.abc import Iterator
 from enum import StrEnum, auto
+from itertools import filterfalse
 from typing import NamedTuple
 
 
@@ -51,7 +52,7 @@ _CODE_SHAPE = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][0-9]*[A-Z]|[A-Z]{2}[a-
 _SPAN = re.compile(r"`([^`\n]{1,400}+)`")
 _REFERENCE = re.compile(rf"[@$]?(?:(?:{_NAME}(?:\.|::))*?({_NAME})(\.|::))?({_NAME})!?(\(.*\))?")
 _METHOD_CALL = re.compile(rf"\.({_NAME})\(")
-_OWNER = re.compile(rf"\b{_NAME}$", re.ASCII)
+_WORD_BACKWARDS = re.compile(r"\w[\w-]*[A-Za-z_]", re.ASCII)
 _SETTING = re.compile(r"@[a-z][\w.-]*/[\w.-]+|[a-z][a-z0-9]*(?:-[a-z0-9]+)+", re.ASCII)
 _FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?:-[a-z0-9]++)*+", re.ASCII)
 
@@ -66,7 +67,7 @@ _VALUE_AFTER = re.compile(
     re.VERBOSE,
 )
 _VERSION_AFTER = re.compile(r"[`*]*+[ @]\(?v?(\d{1,3}(?:\.\d{1,3})?)(?![\d+%-]|\.\d+\+| or | and )")
-_VERSIONED = re.compile(r"(?<![\w./-])([A-Za-z][\w-]{1,40}+)(?=[`*]*+[ @]\(?v?\d)", re.ASCII)
+_NUMBER_AFTER_SPACE = re.compile(r"[ @]\(?v?\d")
 
 
 def words_in(content: bytes) -> set[bytes]:
@@ -97,34 +98,51 @@ def value_after(kind: Kind, text: str, position: int) -> str | None:
 
 def mentions_in(text: str) -> list[Mention]:
     """Each name once, in an order that depends on the text alone."""
-    shaped = _code_shaped_words(text)
-    ticked = set()
+    spans = list(dict.fromkeys(_SPAN.findall(text)))
+    ticked = words_in(" ".join(spans).encode())
     found: list[Mention] = []
-    for span in dict.fromkeys(_SPAN.findall(text)):
-        ticked.update(words_in(span.encode()))
+    for span in spans:
         found += _in_span(span)
-    for word in shaped:
+    for word in _code_shaped_words(text):
         kind = Kind.IDENTIFIER if word.encode() in ticked else Kind.WORD
         found.append(Mention(Name(kind, word), word))
         found += _values_of(word, text)
     found += (Mention(Name(Kind.FLAG, flag), flag) for flag in _FLAG.findall(text))
-    for match in _METHOD_CALL.finditer(text):
-        owner = _OWNER.search(text, max(0, match.start() - _LONGEST), match.start())
-        if owner and owner[0] not in ("self", "this", "cls") and not is_code_shaped(match[1]):
-            found.append(Mention(Name(Kind.MEMBER, match[1], owner[0]), f"{owner[0]}.{match[1]}"))
-    for match in _VERSIONED.finditer(text):
-        if version := value_after(Kind.VERSION, text, match.end()):
-            found.append(Mention(Name(Kind.VERSION, match[1], version), match[1]))
+    found += _method_calls(text)
+    found += _versions(text)
     return [each for each in dict.fromkeys(found) if _SHORTEST <= len(each.name.text) <= _LONGEST]
 
 
 def _code_shaped_words(text: str) -> list[str]:
-    shaped = []
-    for word in words_in(text.encode()):
-        is_ordinary = word.isalpha() and word[1:].islower()
-        if not is_ordinary and is_code_shaped(word.decode()):
-            shaped.append(word.decode())
-    return sorted(shaped)
+    words = words_in(text.encode())
+    # Nearly all are in lower case or capitalised, and these filters run at the speed of C.
+    unusual = set(filterfalse(bytes.istitle, filterfalse(bytes.islower, words)))
+    if "_" in text:
+        unusual.update(filterfalse(bytes.isalnum, words))
+    return sorted(filter(is_code_shaped, map(bytes.decode, unusual)))
+
+
+def _method_calls(text: str) -> Iterator[Mention]:
+    for match in _METHOD_CALL.finditer(text):
+        owner, method = _word_before(text, match.start()), match[1]
+        if owner and owner not in ("self", "this", "cls") and not is_code_shaped(method):
+            yield Mention(Name(Kind.MEMBER, method, owner), f"{owner}.{method}")
+
+
+def _versions(text: str) -> Iterator[Mention]:
+    for match in _NUMBER_AFTER_SPACE.finditer(text):
+        end = match.start()
+        while end and text[end - 1] in "`*":
+            end -= 1
+        package = _word_before(text, end)
+        if package and (version := value_after(Kind.VERSION, text, end)):
+            yield Mention(Name(Kind.VERSION, package, version), package)
+
+
+def _word_before(text: str, position: int) -> str:
+    backwards = text[max(0, position - _LONGEST) : position][::-1]
+    match = _WORD_BACKWARDS.match(backwards)
+    return match[0][::-1] if match else ""
 
 
 def _in_span(span: str) -> Iterator[Mention]:

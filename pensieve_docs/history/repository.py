@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import time
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
@@ -18,6 +19,8 @@ from pensieve_docs.system import git
 from pensieve_docs.text import credentials, globs
 
 LARGEST_FILE = 2**22  # Bytes. What is larger is data, not code that a person wrote.
+# A file that changed this recently could change again without its times showing it.
+_SETTLED_SECONDS = 2
 _SAME_FILE = 0.5  # The share of lines at which git, too, calls a new file a renamed one.
 _MOST_COMPARED = 50  # New files, when looking for where a deleted one went.
 
@@ -122,6 +125,13 @@ class Repository:
     def holds_only_notes(self) -> bool:
         return all(path.startswith(self._notes_folder) for path in self.ledger.touched)
 
+    @property
+    def may_have_lost_names(self) -> bool:
+        """Not if its code has only ever been added to it, or it has none."""
+        if self.ledger.has_edited_code or not self.ledger.has_code:
+            return self.ledger.has_edited_code
+        return any(map(self.is_code, self.uncommitted.changed | self.uncommitted.deleted))
+
     def knows(self, path: str) -> bool:
         """Whether there is, or ever was, such a file."""
         return path in self.ledger.touched or path in self.dirty
@@ -163,6 +173,17 @@ class Repository:
 
     def read_at(self, commit: str, path: str) -> bytes:
         return self.objects.read(f"{commit}:./{path}", LARGEST_FILE) or b""
+
+    def stamp(self, path: str) -> str:
+        """Differs from the last one whenever the file's content may."""
+        try:
+            status = (self.root / path).stat()
+        except OSError:
+            return "absent"
+        now = time.time()
+        if now - status.st_ctime < _SETTLED_SECONDS:
+            return f"unsettled at {now}"
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 
     def saved_at(self, path: str) -> float:
         """When a file was last written or, if it is absent, the nearest folder above it."""

@@ -11,7 +11,7 @@ from pensieve_docs.system import parallel
 
 Item = TypeVar("Item")
 
-_FEW = 20  # This many notes are read again sooner than the entry for all of them is loaded.
+FEW = 20  # This many notes are read again sooner than the entry for all of them is loaded.
 
 
 class _Stored(Struct, Generic[Item], array_like=True):
@@ -27,7 +27,7 @@ def derive(
     type_: type[Item],
 ) -> dict[Note, list[Item]]:
     """`compute` of each of `notes`, where that is not empty. It may depend on that file alone."""
-    if len(notes) <= _FEW:
+    if len(notes) <= FEW:
         return {note: items for note in notes if (items := compute(note))}
     every_note = {f"{note.revision} {note.path}": note for note in corpus.notes.values()}
     versions = "\0".join(every_note)

@@ -28,9 +28,11 @@ class Occurrence(NamedTuple):
 
 _REACH = 300  # Characters on either side of a name, within which its sentence is looked for.
 _MOST_OCCURRENCES = 50  # Of one name in one note.
+_LONGEST_LABEL = 3  # Words before a colon. More is a clause.
 _NEIGHBOURS = 8  # Words on either side, by which a mention is known again after an edit.
 
-_SENTENCE_BREAK = re.compile(
+# The long patterns are left for `re` to compile on first use, which a warm run never reaches.
+_SENTENCE_BREAK = (
     r"(?<!\be\.g)(?<!\bi\.e)[.!?;](?=[*_)]*\s)|[。！？；]"
     r"|\n(?=[ \t>]*+(?:\n|[-*+] |\d+[.)] |#+ |\||```|~~~))"
 )
@@ -55,23 +57,21 @@ _CHINESE_REMOVED = r"删除|删掉|移除|去掉|废弃|弃用|改名|更名|重
 _GAP = r"""[\s`*"'()\[\]:：]*+"""  # Markup between a word and the name that it governs.
 _ARTICLE = r"(?:(?:the|all|our|this|old|unused)\s+){0,2}"
 
-_DOOMED_BEFORE = re.compile(
-    rf"(?:(?<!not )(?<!n't )(?<!never )\b(?:{_REMOVE})\s+{_ARTICLE}"
-    rf"|(?<!不要)(?<![不别勿])(?:{_CHINESE_REMOVED})了?){_GAP}$",
-    re.IGNORECASE,
+_DOOMED_BEFORE = (
+    rf"(?i)(?:(?<!not )(?<!n't )(?<!never )\b(?:{_REMOVE})\s+{_ARTICLE}"
+    rf"|(?<!不要)(?<![不别勿])(?:{_CHINESE_REMOVED})了?){_GAP}$"
 )
-_DOOMED_AFTER = re.compile(
+_DOOMED_AFTER = (
     rf"{_GAP}(?:(?:\w+\s+)?(?:will|shall|should|to|can)\s+be\s+(?:{_REMOVED})\b"
     rf"|(?:[将应]被?|被)(?:{_CHINESE_REMOVED})|(?:改名|更名|重命名)为)"
 )
-_ASIDE_BEFORE = re.compile(
-    rf"(?:\b(?:{_REMOVED}|replaces|supersedes|was|were|had|used|old|former|previous|legacy"
+_ASIDE_BEFORE = (
+    rf"(?i)(?:\b(?:{_REMOVED}|replaces|supersedes|was|were|had|used|old|former|previous|legacy"
     r"|original|historical|no|not|never|without|instead of|rather than|e\.g\.,?|avoid"
     r"|(?:not|n't|never) use)"
-    rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_GAP}$",
-    re.IGNORECASE,
+    rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_GAP}$"
 )
-_ASIDE_AFTER = re.compile(
+_ASIDE_AFTER = (
     rf"{_GAP}(?:(?:\w+\s+)?(?:was|were|had|did|became|existed|lived|held)\b"
     rf"|(?:\w+\s+)?(?:(?:is|are|has|have|got|now|been|since)\s+)*(?:{_REMOVED})\b"
     # "`x` returned nil" is a story, and "`x` defined in a.py" is not.
@@ -79,26 +79,23 @@ _ASIDE_AFTER = re.compile(
     r"|(?:is|are) now (?:called|named|`)|does(?: not|n't) exist"
     rf"|已经?被?(?:{_CHINESE_REMOVED}|不)|不存在|~~)"
 )
-_ASIDE_ANYWHERE = re.compile(
-    r"\b(?:previously|formerly|originally|historically|no longer|any ?more|at the time|back then"
-    r"|(?<!is )(?<!are )(?<!be )(?<!, )used to|until (?:v?\d|version|commit))\b"
+_ASIDE_ANYWHERE = (
+    r"(?i)\b(?:previously|formerly|originally|historically|no longer|any ?more|at the time"
+    r"|back then|(?<!is )(?<!are )(?<!be )(?<!, )used to|until (?:v?\d|version|commit))\b"
     r"|曾经?|以前|此前|原先|原本|原名|旧版|不再|当时"
     # A tick box is a plan or a record of work, and so is a sentence that opens with what was done.
     r"|^[\W\d]*(?:\[[ x]\]|(?:added|created|implemented|modified|updated|refactored|introduced)"
-    r" (?!in |by |when |on |at |with |via ))",
-    re.IGNORECASE,
+    r" (?!in |by |when |on |at |with |via ))"
 )
 # A heading, a line that leads into a block, or a comment inside one.
-_ASIDE_LABEL = re.compile(
-    r"^[\W\d]*(?:before(?=\s*(?:$|[^\w\s]|the (?:fix|change)))|old|previous(?:ly)?|original|legacy"
-    r"|removed|deleted|deprecated|rejected|bad|wrong|incorrect|broken|don't|anti-?patterns?"
+_ASIDE_LABEL = (
+    r"(?i)^[\W\d]*(?:before(?=\s*(?:$|[^\w\s]|the (?:fix|change)))|old|previous(?:ly)?|original"
+    r"|legacy|removed|deleted|deprecated|rejected|bad|wrong|incorrect|broken|don't|anti-?patterns?"
     r"|history|change ?log|migration|what (?:didn't|did not) work)\b"
-    r"|^[\W\d]*(?:修改前|修复前|之前|旧|错误(?:写法|示例|做法)|反例|已(?:删除|移除|废弃)|历史|变更记录)|❌",
-    re.IGNORECASE,
+    r"|^[\W\d]*(?:修改前|修复前|之前|旧|错误(?:写法|示例|做法)|反例|已(?:删除|移除|废弃)|历史|变更记录)|❌"
 )
-_OPPOSITE_LABEL = re.compile(
-    r"^\W*(?:after|new|now|good|right|correct|fixed|do)\b|^\W*(?:修改后|修复后|之后|新|正确)|✅",
-    re.IGNORECASE,
+_OPPOSITE_LABEL = (
+    r"(?i)^\W*(?:after|new|now|good|right|correct|fixed|do)\b|^\W*(?:修改后|修复后|之后|新|正确)|✅"
 )
 _COMMENT = re.compile(r"\s*(?:#|//|--|;|/\*|<!--)")
 # A decision's background tells how things stood before it, and its options what never was.
@@ -106,10 +103,9 @@ _BEFORE_A_DECISION = ("context", "problem", "alternatives")
 # `sources`, and what agents' rule files call it.
 _CITING_FIELDS = ("sources", "globs", "paths", "applyTo")
 # Whole documents that record what was meant or done at one time.
-_RECORD = re.compile(
-    r"(?:^|[/_. -])"
-    r"(?:plans?|proposals?|brainstorms?|change-?log|release-?notes|archived?|journal|progress)[/.]",
-    re.IGNORECASE,
+_RECORD = (
+    r"(?i)(?:^|[/_. -])"
+    r"(?:plans?|proposals?|brainstorms?|change-?log|release-?notes|archived?|journal|progress)[/.]"
 )
 
 
@@ -140,8 +136,8 @@ def sentence_around(text: str, place: Occurrence) -> tuple[str, str]:
     after = text[place.end : place.end + _REACH]
     # The x stands for the name, without which its line might seem blank.
     before = _HEADING_LINE.sub("\n\n", f"{before}x")
-    before = _SENTENCE_BREAK.split(before)[-1].removesuffix("x")
-    after = _SENTENCE_BREAK.split(after, maxsplit=1)[0]
+    before = re.split(_SENTENCE_BREAK, before)[-1].removesuffix("x")
+    after = re.split(_SENTENCE_BREAK, after, maxsplit=1)[0]
     return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
 
 
@@ -183,7 +179,7 @@ class Wording:
 
     def _stance(self, place: Occurrence, name: Name | None) -> Stance:
         note = self._note
-        if note.included and _RECORD.search(note.path):
+        if note.included and re.search(_RECORD, note.path):
             return Stance.ASIDE
         if note.block_lines[0] <= place.line <= note.block_lines[1]:
             return Stance.CLAIM if self._field_at(place.line) in _CITING_FIELDS else Stance.ASIDE
@@ -192,7 +188,7 @@ class Wording:
         else:
             before, after = sentence_around(self.text, place)
             before = re.sub(r"[\w.:/-]*$", "", before, flags=re.ASCII)  # Of `a.b`, the `a.`.
-            if _DOOMED_BEFORE.search(before) or _DOOMED_AFTER.match(after):
+            if re.search(_DOOMED_BEFORE, before) or re.match(_DOOMED_AFTER, after):
                 return Stance.DOOMED
             is_aside = _is_aside(before, after) or self._is_led_in_as_aside(place.line)
         return Stance.ASIDE if is_aside or self._is_in_aside_section(place.line) else Stance.CLAIM
@@ -218,16 +214,17 @@ class Wording:
         if re.search(rf"\b(?:{_REMOVED})\b|{_CHINESE_REMOVED}|❌", line, re.IGNORECASE):
             return True
         for above in reversed(self.lines[first : place.line]):
-            if _COMMENT.match(above) and _OPPOSITE_LABEL.search(above):
+            if _COMMENT.match(above) and re.search(_OPPOSITE_LABEL, above):
                 return False
-            if _COMMENT.match(above) and _ASIDE_LABEL.search(above):
+            if _COMMENT.match(above) and re.search(_ASIDE_LABEL, above):
                 return True
         return _is_aside_lead_in(self._text_above(first))
 
     def _is_led_in_as_aside(self, line: int) -> bool:
         """Whether the line is in a list under a label such as "Removed:", or opens with one."""
         label, colon, _ = self.lines[line - 1].replace("：", ":").partition(":")
-        if colon and len(label.split()) <= 3 and _ASIDE_LABEL.search(_CODE_SPAN.sub("x", label)):
+        is_label = colon and len(label.split()) <= _LONGEST_LABEL
+        if is_label and re.search(_ASIDE_LABEL, _CODE_SPAN.sub("x", label)):
             return True
         while line > 1 and re.match(r"\s*(?:[-*+|] |\d+[.)] )|\s+\S", self.lines[line - 1]):
             line -= 1
@@ -245,7 +242,7 @@ class Wording:
                 continue
             level = heading.level
             section = section_named(heading.text)
-            if section == "alternatives" or _ASIDE_LABEL.search(heading.text):
+            if section == "alternatives" or re.search(_ASIDE_LABEL, heading.text):
                 return True
             if note.layer == "decision" and section in _BEFORE_A_DECISION:
                 return True
@@ -253,15 +250,15 @@ class Wording:
 
 
 def _is_aside(before: str, after: str) -> bool:
-    if _ASIDE_BEFORE.search(before) or _ASIDE_AFTER.match(after):
+    if re.search(_ASIDE_BEFORE, before) or re.match(_ASIDE_AFTER, after):
         return True
-    return bool(_ASIDE_ANYWHERE.search(f"{before} {after}"))
+    return bool(re.search(_ASIDE_ANYWHERE, f"{before} {after}"))
 
 
 def _is_aside_lead_in(line: str) -> bool:
     if line.startswith("#"):  # A heading counts for its whole section, unless it is the title.
         return False
-    return bool(_ASIDE_LABEL.search(line) or _ASIDE_ANYWHERE.search(line))
+    return bool(re.search(_ASIDE_LABEL, line) or re.search(_ASIDE_ANYWHERE, line))
 
 
 def _joins(character: str, marks: str) -> bool:

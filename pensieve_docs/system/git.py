@@ -7,7 +7,6 @@ even when told to take no locks, so `work_tree` asks `git status` instead.
 import logging
 import os
 import subprocess
-import tempfile
 import unicodedata
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -76,6 +75,8 @@ def records(folder: Path, *arguments: str) -> list[str]:
 
 def stream(folder: Path, *arguments: str) -> Iterator[str]:
     """Like `records`, while git still runs. Closing the iterator stops git."""
+    import tempfile  # Slow to import, and only a cold run reads the log.
+
     # Errors go to a file, since git would wait for ever once an unread pipe was full.
     with tempfile.TemporaryFile() as errors, _start(folder, arguments, errors=errors) as process:
         assert process.stdout
@@ -107,7 +108,10 @@ def work_tree(folder: Path) -> WorkTree:
     """May raise `GitError`. A moved file is one deleted and one changed or untracked."""
     options = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules")
     listing = records(folder, "status", *options, "--", ".")
-    start = len("XY ") + len(unicodedata.normalize("NFC", prefix(folder)))
+    # Before the first commit this prints only the prefix, and still succeeds.
+    place = text(folder, "rev-parse", "--show-prefix", "--revs-only", "HEAD")
+    above, _, head = place.partition("\n")
+    start = len("XY ") + len(unicodedata.normalize("NFC", above))
     changed, deleted, untracked = set(), set(), set()
     for record in listing:
         status, path = record[:2], record[start:]
@@ -117,7 +121,6 @@ def work_tree(folder: Path) -> WorkTree:
             deleted.add(path)
         else:
             changed.add(path)
-    head = ask(folder, "rev-parse", "--verify", "--quiet", "HEAD") or ""
     return WorkTree(head, frozenset(changed), frozenset(deleted), frozenset(untracked))
 
 

@@ -40,19 +40,19 @@ def covered(pattern: str, sorted_paths: Sequence[str]) -> list[str]:
     start = "" if pattern == "." else _WILDCARD.split(pattern, maxsplit=1)[0]
     first = bisect_left(sorted_paths, start)
     last = bisect_right(sorted_paths, start, first, key=lambda path: path[: len(start)])
-    return list(filter(matcher(pattern), sorted_paths[first:last]))
+    return list(matching(pattern, sorted_paths[first:last]))
 
 
 def matching(pattern: str, paths: Iterable[str]) -> Iterator[str]:
     """Like `covered`, for paths in any order, and only as far as the caller reads."""
-    # Looking for the pattern's longest plain part first is ten times as fast as matching.
+    # Looking for the pattern's longest plain part first spares most matching, and even compiling.
     plain = "" if pattern == "." else max(_NOT_PLAIN.split(pattern), key=len)
-    matches = matcher(pattern)
-    return (path for path in paths if plain in path and matches(path))
+    return (path for path in paths if plain in path and covers(pattern, path))
 
 
 def covers(pattern: str, path: str) -> bool:
     """`*` stays within one name, `**` crosses folders, and a folder covers all that it holds."""
+    # As plain text first, since `app/[id]/page.tsx` is a real file's name.
     if pattern == "." or f"{path}/".startswith(f"{pattern}/"):
         return True
     return is_glob(pattern) and bool(matcher(pattern)(path))
@@ -76,7 +76,6 @@ def matcher(pattern: str) -> Callable[[str], object]:
     expression = "".join(runs[0])
     for run in filter(None, runs[1:]):
         expression += f"(?>(?:[^/]*+/)*?{''.join(run)})"
-    # As plain text first, since `app/[id]/page.tsx` is a real file's name.
     return re.compile(rf"{re.escape(pattern)}(?:/|\Z)|{expression}").match
 
 

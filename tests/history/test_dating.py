@@ -7,7 +7,7 @@ import pytest
 
 from pensieve_docs.doctor import examine
 from pensieve_docs.doctor.staleness import stale_notes
-from pensieve_docs.history import freshness
+from pensieve_docs.history import freshness, sparse
 from tests.history.helpers import (
     KEY,
     NOTE,
@@ -196,6 +196,8 @@ def test_a_warm_run_agrees_with_a_cold_one(folder, seed):
     for file in range(5):
         write_code(file, names[:file])
     folder.note(KEY, "\n\n".join(f"`{name}` is in use." for name in names), sources="[src]")
+    for number in range(sparse.FEW):  # Fewer notes than this are never cached.
+        folder.note(f"knowledge/other-{number}", f"`{chance.choice(names)}` is in `src/1.py`.")
     folder.commit()
     folder.git("branch", "side")
     cache = folder.root / ".pensieve/.state/cache.sqlite"
@@ -205,6 +207,9 @@ def test_a_warm_run_agrees_with_a_cold_one(folder, seed):
         if chance.random() < 0.6:
             folder.commit()
             folder.git("switch", chance.choice(["main", "main", "side"]))
+        if chance.random() < 0.5:
+            freshness(folder.corpus())
+            folder.note("knowledge/other-0", f"`{chance.choice(names)}` is in `src/1.py`.")
         warm = freshness(folder.corpus()).reasons
         kept = cache.rename(cache.with_name("kept"))
         assert freshness(folder.corpus()).reasons == warm

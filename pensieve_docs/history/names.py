@@ -54,9 +54,9 @@ _REFERENCE = re.compile(rf"[@$]?(?:(?:{_NAME}(?:\.|::))*?({_NAME})(\.|::))?({_NA
 _METHOD_CALL = re.compile(rf"\.({_NAME})\(")
 _WORD_BACKWARDS = re.compile(r"\w[\w-]*[A-Za-z_]", re.ASCII)
 _SETTING = re.compile(r"@[a-z][\w.-]*/[\w.-]+|[a-z][a-z0-9]*(?:-[a-z0-9]+)+", re.ASCII)
-_FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?:-[a-z0-9]++)*+", re.ASCII)
+_FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?>(?:-[a-z0-9]++)*)", re.ASCII)
 
-NUMBER = r"-?\d++(?:[_,]\d{3}(?!\d))*+(?:\.\d++)?"
+NUMBER = r"-?\d++(?>(?:[_,]\d{3}(?!\d))*)(?:\.\d++)?"
 LITERAL = rf"""{NUMBER}|"[^"\n]{{1,80}}"|'[^'\n]{{1,80}}'|[Tt]rue\b|[Ff]alse\b"""
 _CONNECTOR = r"[=:：(（|,]|(?:is|of|to|set|defaults?|currently|now)\b|默认值?|设置?为|等于|为|是"
 _VALUE_AFTER = re.compile(

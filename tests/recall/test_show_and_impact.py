@@ -2,7 +2,7 @@ import pytest
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall import impact, show
-from pensieve_docs.recall.budget import tokens
+from pensieve_docs.text.budget import tokens
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 """CODE-001 to 003: notes that the code, or the calendar, has left behind."""
 
+import shlex
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -23,7 +24,7 @@ def _finding(note: Note, reason: Reason) -> Finding:
     if reason.code == "CODE-001":
         fix = (
             "Correct the line or, if it is right as it stands, "
-            f"run `pensieve refine keep {note.key}`."
+            f"run `pensieve refine keep {shlex.quote(note.key)}`."
         )
     finding = in_note(
         reason.code, note, reason.line, reason.message, subject=reason.subject, fix=fix

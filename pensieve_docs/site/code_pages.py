@@ -1,6 +1,6 @@
 """A page for each source file that notes cite, and a tree of them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
@@ -12,12 +12,13 @@ from pensieve_docs.history import FileCitation, Reason
 from pensieve_docs.site.contents import Lazy, Page, Site
 from pensieve_docs.site.guard_states import GuardState
 from pensieve_docs.site.quotations import quoted_line
-from pensieve_docs.site.rows import Row
+from pensieve_docs.site.rows import Mention, Row
 from pensieve_docs.text import globs
 
 PATH = "code"
 
 _DECIDING_LAYERS = ("maxim", "decision")
+_MOST_THROUGH_PATTERNS = 20  # Notes that cite only `src/**` must not swamp every file's page.
 _MOST_FILES_UNFOLDED = 150  # A longer tree opens with its folders closed.
 
 
@@ -28,6 +29,26 @@ class CodeLink(NamedTuple):
     page: str  # The path of the file's page, if it has one.
     source_url: str
     is_untrue: bool
+
+
+class _Item(NamedTuple):
+    """One note on a file's page."""
+
+    citation: FileCitation
+    row: Row
+    is_untrue: bool
+    revision: str  # The page quotes the note, so it depends on its text.
+
+
+class _File(NamedTuple):
+    """All that the page of a file, folder or glob shows."""
+
+    path: str
+    is_gone: bool
+    source_url: str
+    items: list[_Item]
+    more: int
+    guards: list[tuple[Mention, list[GuardState]]]
 
 
 class _Leaf(NamedTuple):
@@ -100,61 +121,58 @@ class CodePages:
     def add_all(self, rows: Mapping[str, Row], guards: Mapping[str, Sequence[GuardState]]) -> None:
         if not self._by_path:
             return
+        covering = self._covering_patterns()
+        for path, citations in self._by_path.items():
+            direct = self._best_of_each_note(citations)
+            broader = self._best_of_each_note(covering.get(path, ()))
+            others = [citation for key, citation in broader.items() if key not in direct]
+            shown = [*direct.values(), *others[:_MOST_THROUGH_PATTERNS]]
+            subject = citations[0]
+            file = _File(
+                path=path,
+                is_gone=path in self._gone,
+                source_url=self._link(path, subject).source_url,
+                items=[self._item(citation, rows) for citation in shown],
+                more=len(others[_MOST_THROUGH_PATTERNS:]),
+                guards=[] if subject.is_pattern else _guards_of(path, guards, rows),
+            )
+            page = page_of(subject)
+            html = Lazy(file, partial(self._render, page, file))
+            self._site.add_page(Page(page, path, html, parent=PATH, wide=True))
+        self._add_tree()
+
+    def _covering_patterns(self) -> dict[str, list[FileCitation]]:
+        """For each cited file, the cited folders and globs that cover it, narrowest first."""
         files = sorted(path for path, cited in self._by_path.items() if not cited[0].is_pattern)
         covering: dict[str, list[FileCitation]] = {}
         for path, citations in self._by_path.items():
             if citations[0].is_pattern:
                 for file in globs.covered(path, files):
                     covering.setdefault(file, []).extend(citations)
-        for path, citations in self._by_path.items():
-            self._add_page([*citations, *covering.get(path, ())], rows, guards)
-        self._add_tree()
+        return covering
 
-    def _add_page(
-        self,
-        citations: Sequence[FileCitation],
-        rows: Mapping[str, Row],
-        guards: Mapping[str, Sequence[GuardState]],
-    ) -> None:
-        """The first of `citations` names the page's subject. Broader ones follow."""
-        subject = citations[0]
+    def _best_of_each_note(self, citations: Iterable[FileCitation]) -> dict[str, FileCitation]:
+        """The first, unless a later one is no longer true: that must not be missed."""
         best: dict[str, FileCitation] = {}
         for citation in citations:
             if citation.key not in best or self._is_untrue(citation):
                 best[citation.key] = citation
-        items = [(each, rows[each.key], self._is_untrue(each)) for each in best.values()]
-        guarding = []
-        for key, states in guards.items():
-            if own := [state for state in states if _guards(state, subject)]:
-                guarding.append(
-                    (rows[key].mention, [_in_file(state, subject.path) for state in own])
-                )
-        revisions = [self._publication.notes[key].revision for key in best]
-        make = partial(self._render, subject, items, guarding)
-        html = Lazy((subject.path in self._gone, items, guarding, revisions), make)
-        self._site.add_page(Page(page_of(subject), subject.path, html, parent=PATH, wide=True))
+        return best
 
-    def _render(
-        self,
-        subject: FileCitation,
-        items: Sequence[tuple[FileCitation, Row, bool]],
-        guarding: object,
-    ) -> str:
+    def _item(self, citation: FileCitation, rows: Mapping[str, Row]) -> _Item:
+        revision = self._publication.notes[citation.key].revision
+        return _Item(citation, rows[citation.key], self._is_untrue(citation), revision)
+
+    def _render(self, page: str, file: _File) -> str:
         corpus = self._publication.corpus
-        sections: dict[str, list[object]] = {"decided": [], "known": []}
-        for citation, row, is_untrue in items:
-            quotation = quoted_line(corpus, corpus.notes[citation.key], citation.line)
-            section = "decided" if row.layer in _DECIDING_LAYERS else "known"
-            sections[section].append((citation, row, quotation, is_untrue))
-        return self._site.render(
-            "code/file.html",
-            page_of(subject),
-            subject=subject,
-            is_gone=subject.path in self._gone,
-            link=self._link(subject.path, subject).source_url,
-            sections=sections,
-            guarding=guarding,
-        )
+        sections: dict[str, list[tuple[_Item, str]]] = {"decided": [], "known": []}
+        for item in file.items:
+            quotation = ""
+            if not item.citation.declared:
+                quotation = quoted_line(corpus, corpus.notes[item.citation.key], item.citation.line)
+            section = "decided" if item.row.layer in _DECIDING_LAYERS else "known"
+            sections[section].append((item, quotation))
+        return self._site.render("code/file.html", page, file=file, sections=sections)
 
     def _add_tree(self) -> None:
         top = _Folder()
@@ -175,7 +193,8 @@ class CodePages:
     def _link(self, text: str, citation: FileCitation) -> CodeLink:
         is_at_the_host = citation.path not in self._gone and not set(citation.path) & set("*?[{")
         url = self._publication.source_url(citation.path) if is_at_the_host else ""
-        return CodeLink(text, page_of(citation), url, self._is_untrue(citation))
+        page = page_of(self._by_path[citation.path][0])
+        return CodeLink(text, page, url, self._is_untrue(citation))
 
     def _is_untrue(self, citation: FileCitation) -> bool:
         """Whether the doctor found the path, or the symbol that goes with it, to be gone."""
@@ -190,10 +209,19 @@ class CodePages:
         return False
 
 
-def _guards(state: GuardState, subject: FileCitation) -> bool:
-    if not state.guard or state.verdict == "inactive" or subject.is_pattern:
-        return False
-    return state.guard.covers(subject.path)
+def _guards_of(
+    path: str, guards: Mapping[str, Sequence[GuardState]], rows: Mapping[str, Row]
+) -> list[tuple[Mention, list[GuardState]]]:
+    """The enforced guards that cover a file, under their notes."""
+    found = []
+    for key, states in guards.items():
+        covering = []
+        for state in states:
+            if state.guard and state.verdict != "inactive" and state.guard.covers(path):
+                covering.append(_in_file(state, path))
+        if covering:
+            found.append((rows[key].mention, covering))
+    return found
 
 
 def _in_file(state: GuardState, path: str) -> GuardState:

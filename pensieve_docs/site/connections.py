@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.rows import Mention, Row
@@ -49,7 +50,9 @@ def linking_to(publication: Publication, note: Note, rows: Mapping[str, Row]) ->
 
 def links_out(publication: Publication, note: Note) -> bool:
     """Whether `note` links to another published note."""
-    return any(_own_links(publication, note).values())
+    return any(
+        _leads_elsewhere(publication, each) for each in publication.corpus.graph.outgoing(note)
+    )
 
 
 def overflows(publication: Publication, note: Note, rows: Mapping[str, Row]) -> bool:
@@ -66,13 +69,19 @@ def _own_links(publication: Publication, note: Note) -> dict[str, dict[str, None
     """The keys that `note` links to, by relation. A typed link makes a mention needless."""
     own: dict[str, dict[str, None]] = {relation: {} for relation in SCHEMA.relations}
     for reference in publication.corpus.graph.outgoing(note):
-        target = reference.target
-        if target and target is not note and target.key in publication.notes:
-            own[reference.link.relation][target.key] = None
+        if reference.target and _leads_elsewhere(publication, reference):
+            own[reference.link.relation][reference.target.key] = None
     for relation in _INVERSE:
         for key in own[relation]:
             own["mentions"].pop(key, None)
     return own
+
+
+def _leads_elsewhere(publication: Publication, reference: Reference) -> bool:
+    target = reference.target
+    if not target or target is reference.source:
+        return False
+    return target.key in publication.notes
 
 
 def _foremost(keys: Iterable[str], rows: Mapping[str, Row]) -> list[str]:

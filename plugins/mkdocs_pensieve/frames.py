@@ -6,12 +6,13 @@ So the real templates render one stand-in page, and each real page fills in the 
 
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import partial
 from html import escape
 from pathlib import Path
 from typing import NamedTuple, cast
 
-from jinja2 import Environment
+from jinja2 import Environment, TemplateError
 from mkdocs.commands.build import get_context
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File
@@ -74,8 +75,10 @@ class Frames:
         self._pieces: dict[_Shape, list[str]] = {}
         self._digests: dict[tuple[int, str | None, bool], str] = {}
         self._minifier = None
-        if config.theme.name == "material":
-            self._minifier = Minifier(site, self._render(_Shape(1, None, wide=False)))
+        if config.theme.name == "material" and site.pages:
+            # A user's template may need what another plugin gives to real pages only.
+            with suppress(TemplateError):
+                self._minifier = Minifier(site, self._render(_Shape(1, None, wide=False)))
 
     def around(self, page: Page) -> Lazy[str]:
         """The whole file of `page`."""
@@ -140,9 +143,10 @@ class Frames:
             page.canonical_url = "\0canonical\0"
         page.active = True
         context = get_context(self._nav, [], self._config, page)
-        html = self._env.get_template("main.html").render(context)
-        page.active = False
-        return html
+        try:
+            return self._env.get_template("main.html").render(context)
+        finally:
+            page.active = False  # It has made its parents active too.
 
 
 def _toc_items(links: Iterable[AnchorLink]) -> str:

@@ -1,7 +1,6 @@
 """Notes among the files that MkDocs found. Left to itself, it would publish them as they are."""
 
 import logging
-from functools import cached_property
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -26,9 +25,10 @@ class HostFiles:
         """Remove whatever is in the notes' folder, and the included documents that are withheld."""
         for file in list(files):
             if self._is_private(file):
-                log.debug("Left out of the site: %s", file.src_uri)
                 files.remove(file)
                 self.withheld_outputs.append(file.dest_uri)
+        if self.withheld_outputs:
+            log.info("Files of the docs folder that are withheld: %d", len(self.withheld_outputs))
         if self._config.docs_dir == NO_DOCS:
             self._add_named_assets(files)
 
@@ -46,19 +46,26 @@ class HostFiles:
     def _is_private(self, file: File) -> bool:
         if not file.abs_src_path:
             return False
+        if is_among_notes(Path(file.abs_src_path), self._corpus.project):
+            return True
         if note := self._document(file):
             return not note.publish
-        return is_among_notes(Path(file.abs_src_path), self._corpus.project)
+        # The pictures and index pages of a withheld folder go with its documents.
+        path = self._path_of(file)
+        collection = self._corpus.collection_of(path) if path else None
+        return bool(collection and not collection.publish)
 
     def _document(self, file: File) -> Note | None:
         """The included document that this file of the host is, if any."""
-        if not file.abs_src_path or not self._included:
+        if not self._corpus.collections:
             return None
-        return self._included.get(self._corpus.project.relative(Path(file.abs_src_path).resolve()))
+        return self._corpus.note_at(self._path_of(file))
 
-    @cached_property
-    def _included(self) -> dict[str, Note]:
-        return {note.path: note for note in self._corpus.files if note.included}
+    def _path_of(self, file: File) -> str:
+        """From the project's root. Empty for a generated file, and for one of the theme's."""
+        if not file.abs_src_path or file.src_dir in self._config.theme.dirs:
+            return ""
+        return self._corpus.project.relative(Path(file.abs_src_path).resolve())
 
     def _add_named_assets(self, files: Files) -> None:
         """Publish the styles, scripts and images in the notes' folder that mkdocs.yml names."""

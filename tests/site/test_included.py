@@ -70,3 +70,20 @@ def test_a_comment_is_in_no_output(records, publish):
     assert "See src/queue.py" in site.article("code/src/queue.py").text
     for secret in (*(f"qq{number}" for number in range(1, 9)), "qqfile", "qqgone"):
         assert [path for path in site.holding(secret) if not path.endswith(".min.js")] == [], secret
+
+
+def test_a_withheld_folder_inside_the_docs_leaves_the_hosts_site_too(folder, publish):
+    folder.write("docs/index.md", "# Host")
+    folder.write("docs/private/plan.md", "# Plan\n\nqqsecret ![](chart.svg)")
+    folder.write("docs/private/chart.svg", "<svg>qqsecret</svg>")
+    folder.write("docs/guide/public.md", "# Public\n\nqqpublic")
+    folder.write("docs/guide/local.md", "# Local\n\nqqsecret")
+    folder.write(".gitignore", "local.md\n")
+    private = '[[include]]\npath = "docs/private"\npublish = false\n'
+    folder.write(".pensieve/config.toml", f'{private}[[include]]\npath = "docs/guide"\n')
+    folder.write("mkdocs.yml", "site_name: Docs\nplugins: [pensieve]")
+    folder.commit()
+    site = publish()
+    assert site.holding("qqsecret") == []
+    assert "qqpublic" in site.article("guide/public").text
+    assert "qqpublic" in site.body("pensieve/knowledge/guide/public").text

@@ -133,6 +133,15 @@ def test_overrides_and_colours_apply_and_the_shared_frame_changes_nothing(projec
     assert site.dead_links() == []
 
 
+def test_an_override_may_need_what_a_hook_gives_each_page(project):
+    configure(project, "theme: {name: material, custom_dir: overrides}\nhooks: [owner.py]")
+    hook = "def on_page_context(context, **_):\n    context['owner'] = {'name': 'Platform'}\n"
+    project.write("owner.py", hook)
+    block = "{% block announce %}{% if page %}{{ owner.name }}{% endif %}{% endblock %}"
+    project.write("overrides/main.html", '{% extends "base.html" %}' + block)
+    assert "Platform" in Published.of(project).page("knowledge/a").text
+
+
 def test_other_plugins_see_and_change_every_page(project):
     hook = "def on_page_content(html, **_):\n    return html.replace('Part', '{}')\n"
     configure(project, "hooks: [first.py]")

@@ -5,6 +5,8 @@ import re
 _BLOCKS = r"p|li|[uo]l|blockquote|table|pre"
 _ID = r"\^(?P<id>[A-Za-z0-9-]{1,100}+)"
 _HAS_ID = re.compile(rf"{_ID}(?:</(?:p|li|td)>|\n<[uo]l)")
+# An id below a block, or in the row that it makes below a table; a block's opening or closing tag;
+# or an id at the end of a line, where it may touch the marker of an embed.
 _TAG_OR_ID = re.compile(
     rf"""
       <p\ data-sourcepos[^<>]*>\^(?P<below>[A-Za-z0-9-]{{1,100}}+)</p>

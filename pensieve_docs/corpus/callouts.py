@@ -49,7 +49,8 @@ def finish(rendered: str) -> str:
         return rendered
     pieces: list[str] = []
     closings: list[str] = []  # The tag that will close each open quote or box.
-    done, attributes = 0, None
+    done = 0
+    quote_attributes = None  # Of the tag before this one, if that opened a quote.
     for tag in _QUOTE_OR_TITLE.finditer(rendered):
         between = rendered[done : tag.start()]
         done = tag.end()
@@ -57,17 +58,18 @@ def finish(rendered: str) -> str:
             pieces += between, tag[0]
             closings.append("</blockquote>")
         elif not tag["type"]:
-            pieces += between, closings.pop() if closings else tag[0]
-        elif closings:
-            if attributes is not None and not between.strip():
+            closing = closings.pop() if closings else tag[0]
+            pieces += between, closing
+        elif closings:  # A title, inside the quote that is to become its box.
+            if quote_attributes is not None and not between.strip():
                 pieces.pop()  # The box takes the place of the quote that has just opened.
             else:
                 pieces += between, closings[-1]  # Two callouts with no blank line between them.
-            opening, closings[-1] = _box(tag, attributes or "")
+            opening, closings[-1] = _box(tag, quote_attributes or "")
             pieces.append(opening)
         else:
             pieces += between, tag[0]
-        attributes = tag["attributes"]
+        quote_attributes = tag["attributes"]
     return _UNUSED_HEADING.sub("", "".join(pieces) + rendered[done:])
 
 

@@ -136,7 +136,9 @@ class _Scope:
                 names = map(fold, names_of(note)) if folded else names_of(note)
                 for each in set(names):
                     index.setdefault(each, []).append(note)
-        return index.get(fold(name) if folded else name, ()) if name else ()
+        if not name:
+            return ()  # It would find every note that has no id.
+        return index.get(fold(name) if folded else name, ())
 
 
 def _names(note: Note) -> Iterable[str]:
@@ -177,15 +179,23 @@ def _split_key(included: Note) -> tuple[str, str]:
 def _nearest(hits: Sequence[Note], target: str, source: Note) -> Sequence[Note]:
     """The one hit in the folder of `source`, else at the top of its collection, else all."""
     folder, key_folder = posixpath.dirname(source.path), posixpath.dirname(source.key)
-    beside = [note for note in hits if posixpath.dirname(note.path) == folder]
-    # `ops/a/content.md` and `ops/b/content.md` are neighbours too.
-    neighbours = [note for note in hits if posixpath.dirname(note.key) == key_folder]
-    below = [note for note in hits if note.key == f"{key_folder}/{target}"]
-    at_the_top = [note for note in hits if note.included and "/" not in _split_key(note)[1]]
-    if not source.included or hits[0].included != source.included:
-        at_the_top = []
-    choices = [at_the_top] if target.startswith("/") else [beside, neighbours, below, at_the_top]
-    for preferred in choices:
+
+    def is_beside(note: Note) -> bool:
+        return posixpath.dirname(note.path) == folder
+
+    def is_neighbour(note: Note) -> bool:
+        """As `ops/a/content.md` and `ops/b/content.md` are."""
+        return posixpath.dirname(note.key) == key_folder or note.key == f"{key_folder}/{target}"
+
+    def is_at_the_top(note: Note) -> bool:
+        shares_collection = bool(note.included) and note.included == source.included
+        return shares_collection and "/" not in _split_key(note)[1]
+
+    preferences = [is_beside, is_neighbour, is_at_the_top]
+    if target.startswith("/"):
+        preferences = [is_at_the_top]
+    for is_preferred in preferences:
+        preferred = list(filter(is_preferred, hits))
         if len(preferred) == 1:
             return preferred
     return hits

@@ -11,7 +11,8 @@ from msgspec import Struct
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.links import relation_at
 from pensieve_docs.corpus.sections import find_section
-from pensieve_docs.site.body import WIKILINK_IN_A_FIELD, shown_as
+from pensieve_docs.site.body import WIKILINK_IN_A_FIELD
+from pensieve_docs.site.body_links import shown_as
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import plain_text
 

@@ -45,10 +45,8 @@ def body_html(
         pages=publication.notes if pages is None else pages,
         attachments=attachments or {},
     )
-    html = LinkRenderer(page, note, trail=[(note.path, "")]).render(
-        sanitised_text(publication, note)
-    )
-    html = _finished(publication, html)
+    links = LinkRenderer(page, note, trail=[(note.path, "")])
+    html = _finished(publication, links.render(sanitised_text(publication, note)))
     html = mark_outdated(publication, link_citations(publication, html, citations), outdated)
     if note.layer == "pipeline":
         html = steps.marked(html, note)

@@ -13,6 +13,7 @@ from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import anchor_in, title_heading
 from pensieve_docs.site import embeds
+from pensieve_docs.site.code_spans import with_code
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import safe_html, sanitise
 from pensieve_docs.site.tags import tag_path
@@ -163,7 +164,7 @@ class LinkRenderer:
         if target.key not in self._page.pages:
             return self._mark(text, "not_published")
         if title := shown_as(self._publication, reference):
-            text = escape(title)
+            text = with_code(title)
         return f'<a class="pv-link" href="{self._page.url_of(target.key)}{hash_}">{text}</a>'
 
     def _in_place(self, reference: Reference, match: re.Match[str]) -> str | None:
@@ -178,7 +179,9 @@ class LinkRenderer:
         html = self._embedded(target, reference.link.fragment)
         if html is None:
             return None
-        source = self.link_to_note(reference, target, escape(reference.link.label or target.title))
+        source = self.link_to_note(
+            reference, target, with_code(reference.link.label or target.title)
+        )
         box = f'<div class="pv-embed"><p class="pv-embed-source">{source}</p>{html}</div>'
         text, position = match.string, match.start()
         opened = max(text.rfind("<p>", 0, position), text.rfind("<p ", 0, position))

@@ -23,6 +23,11 @@ _LINK = re.compile(r'<a href="link:(\d{1,9})"[^<>]*>([^\0]{0,2000}?)</a>')
 _BLOCK_TAG = re.compile(r"</?(?:p|li|[uo]l|tr|div|blockquote|details|summary|h\d|pre)\b[^<>]*>")
 _OPENS_NO_PROSE = re.compile(r'<(?:h\d|pre)\b|<\w+ class="markdown-alert-title"')
 _NOT_PROSE = re.compile(r'<(?:!--.*?(?:-->|\Z)|sup class="footnote-ref"><a [^<>]*>\d+)', re.DOTALL)
+# How other tools' records open: "Date: 2022-10-10", or a table's row that says the same.
+_METADATA = re.compile(
+    r"(?:status|date|deciders|authors?|tags|(?:last )?updated|状态|日期|决策者) ?[:：·]",
+    re.IGNORECASE,
+)
 # In plain text, a link is its number and its words between NULs, which no note holds.
 _MARKED = re.compile("\0(\\d+):([^\0]*)\0")
 _SENTENCE = re.compile("(?>(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))+)[.!?。！？]*")
@@ -66,7 +71,8 @@ def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[s
     yield first, None
     for number, words, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         reference = references[int(number)]
-        yield shown_as(publication, reference) or words, reference.target
+        title = shown_as(publication, reference)
+        yield title.replace("`", "") if title else words, reference.target
         yield after, None
 
 
@@ -94,17 +100,21 @@ def _blocks_with_links(html: str) -> Iterator[str]:
 
 
 def _summary(note: Note, html: str) -> str:
-    """The description, else the conclusion or summary section, else the first words."""
+    """The description, else the section that concludes the note, else the first words."""
     if note.description:
         return " ".join(WIKILINK_IN_A_FIELD.sub(r"\1", note.description.replace("\0", "")).split())
+    heading = find_section(note, "conclusion") or find_section(note, "summary")
+    if not heading and note.included:
+        heading = find_section(note, "decision")
     start = 0
-    if heading := find_section(note, "conclusion") or find_section(note, "summary"):
+    if heading:
         start = max(html.find(f'<h{heading.level} id="{heading.anchor}"'), 0)
     is_prose = True
     for tag in _BLOCK_TAG.finditer(html, start):
         block = html[start : tag.start()]
         is_candidate = is_prose and block.strip() and not relation_at(block, 0)
-        if is_candidate and (text := _text(block, note)):
+        text = _text(block, note) if is_candidate else ""
+        if text and not _METADATA.match(text):
             return text
         start, is_prose = tag.end(), not _OPENS_NO_PROSE.match(tag[0])
     return _text(html[start:], note) if is_prose else ""

@@ -10,6 +10,7 @@ from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.history import Reason
 from pensieve_docs.site import embeds
 from pensieve_docs.site.body import body_html
+from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.mathml import typeset
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import safe_html, sanitise
@@ -246,3 +247,26 @@ def test_an_address_without_its_scheme_is_no_missing_file(folder):
     ]
     assert body.values("class") == []
     assert "GRAPH" not in folder.run("doctor").stdout
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Date: 2022-10-10\n\n## Status\nAccepted\n## Context\nWhy.\n## Decision\nWe use it.",
+        "- **Status**: done\n- 日期：2022-10-10\n\n> [!note]\n> We use it.",
+    ],
+)
+def test_the_summary_of_a_record_is_not_its_metadata(folder, text):
+    folder.write("docs/0001-a.md", f"# A\n{text}")
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\n')
+    publication = Publication(folder.corpus())
+    (note,) = publication.notes.values()
+    assert Excerpts(publication).summary(note) == "We use it."
+
+
+def test_code_in_a_title_is_code_in_a_link_to_it(folder, publish):
+    folder.note("knowledge/a", "See [[b]].")
+    folder.note("knowledge/b", title="Why `x<y` fails")
+    site = publish()
+    assert "Why <code>x&lt;y</code> fails</a>" in site.body("knowledge/a").source
+    assert "`" not in site.article("knowledge/a").text + site.article("knowledge/b").text

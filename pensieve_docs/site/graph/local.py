@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
-from html import escape
 from urllib.parse import quote
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.site.code_spans import with_code
 from pensieve_docs.site.contents import Lazy
 from pensieve_docs.site.graph.network import Edge, Node
 from pensieve_docs.site.publication import Publication
@@ -73,7 +73,7 @@ class LocalGraphs:
         strings = self._publication.strings
         items = "".join(
             f'<li data-layer="{node.layer}" data-relation="{relation}">'
-            f'<a class="pv-link" href="{root}{node.url}">{escape(node.title)}</a>'
+            f'<a class="pv-link" href="{root}{node.url}">{with_code(node.title)}</a>'
             f"{strings[f'graph_{direction}_{relation}']}</li>"
             for node, relation in side
         )

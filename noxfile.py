@@ -45,12 +45,13 @@ def model(session: nox.Session) -> None:
 
 @nox.session(default=False, reuse_venv=True)
 def lint(session: nox.Session) -> None:
-    """Check style, types and the direction of imports."""
+    """Check style, types, the direction of imports and our own notes and guards."""
     session.install("--editable", ".[test,lint]")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy", "--strict")
     session.run("lint-imports")
+    session.run("pensieve", "doctor")
 
 
 @nox.session(default=False, reuse_venv=True)
@@ -71,6 +72,6 @@ def fuzz(session: nox.Session) -> None:
 def bench(session: nox.Session) -> None:
     """Measure us against our peers. Arguments go to benchmarks/run.py."""
     # Not editable: what users run is a wheel with compiled bytecode.
-    session.install(".[bench]")
+    session.install(".[bench,syntax]")
     with session.chdir("benchmarks"):
         session.run("python", "run.py", *session.posargs)

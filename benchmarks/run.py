@@ -7,16 +7,32 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import asking_quality
 import builds
+import cited_code
 import commands
+import hooks
+import included_cost
 import journal
+import log_size
+import nox_session
 import page_loads
 import recall_quality
+import search_quality
 from timer import Ratio
 from workbench import Workbench
 
-PARTS = ("commands", "site", "journal", "recall")
-_SCALED = ("cold build / Zensical", "peak memory / Zensical", "output / Zensical")
+PARTS = ("commands", "hooks", "site", "session", "code", "include", "journal", "recall")
+
+_FIRST_RELEASE = "79cfb53"
+# A measure against itself at fewer notes: its name, how many times fewer, and the target.
+_SCALED = (
+    ("cold build / Zensical", 10, 11),
+    ("peak memory / Zensical", 10, 11),
+    ("output / Zensical", 10, 11),
+    ("doctor after an edit / plain loop", 100, 3),
+    ("recall / doctor after an edit", 100, 2),
+)
 
 
 def main() -> None:
@@ -27,25 +43,38 @@ def main() -> None:
     print("| Measure | Notes | Ours | Peer | Ratio | Target |\n|---|--:|--:|--:|--:|---|")
     ratios = []
     with tempfile.TemporaryDirectory(prefix="pensieve-bench-") as scratch:
-        for ratio in _measure(Path(scratch), arguments.notes, arguments.only):
+        for ratio in _measure(Path(scratch), arguments.notes, set(arguments.only)):
             print(_row(ratio), flush=True)
             ratios.append(ratio)
         for ratio in _scaling(ratios):
             print(_row(ratio))
         if "recall" in arguments.only:
-            _print_recall_quality(Path(scratch))
+            _print_quality(Path(scratch))
 
 
-def _measure(scratch: Path, sizes: list[int], parts: list[str]) -> Iterator[Ratio]:
-    for notes in sizes if {"commands", "site"} & set(parts) else ():
-        bench = Workbench(scratch / str(notes), notes)
-        if "commands" in parts:
-            yield from commands.measure(bench)
-        if "site" in parts:
-            yield from builds.measure(bench)
-            yield from page_loads.measure(bench)
+def _measure(scratch: Path, sizes: list[int], parts: set[str]) -> Iterator[Ratio]:
+    if parts & {"commands", "hooks", "site"}:
+        for notes in sizes:
+            yield from _at_one_size(Workbench(scratch / str(notes), notes), parts)
+    if "session" in parts:
+        yield from nox_session.measure(scratch / "session", _FIRST_RELEASE)
+    if "code" in parts:
+        yield from cited_code.measure(scratch / "code")
+    if "include" in parts:
+        yield from included_cost.measure(scratch / "include")
     if "journal" in parts:
+        yield from log_size.measure(scratch)
         yield from _journal(scratch)
+
+
+def _at_one_size(bench: Workbench, parts: set[str]) -> Iterator[Ratio]:
+    if "commands" in parts:
+        yield from commands.measure(bench)
+    if "hooks" in parts:
+        yield from hooks.measure(bench)
+    if "site" in parts:
+        yield from builds.measure(bench)
+        yield from page_loads.measure(bench)
 
 
 def _journal(scratch: Path) -> Iterator[Ratio]:
@@ -57,30 +86,36 @@ def _journal(scratch: Path) -> Iterator[Ratio]:
 
 
 def _scaling(ratios: list[Ratio]) -> Iterator[Ratio]:
-    ours = {(ratio.name, ratio.notes): ratio for ratio in ratios if ratio.name in _SCALED}
-    for (name, notes), large in ours.items():
-        if small := ours.get((name, notes // 10)):
-            label = f"{name.partition(' /')[0]} / ours at {small.notes:,} notes"
-            yield Ratio(label, notes, large.ours, small.ours, large.unit, limit=11)
+    measured = {(ratio.name, ratio.notes): ratio for ratio in ratios}
+    for name, factor, limit in _SCALED:
+        for large in ratios:
+            small = measured.get((name, large.notes // factor))
+            if large.name == name and small:
+                label = f"{name.partition(' /')[0]} / ours at {small.notes:,} notes"
+                yield Ratio(label, large.notes, large.ours, small.ours, large.unit, limit)
 
 
 def _row(ratio: Ratio) -> str:
     target = ""
     if ratio.limit:
-        target = f"≤ {ratio.limit:.3g}, {'met' if ratio.value <= ratio.limit else '**missed**'}"
-    ours, peer = (f"{value:,.{2 if value < 100 else 0}f} {ratio.unit}" for value in ratio[2:4])
+        verdict = "met" if ratio.value <= ratio.limit else "**missed**"
+        target = f"≤ {ratio.limit:.3g}, {verdict}"
+    ours, peer = f"{ratio.ours:.3g} {ratio.unit}", f"{ratio.peer:.3g} {ratio.unit}"
     notes = f"{ratio.notes:,}" if ratio.notes else ""
     return f"| {ratio.name} | {notes} | {ours} | {peer} | {ratio.value:.3g} | {target} |"
 
 
-def _print_recall_quality(scratch: Path) -> None:
+def _print_quality(scratch: Path) -> None:
     shared = os.environ.get("PENSIEVE_TEST_DATA")
     if not shared:
         print("Recall quality needs the data that PENSIEVE_TEST_DATA names.", file=sys.stderr)
         return
-    print("\n| Recall quality | |\n|---|--:|")
-    for name, value in recall_quality.measure(Path(shared), scratch).items():
-        print(f"| {name} | {value:.3f} |")
+    print("\n| Quality | |\n|---|--:|")
+    for module in (recall_quality, asking_quality, search_quality):
+        folder = scratch / module.__name__
+        folder.mkdir()
+        for name, value in module.measure(Path(shared), folder).items():
+            print(f"| {name} | {value:.3f} |", flush=True)
 
 
 if __name__ == "__main__":

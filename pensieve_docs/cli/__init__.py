@@ -16,7 +16,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     arguments = utf8.start() if arguments is None else arguments
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A scheduler may have closed it.
     # A corpus is many small objects that all stay alive, so frequent collection finds nothing.
-    gc.set_threshold(200_000)
+    gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)  # Or Python would search them all once more as it ends.
     from pensieve_docs.cli.root import pensieve  # Only now, since `start` may have run us again.
 

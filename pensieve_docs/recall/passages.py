@@ -6,7 +6,6 @@ from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import section_named, title_heading
 
@@ -15,8 +14,6 @@ _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # Where a long section is cut, the b
 # What a reader of the page would not see. Relative links stay, since they name files.
 _UNSEEN_HTML = re.compile(r"<!--[^<>]{0,999}-->|<a name=[^<>]{0,200}></a>")
 _LINK_ADDRESS = re.compile(r"\]\((?:https?:|#)[^()\s]*+\)")
-
-gist = conclusion_of
 
 
 class Passage(NamedTuple):

@@ -45,8 +45,10 @@ def strength(query: Query, number: int, reading: Reading) -> float:
 def holds_the_keywords(query: Query, number: int) -> bool:
     """Whether the note has all that a short query names. One name alone has little strength."""
     keywords = [term for term in query.terms if not words.is_everyday(term.text)]
+    if 2 * len(keywords) < len(query.terms):
+        return False  # It is a sentence of everyday words, in which one happens to be rarer.
     levels = {term.level_in(number) for term in query.terms}
-    if levels == {TITLE_LEVEL} and keywords:
+    if levels == {TITLE_LEVEL}:
         return True
     if sum(term.weight for term in keywords) < _TELLING_KEYWORDS:
         return False

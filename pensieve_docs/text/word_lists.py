@@ -2,13 +2,13 @@
 
 # These are not indexed.
 STOP_WORDS = """
-a about after again all also am an and any are as at be because been before being both but by can
-cannot could d did didn do does doesn doing don done each even ever every for from had has have he
-her here his how i if in instead into is isn it its just let ll m may me might more most much must
-my no nor not now of off on once only or other our out over please rather re s same shall she should
-since so some still such t than that the their them then there these they this those though to too
-until up us ve very was we were what when whenever where whether which while who why will with
-without won wont would yet you your
+a about after again against all also am an and any are as at be because been before being both but
+by can cannot could d did didn do does doesn doing don done each even ever every for from had has
+have he her here his how i if in instead into is isn it its just let ll m may me might more most
+much must my no nor not now of off on once only or other our out over please rather re s same shall
+she should since so some still such t than that the their them then there these they this those
+though to too until up us ve very was we were what when whenever where whether which while who why
+will with without won wont would yet you your
 """
 
 # The same in Chinese, with the longer first. They are cut out of a sentence, which then falls
@@ -21,7 +21,7 @@ CHINESE_STOP_WORDS = """
 # These are indexed, but count for less in a query. Among a few dozen notes any of them may be
 # rare by chance, so the notes alone cannot tell that they suit every subject.
 EVERYDAY_WORDS = """
-able actually add adopt against ago ahead allow almost already although always another answer
+able actually add adopt ago ahead allow almost already although always another answer
 anything around ask away back bad begin behind best better between big break bring call careful case
 change check choose chose clear come consider continue correct couple current day decide difference
 different discuss down due during early easy else end enough everything exactly example explain fail

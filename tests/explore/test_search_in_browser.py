@@ -38,6 +38,7 @@ def write_notes(folder):
     folder.note("knowledge/o", "C# on .NET calls it.", title="Runtimes")
     folder.note("knowledge/p", "Plain C, and a net. See `auth.refreshToken`.", title="Sign-in")
     folder.note("knowledge/q", LONG_PAGE, title="Handbook")
+    folder.note("knowledge/r", "[[o]]\n\nAny runtime.", title="Hosting")
     for number in range(300):
         folder.note(f"knowledge/n{number}", f"Filler word{number}x.", title=f"Number {number}")
 
@@ -194,6 +195,11 @@ def test_a_result_opens_at_its_passage_with_the_words_marked(page, site):
     expect(page.locator("[data-pensieve-body] mark")).to_have_text(["Quokkas", "fed"])
     expect(page.locator("[data-pensieve-body] mark").first).to_be_in_viewport()
     assert page.url.partition("#")[0] == f"{site}knowledge/q/"
+
+
+def test_an_excerpt_is_not_the_title_of_a_linked_note(page, site):
+    page.goto(f"{site}?q=runtimes")
+    expect(page.get_by_role("option", name="Hosting").locator("p")).to_have_text("Any runtime.")
 
 
 def test_the_status_says_how_a_typo_was_read(page, site):

@@ -25,9 +25,10 @@ export function fetchBlocks(url) {
   return fetched.get(url);
 }
 
-/** Paragraphs, rows and the like, as `{element, nodes, text, trail, isHeading}`.
+/** Paragraphs, rows and the like, as `{element, nodes, text, ownText, trail, isHeading}`.
  *
- * `nodes` are its text nodes, and `trail` is the headings above it, or ending with it.
+ * `nodes` are its text nodes, and `trail` is the headings above it, or ending with it. `ownText`
+ * lacks the links to other notes, which show those notes' titles and say nothing of this one.
  */
 export function blocksOf(page) {
   const body =
@@ -42,15 +43,19 @@ export function blocksOf(page) {
     const element = node.parentElement.closest(BLOCK) ?? body;
     if (element !== blocks.at(-1)?.element) {
       if (!node.data.trim()) continue;
-      const block = { element, nodes: [], text: "", isHeading: /^H[2-6]$/.test(element.tagName) };
-      if (block.isHeading) {
+      const isHeading = /^H[2-6]$/.test(element.tagName);
+      const block = { element, nodes: [], text: "", ownText: "", isHeading };
+      if (isHeading) {
         trail = [...trail.filter((above) => above.element.tagName < element.tagName), block];
       }
       blocks.push(Object.assign(block, { trail }));
     }
     const opensCell = !node.previousSibling && node.parentElement.matches("td, th");
-    blocks.at(-1).nodes.push(node);
-    blocks.at(-1).text += opensCell ? ` ${node.data}` : node.data;
+    const text = opensCell ? ` ${node.data}` : node.data;
+    const block = blocks.at(-1);
+    block.nodes.push(node);
+    block.text += text;
+    block.ownText += node.parentElement.closest(".pv-link") ? " " : text;
   }
   for (const block of blocks) block.text = block.text.replace(/\s+/g, " ").trim();
   return blocks;
@@ -61,7 +66,7 @@ export function passagesOf(blocks) {
   const passages = [];
   let length = 0;
   for (const block of blocks) {
-    block.terms ??= terms(block.text);
+    block.terms ??= terms(block.ownText);
     length += block.text.length;
     if (block.isHeading || length > PASSAGE_LENGTH || !passages.length) {
       passages.push({ headings: block.trail.flatMap((heading) => heading.terms), text: [] });
@@ -77,7 +82,7 @@ export function bestBlock(blocks, marks, title) {
   let [block, best] = [undefined, 0];
   for (const each of blocks) {
     // Of a heading and a paragraph that match alike, the paragraph says more.
-    const score = marks.score(each.text) * (each.isHeading ? 0.99 : 1);
+    const score = marks.score(each.ownText) * (each.isHeading ? 0.99 : 1);
     if (score > best) [block, best] = [each, score];
   }
   return { block, titleSuffices: marks.score(title) >= best };

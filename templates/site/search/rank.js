@@ -13,7 +13,7 @@ import {
   TITLE_MENTIONS,
   USUAL_PASSAGE_LENGTH,
 } from "./settings.js";
-import { SIGNED_NAME, squeeze, terms } from "./words.js";
+import { SIGNED_NAME, isUnspaced, squeeze, terms } from "./words.js";
 
 const [ELSEWHERE, WORDS_IN_TITLE, STARTS_TITLE, IS_TITLE] = [0, 1, 2, 3];
 const COMPLETION_SHARE = 0.6; // For a longer word than the one that was typed.
@@ -53,7 +53,9 @@ export async function rank(index, query, text, filters) {
   if (complete.length && !isQuestion(query)) return { hits: complete };
   const best = hits.reduce((most, hit) => Math.max(most, hit.score), 0);
   const isWorthListing = (hit) => hit.hasAll || hit.score >= best * WORTH_LISTING;
-  return { hits: hits.filter(isWorthListing), isPartial: !complete.length };
+  // Some pairs of a Chinese sentence span two words, so lacking one does not show a missing word.
+  const isPartial = !complete.length && !isUnspaced(text);
+  return { hits: hits.filter(isWorthListing), isPartial };
 }
 
 /** Whether the leading hits are worth fetching before any is shown. */

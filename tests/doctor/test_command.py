@@ -231,3 +231,19 @@ def test_a_released_entry_for_a_lost_symbol_is_still_accepted(healthy):
     entry = '{"key": "knowledge/auth", "code": "CODE-001", "subject": "src/auth.py::refresh_token"}'
     healthy.write(".pensieve/baseline.json", f'{{"version": 1, "findings": [{entry}]}}')
     assert healthy.json("doctor")["status"] == "PASS"
+
+
+def test_the_graph_file_follows_each_change_of_a_link(healthy):
+    def relations():
+        healthy.run("doctor")
+        graph = healthy.read(".pensieve/.state/pensieve-user-data-graph.md")
+        return graph.count("|based-on|"), graph.count("|related|")
+
+    based_on, related = relations()
+    healthy.note("maxims/a", "Related: [[other]]")
+    healthy.note("knowledge/b")
+    assert relations() == (based_on, related)
+    healthy.note("knowledge/b", id="other")
+    assert relations() == (based_on, related + 1)
+    healthy.note("maxims/a", "Based on: [[other]]")
+    assert relations() == (based_on + 1, related)

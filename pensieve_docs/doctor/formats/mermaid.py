@@ -1,6 +1,7 @@
 """The whole graph as a Mermaid document, for agents and for viewers without the site."""
 
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text.escape import markdown_code, mermaid_label
@@ -14,7 +15,7 @@ def render(report: Report) -> str:
             "# Pensieve Graph\n",
             *(f"- {name.title()}: {count}" for name, count in counts._asdict().items()),
             "\n```mermaid",
-            *_diagram(corpus),
+            corpus.cache.latest("diagram", _shape_of(corpus), lambda _: _diagram(corpus), str),
             "```\n\n## Unresolved Links\n",
             *unresolved,
         ]
@@ -30,7 +31,16 @@ def _unresolved_links(corpus: Corpus) -> list[str]:
     return lines
 
 
-def _diagram(corpus: Corpus) -> list[str]:
+def _shape_of(corpus: Corpus) -> str:
+    """A digest of all that the diagram depends on. Most edits leave it as it was."""
+    shape = []
+    for note in corpus.files:
+        links = [(link.target, link.typed, link.relation, link.wiki) for link in note.links]
+        shape.append((note.path, note.key, note.id, note.aliases, links))
+    return digest(shape)
+
+
+def _diagram(corpus: Corpus) -> str:
     ids = {key: f"n{number}" for number, key in enumerate(corpus.notes)}
     lines = ["graph LR"]
     for name, layer in SCHEMA.layers.items():
@@ -40,4 +50,4 @@ def _diagram(corpus: Corpus) -> list[str]:
         lines.append("  end")
     for source, relation, target in corpus.graph.edges:
         lines.append(f"  {ids[source]} -->|{relation}| {ids[target]}")
-    return lines
+    return "\n".join(lines)

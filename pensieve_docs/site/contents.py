@@ -1,6 +1,5 @@
 """What one build will publish. Each part of the suite adds its share."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,12 +13,12 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.doctor import Report
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.site.code_spans import with_code
 from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
 
 Content = TypeVar("Content", bound=str | bytes, covariant=True)
 
 ASSETS = "assets/pensieve"
-_CODE_SPAN = re.compile(r"`([^`]+)`")
 _STYLESHEET = f"{ASSETS}/site.css"
 
 
@@ -202,7 +201,4 @@ def _with_names(sentence: str, **names: str | Sequence[str]) -> Markup:
 
 
 def _with_code(text: str) -> str:
-    """A title or one of our messages: its `code` becomes code, and all else is text."""
-    if "`" not in text:
-        return text
-    return Markup(_CODE_SPAN.sub(r"<code>\1</code>", str(escape(text))))
+    return Markup(with_code(text)) if "`" in text else text

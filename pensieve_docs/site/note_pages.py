@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 from msgspec import Struct
-from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import digest
@@ -158,7 +157,7 @@ class NotePages:
             note,
             attachments=self._attachments,
             citations=around.citations,
-            outdated=[replace(each, subject=each.typed) for each in around.stale if each.typed],
+            outdated=around.stale,
         )
         title = repeated_title(note)
         return self._site.render(

@@ -4,11 +4,13 @@ from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 
+from markupsafe import Markup
 from msgspec import Struct
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.standing import is_archived, is_reviewed
 from pensieve_docs.history import Commit
+from pensieve_docs.site.code_spans import with_code
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.system import clock
@@ -22,6 +24,11 @@ class Mention(Struct, frozen=True, array_like=True, gc=False):
     url: str
     title: str
     layer: str
+
+    def link(self, root: str) -> Markup:
+        """A page has a dozen of these, and a template's macro takes five times as long."""
+        attributes = f'class="pv-link pv-dot" data-layer="{self.layer}" href="{root}{self.url}"'
+        return Markup(f"<a {attributes}>{with_code(self.title)}</a>")
 
 
 class Row(Struct, frozen=True, array_like=True, gc=False):

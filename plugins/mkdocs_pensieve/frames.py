@@ -73,7 +73,7 @@ class Frames:
         self._site = site
         self._parents = parents
         self._pieces: dict[_Shape, list[str]] = {}
-        self._digests: dict[tuple[int, str | None, bool], str] = {}
+        self._digests: dict[str | None, str] = {}  # By parent.
         self._minifier = None
         if config.theme.name == "material" and site.pages:
             # A user's template may need what another plugin gives to real pages only.
@@ -82,11 +82,14 @@ class Frames:
 
     def around(self, page: Page) -> Lazy[str]:
         """The whole file of `page`."""
-        place = self._site.publication.depth(page.path), page.parent, page.wide
-        if place not in self._digests:
-            # The fullest frame holds all that the others do, so it stands for them.
-            self._digests[place] = digest(self._frame(_Shape(*place)))
-        inputs = self._digests[place], self._site.url, page.title, page.description
+        if page.parent not in self._digests:
+            # The frames under one parent differ only in what they leave out, and in the depth of
+            # their links. So the fullest stands for all, at the depth of most notes.
+            depth = self._site.publication.depth("layer/note")
+            fullest = _Shape(depth, page.parent, wide=False)
+            self._digests[page.parent] = digest(self._frame(fullest))
+        frame = self._digests[page.parent], page.wide
+        inputs = frame, self._site.url, page.title, page.description
         toc = () if callable(page.toc) else page.toc
         return Lazy((inputs, toc, inputs_of(page.html)), partial(self._fill, page))
 

@@ -11,7 +11,15 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pensieve_docs.agents.hook import respond
-from pensieve_docs.agents.hooks import delivery, events, indexer, refresh, struggles, watch
+from pensieve_docs.agents.hooks import (
+    delivery,
+    dispatch,
+    events,
+    indexer,
+    refresh,
+    struggles,
+    watch,
+)
 from pensieve_docs.system import usage
 from pensieve_docs.text.budget import tokens
 from tests.support import DECISION_SECTIONS, FAKE_TOKEN, Folder
@@ -308,7 +316,9 @@ def test_many_cold_notes_are_not_waited_for_and_the_brief_follows(folder, agent,
     monkeypatch.setattr(refresh, "FEW_NOTES", 1)
     monkeypatch.setattr(refresh, "_spawn", started.append)
     monkeypatch.setattr(refresh, "_after_build", lambda *_: pytest.fail("The hook waited."))
-    assert (agent.told("SessionStart"), agent.reads("src/pay.py")) == (None, None)
+    monkeypatch.setattr(dispatch, "_MOST_READ_COLD", 1)
+    assert "being indexed" in agent.told("SessionStart")
+    assert agent.reads("src/pay.py") is None
     assert len(started) == 1
     assert not (folder.project.state_root / "cache.sqlite").exists()
     indexer.build(folder.project)

@@ -15,6 +15,8 @@ from pensieve_docs.system.roots import Roots
 
 _MOST_PROJECTS = 3  # Of one workspace. More briefs would be cut off by the client.
 _MOST_FILES = 50  # Of one tool call.
+_MOST_READ_COLD = 1200  # Notes. Parsing them takes about a second.
+_BRIEF_IS_LATE = "This project's notes are being indexed. A brief of them will follow."
 
 
 def answer(event: Event) -> str:
@@ -77,10 +79,11 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
     needs_index = event.kind != "start" and not only_notes
     index = refresh.current_index(roots, may_wait=needs_index)
     with closing(index) if index else nullcontext():
+        notes = _edited_notes(event, roots, index)
         # Without an index the caches are cold too, and reading many notes would stall the agent.
-        can_read_notes = index is not None or refresh.has_few_notes(roots, None)
+        can_read_notes = index is not None or refresh.has_at_most(roots, _MOST_READ_COLD)
         messages = [_brief(event, roots, conversation, can_read_notes)]
-        if can_read_notes and (notes := _edited_notes(event, roots, index)):
+        if notes and can_read_notes:
             from pensieve_docs.agents.hooks import edited_notes
 
             conversation.claim("captured")
@@ -93,6 +96,8 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
 def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_notes: bool) -> str:
     if event.kind == "start":
         conversation.claim("brief owed")
+        if not can_read_notes:
+            return _BRIEF_IS_LATE
     if event.kind == "stop" or not can_read_notes or not conversation.take("brief owed"):
         return ""
     from pensieve_docs.agents.hooks import brief

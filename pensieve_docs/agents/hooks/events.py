@@ -77,8 +77,8 @@ class Event:
         match self.fields.get("tool_input"):
             case {"command": str(patch)} if patch.lstrip().startswith("*** Begin Patch"):
                 self.edited = [self._absolute(path) for path in _PATCHED_FILE.findall(patch)]
-            case {"command": str(command)} as arguments:
-                folder = self._absolute(str(arguments.get("working_directory") or "."))
+            case {"command": str(command), **rest}:
+                folder = self._absolute(str(rest.get("working_directory") or "."))
                 self._read_command(command, folder, has_failed)
             case {"file_path": str(path)} | {"path": str(path)} | {"notebook_path": str(path)}:
                 if not has_failed:

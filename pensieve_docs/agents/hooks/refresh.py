@@ -40,11 +40,16 @@ def current_index(roots: Roots, *, may_wait: bool = True) -> Index | None:
 def has_few_notes(roots: Roots, index: Index | None) -> bool:
     if index:
         return index.summary.note_count <= FEW_NOTES
+    return has_at_most(roots, FEW_NOTES)
+
+
+def has_at_most(roots: Roots, files_in_all: int) -> bool:
+    """Whether the notes' folder is that small. It stops counting once it knows."""
     seen = 0
     for _, folders, files in os.walk(roots.data_root):
         folders[:] = [name for name in folders if not name.startswith(".")]
         seen += len(files)
-        if seen > FEW_NOTES:
+        if seen > files_in_all:
             return False
     return True
 

@@ -6,6 +6,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from pensieve_docs.corpus.destinations import Destinations, IncludedFolder, Reference
+from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.resolver import Resolver
 from pensieve_docs.corpus.tree import Tree
@@ -52,6 +53,15 @@ class Graph:
 
     def references(self) -> Iterator[Reference]:
         return chain.from_iterable(map(self.outgoing, self._notes))
+
+    @cached_property
+    def revision(self) -> str:
+        """Changes whenever a link between notes could lead elsewhere. Most edits leave it alone."""
+        outlines = [
+            (note.path, note.key, note.dialect, note.block_revision, note.outline_revision)
+            for note in self._notes
+        ]
+        return digest(outlines)
 
     @cached_property
     def edges(self) -> list[Edge]:

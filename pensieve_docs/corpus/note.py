@@ -74,6 +74,7 @@ class Note(_Record, frozen=True):
     field_lines: dict[str, int] = {}
     block_lines: tuple[int, int] = (0, 0)
     block_revision: str = ""  # Stays the same while only the body changes.
+    outline_revision: str = ""  # Stays the same while its links and their landing places do.
     headings: tuple[Heading, ...] = ()
     anchors: tuple[str, ...] = ()  # Those written in HTML.
     links: tuple[Link, ...] = ()

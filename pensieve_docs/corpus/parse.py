@@ -1,14 +1,17 @@
 """From one file's bytes to a `Note`. Imported only when the cache lacks a note."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any
+
+from msgspec.structs import replace
 
 from pensieve_docs.corpus.field_links import links_in_fields
 from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_of
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.corpus.note import Flaw, Note, text_items
+from pensieve_docs.corpus.note import Flaw, Link, Note, text_items
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.text import credentials
 
@@ -28,6 +31,7 @@ def read_note(
     fields = block.visible_fields
     h1 = next((heading.text for heading in document.headings if heading.level == 1), "")
     created = _date(fields, "created")
+    links = (*document.links, *links_in_fields(block, text))
     return Note(
         path,
         *place,
@@ -44,9 +48,10 @@ def read_note(
         field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
         block_lines=(block.first_line, block.last_line),
         block_revision=digest(block),
+        outline_revision=_outline_revision(document, links),
         headings=tuple(document.headings),
         anchors=tuple(document.anchors),
-        links=(*document.links, *links_in_fields(block, text)),
+        links=links,
         code_lines=tuple(document.code_lines),
         credentials=found,
         flaws=tuple(block.flaws),
@@ -69,6 +74,13 @@ def _named_after_credential(path: str, place: Place) -> Note:
     fix = "Rename the file or its folder by hand. If the credential is real, revoke it."
     flaw = Flaw("SEC-001", 1, "The note's name holds a credential (masked).", fix=fix)
     return Note(path, *place, revision="", title=place.key.rpartition("/")[2], flaws=(flaw,))
+
+
+def _outline_revision(document: Document, links: Sequence[Link]) -> str:
+    """Leaves out lines and columns, which almost any edit shifts."""
+    headings = [replace(heading, line=0) for heading in document.headings]
+    unplaced_links = [replace(link, line=0, start=0, end=0) for link in links]
+    return digest([headings, document.anchors, unplaced_links])
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

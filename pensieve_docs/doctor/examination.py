@@ -28,13 +28,9 @@ _log = logging.getLogger(__name__)
 _Check = Callable[[Corpus], Iterable[Finding | Unchecked]]
 
 
-def _routes(corpus: Corpus) -> Iterable[Finding]:
-    return () if structure.only_includes(corpus) else instructions.check(corpus)
-
-
 _CHECKS_OF_FILES = (
     structure.check,
-    _routes,
+    instructions.check,
     notes.check,
     keys.check,
     links.check,
@@ -88,6 +84,8 @@ def _run(corpus: Corpus, checks: Iterable[_Check]) -> tuple[list[Finding], list[
     unchecked: list[str] = []
     included = {note.path for note in corpus.files if note.included}
     for check in checks:
+        if check is instructions.check and structure.only_includes(corpus):
+            continue
         _log.debug("Running %s", check.__module__)
         for result in check(corpus):
             if isinstance(result, Unchecked):

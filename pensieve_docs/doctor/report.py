@@ -10,6 +10,7 @@ import msgspec
 
 from pensieve_docs.corpus import Corpus, seeds
 from pensieve_docs.doctor.findings import Finding, Identity
+from pensieve_docs.doctor.rules import links
 from pensieve_docs.doctor.rules.structure import only_includes
 from pensieve_docs.schema import SCHEMA, NextStep, Severity
 
@@ -95,13 +96,8 @@ class Report:
 
     @cached_property
     def graph(self) -> GraphCounts:
-        links = resolved = 0
-        for reference in self.corpus.graph.references():
-            # `[text](#heading)` is checked, but it is not one of the format's links.
-            if reference.kind == "note" and (reference.link.wiki or reference.link.target):
-                links += 1
-                resolved += reference.target is not None
-        return GraphCounts(len(self.corpus.files), links, resolved, links - resolved)
+        total, resolved = links.count(self.corpus)
+        return GraphCounts(len(self.corpus.files), total, resolved, total - resolved)
 
     def failures(self, fail_on: str) -> list[Finding]:
         """The findings that reach `fail_on`. The calendar fails nothing unless a team asks."""

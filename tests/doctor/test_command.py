@@ -50,7 +50,7 @@ def test_the_older_tools_flags(healthy):
     flags = "--strict --skip-maintain-state --root notes --state-dir s --report o/r.md"
     healthy.run("doctor", *flags.split(), "--summary-json", "o/s.json", "--graph-output", "o/g.md")
     assert {path.name for path in (healthy.root / "o").iterdir()} == {"g.md", "r.md", "s.json"}
-    assert json.loads(healthy.read("o/s.json"))["graph"]["notes"] == 8
+    assert json.loads(healthy.read("o/s.json"))["graph"]["notes"] == 9
 
 
 def test_fail_on_and_severities(healthy):
@@ -163,7 +163,7 @@ def test_a_shared_id_does_not_hand_an_accepted_finding_to_another_note(healthy):
     [
         ("baseline.json", '{"version": 2, "entries": {}}', "pensieve upgrade"),
         ("config.toml", "version = 2\nnewer = true", "pensieve upgrade"),
-        ("config.toml", 'version = "1"', "Correct the value"),
+        ("config.toml", 'version = "one"', "Correct the value"),
         ("baseline.json", "9" * 5000, "not a valid baseline"),
         ("config.toml", "version = " + "9" * 5000, "not valid TOML"),
     ],

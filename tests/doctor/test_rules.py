@@ -260,3 +260,18 @@ def test_included_documents_are_held_to_few_rules_and_bring_no_nagging(folder):
 def test_an_absent_included_path_is_one_finding(healthy):
     healthy.write(".pensieve/config.toml", '# Ours\n[[include]]\npath = "company/.pensieve"\n')
     assert found(healthy) == [("STR-003", 3)]
+
+
+def test_a_link_that_was_sound_is_judged_again_when_its_target_changes(healthy):
+    healthy.note("maxims/a", "[[other#Limits]] and [file](../../src/a.py)")
+    healthy.note("maxims/b", "[[other#Limits]]")
+    healthy.write("src/a.py", "")
+    healthy.note("knowledge/c", "## Limits", id="other")
+    assert found(healthy) == []
+    (healthy.root / "src/a.py").unlink()
+    assert found(healthy) == [("GRAPH-006", 9)]
+    healthy.note("knowledge/c", "## Bounds", id="other")
+    assert found(healthy) == [("GRAPH-006", 9)] * 3
+    healthy.note("knowledge/c", "## Limits")
+    assert [code for code, _ in found(healthy)] == ["GRAPH-001", "GRAPH-006", "GRAPH-001"]
+    assert examine(healthy.corpus()).graph.unresolved == 2

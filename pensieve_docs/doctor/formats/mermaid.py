@@ -1,7 +1,6 @@
 """The whole graph as a Mermaid document, for agents and for viewers without the site."""
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text.escape import markdown_code, mermaid_label
@@ -10,12 +9,13 @@ from pensieve_docs.text.escape import markdown_code, mermaid_label
 def render(report: Report) -> str:
     corpus, counts = report.corpus, report.graph
     unresolved = _unresolved_links(corpus) if counts.unresolved else ["None."]
+    diagram = corpus.cache.latest("diagram", corpus.graph.revision, lambda _: _diagram(corpus), str)
     return "\n".join(
         [
             "# Pensieve Graph\n",
             *(f"- {name.title()}: {count}" for name, count in counts._asdict().items()),
             "\n```mermaid",
-            corpus.cache.latest("diagram", _shape_of(corpus), lambda _: _diagram(corpus), str),
+            diagram,
             "```\n\n## Unresolved Links\n",
             *unresolved,
         ]
@@ -29,15 +29,6 @@ def _unresolved_links(corpus: Corpus) -> list[str]:
             place = f"{reference.source.path}:{reference.link.line}"
             lines.append(f"- {markdown_code(place)} → {markdown_code(reference.link.target)}")
     return lines
-
-
-def _shape_of(corpus: Corpus) -> str:
-    """A digest of all that the diagram depends on. Most edits leave it as it was."""
-    shape = []
-    for note in corpus.files:
-        links = [(link.target, link.typed, link.relation, link.wiki) for link in note.links]
-        shape.append((note.path, note.key, note.id, note.aliases, links))
-    return digest(shape)
 
 
 def _diagram(corpus: Corpus) -> str:

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 from urllib.parse import quote
 
 from pensieve_docs.corpus import Corpus, Note
@@ -15,14 +16,66 @@ _STAGING = f"{SCHEMA.short_term.folder}/"
 _MOST_CANDIDATES = 10  # In one message.
 
 
+class _Sifted(NamedTuple):
+    doubtful: list[int]  # The positions in `corpus.files` of the notes to check on every run.
+    sound_links: int  # In all the others.
+
+
 def check(corpus: Corpus) -> Iterator[Finding]:
     """A link that is repeated on its line is reported once."""
     return iter(dict.fromkeys(_findings(corpus)))
 
 
+def count(corpus: Corpus) -> tuple[int, int]:
+    """How many links there are between notes, and how many of them are resolved."""
+    sifted = _sifted(corpus)
+    links = resolved = sifted.sound_links
+    for position in sifted.doubtful:
+        for reference in filter(_is_counted, corpus.graph.outgoing(corpus.files[position])):
+            links += 1
+            resolved += reference.target is not None
+    return links, resolved
+
+
+def _is_counted(reference: Reference) -> bool:
+    """`[text](#heading)` is checked, but it is not one of the format's links."""
+    return reference.kind == "note" and bool(reference.link.wiki or reference.link.target)
+
+
+def _sifted(corpus: Corpus) -> _Sifted:
+    """Cached, since resolving every link again would be a quarter of a warm run."""
+
+    def sift(_: object) -> _Sifted:
+        doubtful, sound_links = [], 0
+        for position, note in enumerate(corpus.files):
+            references = corpus.graph.outgoing(note)
+            if _is_sound(corpus, note, references):
+                sound_links += sum(map(_is_counted, references))
+            else:
+                doubtful.append(position)
+        return _Sifted(doubtful, sound_links)
+
+    return corpus.cache.latest("sifted links", corpus.graph.revision, sift, _Sifted)
+
+
+def _is_sound(corpus: Corpus, note: Note, references: Sequence[Reference]) -> bool:
+    """Whether the note's links give no finding, whatever other files come and go."""
+    for reference in references:
+        link = reference.link
+        if not reference.target or _check_resolved(reference, reference.target):
+            return False
+        is_by_name = link.wiki and not link.embed and not link.target.startswith(".")
+        if link.target and not (is_by_name and corpus.resolver.resolve(link.target, note)):
+            return False
+    if SCHEMA.layers[note.layer].must_link and not any(map(_leads_to_another_note, references)):
+        return False
+    return "supersedes" not in note.fields
+
+
 def _findings(corpus: Corpus) -> Iterator[Finding]:
     other_files = OtherFiles(corpus)
-    for note in corpus.files:
+    for position in _sifted(corpus).doubtful:
+        note = corpus.files[position]
         references = corpus.graph.outgoing(note)
         for reference in references:
             link = reference.link

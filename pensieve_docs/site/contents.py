@@ -126,7 +126,11 @@ class Site:
         self.header.append(html)
 
     def fill(self, slot: Slot, html: Filler) -> None:
-        """Put `html(note)` above each note's text (banner), or beside its links (aside)."""
+        """Put `html(note)` above each note's text (banner), or beside its links (aside).
+
+        An aside is made only along with its page. So it may show only what that page depends on:
+        the note's links and backlinks, and the titles at their other ends.
+        """
         self.slots[slot].append(html)
 
     def refuse_collisions(self, host_files: Iterable[str]) -> None:

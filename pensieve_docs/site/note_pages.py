@@ -78,18 +78,18 @@ class NotePages:
     def add(self, note: Note) -> None:
         around = self._surroundings(note)
         banners = [fill(note) for fill in self._site.slots["banner"]]
-        asides = [fill(note) for fill in self._site.slots["aside"]]
         inputs = (
             self._wordings[note.key],
             [self._wordings[each.source.key] for each in self._publication.backlinks(note)],
             around,
-            [inputs_of(each) for each in (*banners, *asides)],
+            list(map(inputs_of, banners)),
+            len(self._site.slots["aside"]),
             self._mermaid_url,
         )
         page = Page(
             note.key,
             note.title,
-            Lazy(inputs, partial(self._render, note, around, banners, asides)),
+            Lazy(inputs, partial(self._render, note, around, banners)),
             parent=SCHEMA.layers[note.layer].folder,
             description=around.row.summary,
             toc=partial(self._headings, note, around),
@@ -140,13 +140,7 @@ class NotePages:
             shown.append(Heading(level, label, _CONNECTIONS_ID, 0))
         return shown
 
-    def _render(
-        self,
-        note: Note,
-        around: _Surroundings,
-        banners: Sequence[str | Lazy[str]],
-        asides: Sequence[str | Lazy[str]],
-    ) -> str:
+    def _render(self, note: Note, around: _Surroundings, banners: Sequence[str | Lazy[str]]) -> str:
         publication, rows = self._publication, self._known.rows
         backlinks = []
         for key in connections.linking_to(publication, note, rows)[:BACKLINKS_SHOWN]:
@@ -159,6 +153,7 @@ class NotePages:
             citations=around.citations,
             outdated=around.stale,
         )
+        asides = [fill(note) for fill in self._site.slots["aside"]]
         title = repeated_title(note)
         return self._site.render(
             "note.html",

@@ -71,9 +71,11 @@ def test_a_git_url_and_then_a_teammate_who_has_only_nox(folder, source_repositor
     shutil.rmtree(source_repository.root)  # Any attempt to install would now fail.
     note = json.dumps({"type": "knowledge", "title": "Offline", "body": "It works."})
     offline = {"PIP_NO_INDEX": "1", "UV_OFFLINE": "1"}
-    later = teammate.call(nox, "-s", "self_improve", "--", "-", stdin=note, env=offline)
+    capture = nox, "-s", "self_improve", "--", "-", "--format=json"
+    later = teammate.call(*capture, stdin=note, env=offline)
+    key = json.loads(later.stdout)["written"][0]["key"]
     assert "Installing" not in later.stderr
-    assert "It works." in teammate.read(".pensieve/.state/site/knowledge/offline/index.html")
+    assert "It works." in teammate.read(f".pensieve/.state/site/{key}/index.html")
 
 
 def test_the_readmes_command_builds_this_projects_site(source_repository):

@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
-from timer import Job, Ratio, in_turns, run
 from uv import find_uv_bin
+
+from timer import Job, Ratio, in_turns, run
 from workbench import Workbench
 
 _REPOSITORY = Path(__file__).resolve().parent.parent
@@ -47,7 +48,7 @@ def _capture(folder: Path, revision: str) -> Job:
         note = {"type": "knowledge", "title": f"Finding {number}", "body": f"Case {number} holds."}
         insight.write_text(json.dumps(note), encoding="utf-8")
 
-    command = [environment / "bin/nox", "-s", "self_improve", "--", insight]
+    command = (environment / "bin/nox", "-s", "self_improve", "--", insight)
     return Job(command, bench.project, have_an_insight)
 
 

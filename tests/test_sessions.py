@@ -61,3 +61,8 @@ def test_a_broken_build_does_not_fail_a_committed_write(project):
 def test_this_projects_own_notes_are_sound():
     report = json.loads(nox(Folder(REPOSITORY), "-s", "doctor", "--", "--format", "json").stdout)
     assert [finding for finding in report["findings"] if finding["severity"] != "INFO"] == []
+
+
+def test_a_refused_capture_builds_nothing(project):
+    nox(project, "-s", "self_improve", "--", "-", stdin="{}", code=1)
+    assert not (project.root / PAGES).exists()

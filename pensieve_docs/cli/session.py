@@ -1,9 +1,12 @@
 """What a nox session runs: a command and then, if that wrote anything, a build of the site."""
 
+import os
+import signal
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from importlib import import_module
 from pathlib import Path
 
 from pensieve_docs import store
@@ -13,6 +16,8 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import utf8
 
 _NO_SITE = "--no-site"
+# Loading these is about half of an incremental build of a small folder.
+_BUILD_MODULES = ("mkdocs_pensieve.runner", "mkdocs_pensieve.suite", "pensieve_docs.corpus.parse")
 
 
 def run(noxfile_folder: str, *arguments: str) -> int:
@@ -21,25 +26,69 @@ def run(noxfile_folder: str, *arguments: str) -> int:
     except PensieveError as error:
         output.notice(f"error: {error}")
         return output.REFUSED
+    in_project = ["-C", str(project.root)]
     command = [argument for argument in arguments if argument != _NO_SITE]
-    before = store.last_transaction(project)
-    code = _exit_code(["-C", str(project.root), *command])
-    if _NO_SITE in arguments or store.last_transaction(project) == before:
-        return code
-    if not _rebuild_site(project, was_upgraded="upgrade" in command):
-        output.notice("The change was written, but the site was not rebuilt. Do not retry it.")
+    if _NO_SITE in arguments:
+        return _exit_code([*in_project, *command])
+
+    build = [*in_project, "build", "--fail-on", "never", "--out", str(project.state_root / "site")]
+    with _builder(command, build) as rebuild:
+        before = store.last_transaction(project)
+        code = _exit_code([*in_project, *command])
+        if store.last_transaction(project) != before and rebuild() != 0:
+            output.notice("The change was written, but the site was not rebuilt. Do not retry it.")
     return code
 
 
-def _rebuild_site(project: Project, *, was_upgraded: bool) -> bool:
-    """Whether it worked. It prints on stderr, since stdout carries only the tool's result."""
-    out = project.state_root / "site"
-    arguments = ["-C", str(project.root), "build", "--fail-on", "never", "--out", str(out)]
-    if was_upgraded:  # This process still holds the old code.
-        command = [sys.executable, "-P", "-m", "pensieve_docs", *arguments]
-        return subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode == 0
-    with redirect_stdout(sys.stderr):
-        return _exit_code(arguments) == 0
+@contextmanager
+def _builder(command: Sequence[str], build: Sequence[str]) -> Iterator[Callable[[], int]]:
+    """Gives the quickest function that can run `build` after `command`, and return its code."""
+    if "upgrade" in command:  # This process will then hold the old code.
+        new_code = [sys.executable, "-P", "-m", "pensieve_docs", *build]
+        yield lambda: subprocess.call(new_code, stdin=subprocess.DEVNULL, stdout=sys.stderr)
+    elif "self-improve" in command and sys.platform == "linux":  # Elsewhere a fork is not safe.
+        with _standing_by(build) as start:
+            yield start
+    else:
+        yield lambda: _build(build)
+
+
+@contextmanager
+def _standing_by(build: Sequence[str]) -> Iterator[Callable[[], int]]:
+    """A capture nearly always writes, so a second process loads MkDocs while it runs."""
+    receiver, sender = os.pipe()
+    child = os.fork()
+    if child == 0:
+        code = output.REFUSED
+        try:
+            os.close(sender)  # So that the wait ends if the parent does.
+            for name in _BUILD_MODULES:
+                import_module(name)
+            if os.read(receiver, 1):
+                code = _build(build)
+        finally:
+            sys.stderr.flush()
+            os._exit(code)
+
+    was_started = False
+
+    def start() -> int:
+        nonlocal was_started
+        was_started = True
+        os.write(sender, b"1")
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+    try:
+        yield start
+    finally:
+        if not was_started:
+            os.kill(child, signal.SIGTERM)
+            os.waitpid(child, 0)
+
+
+def _build(arguments: Sequence[str]) -> int:
+    with redirect_stdout(sys.stderr):  # Stdout carries only the tool's result.
+        return _exit_code(arguments)
 
 
 def _exit_code(arguments: Sequence[str]) -> int:

@@ -1,14 +1,10 @@
 """A file's bytes as text, and the revision that names them."""
 
 import hashlib
-import re
 
 import msgspec
 
 from pensieve_docs.errors import UnreadableError
-
-# Between the words of `maeSetVar` or `HTTPServer`. Recall and the site's search both split there.
-HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 def decode(data: bytes, path: str) -> str:

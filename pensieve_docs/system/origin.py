@@ -17,6 +17,7 @@ from pensieve_docs.system import git
 
 DISTRIBUTION = "pensieve-docs"
 
+# As in git@example.com:team/repo.git, which installers do not take.
 _SCP_ADDRESS = re.compile(r"((?:[\w.-]+@)?[\w.-]{2,}):(?!//)/?(.+)")
 
 
@@ -46,9 +47,12 @@ class Origin:
 
     def address(self, revision: str = "") -> str:
         """The URL as installers take it."""
-        url = f"git+{self.url}" if self.kind == "git" else self.url
-        at = f"@{revision}" if revision else ""
-        return url + at + (f"#subdirectory={self.subdirectory}" if self.subdirectory else "")
+        address = f"git+{self.url}" if self.kind == "git" else self.url
+        if revision:
+            address += f"@{revision}"
+        if self.subdirectory:
+            address += f"#subdirectory={self.subdirectory}"
+        return address
 
 
 def installed() -> Origin | None:
@@ -63,7 +67,9 @@ def installed() -> Origin | None:
 def shareable() -> Origin | None:
     """The origin to name in a tracked file: for a clean checkout that is pushed, its remote."""
     origin = installed()
-    return (_remote_of(origin.path) or origin) if origin and origin.kind == "checkout" else origin
+    if origin and origin.kind == "checkout":
+        return _remote_of(origin.path) or origin
+    return origin
 
 
 def from_record(direct_url_json: str) -> Origin | None:
@@ -81,7 +87,9 @@ def from_record(direct_url_json: str) -> Origin | None:
 
 def commit_of_checkout(folder: Path) -> str | None:
     """None unless `folder` is the top of a repository: a vendored copy has no commit of its own."""
-    return git.ask(folder, "rev-parse", "HEAD") if (folder / ".git").exists() else None
+    if not (folder / ".git").exists():
+        return None
+    return git.ask(folder, "rev-parse", "HEAD")
 
 
 def _remote_of(checkout: Path) -> Origin | None:
@@ -92,7 +100,9 @@ def _remote_of(checkout: Path) -> Origin | None:
     remote = git.ask(checkout, "config", "remote.origin.url") or ""
     if short := _SCP_ADDRESS.fullmatch(remote):
         remote = f"ssh://{short[1]}/{short[2]}"
-    return Origin("git", _public(remote), commit) if pushed and "://" in remote else None
+    if not pushed or "://" not in remote:
+        return None
+    return Origin("git", _public(remote), commit)
 
 
 def _public(url: str) -> str:

@@ -27,7 +27,8 @@ def is_ours(text: str) -> bool:
 
 
 def is_unedited(text: str) -> bool:
-    return _STAMP.findall(text)[:1] == [_digest(text)]
+    stamp = _STAMP.search(text)
+    return stamp is not None and stamp[0] == _digest(text)
 
 
 def own_lines(text: str) -> list[str]:
@@ -36,6 +37,10 @@ def own_lines(text: str) -> list[str]:
 
 
 def _digest(text: str) -> str:
-    lines = filter(None, map(str.rstrip, _STAMP.sub("", text, count=1).split("\n")))
-    fixed = (line for line in lines if not _OWN_LINE.fullmatch(line))
-    return revision_of("\n".join(fixed).encode())[:8]
+    """Blank lines, trailing spaces, the stamp and the project's own lines make no difference."""
+    lines = []
+    for line in _STAMP.sub("", text, count=1).split("\n"):
+        line = line.rstrip()
+        if line and not _OWN_LINE.fullmatch(line):
+            lines.append(line)
+    return revision_of("\n".join(lines).encode())[:8]

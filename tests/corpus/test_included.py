@@ -56,6 +56,7 @@ def record(folder, text, name="0007-kafka.md"):
         ("Status: Finalising", "", "Finalising"),
         ("```\nStatus: accepted\n```", "", ""),
         ("<!--\nStatus: accepted\n-->\n%%\nStatus: accepted\n%%", "", ""),
+        pytest.param("Status: " * 2000, "", "", id="a label repeated without end"),
         ("## Example\n\nStatus: accepted", "", ""),
     ],
 )

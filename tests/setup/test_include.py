@@ -154,3 +154,34 @@ def test_a_submodule_with_a_companys_maxims(team, tmp_path):
     (finding,) = team.json("doctor")["findings"]
     assert finding["severity"] == "SHOULD_FIX"
     assert "vendor/company" in finding["message"]
+
+
+def test_included_documents_are_notes_everywhere(folder):
+    options = "## Considered Options\n\n* Kafka\n* RabbitMQ\n\n## Decision Outcome\n\n"
+    record = (
+        f"# Queue\n\n- Status: accepted\n- Date: 2024-02-19\n\n{options}Chosen option: Kafka.\n"
+    )
+    path, key = "docs/adr/0001-queue.md", "decisions/adr/0001-queue"
+    folder.write(path, f"{record}\nSee [[brokers]].\n")
+    folder.write("docs/adr/0002-private.md", "# Zanzibar\n")
+    folder.write(".gitignore", "*-private.md\n")
+    folder.note("knowledge/brokers", f"[The record](../../../{path})")
+    folder.run("include", "docs/adr")
+    folder.commit()
+    folder.git("remote", "add", "origin", "https://github.com/example/shop.git")
+    folder.write(path, folder.read(path) + "\nPartitions keep order.\n")
+
+    shown = folder.json("show", path)
+    assert (shown["included"], shown["created"]) == ("adr", "2024-02-19")
+    assert all("knowledge/brokers" in str(shown[way]) for way in ("links", "backlinks"))
+    assert folder.json("recall", "partitions")["results"][0]["key"] == key
+    assert key in folder.run("check", "--text", "Move the queue to RabbitMQ").stdout
+    assert [change["key"] for change in folder.json("diff", "HEAD")["changes"]] == [key]
+    assert path in folder.run("refine", "archive", key, code=1).stderr
+
+    folder.run("preview", "HEAD", "--out", "out")
+    page = folder.read(f"out/{key}/index.html")
+    assert "Partitions keep order" in page
+    assert f"github.com/example/shop/edit/main/{path}" in page
+    built = [data for name, data in folder.snapshot().items() if name.startswith("out/")]
+    assert not any(b"anzibar" in data or b"0002-private" in data for data in built)

@@ -201,6 +201,7 @@ def _may_be_markdown(path: str) -> bool:
 
 def _files_in(tree: Tree, folder: str, exclude: Sequence[str], left_out: list[str]) -> list[str]:
     patterns = _exclusion_globs(folder, exclude)
+    # A tree other than the disk may spell the root's files as ./name.
     walked = [path.removeprefix("./") for path in tree.walk(folder)]
     others = tuple(f"{path}/" for path in (*left_out, *_built_sites(tree, walked)))
     files = []

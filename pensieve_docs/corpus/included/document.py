@@ -45,24 +45,30 @@ def read_document(path: str, data: bytes, collection: Collection) -> Note:
     text = decode(data, path)
     if note.credentials:
         text = credentials.mask(text)
+    return _with_own_facts(note, text, family)
+
+
+def _with_own_facts(note: Note, text: str, family: Family) -> Note:
+    """`note` with the title, status, dates and so on that its family writes in its own way."""
     lines = header.prose_lines(note, text)
     frontmatter = list(header.in_frontmatter(note))
     everywhere = frontmatter
     if family.dated and family is not families.VAULT:
         everywhere = [*frontmatter, *header.in_header(note, lines)]
-    on_status = {"header": everywhere, "frontmatter": frontmatter, "nowhere": []}[family.status_in]
+    by_place = {"header": everywhere, "frontmatter": frontmatter, "nowhere": []}
+    on_status = by_place[family.status_in]
 
     status = _stated_status(on_status)
-    successions: tuple[Succession, ...] = ()
+    reader = SuccessionReader(note, lines)
     if family is families.RECORDS and MENTION.search(text):
         is_retired = status.meaning == "archived" or bool(PARTIAL.search(status.word))
-        successions = SuccessionReader(note, lines).read(on_status, is_retired=is_retired)
-    elif labelled := [statement for statement in on_status if statement.fact]:
-        successions = SuccessionReader(note, ()).read_statements(labelled)
+        successions = reader.read(on_status, is_retired=is_retired)
+    else:  # Outside a decision log, a sentence about replacing is seldom about the document.
+        successions = reader.read_statements([each for each in on_status if each.fact])
     status = _after_successions(status, successions)
 
     title = _title(note, lines, family)
-    created, updated = _dates(path, title, everywhere, family)
+    created, updated = _dates(note.path, title, everywhere, family)
     return replace(
         note,
         title=title,

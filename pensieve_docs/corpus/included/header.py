@@ -90,18 +90,22 @@ def sections(note: Note, lines: Sequence[str]) -> Iterator[tuple[Heading | None,
     yield heading, range(first, len(lines) + 1)
 
 
-def _on_line(line: str, number: int) -> Iterator[Statement]:
+def _on_line(line: str, number: int) -> list[Statement]:
     if not line.strip() or line.lstrip().startswith("# "):
-        return
-    match = _LABELLED.match(line)
-    fact = _fact_of(match[1]) if match else ""
-    if not match or not fact:
-        yield Statement("", line.strip(), number)
-        return
-    value, *others = _NEXT_LABEL.split(match[2], maxsplit=len(_LABELS))
-    yield Statement(fact, value.strip(" \t|"), number)
-    for other in others:
-        yield from _on_line(other, number)
+        return []
+    first = _statement(line, number)
+    if not first.fact:
+        return [first]
+    value, *others = _NEXT_LABEL.split(first.text)
+    following = [_statement(other, number) for other in others]
+    return [first._replace(text=value.strip(" \t|")), *following]
+
+
+def _statement(text: str, number: int) -> Statement:
+    match = _LABELLED.match(text)
+    if match and (fact := _fact_of(match[1])):
+        return Statement(fact, match[2].strip(" \t|"), number)
+    return Statement("", text.strip(), number)
 
 
 def _in_columns(lines: Sequence[str], number: int) -> list[Statement]:

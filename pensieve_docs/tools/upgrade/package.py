@@ -15,7 +15,9 @@ from pensieve_docs.system import git, origin
 from pensieve_docs.system.origin import Origin
 from pensieve_docs.text import credentials
 
-_WITHOUT = "To refresh the seeds from the present version, run `pensieve upgrade --no-update`."
+_WITHOUT_UPDATING = (
+    "To refresh the seeds from the present version, run `pensieve upgrade --no-update`."
+)
 
 
 class Update(NamedTuple):
@@ -26,9 +28,9 @@ class Update(NamedTuple):
 def current_version() -> str:
     """With the commit, since all the commits between two releases share one number."""
     source = origin.installed()
-    commit = source and (
-        source.commit or (source.editable and origin.commit_of_checkout(source.path))
-    )
+    commit = source.commit if source else None
+    if source and source.editable:
+        commit = origin.commit_of_checkout(source.path)
     return f"{__version__} ({commit[:7]})" if commit else __version__
 
 
@@ -47,7 +49,8 @@ def update(source: Origin | None, *, dry_run: bool = False) -> Update:
 
 def _from_git_url(source: Origin, dry_run: bool) -> Update:
     # A commit has no newer version, so from one we follow the default branch.
-    branch = "" if source.commit.startswith(source.revision) else source.revision
+    is_pinned = source.commit.startswith(source.revision)
+    branch = "" if is_pinned else source.revision
     with TemporaryDirectory() as folder:
         mirror = Path(folder)
         git.run(mirror, "init")
@@ -60,7 +63,7 @@ def _from_git_url(source: Origin, dry_run: bool) -> Update:
         command = _as_typed([*_installer(), "--force-reinstall", address])
         raise PensieveError(
             f"{source.url} no longer holds the installed commit, so this is no fast-forward.",
-            f"If you trust its new history, run: {command}\n{_WITHOUT}",
+            f"If you trust its new history, run: {command}\n{_WITHOUT_UPDATING}",
         )
     if dry_run:
         return Update(False, f"Would update to {latest[:7]} from {source.url}.")
@@ -70,7 +73,9 @@ def _from_git_url(source: Origin, dry_run: bool) -> Update:
 
 def _from_checkout(source: Origin, dry_run: bool) -> Update:
     folder = source.path
-    target = ["--editable", str(folder)] if source.editable else [str(folder)]
+    target = [str(folder)]
+    if source.editable:
+        target.insert(0, "--editable")
     commit = origin.commit_of_checkout(folder)
     if not commit or not git.ask(folder, "rev-parse", "@{upstream}"):
         return Update(
@@ -87,7 +92,7 @@ def _from_checkout(source: Origin, dry_run: bool) -> Update:
         raise PensieveError(
             f"{folder} and its upstream have diverged, so this is no fast-forward.",
             f"Run `{_as_typed(['git', '-C', str(folder), 'pull', '--rebase'])}`, then upgrade "
-            f"again.\n{_WITHOUT}",
+            f"again.\n{_WITHOUT_UPDATING}",
         )
     if dry_run:
         return Update(False, f"Would fast-forward {folder} to {latest[:7]}.")
@@ -100,7 +105,8 @@ def _fetch(repository: Path, *arguments: str, result: str = "FETCH_HEAD") -> str
     try:
         git.run(repository, "fetch", "--quiet", *arguments)
     except git.GitError as error:
-        raise PensieveError(error.cause, f"Check your access to it.\n{_WITHOUT}") from None
+        remedy = f"Check your access to it.\n{_WITHOUT_UPDATING}"
+        raise PensieveError(error.cause, remedy) from None
     return git.text(repository, "rev-parse", f"{result}^{{commit}}")
 
 
@@ -109,7 +115,9 @@ def _is_ancestor(repository: Path, older: str, newer: str) -> bool:
 
 
 def _as_typed(command: list[str]) -> str:
-    return subprocess.list2cmdline(command) if sys.platform == "win32" else shlex.join(command)
+    if sys.platform == "win32":
+        return subprocess.list2cmdline(command)
+    return shlex.join(command)
 
 
 def _installer() -> list[str]:

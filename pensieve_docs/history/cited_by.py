@@ -1,6 +1,7 @@
 """Which notes cite which files."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import accumulate
 
@@ -14,6 +15,8 @@ from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.wording import occurrences
 from pensieve_docs.system import git
 from pensieve_docs.text import globs
+
+_GUESSED_FILES = 1000  # In a project without git. It only has to put patterns in order.
 
 
 class FileCitation(Struct, frozen=True, gc=False):
@@ -92,11 +95,10 @@ def citing(corpus: Corpus, paths: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _if_readable(repository: Repository) -> Repository | None:
-    try:
-        repository.paths  # noqa: B018
-    except git.GitError:
-        return None
-    return repository
+    with suppress(git.GitError):
+        if repository.paths:
+            return repository
+    return None
 
 
 def _with_folders(files: Iterable[str]) -> Iterator[str]:
@@ -134,7 +136,8 @@ class _Resolver:
             file, gone = self._file(note, citation)
             if not file and not citation.declared:
                 continue
-            path, breadth = file or citation.path, 1 if file else self._breadth(citation.path)
+            path = file or citation.path
+            breadth = 1 if file else self._breadth(path)
             if self._corpus.note_at(path):
                 continue
             for line, text in self._lines(note, citation):
@@ -167,8 +170,9 @@ class _Resolver:
     def _count_files(self, pattern: str) -> int:
         if self._repository:
             return len(globs.covered(pattern, self._repository.files))
-        # Without git there is no list of files. The fewer parts a pattern has, the more it covers.
-        return max(2, 1000 >> pattern.replace("**/", "").count("/"))
+        # Without git there is no list of files, so guess that each folder holds half of the last.
+        depth = pattern.replace("**/", "").count("/")
+        return max(2, _GUESSED_FILES // 2**depth)
 
     def _lines(self, note: Note, citation: Citation) -> list[tuple[int, str]]:
         if citation.declared:

@@ -137,7 +137,7 @@ def _first_commit(
 
 def _is_same_sentence(one: frozenset[str], other: frozenset[str]) -> bool:
     # By the shorter of the two, so that adding to a sentence does not make it a new one.
-    return len(one & other) >= _SAME_SENTENCE * max(1, min(len(one), len(other))) or one == other
+    return len(one & other) >= _SAME_SENTENCE * min(len(one), len(other))
 
 
 def _text(repository: Repository, commit: str, path: str) -> str:

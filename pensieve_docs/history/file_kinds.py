@@ -3,13 +3,14 @@
 import re
 
 _MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
-# Prose, pictures, and what programs write. A name that survives only there is gone from the code.
+# Prose, pictures, data, and what programs write. A name that survives only there is gone.
 _NOT_CODE = (
     *_MARKDOWN,
     *(".rst", ".adoc", ".txt", ".pdf", ".po", ".log", ".patch", ".diff"),
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".mp4", ".woff", ".woff2", ".ttf"),
+    *(".drawio", ".excalidraw", ".mmd", ".puml", ".dot", ".csv", ".tsv", ".jsonl"),
     *(".zip", ".gz", ".jar", ".map", ".min.js", ".snap"),
-    *(".lock", "-lock.json", "-lock.yaml", "go.sum"),
+    *(".lock", "-lock.json", "-lock.yaml", ".lock.yml", "go.sum"),
 )
 _MANIFEST = re.compile(
     r"package\.json|composer\.json|deno\.json|Cargo\.toml|pyproject\.toml|setup\.(?:py|cfg)"

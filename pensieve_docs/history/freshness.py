@@ -109,10 +109,8 @@ def _against_code(corpus: Corpus, notes: list[Note], codes: set[str]) -> tuple[l
     """The reasons, and what could not be checked."""
     found: list[Reason] = []
     with Repository(corpus) as repository:
-        try:
-            repository.head  # noqa: B018
-        except git.GitError as error:
-            gap = _DISTRUSTED if "safe.directory" in error.cause else _NO_HISTORY
+        if refusal := repository.refusal():
+            gap = _DISTRUSTED if "safe.directory" in refusal else _NO_HISTORY
             return [], gap if _cites_files(corpus, citations(corpus, notes)) else ""
         try:
             if repository.holds_only_notes:

@@ -134,7 +134,7 @@ def _message(repository: Repository, name: Name, removal: Removal, new_name: str
         values = set(Source(path, repository.read(path)).values(name))
         if len(values) != 1:
             return ""
-        return f"`{name.text}` is {values.pop()} {when}, no longer {name.detail}."
+        return f"`{name.text}` is no longer {name.detail} {when}: it is now {values.pop()}."
     fate = f": it is now `{new_name}`" if new_name else ""
     if name.kind is not Kind.SYMBOL:
         return f"`{name.subject}` is gone {when}{fate}."

@@ -7,6 +7,7 @@ from functools import cached_property
 from pensieve_docs.corpus import Note
 from pensieve_docs.history import located
 from pensieve_docs.history.citations import Citation
+from pensieve_docs.history.file_kinds import is_markdown
 from pensieve_docs.history.loss import Loss
 from pensieve_docs.history.reason import since
 from pensieve_docs.history.repository import Repository
@@ -42,15 +43,23 @@ class _Search:
         is_glob = citation.declared and globs.is_glob(citation.path)
         if not is_glob and posixpath.basename(citation.path) not in self._gone_parts:
             return None
-        if citation.path not in self._globs and (
-            files := located.files_meant(repository, note, citation)
-        ):
+        if "/" not in citation.path and is_markdown(citation.path) and not citation.declared:
+            return None  # A bare `plan.md` is more often a file to write than one that was here.
+        if not is_glob or repository.knows(citation.path):
+            files = located.files_meant(repository, note, citation)
+        else:
+            files = []
+        if files:
             if not all(map(repository.is_gone, files)):
                 return None
             last = max(files, key=self._removed_at)
             return self._describe(note, citation, last, last, repository.successor(last))
         if is_glob and not self._may_be_empty(citation.path):
             return None
+        return self._loss_of_pattern(note, citation)
+
+    def _loss_of_pattern(self, note: Note, citation: Citation) -> Loss | None:
+        repository = self._repository
         for pattern in located.readings(repository, note, citation):
             if files := globs.covered(pattern, repository.paths):
                 return self._loss_of_all(note, citation, pattern, files)

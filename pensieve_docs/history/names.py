@@ -53,12 +53,17 @@ _SPAN = re.compile(r"`([^`\n]{1,400}+)`")
 _REFERENCE = re.compile(rf"[@$]?(?:(?:{_NAME}(?:\.|::))*?({_NAME})(\.|::))?({_NAME})!?(\(.*\))?")
 _METHOD_CALL = re.compile(rf"\.({_NAME})\(")
 _WORD_BACKWARDS = re.compile(r"\w[\w-]*[A-Za-z_]", re.ASCII)
-_SETTING = re.compile(r"@[a-z][\w.-]*/[\w.-]+|[a-z][a-z0-9]*(?:-[a-z0-9]+)+", re.ASCII)
+_DASHED = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)+")
+_PACKAGE = re.compile(r"@[a-z][\w.-]*/[\w.-]+|[a-z]+\.(?:com|org|in|io|dev)/[\w./-]+", re.ASCII)
+_RUNNER = re.compile(r"(?:make|just|(?:npm|pnpm|yarn|bun) run) ")
 _FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?>(?:-[a-z0-9]++)*)", re.ASCII)
 
 NUMBER = r"-?\d++(?>(?:[_,]\d{3}(?!\d))*)(?:\.\d++)?"
 LITERAL = rf"""{NUMBER}|"[^"\n]{{1,80}}"|'[^'\n]{{1,80}}'|[Tt]rue\b|[Ff]alse\b"""
-_CONNECTOR = r"[=:：(（|,]|(?:is|of|to|set|defaults?|currently|now)\b|默认值?|设置?为|等于|为|是"
+_CONNECTOR = (
+    r"[=＝:：(（|,]|(?:is|of|to|set|defaults?|currently|now)\b"
+    r"|的?(?:默认值?|值)|设置?为|等于|为|是"
+)
 _VALUE_AFTER = re.compile(
     rf"""(?::\ ?[&\w.\[\]]+(?=\ ?=))?     # A type.
     (?:[`*\s]*+(?:{_CONNECTOR})){{1,4}}[`*\s]*+
@@ -148,8 +153,13 @@ def _word_before(text: str, position: int) -> str:
 def _in_span(span: str) -> Iterator[Mention]:
     """A plain word counts only if it is all that stands between the backticks."""
     typed = f"`{span}`"
-    if _SETTING.fullmatch(span):
+    if runner := _RUNNER.match(span):  # `make deploy` names the target `deploy`.
+        span = span[runner.end() :]
+    if _DASHED.fullmatch(span) or _PACKAGE.fullmatch(span):
         yield Mention(Name(Kind.SETTING, span), typed)
+    elif (key := _DASHED.match(span)) and (value := value_after(Kind.VALUE, span, key.end())):
+        yield Mention(Name(Kind.SETTING, key[0]), typed)
+        yield Mention(Name(Kind.VALUE, key[0], value), key[0])
     reference = _REFERENCE.fullmatch(span)
     if not reference:
         return

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.history import log, renames
+from pensieve_docs.history.ledger import Ledger
 from pensieve_docs.history.log import Change, LogEntry
 from pensieve_docs.history.names import Name
 from pensieve_docs.history.repository import LARGEST_FILE, Repository
@@ -52,10 +53,9 @@ def committed_removals(repository: Repository, since: Mapping[Name, int]) -> dic
         walked = _brought_forward(repository, previous) if previous else _Walked(ledger.head)
         wanted = [name for name in since if not _is_answered(repository, walked, name, since[name])]
         if wanted:
-            floor = min(ledger.commits[since[n]].settled if since[n] >= 0 else -1 for n in wanted)
-            floor_sha = ledger.commits[floor].sha if floor >= 0 else ""
-            walked.found |= _walk(repository, wanted, floor_sha)
-            walked.floors |= dict.fromkeys(wanted, floor_sha)
+            floor = _common_ancestor(ledger, [since[name] for name in wanted])
+            walked.found |= _walk(repository, wanted, floor)
+            walked.floors |= dict.fromkeys(wanted, floor)
         return walked
 
     # Deepening a shallow clone adds history that the earlier walks could not see.
@@ -63,6 +63,14 @@ def committed_removals(repository: Repository, since: Mapping[Name, int]) -> dic
     key = digest([ledger.head, list(since.items())])
     found = repository.corpus.cache.latest(kind, key, update, _Walked).found
     return {name: found[name] for name in since if name in found}
+
+
+def _common_ancestor(ledger: Ledger, numbers: list[int]) -> str:
+    """A commit that all of these build on. Empty if there is none."""
+    if min(numbers) < 0:
+        return ""
+    number = min(ledger.commits[each].settled for each in numbers)
+    return ledger.commits[number].sha if number >= 0 else ""
 
 
 def _is_answered(repository: Repository, walked: _Walked, name: Name, since: int) -> bool:
@@ -102,7 +110,9 @@ def _walk(repository: Repository, names: Collection[Name], floor: str) -> dict[N
             before, after = blobs[change.old_blob], blobs.get(change.new_blob, b"")
             if before and after is not None:
                 _record(found, _removed(finder, change.path, before, after, commit))
-        if len(found) == len(names) and not any(each.commit == commit for each in found.values()):
+        # The rest of the last commit may still show a new name.
+        is_unfinished = any(removal.commit == commit for removal in found.values())
+        if len(found) == len(names) and not is_unfinished:
             break
     return found
 

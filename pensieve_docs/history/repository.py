@@ -58,6 +58,14 @@ class Repository:
         commit = f"{self.revision or 'HEAD'}^{{commit}}"
         return git.text(self.root, "rev-parse", *question, commit).rsplit("\n", 2)
 
+    def refusal(self) -> str:
+        """Why git gives no history here, in its own words. Empty if it does."""
+        try:
+            _ = self.head
+        except git.GitError as error:
+            return error.cause
+        return ""
+
     @property
     def prefix(self) -> str:
         """The project's folder within the repository."""

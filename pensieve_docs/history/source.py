@@ -30,15 +30,19 @@ _COMMENT_BY_EXTENSION = {
 _KEYWORD_BEFORE = re.compile(
     r"(?:\b(?:class|def|defun|define|enum|fn|fun|func|function|interface|macro_rules!|message|mod"
     r"|module|namespace|object|procedure|record|struct|sub|trait|type|union)[ *(]+"
+    r"|(?i:\bcreate (?:table|view|index) (?:if not exists )?)"
     r"|\bfunc \([^()]*\) "  # A method in Go.
     r"|^(?:export |pub\S* )?(?:const|let|static|val|var) (?:mut )?"
     r"|^\s*(?:public|private|protected|internal|static) [^=(]*[ *&])$"
 )
+_NOT_DECLARING = re.compile(r"""^\s*import |^[^"'`]*["'`][^"'`]*$""")  # Or inside a string.
 _TYPE_BEFORE = re.compile(r"(?!return\b)\w[\w:<>, ]*[ *&]+")  # A function in C, at the margin.
 _METHOD_AFTER = re.compile(r"(?:<[^()]*>)?\([^()]*\)(?::[^=;]*)? ?\{\s*$")
 _ASSIGNED_AFTER = re.compile(r"""["']?\??\s*(?:[:?+]?=(?!=)|:(?!:))""")
 _MODIFIERS = re.compile(r"""\s*(?:-\s|#define\s|[\w()<>]+\s+)*(?:self\.|this\.)?["']?""")
 _VARIANT_AFTER = re.compile(r"(?:\(.*\)|\s*\{.*)?,?\s*|\s+[\w.*\[\]]+(?:\s+`.*`)?\s*")
+_SHELL_CASE = re.compile(r"\s*[\w|=*-]*")  # `-n|--dry-run)`, less the flag and the bracket.
+_PARSING = r"(?i:option|argument|argv|flag|\barg\b|\bcase\b|==|\bin args)"
 _LITERAL = re.compile(rf"(?<![\w.])(?:{LITERAL})")
 _VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)""")
 
@@ -49,7 +53,9 @@ _MOST_PLACES = 200  # Of one name in one file.
 class Source:
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
-        self._content = b"" if b"\0" in content else content
+        # Frontmatter in a file with no extension shows a note that has lost its `.md`.
+        is_prose = content.startswith(b"---") and "." not in path.rpartition("/")[2]
+        self._content = b"" if is_prose or b"\0" in content else content
 
     @cached_property
     def words(self) -> set[bytes]:
@@ -95,7 +101,7 @@ class Source:
             case Kind.VERSION:
                 return any(_is_release(name.detail, each) for each in self.values(name))
             case Kind.VALUE:
-                return name.detail in self.values(name)
+                return name.detail in map(plain_value, self.values(name))
             case Kind.MEMBER:
                 return self.declares(name.text) and self._is_about(name.detail)
             case Kind.FLAG:
@@ -113,7 +119,7 @@ class Source:
             is_assigned = _ASSIGNED_AFTER.match(after) or before.endswith("#define ")
             literals = _LITERAL.findall(after.lstrip("\"'"))
             if is_assigned and _MODIFIERS.fullmatch(before) and len(literals) == 1:
-                found.append(plain_value(literals[0]))
+                found.append(literals[0])
         return found
 
     def places(self, text: str) -> Iterator[tuple[str, str]]:
@@ -137,7 +143,7 @@ class Source:
     def declares(self, text: str) -> bool:
         """As a function, a type or a constant of the whole file."""
         for before, after in self.places(text):
-            if _KEYWORD_BEFORE.search(before) and not before.lstrip().startswith("import "):
+            if _KEYWORD_BEFORE.search(before) and not _NOT_DECLARING.search(before):
                 return True
             if not before and _ASSIGNED_AFTER.match(after):
                 return True
@@ -153,6 +159,8 @@ class Source:
             is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
             is_assigned = _MODIFIERS.fullmatch(before) and _ASSIGNED_AFTER.match(after)
             is_listed = before.isspace() and text[0].isupper() and _VARIANT_AFTER.fullmatch(after)
+            if file_kinds.is_settings(self.path):  # There, only a key is the repository's own.
+                is_quoted = is_listed = False
             if is_quoted or is_assigned or is_listed or before.endswith(("$", "${", "env.")):
                 return True
         return False
@@ -161,7 +169,7 @@ class Source:
         if not file_kinds.is_manifest(self.path):
             return False
         for before, after in self.places(text):
-            opens_an_entry = not before.strip() or before[-1] in "\"'>/"
+            opens_an_entry = before.strip() in ("", "require") or before[-1] in "\"'>/"
             if opens_an_entry and not re.match(r"[-.]| [a-uw-z]", after):
                 return True
         return False
@@ -169,18 +177,27 @@ class Source:
     def _defines_flag(self, flag: Name) -> bool:
         if file_kinds.is_settings(self.path):  # They pass flags to other programs.
             return False
-        for before, after in self.places(flag.text):
-            if before.endswith(("'", '"', ", ")) or after.startswith((")", "|")):
+        return self._parses(flag.text) or any(map(self._derives_flag, spellings(flag)[1:]))
+
+    def _parses(self, flag: str) -> bool:
+        """A flag with no word of parsing around it is an argument for another program."""
+        if flag not in self.code:
+            return False
+        for before, after in self.places(flag):
+            alternatives, bracket, _ = after.partition(")")
+            if bracket and _SHELL_CASE.fullmatch(before + alternatives):
                 return True
-        # Go's and Rust's libraries take a flag's name without its dashes, or from a field.
-        for spelling in spellings(flag)[1:]:
-            for before, after in self.places(spelling):
-                if re.search(r'(?i:flags?\b.*|long ?[=(] ?)"$', before) and after.startswith('"'):
-                    return True
-            field = rf"#\[(?:arg|clap)\(.*\blong\b.*\n\s*(?:pub )?{spelling}:"
-            if self.path.endswith(".rs") and re.search(field, self.code):
+        quoted = rf"""["'](?:-\w, )?{flag}(?![\w-])"""
+        led_in = rf"{_PARSING}.{{0,80}}\n?[ \t]*{quoted}"
+        return bool(re.search(rf"{led_in}|{quoted}.{{0,80}}{_PARSING}", self.code))
+
+    def _derives_flag(self, spelling: str) -> bool:
+        """Go's and Rust's libraries take a flag's name without its dashes, or from a field."""
+        for before, after in self.places(spelling):
+            if re.search(r'(?i:flags?\b.*|long ?[=(] ?)"$', before) and after.startswith('"'):
                 return True
-        return False
+        field = rf"#\[(?:arg|clap)\(.*\blong\b.*\n\s*(?:pub )?{spelling}:"
+        return self.path.endswith(".rs") and bool(re.search(field, self.code))
 
     def _calls(self, member: Name) -> bool:
         owner = member.detail.lower()
@@ -214,12 +231,14 @@ def spellings(name: Name) -> tuple[str, ...]:
     """How code may write the name: `--dry-run` is often only `dry_run` or `DryRun` there."""
     if name.kind is Kind.VERSION:
         return (name.text.lower(),)
-    if name.kind not in (Kind.FLAG, Kind.SETTING) or name.text.startswith("@"):
+    if name.kind not in (Kind.FLAG, Kind.SETTING) or "/" in name.text:
         return (name.text,)
-    parts = name.text.removeprefix("--").removeprefix("no-").split("-")
-    pascal = "".join(map(str.capitalize, parts))
-    camel = pascal[0].lower() + pascal[1:]
-    return tuple(dict.fromkeys((name.text, "-".join(parts), "_".join(parts), camel, pascal)))
+    found = [name.text]
+    bare = name.text.removeprefix("--")
+    for dashed in (bare, bare.removeprefix("no-")):  # Some libraries derive `--no-x` from `x`.
+        pascal = dashed.title().replace("-", "")
+        found += dashed, dashed.replace("-", "_"), pascal[0].lower() + pascal[1:], pascal
+    return tuple(dict.fromkeys(found))
 
 
 class Finder:
@@ -249,7 +268,7 @@ class Finder:
 
 def key_words(name: Name) -> set[bytes]:
     """A file that holds the name has at least one of these words."""
-    if name.kind not in (Kind.FLAG, Kind.SETTING, Kind.VERSION):
+    if name.text.isidentifier() and name.kind is not Kind.VERSION:
         return {name.text.encode()}
     return {max(sorted(words_in(each.encode())), key=len) for each in spellings(name)}
 

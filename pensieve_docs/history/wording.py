@@ -99,7 +99,10 @@ _OPPOSITE_LABEL = (
 )
 _COMMENT = re.compile(r"\s*(?:#|//|--|;|/\*|<!--)")
 # A decision's background tells how things stood before it, and its options what never was.
-_BEFORE_A_DECISION = ("context", "problem", "alternatives")
+_BEFORE_A_DECISION = (
+    r"(?i)^[\W\d]*(?:context(?! links)|background|problem|motivation|decision drivers|pros and cons"
+    r"|背景|上下文(?!链接)|问题)"
+)
 # `sources`, and what agents' rule files call it.
 _CITING_FIELDS = ("sources", "globs", "paths", "applyTo")
 # Whole documents that record what was meant or done at one time.
@@ -241,10 +244,11 @@ class Wording:
             if heading.line > line or heading.level >= level or heading is title_heading(note):
                 continue
             level = heading.level
-            section = section_named(heading.text)
-            if section == "alternatives" or re.search(_ASIDE_LABEL, heading.text):
+            if section_named(heading.text) == "alternatives":
                 return True
-            if note.layer == "decision" and section in _BEFORE_A_DECISION:
+            if re.search(_ASIDE_LABEL, heading.text):
+                return True
+            if note.layer == "decision" and re.search(_BEFORE_A_DECISION, heading.text):
                 return True
         return False
 

@@ -67,6 +67,16 @@ def test_a_finding_follows_its_line_through_a_promotion_and_a_merge(project):
     assert subjects(project, "knowledge/other") == ["verify_token"]
 
 
+def test_a_name_that_stood_alone_keeps_its_date_when_words_are_added(project):
+    project.note(KEY, "- `verify_token`")
+    project.commit()
+    rename_function(project)
+    project.commit()
+    replace(project, NOTE, "`verify_token`", "`verify_token`: checks each request")
+    project.commit()
+    assert subjects(project) == ["verify_token"]
+
+
 def test_a_line_written_after_the_loss_is_not_reported(stale):
     replace(stale, NOTE, LINE, "Tutorials on the web still show `verify_token`, so beware.")
     assert subjects(stale) == []

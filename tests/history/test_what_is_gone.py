@@ -19,10 +19,17 @@ LOST = {
     "left in a comment": ("f.js", "function oldHash() {}\n", "// oldHash was here.\n", "`oldHash` hashes.", "oldHash", None),
     "flag": ("g.py", 'p.add_argument("--dry-run")\n', 'p.add_argument("--preview")\n', "Pass --dry-run first.", "--dry-run", "--preview"),
     "derived flag": ("h.rs", "#[arg(long)]\n    keep_going: bool,\n", "", "Pass `--keep-going`.", "--keep-going", None),
+    "shell flag": ("p.sh", "case $1 in\n  -q|--quiet) v=0 ;;\nesac\n", "", "Pass `--quiet`.", "--quiet", None),
     "setting": ("i.toml", "pool_size = 4\n", "pool_limit = 4\n", "Raise `db.pool_size`.", "pool_size", "pool_limit"),
     "dashed setting": ("j.yml", "max-idle: 4\n", "other: 1\nmore: 2\n", "Raise `max-idle`.", "max-idle", None),
     "variable": ("k.py", 'x = os.environ["APP_HOST"]\n', "", "Set `APP_HOST`.", "APP_HOST", None),
     "dependency": ("Cargo.toml", '[dependencies]\nrayon = "1"\n', "[dependencies]\n", "We use `rayon`.", "rayon", None),
+    "go module": ("go.mod", "require github.com/a/cli v1.0.0\n", "", "On `github.com/a/cli`.", "github.com/a/cli", None),
+    "go flag": ("q.go", 'flag.Bool("no-pager", false, "")\n', "", "Pass `--no-pager`.", "--no-pager", None),
+    "target": ("Makefile", "ship-prod:\n\t./ship --all\n", "ship-live:\n\t./ship --all\n", "Run `make ship-prod`.", "ship-prod", "ship-live"),
+    "table": ("r.sql", "CREATE TABLE old_visits (id int);\n", "", "See `old_visits`.", "old_visits", None),
+    "dashed value": ("s.yml", "idle-timeout: 30\n", "idle-timeout: 60\n", "`idle-timeout: 30`", "idle-timeout", None),
+    "full-width value": ("t.py", "BUF_LEN = 256\n", "BUF_LEN = 512\n", "`BUF_LEN` 的值为 256", "BUF_LEN", None),
     "version": ("package.json", '{\n  "react": "^18.2.0"\n}\n', '{\n  "react": "^19.0.0"\n}\n', "It runs on React 18.", "React", None),
     "constant": ("l.py", "MAX_RETRIES = 3\n", "MAX_RETRIES = 5\n", "`MAX_RETRIES = 3` bounds it.", "MAX_RETRIES", None),
     "constant in words": ("m.rs", "const MAX_ROWS: u32 = 10_000;\n", "const MAX_ROWS: u32 = 500;\n", "`MAX_ROWS` is 10,000.", "MAX_ROWS", None),
@@ -38,6 +45,9 @@ SOUND = {
     "borrowed": ("vendor/d.js", "function setSize() {}\n", "", "Call `setSize`."),
     "test's own": ("tests/e.py", "tmp_user = 1\n", "", "Given `tmp_user`, it fails."),
     "flag respelled": ("f.py", 'add("--no-wait")\n', "def run(no_wait, wait): pass\n", "`--no-wait`"),
+    "another program's flag": ("k.py", 'run(["gh", "--body-file", path])\n', "", "Pass `--body-file`."),
+    "word in a message": ("l.py", 'print("unknown type aliases")\n', "", "Run `aliases`."),
+    "a file to write": ("plan.md", "", None, "Keep the list in `plan.md`."),
     "same value": ("g.py", "LIMIT_A = 1000\n", "LIMIT_A: int = 1_000\n", "`LIMIT_A` is 1000."),
     "computed value": ("h.py", "LIMIT_B = 300\n", "LIMIT_B = 5 * 60\n", "`LIMIT_B` is 300."),
     "example's value": ("i.py", "max_jobs = 4\n", "max_jobs = 8\n", "```\nrun(max_jobs=4)\n```"),
@@ -53,7 +63,10 @@ def change_under_notes(folder, cases):
     folder.commit()
     assert not freshness(folder.corpus()).reasons
     for path, _, after, *_ in cases.values():
-        folder.write(path, after)
+        if after is None:
+            (folder.root / path).unlink()
+        else:
+            folder.write(path, after)
 
 
 def by_case(folder, cases):
@@ -99,7 +112,9 @@ def test_a_constant_is_reported_with_both_values(folder):
     folder.commit()
     folder.write("limits.py", "MAX_RETRIES = 5\n")
     sha = folder.commit()
-    assert reasons(folder)[0].message == f"`MAX_RETRIES` is 5 since {sha[:7]}, no longer 3."
+    assert (
+        reasons(folder)[0].message == f"`MAX_RETRIES` is no longer 3 since {sha[:7]}: it is now 5."
+    )
 
 
 def test_a_name_is_followed_through_a_move_and_two_renames(project):
@@ -297,3 +312,13 @@ def test_an_included_document_is_checked_like_a_note_unless_it_is_a_plan(project
     project.commit()
     assert list(freshness(project.corpus()).reasons) == ["knowledge/docs/auth"]
     assert subjects(project, "knowledge/docs/auth") == ["src/docs/tools/run.sh", "verify_token"]
+
+
+def test_a_decision_does_not_claim_its_own_background(project):
+    body = (
+        "## Context and Problem Statement\n\n`verify_token` is slow.\n\n## Decision\n\n`refresh()`"
+    )
+    project.note("decisions/2026-01-01-a", body)
+    project.commit()
+    project.write("src/auth.rs", "")
+    assert subjects(project, "decisions/2026-01-01-a") == ["refresh"]

@@ -58,6 +58,25 @@ def test_a_pipeline_can_be_followed(working, key):
         call(working, line)
 
 
+def test_the_round_of_verifying_can_be_followed(working):
+    working.write("app.py", "def say_hello(): pass\n")
+    working.note("knowledge/hello", "`say_hello` greets.")
+    working.commit()
+    working.write("app.py", "")
+    text = seeds.template("pipelines/run-when-verifying-notes").partition("## Failure Fallback")[0]
+
+    lines = follow(working, text.replace("KEY", "knowledge/hello"))
+
+    assert "refine verify" in lines
+    assert working.corpus().notes["knowledge/hello"].listed("kept") == ("say_hello",)
+
+
+def test_a_project_is_not_asked_for_the_optional_pipeline(working):
+    (working.root / ".pensieve/pipelines/run-when-verifying-notes.md").unlink()
+    call(working, "sync-instructions")
+    assert not examine(working.corpus()).findings
+
+
 def test_the_routing_block_can_be_followed(working):
     lines = follow(working, as_typed_here(working.read("AGENTS.md")))
     assert [line.split()[0] for line in lines] == ["recall", "check", "self-improve"]

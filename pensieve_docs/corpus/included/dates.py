@@ -1,6 +1,7 @@
 """The date in a line of a document or in its file's name."""
 
 import re
+import unicodedata
 from datetime import date
 
 from pensieve_docs.corpus.fields import date_readings
@@ -10,21 +11,34 @@ _DATE = re.compile(
         \d{4}\ ?[-/._年]\ ?\d{1,2}\ ?[-/._月]\ ?\d{1,2}
       | (?:19|20)\d{6}
       | \d{1,2}[-/.]\d{1,2}[-/.]\d{4}
-      | \d{1,2}(?:st|nd|rd|th)?[ -][a-z]{3,9}\.?,?[ -]\d{4}
+      | \d{1,2}(?:st|nd|rd|th)?[ /-](?:of\ )?[a-z]{3,9}\.?,?[ /-]\d{4}
+      | \d{4}[ /-][a-z]{3,9}[ /-]\d{1,2}
       | \b[a-z]{3,9}\.?\ \d{1,2}(?:st|nd|rd|th)?,?\ \d{4}
     )(?!\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_DOTTED = re.compile(r"(\d{1,2})\.(\d{1,2})\.(\d{4})")
+# Each spelling, and the one that `date_readings` knows.
+_RESPELLINGS = (
+    (r"(\d{1,2})\.(\d{1,2})\.(\d{4})", r"\3-\2-\1"),  # With dots, the day always comes first.
+    (r"[_/]| of ", "-"),
+    (r"(\d{4})[ -]([A-Za-z]+)[ -](\d+)", r"\3-\2-\1"),
+)
+
+
+def is_only_a_date(line: str) -> bool:
+    return bool(_DATE.fullmatch(line.strip("*_ 日")))
 
 
 def date_in(text: str, *, near: date | None = None) -> date | None:
     """The first date in `text`. One like 03/04/2026 counts only if `near` tells which is meant."""
-    match = _DATE.search(text)
+    # Full-width digits and typographic hyphens become the plain ones.
+    plain = re.sub(r"[\u2010-\u2013]", "-", unicodedata.normalize("NFKC", text))
+    match = _DATE.search(plain)
     if not match:
         return None
-    # Wherever dates are written with dots, the day comes first.
-    typed = _DOTTED.sub(r"\3-\2-\1", match[0]).replace("_", "-")
+    typed = match[0]
+    for spelling, known in _RESPELLINGS:
+        typed = re.sub(spelling, known, typed)
     readings = date_readings(typed)
     if len(readings) == 1:
         return readings[0]

@@ -13,11 +13,18 @@ from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.included import families, header
 from pensieve_docs.corpus.included.collection import Collection
-from pensieve_docs.corpus.included.dates import date_in
+from pensieve_docs.corpus.included.dates import date_in, is_only_a_date
 from pensieve_docs.corpus.included.families import Family
 from pensieve_docs.corpus.included.file_names import stem_of
 from pensieve_docs.corpus.included.header import Statement
-from pensieve_docs.corpus.included.statuses import PARTIAL, Status, read_banner, read_status
+from pensieve_docs.corpus.included.statuses import (
+    PARTIAL,
+    Status,
+    is_unfilled,
+    read_banner,
+    read_status,
+    read_verdict,
+)
 from pensieve_docs.corpus.included.successions import MENTION, SuccessionReader
 from pensieve_docs.corpus.note import Note, Succession, text_items
 from pensieve_docs.corpus.parse import read_note
@@ -25,6 +32,7 @@ from pensieve_docs.corpus.sections import section_named
 from pensieve_docs.text import credentials
 
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # The commas in `*.{ts,tsx}` separate nothing.
+_MOST_WORDS_OF_HISTORY = 3  # As in "Rejected on 4 March".
 _UNREADABLE_BLOCK = ("FM-101", "FM-103")
 _SECTION_NAMES = ("status", "状态", "context and problem statement", "overview", "introduction")
 
@@ -56,7 +64,7 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
     if family.dated and family is not families.VAULT:
         everywhere = [*frontmatter, *header.in_header(note, lines)]
     by_place = {"header": everywhere, "frontmatter": frontmatter, "nowhere": []}
-    on_status = by_place[family.status_in]
+    on_status = [each for each in by_place[family.status_in] if not is_unfilled(each.text)]
 
     status = _stated_status(on_status)
     reader = SuccessionReader(note, lines)
@@ -114,12 +122,15 @@ def _text_field(note: Note, name: str) -> str:
 def _stated_status(statements: Sequence[Statement]) -> Status:
     status = Status()
     for statement in statements:
-        if statement.fact == "status":
-            stated = read_status(statement.text)
-            # Lines below the first are a history if they are brief, and otherwise an explanation.
-            is_brief = len(re.findall(r"[^\W\d]+", statement.text)) <= 3
-            if not status.word or (is_brief and stated.stage > status.stage):
-                status = stated
+        if statement.fact != "status":
+            continue
+        if not status.word:
+            status = read_status(statement.text)
+        # Lines below the first are its history, or else an explanation.
+        elif (later := read_verdict(statement.text)).stage > status.stage:
+            is_brief = len(re.findall(r"[^\W\d]+", statement.text)) <= _MOST_WORDS_OF_HISTORY
+            if is_brief:
+                status = later
     for statement in statements:
         # People add a banner to a retired record, and forget its status line.
         if status.meaning != "archived" and (banner := read_banner(statement.text)).meaning:
@@ -150,9 +161,11 @@ def _dates(
     for statement in statements:
         if statement.fact == "status" and MENTION.search(statement.text):
             continue  # That date is the successor's.
-        if statement.fact and (day := date_in(statement.text, near=in_name)):
-            stated.setdefault(statement.fact, day)
-    created = stated.get("created") or in_name or stated.get("updated") or date_in(title)
+        fact = statement.fact or ("bare" if is_only_a_date(statement.text) else "")
+        if fact and (day := date_in(statement.text, near=in_name)):
+            stated.setdefault(fact, day)
+    created = stated.get("created") or in_name or stated.get("bare") or stated.get("updated")
+    created = created or date_in(title)
     if family is families.RECORDS:
         created = created or stated.get("status")
     return created, stated.get("updated") or created

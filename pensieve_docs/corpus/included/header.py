@@ -6,15 +6,20 @@ from typing import NamedTuple
 
 from pensieve_docs.corpus import comments
 from pensieve_docs.corpus.file_text import blank_out
+from pensieve_docs.corpus.included.statuses import read_status
 from pensieve_docs.corpus.note import Heading, Note
+from pensieve_docs.corpus.sections import section_named
 
 # Each fact, and the labels that it is written under, in lowercase with spaces between words.
 _LABELS = {
-    "status": ("status", "state", "decision status", "状态", "当前状态", "决策状态"),
+    "status": (
+        "status", "state", "current status", "decision status",
+        "状态", "狀態", "当前状态", "决策状态",
+    ),
     "created": (
         "date", "created", "created date", "created at", "created on", "date created",
         "creation date", "decision date", "decided",
-        "日期", "时间", "创建日期", "创建时间", "决策日期",
+        "日期", "时间", "创建日期", "创建时间", "决策日期", "决策时间",
     ),
     "updated": (
         "updated", "updated date", "updated at", "last updated", "last modified", "modified",
@@ -36,6 +41,8 @@ _LABELLED = re.compile(r"[\W_]{0,12}(\w[\w -]{0,24}?)[*_ \t]*[:：|][*_ \t|]*(.*
 _NEXT_LABEL = re.compile(
     rf"(?<=[|｜·•;；　 ])(?=[*_]{{0,2}}(?:{'|'.join(_FACT_OF_LABEL)})[*_]{{0,2}}[:：])", re.I
 )
+_IN_A_ROW = re.compile(r"[|｜·•]")
+_RECORD_NAME = re.compile(r"adr\W{0,2}\d", re.IGNORECASE)
 _TABLE_RULE = re.compile(r"\|[-:| ]+")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _METADATA_HEADINGS = ("metadata", "meta", "元数据", "元信息", "基本信息")
@@ -73,16 +80,24 @@ def in_header(note: Note, lines: Sequence[str]) -> Iterator[Statement]:
             if heading in note.headings[:3]:  # As in `## Date: July 16, 2025`.
                 yield from (each for each in _on_line(heading.text, heading.line) if each.fact)
             continue
+        awaited = ""  # The fact of a label that stood alone, whose value is on the next line.
         for number in numbers[:_MOST_HEADER_LINES]:
-            for statement in _in_columns(lines, number) or _on_line(lines[number - 1], number):
-                yield statement._replace(fact=statement.fact or section_fact)
+            line = lines[number - 1]
+            if not line.lstrip().startswith("|") and (alone := _label_alone(line)):
+                awaited = alone
+                continue
+            for statement in _in_columns(lines, number) or _on_line(line, number):
+                yield statement._replace(fact=statement.fact or awaited or section_fact)
+                awaited = ""
 
 
 def sections(note: Note, lines: Sequence[str]) -> Iterator[tuple[Heading | None, range]]:
     """Each heading with the numbers of the lines below it. None stands for the header."""
     headings = list(note.headings)
-    if headings and headings[0].level == 1 and not _fact_of(headings[0].text):
-        del headings[0]  # The title.
+    if headings and _is_title(headings[0], lines):
+        del headings[0]
+    if headings and _RECORD_NAME.match(headings[0].text):  # A subtitle.
+        del headings[0]
     heading, first = None, 1
     for following in headings:
         yield heading, range(first, following.line)
@@ -90,11 +105,28 @@ def sections(note: Note, lines: Sequence[str]) -> Iterator[tuple[Heading | None,
     yield heading, range(first, len(lines) + 1)
 
 
+def _is_title(heading: Heading, lines: Sequence[str]) -> bool:
+    if _fact_of(heading.text):
+        return False
+    if heading.level == 1:
+        return True
+    opens_document = not any(map(str.strip, lines[: heading.line - 1]))
+    return opens_document and not section_named(heading.text)
+
+
+def _label_alone(line: str) -> str:
+    """The fact of a line such as `Status:` or `**Status**`."""
+    is_label = line.rstrip("*_ ").endswith((":", "：")) or line.rstrip().endswith("**")
+    return _fact_of(line) if is_label and not re.search(r"\d", line) else ""
+
+
 def _on_line(line: str, number: int) -> list[Statement]:
-    if not line.strip() or line.lstrip().startswith("# "):
+    if not line.strip():
         return []
     first = _statement(line, number)
-    if not first.fact:
+    if not first.fact and line.lstrip().startswith("#"):
+        return []  # The title.
+    if not first.fact and not _IN_A_ROW.search(line):
         return [first]
     value, *others = _NEXT_LABEL.split(first.text)
     following = [_statement(other, number) for other in others]
@@ -117,12 +149,14 @@ def _in_columns(lines: Sequence[str], number: int) -> list[Statement]:
     for label, value in zip(rows[0].split("|"), rows[2].split("|"), strict=False):
         if fact := _fact_of(label):
             statements.append(Statement(fact, value.strip(), number + 2))
-    # With one label, the table is of the usual kind, whose first row happens to be a fact.
-    return statements if len(statements) > 1 else []
+    # With one label, it may be a table of the usual kind whose first row happens to be a fact.
+    if len(statements) > 1 or any(read_status(each.text).meaning for each in statements):
+        return statements
+    return []
 
 
 def _fact_of(label: str) -> str:
-    words = re.sub(r"[\W\d_]+", " ", label).lower().strip()
+    words = re.sub(r"^[一二三四五六七八九十]、|[\W\d_]+", " ", label).lower().strip()
     if fact := _FACT_OF_LABEL.get(words):
         return fact
     # In two languages, as in "状态 (Status)".

@@ -8,6 +8,7 @@ _WORDS = {
     "draft": (
         "draft", "proposed", "proposal", "pending", "in review", "under review", "review",
         "last call", "on hold", "deferred", "stagnant", "under discussion", "in discussion", "wip",
+        "awaiting", "final draft",
         "草案", "草稿", "提议", "已提议", "提案", "拟议", "待定", "待审",
         "待评审", "待确认", "评审中", "讨论中",
     ),
@@ -15,11 +16,13 @@ _WORDS = {
         "accepted", "approved", "active", "final", "living", "adopted", "decided", "agreed",
         "implemented", "amended",
         "已采纳", "采纳", "已接受", "接受", "已批准", "已通过", "已采用",
-        "已决定", "已确认", "已实施", "已生效", "生效",
+        "已决定", "已确认", "已实施", "已生效", "生效", "通过", "已实现", "已落地",
+        "已採納", "已通過",
     ),
     "archived": (
         "superseded", "superceded", "replaced", "deprecated", "rejected", "declined", "withdrawn",
-        "obsolete", "obsoleted", "abandoned", "retired", "reverted", "archived",
+        "obsolete", "obsoleted", "abandoned", "retired", "reverted", "archived", "cancelled",
+        "canceled", "未采纳", "不采纳", "拒绝", "否决", "弃用", "已廢棄", "已棄用", "已拒絕",
         "已废弃", "废弃", "已弃用", "已废止", "已作废", "已拒绝", "已否决",
         "已撤回", "已撤销", "已取代", "已被取代",
         "被取代", "已替代", "已被替代", "已被推翻", "已过时", "已归档",
@@ -28,7 +31,13 @@ _WORDS = {
 _STATUS_OF_WORD = {word: status for status, words in _WORDS.items() for word in words}
 _ANY_WORD = "|".join(sorted(_STATUS_OF_WORD, key=len, reverse=True))
 _WORD = re.compile(rf"(?:{_ANY_WORD})(?![a-z])", re.IGNORECASE)
-_CHOICES = re.compile(rf"({_ANY_WORD}) ?[|/] ?({_ANY_WORD})", re.IGNORECASE)
+_CHOICES = re.compile(
+    rf"({_ANY_WORD})(?: ?[|/] ?| or |, (?=(?:{_ANY_WORD}), ))({_ANY_WORD})", re.IGNORECASE
+)
+# "Rejected by the board" is a status, and "Rejected options are below" is not.
+_VERDICT = re.compile(
+    rf"(?:{_ANY_WORD})[*_ ]*(?:$|[^a-z*_ ]|(?:by|in|on|as of|since|because|due|and)\b)", re.I
+)
 _PARTLY = re.compile(
     r"(?:partly|partially) (?:super[sc]eded|replaced|deprecated)|已?部分已?被?(?:取代|替代|废弃)?",
     re.I,
@@ -36,8 +45,8 @@ _PARTLY = re.compile(
 _STRUCK_OUT = re.compile(r"~~[^~]*~~|- \[ \].*")
 _DECORATION = re.compile(r"(?::\w+:|\[x\]|<[^<>]*>|[\W\d_])*", re.IGNORECASE)
 _THEN = re.compile(r"→|->|=>")
-_BANNER = re.compile(
-    r"(?:!?(?:note|warning|caution|important|update|注意|警告)\W*)?"
+_SUBJECT = re.compile(
+    r"(?:(?:note|warning|caution|important|update|注意|警告)\W*)?"
     r"(?:this (?:adr|decision|record|document)(?: record)? (?:is|was|has been)(?: now)?\W*"
     r"|[本此该] ?(?:adr|决策|决定|文档|文|记录|方案)\W*)?",
     re.IGNORECASE,
@@ -62,7 +71,7 @@ class Status(NamedTuple):
 def read_status(typed: str) -> Status:
     """The status that `typed` opens with. Of a history, as in "draft → accepted", the last."""
     text = _STRUCK_OUT.sub("", typed)
-    if _is_unfilled(text):
+    if is_unfilled(text):
         return Status()
     for step in reversed(_THEN.split(text)):
         step = _undecorated(step)
@@ -78,17 +87,20 @@ def read_status(typed: str) -> Status:
     return Status(word=text if is_one_word else "")
 
 
+def read_verdict(line: str) -> Status:
+    """The status in a line that has no label, if the line is plainly about the record itself."""
+    return read_status(line) if _VERDICT.match(_undecorated(line)) else Status()
+
+
 def read_banner(line: str) -> Status:
     """The status in a quotation such as "> This decision is deprecated", if it retires a record."""
     if not line.startswith(">") or PARTIAL.search(line):
         return Status()
-    text = _undecorated(line)
-    subject = _BANNER.match(text)
-    status = read_status(text[subject.end() :] if subject else text)
+    status = read_verdict(line)
     return status if status.meaning == "archived" else Status()
 
 
-def _is_unfilled(text: str) -> bool:
+def is_unfilled(text: str) -> bool:
     """Whether it is still the template's list of choices. "已采纳 / Accepted" is a translation."""
     choices = _CHOICES.search(text)
     if not choices:
@@ -102,6 +114,8 @@ def _is_limited(rest: str) -> bool:
 
 
 def _undecorated(text: str) -> str:
-    """`text` from its first word on, past emoji, emphasis and a date."""
-    decoration = _DECORATION.match(text)
-    return text[decoration.end() :] if decoration else text
+    """`text` from its first telling word on, past emoji, emphasis, a date and "This ADR is"."""
+    for opening in (_DECORATION, _SUBJECT):
+        if match := opening.match(text):
+            text = text[match.end() :]
+    return text

@@ -16,12 +16,19 @@ MENTION = re.compile(
 
 _IS_REPLACED = re.compile(
     r"(?:super[sc]eded|replaced|obsoleted)[^.;\[]{0,30}?\b(?:by|with)\b|deprecated in favou?r of"
-    r"|super[sc]eded[*_: ]*(?=\[|adr)|[被由](?=.{1,300}?(?:取代|替代|推翻))",
+    r"|super[sc]eded[-–—→>*_:,.( ]{0,9}(?:see:? )?(?=\[|adr)|已被?(?:取代|替代)\W{0,3}[详参]?见"
+    r"|[被由](?=.{1,300}?(?:取代|替代|推翻))",
     re.IGNORECASE,
 )
 _REPLACES = re.compile(r"\b(?:super[sc]edes|replaces|obsoletes)\b|取代|替代(?!方案)", re.IGNORECASE)
 _SPEAKS_OF_ITSELF = re.compile(
     r"[\W_]*(?:this (?:adr|decision|record)\b|本 ?(?:adr|决策))", re.IGNORECASE
+)
+# As in "the cache's design was superseded", which leaves the rest of the record standing.
+_SPEAKS_OF_A_PART = re.compile(
+    r"\b(?:the|its|these) (?!(?:adr|decision|record|document|proposal)\b)[\w' -]{1,60}"
+    r" (?:is|are|was|were|has been|have been) \W*(?:super[sc]eded|replaced)",
+    re.IGNORECASE,
 )
 _LINK_SECTION = re.compile(r"links?|more information|related.*|references|相关.*|关联.*", re.I)
 _REFERENCE = re.compile(
@@ -30,7 +37,8 @@ _REFERENCE = re.compile(
       | \[(?P<label>[^\[\]]{1,300})\](?:\[(?P<id>[^\[\]]{0,100})\])?
       | (?P<url>https?://[^\s|>)]+)
       | (?<![\w./-])(?P<file>[\w./-]{1,300}\.md)\b
-      | (?<![a-z])adr[-_ \#]{0,3}(?:[a-z]{1,20}-)?(?P<number>\d{1,8})""",
+      | (?<![a-z])(?:adr|decision|record)[-_ \#]{0,3}(?:[a-z]{1,20}-)?
+        (?P<number>\d{1,8})(?!\d*[-/.]\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _BARE_NAME = re.compile(r"(?:^|,|\band\b)[\W_]{0,9}(\d[\w-]{0,200})(?=[\W_]{0,9}(?:$|,|\(|and\b))")
@@ -99,7 +107,8 @@ class SuccessionReader:
 
     def _naming(self, names: str, sentence: str, line: int, is_replaced: bool) -> list[Succession]:
         # The words of a link's label are the other record's title, and say nothing of this one.
-        partly = bool(PARTIAL.search(_REFERENCE.sub(" ", sentence)))
+        words = _REFERENCE.sub(" ", sentence)
+        partly = bool(PARTIAL.search(words) or _SPEAKS_OF_A_PART.search(words))
         masked = _REFERENCE.sub(lambda reference: "x" * len(reference[0]), names)
         if end := _END_OF_CLAUSE.search(masked):
             names = names[: end.start()]

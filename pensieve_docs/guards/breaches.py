@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pensieve_docs.guards.guard import Guard
-from pensieve_docs.text import globs
 
 _ALLOW = "pensieve:allow"
 _ALLOWANCE = re.compile(rf"{_ALLOW}[ \t]++(?P<name>[^:：\n]{{1,300}}+)[:：]?(?P<reason>.*)")
@@ -64,7 +63,7 @@ def require_valid_pattern(guard: Guard) -> None:
     elif guard.kind != "forbid_file":
         from pensieve_docs.guards import expressions
 
-        expressions.compiled(guard.pattern)
+        expressions.require_valid(guard.pattern)
 
 
 def can_break(guard: Guard, path: str, data: bytes) -> bool:
@@ -85,13 +84,11 @@ def breaches_in(guard: Guard, path: str, data: bytes) -> list[Breach]:
     if not can_break(guard, path, data):
         return []
     text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
-    if guard.kind == "forbid_file":
-        is_broken = globs.covers(guard.pattern, path)
-    elif guard.kind == "require":
-        is_broken = not any(_matching_lines(guard, path, text))
-    else:
+    if guard.kind in ("forbid", "forbid_code"):
         return _forbidden_lines(guard, path, text)
-    return [Breach(guard, path, 1)] if is_broken and not _allows(text, guard.key) else []
+    if guard.kind == "require" and any(_matching_lines(guard, path, text)):
+        return []
+    return [] if _allows(text, guard.key) else [Breach(guard, path, 1)]
 
 
 def beyond(breaches: Sequence[Breach], old_data: bytes | None) -> list[Breach]:
@@ -124,10 +121,14 @@ def _forbidden_lines(guard: Guard, path: str, text: str) -> list[Breach]:
     from pensieve_docs.text import credentials
 
     lines = ["", *credentials.mask(text).split("\n")]  # Numbered from 1, and each has one above.
+    matched = set(numbers)
     seen = Counter[str]()
     breaches = []
     for number in numbers:
-        if _allows(lines[number], guard.key) or _allows(lines[number - 1], guard.key):
+        above = lines[number - 1]
+        # A comment at the end of a breach excuses that one, and not the next one too.
+        is_spent = number - 1 in matched and _WORD.search(above.partition(_ALLOW)[0])
+        if _allows(lines[number], guard.key) or (not is_spent and _allows(above, guard.key)):
             continue
         quoted = " ".join(lines[number].split())[:_QUOTED_CHARACTERS]
         breaches.append(Breach(guard, path, number, quoted, seen[quoted]))
@@ -142,7 +143,8 @@ def _allows(text: str, key: str) -> bool:
     name = key.rpartition("/")[2]
     names = key, name, _DATE.sub("", name)
     for allowance in _ALLOWANCE.finditer(text):
+        named = allowance["name"].strip().strip("[]`").removesuffix(".md")
         # The `*/` or `-->` that closes a comment is no reason.
-        if allowance["name"].strip() in names and _WORD.search(allowance["reason"]):
+        if named in names and _WORD.search(allowance["reason"]):
             return True
     return False

@@ -1,13 +1,17 @@
 """The breaches that a change adds: a branch, an edit, or a diff that is not yet applied."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from os.path import lexists
+from pathlib import Path
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.breaches import Breach, beyond, breaches_in
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
-from pensieve_docs.guards.patches import read_patches
+from pensieve_docs.guards.patches import Patch, read_patches
+from pensieve_docs.system import git
 
 
 def in_files(corpus: Corpus, guards: Sequence[Guard], paths: Iterable[str]) -> list[Breach]:
@@ -45,7 +49,7 @@ def in_diff(corpus: Corpus, diff: str) -> list[Breach]:
         return []
     files = CodeFiles(corpus)
     added = []
-    for patch in read_patches(diff):
+    for patch in _in_project(list(read_patches(diff)), corpus.project.root):
         covering = [guard for guard in guards if guard.covers(patch.path)]
         if not covering or not files.is_code(patch.path):
             continue
@@ -57,3 +61,22 @@ def in_diff(corpus: Corpus, diff: str) -> list[Breach]:
             breaches = breaches_in(guard, patch.path, sides.new)
             added += beyond(breaches, sides.old if was_covered else None)
     return added
+
+
+def _in_project(patches: list[Patch], root: Path) -> list[Patch]:
+    """With paths from the project's root. Git's start at the repository's, unless `--relative`."""
+    prefix = git.prefix(root)
+    if not prefix:
+        return patches
+    top = root.joinpath(*[".."] * prefix.count("/"))
+    unknown = [patch.path for patch in patches if not lexists(root / patch.path)]
+    if not any(path.startswith(prefix) or lexists(top / path) for path in unknown):
+        return patches
+    own = []
+    for patch in patches:
+        if patch.path.startswith(prefix):
+            old_path = None  # A file that comes from outside the project is new to it.
+            if patch.old_path and patch.old_path.startswith(prefix):
+                old_path = patch.old_path.removeprefix(prefix)
+            own.append(replace(patch, path=patch.path.removeprefix(prefix), old_path=old_path))
+    return own

@@ -17,7 +17,10 @@ _FEW_PATHS = 100  # They fit on any system's command line, and spare git a walk 
 
 
 class CodeFiles:
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: Corpus, paths: Iterable[str] | None = None) -> None:
+        """`paths` lists the files of a corpus that is read from a commit."""
+        if paths is not None:
+            self.paths = sorted(paths)
         self._corpus = corpus
         self._root = corpus.project.root
         self._notes_folder = corpus.path("")

@@ -10,7 +10,7 @@ from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.corpus.file_text import decode, line_at
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards.breaches import require_valid_pattern
-from pensieve_docs.guards.guard import Guard, GuardError, read_guards
+from pensieve_docs.guards.guard import KINDS, Guard, GuardError, read_guards
 
 _LAYERS = ("maxim", "decision")
 _TABLE_HEADER = re.compile(r"^[ \t]*\[\[[ \t]*guards[ \t]*\]\]", re.MULTILINE)
@@ -71,7 +71,16 @@ def _all_written(corpus: Corpus) -> Iterator[_Written | Problem]:
     for note in corpus.notes.values():
         if "guards" in note.fields:
             yield from _in_note(note)
+        if "guard" in note.fields and _holds_a_guard(note.fields["guard"]):
+            message = "`guard` is not read, so this guard could never fail."
+            yield Problem(note.key, note.path, note.line_of("guard"), message, "Call it `guards`.")
     yield from _in_config(corpus)
+
+
+def _holds_a_guard(value: object) -> bool:
+    """A field called `guard` may also be the team's own."""
+    items = value if isinstance(value, list) else [value]
+    return any(isinstance(item, dict) and item.keys() & set(KINDS) for item in items)
 
 
 def _in_note(note: Note) -> Iterator[_Written]:

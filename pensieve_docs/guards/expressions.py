@@ -1,6 +1,7 @@
 """Regular expressions over lines. RE2 takes linear time, whatever a cloned note asks of it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -9,26 +10,43 @@ import re2
 from pensieve_docs.guards.guard import GuardError
 
 
+def require_valid(pattern: str) -> None:
+    """Raises `GuardError` unless some line could match."""
+    _compiled(pattern)
+    # A line is matched without its end, be that LF or CRLF. RE2 folds a pattern that needs an LF
+    # into the same empty program as a bare LF.
+    with suppress(re2.error):  # The swap may turn a range such as `[\f-\r]` around.
+        if _program(pattern.replace(r"\r", r"\n")).programsize == _program(r"\n").programsize:
+            raise GuardError(
+                f"`{pattern}` needs a line end, and a guard sees one line at a time without it.",
+                "Match within one line, using `^` and `$`. `forbid_code` can span lines.",
+            )
+
+
+def _compiled(pattern: str) -> Any:
+    try:
+        return _program(pattern)
+    except re2.error as error:
+        reason = error.args[0].decode(errors="replace").replace("(?m)", "")
+        remedy = "Correct it. RE2 has no look-around or back-reference; `except` leaves files out."
+        if reason.endswith(r"\u"):
+            remedy = r"Write `\u4e00` as `\x{4e00}`. Any Chinese character is `\p{Han}`."
+        cause = f"`{pattern}` is not a regular expression that RE2 accepts: {reason}."
+        raise GuardError(cause, remedy) from None
+
+
 @cache
-def compiled(pattern: str) -> Any:
-    """May raise `GuardError`."""
+def _program(pattern: str) -> Any:
     options = re2.Options()
     options.log_errors = False
     options.never_capture = True
     options.never_nl = True  # With `(?m)`, one search of a file is a search of each line.
-    try:
-        return re2.compile(b"(?m)" + pattern.encode(errors="replace"), options)
-    except re2.error as error:
-        reason = error.args[0].decode(errors="replace").replace("(?m)", "")
-        raise GuardError(
-            f"`{pattern}` is not a regular expression that RE2 accepts: {reason}.",
-            "Correct it. RE2 has no look-around or back-reference; `except` leaves files out.",
-        ) from None
+    return re2.compile(b"(?m)" + pattern.encode(errors="replace"), options)
 
 
 def matching_lines(pattern: str, text: str) -> Iterator[int]:
     """The number of each line that holds a match."""
-    expression = compiled(pattern)
+    expression = _compiled(pattern)
     data = text.encode(errors="replace")  # Given text, re2 would encode it again for each search.
     line_start, number = 0, 1
     while line_start < len(data) and (match := expression.search(data, line_start)):

@@ -31,9 +31,12 @@ class Guard(NamedTuple):
         return f"{self.kind}: {self.pattern}"
 
     def covers(self, path: str) -> bool:
-        return _any_covers(self.within, path) and not self.excepts(path)
+        return _any_covers(self.within, path) and not self.leaves_out(path)
 
-    def excepts(self, path: str) -> bool:
+    def leaves_out(self, path: str) -> bool:
+        """Whether a path that is within the guard's `in` is none of its business after all."""
+        if self.kind == "forbid_file" and not globs.covers(self.pattern, path):
+            return True
         return _any_covers(self.excepted, path)
 
 
@@ -52,6 +55,8 @@ def read_guards(fields: object, *, key: str, conclusion: str, path: str, line: i
             if not within and kind != "forbid_file":
                 remedy = "Say which files it is about, as in `in: ['src/**']`."
                 raise GuardError(f"The guard `{kind}: {pattern}` has no `in`.", remedy)
+            if within and kind == "forbid_file":
+                _require_overlap(pattern, within)
             scope = within or [pattern]
             guards.append(Guard(key, kind, pattern, scope, excepted, message, path, line))
     if not guards:
@@ -61,6 +66,19 @@ def read_guards(fields: object, *, key: str, conclusion: str, path: str, line: i
 
 def _any_covers(patterns: Sequence[str], path: str) -> bool:
     return any(globs.covers(pattern, path) for pattern in patterns)
+
+
+def _require_overlap(forbidden: str, within: Sequence[str]) -> None:
+    """`*.js` in `src` reads well, but both start at the root, so no path can match the two."""
+    top = forbidden.partition("/")[0]
+    for pattern in within:
+        folder = pattern.partition("/")[0]
+        if folder == "." or globs.is_glob(folder) or globs.covers(top, folder):
+            return
+    raise GuardError(
+        f"The guard `forbid_file: {forbidden}` could never fail: no such file can be in its `in`.",
+        f"Globs start at the project's root. For any folder, write `**/{forbidden}`.",
+    )
 
 
 def _require_known_fields(fields: Mapping[str, object]) -> None:
@@ -91,6 +109,9 @@ def _patterns(fields: Mapping[str, object], kind: str) -> list[str]:
 def _globs(fields: Mapping[str, object], name: str) -> list[str]:
     patterns = []
     for typed in _texts(fields, name):
+        if typed.startswith("!"):
+            remedy = "List what the guard leaves out under `except`, without the `!`."
+            raise GuardError(f"A guard's `{name}` cannot negate a glob, as `{typed}` does.", remedy)
         from_root = posixpath.normpath(typed.strip().replace("\\", "/")).lstrip("/")
         patterns += globs.expanded(from_root or ".")
     return patterns

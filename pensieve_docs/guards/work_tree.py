@@ -1,6 +1,7 @@
 """Checking the whole work tree. A later run reads only the files that git says have changed."""
 
 import logging
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -65,9 +66,24 @@ def check(corpus: Corpus, declared: Declared) -> Checked:
     return Checked(declared.guards, breaches, problems)
 
 
+def idle_guards(corpus: Corpus, guards: Sequence[Guard], files: CodeFiles) -> list[Problem]:
+    """The guards that have no file to judge. Unlike `check`, it stops reading at the first."""
+
+    def can_judge(guard: Guard, path: str) -> bool:
+        data = files.read(path)
+        return data is not None and can_break(guard, path, data)
+
+    problems = []
+    for guard in guards:
+        judged = (can_judge(guard, path) for path in covered_paths(guard, files))
+        if _must_find_files(corpus, guard) and not any(judged):
+            problems.append(_nothing_to_check(guard, files))
+    return problems
+
+
 def covered_paths(guard: Guard, files: CodeFiles) -> list[str]:
     within = {path for pattern in guard.within for path in globs.covered(pattern, files.paths)}
-    return sorted(path for path in within if files.is_code(path) and not guard.excepts(path))
+    return sorted(path for path in within if files.is_code(path) and not guard.leaves_out(path))
 
 
 def _cached_scan(corpus: Corpus, guard: Guard, files: CodeFiles) -> _Scan:

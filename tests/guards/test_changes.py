@@ -56,3 +56,26 @@ def test_only_the_breaches_that_the_earlier_tree_lacked(project):
     after = before.with_changes({"src/缓存.py": None, "src/cache.py": NEW.encode()})
     added = changes.between(before, after, ["src/cache.py"], {"src/cache.py": "src/缓存.py"})
     assert places(added) == [("forbid_code", "src/cache.py", 14)]
+
+
+def test_a_rename_can_make_a_file_forbidden(guarded):
+    folder = guarded.folder
+    guarded.guard({"forbid_file": "**/*.js", "in": "src"})
+    folder.write("src/a.ts", "let a = 1\n")
+    folder.commit()
+    folder.git("mv", "src/a.ts", "src/a.js")
+    added = changes.in_diff(folder.corpus(), folder.git("diff", "--cached", "-M"))
+    assert places(added) == [("forbid_file", "src/a.js", 1)]
+
+
+@pytest.mark.parametrize("paths", ["--no-relative", "--relative"])
+def test_a_diff_of_a_project_in_a_folder_of_the_repository(project, paths):
+    (project.root / "svc").mkdir()
+    project.git("mv", ".pensieve", "src", "svc")
+    project.commit()
+    project.write("svc/src/缓存.py", NEW)
+    project.write("tools/outside.py", "eval(x)\n")
+    project.git("add", "--all")
+    diff = project.git("-C", "svc", "diff", "--cached", paths)
+    corpus = type(project)(project.root / "svc").corpus()
+    assert places(changes.in_diff(corpus, diff)) == [("forbid_code", "src/缓存.py", 14)]

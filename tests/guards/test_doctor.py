@@ -58,6 +58,11 @@ def test_a_successor_lifts_the_guard_once_it_is_approved(guarded):
         ("eval(x)  # pensieve:allow no-runtime", [1]),
         ("eval(x) /* pensieve:allow no-runtime: */", [1]),
         ("eval(x)  # pensieve:allow another: trusted", [1]),
+        ("eval(x)  # pensieve:allow no-runtime: trusted\neval(y)", [2]),
+        ("# pensieve:allow no-runtime: this eval() is safe\neval(x)", []),
+        ("if a:  # pensieve:allow no-runtime: trusted\n    eval(x)", []),
+        ("eval(x)  # pensieve:allow [[decisions/2026-05-07-no-runtime]]: trusted", []),
+        ("eval(x)  # pensieve:allow `2026-05-07-no-runtime.md`: trusted", []),
         ("# pensieve:allow no-runtime: too far\n\neval(x)", [3]),
     ],
 )
@@ -133,6 +138,10 @@ def test_the_baseline_accepts_old_breaches_and_no_new_one(guarded):
         ("no tokio", "not a set of fields"),
         ({"forbid": "x", "in": "*.rs"}, "could never fail"),
         ({"forbid": "x", "in": "a.py", "except": "*.py"}, "could never fail"),
+        ({"forbid": r"try:\n\s+print", "in": "a.py"}, "needs a line end"),
+        ({"forbid": r"\r$", "in": "a.py"}, "needs a line end"),
+        ({"forbid": "x", "in": ["**", "!a.py"]}, "cannot negate"),
+        ({"forbid_file": "*.js", "in": "src/**"}, "could never fail"),
         ({"forbid_code": "print($$$", "in": "a.py"}, "cannot read"),
         ({"forbid_code": "print($$$)", "in": "a.toml"}, "cannot read"),
     ],
@@ -144,6 +153,24 @@ def test_a_guard_that_could_never_fail_is_a_finding(guarded, guard, cause):
     [finding] = guarded.findings()
     assert (finding.code, finding.key, finding.line) == ("GUARD-002", guarded.key, 8)
     assert cause in finding.message
+
+
+@pytest.mark.parametrize("pattern", [r"x\r?$", r"x[^\n]*", r"x(\n|$)", r"x[\f-\r]?", r"x|\\r"])
+def test_a_pattern_may_mention_a_line_end_that_it_does_not_need(guarded, pattern):
+    guarded.guard({"forbid": pattern, "in": "a.py"})
+    guarded.folder.write("a.py", "x\r\n")
+    assert guarded.places() == ["GUARD-001 a.py:1"]
+
+
+def test_a_unicode_escape_gets_its_own_remedy(guarded):
+    guarded.guard({"forbid": r"[\u4e00-\u9fff]", "in": "a.py"})
+    assert r"\x{4e00}" in guarded.findings()[0].fix
+
+
+def test_a_guard_under_the_singular_field_is_a_finding(guarded):
+    guarded.folder.note("maxims/plain", guard="[{forbid_file: moat}]")
+    guarded.folder.note("knowledge/castle", guard="{name: Tom}")
+    assert guarded.places() == ["GUARD-002 .pensieve/maxims/plain.md:8"]
 
 
 def test_knowledge_holds_no_guard_but_may_have_a_field_of_that_name(guarded):

@@ -70,6 +70,13 @@ def code_effects(branch: Branch) -> CodeEffects:
     )
 
 
+def code_files(corpus: Corpus) -> CodeFiles:
+    """Those of the commit or the work tree that the corpus was read from."""
+    if isinstance(corpus.tree, GitTree):
+        return CodeFiles(corpus, corpus.tree.own_files())
+    return CodeFiles(corpus)
+
+
 def _broken_guards(branch: Branch, guards: Sequence[Guard], paths: list[str]) -> list[BrokenGuard]:
     """The breaches that the branch adds, and every breach of a guard that it adds."""
     before, after = branch.before, branch.after
@@ -78,17 +85,26 @@ def _broken_guards(branch: Branch, guards: Sequence[Guard], paths: list[str]) ->
 
     for side in (before, after):
         _prefetch(side, guards, paths)
-    added = guard_changes.between(before, after, paths, branch.files.old_paths)
+    added = guard_changes.between(before, after, paths, _harmless_moves(branch, guards))
     breaches = [breach for breach in added if _rule(breach.guard) in known_rules]
     if new_guards:
-        tree = after.tree
-        all_paths = tree.own_files() if isinstance(tree, GitTree) else CodeFiles(after).paths
+        all_paths = code_files(after).paths
         _prefetch(after, new_guards, all_paths)
         breaches += guard_changes.in_files(after, new_guards, all_paths)
     breaches.sort(key=lambda breach: (breach.path, breach.line, breach.key))
     messages = {(breach.key, breach.subject): breach.guard.message for breach in breaches}
     findings = still_open(after, map(breach_finding, breaches))
     return [BrokenGuard(finding, messages[finding.key, finding.subject]) for finding in findings]
+
+
+def _harmless_moves(branch: Branch, guards: Sequence[Guard]) -> dict[str, str]:
+    """The baseline knows a breach by its path, so moving an accepted one fails the doctor."""
+    moves = branch.files.old_paths
+    breaches = guard_changes.in_files(branch.before, guards, moves.values())
+    findings = [breach_finding(breach) for breach in breaches]
+    open_ones = {finding.identity for finding in still_open(branch.before, findings)}
+    accepted_in = {finding.path for finding in findings if finding.identity not in open_ones}
+    return {new: old for new, old in moves.items() if old not in accepted_in}
 
 
 def _rule(guard: Guard) -> tuple[object, ...]:

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from pensieve_docs import history
-from pensieve_docs.changes.code_effects import Branch, CodeEffects, code_effects
+from pensieve_docs.changes.code_effects import Branch, CodeEffects, code_effects, code_files
 from pensieve_docs.changes.notes import Kind, NoteChange, changed_notes, moved_keys
 from pensieve_docs.changes.repository import Repository
 from pensieve_docs.changes.trees import GitTree, WorkTree
@@ -22,6 +22,7 @@ from pensieve_docs.doctor.examination import still_open
 from pensieve_docs.doctor.rules.guards import problem_finding
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
+from pensieve_docs.guards.work_tree import idle_guards
 
 _log = logging.getLogger(__name__)
 
@@ -186,10 +187,12 @@ def _load_head(repository: Repository, commit: str | None, notices: list[str]) -
 
 
 def _examine(corpus: Corpus) -> Report:
-    """The rules that need only the notes. Those include whether each guard is well formed."""
+    """The rules that need only the notes. Those include whether each guard could ever fail."""
     report = examine(corpus, history=False, log=False)
-    malformed = still_open(corpus, map(problem_finding, declared.binding(corpus).problems))
-    worst_first = sorted([*report.findings, *malformed], key=lambda each: each.severity.rank)
+    binding = declared.binding(corpus)
+    idle = idle_guards(corpus, binding.guards, code_files(corpus)) if binding.guards else []
+    unchecked = still_open(corpus, map(problem_finding, [*binding.problems, *idle]))
+    worst_first = sorted([*report.findings, *unchecked], key=lambda each: each.severity.rank)
     return replace(report, findings=worst_first)
 
 

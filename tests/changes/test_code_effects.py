@@ -109,3 +109,27 @@ def test_the_doctor_annotates_the_line_of_code(guarded):
     break_both(guarded)
     printed = guarded.run("doctor", "--format", "github", code=3).stdout
     assert "::error file=Cargo.toml,line=2,title=GUARD-001::" in printed
+
+
+@pytest.mark.parametrize("head", [None, "HEAD"])
+def test_a_guard_that_the_branch_leaves_without_files_is_a_new_finding(guarded, head):
+    guarded.git("rm", "Cargo.toml", "old/Cargo.toml")
+    guarded.commit()
+    comparison = compare(guarded.project, "main", head)
+    assert [each.code for each in comparison.new_findings] == ["GUARD-002"]
+    assert comparison.report.status == "FAIL"
+
+
+def test_moving_an_accepted_breach_fails_as_it_does_in_the_doctor(guarded):
+    guarded.run("doctor", "--write-baseline")
+    guarded.git("branch", "--force", "main", guarded.commit())
+    guarded.git("mv", "old", "older")
+    guarded.run("doctor", code=3)
+    assert breaches(guarded) == [(KEY, "older/Cargo.toml", 1)]
+
+
+def test_a_forbidden_file_governs_no_other_in_its_folder(guarded):
+    guarded.note(KEY, BODY, guards="[{forbid_file: '**/*.js', in: src}]")
+    guarded.git("branch", "--force", "main", guarded.commit())
+    guarded.write("src/new.py", "a = 1\n")
+    assert compare(guarded.project, "main").is_empty

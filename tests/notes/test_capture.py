@@ -389,6 +389,11 @@ def test_a_guard_can_be_given_as_a_flag(project):
     guard = '{"forbid": "TODO", "in": "*.txt"}'
     printed = project.run("self-improve", "--update", "plain", "--guard", guard).stdout
     assert "The guard `forbid: TODO` covers 1 file(s), and holds.\n" in printed
+    assert "no longer" not in printed
+
+    other = guard.replace("TODO", "FIXME")
+    printed = project.run("self-improve", "--update", "plain", "--guard", other).stdout
+    assert "maxims/plain no longer has the guard `forbid: TODO`" in printed
 
 
 @pytest.mark.parametrize("target", ["docs/adr/0001-a.md", "decisions/adr/0001-a"])

@@ -66,6 +66,7 @@ def _checked_against_code(before: Corpus, applied: Plan[Captured]) -> Captured:
         applied.result,
         unverified=code_checks.unverified_names(before, after, notes),
         guards=list(code_checks.guard_trials(before, after, notes)),
+        dropped_guards=list(code_checks.dropped_guards(before, after, notes)),
     )
 
 

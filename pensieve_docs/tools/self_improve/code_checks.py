@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pensieve_docs import history
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history import Unverified
-from pensieve_docs.tools.self_improve.result import GuardTrial
+from pensieve_docs.tools.self_improve.result import DroppedGuard, GuardTrial
 
 
 def unverified_names(before: Corpus, after: Corpus, notes: Sequence[Note]) -> list[Unverified]:
@@ -25,6 +25,22 @@ def guard_trials(before: Corpus, after: Corpus, notes: Sequence[Note]) -> Iterat
         guards = note.fields.get("guards")
         if guards and (not old or old.fields.get("guards") != guards):
             yield from _trials(after, note)
+
+
+def dropped_guards(before: Corpus, after: Corpus, notes: Sequence[Note]) -> Iterator[DroppedGuard]:
+    for note in notes:
+        old = before.notes.get(note.key)
+        if old and "guards" in old.fields:
+            kept = _guard_names(after, note)
+            for name in _guard_names(before, old):
+                if name not in kept:
+                    yield DroppedGuard(note.key, name)
+
+
+def _guard_names(corpus: Corpus, note: Note) -> list[str]:
+    from pensieve_docs.guards import declared
+
+    return [str(guard) for guard in declared.of_note(corpus, note).guards]
 
 
 def _trials(corpus: Corpus, note: Note) -> Iterator[GuardTrial]:

@@ -64,17 +64,32 @@ class GuardTrial(Struct, frozen=True):
         return text if self.binding else f"{text} It binds once {self.key} is promoted and active."
 
 
+class DroppedGuard(Struct, frozen=True):
+    """One that an update took away, perhaps in the belief that it only added another."""
+
+    key: str
+    guard: str
+
+    def as_text(self) -> str:
+        return (
+            f"Warning: {self.key} no longer has the guard `{self.guard}`. "
+            "An update replaces all of a note's guards: to keep one, give it again."
+        )
+
+
 @dataclass(frozen=True)
 class Captured:
     written: list[Written]  # One for each item of the request, in its order.
     unverified: Sequence[Unverified] = ()  # Names in the new text that the repository lacks.
     guards: Sequence[GuardTrial] = ()
+    dropped_guards: Sequence[DroppedGuard] = ()
 
     def as_json(self) -> dict[str, Any]:
         return {
             "written": msgspec.to_builtins(self.written),
             "unverified": msgspec.to_builtins(self.unverified),
             "guards": msgspec.to_builtins(self.guards),
+            "dropped_guards": msgspec.to_builtins(self.dropped_guards),
         }
 
     def as_text(self) -> str:
@@ -83,5 +98,5 @@ class Captured:
     def _lines(self) -> Iterator[str]:
         written = "\n".join(each.as_text() for each in self.written)
         yield from first_lines(written.splitlines())
-        for warnings in (self.unverified, self.guards):
+        for warnings in (self.unverified, self.guards, self.dropped_guards):
             yield from first_lines([each.as_text() for each in warnings], _MOST_WARNINGS)

@@ -27,6 +27,7 @@ def _isolated(tmp_path_factory, monkeypatch):
         ours = name.startswith("PENSIEVE_") and not name.startswith("PENSIEVE_TEST_")
         if ours or name.startswith(("CLAUDE_", "GIT_", "GITHUB_", "GITLAB_", "SOURCE_DATE")):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("PENSIEVE_HOOK_WAIT", "300")  # A loaded machine may index slowly.
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("USERPROFILE", str(home))

@@ -73,6 +73,7 @@ def test_recovery_leaves_what_another_branch_has_committed(project, as_logged):
     said = project.run("self-improve", *capturing).stderr
     assert project.git("status", "--porcelain") == "?? .pensieve/short-term/knowledge/other/"
     assert "Every file is left as it is" in said
+    assert "before and after, is in .pensieve/.state/kept/" in said
     assert ".pensieve/knowledge/aaa/content.md" in said
     assert any(b"The text of bbb" in text for text in kept(project))
 
@@ -135,6 +136,7 @@ def test_recovery_takes_back_uncommitted_files_and_names_each(project, git, call
     said = recover(project)
     assert project.snapshot() == files
     assert half.keys() - files.keys()
+    assert "was writing is in .pensieve/.state/kept/" in said
     for path in half.keys() ^ files.keys():
         assert f"{'restored' if path in files else 'removed'} {path}" in said
 
@@ -315,3 +317,30 @@ def test_a_real_folder_with_a_log_of_format_1(virtuoso):
     for _ in range(4):
         undo(virtuoso.project)
     assert virtuoso.snapshot() == files
+
+
+def test_a_write_does_not_stand_because_another_branch_did_the_same(project):
+    cap(project, "aaa")
+    project.commit()
+    project.git("branch", "feat")
+    done = do(project, "promote", "aaa").transaction
+    project.commit()
+    project.git("checkout", "feat")
+    assert killed(0, partial(do, project, "promote", "aaa"), ["swap"])
+    assert store.last_transaction(project.project) == done
+    project.git("clean", "--force", "-d")
+    project.git("checkout", "main")
+    assert "made on the branch `feat`" in recover(project)
+    assert statuses(project)[0] == "abandoned"
+
+
+def test_a_detached_head_counts_as_a_branch_of_its_own(project):
+    project.git("checkout", "--detach")
+    cap(project, "secret")
+    made_on = project.commit()
+    assert killed(0, partial(do, project, "delete", "secret"), ["replace"])
+    assert "rolled back" in recover(project)
+    do(project, "delete", "secret")
+    project.commit()
+    project.git("checkout", "--detach", "main")
+    assert f"made on the commit {made_on[:8]}" in refusal(project)

@@ -3,6 +3,7 @@
 import itertools
 import shutil
 import signal
+import zlib
 from functools import partial
 
 import pytest
@@ -201,3 +202,11 @@ def test_a_log_from_another_checkout_is_not_replayed(tmp_path, how):
     assert store.history(other.project).transactions == []
     assert recover(other) == ""
     assert "WAL-001" not in codes(other)
+
+
+def test_one_unreadable_foreign_log_does_not_hide_another(tmp_path):
+    other = Folder(shutil.copytree(half_written(tmp_path / "original").root, tmp_path / "copy"))
+    body = b'{"version":99}'
+    first = f".pensieve/.state/wal/{'0' * 16}/{1:012}-{1:012}.log"
+    other.write(first, b"%08x %b\n" % (zlib.crc32(body), body))
+    assert "not replayed" in recover(other)

@@ -2,6 +2,7 @@
 
 import os
 import random
+import tracemalloc
 
 import pytest
 
@@ -124,3 +125,14 @@ def test_the_doctor_checks_a_segment_again_only_once_it_has_changed(folder, monk
     while segment.stat().st_ctime_ns == changed_at:
         os.utime(segment, (1e9, 1e9))
     assert examine(folder.corpus()).next_step == "wal recover"
+
+
+def test_reading_backward_never_holds_much_of_a_segment(tmp_path):
+    file = tmp_path / "lines"
+    file.write_bytes((b"x" * 9999 + b"\n") * 800)
+    tracemalloc.start()
+    try:
+        assert sum(1 for _ in log._lines_backward(file)) == 800
+        assert tracemalloc.get_traced_memory()[1] < 1_000_000
+    finally:
+        tracemalloc.stop()

@@ -210,3 +210,17 @@ def test_one_unreadable_foreign_log_does_not_hide_another(tmp_path):
     first = f".pensieve/.state/wal/{'0' * 16}/{1:012}-{1:012}.log"
     other.write(first, b"%08x %b\n" % (zlib.crc32(body), body))
     assert "not replayed" in recover(other)
+
+
+@pytest.mark.parametrize("edited", [False, True])
+def test_a_half_written_temporary_file_is_not_taken_for_an_editors_save(folder, edited):
+    fresh(folder.root)
+    assert killed(0, partial(commit, folder, CHANGE), calls=["swap"])
+    for staged in folder.root.glob(".pensieve-*.tmp"):
+        staged.write_bytes(staged.read_bytes()[:3])
+    if edited:
+        folder.write("b.md", "edited by hand\n")
+    said = recover(folder)
+    assert ("b.md has changed since" if edited else "had not changed a file yet") in said
+    assert "another program" not in said
+    assert folder.snapshot().keys() == OLD.keys()

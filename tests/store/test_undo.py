@@ -90,3 +90,14 @@ def test_the_log_and_a_dry_run_show_masked_diffs(folder):
     assert "+••••" in folder.run("undo", "--dry-run").stdout
     assert folder.snapshot() == files
     assert "not in this checkout's log" in folder.run("undo", "nope", code=1).stderr
+
+
+def test_a_symlink_that_leads_elsewhere_now_counts_as_changed(folder):
+    for name in ("real.md", "other.md"):
+        folder.write(name, "text")
+    (folder.root / "a.md").symlink_to("real.md")
+    commit(folder, {"a.md": None, "b.md": b"text"}, moved={"b.md": "a.md"})
+    (folder.root / "b.md").unlink()
+    (folder.root / "b.md").symlink_to("other.md")
+    with pytest.raises(PensieveError, match=r"b\.md has changed since"):
+        undo(folder.project)

@@ -17,6 +17,7 @@ from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.text.lists import and_more, listed
 
 _WARNINGS = 2  # For one result. `show` lists them all.
+_EVIDENCE = 4  # Lines of it in one result's text.
 _NAMED = 3  # Of the notes that are not quoted.
 _ROOM_BEYOND_THE_TEXT = 300  # Tokens, for a result that only the JSON has.
 
@@ -89,7 +90,8 @@ class Result(Struct, frozen=True):
             lines.append(f"STALE: {' '.join(self.warnings)}")
         if self.partly_superseded_by:
             lines.append(f"Partly superseded by {listed(self.partly_superseded_by, _NAMED)}")
-        lines += [each.as_text() for each in self.evidence]
+        lines += [each.as_text() for each in self.evidence[:_EVIDENCE]]
+        lines += and_more(len(self.evidence) - _EVIDENCE)
         if self.excerpt:
             lines.append(self.excerpt)
         if self.repeated_by:

@@ -107,7 +107,10 @@ def _update(database: sqlite3.Connection, library: Library) -> dict[int, Note]:
 
 def _version_of(library: Library, note: Note) -> str:
     """Names all that the note's profile depends on."""
-    return f"{note.revision} {library.is_current(note):d}{is_reviewed(note):d} {note.key}"
+    if not library.is_current(note):
+        return f"{note.revision} retired {note.key}"
+    # The revision covers the note's status, and promotion moves it without changing a byte.
+    return f"{note.revision} {note.key} {note.path}"
 
 
 def _reindex(

@@ -44,7 +44,7 @@ _MARKED_REJECTED = re.compile(
 
 # As MADR writes it. What follows is the option's name, even if that holds a "not".
 _CHOSEN_OPTION = re.compile(
-    r"^\W*(?:chosen|proposed|selected) option(?P<plural>s)?[\s*]*:\s*"
+    r"^[^\w\n]*(?:chosen|proposed|selected) option(?P<plural>s)?[\s*]*:\s*"
     r"(?P<name>.{1,2000}?)(?:\bbecause\b|\",|\n\n|\Z)",
     re.IGNORECASE | re.MULTILINE | re.DOTALL,
 )
@@ -57,6 +57,9 @@ _TURNS_DOWN = re.compile(
     re.IGNORECASE,
 )
 _PUT_ASIDE = re.compile(r"\b(?:rejected|deferred|dropped|postponed|ruled out)\b", re.IGNORECASE)
+_READ = 1000  # Characters of an option's first line, or of a verdict. Both say it sooner.
+
+# The share of an option's name that a verdict must hold, to choose it and to perhaps mean it.
 _MOST_OF_THE_NAME = 0.6
 _PART_OF_THE_NAME = 0.4
 
@@ -113,7 +116,7 @@ def verdicts(note: Note, body: str) -> list[str]:
 
 def _affirmed(text: str) -> str:
     """What the first clause that chooses anything is in favour of."""
-    for clause in _CLAUSE_END.split(_REASONS.split(text, maxsplit=1)[0]):
+    for clause in _CLAUSE_END.split(_REASONS.split(text[:_READ], maxsplit=1)[0]):
         if _PUT_ASIDE.search(clause):
             continue
         favoured = _TURNS_DOWN.split(_WHAT_GOES.sub(" ", clause), maxsplit=1)[0]
@@ -175,6 +178,6 @@ def _items(lines: list[str]) -> Iterator[tuple[int, str, str]]:
         if lines[min(marks)].startswith("|"):
             del marks[min(marks)]  # The table's header.
         for start, end in pairwise([*marks, len(lines)]):
-            first_line = lines[start][marks[start].end() :].strip()
+            first_line = lines[start][marks[start].end() :].strip()[:_READ]
             yield start, first_line, on_one_line([first_line, *lines[start + 1 : end]])
         return

@@ -6,6 +6,7 @@ from pensieve_docs.text.words import stem
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 SHORTEST_TYPO = 5  # Letters. One slip turns a shorter word into too many others.
+_LONGEST_TYPO = 30  # Anything longer is data, and has too many spellings to try.
 # A wrong or extra letter is the slip that most often gives another real word, as `plane` and
 # `place` show. So only a word of this length is suspected of it.
 LONG_WORD = 7
@@ -13,7 +14,7 @@ LONG_WORD = 7
 
 def may_be_suggested(term: str) -> bool:
     """Whether a word is one that may be corrected, or a term one that it may be corrected to."""
-    return len(term) >= SHORTEST_TYPO and term.isascii() and term.isalpha()
+    return SHORTEST_TYPO <= len(term) <= _LONGEST_TYPO and term.isascii() and term.isalpha()
 
 
 def correction(word: str, vocabulary: Iterable[str]) -> str | None:

@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?", re.ASCII)
 _CHOICE = re.compile(
     r"\b(?:use|adopt|introduce|add|avoid|switch to|move to)\b|使用|采用|引入|改用", re.IGNORECASE
 )
+_MOST_CLAUSES = 40  # Each is compared with each, and a conclusion has far fewer.
 # Two clauses are on one matter if each has this share of its terms in the other.
 _MOST_OF_THE_SHORTER = 0.75
 _HALF_OF_THE_LONGER = 0.5
@@ -56,7 +57,7 @@ def contradict(ours: Iterable[str], theirs: Iterable[str]) -> bool:
 
 def _clauses(statements: Iterable[str]) -> list[_Clause]:
     clauses = []
-    for text in _CLAUSE_END.split("\n".join(statements)):
+    for text in _CLAUSE_END.split("\n".join(statements))[:_MOST_CLAUSES]:
         matter = telling_terms(_NUMBER.sub(" ", _NEGATION.sub(" ", text)))
         if matter:
             clause = _Clause(

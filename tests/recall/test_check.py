@@ -199,3 +199,18 @@ def test_a_decision_that_rests_on_a_quoted_note_is_named(folder):
     printed = check(folder.corpus(), "Edit `src/pool.py`").as_text()
     assert "! Cites src/pool.py" in printed
     assert "See also decisions/cap (cap), based on knowledge/pool" in printed
+
+
+def test_the_text_counts_the_breaches_that_it_does_not_list(folder):
+    folder.note("maxims/plain", "No brokers.", guards="[{forbid: pika, in: ['*.py']}]")
+    diff = "--- /dev/null\n+++ b/jobs.py\n@@ -0,0 +1,30 @@\n" + "+import pika\n" * 30
+    answer = check(folder.corpus(), diff)
+    assert len(answer.results[0].evidence) == 30
+    assert "… and 26 more" in answer.as_text()
+
+
+def test_each_kind_of_objection_is_called_by_its_name(folder):
+    decide(folder, "- Kafka", "- Invalidation condition: workers span hosts")
+    printed = check(folder.corpus(), "Let Kafka workers span racks").as_text()
+    assert "! Rejected alternative (line 10; you mention Kafka): Kafka" in printed
+    assert "! Invalidation condition (line 16; you mention workers, span)" in printed

@@ -17,6 +17,7 @@ from pensieve_docs.recall.library import Library
 from pensieve_docs.recall.prompts import covering
 from pensieve_docs.recall.query import rarity, read_query
 from pensieve_docs.recall.rank import page_scores
+from pensieve_docs.recall.spelling import correction
 
 INDEX = ".pensieve/.state/recall.sqlite"
 PADDING = " ".join(f"pad{number}" for number in range(390))  # Makes a note of the usual length.
@@ -205,3 +206,33 @@ def test_a_refresh_mends_damage_that_only_the_hook_met(folder):
     refresh(folder.corpus())
 
     assert told(folder, "quokka wombat") == ["knowledge/a"]
+
+
+def test_a_rarer_word_in_an_everyday_sentence_is_no_keyword(folder):
+    folder.note("knowledge/a", f"Rewind, rewind, rewind. {PADDING}")
+    assert not hits(folder, "just rewind the last change")[0].is_strong
+
+
+def test_the_hook_gives_a_second_note_only_if_it_is_nearly_as_good(folder):
+    folder.note("knowledge/a", "Quokka wombat numbat bilby.", title="Zoo")
+    folder.note("knowledge/b", "Quokka wombat numbat.", title="Park")
+    refresh(folder.corpus())
+    assert told(folder, "quokka wombat numbat") == ["knowledge/b", "knowledge/a"]
+    assert told(folder, "quokka wombat numbat bilby") == ["knowledge/a"]
+
+
+def test_a_note_is_as_strong_as_the_draft_that_it_stands_for(folder):
+    facts = "The scheduler drops a job when its lease expires before the heartbeat."
+    folder.note("knowledge/a", facts, title="Leases")
+    folder.note("knowledge/b", f"{facts} Cron vanishes.", title="Leases", short_term=True)
+    [hit] = hits(folder, "cron vanishes, job")
+    assert (hit.key, hit.is_strong) == ("knowledge/a", True)
+    assert told(folder, "cron vanishes, job") == ["knowledge/a"]
+
+
+@pytest.mark.parametrize(
+    ("typo", "meant"),
+    [("transitor", "transistor"), ("quorr", None), ("queery", "query"), ("quexry", None)],
+)
+def test_which_slips_are_corrected(typo, meant):
+    assert correction(typo, ["transi", "transistor", "query", "quota"]) == meant

@@ -366,3 +366,29 @@ def test_only_what_is_no_longer_true_marks_a_note_stale(folder):
     folder.commit()
     for answer in (recall(folder.corpus(), "quokkas"), show(folder.corpus(), "a")):
         assert "STALE: Line 10: `open_pool" in answer.as_text()
+
+
+def test_the_whole_text_and_json_of_an_answer(folder):
+    folder.note("decisions/old", "Quokkas eat leaves.")
+    folder.note("decisions/new", "Feed them hay.", supersedes="[old]")
+    folder.note("decisions/weak", "Leaves fall in autumn.")
+    folder.note("knowledge/other", "Quokkas.")
+
+    answer = recall(folder.corpus(), "quokkas eat leaves", layers=["decision"], limit=1)
+
+    notices = [
+        "Archived or superseded, so not offered: decisions/old.",
+        "Outside the layers or tags: 1.",
+    ]
+    assert answer.as_text().split("\n") == [
+        "## new (replaces decisions/old)",
+        "decisions/new | .pensieve/decisions/new.md:1",
+        "Feed them hay.",
+        "",
+        *notices,
+    ]
+    data = answer.as_json()
+    [result] = data.pop("results")
+    assert (result["score"], result["strong"], result["partly_superseded_by"]) == (1, True, [])
+    cost = tokens(answer.as_text())
+    assert data == {"tokens": cost, "omitted": 1, "next": ["decisions/weak"], "notices": notices}

@@ -42,6 +42,11 @@ class CodeEffects:
     governing: Mapping[str, list[str]]  # A binding note -> the changed files that it is about.
     citing: Mapping[str, list[str]]  # Any note -> the changed files that it cites.
 
+    def findings(self, corpus: Corpus) -> list[Finding]:
+        """What the doctor reports because of this code."""
+        untrue = [_finding_of(corpus, reason) for reason in self.outdated]
+        return [*(broken.finding for broken in self.broken_guards), *still_open(corpus, untrue)]
+
     def as_json(self) -> dict[str, Any]:
         guards = [
             {"key": each.key, "path": each.path, "line": each.line, "message": each.message}
@@ -125,11 +130,15 @@ def _outdated(branch: Branch) -> list[Reason]:
         return []
     reasons = {}
     for reason in history.outdated(corpus, branch.base, branch.head):
-        note = corpus.notes[reason.key]
-        finding = in_note(reason.code, note, reason.line, reason.message, subject=reason.subject)
+        finding = _finding_of(corpus, reason)
         reasons[finding.identity, reason.line] = finding, reason
     still = still_open(corpus, [finding for finding, _ in reasons.values()])
     return [reasons[finding.identity, finding.line][1] for finding in still]
+
+
+def _finding_of(corpus: Corpus, reason: Reason) -> Finding:
+    note = corpus.notes[reason.key]
+    return in_note(reason.code, note, reason.line, reason.message, subject=reason.subject)
 
 
 def _governing(

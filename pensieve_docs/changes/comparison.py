@@ -22,9 +22,15 @@ from pensieve_docs.doctor.examination import still_open
 from pensieve_docs.doctor.rules.guards import problem_finding
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
+from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.work_tree import idle_guards
 
 _log = logging.getLogger(__name__)
+
+_PARTIAL = (
+    "In this partial clone, the names that the branch's commits take away were not checked "
+    "against the notes. Clone without `--filter`."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +40,7 @@ class Comparison:
     base: str  # The merge base.
     head: str | None  # None for the work tree.
     before: Corpus
-    report: Report  # The doctor on the head's notes, with the guards that the branch breaks.
+    report: Report  # The doctor on the head's notes, with what the branch's code adds.
     changes: Sequence[NoteChange]
     code: CodeEffects
     links_gained: Sequence[Edge]
@@ -125,17 +131,19 @@ def compare(project: Project, base: str, head: str | None = None) -> Comparison:
 
     files = repository.changed_files(base_commit, head_commit)
     code = code_effects(Branch(base_commit, head_commit, before, after, files))
+    if any(map(CodeFiles(after).is_code, files.paths)) and repository.is_partial():
+        notices.append(_PARTIAL)
     changes = changed_notes(before, after, set(files.paths))
     moved = moved_keys(changes)
     links_gained, links_lost = changed_links(before, after, moved)
     new_findings = findings.added(old_report.findings, report.findings, moved)
-    breaches = [broken.finding for broken in code.broken_guards]
+    of_code = code.findings(after)
     settings = (after.path(config.FILE_NAME), after.path(baseline.FILE_NAME))
     return Comparison(
         base_commit,
         head_commit,
         before,
-        replace(report, findings=[*breaches, *report.findings]),
+        replace(report, findings=[*of_code, *report.findings]),
         changes,
         code,
         links_gained,

@@ -102,6 +102,10 @@ class Repository:
         options = ("-z", "--others", "--ignored", "--exclude-standard", "--directory")
         return self._records("ls-files", *options, "--", folder)
 
+    def is_partial(self) -> bool:
+        """Whether it was cloned with `--filter`, and so lacks the old versions of files."""
+        return bool(self._ask("config", "--get-regexp", r"^remote\..*\.promisor$"))
+
     def _find_commit(self, revision: str) -> str | None:
         found = self._ask("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         # For `^main`, which is a range, git answers with a `^` too.

@@ -133,3 +133,24 @@ def test_a_forbidden_file_governs_no_other_in_its_folder(guarded):
     guarded.git("branch", "--force", "main", guarded.commit())
     guarded.write("src/new.py", "a = 1\n")
     assert compare(guarded.project, "main").is_empty
+
+
+@pytest.mark.parametrize(
+    ("severity", "status"), [("SHOULD_FIX", "PASS_WITH_WARNINGS"), ("MUST_FIX", "FAIL")]
+)
+def test_an_untrue_line_counts_in_the_status(guarded, severity, status):
+    guarded.run("doctor", "--write-baseline")
+    guarded.write(".pensieve/config.toml", f'[rules]\nCODE-001 = "{severity}"\n')
+    guarded.git("branch", "--force", "main", guarded.commit())
+    assert compare(guarded.project, "main").report.status == "PASS"
+    guarded.write("src/tui.py", "rows = 1\n")
+    comparison = compare(guarded.project, "main")
+    assert comparison.report.status == status
+    assert "Findings: 1 new" in markdown.render(comparison)
+
+
+def test_a_partial_clone_says_what_it_did_not_check(guarded):
+    break_both(guarded)
+    assert compare(guarded.project, "main").notices == []
+    guarded.git("config", "remote.origin.promisor", "true")
+    assert "partial clone" in compare(guarded.project, "main").notices[0]

@@ -98,10 +98,12 @@ def _verdict(comparison: Comparison) -> str:
     status = f"**{report.status}**"
     if failing := report.counts[Severity.MUST_FIX]:
         status += f" ({failing:,} must fix)"
-    new, fixed = len(comparison.new_findings), len(comparison.fixed_findings)
+    code = comparison.code
+    new = len(comparison.new_findings) + len(code.broken_guards) + len(code.outdated)
+    fixed = len(comparison.fixed_findings)
     sentences = [
         f"Doctor: {status}.",
-        f"Findings: {new + len(comparison.code.broken_guards):,} new, {fixed:,} fixed.",
+        f"Findings: {new:,} new, {fixed:,} fixed.",
         f"Compared with `{comparison.base[:10]}`.",
     ]
     if comparison.withheld:

@@ -44,7 +44,7 @@ _NAME = (
     r"|token(?<![a-z]token)(?<!next.token)(?<!page.token)|(?:access|auth|api|refresh)token"
 )
 _RANDOM = (
-    rf"{_MIXED}[\w+/-]{{24,}}+(?!\()=*"  # Not a function that is called.
+    rf"{_MIXED}[\w+/-]{{24,}}+(?!\(|\.\.\.|…)=*"  # Not a call, or a value cut short.
     r"|(?=\d{0,99}[a-f])[a-f0-9]{32,}+(?![\w-])"
     r"|(?:SG|ya29)\.[\w.-]{40,}"
 )

@@ -73,3 +73,9 @@ def test_a_credential_is_masked_in_place(before, secret, after):
 )
 def test_talk_about_credentials_is_not_one(text):
     assert find_and_mask(text) == (text, ())
+
+
+@pytest.mark.parametrize(("ending", "found"), [("", 1), (".", 1), ("...", 0), ("…", 0)])
+def test_a_random_value_that_is_cut_short_is_an_example(ending, found):
+    text = f"token: {NOISE[:26]}{ending}"
+    assert len(find_and_mask(text)[1]) == found

@@ -43,6 +43,7 @@ class Mention(NamedTuple):
 
 _SHORTEST = 3  # Shorter names are everywhere, in code and in prose.
 _LONGEST = 100
+_MOST_WORDS = 2000  # Of one note. Each costs a search of its text, and more is a dump of data.
 
 _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 _SPACED = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
@@ -124,7 +125,7 @@ def _code_shaped_words(text: str) -> list[str]:
     unusual = set(filterfalse(bytes.istitle, filterfalse(bytes.islower, words)))
     if "_" in text:
         unusual.update(filterfalse(bytes.isalnum, words))
-    return sorted(filter(is_code_shaped, map(bytes.decode, unusual)))
+    return sorted(filter(is_code_shaped, map(bytes.decode, unusual)))[:_MOST_WORDS]
 
 
 def _method_calls(text: str) -> Iterator[Mention]:

@@ -3,15 +3,20 @@
 Alone: `python benchmarks/included_cost.py [NOTES]`.
 """
 
+import re
+import shutil
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from timer import PENSIEVE, Job, Ratio, in_turns
 from workbench import Workbench
 
 _LIMIT = 1.2
+_LINK = re.compile(rf"\[\[({'|'.join(LAYER_OF_FOLDER)})/([^/\]|#]+)(?:/content)?")
 
 
 def measure(scratch: Path, notes: int = 1000) -> Iterator[Ratio]:
@@ -30,10 +35,19 @@ def measure(scratch: Path, notes: int = 1000) -> Iterator[Ratio]:
 
 def _move_out(bench: Workbench) -> None:
     """Make each layer's folder a collection. The decisions are then read as decision records."""
+    corpus = Corpus.load(Project.find(bench.project))
+    for note in corpus.files:
+        # A key gains its collection's name, and so must the links to it.
+        text = _LINK.sub(r"[[\1/\1/\2", corpus.text(note))
+        file = bench.project / f"{note.key}.md"
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text, encoding="utf-8")
+    shutil.rmtree(bench.data)
+    bench.data.mkdir()
     tables = []
-    for folder in sorted(path for path in bench.data.iterdir() if path.is_dir()):
-        folder.rename(bench.project / folder.name)
-        tables.append(f'[[include]]\npath = "{folder.name}"\n')
+    for folder, layer in LAYER_OF_FOLDER.items():
+        tables.append(f'[[include]]\npath = "{folder}"\nlayer = "{layer}"\n')
+    (bench.data / ".gitignore").write_text(".state/\n", encoding="utf-8")
     (bench.data / "config.toml").write_text("\n".join(tables), encoding="utf-8")
     bench.commit()
 

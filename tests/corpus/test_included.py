@@ -96,6 +96,7 @@ def test_status(folder, text, status, word):
         ("## Date\n\n8 Jun 2024", "0001-a.md", date(2024, 6, 8)),
         ("*Last updated: 2025-01-02*", "0001-a.md", date(2025, 1, 2)),
         ("Status: accepted (2025-01-02)", "0001-a.md", date(2025, 1, 2)),
+        ("Status: superseded (2025-01-02)\nDate: 2024-01-01", "0001-a.md", date(2024, 1, 1)),
         ("Status: superseded (2025-01-02)", "0001-a.md", None),
     ],
 )
@@ -111,6 +112,7 @@ def test_date(folder, line, name, expected):
         ("## Use Kafka\n", "Use Kafka"),
         ("Text.\n\n## Use Kafka\n", "0007-kafka"),
         ("# Context and Problem Statement\n", "0007-kafka"),
+        ("# Decision\n\n# Notes\n", "0007-kafka"),
         ("# Decision\n", "0007-kafka"),
         ("# Decision: Kafka\n", "Decision: Kafka"),
         ("---\nname: Queue\n---\nText.\n", "Queue"),
@@ -154,6 +156,7 @@ WHOLE, PART, NOT = "whole", "part", "not"
         ("Status: accepted", "## Links\n- Supersedes [old](0001-old.md)", WHOLE),
         ("", "- **取代**：[ADR-0001](0001-old.md)（已废弃）", WHOLE),
         ("", "## Decision\nThis ADR supersedes the proposal in\nADR-0001.", WHOLE),
+        ("", "This ADR supersedes ADR-1, which polling was replaced by.", WHOLE),
         ("Status: superseded", "Supersedes: ADR-0001 (one section only)", WHOLE),
         ("Status: accepted; one section superseded by ADR-0002", "Supersedes: ADR-1", PART),
         ("## Status\nPartly superseded", "Supersedes: ADR-1", PART),
@@ -308,6 +311,10 @@ def test_nested_collections_single_files_and_names(folder):
     assert [note.key for note in corpus.files] == [
         "decisions/adr/0001-a", "decisions/api-adr/0001-a", "knowledge/CLAUDE", "knowledge/docs/a",
     ]  # fmt: skip
+    assert [(each.top, each.is_vault) for each in corpus.collections] == [
+        ("docs", False), ("docs/adr", False), ("api/adr", False), (".", False),
+    ]  # fmt: skip
+    assert corpus.collections[0].files == ["docs/a.md"]
     assert corpus.find("./api/adr/0001-a.md").included == "api-adr"
     assert corpus.collection_of("docs/adr/new.md").name == "adr"
     assert corpus.collection_of("docs-old/a.md") is None

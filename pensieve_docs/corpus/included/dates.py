@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from datetime import date
+from functools import lru_cache
 
 from pensieve_docs.corpus.fields import date_readings
 
@@ -29,6 +30,7 @@ def is_only_a_date(line: str) -> bool:
     return bool(_DATE.fullmatch(line.strip("*_ 日")))
 
 
+@lru_cache(maxsize=4096)  # Many documents share a date.
 def date_in(text: str, *, near: date | None = None) -> date | None:
     """The first date in `text`. One like 03/04/2026 counts only if `near` tells which is meant."""
     # Full-width digits and typographic hyphens become the plain ones.

@@ -33,6 +33,7 @@ from pensieve_docs.text import credentials
 
 _GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # The commas in `*.{ts,tsx}` separate nothing.
 _MOST_WORDS_OF_HISTORY = 3  # As in "Rejected on 4 March".
+_DATED_FACTS = ("created", "updated", "status", "bare")
 _UNREADABLE_BLOCK = ("FM-101", "FM-103")
 _SECTION_NAMES = ("status", "状态", "context and problem statement", "overview", "introduction")
 
@@ -161,8 +162,10 @@ def _dates(
     for statement in statements:
         if statement.fact == "status" and MENTION.search(statement.text):
             continue  # That date is the successor's.
-        fact = statement.fact or ("bare" if is_only_a_date(statement.text) else "")
-        if fact and (day := date_in(statement.text, near=in_name)):
+        fact = statement.fact
+        if not fact and is_only_a_date(statement.text):
+            fact = "bare"
+        if fact in _DATED_FACTS and (day := date_in(statement.text, near=in_name)):
             stated.setdefault(fact, day)
     created = stated.get("created") or in_name or stated.get("bare") or stated.get("updated")
     created = created or date_in(title)

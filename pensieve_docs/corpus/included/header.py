@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from pensieve_docs.corpus import comments
@@ -83,6 +84,8 @@ def in_header(note: Note, lines: Sequence[str]) -> Iterator[Statement]:
         awaited = ""  # The fact of a label that stood alone, whose value is on the next line.
         for number in numbers[:_MOST_HEADER_LINES]:
             line = lines[number - 1]
+            if not line:
+                continue
             if not line.lstrip().startswith("|") and (alone := _label_alone(line)):
                 awaited = alone
                 continue
@@ -155,6 +158,7 @@ def _in_columns(lines: Sequence[str], number: int) -> list[Statement]:
     return []
 
 
+@lru_cache(maxsize=4096)  # Documents repeat their fields and headings.
 def _fact_of(label: str) -> str:
     words = re.sub(r"^[一二三四五六七八九十]、|[\W\d_]+", " ", label).lower().strip()
     if fact := _FACT_OF_LABEL.get(words):

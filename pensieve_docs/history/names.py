@@ -59,7 +59,9 @@ _PACKAGE = re.compile(r"@[a-z][\w.-]*/[\w.-]+|[a-z]+\.(?:com|org|in|io|dev)/[\w.
 _RUNNER = re.compile(r"(?:make|just|(?:npm|pnpm|yarn|bun) run) ")
 _FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?>(?:-[a-z0-9]++)*)", re.ASCII)
 
-NUMBER = r"-?\d++(?>(?:[_,]\d{3}(?!\d))*)(?:\.\d++)?"
+_DECIMAL = r"-?\d++(?>(?:[_,]\d{3}(?!\d))*)(?:\.\d++)?(?:e-?\d{1,2}\b)?"
+_IN_OTHER_BASE = r"0x[0-9a-fA-F][0-9a-fA-F_]{0,20}|0o[0-7]{1,20}|0b[01]{1,64}"
+NUMBER = f"{_IN_OTHER_BASE}|{_DECIMAL}"
 LITERAL = rf"""{NUMBER}|"[^"\n]{{1,80}}"|'[^'\n]{{1,80}}'|[Tt]rue\b|[Ff]alse\b"""
 _CONNECTOR = (
     r"[=＝:：(（|,]|(?:is|of|to|set|defaults?|currently|now)\b"
@@ -86,10 +88,15 @@ def is_code_shaped(word: str) -> bool:
 
 
 def plain_value(literal: str) -> str:
-    """The one spelling of a value: `10_000`, `"10000"` and `10,000.0` are the same."""
+    """The one spelling of a value: `10_000`, `"10000"`, `1e4` and `0x2710` are the same."""
     value = literal.strip("\"'")
-    if re.fullmatch(NUMBER, value):
-        return re.sub(r"[_,]|\.0+$", "", value)
+    if re.fullmatch(_IN_OTHER_BASE, value):
+        return str(int(value.replace("_", ""), 0))
+    if re.fullmatch(_DECIMAL, value):
+        digits = re.sub(r"[_,]", "", value)
+        if "e" in digits:
+            digits = str(float(digits))
+        return re.sub(r"\.0+$", "", digits)
     return value.lower() if value in ("True", "False") else value
 
 

@@ -105,6 +105,11 @@ _BEFORE_A_DECISION = (
 )
 # `sources`, and what agents' rule files call it.
 _CITING_FIELDS = ("sources", "globs", "paths", "applyTo")
+# Their flags are their own, unless they only run something else.
+_OTHER_PROGRAM = (
+    r"[\s$]*(?:sudo )?(?:git|gh|docker|kubectl|curl|grep|rm|npm|pnpm|yarn|pip|uv|cargo|go|pytest) "
+    r"(?!run |exec )"
+)
 # Whole documents that record what was meant or done at one time.
 _RECORD = (
     r"(?i)(?:^|[/_. -])"
@@ -186,6 +191,8 @@ class Wording:
             return Stance.ASIDE
         if note.block_lines[0] <= place.line <= note.block_lines[1]:
             return Stance.CLAIM if self._field_at(place.line) in _CITING_FIELDS else Stance.ASIDE
+        if name and name.kind is Kind.FLAG and self._is_in_other_command(place):
+            return Stance.ASIDE
         if fence := self._fence_at(place.line):
             is_aside = self._is_aside_in_fence(place, fence, name)
         else:
@@ -195,6 +202,11 @@ class Wording:
                 return Stance.DOOMED
             is_aside = _is_aside(before, after) or self._is_led_in_as_aside(place.line)
         return Stance.ASIDE if is_aside or self._is_in_aside_section(place.line) else Stance.CLAIM
+
+    def _is_in_other_command(self, place: Occurrence) -> bool:
+        before = self.text[max(0, place.start - _REACH) : place.start]
+        command = re.split(r"[`\n|;&]", before)[-1]
+        return bool(re.match(_OTHER_PROGRAM, command))
 
     def _field_at(self, line: int) -> str:
         starts = self._note.field_lines

@@ -49,6 +49,8 @@ SOUND = {
     "word in a message": ("l.py", 'print("unknown type aliases")\n', "", "Run `aliases`."),
     "a file to write": ("plan.md", "", None, "Keep the list in `plan.md`."),
     "same value": ("g.py", "LIMIT_A = 1000\n", "LIMIT_A: int = 1_000\n", "`LIMIT_A` is 1000."),
+    "another base": ("m.py", "LIMIT_C = 1024\nLIMIT_D = 1000\n", "LIMIT_C = 0x400\nLIMIT_D = 1e3\n", "`LIMIT_C` is 1024, `LIMIT_D` is 1000."),
+    "git's flag": ("n.py", 'p.add_argument("--force")\n', "", "Use `git push --force` with care."),
     "computed value": ("h.py", "LIMIT_B = 300\n", "LIMIT_B = 5 * 60\n", "`LIMIT_B` is 300."),
     "example's value": ("i.py", "max_jobs = 4\n", "max_jobs = 8\n", "```\nrun(max_jobs=4)\n```"),
     "minor version": ("package.json", '"vue": "3.4.0"\n', '"vue": "3.5.0"\n', "Vue 3.4"),

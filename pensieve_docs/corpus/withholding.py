@@ -7,9 +7,12 @@ import re
 
 from pensieve_docs.corpus.fields import without_markdown_comments
 
+# YAML lets a value stand on a later line, indented or as a list's item.
+_TO_VALUE_BELOW = r"(?>(?:[ \t]*+(?:#.*)?\n){1,20})(?=(?:[ \t]|- )[^:：=#\n]*+(?:#|$))"
 # Also as TOML or JSON spell it, with a Chinese colon, or indented by mistake.
 _SETTING = re.compile(
-    r"""(?:^|[{,])[ \t"'\ufeff\u200b\u3000\xa0]*+(publish|draft)[ \t"']*+[:：=]([^,}\n]*)""",
+    r"""(?:^|[{,])[ \t"'\ufeff\u200b\u3000\xa0]*+(publish|draft)[ \t"']*+[:：=]"""
+    rf"(?:{_TO_VALUE_BELOW})?([^,}}\n]*)",
     re.IGNORECASE | re.MULTILINE,
 )
 _YES = re.compile(r"""\s*(["']?)(?:true|yes)\1\s*(?:#.*)?""", re.IGNORECASE)

@@ -133,3 +133,15 @@ def test_a_link_lands_on_its_block_even_inside_a_fold(page, address):
     heading = page.locator("#hidden-heading")
     expect(heading).to_be_in_viewport()
     expect(heading.locator(".headerlink")).to_have_attribute("href", "#hidden-heading")
+
+
+def test_a_tag_stays_in_its_line_of_text(page, folder, host):
+    folder.write("vault/.obsidian/app.json", "{}")
+    folder.write("vault/Plan.md", "Ask #ops about it.")
+    folder.run("include", "vault")
+
+    page.goto(f"{host(Published.of(folder).root)}knowledge/vault/Plan/")
+
+    tag, line = (page.locator(f".pv-body {name}").bounding_box() for name in ("a.pv-tag", "p"))
+    assert line["x"] < tag["x"]
+    assert line["height"] < 2 * tag["height"]

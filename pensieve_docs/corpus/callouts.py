@@ -1,7 +1,7 @@
-"""Callouts: `> [!type]- Title`, and the `!!!` and `???` admonitions of MkDocs.
+"""Callouts: `> [!type]- Title`, the `!!!` and `???` admonitions of MkDocs, and `:::` containers.
 
-An admonition is rewritten as such a quote. The quote's first line then becomes a heading, so that
-the parser reads it as a block of its own, and `finish` turns the result into a box. Every line
+The latter two are rewritten as such a quote. The quote's first line then becomes a heading, so
+that the parser reads it as a block of its own, and `finish` turns the result into a box. Every line
 keeps its number.
 """
 
@@ -33,9 +33,19 @@ _PLACEMENT = re.compile(r"(?: inline)?(?: end)?\s*")
 _FOLD_OF_SIGN = {"!!!": "", "???": "-", "???+": "+"}
 _DEEPEST_ADMONITION = 8  # Each level costs one more parse.
 
+# `::: tip Title` in VitePress, `:::tip[Title]` in Docusaurus, `:::{tip} Title` in Sphinx.
+_CONTAINER = re.compile(
+    r"(?P<indent> *+):{3,} ?\{?(?P<type>[A-Za-z][\w-]{0,49}+)\}?"
+    r"(?:\[(?P<label>.*)\]\s*|(?P<title>\s.*)?)"
+)
+_END_OF_CONTAINER = re.compile(r" *+:{3,}\s*")
+_SPHINX_OPTION = re.compile(r" *+:[a-z-]+:(?:\s.*)?")
+
 
 def prepare(text: str) -> str:
     """The Markdown to give to the parser."""
+    if ":::" in text:
+        text = _quote_containers(text)
     if "!!!" in text or "???" in text:
         text = _quote_admonitions(text)
     if "[!" in text:
@@ -93,6 +103,43 @@ def _box(heading: re.Match[str], quote_attributes: str) -> tuple[str, str]:
     return f"<details {attributes}>\n{summary}", "</details>"
 
 
+def _indexes_of_code(text: str) -> set[int]:
+    indexes: set[int] = set()
+    for first, last in commonmark.code_lines(commonmark.render(text)):
+        indexes.update(range(first - 1, last))
+    return indexes
+
+
+def _quote_containers(text: str) -> str:
+    """One that is never closed stays text."""
+    lines = text.split("\n")
+    in_code = _indexes_of_code(text)
+    unclosed: list[tuple[int, re.Match[str]]] = []
+    for number, line in enumerate(lines):
+        if number in in_code:
+            continue
+        if header := _CONTAINER.fullmatch(line):
+            unclosed.append((number, header))
+        elif unclosed and _END_OF_CONTAINER.fullmatch(line):
+            first, header = unclosed.pop()
+            if len(unclosed) < _DEEPEST_ADMONITION:
+                lines[first : number + 1] = _quoted_container(header, lines[first + 1 : number])
+    return "\n".join(lines)
+
+
+def _quoted_container(header: re.Match[str], content: list[str]) -> list[str]:
+    indent, kind = header["indent"], header["type"]
+    title = (header["label"] or header["title"] or "").strip()
+    fold = "-" if kind in ("details", "dropdown") else ""
+    quoted = [f"{indent}> [!{kind}]{fold} {title}"]
+    is_option = "{" in header[0]
+    for line in content:
+        is_option = is_option and bool(_SPHINX_OPTION.fullmatch(line))
+        shown = "" if is_option else line.removeprefix(indent)
+        quoted.append(f"{indent}> {shown}")
+    return [*quoted, indent]
+
+
 def _quote_admonitions(text: str) -> str:
     """Outermost first: until then, the parser takes what is inside one for indented code."""
     lines = text.split("\n")
@@ -100,9 +147,7 @@ def _quote_admonitions(text: str) -> str:
         headers = [number for number, line in enumerate(lines) if _ADMONITION.match(line)]
         if not headers:
             break
-        in_code: set[int] = set()
-        for first, last in commonmark.code_lines(commonmark.render(text)):
-            in_code.update(range(first - 1, last))
+        in_code = _indexes_of_code(text)
         end = 0
         for number in headers:
             if number >= end and number not in in_code:

@@ -45,6 +45,13 @@ def folded(kind, title, content, state=""):
         ("!!! a\n    x\n!!! b\n    y", box("a", "A", "<p>x</p>") + box("b", "B", "<p>y</p>")),
         ("!!! a\n\n    !!! b inline end\n\n        x", box("a", "A", box("b", "B", "<p>x</p>"))),
         ("!!! a\n\n    ```\n    !!! b\n    ```", box("a", "A", "<pre><code>!!! b</code></pre>")),
+        ("::: tip Do *it*\na\n:::\nb", box("tip", "Do <em>it</em>", "<p>a</p>") + "<p>b</p>"),
+        (":::tip[注意]\n\na\n\n:::", box("tip", "注意", "<p>a</p>")),
+        (":::{note} T\n:class: wide\na\n:::", box("note", "T", "<p>a</p>")),
+        ("::: details\na\n:::", folded("details", "Details", "<p>a</p>")),
+        ("::::a\n:::b\nx\n:::\ny\n::::", box("a", "A", box("b", "B", "<p>x</p>") + "<p>y</p>")),
+        (":::a\n```\n:::\n```\n:::", box("a", "A", "<pre><code>:::</code></pre>")),
+        ("- x\n  :::a\n  y\n  :::", f"<ul><li>x{box('a', 'A', '<p>y</p>')}</li></ul>"),
         ("a ==b *c*==, 很==重要==的", "<p>a <mark>b <em>c</em></mark>, 很<mark>重要</mark>的</p>"),
         ("$a_1 * b_1$", '<p><span class="math-inline">a_1 * b_1</span></p>'),
         ("设$x<1$时", '<p>设<span class="math-inline">x&lt;1</span>时</p>'),
@@ -79,6 +86,7 @@ def test_syntax_is_rendered(body, expected):
         "100%% sure",
         "!!! Do not edit",
         "??? really",
+        "::: package",
         "see #12 and #include",
         "matches ^[a-z]",
         "mem:core",
@@ -145,6 +153,7 @@ def test_serena_names_a_memory_in_backticks():
         "shown\n\n%%\n```mermaid\n%% secret\n```\nsecret\n%%",
         "shown\n\n%%\n```\n%%\n%%secret%%",
         "!!! note\n\n    shown %%secret%%",
+        ":::note %%secret%%\nshown %%secret\n:::\nsecret%%",
         "> shown %%secret\n> secret%%",
         "[[a|shown %%secret%%]] $a %%secret%%$",
         "# shown %%secret%%",
@@ -174,6 +183,7 @@ def test_the_published_copy_loses_only_the_comments():
 _PIECES = [
     *["%%", "$", "$$", "a", " ", "\n", "\n\n", "> ", "[!n]- ", "!!! n\n", "    ", "`", "```\n"],
     *["==", " ^id1", "# ", " {#i}", "#t", "[[l]]", "!", "- ", "|", "|-|\n", "<b>", "`mem:m`", "\\"],
+    *[":::n\n", "\n:::\n"],
 ]
 
 

@@ -296,6 +296,13 @@ def test_what_git_ignores_or_the_settings_withhold_is_a_note_that_is_not_publish
     assert published("") == set()
 
 
+def test_an_agents_files_are_withheld_at_any_depth(folder):
+    files = dict.fromkeys(["a.md", "rule.mdc", "memory-bank/decisions/0001-b.md"], "")
+    assert [note.name for note in including(folder, "docs", files).files if note.publish] == ["a"]
+    folder.write(SETTINGS, '[[include]]\npath = "docs/memory-bank/decisions"\n')
+    assert [note.publish for note in folder.corpus().files] == [False]
+
+
 def test_the_whole_project_less_our_notes_and_our_site(folder):
     folder.note("maxims/a")
     files = {"a.md": "", "out/.pensieve-site": "", "out/index.html": "", "out/maxims/a.md": ""}

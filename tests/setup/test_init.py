@@ -148,3 +148,10 @@ def test_it_mentions_the_documents_that_could_be_included(folder):
     assert "documents already: docs/adr (1).\n`pensieve include`" in run(folder).as_text()
     folder.run("include", "--all")
     assert "include" not in run(folder).as_text()
+
+
+def test_from_a_sub_folder_it_says_where_it_writes(folder):
+    service = Folder(folder.write("service/main.py", "").parent)
+    folder.commit()
+    assert f"root is {folder.root}," in service.run("init", "--dry-run").stderr
+    assert "root is" not in folder.run("init", "--dry-run").stderr

@@ -1,6 +1,8 @@
+from pathlib import Path
+
 import click
 
-from pensieve_docs.cli import options
+from pensieve_docs.cli import options, output
 
 
 @click.command()
@@ -20,4 +22,11 @@ def command(no_instructions: bool, dry_run: bool) -> None:
     from pensieve_docs.cli import outcomes
     from pensieve_docs.tools import init
 
-    outcomes.show(init.run(options.project(), instructions=not no_instructions, dry_run=dry_run))
+    project = options.project()
+    is_named = click.get_current_context().find_root().params.get("root") is not None
+    if not is_named and project.root != Path.cwd().resolve():
+        output.notice(
+            f"The project's root is {project.root}, and the paths below start there. "
+            "For this folder alone, run `pensieve -C . init`."
+        )
+    outcomes.show(init.run(project, instructions=not no_instructions, dry_run=dry_run))

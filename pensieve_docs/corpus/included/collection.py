@@ -60,8 +60,9 @@ class Collection:
         if not self.publish:
             return False
         # A memory bank or a CLAUDE.md is no less private for lying in a folder of docs.
-        family = None if self.publish_is_chosen else families.family_by_path(path)
-        return (family is None or family.publish) and not self._is_ignored(path)
+        if not self.publish_is_chosen and families.is_private(path):
+            return False
+        return not self._is_ignored(path)
 
     def _is_ignored(self, path: str) -> bool:
         if self._seen_by_git is None:
@@ -161,6 +162,7 @@ def _read_collection(
 
     family = recognise(tree, path, files)
     layer = table.layer or family.layer
+    by_default = family.publish and not families.is_private(path)
     if family is families.PENSIEVE and is_folder:
         documents = _notes_of_project(path, name, files)
     elif is_folder:
@@ -173,7 +175,7 @@ def _read_collection(
         name,
         family,
         layer,
-        publish=family.publish if table.publish is None else table.publish,
+        publish=by_default if table.publish is None else table.publish,
         top=path if is_folder else posixpath.dirname(path) or ".",
         files=files,
         documents=documents,

@@ -88,3 +88,14 @@ def family_by_path(path: str) -> Family | None:
             return family
         path = path.rpartition("/")[0]
     return None
+
+
+def is_private(path: str) -> bool:
+    """Whether the file is an agent's memory or rule, by its name or by any folder above it."""
+    if path.lower().endswith(".mdc"):  # Only Cursor's rules end so.
+        return True
+    while path:
+        if (family := family_at(path)) and not family.publish:
+            return True
+        path = path.rpartition("/")[0]
+    return False

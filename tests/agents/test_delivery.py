@@ -25,6 +25,7 @@ from pensieve_docs.text.budget import tokens
 from tests.support import DECISION_SECTIONS, FAKE_TOKEN, Folder
 
 HOOK = (sys.executable, "-m", "pensieve_docs.agents.hook")
+PATIENT = {"PENSIEVE_HOOK_WAIT": "300"}
 PAY = "def charge_card():\n    return gateway_timeout()\n"
 SYMPTOM = "why are customers charged twice when the gateway retries"
 RETRIES, NO_REQUESTS = "knowledge/retries", "decisions/2026-01-01-no-requests"
@@ -116,6 +117,27 @@ def test_specific_notes_go_first_and_the_rest_are_counted(folder, agent):
     assert keys(told) == [f"knowledge/exact-{number}" for number in range(4)]
     assert "12 more left out" in told
     assert tokens(told) <= delivery.MESSAGE_BUDGET
+
+
+def test_the_command_for_notes_left_out_finds_them(folder, agent):
+    for number in range(3):
+        folder.note(f"knowledge/all-{number}", f"Broad {number}.", sources="['**/*.py']")
+    assert agent.reads("src/other.py").endswith(" check --text PATH` finds them.")
+    assert "knowledge/all-2" in folder.run("check", "--text", "src/other.py").stdout
+
+
+def test_a_file_that_another_crowds_out_gets_its_notes_later(folder, agent):
+    for number in range(9):
+        folder.note(f"knowledge/exact-{number}", "Long. " * 50, sources="[src/other.py]")
+    assert RETRIES not in agent.runs("cat src/other.py src/pay.py")
+    assert keys(agent.edits("src/pay.py")) == [RETRIES]
+    assert agent.edits("src/other.py") is None
+
+
+def test_the_heading_names_only_files_whose_notes_follow(folder, agent):
+    folder.note("knowledge/other", sources="[src/other.py]")
+    agent.told("UserPromptSubmit", prompt=SYMPTOM)
+    assert "notes that cite src/other.py:\n" in agent.runs("cat src/pay.py src/other.py")
 
 
 def test_a_conversation_has_a_budget_of_which_broad_notes_get_a_part(folder, agent):
@@ -232,6 +254,12 @@ def test_a_struggle_that_ends_well_is_remarked_on_once(agent):
     assert agent.told("Stop") is None
 
 
+def test_no_remark_beyond_the_conversations_budget(agent, monkeypatch):
+    monkeypatch.setattr(struggles, "CONVERSATION_BUDGET", 10)
+    struggle(agent)
+    assert agent.told("Stop") is None
+
+
 def test_no_remark_without_a_struggle_or_after_a_capture(folder, agent):
     struggle(agent, failures=1)
     assert agent.told("Stop") is None
@@ -304,11 +332,43 @@ def test_cursors_windows_roots(sent, meant):
 
 def test_a_cold_cache_is_filled_by_a_process_of_its_own(folder):
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": SYMPTOM}
-    told = folder.call(*HOOK, stdin=json.dumps(event)).stdout
-    marker, deadline = folder.project.state_root / refresh.MARKER, time.monotonic() + 120
-    while marker.exists() and time.monotonic() < deadline:
-        time.sleep(0.05)  # Only a loaded machine gets here.
-    assert RETRIES in (told or folder.call(*HOOK, stdin=json.dumps(event)).stdout)
+    assert RETRIES in folder.call(*HOOK, stdin=json.dumps(event), env=PATIENT).stdout
+
+
+def test_the_brief_of_few_notes_leaves_no_indexer_running(folder):
+    folder.call(*HOOK, stdin=json.dumps({"hook_event_name": "SessionStart"}), env=PATIENT)
+    assert [file.name for file in folder.project.state_root.glob("hooks.*")] == ["hooks.sqlite"]
+
+
+def test_the_indexer_does_not_bring_back_a_deleted_project(folder):
+    project = folder.project
+    shutil.rmtree(folder.root)
+    with pytest.raises(SystemExit):
+        indexer.run(project.root, project.data_root, project.state_root)
+    assert not folder.root.exists()
+
+
+def test_an_indexer_that_failed_is_not_waited_for(folder, agent, monkeypatch):
+    monkeypatch.setattr(indexer, "build", lambda project: 1 / 0)
+    monkeypatch.setattr(time, "sleep", lambda seconds: pytest.fail("The hook waited."))
+    assert agent.reads("src/pay.py") is None
+    assert "ZeroDivisionError" in folder.read(f".pensieve/.state/{refresh.MARKER}")
+
+
+def test_files_touched_before_the_index_was_ready_are_told_of_later(folder, agent, monkeypatch):
+    monkeypatch.setenv("PENSIEVE_HOOK_WAIT", "0")
+    monkeypatch.setattr(refresh, "_spawn", lambda roots: None)
+    assert agent.reads("src/pay.py") is None
+    assert agent.edits("src/new.py", "import requests\n") is None
+    indexer.build(folder.project)
+    told = agent.runs("ls")
+    assert ("src/new.py:1 breaks" in told, keys(told)) == (True, [RETRIES])
+
+    folder.note("knowledge/new", "Just captured.", short_term=True, sources="[src/other.py]")
+    assert agent.reads("src/other.py") is None
+    indexer.build(folder.project)
+    assert keys(agent.runs("ls")) == ["knowledge/new"]
+    assert agent.runs("ls") is None
 
 
 def test_many_cold_notes_are_not_waited_for_and_the_brief_follows(folder, agent, monkeypatch):

@@ -20,8 +20,13 @@ from pensieve_docs.tools.sync_instructions.block import route_lines
 
 # In tokens. Each part has a share of its own, so that a long one cannot crowd out the others.
 BUDGET = 2000
-_TASKS, _TASK_NOTICES, _MAXIMS, _ROUTES, _DUE = 500, 120, 600, 450, 120
-_ONE_MAXIM, _ONE_LINE = 45, 180
+_TASKS = 500
+_TASK_NOTICES = 120
+_MAXIMS = 600
+_ROUTES = 450
+_DUE = 120
+_ONE_MAXIM = 45
+_ONE_LINE = 180
 
 
 def at_start(roots: Roots, client: Client) -> str:

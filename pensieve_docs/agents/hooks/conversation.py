@@ -4,8 +4,9 @@ import os
 import re
 import sqlite3
 import time
+from collections.abc import Iterable
 from contextlib import suppress
-from typing import Self
+from typing import Literal, Self
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system.roots import Roots
@@ -63,6 +64,12 @@ class Conversation:
         if values:
             self.forget(kind)
         return values
+
+    def put_off(self, action: Literal["read", "edited"], paths: Iterable[str]) -> None:
+        """Keep files that were touched before the index was ready, for `take(action)`."""
+        for path in paths:
+            with suppress(UnicodeError):  # No note can cite a name that is not UTF-8.
+                self.claim(action, path, path)
 
     def forget(self, *kinds: str) -> None:
         self._database.executemany("DELETE FROM fact WHERE kind = ?", [(kind,) for kind in kinds])

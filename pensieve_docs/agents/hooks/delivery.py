@@ -1,7 +1,6 @@
 """Quoting notes to an agent: each once in a conversation, and within the budgets."""
 
 from collections.abc import Iterable
-from itertools import chain
 
 from pensieve_docs.agents.hooks import refresh
 from pensieve_docs.agents.hooks.conversation import Conversation
@@ -14,10 +13,12 @@ from pensieve_docs.text.budget import shortened, tokens
 MESSAGE_BUDGET = 300
 # Each kind stops once the conversation has been told this many tokens in all. So broad notes leave
 # room for specific ones, and notes leave room for warnings about an edit.
-BROAD_CEILING, NOTES_CEILING, CONVERSATION_BUDGET = 1500, 4000, 6000
+BROAD_CEILING = 1500
+NOTES_CEILING = 4000
+CONVERSATION_BUDGET = 6000
 _MOST_BROAD = 2  # For one file. They say the same of all its neighbours.
-_LAST_LINE = 30  # Tokens that are kept for saying what was left out.
-_PATH = 25  # Tokens.
+_LAST_LINE_TOKENS = 30  # Kept for saying what was left out.
+_PATH_TOKENS = 25
 
 # The kinds of fact that describe the model's context, and go when that is compacted.
 CONTEXT_FACTS = ("note", "file", "warning", "spent")
@@ -51,19 +52,23 @@ class Delivery:
 
     def about_files(self, paths: Iterable[str]) -> str:
         """The notes that cite the files which the conversation meets for the first time."""
-        cited = {}
+        citations = []
         for path in paths:
             if not self.conversation.has("file", path) and (found := self.index.citations(path)):
                 self.conversation.claim("file", path)
-                cited[path] = found
-        citations = self._untold_citations(cited.values())
-        if not citations:
+                citations += found
+        untold = self._untold_citations(citations)
+        if not untold:
             return ""
-        path, *others = cited
-        files = shortened(_one_line(path), _PATH)
-        if others:
-            files += f" and {len(others)} more file(s)"
-        return self._quote(f"Quoted from this project's notes that cite {files}:", citations, path)
+        message = self._quote(
+            f"Quoted from this project's notes that cite {_files(untold)}:", untold
+        )
+        # A file whose notes were all crowded out by another's gets them when it is next touched.
+        served = {each.path for each in untold if self.conversation.has("note", each.key)}
+        for citation in untold:
+            if citation.path not in served and not citation.is_broad:
+                self.conversation.forget_one("file", citation.path)
+        return message
 
     def about_text(self, text: str, subject: str) -> str:
         """The note that clearly covers a prompt, or the output of a command that failed."""
@@ -72,31 +77,40 @@ class Delivery:
         keys = prompts.covering(self.roots.state_root, text)
         if keys is None:
             refresh.start(self.roots, self.index)
-        citations = [Citation(key, 0, "", False) for key in keys or ()]
+            return ""
         heading = f"Quoted from this project's notes, which seem to cover {subject}:"
-        return self._quote(heading, citations)
+        return self._quote(heading, [Citation(key) for key in keys])
 
-    def _untold_citations(self, by_file: Iterable[list[Citation]]) -> list[Citation]:
+    def _untold_citations(self, citations: list[Citation]) -> list[Citation]:
         """One for each note, with the broad ones last."""
         has_room_for_broad = self.room(BROAD_CEILING) == MESSAGE_BUDGET
         untold: dict[str, Citation] = {}
-        for citation in sorted(chain(*by_file), key=lambda each: each.is_broad):
-            if (has_room_for_broad or not citation.is_broad) and self._untold(citation.key):
+        for citation in sorted(citations, key=lambda each: each.is_broad):
+            if citation.is_broad and not has_room_for_broad:
+                break
+            if self._untold(citation.key):
                 untold.setdefault(citation.key, citation)
         return list(untold.values())
 
     def _untold(self, key: str) -> IndexedNote | None:
-        note = None if self.conversation.has("note", key) else self.index.note(key)
-        return note if note and self.client not in note.loaded_by else None
+        """The note, unless the agent has had it from us or loads it by itself."""
+        if self.conversation.has("note", key):
+            return None
+        note = self.index.note(key)
+        if note and self.client in note.loaded_by:
+            return None
+        return note
 
-    def _quote(self, heading: str, citations: list[Citation], path: str = "") -> str:
-        """`path` is the file that they cite, if they do."""
-        room = self.room(NOTES_CEILING) - tokens(heading) - _LAST_LINE
+    def _quote(self, heading: str, citations: list[Citation]) -> str:
+        room = self.room(NOTES_CEILING) - tokens(heading) - _LAST_LINE_TOKENS
         quotations: dict[str, str] = {}
         broad, left_out = 0, 0
         for position, citation in enumerate(citations):
             note = self._untold(citation.key)
-            if not note or not self._is_current(note, path):
+            if not note:
+                continue
+            if not self.index.is_unchanged(note):  # It may say the opposite by now.
+                self._await_next_index(citation.path)
                 continue
             quotation = _quotation(note, citation)
             broad += citation.is_broad
@@ -111,20 +125,24 @@ class Delivery:
         usage.count_delivered(self.roots, quotations)
         return self.spend([heading, *quotations.values(), self._last_line(left_out)])
 
-    def _is_current(self, note: IndexedNote, path: str) -> bool:
-        """A note that has changed may say the opposite by now. It waits for the next index."""
-        if self.index.is_unchanged(note):
-            return True
+    def _await_next_index(self, path: str) -> None:
         refresh.start(self.roots, self.index)
-        self.conversation.forget_one("file", path)
-        return False
+        if path:
+            self.conversation.forget_one("file", path)
+            self.conversation.put_off("read", [path])
 
     def _last_line(self, left_out: int) -> str:
         command = self.index.summary.command
         line = f"`{command} show KEY` prints a whole note."
         if left_out:
-            line = f"{left_out} more left out: `{command} recall PATH` finds them. {line}"
-        return shortened(line, _LAST_LINE - 1)
+            line = f"{left_out} more left out: `{command} check --text PATH` finds them."
+        return shortened(line, _LAST_LINE_TOKENS - tokens("\n"))
+
+
+def _files(citations: list[Citation]) -> str:
+    first, *others = dict.fromkeys(citation.path for citation in citations)
+    name = shortened(_one_line(first), _PATH_TOKENS)
+    return f"{name} and {len(others)} more file(s)" if others else name
 
 
 def _quotation(note: IndexedNote, citation: Citation) -> str:

@@ -90,10 +90,16 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
             messages.append(edited_notes.findings(roots, notes))
         if index:
             messages += _from_index(event, Delivery(roots, index, conversation, event.client))
+    if needs_index and (index is None or index.is_behind):
+        conversation.put_off("read", _relative(roots, event.read))
+        conversation.put_off("edited", _relative(roots, event.edited))
+    if not needs_index and refresh.has_few_notes(roots, index):
+        refresh.wait_for_build(roots)  # It ran beside us and is nearly done: leave nothing running.
     return messages
 
 
 def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_notes: bool) -> str:
+    """The brief is owed from the start until an event can carry it."""
     if event.kind == "start":
         conversation.claim("brief owed")
         if not can_read_notes:
@@ -140,8 +146,11 @@ def _at_prompt(event: Event, delivery: Delivery) -> str:
 
 
 def _after_tool(event: Event, delivery: Delivery) -> list[str]:
-    read = _source_files(delivery, event.read, opens_notes=True)
-    edited = _source_files(delivery, event.edited, opens_notes=False)
+    read = _source_files(delivery, _relative(delivery.roots, event.read), opens_notes=True)
+    edited = _source_files(delivery, _relative(delivery.roots, event.edited), opens_notes=False)
+    if not delivery.index.is_behind:
+        read += _files_put_off(delivery, "read")
+        edited += _files_put_off(delivery, "edited")
     messages = []
     if edited and delivery.is_on("edits"):
         from pensieve_docs.agents.hooks import edited_code
@@ -154,8 +163,7 @@ def _after_tool(event: Event, delivery: Delivery) -> list[str]:
         messages.append(delivery.about_text(run.error, "this failure"))
     if run and delivery.is_on("capture"):
         struggles.record(delivery, run)
-    called = [event.text("tool_name"), *map(" ".join, run.working_steps if run else ())]
-    if any(map(struggles.is_capture, called)):
+    if struggles.is_capture(event):
         delivery.conversation.claim("captured")
     return messages
 
@@ -169,10 +177,16 @@ def _at_stop(event: Event, delivery: Delivery) -> str:
     return message
 
 
-def _source_files(delivery: Delivery, files: list[str], *, opens_notes: bool) -> list[str]:
-    """The paths of the files that are no notes. The agent knows the others now."""
+def _files_put_off(delivery: Delivery, action: str) -> list[str]:
+    """The last source files that the agent read or edited while the index was being built."""
+    paths = delivery.conversation.take(action)[-_MOST_FILES:]
+    return _source_files(delivery, paths, opens_notes=False)
+
+
+def _source_files(delivery: Delivery, paths: list[str], *, opens_notes: bool) -> list[str]:
+    """Those of `paths` that are not notes. A note that the agent has seen counts as told."""
     sources = []
-    for path in _relative(delivery.roots, files):
+    for path in paths:
         if key := delivery.index.key_at(path):
             delivery.conversation.claim("note", key)
             if opens_notes:

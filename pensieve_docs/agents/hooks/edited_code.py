@@ -16,14 +16,15 @@ if TYPE_CHECKING:
     from pensieve_docs.guards.breaches import Breach
 
 _LARGEST_BYTES = 2 << 20  # A larger file is data, and the doctor can take its time over it.
-_QUOTED = 50  # Tokens of a note's words.
-_LAST_LINE = 10
+_QUOTED_TOKENS = 50  # Of a note's words.
+_LAST_LINE_TOKENS = 10  # Kept for saying what was left out.
+_USEFUL_TOKENS = 30  # A warning that is cut shorter no longer names its note.
 _WORD = re.compile(r"\w+")
 
 
 def warnings(delivery: Delivery, paths: list[str]) -> str:
-    room = delivery.room(CONVERSATION_BUDGET) - _LAST_LINE
-    if room <= 0:
+    room = delivery.room(CONVERSATION_BUDGET) - _LAST_LINE_TOKENS
+    if room < _USEFUL_TOKENS:
         return ""
     breaches: list[Breach] = []
     suspects: set[str] = set()
@@ -93,7 +94,7 @@ def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:
         more = f" (and {len(others)} more)" if others else ""
         yield (
             f"{first.path}:{first.line}{more} breaks a guard of {key}, so the doctor will fail. "
-            f"The note says:\n> {shortened(first.guard.message, _QUOTED)}\n{first.fix}"
+            f"The note says:\n> {shortened(first.guard.message, _QUOTED_TOKENS)}\n{first.fix}"
         )
 
 
@@ -146,7 +147,7 @@ def _untrue_lines(delivery: Delivery, paths: list[str], keys: set[str]) -> Itera
         line = " ".join(corpus.body(note).split("\n")[reason.line - 1].split())
         yield (
             f"This edit makes line {reason.line} of {note.key} untrue. {reason.message}\n"
-            f"> {shortened(line, _QUOTED)}\nThe same commit can correct {note.path}."
+            f"> {shortened(line, _QUOTED_TOKENS)}\nThe same commit can correct {note.path}."
         )
 
 

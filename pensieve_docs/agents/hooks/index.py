@@ -5,6 +5,7 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from pensieve_docs.errors import PensieveError
@@ -46,9 +47,10 @@ class IndexedNote(NamedTuple):
 
 class Citation(NamedTuple):
     key: str
-    line: int
-    text: str  # The note's line about the file. Empty if it is only listed in `sources`.
-    is_broad: bool
+    path: str = ""  # The file that the agent touched. Empty for a note that covers a prompt.
+    line: int = 0
+    text: str = ""  # The note's line about the file. Empty if it is only listed in `sources`.
+    is_broad: bool = False
 
 
 class Index:
@@ -78,6 +80,7 @@ class Index:
     def close(self) -> None:
         self._database.close()
 
+    @cached_property
     def is_behind(self) -> bool:
         watched = self.summary.watched.items()
         return any(signature(self._roots, path) != expected for path, expected in watched)
@@ -107,7 +110,7 @@ class Index:
             rows += self._rows(query, cited)
         best: dict[str, Citation] = {}
         for _, _, key, line, text, is_broad in sorted(rows):  # They were stored in order.
-            best.setdefault(key, Citation(key, line, text, bool(is_broad)))
+            best.setdefault(key, Citation(key, path, line, text, bool(is_broad)))
         return list(best.values())
 
     def named_lines(self, path: str) -> list[tuple[str, str]]:

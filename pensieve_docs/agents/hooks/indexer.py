@@ -28,8 +28,8 @@ from pensieve_docs.recall.library import Library
 from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.tools import launcher
 
-# In tokens. With these, three notes fit in one hook's budget.
-_CONCLUSION, _CITING_LINE, _STALE_REASON = 55, 35, 30
+# With these, three notes fit in one hook's budget.
+_CONCLUSION_TOKENS, _LINE_TOKENS, _STALE_REASON_TOKENS = 55, 35, 30
 _BROAD_FILES = 20  # A glob or folder that covers more says little about any one of its files.
 _WILDCARD = re.compile(r"[*?\[{]")
 
@@ -64,7 +64,8 @@ def _fill(database: sqlite3.Connection, project: Project, watch: Watch) -> Summa
         guards, accepted = _guards(corpus)
     except PensieveError:
         # Such as a broken config.toml, which the brief reports. Be silent until a file changes.
-        return Summary(0, launcher.PLAIN, {}, watch.signatures([], []), [], [])
+        watched = watch.signatures([], [])
+        return Summary(0, launcher.PLAIN, {}, watched, guards=[], accepted_breaches=[])
     note_paths = [note.path for note in library.notes.values()]
     watched = watch.signatures(note_paths, [each.path for each in corpus.collections])
     return Summary(len(corpus.files), launcher.command(corpus), switches, watched, guards, accepted)
@@ -82,7 +83,7 @@ def _indexed_notes(library: Library, watch: Watch) -> Iterator[IndexedNote]:
     for note in library.notes.values():
         if not library.is_current(note) or note.has_masked_name:
             continue
-        conclusion = shortened(conclusion_of(note, library.body(note)), _CONCLUSION)
+        conclusion = shortened(conclusion_of(note, library.body(note)), _CONCLUSION_TOKENS)
         marks = _marks(note, stale.explain(note.key))
         signature = watch.signature(note.path)
         loaded_by = " ".join(clients_that_load(note))
@@ -94,7 +95,7 @@ def _marks(note: Note, stale_reasons: list[str]) -> str:
     if not standing.is_reviewed(note):
         marks.append("unreviewed draft")
     if stale_reasons:
-        marks.append(f"stale: {shortened(stale_reasons[0], _STALE_REASON)}")
+        marks.append(f"stale: {shortened(stale_reasons[0], _STALE_REASON_TOKENS)}")
     return "; ".join(marks)
 
 
@@ -107,7 +108,7 @@ def _code_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
 
 def _store_citations(database: sqlite3.Connection, corpus: Corpus) -> None:
     for citation in history.file_citations(corpus):
-        text = shortened(_around(citation.typed, citation.text), _CITING_LINE)
+        text = shortened(_around(citation.typed, citation.text), _LINE_TOKENS)
         row = citation.path, citation.key, citation.line, text, _is_broad(citation)
         _insert(database, "citation", [row])
         if citation.is_pattern:
@@ -126,12 +127,13 @@ def _around(name: str, line: str) -> str:
     """The line, less as much of its start as would push `name` out of the quotation."""
     line = " ".join(line.split()).lstrip("-*>| ")
     position = line.find(name)
-    if position < 0 or tokens(line[: position + len(name)]) < _CITING_LINE:
+    if position < 0 or tokens(line[: position + len(name)]) < _LINE_TOKENS:
         return line
-    lead = line[:position]
-    while tokens(lead) > _CITING_LINE // 3:
-        lead = lead[len(lead) // 4 + 1 :]
-    return f"…{lead.partition(' ')[2] or lead}{line[position:]}"
+    lead = line[:position][-2 * _LINE_TOKENS :]
+    while tokens(lead) > _LINE_TOKENS // 3:
+        lead = lead[1:]
+    whole_words = lead.partition(" ")[2] or lead  # Chinese has no spaces to cut at.
+    return f"…{whole_words}{line[position:]}"
 
 
 def _fixed_folder(pattern: str) -> str:
@@ -140,18 +142,37 @@ def _fixed_folder(pattern: str) -> str:
 
 
 def _guards(corpus: Corpus) -> tuple[list[list[object]], list[list[str]]]:
+    """The binding guards, and the breaches of them that the baseline accepts."""
     if corpus.config.rules.get("GUARD-001") == "off":
         return [], []
     guards = [list[object](guard) for guard in declared.binding(corpus).guards]
-    entries = baseline.accepted(corpus) if guards else ()
-    return guards, [[each.key, each.subject] for each in entries if each.code == "GUARD-001"]
+    if not guards:
+        return [], []
+    accepted = []
+    for finding in baseline.accepted(corpus):
+        if finding.code == "GUARD-001":
+            accepted.append([finding.key, finding.subject])
+    return guards, accepted
+
+
+class _DeletableProject(Project):
+    """Someone may delete the project while we work. Writing our state must not bring it back."""
+
+    def state_path(self, name: str) -> Path:
+        if not self.state_root.is_dir():
+            sys.exit()
+        return super().state_path(name)
 
 
 def run(root: Path, data_root: Path, state_root: Path) -> None:
-    project = Project(root, data_root, state_root)
-    build(project)
-    # After a crash the marker stays, so that every hook does not start another.
-    project.state_path(refresh.MARKER).unlink(missing_ok=True)
+    project = _DeletableProject(root, data_root, state_root)
+    try:
+        build(project)
+    except Exception as error:
+        # The marker stays, so that every hook does not start another indexer.
+        project.state_path(refresh.MARKER).write_text(ascii(error), encoding="ascii")
+    else:
+        project.state_path(refresh.MARKER).unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

@@ -3,27 +3,29 @@
 import os
 import sys
 import time
+from contextlib import suppress
 
 from pensieve_docs.agents.hooks.index import Index
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system.roots import Roots
 
-MARKER = "hooks.building"  # It exists while the indexer runs.
+MARKER = "hooks.building"  # An empty file while the indexer runs. If that fails, it says why.
 
 # Up to this many notes are indexed in about a second, which is worth waiting for.
 FEW_NOTES = 300
-_PATIENCE_SECONDS = 4.0
+_WAIT_SECONDS = 4.0  # Unless PENSIEVE_HOOK_WAIT says otherwise.
 _POLL_SECONDS = 0.02
 # Not all that matters is watched: the date, uncommitted code, most notes of a large folder.
 _FRESH_SECONDS = 300
-# A marker this old was left by an indexer that was killed: one for few notes, and one for many.
-_ABANDONED_SECONDS, _ABANDONED_SECONDS_IF_MANY = 30, 600
+# A marker this old was left by an indexer that failed or was killed.
+_ABANDONED_SECONDS_IF_FEW = 30
+_ABANDONED_SECONDS_IF_MANY = 600
 
 
 def current_index(roots: Roots, *, may_wait: bool = True) -> Index | None:
     """The best index that can be had without stalling the agent. It may be behind the notes."""
     index = Index.open(roots)
-    if index and not index.is_behind():
+    if index and not index.is_behind:
         if time.time() - index.built_at > _FRESH_SECONDS:
             start(roots, index)
         return index
@@ -32,9 +34,18 @@ def current_index(roots: Roots, *, may_wait: bool = True) -> Index | None:
         return index
     index = _after_build(roots, index)
     # A build that was running already may have missed the latest change.
-    if not has_started and index and index.is_behind() and start(roots, index):
+    if not has_started and index and index.is_behind and start(roots, index):
         return _after_build(roots, index)
     return index
+
+
+def wait_for_build(roots: Roots) -> None:
+    """The time counts from the indexer's start, so a slow one holds up one hook and no more."""
+    marker = os.path.join(roots.state_root, MARKER)
+    longest = _wait_seconds()
+    with suppress(OSError):  # The marker has gone, so the index is ready.
+        while os.path.getsize(marker) == 0 and 0 <= _age(marker) < longest:
+            time.sleep(_POLL_SECONDS)
 
 
 def has_few_notes(roots: Roots, index: Index | None) -> bool:
@@ -69,9 +80,11 @@ def start(roots: Roots, index: Index | None) -> bool:
 
 def _is_abandoned(marker: str, roots: Roots, index: Index | None) -> bool:
     age = _age(marker)
-    if 0 <= age <= _ABANDONED_SECONDS:
-        return False
-    return not 0 <= age <= _ABANDONED_SECONDS_IF_MANY or has_few_notes(roots, index)
+    if age < 0:  # The clock was set back, or the marker came with a clone.
+        return True
+    if age > _ABANDONED_SECONDS_IF_MANY:
+        return True
+    return age > _ABANDONED_SECONDS_IF_FEW and has_few_notes(roots, index)
 
 
 def _spawn(roots: Roots) -> None:
@@ -93,13 +106,17 @@ def _spawn(roots: Roots) -> None:
 
 
 def _after_build(roots: Roots, old: Index | None) -> Index | None:
-    """Patience counts from the indexer's start, so a slow one holds up one hook and no more."""
     if old:
         old.close()  # Windows cannot replace a file that is open.
-    marker = os.path.join(roots.state_root, MARKER)
-    while os.path.exists(marker) and 0 <= _age(marker) < _PATIENCE_SECONDS:
-        time.sleep(_POLL_SECONDS)
+    wait_for_build(roots)
     return Index.open(roots)
+
+
+def _wait_seconds() -> float:
+    try:
+        return float(os.environ["PENSIEVE_HOOK_WAIT"])
+    except (KeyError, ValueError):
+        return _WAIT_SECONDS
 
 
 def _age(file: str) -> float:

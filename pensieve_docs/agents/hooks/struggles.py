@@ -3,18 +3,23 @@
 import re
 import zlib
 
-from pensieve_docs.agents.hooks.delivery import Delivery
-from pensieve_docs.agents.hooks.events import Run
+from pensieve_docs.agents.hooks.delivery import CONVERSATION_BUDGET, Delivery
+from pensieve_docs.agents.hooks.events import Event, Run
 from pensieve_docs.text.budget import shortened
 
 BUDGET = 60
+_PROGRAM_TOKENS = 6
 _REPEATED = 2  # Failing once is the ordinary way to find out what to fix.
 _CAPTURE = re.compile(r"self[-_]improve|(?:pensieve\W*|__)learn\b")
 _TURN_FACTS = ("failures", "notes before", "solved", "captured")
 
 
-def is_capture(tool_or_command: str) -> bool:
-    return bool(_CAPTURE.search(tool_or_command))
+def is_capture(event: Event) -> bool:
+    """Whether the tool or command that the agent called writes a note or a learning."""
+    called = [event.text("tool_name")]
+    if event.run:
+        called += [" ".join(step) for step in event.run.working_steps]
+    return any(_CAPTURE.search(each) for each in called)
 
 
 def record(delivery: Delivery, run: Run) -> None:
@@ -26,7 +31,7 @@ def record(delivery: Delivery, run: Run) -> None:
     for step in run.working_steps:
         failures = conversation.number("failures", _identity(step))
         if failures >= _REPEATED:
-            program = shortened(step[0], 6)
+            program = shortened(step[0], _PROGRAM_TOKENS)
             conversation.claim("solved", value=f"`{program}` failed {failures} times")
         if failures:
             conversation.forget_one("failures", _identity(step))
@@ -37,6 +42,8 @@ def reminder(delivery: Delivery) -> str:
     conversation = delivery.conversation
     solved = conversation.take("solved")
     if not solved or conversation.has("captured"):
+        return ""
+    if delivery.room(CONVERSATION_BUDGET) < BUDGET:
         return ""
     have_notes_changed = conversation.take("notes before") != [delivery.index.notes_digest()]
     if have_notes_changed or not conversation.claim("reminded"):

@@ -185,10 +185,6 @@ def _load_head(repository: Repository, commit: str | None, notices: list[str]) -
     tree = WorkTree(repository)
     corpus = Corpus.load(repository.project, tree)
     repository.blobs.remember(map(corpus.data, corpus.files))
-    # An included file that is named by itself is found without a walk.
-    single_files = [each.path for each in corpus.collections if each.path in each.documents]
-    if ignored_files := list(filter(repository.ignored_paths, single_files)):
-        corpus = corpus.with_changes(dict.fromkeys(ignored_files))
     if ignored := sum(bool(corpus.place(path)) for path in tree.ignored):
         notices.append(f"Git ignores {ignored} note(s), so they are left out.")
     return corpus

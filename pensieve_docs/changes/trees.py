@@ -3,6 +3,8 @@
 import os
 import posixpath
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import PurePosixPath
 
 from pensieve_docs.changes.blobs import Blobs
 from pensieve_docs.changes.repository import Repository, TreeItem
@@ -188,10 +190,24 @@ class WorkTree(DiskTree):
             else:
                 yield path
 
+    def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
+        return None if self._is_hidden(path) else super().read(path, limit)
+
     def locate(self, path: str) -> str | None:
         real = super().locate(path)
-        if real is None:
+        if real is None or self._is_hidden(real):
             return None
         place = self._repository.project.root / real
         is_empty_folder = place.is_dir() and not any(files for _, _, files in os.walk(place))
         return None if is_empty_folder else real
+
+    def _is_hidden(self, path: str) -> bool:
+        """Whether git ignores a path that a note leads to. Our own settings count regardless."""
+        if f"{path}/".startswith(f"{self._repository.project.data_path}/"):
+            return False
+        place = PurePosixPath(path)
+        return any(str(each) in self._all_ignored for each in (place, *place.parents[:-1]))
+
+    @cached_property
+    def _all_ignored(self) -> set[str]:
+        return {path.rstrip("/") for path in self._repository.ignored_paths(".")}

@@ -38,8 +38,9 @@ def test_a_record_is_compared_like_a_note(repo):
 
 
 def test_what_git_ignores_is_no_change(repo):
-    repo.write("docs/adr/0001-kafka.md", RECORD)
-    repo.write(".gitignore", "*.local.md\n")
+    repo.write("docs/adr/0001-kafka.md", RECORD + "\n![](../private/plan.png)\n")
+    repo.write("docs/private/plan.png", b"PNG")
+    repo.write(".gitignore", "*.local.md\nprivate/\n")
     include(repo, "docs/adr", "CLAUDE.local.md")
     base = repo.commit()
     repo.write("docs/adr/0002-mine.local.md", RECORD)

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from pensieve_docs import history
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import git
 
 _LISTING = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 _FEW_PATHS = 100  # They fit on any system's command line, and spare git a walk of the tree.
+_BINARY = b"\0"  # Stands for the content of a file of which only the name matters.
 
 
 class CodeFiles:
@@ -34,11 +36,13 @@ class CodeFiles:
         """The file in the corpus's tree. None if it is absent, or is not code."""
         if not self.is_code(path):
             return None
+        # Its target is checked under its own name, and may change while git calls the link clean.
+        if self._is_symlink(path):
+            return _BINARY
         try:
             return self._corpus.tree.read(path, SCHEMA.limits.attachment_bytes)
-        except UnreadableError:
-            # Such as a huge archive or a submodule. It counts as binary, so only its name matters.
-            return b"\0"
+        except UnreadableError:  # Such as a huge archive or a submodule.
+            return _BINARY
 
     @cached_property
     def paths(self) -> list[str]:
@@ -69,6 +73,12 @@ class CodeFiles:
             found = set(self._listing(unknown))
             self._is_listed.update((path, path in found) for path in unknown)
         return {path for path in paths if self._is_listed[path]}
+
+    def _is_symlink(self, path: str) -> bool:
+        tree = self._corpus.tree
+        if isinstance(tree, DiskTree):  # One system call, where `locate` makes one for each folder.
+            return os.path.islink(self._root / path)  # noqa: PTH114 - It never raises.
+        return tree.locate(path) not in (None, path)
 
     def _listing(self, paths: Collection[str]) -> list[str]:
         if len(paths) <= _FEW_PATHS:

@@ -94,6 +94,16 @@ def test_which_files_are_matched(guarded):
     assert guarded.places() == ["GUARD-001 built/a.js:1", "GUARD-001 src/新/a.js:1"]
 
 
+def test_a_symlink_does_not_repeat_the_breaches_of_its_target(guarded):
+    guarded.guard(NO_EVAL)
+    guarded.folder.write("src/a.py", "eval(x)\n")
+    (guarded.folder.root / "src/link.py").symlink_to("a.py")
+    guarded.folder.commit()
+    assert guarded.places() == ["GUARD-001 src/a.py:1"]
+    guarded.folder.write("src/a.py", "int(x)\n")
+    assert guarded.places() == []
+
+
 def test_required_lines_and_forbidden_files(guarded):
     folder = guarded.folder
     guarded.guard(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.history import holders, loss, lost_names, removals
@@ -9,7 +10,7 @@ from pensieve_docs.history.citations import citations
 from pensieve_docs.history.freshness import current_notes, untrue_lines
 from pensieve_docs.history.loss import Loss
 from pensieve_docs.history.lost_paths import lost_paths
-from pensieve_docs.history.names import Name
+from pensieve_docs.history.names import Kind, Name
 from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.source import Source, spellings
@@ -17,6 +18,14 @@ from pensieve_docs.history.wording import Wording
 from pensieve_docs.system import git
 
 _WATCHED_LINES = 3  # Of one name in one file. To take it away, an edit must change them all.
+
+
+class WatchedLines(NamedTuple):
+    """While a line of `path` begins with one of `starts`, indent aside, `keys` are safe."""
+
+    path: str
+    starts: list[str]
+    keys: list[str]
 
 
 def outdated(corpus: Corpus, base: str, head: str | None = None) -> list[Reason]:
@@ -51,39 +60,62 @@ def made_untrue(corpus: Corpus, paths: Iterable[str]) -> list[Reason]:
     return loss.merged(_claimed(corpus, losses))
 
 
-def watched_words(corpus: Corpus) -> dict[str, dict[str, list[str]]]:
-    """For each file, the lines that an edit must change to outdate a name, with the notes' keys."""
+def watched_words(corpus: Corpus) -> list[WatchedLines]:
+    """What an edit must change before it can outdate a name, for a hook to test cheaply."""
     if _is_off(corpus):
-        return {}
+        return []
     notes = current_notes(corpus)
     with Repository(corpus) as repository:
         try:
             if not repository.ledger.has_code:
-                return {}
+                return []
             mentioned = lost_names.mentions(corpus, notes, citations(corpus, notes))
-            held = holders.holders(repository, lost_names.distinct(mentioned))
+            sources = _sources_holding(repository, lost_names.distinct(mentioned))
         except git.GitError:
-            return {}
-        at_risk: dict[str, list[tuple[Name, str]]] = {}
-        for note, own in mentioned.items():
-            for name, _ in own:
-                for path in held[name] if len(held[name]) < holders.ENOUGH else ():
-                    at_risk.setdefault(path, []).append((name, note.key))
-        return {path: _watched(path, repository.read(path), own) for path, own in at_risk.items()}
+            return []
+    keys: dict[Name, set[str]] = {}
+    for note, own in mentioned.items():
+        for mention in own:
+            keys.setdefault(mention.name, set()).add(note.key)
+    watched = []
+    for source, names in sources:
+        for name in names:
+            for starts in _line_starts(source, name):
+                watched.append(WatchedLines(source.path, starts, sorted(keys[name])))
+    return watched
 
 
-def _watched(path: str, content: bytes, named: list[tuple[Name, str]]) -> dict[str, list[str]]:
-    """Whole lines, since `old` is also in `old_too`, and a constant changes only in its value."""
-    source, text = Source(path, content), content.decode(errors="replace")
-    keys: dict[str, set[str]] = {}
-    for name, key in named:
-        for spelling in spellings(name):
-            for before, after in islice(source.places(spelling), _WATCHED_LINES):
-                line = f"{before}{spelling}{after}".strip()
-                if line[-1].isalnum():  # With the next character, or `= 3` is found in `= 30`.
-                    line += text.partition(line)[2][:1]
-                keys.setdefault(line, set()).add(key)
-    return {line: sorted(own) for line, own in keys.items()}
+def _sources_holding(repository: Repository, names: list[Name]) -> list[tuple[Source, list[Name]]]:
+    """Some files that hold each name. If an uncommitted edit took it, the file as it was."""
+    held = holders.holders(repository, names)
+    present: dict[str, list[Name]] = {}
+    for name in names:
+        for path in held[name]:
+            present.setdefault(path, []).append(name)
+    absent = [name for name in names if not held[name]]
+    removed = removals.uncommitted_removals(repository, absent, repository.uncommitted.changed)
+
+    sources = [(Source(path, repository.read(path)), own) for path, own in present.items()]
+    for name, removal in removed.items():
+        committed = repository.read_at(repository.head, removal.path)
+        sources.append((Source(removal.path, committed), [name]))
+    return sources
+
+
+def _line_starts(source: Source, name: Name) -> list[list[str]]:
+    """Groups of line starts. The file holds the name for as long as one of each group stays."""
+    starts = []
+    for spelling in spellings(name):
+        for before, after in islice(source.places(spelling), _WATCHED_LINES):
+            # One character more tells `old` from `old_too`. A value needs the whole line.
+            rest = after if name.is_valued else after[:1]
+            if not rest or (name.is_valued and not rest[-1].isspace()):
+                rest += "\n"
+            starts.append(f"{before}{spelling}{rest}".lstrip())
+    is_any_use_enough = not (name.is_valued or name.kind is Kind.MEMBER or source.is_test)
+    if starts and is_any_use_enough:
+        return [starts]
+    return [[start] for start in starts]
 
 
 def _is_off(corpus: Corpus) -> bool:

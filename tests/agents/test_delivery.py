@@ -14,6 +14,7 @@ from pensieve_docs.agents.hook import respond
 from pensieve_docs.agents.hooks import (
     delivery,
     dispatch,
+    edited_code,
     events,
     indexer,
     refresh,
@@ -212,6 +213,45 @@ def test_an_edit_that_makes_a_line_untrue(agent):
     assert told.startswith(f"This edit makes line 12 of {RETRIES} untrue. `charge_card`")
     assert told.endswith("The same commit can correct .pensieve/knowledge/retries/content.md.")
     assert agent.edits("src/pay.py") is None
+
+
+def test_also_if_the_index_is_built_after_the_edit(agent):
+    told = agent.edits("src/pay.py", PAY.replace("charge_card", "take_payment"))
+    assert told.startswith(f"This edit makes line 12 of {RETRIES} untrue.")
+
+
+def test_also_if_the_name_is_commented_out(agent):
+    agent.reads("src/pay.py")
+    assert "untrue" in agent.edits("src/pay.py", "# def charge_card():\n#     return 1\n")
+
+
+@pytest.mark.parametrize("callers", [1, 5])
+@pytest.mark.parametrize("order", [sorted, reversed])
+def test_also_with_the_last_file_of_a_rename(folder, agent, callers, order):
+    folder.note("knowledge/refunds", "`refund_card` takes a day.")
+    files = {f"src/caller{number}.py": "refund_card()\n" for number in range(callers)}
+    files["src/refund.py"] = "def refund_card(): ...\n"
+    for path, code in files.items():
+        folder.write(path, code)
+    folder.commit()
+    agent.reads("src/other.py")
+    *earlier, last = [agent.edits(p, files[p].replace("_card", "_all")) for p in order(files)]
+    assert earlier == [None] * callers
+    assert "of knowledge/refunds untrue" in last
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_edit_that_keeps_the_name_reads_no_note(folder, agent, monkeypatch, newline):
+    code = f"MAX_TRIES = 3  # At most.\nMAX_WAIT = 9\n{PAY}first = charge_card()\n"
+    folder.write("src/pay.py", code.replace("\n", newline).encode())
+    folder.note("knowledge/limits", "`MAX_TRIES` is 3, and `MAX_WAIT` is 9.")
+    folder.commit()
+    agent.reads("src/pay.py")
+    code = code.replace("card()", "card(amount)").replace("first", "second").replace("At", "The")
+    with monkeypatch.context() as patched:
+        patched.setattr(edited_code, "_corpus_of", lambda *_: pytest.fail("Notes were read."))
+        assert agent.edits("src/pay.py", code.replace("\n", newline).encode()) is None
+    assert "no longer 9" in agent.edits("src/pay.py", code.replace("9", "90"))
 
 
 def test_so_does_an_edit_of_what_an_included_document_names(folder, agent):

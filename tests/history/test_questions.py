@@ -79,10 +79,11 @@ def test_an_edit_answers_only_for_its_own_files(project):
     project.note(KEY, "`verify_token` allows `MAX_AGE = 3`, from `src/limits.py`.")
     project.commit()
     watched = history.watched_words(project.corpus())
-    assert watched["src/limits.py"] == {"MAX_AGE = 3\n": [KEY]}
+    assert ("src/limits.py", ["MAX_AGE = 3\n"], [KEY]) in watched
     rename_function(project)
     project.write("src/limits.py", "MAX_AGE = 30\n")
-    assert not any(text in project.read("src/auth.rs") for text in watched["src/auth.rs"])
+    (starts,) = [each.starts for each in watched if each.path == "src/auth.rs"]
+    assert not any(start in project.read("src/auth.rs") for start in starts)
 
     def made_untrue(path):
         return [reason.subject for reason in history.made_untrue(project.corpus(), [path])]

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Literal, Self
+from typing import Self
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system.roots import Roots
@@ -57,19 +57,22 @@ class Conversation:
         query = "SELECT total(value) FROM fact WHERE kind = ? AND name = ?"
         return int(self._database.execute(query, (kind, _encoded(name))).fetchone()[0])
 
-    def take(self, kind: str) -> list[str]:
-        """The values of a kind, oldest first. They are forgotten."""
+    def values(self, kind: str) -> list[str]:
+        """Oldest first."""
         query = "SELECT value FROM fact WHERE kind = ? ORDER BY rowid"
-        values = [str(value) for (value,) in self._database.execute(query, (kind,))]
+        return [str(value) for (value,) in self._database.execute(query, (kind,))]
+
+    def take(self, kind: str) -> list[str]:
+        """The values of a kind, which are then forgotten."""
+        values = self.values(kind)
         if values:
             self.forget(kind)
         return values
 
-    def put_off(self, action: Literal["read", "edited"], paths: Iterable[str]) -> None:
-        """Keep files that were touched before the index was ready, for `take(action)`."""
+    def keep_paths(self, kind: str, paths: Iterable[str]) -> None:
         for path in paths:
             with suppress(UnicodeError):  # No note can cite a name that is not UTF-8.
-                self.claim(action, path, path)
+                self.claim(kind, path, path)
 
     def forget(self, *kinds: str) -> None:
         self._database.executemany("DELETE FROM fact WHERE kind = ?", [(kind,) for kind in kinds])

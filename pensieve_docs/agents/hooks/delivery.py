@@ -129,7 +129,7 @@ class Delivery:
         refresh.start(self.roots, self.index)
         if path:
             self.conversation.forget_one("file", path)
-            self.conversation.put_off("read", [path])
+            self.conversation.keep_paths("read too early", [path])
 
     def _last_line(self, left_out: int) -> str:
         command = self.index.summary.command

@@ -91,8 +91,8 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
         if index:
             messages += _from_index(event, Delivery(roots, index, conversation, event.client))
     if needs_index and (index is None or index.is_behind):
-        conversation.put_off("read", _relative(roots, event.read))
-        conversation.put_off("edited", _relative(roots, event.edited))
+        conversation.keep_paths("read too early", _relative(roots, event.read))
+        conversation.keep_paths("edited too early", _relative(roots, event.edited))
     if not needs_index and refresh.has_few_notes(roots, index):
         refresh.wait_for_build(roots)  # It ran beside us and is nearly done: leave nothing running.
     return messages
@@ -149,8 +149,8 @@ def _after_tool(event: Event, delivery: Delivery) -> list[str]:
     read = _source_files(delivery, _relative(delivery.roots, event.read), opens_notes=True)
     edited = _source_files(delivery, _relative(delivery.roots, event.edited), opens_notes=False)
     if not delivery.index.is_behind:
-        read += _files_put_off(delivery, "read")
-        edited += _files_put_off(delivery, "edited")
+        read += _files_put_off(delivery, "read too early")
+        edited += _files_put_off(delivery, "edited too early")
     messages = []
     if edited and delivery.is_on("edits"):
         from pensieve_docs.agents.hooks import edited_code
@@ -177,9 +177,9 @@ def _at_stop(event: Event, delivery: Delivery) -> str:
     return message
 
 
-def _files_put_off(delivery: Delivery, action: str) -> list[str]:
+def _files_put_off(delivery: Delivery, kind: str) -> list[str]:
     """The last source files that the agent read or edited while the index was being built."""
-    paths = delivery.conversation.take(action)[-_MOST_FILES:]
+    paths = delivery.conversation.take(kind)[-_MOST_FILES:]
     return _source_files(delivery, paths, opens_notes=False)
 
 

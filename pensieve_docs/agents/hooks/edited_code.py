@@ -1,5 +1,6 @@
 """What an edit of code breaks: a guard, or a line of a note."""
 
+import json
 import os
 import re
 import zlib
@@ -26,13 +27,14 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
     room = delivery.room(CONVERSATION_BUDGET) - _LAST_LINE_TOKENS
     if room < _USEFUL_TOKENS:
         return ""
+    delivery.conversation.keep_paths("edited", paths)
     breaches: list[Breach] = []
     suspects: set[str] = set()
     for path in paths:
         breaches += _new_breaches(delivery, path)
         suspects |= _perhaps_outdated(delivery, path)
     about_guards = list(_describe_breaches(breaches))
-    about_notes = list(_untrue_lines(delivery, paths, suspects)) if suspects else []
+    about_notes = _untrue_lines(delivery, suspects) if suspects else []
     # The first of each kind goes ahead, so that neither kind can hide the other.
     every = about_guards[:1] + about_notes[:1] + about_guards[1:] + about_notes[1:]
     if not every:
@@ -104,20 +106,38 @@ def _perhaps_outdated(delivery: Delivery, path: str) -> set[str]:
     if not os.path.lexists(os.path.join(delivery.roots.root, path)):
         is_news = conversation.claim("warning", f"{path} is gone")
         return index.keys_referring_to(path) if is_news else set()
-    named_lines = index.named_lines(path)
-    data = _read(delivery.roots, path) if named_lines else None
+    watched = index.watched_lines(path) + _watched_since(delivery, path)
+    data = _read(delivery.roots, path) if watched else None
     if data is None:
         return set()
-    text = data.decode("utf-8-sig", "replace")
-    gone = {line for _, line in named_lines if line not in text}
+    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    unindented = "".join(f"\n{line.lstrip()}" for line in text.split("\n")) + "\n"
+    gone, suspects = set(), set()
+    for starts, keys in watched:
+        if not any(f"\n{start}" in unindented for start in starts):
+            gone.update(starts)
+            suspects.update(keys)
     if not gone:
         return set()
     # A line may change and keep its name. A later edit that takes the name away must be seen too.
     lost_words = set(_WORD.findall(" ".join(gone))).difference(_WORD.findall(text))
     state = zlib.crc32(repr(sorted(gone | lost_words)).encode())
-    if not conversation.claim("warning", f"{path} {state}"):
-        return set()
-    return {key for key, line in named_lines if line in gone}
+    is_news = conversation.claim("warning", f"{path} {state}")
+    return suspects if is_news else set()
+
+
+def _watch_again(delivery: Delivery, corpus: "Corpus") -> None:
+    """A rename goes file by file. Watch those that still hold the name, to catch the last one."""
+    from pensieve_docs import history
+
+    for watched in history.watched_words(corpus):
+        record = json.dumps(watched)
+        delivery.conversation.claim(f"watched {watched.path!a}", record, record)
+
+
+def _watched_since(delivery: Delivery, path: str) -> list[tuple[list[str], list[str]]]:
+    records = map(json.loads, delivery.conversation.values(f"watched {path!a}"))
+    return [(starts, keys) for _, starts, keys in records]
 
 
 def _corpus_of(delivery: Delivery, keys: set[str]) -> "Corpus":
@@ -135,20 +155,26 @@ def _corpus_of(delivery: Delivery, keys: set[str]) -> "Corpus":
     return empty.with_changes({path: empty.tree.read(path) for path in paths})
 
 
-def _untrue_lines(delivery: Delivery, paths: list[str], keys: set[str]) -> Iterator[str]:
+def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
     from pensieve_docs import history
 
     corpus = _corpus_of(delivery, keys)
-    for reason in history.made_untrue(corpus, paths):
+    # The name may have been defined in a file that was edited earlier than its last use.
+    edited = delivery.conversation.values("edited")
+    messages = []
+    for reason in history.made_untrue(corpus, edited):
         claim = f"{reason.key} {reason.line} {reason.subject}"
         if not delivery.conversation.claim("warning", claim):
             continue
         note = corpus.notes[reason.key]
         line = " ".join(corpus.body(note).split("\n")[reason.line - 1].split())
-        yield (
+        messages.append(
             f"This edit makes line {reason.line} of {note.key} untrue. {reason.message}\n"
             f"> {shortened(line, _QUOTED_TOKENS)}\nThe same commit can correct {note.path}."
         )
+    if not messages:
+        _watch_again(delivery, corpus)
+    return messages
 
 
 def _read(roots: Roots, path: str) -> bytes | None:

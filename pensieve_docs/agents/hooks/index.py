@@ -20,8 +20,8 @@ TABLES = """
     CREATE TABLE citation (path, key, line, text, is_broad);
     CREATE INDEX citation_path ON citation (path);
     CREATE TABLE pattern (folder, pattern, PRIMARY KEY (folder, pattern));
-    CREATE TABLE code_line (path, key, text);
-    CREATE INDEX code_line_path ON code_line (path);
+    CREATE TABLE watched (path, starts, keys);
+    CREATE INDEX watched_path ON watched (path);
 """
 # One hook can quote about four notes. The others are only counted, and need not be counted exactly.
 _MOST_CITATIONS = 200
@@ -113,17 +113,18 @@ class Index:
             best.setdefault(key, Citation(key, path, line, text, bool(is_broad)))
         return list(best.values())
 
-    def named_lines(self, path: str) -> list[tuple[str, str]]:
-        """Each line of a file that holds what a note names, after that note's key."""
-        return self._rows("SELECT key, text FROM code_line WHERE path = ?", path)
+    def watched_lines(self, path: str) -> list[tuple[list[str], list[str]]]:
+        """For each name in a file that notes mention: how its lines start, and the notes' keys."""
+        rows = self._rows("SELECT starts, keys FROM watched WHERE path = ?", path)
+        return [(json.loads(starts), json.loads(keys)) for starts, keys in rows]
 
     def keys_referring_to(self, path: str) -> set[str]:
         """The notes that name this file or folder, or anything in it."""
-        inside = f"{path}/", f"{path}0"  # "0" is the character after "/".
-        keys = set()
-        for table in ("citation", "code_line"):
-            query = f"SELECT key FROM {table} WHERE path = ? OR (path > ? AND path < ?)"
-            keys |= {key for (key,) in self._rows(query, path, *inside)}
+        where = "WHERE path = ? OR (path > ? AND path < ?)"
+        bounds = path, f"{path}/", f"{path}0"  # "0" is the character after "/".
+        keys = {key for (key,) in self._rows(f"SELECT key FROM citation {where}", *bounds)}
+        for (listed,) in self._rows(f"SELECT keys FROM watched {where}", *bounds):
+            keys.update(json.loads(listed))
         return keys
 
     def _patterns_covering(self, path: str) -> Iterator[str]:

@@ -60,7 +60,7 @@ def _fill(database: sqlite3.Connection, project: Project, watch: Watch) -> Summa
         search_indexer.refresh(corpus)
         _insert(database, "note", _indexed_notes(library, watch))
         _store_citations(database, corpus)
-        _insert(database, "code_line", _code_lines(corpus))
+        _insert(database, "watched", _watched_lines(corpus))
         guards, accepted = _guards(corpus)
     except PensieveError:
         # Such as a broken config.toml, which the brief reports. Be silent until a file changes.
@@ -99,11 +99,9 @@ def _marks(note: Note, stale_reasons: list[str]) -> str:
     return "; ".join(marks)
 
 
-def _code_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
-    for path, lines in history.watched_words(corpus).items():
-        for text, keys in lines.items():
-            for key in keys:
-                yield path, key, text
+def _watched_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
+    for path, starts, keys in history.watched_words(corpus):
+        yield path, json.dumps(starts), json.dumps(keys)
 
 
 def _store_citations(database: sqlite3.Connection, corpus: Corpus) -> None:

@@ -104,19 +104,30 @@ class Destinations:
         paths = self._paths_meant(source, link)
         if hits := self._our_notes_at(paths[0], link):
             return _to_notes(source, link, hits)
-        for path in paths:
-            if included := self._included_at(path):
-                return Reference(source, link, "note", included)
-            if found := self._to_file(source, link, path):
+        if found := self._at_one_of(paths, source, link):
+            # In a vault, `Editor` names the note `Editor/Editor.md` rather than its folder.
+            is_folder = found.kind == "file" and self._tree.has_folder(found.file)
+            if not (is_folder and source.dialect == "obsidian"):
                 return found
         if self._means_a_note(source, link, paths[0]):
             hits = self._resolver.resolve(_without_parents(link.target), source)
             if hits or not source.included:
                 return _to_notes(source, link, hits)
+        return found or self._by_file_name(source, link, paths[0])
+
+    def _at_one_of(self, paths: Sequence[str], source: Note, link: Link) -> Reference | None:
+        for path in paths:
+            if included := self._included_at(path):
+                return Reference(source, link, "note", included)
+            if found := self._to_file(source, link, path):
+                return found
+        return None
+
+    def _by_file_name(self, source: Note, link: Link, path_meant: str) -> Reference:
         namesakes = self._files_named(source, link)
         if len(namesakes) == 1 and (found := self._to_file(source, link, namesakes[0])):
             return replace(found, is_found_by_name=True)
-        return Reference(source, link, "missing", file=paths[0], namesakes=namesakes)
+        return Reference(source, link, "missing", file=path_meant, namesakes=namesakes)
 
     def _paths_meant(self, source: Note, link: Link) -> list[str]:
         """The paths from the project's root that a link could spell, the most literal first."""
@@ -161,7 +172,7 @@ class Destinations:
         if link.wiki:
             return link.target.startswith("../") and not is_image(link.target)
         if source.dialect == "obsidian":  # There a Markdown link, too, may give only the name.
-            return link.target.endswith(".md") or not _has_extension(link.target)
+            return not is_image(link.target)
         if link.embed or source.included:
             return False
         inner = path.removeprefix(self._folder)
@@ -172,12 +183,19 @@ class Destinations:
         if link.target.startswith((".", "/")):
             return []
         index = self._files_in(source.included)
-        ending = fold(f"/{link.target}")
-        namesakes = index.get(ending.rpartition("/")[2], ())
-        return [path for path in namesakes if fold(f"/{path}").endswith(ending)]
+        endings = [fold(f"/{link.target}")]
+        if source.dialect == "obsidian":
+            endings.append(f"{endings[0]}.md")  # A template, which is no note.
+        elif endings[0].endswith(".md"):
+            return []  # A missing `content.md` or `README.md` must not find another.
+        found = []
+        for ending in endings:
+            namesakes = index.get(ending.rpartition("/")[2], ())
+            found += [path for path in namesakes if fold(f"/{path}").endswith(ending)]
+        return found
 
     def _files_in(self, collection: str | None) -> dict[str, list[str]]:
-        """By folded name, leaving out Markdown: a missing `content.md` must not find another."""
+        """By folded name."""
         if collection not in self._files_by_name:
             index: dict[str, list[str]] = {}
             paths: Iterable[str] = ()
@@ -186,8 +204,7 @@ class Destinations:
             elif collection in self._collections:
                 paths = self._collections[collection].files
             for path in paths:
-                if not path.endswith(".md"):
-                    index.setdefault(fold(posixpath.basename(path)), []).append(path)
+                index.setdefault(fold(posixpath.basename(path)), []).append(path)
             self._files_by_name[collection] = index
         return self._files_by_name[collection]
 

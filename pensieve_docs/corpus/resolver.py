@@ -198,7 +198,19 @@ def _nearest(hits: Sequence[Note], target: str, source: Note) -> Sequence[Note]:
         preferred = list(filter(is_preferred, hits))
         if len(preferred) == 1:
             return preferred
+    if source.dialect == "obsidian" and not target.startswith("/"):
+        return _on_the_same_branch(hits, source)
     return hits
+
+
+def _on_the_same_branch(hits: Sequence[Note], source: Note) -> Sequence[Note]:
+    """The one hit that shares the most folders with `source`, else all.
+
+    Obsidian follows every such link, so a vault's authors never learn that it is ambiguous.
+    """
+    shared = [len(posixpath.commonpath([source.key, note.key])) for note in hits]
+    most = max(shared)
+    return [hits[shared.index(most)]] if shared.count(most) == 1 else hits
 
 
 def _spellings(target: str) -> list[str]:

@@ -127,6 +127,26 @@ def test_a_link_in_a_vault(vault, link, expected):
     assert destination(vault, "knowledge/vault/ops/from") == expected
 
 
+@pytest.mark.parametrize(
+    ("link", "expected"),
+    [
+        ("[[Store]]", "knowledge/vault/api/Store"),
+        ("[t](Store)", "knowledge/vault/api/Store"),
+        ("[[Run book]]", "note"),
+        ("[t](Editor)", "knowledge/vault/Editor/Editor"),
+        ("[t](files)", "file vault/files"),
+        ("[t](Node.js)", "knowledge/vault/web/Node.js"),
+        ("[[Meeting]]", "file vault/Templates/Meeting.md"),
+        ("[t](Meeting.md)", "file vault/Templates/Meeting.md"),
+    ],
+)
+def test_a_vault_names_what_lies_in_other_folders(vault, link, expected):
+    for path in ("api/Store", "guides/Store", "Editor/Editor", "Templates/Meeting", "web/Node.js"):
+        vault.write(f"vault/{path}.md", "Text.")
+    vault.write("vault/api/Store/read.md", link)
+    assert destination(vault, "knowledge/vault/api/Store/read") == expected
+
+
 def test_each_collection_comes_first_for_its_own_notes(vault):
     vault.note("knowledge/from", "[[setup]]")
     vault.note("knowledge/by-path", "[t](../../../vault/setup.md)")

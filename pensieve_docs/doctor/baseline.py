@@ -69,11 +69,6 @@ def _any_sections(finding: Finding) -> Identity | None:
     return Identity(finding.code, finding.key, "") if finding.code == "FM-405" else None
 
 
-def follow(identity: Identity, moved: Mapping[str, str]) -> Identity:
-    """The same finding after notes were moved from old keys to new ones."""
-    return identity.after(moved)
-
-
 def accepting(corpus: Corpus, findings: Iterable[Finding]) -> bytes:
     """The file that accepts `findings`."""
     identities = []

@@ -118,6 +118,7 @@ class Report:
             "status": self.status,
             "state": self.state,
             "next_step": self.next_step,
+            "next_action": self.next_action,
             **{severity.lower(): self.counts[severity] for severity in Severity},
             "baselined": len(self.findings) - len(self.open),
             "graph": self.graph._asdict(),
@@ -125,7 +126,6 @@ class Report:
 
     def as_json(self) -> dict[str, Any]:
         return self.summary() | {
-            "next_action": self.next_action,
             "findings": msgspec.to_builtins(self.findings),
             "fixed_in_baseline": [entry._asdict() for entry in self.fixed_in_baseline],
             "unchecked": list(self.unchecked),

@@ -53,7 +53,7 @@ class Status:
         }
 
     def as_text(self) -> str:
-        graph, step = self.doctor["graph"], self.doctor["next_step"]
+        graph = self.doctor["graph"]
         rows = {
             "State": self.doctor["state"],
             "Doctor": self._findings(),
@@ -64,7 +64,7 @@ class Status:
             "Used here": self._use(),
             "Most used": self._most_used(),
             "Last write": self._last_write(),
-            "Next step": step if step == "none" else f"pensieve {step}",
+            "Next step": self.doctor["next_action"] or "none",
         }
         return "\n".join(
             label.ljust(_LABEL_WIDTH) + terminal_line(text) for label, text in rows.items() if text

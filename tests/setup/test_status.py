@@ -73,3 +73,10 @@ def test_a_symlinked_state_file_edits_no_other_file(folder):
     (folder.root / STATE).symlink_to(folder.write("main.py", "code\n"))
     apply(folder.project, "init", init.plan)
     assert folder.read("main.py") == "code\n"
+
+
+def test_the_next_step_is_the_edit_that_the_first_finding_needs(folder):
+    folder.note("decisions/2026-01-01-lonely")
+    assert "Next step   edit .pensieve/decisions/2026-01-01-lonely.md:1. Add" in (
+        folder.run("status").stdout
+    )

@@ -21,6 +21,7 @@ _SAME_SENTENCE = 0.5
 
 Sought = tuple[str, Name | None]  # A text as typed, and the name that it stands for unless a path.
 _Version = tuple[str, str]  # A commit, and the note's path there.
+_Past = list[tuple[str, list[frozenset[str]]]]  # Commits, with the words around each mention there.
 
 
 class Written(NamedTuple):
@@ -103,34 +104,43 @@ def _date_in(
     older: list[tuple[str, str]] = []
     dated = []
     for typed, name in sought:
+        places = [each for each in current.places(typed, name) if each[1] is not Stance.ASIDE]
+        if places and not older:
+            older = [(commit, _text(repository, commit, path)) for commit, path in versions]
+        past = _past_wordings(older, typed, name) if places else []
         lines = []
-        for place, stance in current.places(typed, name):
-            if stance is Stance.ASIDE:
-                continue
-            older = older or [
-                (commit, _text(repository, commit, path)) for commit, path in versions
-            ]
+        for place, stance in places:
             # A list in the frontmatter has no sentences: wherever it stands, it is the same entry.
             in_frontmatter = place.line <= note.block_lines[1]
-            words = None if in_frontmatter else wording.neighbours(text, place)
-            commit = _first_commit(older, typed, name, words)
+            words = frozenset() if in_frontmatter else wording.neighbours(text, place)
+            commit = _first_commit(past, words)
             is_doomed = stance is Stance.DOOMED
             lines.append(Written(place.line, commit, is_doomed, current.sentence(place)))
         dated.append(lines)
     return dated
 
 
-def _first_commit(
-    older: list[tuple[str, str]], typed: str, name: Name | None, words: frozenset[str] | None
-) -> str | None:
+def _past_wordings(older: list[tuple[str, str]], typed: str, name: Name | None) -> _Past:
+    """Versions in a row that word a mention alike count as one, the oldest of them."""
+    past: _Past = []
+    for commit, text in older:
+        places = wording.occurrences(text, typed, name)
+        wordings = list(dict.fromkeys(wording.neighbours(text, place) for place in places))
+        if past and past[-1][1] == wordings:
+            past.pop()
+        if wordings:
+            past.append((commit, wordings))
+    return past
+
+
+def _first_commit(past: _Past, words: frozenset[str]) -> str | None:
     """Follow a mention back through the versions, as each edit changes the words around it."""
     first = None
-    wordings = {words or frozenset()}
-    for commit, text in older:
-        for place in wording.occurrences(text, typed, name):
-            then = wording.neighbours(text, place)
-            if words is None or any(_is_same_sentence(then, later) for later in wordings):
-                wordings.add(then)
+    known = {words}
+    for commit, wordings in past:
+        for then in wordings:
+            if then in known or any(_is_same_sentence(then, later) for later in known):
+                known.add(then)
                 first = commit
     return first
 

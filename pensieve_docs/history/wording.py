@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Corpus, Note
@@ -140,8 +141,17 @@ def occurrences(text: str, typed: str, name: Name | None = None) -> Iterator[Occ
 
 def sentence_around(text: str, place: Occurrence) -> tuple[str, str]:
     """The rest of the sentence, before and after the name, on one line each."""
+    return _within_sentence(*_surroundings(text, place))
+
+
+def _surroundings(text: str, place: Occurrence) -> tuple[str, str]:
+    """As much of the paragraph as is within reach, before and after the name."""
     before = text[max(0, place.start - _REACH) : place.start]
     after = text[place.end : place.end + _REACH]
+    return before.rpartition("\n\n")[2], after.partition("\n\n")[0]
+
+
+def _within_sentence(before: str, after: str) -> tuple[str, str]:
     # The x stands for the name, without which its line might seem blank.
     before = _HEADING_LINE.sub("\n\n", f"{before}x")
     before = re.split(_SENTENCE_BREAK, before)[-1].removesuffix("x")
@@ -151,7 +161,12 @@ def sentence_around(text: str, place: Occurrence) -> tuple[str, str]:
 
 def neighbours(text: str, place: Occurrence) -> frozenset[str]:
     """The words around a mention. Where links point is left out, since a move rewrites that."""
-    before, after = sentence_around(text, place)
+    return _nearest_words(*_surroundings(text, place))
+
+
+@lru_cache(maxsize=4096)  # A paragraph stays the same through most versions of its note.
+def _nearest_words(before: str, after: str) -> frozenset[str]:
+    before, after = _within_sentence(before, after)
     words_before = _WORD.findall(_LINK_TARGET.sub(" ", before).lower())
     words_after = _WORD.findall(_LINK_TARGET.sub(" ", after).lower())
     return frozenset(words_before[-_NEIGHBOURS:] + words_after[:_NEIGHBOURS])

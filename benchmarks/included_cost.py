@@ -23,6 +23,8 @@ def measure(scratch: Path, notes: int = 1000) -> Iterator[Ratio]:
     own = Workbench(scratch / "own", notes)
     included = Workbench(scratch / "included", notes)
     _move_out(included)
+    for bench in (own, included):
+        _level(bench)
     commands = {
         "cold doctor": (*PENSIEVE, "doctor", "--fail-on", "never"),
         "cold build": (*PENSIEVE, "build", "--fail-on", "never"),
@@ -49,7 +51,15 @@ def _move_out(bench: Workbench) -> None:
         tables.append(f'[[include]]\npath = "{folder}"\nlayer = "{layer}"\n')
     (bench.data / ".gitignore").write_text(".state/\n", encoding="utf-8")
     (bench.data / "config.toml").write_text("\n".join(tables), encoding="utf-8")
-    bench.commit()
+
+
+def _level(bench: Workbench) -> None:
+    """Give it settings, code and one commit, each of which costs a project whatever its notes."""
+    with (bench.data / "config.toml").open("a", encoding="utf-8") as settings:
+        settings.write("\n[short_term]\nreview_days = 14\n")
+    (bench.project / "app.py").write_text("print()\n", encoding="utf-8")
+    bench.git("add", "--all")
+    bench.git("commit", "--amend", "--no-edit")
 
 
 if __name__ == "__main__":

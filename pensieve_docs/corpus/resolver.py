@@ -36,7 +36,7 @@ class Resolver:
         collection = source.included if source else None
         # The two usual spellings need no index.
         note = self._by_key.get(target) or self._by_key.get(target.removesuffix("/content"))
-        if note and collection is None:
+        if note and collection in (None, note.included):
             return (note,)
         own = self._collections.get(collection)
         hits = own.search(target) if own else ()

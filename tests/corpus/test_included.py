@@ -95,6 +95,10 @@ def test_status(folder, text, status, word):
         ("- **日期**：2026年3月1日（初稿）", "0001-a.md", date(2026, 3, 1)),
         ("## Date\n\n8 Jun 2024", "0001-a.md", date(2024, 6, 8)),
         ("*Last updated: 2025-01-02*", "0001-a.md", date(2025, 1, 2)),
+        ("_Last updated 2025-01-02 10:30_", "0001-a.md", date(2025, 1, 2)),
+        ("## Work\n\nDone.\n\n---\n*Last update: March 3, 2025*", "0001-a.md", date(2025, 3, 3)),
+        ("## Work\n\nDate: 2025-03-03", "0001-a.md", None),
+        ("- Decision made: 2021-03-04", "0001-a.md", date(2021, 3, 4)),
         ("Status: accepted (2025-01-02)", "0001-a.md", date(2025, 1, 2)),
         ("Status: superseded (2025-01-02)\nDate: 2024-01-01", "0001-a.md", date(2024, 1, 1)),
         ("Status: superseded (2025-01-02)", "0001-a.md", None),
@@ -120,6 +124,11 @@ def test_date(folder, line, name, expected):
 )
 def test_title(folder, text, title):
     assert record(folder, text).title == title
+
+
+def test_outside_a_decision_log_any_first_heading_is_a_title(folder):
+    (note,) = including(folder, "guide", {"01-intro.md": "# Overview\n"}).files
+    assert note.title == "Overview"
 
 
 def test_frontmatter_below_a_comment(folder):
@@ -201,7 +210,8 @@ def test_templates_and_indexes_are_passed_over(folder):
     others = [
         "README.md", "index.md", "CURRENT.md", "template.md", "adr-template.md", ".TEMPLATE.md",
         "X-ADR-0000-template.md", "0000-模板.md", "templates/short.md", "Makefile", "0007-a.png",
-        "node_modules/a/0001-a.md",
+        "node_modules/a/0001-a.md", "NNNN-title.md", "ADR-XXX-title.md", "template.zh-CN.md",
+        "99 - Templates/short.md",
     ]  # fmt: skip
     corpus = including(folder, "docs/adr", dict.fromkeys(documents + others, "Text.\n"))
     assert [note.path for note in corpus.files] == [f"docs/adr/{name}" for name in documents]

@@ -18,6 +18,7 @@ _DATE = re.compile(
     )(?!\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
+_YEAR = re.compile(r"\d{4}")
 # Each spelling, and the one that `date_readings` knows.
 _RESPELLINGS = (
     (r"(\d{1,2})\.(\d{1,2})\.(\d{4})", r"\3-\2-\1"),  # With dots, the day always comes first.
@@ -33,6 +34,8 @@ def is_only_a_date(line: str) -> bool:
 @lru_cache(maxsize=4096)  # Many documents share a date.
 def date_in(text: str, *, near: date | None = None) -> date | None:
     """The first date in `text`. One like 03/04/2026 counts only if `near` tells which is meant."""
+    if not _YEAR.search(text):
+        return None  # As most titles and names do, at a fraction of the cost.
     # Full-width digits and typographic hyphens become the plain ones.
     plain = re.sub(r"[\u2010-\u2013]", "-", unicodedata.normalize("NFKC", text))
     match = _DATE.search(plain)

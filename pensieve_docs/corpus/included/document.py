@@ -25,7 +25,7 @@ from pensieve_docs.corpus.included.statuses import (
     read_status,
     read_verdict,
 )
-from pensieve_docs.corpus.included.successions import MENTION, SuccessionReader
+from pensieve_docs.corpus.included.successions import SuccessionReader, mentions_replacing
 from pensieve_docs.corpus.note import Note, Succession, text_items
 from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.corpus.sections import section_named
@@ -63,13 +63,13 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
     frontmatter = list(header.in_frontmatter(note))
     everywhere = frontmatter
     if family.dated and family is not families.VAULT:
-        everywhere = [*frontmatter, *header.in_header(note, lines)]
+        everywhere = [*frontmatter, *header.in_header(note, lines), *header.in_footer(lines)]
     by_place = {"header": everywhere, "frontmatter": frontmatter, "nowhere": []}
     on_status = [each for each in by_place[family.status_in] if not is_unfilled(each.text)]
 
     status = _stated_status(on_status)
     reader = SuccessionReader(note, lines)
-    if family is families.RECORDS and MENTION.search(text):
+    if family is families.RECORDS and mentions_replacing(text):
         is_retired = status.meaning == "archived" or bool(PARTIAL.search(status.word))
         successions = reader.read(on_status, is_retired=is_retired)
     else:  # Outside a decision log, a sentence about replacing is seldom about the document.
@@ -101,7 +101,9 @@ def _title(note: Note, lines: Sequence[str], family: Family) -> str:
     for heading in note.headings:
         opens_document = not any(map(str.strip, lines[: heading.line - 1]))
         if heading.level == 1 or opens_document:
-            if heading.text and not _is_section_name(heading.text):
+            # A record that opens with "Context" has no title, but a guide can be an "Overview".
+            is_title = heading.level == 1 and family is not families.RECORDS
+            if heading.text and (is_title or not _is_section_name(heading.text)):
                 return heading.text
             break
     if file_name.lower() in ("readme", "index"):
@@ -160,7 +162,7 @@ def _dates(
     in_name = date_in(stem_of(path))
     stated: dict[str, date] = {}
     for statement in statements:
-        if statement.fact == "status" and MENTION.search(statement.text):
+        if statement.fact == "status" and mentions_replacing(statement.text):
             continue  # That date is the successor's.
         fact = statement.fact
         if not fact and is_only_a_date(statement.text):

@@ -19,7 +19,10 @@ _TEMPLATE_WORDS = {"template", "模板", "模版"}
 # Beside only these words, "template" names a blank form. In `use-go-template` it is a topic.
 _FILLER = re.compile(
     r"\d*|x+|n+|[ymd]+|m?adr|rfc|decisions?|records?|notes?|bare|minimal|short|long|full|决策"
+    r"|en|zh|cn"
 )
+# A form that has letters where a record has its number, such as `NNNN-title.md`.
+_UNNUMBERED = re.compile(r"(?:adr[-_ ]?)?(?:n{3,}|x{3,}|yyyy-?mm-?dd)[-_ .]")
 
 
 def stem_of(path: str) -> str:
@@ -66,11 +69,15 @@ def _is_markdown(path: str, family: Family) -> bool:
 
 def _is_template(path: str, family: Family) -> bool:
     path = path.lower()
+    if family is RECORDS and _UNNUMBERED.match(posixpath.basename(path)):
+        return True
     if not any(word in path for word in _TEMPLATE_WORDS):
         return False
     *folders, name = path.split("/")
-    if any(folder.strip("_").removesuffix("s") in _TEMPLATE_WORDS for folder in folders):
-        return True
+    for folder in folders:
+        # Vaults number their folders, as in `99 - Templates`.
+        if folder.strip("_-. 0123456789").removesuffix("s") in _TEMPLATE_WORDS:
+            return True
     if family is VAULT:
         return False  # Obsidian keeps templates in a folder. A page of that name is about them.
     words = re.split(r"[-_. ]+|(?=模[板版])", stem_of(name))

@@ -19,12 +19,14 @@ _LABELS = {
     ),
     "created": (
         "date", "created", "created date", "created at", "created on", "date created",
-        "creation date", "decision date", "decided",
+        "creation date", "decision date", "decided", "decided on", "decision made", "date decided",
+        "date solved", "date resolved", "solved date", "resolved date",
         "日期", "时间", "创建日期", "创建时间", "决策日期", "决策时间",
     ),
     "updated": (
         "updated", "updated date", "updated at", "last updated", "last modified", "modified",
-        "date modified", "更新日期", "更新时间", "最后更新",
+        "date modified", "date updated", "last update", "last updated on", "updated on",
+        "更新日期", "更新时间", "最后更新", "最后更新时间", "最后更新日期", "最近更新",
     ),
     "tags": ("tags", "标签"),
     "supersedes": ("supersedes", "supercedes", "replaces", "obsoletes", "取代", "替代"),
@@ -38,6 +40,8 @@ _FACT_OF_LABEL = {label: fact for fact, labels in _LABELS.items() for label in l
 
 # `Date: x`, `- **Status**: x`, `| Date | x |` and `## Date: x`, perhaps after an emoji.
 _LABELLED = re.compile(r"[\W_]{0,12}(\w[\w -]{0,24}?)[*_ \t]*[:：|][*_ \t|]*(.*)")
+# `Last updated 2025-02-02` needs no colon.
+_UPDATED = re.compile(r"[\W_]{0,12}((?:last )?updated(?: on)?|最后更新)[*_ 于]*(\d.*)", re.I)
 # `Status: accepted | Date: 2024-02-19` states two facts on one line.
 _NEXT_LABEL = re.compile(
     rf"(?<=[|｜·•;；　 ])(?=[*_]{{0,2}}(?:{'|'.join(_FACT_OF_LABEL)})[*_]{{0,2}}[:：])", re.I
@@ -94,6 +98,15 @@ def in_header(note: Note, lines: Sequence[str]) -> Iterator[Statement]:
                 awaited = ""
 
 
+def in_footer(lines: Sequence[str]) -> list[Statement]:
+    """The "Last updated" that ends a document. Any other fact there is about the last section."""
+    for number in range(len(lines), 0, -1):
+        if lines[number - 1].strip():
+            last = _statement(lines[number - 1], number)
+            return [last] if last.fact == "updated" else []
+    return []
+
+
 def sections(note: Note, lines: Sequence[str]) -> Iterator[tuple[Heading | None, range]]:
     """Each heading with the numbers of the lines below it. None stands for the header."""
     headings = list(note.headings)
@@ -137,7 +150,7 @@ def _on_line(line: str, number: int) -> list[Statement]:
 
 
 def _statement(text: str, number: int) -> Statement:
-    match = _LABELLED.match(text)
+    match = _UPDATED.match(text) or _LABELLED.match(text)
     if match and (fact := _fact_of(match[1])):
         return Statement(fact, match[2].strip(" \t|"), number)
     return Statement("", text.strip(), number)

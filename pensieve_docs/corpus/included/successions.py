@@ -10,9 +10,10 @@ from pensieve_docs.corpus.included.header import Statement
 from pensieve_docs.corpus.included.statuses import PARTIAL
 from pensieve_docs.corpus.note import Note, Succession
 
-MENTION = re.compile(
-    r"super[sc]ed|replace[sd]|obsolete[sd]|in favou?r|取代|替代|推翻", re.IGNORECASE
-)
+_TELLING_WORDS = (
+    "supersed", "superced", "replaces", "replaced", "obsoletes", "obsoleted", "in favo",
+    "取代", "替代", "推翻",
+)  # fmt: skip
 
 _IS_REPLACED = re.compile(
     r"(?:super[sc]eded|replaced|obsoleted)[^.;\[]{0,30}?\b(?:by|with)\b|deprecated in favou?r of"
@@ -50,6 +51,11 @@ _END_OF_CLAUSE = re.compile(
 _LONGEST_STATEMENT = 2000  # Bounds the patterns' work on a line of any length.
 
 
+def mentions_replacing(text: str) -> bool:
+    lowered = text.lower()  # Many times faster than a pattern that ignores case.
+    return any(word in lowered for word in _TELLING_WORDS)
+
+
 class SuccessionReader:
     def __init__(self, note: Note, lines: Sequence[str]) -> None:
         self._note = note
@@ -64,7 +70,7 @@ class SuccessionReader:
         for heading, numbers in header.sections(self._note, self._lines):
             lists_links = bool(heading and _LINK_SECTION.fullmatch(heading.text))
             for number in numbers:
-                if number not in in_header and MENTION.search(self._lines[number - 1]):
+                if number not in in_header and mentions_replacing(self._lines[number - 1]):
                     found += self._in_body(number, lists_links, lacks_successor)
         return tuple(dict.fromkeys(found))
 
@@ -78,7 +84,7 @@ class SuccessionReader:
         text = statement.text[:_LONGEST_STATEMENT]
         if statement.fact in ("supersedes", "superseded by"):
             return self._naming(text, text, statement.line, statement.fact == "superseded by")
-        if not MENTION.search(text):
+        if not mentions_replacing(text):
             return []
         return self._in_sentence(text + self._continuation(statement.line), statement.line)
 

@@ -18,8 +18,8 @@ from pensieve_docs.corpus.included.families import Family
 from pensieve_docs.corpus.included.file_names import stem_of
 from pensieve_docs.corpus.included.header import Statement
 from pensieve_docs.corpus.included.statuses import (
-    PARTIAL,
     Status,
+    is_partial,
     is_unfilled,
     read_banner,
     read_status,
@@ -65,13 +65,13 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
     if family.dated and family is not families.VAULT:
         everywhere = [*frontmatter, *header.in_header(note, lines), *header.in_footer(lines)]
     by_place = {"header": everywhere, "frontmatter": frontmatter, "nowhere": []}
-    on_status = [each for each in by_place[family.status_in] if not is_unfilled(each.text)]
+    on_status = list(filter(_may_tell_status, by_place[family.status_in]))
 
     status = _stated_status(on_status)
-    reader = SuccessionReader(note, lines)
+    is_retired = status.meaning == "archived" or is_partial(status.word)
+    reader = SuccessionReader(note, lines, is_retired=is_retired)
     if family is families.RECORDS and mentions_replacing(text):
-        is_retired = status.meaning == "archived" or bool(PARTIAL.search(status.word))
-        successions = reader.read(on_status, is_retired=is_retired)
+        successions = reader.read(on_status)
     else:  # Outside a decision log, a sentence about replacing is seldom about the document.
         successions = reader.read_statements([each for each in on_status if each.fact])
     status = _after_successions(status, successions)
@@ -90,6 +90,10 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
         field_lines=note.field_lines | {"sources": note.line_of(family.globs_field or "sources")},
         successions=successions,
     )
+
+
+def _may_tell_status(statement: Statement) -> bool:
+    return statement.fact not in ("created", "updated", "tags") and not is_unfilled(statement.text)
 
 
 def _title(note: Note, lines: Sequence[str], family: Family) -> str:
@@ -130,10 +134,8 @@ def _stated_status(statements: Sequence[Statement]) -> Status:
         if not status.word:
             status = read_status(statement.text)
         # Lines below the first are its history, or else an explanation.
-        elif (later := read_verdict(statement.text)).stage > status.stage:
-            is_brief = len(re.findall(r"[^\W\d]+", statement.text)) <= _MOST_WORDS_OF_HISTORY
-            if is_brief:
-                status = later
+        elif (later := _step_of_history(statement.text)).stage > status.stage:
+            status = later
     for statement in statements:
         # People add a banner to a retired record, and forget its status line.
         if status.meaning != "archived" and (banner := read_banner(statement.text)).meaning:
@@ -141,11 +143,19 @@ def _stated_status(statements: Sequence[Statement]) -> Status:
     return status
 
 
+def _step_of_history(line: str) -> Status:
+    is_brief = len(re.findall(r"[^\W\d]+", line)) <= _MOST_WORDS_OF_HISTORY
+    # "Rejected: 2024-03-04" is a step, and "Superseded: no" is a form's field.
+    _, colon, value = line.replace("：", ":").partition(":")
+    is_field = colon and not re.search(r"\d{4}", line) and value.strip("*_ ")
+    return read_verdict(line) if is_brief and not is_field else Status()
+
+
 def _after_successions(status: Status, successions: Sequence[Succession]) -> Status:
     """A record that names its successor is superseded, even if its status line was forgotten."""
     replacements = [each for each in successions if each.is_replaced]
     if any(not each.partly for each in replacements):
-        if status.meaning == "archived" or PARTIAL.search(status.word):
+        if status.meaning == "archived" or is_partial(status.word):
             return status
         return Status("archived", "Superseded")
     if replacements and status.word.lower() in ("superseded", "replaced"):

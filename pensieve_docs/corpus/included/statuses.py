@@ -8,7 +8,7 @@ _WORDS = {
     "draft": (
         "draft", "proposed", "proposal", "pending", "in review", "under review", "review",
         "last call", "on hold", "deferred", "stagnant", "under discussion", "in discussion", "wip",
-        "awaiting", "final draft",
+        "awaiting", "final draft", "postponed", "idea", "待采纳",
         "草案", "草稿", "提议", "已提议", "提案", "拟议", "待定", "待审",
         "待评审", "待确认", "评审中", "讨论中",
     ),
@@ -22,21 +22,22 @@ _WORDS = {
     "archived": (
         "superseded", "superceded", "replaced", "deprecated", "rejected", "declined", "withdrawn",
         "obsolete", "obsoleted", "abandoned", "retired", "reverted", "archived", "cancelled",
-        "canceled", "未采纳", "不采纳", "拒绝", "否决", "弃用", "已廢棄", "已棄用", "已拒絕",
+        "canceled", "dropped", "outdated",
+        "未采纳", "不采纳", "拒绝", "否决", "弃用", "已廢棄", "已棄用", "已拒絕",
         "已废弃", "废弃", "已弃用", "已废止", "已作废", "已拒绝", "已否决",
         "已撤回", "已撤销", "已取代", "已被取代",
         "被取代", "已替代", "已被替代", "已被推翻", "已过时", "已归档",
     ),
 }  # fmt: skip
 _STATUS_OF_WORD = {word: status for status, words in _WORDS.items() for word in words}
-_ANY_WORD = "|".join(sorted(_STATUS_OF_WORD, key=len, reverse=True))
+_ANY_WORD = "|".join(sorted(_STATUS_OF_WORD, key=len, reverse=True)).replace(" ", "[-_ ]")
 _WORD = re.compile(rf"(?:{_ANY_WORD})(?![a-z])", re.IGNORECASE)
 _CHOICES = re.compile(
     rf"({_ANY_WORD})(?: ?[|/] ?| or |, (?=(?:{_ANY_WORD}), ))({_ANY_WORD})", re.IGNORECASE
 )
 # "Rejected by the board" is a status, and "Rejected options are below" is not.
-_VERDICT = re.compile(
-    rf"(?:{_ANY_WORD})[*_ ]*(?:$|[^a-z*_ ]|(?:by|in|on|as of|since|because|due|and)\b)", re.I
+_AFTER_A_VERDICT = re.compile(
+    r"[*_ ]*(?:$|[^\w* ]|[\d于]|(?:by|in|on|as of|since|because|due|and)\b)", re.IGNORECASE
 )
 _PARTLY = re.compile(
     r"(?:partly|partially) (?:super[sc]eded|replaced|deprecated)|已?部分已?被?(?:取代|替代|废弃)?",
@@ -44,16 +45,27 @@ _PARTLY = re.compile(
 )
 _STRUCK_OUT = re.compile(r"~~[^~]*~~|- \[ \].*")
 _DECORATION = re.compile(r"(?::\w+:|\[x\]|<[^<>]*>|[\W\d_])*", re.IGNORECASE)
-_THEN = re.compile(r"→|->|=>")
+# What parts the steps of a history. An arrow in brackets belongs to a remark.
+_THEN = re.compile(
+    r"(?:→|->|=>)(?![^(（]{0,200}[)）])|[,;] ?(?:but |and )?(?:then|now|later)\b"
+    r"|(?<=\d),(?= ?(?:accepted|approved|rejected))",
+    re.IGNORECASE,
+)
 _SUBJECT = re.compile(
     r"(?:(?:note|warning|caution|important|update|注意|警告)\W*)?"
     r"(?:this (?:adr|decision|record|document)(?: record)? (?:is|was|has been)(?: now)?\W*"
     r"|[本此该] ?(?:adr|决策|决定|文档|文|记录|方案)\W*)?",
     re.IGNORECASE,
 )
-PARTIAL = re.compile(
+_PARTIAL = re.compile(
     r"\b(?:partly|partial(?:ly)?|in part|parts? of|sections?|portions?|only|except)\b"
     r"|部分|仅|其余|中的|第.{1,6}[节条点]|§",
+    re.IGNORECASE,
+)
+# "Kept for reference only" and "see the last section" do not limit what was replaced.
+_ASIDE = re.compile(
+    r"\b(?:only )?(?:kept|retained|preserved|see|for (?:history|historical|reference))\b[^.,;)]*"
+    r"|仅(?:[作供留]|用[于作]|保留)[^，。；）]*|[详参]见[^，。；）]*",
     re.IGNORECASE,
 )
 
@@ -78,7 +90,7 @@ def read_status(typed: str) -> Status:
         if partly := _PARTLY.match(step):
             return Status("active", partly[0])
         if word := _WORD.match(step):
-            meaning = _STATUS_OF_WORD.get(word[0].lower(), "")
+            meaning = _meaning_of(word[0])
             if meaning == "archived" and _is_limited(step[word.end() :]):
                 return Status("active", f"{word[0]} in part")
             return Status(meaning, word[0])
@@ -89,12 +101,14 @@ def read_status(typed: str) -> Status:
 
 def read_verdict(line: str) -> Status:
     """The status in a line that has no label, if the line is plainly about the record itself."""
-    return read_status(line) if _VERDICT.match(_undecorated(line)) else Status()
+    text = _undecorated(line)
+    word = _WORD.match(text)
+    return read_status(line) if word and _AFTER_A_VERDICT.match(text, word.end()) else Status()
 
 
 def read_banner(line: str) -> Status:
     """The status in a quotation such as "> This decision is deprecated", if it retires a record."""
-    if not line.startswith(">") or PARTIAL.search(line):
+    if not line.startswith(">") or is_partial(line):
         return Status()
     status = read_verdict(line)
     return status if status.meaning == "archived" else Status()
@@ -105,8 +119,17 @@ def is_unfilled(text: str) -> bool:
     choices = _CHOICES.search(text)
     if not choices:
         return False
-    first, second = (_STATUS_OF_WORD.get(word.lower()) for word in choices.groups())
+    first, second = map(_meaning_of, choices.groups())
     return first != second
+
+
+def is_partial(text: str) -> bool:
+    """Whether `text` speaks of only a part of a record."""
+    return bool(_PARTIAL.search(text) and _PARTIAL.search(_ASIDE.sub("", text)))
+
+
+def _meaning_of(word: str) -> str:
+    return _STATUS_OF_WORD.get(re.sub("[-_]", " ", word.lower()), "")
 
 
 def _is_limited(rest: str) -> bool:

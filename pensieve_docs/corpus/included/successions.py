@@ -5,9 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from urllib.parse import unquote
 
+from msgspec.structs import replace
+
 from pensieve_docs.corpus.included import header
 from pensieve_docs.corpus.included.header import Statement
-from pensieve_docs.corpus.included.statuses import PARTIAL
+from pensieve_docs.corpus.included.statuses import is_partial
 from pensieve_docs.corpus.note import Note, Succession
 
 _TELLING_WORDS = (
@@ -16,9 +18,10 @@ _TELLING_WORDS = (
 )  # fmt: skip
 
 _IS_REPLACED = re.compile(
-    r"(?:super[sc]eded|replaced|obsoleted)[^.;\[]{0,30}?\b(?:by|with)\b|deprecated in favou?r of"
+    r"(?:super[sc]eded|replaced|obsoleted)(?:[^.;\[]|\.\d){0,30}?\b(?:by|with)\b"
+    r"|deprecated in favou?r of"
     r"|super[sc]eded[-–—→>*_:,.( ]{0,9}(?:see:? )?(?=\[|adr)|已被?(?:取代|替代)\W{0,3}[详参]?见"
-    r"|[被由](?=.{1,300}?(?:取代|替代|推翻))",
+    r"|(?:取代|替代)者|[被由](?=(?:\[[^\[\]]{0,300}\]|[^，。；\[]){1,300}?(?:取代|替代|推翻))",
     re.IGNORECASE,
 )
 _REPLACES = re.compile(r"\b(?:super[sc]edes|replaces|obsoletes)\b|取代|替代(?!方案)", re.IGNORECASE)
@@ -27,8 +30,8 @@ _SPEAKS_OF_ITSELF = re.compile(
 )
 # As in "the cache's design was superseded", which leaves the rest of the record standing.
 _SPEAKS_OF_A_PART = re.compile(
-    r"\b(?:the|its|these) (?!(?:adr|decision|record|document|proposal)\b)[\w' -]{1,60}"
-    r" (?:is|are|was|were|has been|have been) \W*(?:super[sc]eded|replaced)",
+    r"\b(?<!this )(?!(?:adr|decision|record|document|proposal|this|it|and|but|\d+)\b)\w{1,60}"
+    r"[`*]{0,2} (?:is|are|was|were|has been|have been) \W*(?:super[sc]eded|replaced)",
     re.IGNORECASE,
 )
 _LINK_SECTION = re.compile(r"links?|more information|related.*|references|相关.*|关联.*", re.I)
@@ -57,15 +60,16 @@ def mentions_replacing(text: str) -> bool:
 
 
 class SuccessionReader:
-    def __init__(self, note: Note, lines: Sequence[str]) -> None:
+    def __init__(self, note: Note, lines: Sequence[str], *, is_retired: bool) -> None:
         self._note = note
         self._lines = lines
+        self._is_retired = is_retired  # Wholly or in part, by its status.
 
-    def read(self, statements: Sequence[Statement], *, is_retired: bool) -> tuple[Succession, ...]:
+    def read(self, statements: Sequence[Statement]) -> tuple[Succession, ...]:
         """Those in the header's `statements`, and in the body where it is clearly meant."""
         found = list(self.read_statements(statements))
         # A status of "superseded" makes it safe to take the successor from anywhere.
-        lacks_successor = is_retired and not any(each.is_replaced for each in found)
+        lacks_successor = self._is_retired and not any(each.is_replaced for each in found)
         in_header = {statement.line for statement in statements}
         for heading, numbers in header.sections(self._note, self._lines):
             lists_links = bool(heading and _LINK_SECTION.fullmatch(heading.text))
@@ -93,7 +97,10 @@ class SuccessionReader:
         found = self._in_sentence(text, number)
         if lists_links or _SPEAKS_OF_ITSELF.match(text):
             return found
-        return [each for each in found if each.is_replaced and lacks_successor]
+        if not lacks_successor:
+            return []
+        # The status has said how much is replaced, and such a sentence only tells by what.
+        return [replace(each, partly=False) for each in found if each.is_replaced]
 
     def _in_sentence(self, text: str, line: int) -> list[Succession]:
         passive = _IS_REPLACED.search(text)
@@ -114,7 +121,9 @@ class SuccessionReader:
     def _naming(self, names: str, sentence: str, line: int, is_replaced: bool) -> list[Succession]:
         # The words of a link's label are the other record's title, and say nothing of this one.
         words = _REFERENCE.sub(" ", sentence)
-        partly = bool(PARTIAL.search(words) or _SPEAKS_OF_A_PART.search(words))
+        partly = is_partial(words)
+        if is_replaced and not self._is_retired and _SPEAKS_OF_A_PART.search(words):
+            partly = True
         masked = _REFERENCE.sub(lambda reference: "x" * len(reference[0]), names)
         if end := _END_OF_CLAUSE.search(masked):
             names = names[: end.start()]

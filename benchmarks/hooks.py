@@ -30,7 +30,7 @@ guards:
 ---
 > The payment gateway retries a slow answer, so customers are charged twice.
 
-`charge_card` in `shop/pay.py` stores an idempotency key.
+`charge_card` in `shop/pay.py` stores an idempotency key, and `refund_card` does not.
 """
 
 
@@ -45,6 +45,7 @@ def _prompt(text: str) -> dict[str, object]:
 _SILENT: dict[str, dict[str, object]] = {
     "read": _tool("Read", file_path="shop/plain.py"),
     "edit under a guard": _tool("Edit", file_path="shop/plain.py"),
+    "edit beside a name": _tool("Edit", file_path="shop/refund.py"),
     "shell command": _tool("Bash", command="cat shop/plain.py && make test"),
     "prompt": _prompt("Please fix the spelling of the heading in the README, then run the tests"),
     "stop": {"hook_event_name": "Stop"},
@@ -68,6 +69,7 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
 
     (bench.project / "shop/breach.py").write_text("import requests\n")
     (bench.project / "shop/pay.py").write_text(_CODE.replace("charge_card", "take_payment"))
+    (bench.project / "shop/refund.py").write_text("def refund_card(amount): ...\n")
     for events, limit in ((_SILENT, _SILENT_LIMIT), (_SPEAKING, _SPEAKING_LIMIT)):
         for name, event in events.items():
             _check(bench, event, speaks=events is _SPEAKING)
@@ -85,6 +87,7 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
 def _add_code(bench: Workbench) -> None:
     (bench.project / "shop").mkdir(exist_ok=True)
     (bench.project / "shop/pay.py").write_text(_CODE)
+    (bench.project / "shop/refund.py").write_text("def refund_card(): ...\n")
     (bench.project / "shop/plain.py").write_text("import os\n" * 300)
     (bench.data / "decisions/2026-01-01-retries.md").write_text(_NOTE)
     bench.commit()

@@ -187,7 +187,8 @@ def test_tasks_the_buffer_patterns_and_learnings(folder):
             await session.json("learn", action="error", title="Port", fields={"message": "in use"})
         (entry,) = (await session.json("learn", action="list"))["entries"]
         assert (entry["title"], entry["count"]) == ("Port", 2)
-        (promoted,) = (await session.json("learn", action="promote", title="Port"))["written"]
+        answer = await session.json("learn", action="promote", title="Port")
+        (promoted,) = answer["written"]["written"]
         assert promoted["key"].startswith("knowledge/port")
 
     converse(folder, conversation)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from pensieve_docs.agents.mcp.tool import Tool, require
+from pensieve_docs.agents.mcp.tool import Tool, require, with_keys
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools.replies import Reply
@@ -89,7 +89,9 @@ def learn(
         return learn_actions.list_(project)
     require(action, title=title)
     if action == "promote":
-        return evolve.promote(title, project=project)
+        promoted = evolve.promote(title, project=project)
+        # This one action has always had the list of notes one level down.
+        return with_keys(promoted, written={"written": promoted.as_json()["written"]})
     for name, value in fields.items():
         if not isinstance(value, str):
             raise PensieveError(f"The field `{name}` is not text.", "Give each field as a string.")

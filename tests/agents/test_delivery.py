@@ -26,7 +26,6 @@ from pensieve_docs.text.budget import tokens
 from tests.support import DECISION_SECTIONS, FAKE_TOKEN, Folder
 
 HOOK = (sys.executable, "-m", "pensieve_docs.agents.hook")
-PATIENT = {"PENSIEVE_HOOK_WAIT": "300"}
 PAY = "def charge_card():\n    return gateway_timeout()\n"
 SYMPTOM = "why are customers charged twice when the gateway retries"
 RETRIES, NO_REQUESTS = "knowledge/retries", "decisions/2026-01-01-no-requests"
@@ -263,8 +262,10 @@ def test_so_does_an_edit_of_what_an_included_document_names(folder, agent):
     assert told.endswith("The same commit can correct docs/pay.md.")
 
 
-def test_so_does_moving_a_cited_file(folder, agent):
-    agent.reads("src/pay.py")
+@pytest.mark.parametrize("is_indexed", [True, False])
+def test_so_does_moving_a_cited_file(folder, agent, is_indexed):
+    if is_indexed:
+        agent.reads("src/pay.py")
     folder.git("mv", "src/pay.py", "src/billing.py")
     assert f"line 12 of {RETRIES} untrue" in agent.runs("git mv src/pay.py src/billing.py")
 
@@ -372,11 +373,11 @@ def test_cursors_windows_roots(sent, meant):
 
 def test_a_cold_cache_is_filled_by_a_process_of_its_own(folder):
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": SYMPTOM}
-    assert RETRIES in folder.call(*HOOK, stdin=json.dumps(event), env=PATIENT).stdout
+    assert RETRIES in folder.call(*HOOK, stdin=json.dumps(event)).stdout
 
 
 def test_the_brief_of_few_notes_leaves_no_indexer_running(folder):
-    folder.call(*HOOK, stdin=json.dumps({"hook_event_name": "SessionStart"}), env=PATIENT)
+    folder.call(*HOOK, stdin=json.dumps({"hook_event_name": "SessionStart"}))
     assert [file.name for file in folder.project.state_root.glob("hooks.*")] == ["hooks.sqlite"]
 
 

@@ -71,6 +71,8 @@ def prepare(folder):
 def comparable(text):
     """The answer less its ids and times, which differ between copies of the project."""
     data = {key: value for key, value in json.loads(text).items() if key not in ONLY_OVER_MCP}
+    if isinstance(data.get("written"), dict):  # As MCP has always answered `learn promote`.
+        data["written"] = data["written"]["written"]
     return _ID_OR_TIME.sub("", json.dumps(data, sort_keys=True))
 
 

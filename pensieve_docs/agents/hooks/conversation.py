@@ -13,7 +13,7 @@ from pensieve_docs.system.roots import Roots
 
 _FOLDER = "conversations/v1"
 _KEPT_SECONDS = 14 * 24 * 3600  # Someone may resume a conversation after a holiday.
-_BUSY_SECONDS = 1
+_BUSY_SECONDS = 5  # Another hook holds the lock for one statement, unless the machine is stalled.
 _SETUP = """
     PRAGMA synchronous = OFF;
     PRAGMA journal_mode = MEMORY;

@@ -26,10 +26,12 @@ def answer(event: Event) -> str:
             if _is_repeat(event, conversation):
                 continue
             news = list(filter(None, _messages(event, roots, conversation)))
+            # What this event cannot bring to the model is held for one that can. Not for a stop,
+            # though: a reply to that prolongs the turn.
             if not event.reaches_model:
                 for message in news:
-                    conversation.claim("held", message, message)  # For an event that does.
-            elif event.kind != "stop":  # A reply to that would prolong the turn.
+                    conversation.claim("held", message, message)
+            elif event.kind != "stop":
                 messages += conversation.take("held")
             messages += news
     return "\n\n".join(messages)
@@ -74,9 +76,7 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
             conversation.claim("brief owed")
         return []
 
-    notes_folder = os.path.join(roots.data_root, "")
-    only_notes = bool(event.edited) and all(file.startswith(notes_folder) for file in event.edited)
-    needs_index = event.kind != "start" and not only_notes
+    needs_index = _needs_index(event, roots)
     index = refresh.current_index(roots, may_wait=needs_index)
     with closing(index) if index else nullcontext():
         notes = _edited_notes(event, roots, index)
@@ -96,6 +96,14 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
     if not needs_index and refresh.has_few_notes(roots, index):
         refresh.wait_for_build(roots)  # It ran beside us and is nearly done: leave nothing running.
     return messages
+
+
+def _needs_index(event: Event, roots: Roots) -> bool:
+    """The brief, and the findings in an edited note, come from the notes themselves."""
+    if event.kind == "start":
+        return False
+    notes_folder = os.path.join(roots.data_root, "")
+    return not event.edited or not all(file.startswith(notes_folder) for file in event.edited)
 
 
 def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_notes: bool) -> str:

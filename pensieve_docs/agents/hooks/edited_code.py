@@ -29,22 +29,23 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
         return ""
     delivery.conversation.keep_paths("edited", paths)
     breaches: list[Breach] = []
-    suspects: set[str] = set()
+    suspects = _notes_on_removed_files(delivery, paths)
     for path in paths:
         breaches += _new_breaches(delivery, path)
-        suspects |= _perhaps_outdated(delivery, path)
+        suspects |= _notes_on_changed_lines(delivery, path)
     about_guards = list(_describe_breaches(breaches))
     about_notes = _untrue_lines(delivery, suspects) if suspects else []
     # The first of each kind goes ahead, so that neither kind can hide the other.
     every = about_guards[:1] + about_notes[:1] + about_guards[1:] + about_notes[1:]
     if not every:
         return ""
-    every[0] = shortened(every[0], room - tokens("\n"))
+    every[0] = shortened(every[0], room - tokens("\n"))  # So that at least one fits.
     shown = fitting(every, room)
     return delivery.spend([*shown, *and_more(len(every) - len(shown))])
 
 
 def _new_breaches(delivery: Delivery, path: str) -> list["Breach"]:
+    """The file's breaches that are not in the baseline, not committed, and not yet told."""
     summary = delivery.index.summary
     if not summary.guards:
         return []
@@ -100,13 +101,22 @@ def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:
         )
 
 
-def _perhaps_outdated(delivery: Delivery, path: str) -> set[str]:
-    """The notes that name this file, or something on a line of it, which has newly gone."""
-    index, conversation = delivery.index, delivery.conversation
-    if not os.path.lexists(os.path.join(delivery.roots.root, path)):
-        is_news = conversation.claim("warning", f"{path} is gone")
-        return index.keys_referring_to(path) if is_news else set()
-    watched = index.watched_lines(path) + _watched_since(delivery, path)
+def _notes_on_removed_files(delivery: Delivery, paths: list[str]) -> set[str]:
+    newly_gone = []
+    for path in paths:
+        exists = os.path.lexists(os.path.join(delivery.roots.root, path))
+        if not exists and delivery.conversation.claim("warning", f"{path} is gone"):
+            newly_gone.append(path)
+    keys: set[str] = set()
+    if newly_gone:
+        for path in paths:  # All: an index built after a move has its notes under the new name.
+            keys |= delivery.index.keys_referring_to(path)
+    return keys
+
+
+def _notes_on_changed_lines(delivery: Delivery, path: str) -> set[str]:
+    """The notes that name something which this file may no longer hold."""
+    watched = delivery.index.watched_lines(path) + _watched_since(delivery, path)
     data = _read(delivery.roots, path) if watched else None
     if data is None:
         return set()
@@ -122,7 +132,7 @@ def _perhaps_outdated(delivery: Delivery, path: str) -> set[str]:
     # A line may change and keep its name. A later edit that takes the name away must be seen too.
     lost_words = set(_WORD.findall(" ".join(gone))).difference(_WORD.findall(text))
     state = zlib.crc32(repr(sorted(gone | lost_words)).encode())
-    is_news = conversation.claim("warning", f"{path} {state}")
+    is_news = delivery.conversation.claim("warning", f"{path} {state}")
     return suspects if is_news else set()
 
 

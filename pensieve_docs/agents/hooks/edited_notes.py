@@ -13,8 +13,10 @@ from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import shortened
 from pensieve_docs.tools import launcher, state_file
 
-BUDGET = 800  # Tokens, of which these two are the lists' shares.
-_FINDINGS, _NAMES = 520, 180
+# In tokens: the whole message, and each list's share of it.
+BUDGET = 800
+_FINDINGS = 520
+_NAMES = 180
 _LOCK_SECONDS = 1
 
 

@@ -22,7 +22,7 @@ class Watch:
         self._started_ns = started_ns  # When the indexer began to read.
 
     def signatures(self, note_paths: list[str], included_paths: list[str]) -> dict[str, str]:
-        """By path: every note and its folders if they are few, and else the last to change."""
+        """The paths to watch, with their signatures. Of many notes, only the latest to change."""
         paths = set(note_paths)
         for path in note_paths:
             paths.update(map(str, PurePosixPath(path).parents[:-1]))
@@ -33,7 +33,7 @@ class Watch:
         return {path: self.signature(path) for path in sorted(watched)}
 
     def signature(self, path: str) -> str:
-        """That of what we read, which is unknown if the file changed after we began."""
+        """The signature of the file as we read it. That is unknown if it has changed since."""
         signature = index.signature(self.roots, path)
         changed_ns = int(signature.partition(" ")[0] or 0)
         if self._started_ns < changed_ns <= time.time_ns():

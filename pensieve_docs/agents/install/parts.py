@@ -77,7 +77,8 @@ class Hooks(NamedTuple):
         handlers = _our_handlers(file.get(["hooks"]))
         # One that is right stays as it is, with whatever the user tuned.
         right = [handler for handler in handlers if self._is_right(file, handler)]
-        missing = [event for event in self.entries if event not in {each.event for each in right}]
+        wired = {handler.event for handler in right}
+        missing = [event for event in self.entries if event not in wired]
         if right == handlers and not missing:
             return data
 
@@ -86,7 +87,7 @@ class Hooks(NamedTuple):
                 is_alone = len(file.get(handler.pointer[:-1])) == 1
                 file.remove(handler.entry if is_alone else handler.pointer)
         if file.data and self.required and file.get([]) == self.required:
-            file.remove([])
+            file.remove([])  # Nothing is left but what the format asks for.
         for name, value in self.required.items():
             if self.entries and file.get([name]) is None:
                 file.add([], {name: value})

@@ -40,8 +40,12 @@ def as_json(data: dict[str, Any]) -> str:
 
 
 def _cuttable(parent: Any, prefix: str) -> Iterator[tuple[int, str, Any, Any]]:
-    """The size, name and place of each long list or text in an object, or in an only item."""
-    for key, value in parent.items() if isinstance(parent, dict) else enumerate(parent):
+    """Each long value that can be halved, as (tokens, dotted name, container, key).
+
+    An object or a list of one item is searched for smaller values to cut, before it is cut itself.
+    """
+    members = parent.items() if isinstance(parent, dict) else enumerate(parent)
+    for key, value in members:
         size, name = tokens(_dumped(value)), f"{prefix}{key}"
         if size < _WORTH_CUTTING or not isinstance(value, str | list | dict):
             continue

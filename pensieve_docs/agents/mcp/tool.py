@@ -44,8 +44,10 @@ class Tool:
             raise PensieveError(f"The arguments are over the limit of {limit}.", "Send less.")
         # Models often send null for what they mean to leave out.
         given = {name: value for name, value in arguments.items() if value is not None}
-        is_brief = given.get("action") == "resume"
-        format_ = given.pop("format", "text" if is_brief else self.format)
+        default_format = self.format
+        if given.get("action") == "resume":  # Its answer is written for a model to read.
+            default_format = "text"
+        format_ = given.pop("format", default_format)
         if format_ not in ("text", "json"):
             raise PensieveError(f"`{format_}` is not a format.", "Give `text` or `json`.")
 

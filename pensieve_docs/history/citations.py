@@ -37,7 +37,9 @@ _LOCATED = re.compile(rf"([^:#]{{1,300}}+){_PLACE}{_CALL}")
 _SPAN = re.compile(r"`([^`]{1,400}+)`")
 _ADDRESS = re.compile(r"://[!-(*-~]+")
 _WORD = re.compile(r"[\w./\\@+~:#%-]+")
-_ASCII_RUN = re.compile(r"[!-~]+")
+_ASCII_RUN = re.compile(r"(?!:)[!-~]+")  # A colon at its start ends a label.
+_UP_TO_EXTENSION = re.compile(r"(?:^|[A-Za-z0-9]).{0,300}?\.[A-Za-z][A-Za-z0-9]*+(?![!-~])")
+_LEADING_TEXT = re.compile(r"^[^!-~]+:?")
 _FILE = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,11}$|^[A-Z][a-z]+file$")
 _SYMBOL_BEFORE = re.compile(
     rf"`{_SYMBOL}{_CALL}`\s?(?:(?:defined )?in|of|at|from|位于|在|[(（])\s?$"
@@ -113,7 +115,12 @@ def _in_line(line: str) -> Iterator[tuple[str, str]]:
 
 def _files_in(word: str) -> Iterator[tuple[str, str]]:
     """Chinese is written without spaces, so it may belong to the path or to the sentence."""
-    for reading in dict.fromkeys([word, *_ASCII_RUN.findall(word)]):
+    readings = [word]
+    if not word.isascii():
+        readings += _ASCII_RUN.findall(word)
+        for start in _UP_TO_EXTENSION.findall(word):  # A path with Chinese in it: docs/设计.txt
+            readings += start, _LEADING_TEXT.sub("", start)
+    for reading in dict.fromkeys(readings):
         path, symbol = _located(reading.rstrip(".:#-"))
         if _FILE.search(path):
             yield path, symbol

@@ -17,6 +17,11 @@ _MANIFEST = re.compile(
     r"|requirements[\w.-]*\.(?:txt|in)|Pipfile|go\.mod|Gemfile|pom\.xml|build\.gradle(?:\.kts)?"
     r"|pubspec\.yaml|mix\.exs|.+\.csproj|Directory\.Packages\.props"
 )
+_TASK_FILES = {
+    "make": r"(?i:(?:gnu)?makefile)(?:\.\w+)?|.+\.(?:mk|make)",
+    "just": r"(?i:\.?justfile)|.+\.just",
+    "npm": r"package\.json",
+}
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|e2e|testdata|fixtures|examples?)/"
     r"|(?:^|/)(?:test_[^/]*|conftest\.py)$"
@@ -40,6 +45,10 @@ def is_code(path: str) -> bool:
 
 def is_manifest(path: str) -> bool:
     return bool(_MANIFEST.fullmatch(path.rpartition("/")[2]))
+
+
+def lists_tasks(path: str, runner: str) -> bool:
+    return bool(re.fullmatch(_TASK_FILES[runner], path.rpartition("/")[2]))
 
 
 def is_test(path: str) -> bool:

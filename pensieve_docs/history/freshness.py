@@ -7,6 +7,7 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history import loss, lost_names
 from pensieve_docs.history.changed_sources import changed_sources
 from pensieve_docs.history.citations import Citation, citations
+from pensieve_docs.history.installed_skills import without_installed_skills
 from pensieve_docs.history.lost_paths import lost_paths
 from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.remembered import remembered
@@ -70,11 +71,11 @@ def freshness(
 
 
 def current_notes(corpus: Corpus, keys: Iterable[str] | None = None) -> list[Note]:
-    """What is archived or superseded makes no claim about today's code."""
+    """What is archived, superseded or installed from elsewhere makes no claim about today's code."""
     notes: Iterable[Note] = corpus.notes.values()
     if keys is not None:
         notes = [corpus.notes[key] for key in dict.fromkeys(keys) if key in corpus.notes]
-    return list(filter(corpus.standing.is_current, notes))
+    return without_installed_skills(corpus, filter(corpus.standing.is_current, notes))
 
 
 def untrue_lines(

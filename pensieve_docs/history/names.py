@@ -3,6 +3,7 @@
 Looking like a name is enough here. What the repository never had is dropped later.
 """
 
+import math
 import re
 from collections.abc import Iterator
 from enum import StrEnum, auto
@@ -16,6 +17,7 @@ class Kind(StrEnum):
     MEMBER = auto()  # `engine.shutdown()`. The detail is the owner.
     SYMBOL = auto()  # `verify` in `src/auth.rs`. The detail is that path.
     SETTING = auto()  # `max-retries`, `@scope/package`.
+    TARGET = auto()  # `make ship`. The detail is the runner: make, just or npm.
     FLAG = auto()  # --dry-run
     VALUE = auto()  # MAX_RETRIES = 3. The detail is the value.
     VERSION = auto()  # React 18. The detail is the version.
@@ -56,13 +58,18 @@ _METHOD_CALL = re.compile(rf"\.({_NAME})\(")
 _WORD_BACKWARDS = re.compile(r"\w[\w-]*[A-Za-z_]", re.ASCII)
 _DASHED = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)+")
 _PACKAGE = re.compile(r"@[a-z][\w.-]*/[\w.-]+|[a-z]+\.(?:com|org|in|io|dev)/[\w./-]+", re.ASCII)
-_RUNNER = re.compile(r"(?:make|just|(?:npm|pnpm|yarn|bun) run) ")
+_RUNNERS = {"make": "make", "just": "just"} | {
+    f"{program} run": "npm" for program in ("npm", "pnpm", "yarn", "bun")
+}
+# What follows a target shows that it is a command, and not a sentence that opens with "make".
+_TARGET = r"([A-Za-z][\w:-]{0,99}+)(?=`| *$| +(?:[-#&|]|\w+=))"
 _FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?>(?:-[a-z0-9]++)*)", re.ASCII)
 
 _DECIMAL = r"-?\d++(?>(?:[_,]\d{3}(?!\d))*)(?:\.\d++)?(?:e-?\d{1,2}\b)?"
 _IN_OTHER_BASE = r"0x[0-9a-fA-F][0-9a-fA-F_]{0,20}|0o[0-7]{1,20}|0b[01]{1,64}"
 NUMBER = f"{_IN_OTHER_BASE}|{_DECIMAL}"
-LITERAL = rf"""{NUMBER}|"[^"\n]{{1,80}}"|'[^'\n]{{1,80}}'|[Tt]rue\b|[Ff]alse\b"""
+_PRODUCT = r"\d[\d_]{0,20}+(?:[ ]?\*[ ]?\d[\d_]{0,20}+){1,8}(?![.\w])"  # 24 * 60 * 60
+LITERAL = rf"""{_PRODUCT}|{NUMBER}|"[^"\n]{{1,80}}"|'[^'\n]{{1,80}}'|[Tt]rue\b|[Ff]alse\b"""
 _CONNECTOR = (
     r"[=＝:：(（|,]|(?:is|of|to|set|defaults?|currently|now)\b"
     r"|的?(?:默认值?|值)|设置?为|等于|为|是"
@@ -88,8 +95,10 @@ def is_code_shaped(word: str) -> bool:
 
 
 def plain_value(literal: str) -> str:
-    """The one spelling of a value: `10_000`, `"10000"`, `1e4` and `0x2710` are the same."""
+    """The one spelling of a value: `10_000`, `"10000"`, `1e4` and `100 * 100` are the same."""
     value = literal.strip("\"'")
+    if re.fullmatch(_PRODUCT, value):
+        return str(math.prod(map(int, value.replace("_", "").split("*"))))
     if re.fullmatch(_IN_OTHER_BASE, value):
         return str(int(value.replace("_", ""), 0))
     if re.fullmatch(_DECIMAL, value):
@@ -123,6 +132,7 @@ def mentions_in(text: str) -> list[Mention]:
     found += (Mention(Name(Kind.FLAG, flag), flag) for flag in _FLAG.findall(text))
     found += _method_calls(text)
     found += _versions(text)
+    found += _targets(text)
     return [each for each in dict.fromkeys(found) if _SHORTEST <= len(each.name.text) <= _LONGEST]
 
 
@@ -152,6 +162,16 @@ def _versions(text: str) -> Iterator[Mention]:
             yield Mention(Name(Kind.VERSION, package, version), package)
 
 
+def _targets(text: str) -> Iterator[Mention]:
+    for command, runner in _RUNNERS.items():
+        if command not in text:
+            continue
+        for match in re.finditer(f"{command} {_TARGET}", text, re.ASCII | re.MULTILINE):
+            before = text[max(0, match.start() - _LONGEST) : match.start()].rpartition("\n")[2]
+            if before.endswith(("`", "&& ")) or before.strip() in ("", "$"):
+                yield Mention(Name(Kind.TARGET, match[1], runner), match[0])
+
+
 def _word_before(text: str, position: int) -> str:
     backwards = text[max(0, position - _LONGEST) : position][::-1]
     match = _WORD_BACKWARDS.match(backwards)
@@ -161,8 +181,6 @@ def _word_before(text: str, position: int) -> str:
 def _in_span(span: str) -> Iterator[Mention]:
     """A plain word counts only if it is all that stands between the backticks."""
     typed = f"`{span}`"
-    if runner := _RUNNER.match(span):  # `make deploy` names the target `deploy`.
-        span = span[runner.end() :]
     if _DASHED.fullmatch(span) or _PACKAGE.fullmatch(span):
         yield Mention(Name(Kind.SETTING, span), typed)
     elif (key := _DASHED.match(span)) and (value := value_after(Kind.VALUE, span, key.end())):

@@ -10,6 +10,7 @@ from pensieve_docs.history.source import Source
 _MOST_LINES = 20  # Of those that hold the name. More would not change the verdict.
 _ALIKE = 0.6  # difflib's own threshold for a close match.
 _SHORTEST_BODY = 8  # Characters. A closing brace or `pass` follows many unrelated definitions.
+_SHAPES = {Kind.FLAG: r"[\w@/.-]+", Kind.SETTING: r"[\w@/.-]+", Kind.TARGET: r"[\w:-]+"}
 
 
 def new_name(name: Name, before: Source, after: Source) -> str | None:
@@ -19,7 +20,7 @@ def new_name(name: Name, before: Source, after: Source) -> str | None:
     old_lines, new_lines = before.code.split("\n"), after.code.split("\n")
     unchanged = set(old_lines)
     added = [number for number, line in enumerate(new_lines) if line not in unchanged]
-    shape = r"[\w@/.-]+" if name.kind in (Kind.FLAG, Kind.SETTING) else r"\w+"
+    shape = _SHAPES.get(name.kind, r"\w+")
     old_name = re.compile(rf"(?<!\w){re.escape(name.text)}(?!\w)")
     holding = [number for number, line in enumerate(old_lines) if old_name.search(line)]
 

@@ -37,7 +37,16 @@ _KEYWORD_BEFORE = re.compile(
 )
 _NOT_DECLARING = re.compile(r"""^\s*import |^[^"'`]*["'`][^"'`]*$""")  # Or inside a string.
 _TYPE_BEFORE = re.compile(r"(?!return\b)\w[\w:<>, ]*[ *&]+")  # A function in C, at the margin.
-_METHOD_AFTER = re.compile(r"(?:<[^()]*>)?\([^()]*\)(?::[^=;]*)? ?\{\s*$")
+_METHOD_AFTER = re.compile(
+    r"\??(?:<[^()]*>)?\([^()]*\)"
+    r"(?:(?::[^=;]*)? ?\{(?:.*\})?\s*$"  # With a body, which may end on the same line.
+    r"|: [^=;?]+(?:;|\}\s*$))"  # With only a type, as in an interface.
+)
+_STATEMENT = re.compile(r"\s*(?:if|else|for|while|switch|case|match|return|new)\b")
+# A type whose members follow on the same line, up to the start of one of them.
+_ONE_LINE_TYPE = re.compile(
+    r"^\s*(?:\w+ )*(?:class|enum|interface|struct|type) [^{]*\{(?:[^()]*,|.*[;}])?"
+)
 _ASSIGNED_AFTER = re.compile(r"""["']?\??\s*(?:[:?+]?=(?!=)|:(?!:))""")
 _MODIFIERS = re.compile(r"""\s*(?:-\s|#define\s|[\w()<>]+\s+)*(?:self\.|this\.)?["']?""")
 _VARIANT_AFTER = re.compile(r"(?:\(.*\)|\s*\{.*)?,?\s*|\s+[\w.*\[\]]+(?:\s+`.*`)?\s*")
@@ -45,6 +54,13 @@ _SHELL_CASE = re.compile(r"\s*[\w|=*-]*")  # `-n|--dry-run)`, less the flag and 
 _PARSING = r"(?i:option|argument|argv|flag|\barg\b|\bcase\b|==|\bin args)"
 _LITERAL = re.compile(rf"(?<![\w.])(?:{LITERAL})")
 _VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)""")
+
+# Libraries that fill a field `db_url` from the variable `DB_URL`, which the code never spells out.
+_ENVIRONMENT_READERS = {b"BaseSettings", b"SettingsConfigDict", b"AutomaticEnv", b"envy"}
+# Libraries and options that derive `--no-x` from `x`.
+_NEGATING = r"\b(?:typer|cyclopts|yargs|minimist|meow|allowNo|negatable|BooleanOptionalAction)\b"
+# Any program, and any example, may have a variable `user_id` or `pr_url` of its own.
+_COMMON_VARIABLE = re.compile(r"[a-z]+_(?:data|dir|file|id|list|name|number|path|type|url)s?")
 
 _LONGEST_LINE = 500  # Characters on either side of a name. Longer lines are generated.
 _MOST_PLACES = 200  # Of one name in one file.
@@ -84,9 +100,13 @@ class Source:
                 return not self.is_test and name.detail in self._values_beside(name.text)
             case Kind.MEMBER:
                 return self.declares(name.text) or (self._calls(name) and not self.is_test)
+            case Kind.TARGET:
+                return self._has_target(name)
         if self.is_test:
             return self.defines(name)
-        return any(map(self._uses, spellings(name)))
+        if name.text.startswith("--no-"):
+            return self._holds_negated_flag(name)
+        return any(map(self._uses, spellings(name))) or self._reads_into_field(name.text)
 
     def defines(self, name: Name) -> bool:
         """Whether the name is beyond doubt this repository's own. If so, the file `holds` it."""
@@ -106,8 +126,12 @@ class Source:
                 return self.declares(name.text) and self._is_about(name.detail)
             case Kind.FLAG:
                 return self._defines_flag(name)
+            case Kind.TARGET:
+                return self._defines_target(name)
             case Kind.WORD:
                 return self.declares(name.text) or self.depends_on(name.text)
+        if _COMMON_VARIABLE.fullmatch(name.text) and not file_kinds.is_settings(self.path):
+            return self.declares(name.text)
         return self.declares(name.text) or self._sets(name.text) or self.depends_on(name.text)
 
     def values(self, name: Name) -> list[str]:
@@ -149,15 +173,19 @@ class Source:
                 return True
             if _TYPE_BEFORE.fullmatch(before) and after.startswith("("):
                 return True
-            if _MODIFIERS.fullmatch(before) and _METHOD_AFTER.match(after):
+            opens_member = _MODIFIERS.fullmatch(_ONE_LINE_TYPE.sub("", before))
+            if opens_member and _METHOD_AFTER.match(after) and not _STATEMENT.match(before):
                 return True
         return False
 
     def _sets(self, text: str) -> bool:
         """As a field, a variable, a key, a variant or a variable of the environment."""
         for before, after in self.places(text):
+            if _ONE_LINE_TYPE.fullmatch(before.rstrip()) and re.match(r"\s*[,}]", after):
+                return True
             is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
-            is_assigned = _MODIFIERS.fullmatch(before) and _ASSIGNED_AFTER.match(after)
+            opens_member = _MODIFIERS.fullmatch(_ONE_LINE_TYPE.sub("", before))
+            is_assigned = opens_member and _ASSIGNED_AFTER.match(after)
             is_listed = before.isspace() and text[0].isupper() and _VARIANT_AFTER.fullmatch(after)
             if file_kinds.is_settings(self.path):  # There, only a key is the repository's own.
                 is_quoted = is_listed = False
@@ -173,6 +201,38 @@ class Source:
             if opens_an_entry and not re.match(r"[-.]| [a-uw-z]", after):
                 return True
         return False
+
+    def _reads_into_field(self, variable: str) -> bool:
+        """Whether a library fills a field from this variable, perhaps less a prefix like `APP_`."""
+        if not variable.isupper() or self.words.isdisjoint(_ENVIRONMENT_READERS):
+            return False
+        prefix, _, rest = variable.lower().partition("_")
+        has_prefix = re.search(rf"""(?i)["']{re.escape(prefix)}_?["']""", self.code)
+        return self._uses(variable.lower()) or bool(rest and has_prefix and self._uses(rest))
+
+    def _has_target(self, target: Name) -> bool:
+        """The word may well live on elsewhere, but only the runner's own files can offer it."""
+        if not file_kinds.lists_tasks(self.path, target.detail):
+            return False
+        return self._uses(target.text) or self._has_pattern_for(target.text)
+
+    def _defines_target(self, target: Name) -> bool:
+        if not file_kinds.lists_tasks(self.path, target.detail):
+            return False
+        rule = rf"""^(?:@?|\s*"){re.escape(target.text)}(?:"|[ \t][^:\n]*)?:(?![=\w])"""
+        return bool(re.search(rule, self.code, re.MULTILINE)) or self._has_pattern_for(target.text)
+
+    def _has_pattern_for(self, target: str) -> bool:
+        """Make's `test-%:` offers `test-unit`."""
+        return target.startswith(tuple(re.findall(r"^([\w-]+)%:", self.code, re.MULTILINE)))
+
+    def _holds_negated_flag(self, flag: Name) -> bool:
+        """A variable `color` keeps `--no-color` alive only where a flag may be made of it."""
+        for spelling in filter(self._uses, spellings(flag)):
+            is_negative = re.match(r"(?:--)?[Nn]o(?:[-_]|[A-Z])", spelling)
+            if is_negative or self._derives_flag(spelling) or re.search(_NEGATING, self.code):
+                return True
+        return self._uses(flag.text.replace("no-", "", 1)) or "--[no-]" in self.code
 
     def _defines_flag(self, flag: Name) -> bool:
         if file_kinds.is_settings(self.path):  # They pass flags to other programs.
@@ -214,7 +274,10 @@ class Source:
 
     def _values_beside(self, text: str) -> Iterator[str]:
         for _, after in self.places(text):
-            yield from map(plain_value, _LITERAL.findall(after.lstrip("\"'")))
+            for literal in _LITERAL.findall(after.lstrip("\"'")):
+                yield plain_value(literal)
+                if "*" in literal:  # A note may give `30 * 1000` milliseconds as 30 seconds.
+                    yield from (plain_value(factor.strip()) for factor in literal.split("*"))
 
     def _versions(self, package: str) -> list[str]:
         if not file_kinds.is_manifest(self.path):
@@ -268,6 +331,8 @@ class Finder:
 
 def key_words(name: Name) -> set[bytes]:
     """A file that holds the name has at least one of these words."""
+    if name.kind in (Kind.IDENTIFIER, Kind.WORD) and name.text.isupper():
+        return {name.text.encode(), *_ENVIRONMENT_READERS}
     if name.text.isidentifier() and name.kind is not Kind.VERSION:
         return {name.text.encode()}
     return {max(sorted(words_in(each.encode())), key=len) for each in spellings(name)}

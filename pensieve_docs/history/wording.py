@@ -92,12 +92,25 @@ _ASIDE_ANYWHERE = (
 _ASIDE_LABEL = (
     r"(?i)^[\W\d]*(?:before(?=\s*(?:$|[^\w\s]|the (?:fix|change)))|old|previous(?:ly)?|original"
     r"|legacy|removed|deleted|deprecated|rejected|bad|wrong|incorrect|broken|don't|anti-?patterns?"
-    r"|history|change ?log|migration|what (?:didn't|did not) work)\b"
+    r"|history|change ?log|migration|what (?:didn't|did not) work"
+    r"|roadmap|future work|(?:implementation|rollout) plan)\b"
     r"|^[\W\d]*(?:修改前|修复前|之前|旧|错误(?:写法|示例|做法)|反例|已(?:删除|移除|废弃)|历史|变更记录)|❌"
 )
 _OPPOSITE_LABEL = (
     r"(?i)^\W*(?:after|new|now|good|right|correct|fixed|do)\b|^\W*(?:修改后|修复后|之后|新|正确)|✅"
 )
+# A sentence that leads into a list of things to do.
+_PLANNED_STEPS = (
+    r"(?i)\bwe(?: will| shall|'ll| plan to| intend to)\b.*\b(?:steps|procedure|phases|stages)\b"
+    r"|(?:计划|我们将).*(?:步骤|阶段)"
+)
+# A value that the reader might choose says nothing of the one that the code has.
+_EXAMPLE = r"(?i)\b(?:examples?|for instance|such as|e\.g|suppose)\b|例如|比如|示例"
+_CHOSEN_BEFORE = (
+    r"(?i)(?:(?:\b(?:set|setting|export|pass|passing|try|if|when)|(?<![已被])设置|如果|[将把])"
+    rf"{_GAP}|\s-e )$"
+)
+_SHELL_FENCE = r"(?:```|~~~)\s*(?:sh|bash|zsh|shell|console|env|dotenv)\b"
 _COMMENT = re.compile(r"\s*(?:#|//|--|;|/\*|<!--)")
 # A decision's background tells how things stood before it, and its options what never was.
 _BEFORE_A_DECISION = (
@@ -114,7 +127,8 @@ _OTHER_PROGRAM = (
 # Whole documents that record what was meant or done at one time.
 _RECORD = (
     r"(?i)(?:^|[/_. -])"
-    r"(?:plans?|proposals?|brainstorms?|change-?log|release-?notes|archived?|journal|progress)[/.]"
+    r"(?:plans?|proposals?|brainstorms?|change-?log|release-?notes|archived?|journal|progress"
+    r"|retros?|retrospectives?|post-?mortems?|meetings?|meeting-notes)[/.]"
 )
 
 
@@ -215,6 +229,8 @@ class Wording:
             before = re.sub(r"[\w.:/-]*$", "", before, flags=re.ASCII)  # Of `a.b`, the `a.`.
             if re.search(_DOOMED_BEFORE, before) or re.match(_DOOMED_AFTER, after):
                 return Stance.DOOMED
+            if name and name.kind is Kind.VALUE and _is_example_value(before, after):
+                return Stance.ASIDE
             is_aside = _is_aside(before, after) or self._is_led_in_as_aside(place.line)
         return Stance.ASIDE if is_aside or self._is_in_aside_section(place.line) else Stance.CLAIM
 
@@ -237,8 +253,8 @@ class Wording:
         self, place: Occurrence, fence: tuple[int, int], name: Name | None
     ) -> bool:
         first, line = fence[0], self.lines[place.line - 1]
-        if name and name.kind is Kind.VALUE and not name.text.isupper():
-            return True  # An example passes any value that it likes.
+        if name and name.kind is Kind.VALUE and self._is_example_block(first, name):
+            return True
         if line.startswith("-") and "diff" in self.lines[first - 1]:
             return True
         if re.search(rf"\b(?:{_REMOVED})\b|{_CHINESE_REMOVED}|❌", line, re.IGNORECASE):
@@ -250,6 +266,12 @@ class Wording:
                 return True
         return _is_aside_lead_in(self._text_above(first))
 
+    def _is_example_block(self, first: int, name: Name) -> bool:
+        """An example passes any value that it likes. Only a quoted constant makes a claim."""
+        if not name.text.isupper() or re.search(_SHELL_FENCE, self.lines[first - 1]):
+            return True
+        return bool(re.search(_EXAMPLE, self._text_above(first)))
+
     def _is_led_in_as_aside(self, line: int) -> bool:
         """Whether the line is in a list under a label such as "Removed:", or opens with one."""
         label, colon, _ = self.lines[line - 1].replace("：", ":").partition(":")
@@ -259,7 +281,11 @@ class Wording:
         while line > 1 and re.match(r"\s*(?:[-*+|] |\d+[.)] )|\s+\S", self.lines[line - 1]):
             line -= 1
         lead_in = self._text_above(line + 1)
-        return lead_in.rstrip("* ").endswith((":", "：")) and _is_aside_lead_in(lead_in)
+        if not lead_in.rstrip("* ").endswith((":", "：")):
+            return False
+        paragraph = "\n".join(self.lines[:line]).rstrip()
+        sentence, _ = sentence_around(paragraph, Occurrence(line, len(paragraph), len(paragraph)))
+        return _is_aside_lead_in(lead_in) or bool(re.search(_PLANNED_STEPS, sentence))
 
     def _text_above(self, line: int) -> str:
         return next(filter(str.strip, reversed(self.lines[max(0, line - 3) : line - 1])), "")
@@ -284,6 +310,12 @@ def _is_aside(before: str, after: str) -> bool:
     if re.search(_ASIDE_BEFORE, before) or re.match(_ASIDE_AFTER, after):
         return True
     return bool(re.search(_ASIDE_ANYWHERE, f"{before} {after}"))
+
+
+def _is_example_value(before: str, after: str) -> bool:
+    if re.search(r"(?i)\bdefault|默认", f"{before} {after}"):
+        return False
+    return bool(re.search(_EXAMPLE, before) or re.search(_CHOSEN_BEFORE, before))
 
 
 def _is_aside_lead_in(line: str) -> bool:

@@ -27,6 +27,17 @@ LOST = {
     "go module": ("go.mod", "require github.com/a/cli v1.0.0\n", "", "On `github.com/a/cli`.", "github.com/a/cli", None),
     "go flag": ("q.go", 'flag.Bool("no-pager", false, "")\n', "", "Pass `--no-pager`.", "--no-pager", None),
     "target": ("Makefile", "ship-prod:\n\t./ship --all\n", "ship-live:\n\t./ship --all\n", "Run `make ship-prod`.", "ship-prod", "ship-live"),
+    "go flag beside its word": ("u.go", 'var plain = flag.Bool("no-color", false, "")\nvar color = 1\n', "var color = 1\n", "Pass `--no-color`.", "--no-color", None),
+    "target whose word lives on": ("tasks.mk", "color:\n\t./paint\n", "", "Run `make color`.", "color", None),
+    "target in a fence": ("justfile", "bundle mode:\n  ./pack\n", "", "```sh\n$ just bundle  # Slow.\n```", "bundle", None),
+    "script": ("web/package.json", '{\n  "lint:css": "stylelint"\n}\n', '{\n  "lint:style": "stylelint"\n}\n', "`npm run lint:css`", "lint:css", "lint:style"),
+    "one-line field": ("v.ts", "export interface Page { a: string; maxItems?: number }\n", "", "Raise `maxItems`.", "maxItems", None),
+    "one-line method": ("w.ts", "class Box {\n  isFull(): boolean { return true }\n}\n", "", "Ask `isFull()`.", "isFull", None),
+    "one-line class": ("x.ts", "export class Bag { takeAll() { return 1; } }\n", "", "Call `takeAll()`.", "takeAll", None),
+    "signature": ("y.ts", "interface Tap {\n  turnOff(now: boolean): void;\n}\n", "", "Call `turnOff`.", "turnOff", None),
+    "one-line enum": ("z.ts", "enum Mode { Quick, DeepScan }\n", "", "Pick `DeepScan`.", "DeepScan", None),
+    "product": ("aa.py", "TTL_A = 60 * 60\n", "TTL_A = 2 * 60 * 60\n", "`TTL_A = 60 * 60`", "TTL_A", None),
+    "now a product": ("ab.py", "TTL_B = 300\n", "TTL_B = 60 * 60\n", "By default we set `TTL_B` to 300.", "TTL_B", None),
     "table": ("r.sql", "CREATE TABLE old_visits (id int);\n", "", "See `old_visits`.", "old_visits", None),
     "dashed value": ("s.yml", "idle-timeout: 30\n", "idle-timeout: 60\n", "`idle-timeout: 30`", "idle-timeout", None),
     "full-width value": ("t.py", "BUF_LEN = 256\n", "BUF_LEN = 512\n", "`BUF_LEN` 的值为 256", "BUF_LEN", None),
@@ -53,6 +64,13 @@ SOUND = {
     "git's flag": ("n.py", 'p.add_argument("--force")\n', "", "Use `git push --force` with care."),
     "computed value": ("h.py", "LIMIT_B = 300\n", "LIMIT_B = 5 * 60\n", "`LIMIT_B` is 300."),
     "example's value": ("i.py", "max_jobs = 4\n", "max_jobs = 8\n", "```\nrun(max_jobs=4)\n```"),
+    "value to try": ("o.py", "LIMIT_E = 4\n", "LIMIT_E = 8\n", "For example, `LIMIT_E=4` is gentle. Set `LIMIT_E` to 4 on a laptop.\n\n```sh\nLIMIT_E=4 ./run\n```"),
+    "another unit": ("p.py", "LIMIT_F = 30\n", "LIMIT_F = 30 * 1000\n", "`LIMIT_F` is 30 seconds."),
+    "variable read into a field": ("q.py", 'environ["DB_URL"], environ["APP_PORT"]\n', 'class Env(BaseSettings, env_prefix="app_"):\n    db_url: str\n    port: int\n', "Set `DB_URL` and `APP_PORT`."),
+    "common name": ("r.py", "class Result:\n    pr_url: str\n", "", "Give your prompt a `pr_url`."),
+    "derived negation": ("s.py", 'p.add_argument("--no-tint")\n', "import typer\ndef main(tint: bool): pass\n", "Pass `--no-tint`."),
+    "pattern rule": ("Makefile", "check-unit:\n\t./t\n", "check-%:\n\t./t\n", "Run `make check-unit`."),
+    "call in a condition": ("t.go", "\tif isReady(x) { return }\n", "", "`isReady` blocks."),
     "minor version": ("package.json", '"vue": "3.4.0"\n', '"vue": "3.5.0"\n', "Vue 3.4"),
     "private comment": ("j.py", "def secret_plan(): pass\n", "", "%% `secret_plan` %%"),
 }  # fmt: skip
@@ -148,6 +166,8 @@ def test_each_way_to_cite_a_file_sees_it_go(folder):
         "It is in src/auth.rs.",
         "(./src/auth.rs:28-40)",
         "详见src/auth.rs中的逻辑。",
+        "文件:src/auth.rs负责校验",
+        "详见docs/认证.txt中的说明",
         "`src\\auth.rs`",
         "`auth.rs`",
         "[the code](../../../src/auth.rs#L3)",
@@ -162,6 +182,7 @@ def test_each_way_to_cite_a_file_sees_it_go(folder):
     ]
     declared = ["[src/auth.rs]", "[src/]", '["src/**/*.rs"]', "src/auth.rs", '["src/auth.rs:28"]']
     files = ("src/auth.rs", "docs/设计 v2.txt", "Makefile", "bin/run", "src/net/pool.rs")
+    files += ("docs/认证.txt",)
     for number, body in enumerate(ways):
         folder.note(f"knowledge/text-{number}", body)
     for number, sources in enumerate(declared):
@@ -265,6 +286,7 @@ def test_each_link_to_deleted_code_is_one_finding(project):
                 "Use the new check instead of `verify_token`.",
                 "`verify_token` returned false for every user.",
                 "- [ ] Test `verify_token`",
+                "We will get there by the following\nprocedure:\n\n* extend `verify_token`",
                 "Before:\n\n```rust\nverify_token(t)\n```",
                 "```rust\n// Before\nverify_token(t)\n// After\nother(t)\n```",
                 "```diff\n-verify_token(t)\n```",
@@ -282,6 +304,7 @@ def test_each_link_to_deleted_code_is_one_finding(project):
                 "`verify_token` is used to check it.",
                 "`verify_token` removes expired tokens.",
                 "`verify_token` 删除过期的令牌。",
+                "We will rely on these:\n\n* `verify_token`",
                 "Do not remove `verify_token`.",
                 "It was slow previously. `verify_token` checks it.",
                 "## Before you start\n\nCall `verify_token`.",
@@ -307,6 +330,7 @@ def test_an_included_document_is_checked_like_a_note_unless_it_is_a_plan(project
     project.write(".pensieve/config.toml", '[[include]]\npath = "src/docs"\n')
     project.write("src/docs/auth.md", "# Auth\n\n`verify_token` uses `tools/run.sh`.\n")
     project.write("src/docs/plans/next.md", "# Next\n\n`verify_token` gets a cache.\n")
+    project.write("src/docs/retro/05.md", "# May\n\n`verify_token` is badly named.\n")
     project.write("src/docs/tools/run.sh", "true")
     project.commit()
     rename_function(project)
@@ -314,6 +338,19 @@ def test_an_included_document_is_checked_like_a_note_unless_it_is_a_plan(project
     project.commit()
     assert list(freshness(project.corpus()).reasons) == ["knowledge/docs/auth"]
     assert subjects(project, "knowledge/docs/auth") == ["src/docs/tools/run.sh", "verify_token"]
+
+
+def test_a_skill_that_was_installed_from_elsewhere_is_not_checked(project):
+    project.write(".pensieve/config.toml", '[[include]]\npath = "skills"\n')
+    for name in ("ours", "theirs"):
+        project.write(f"skills/{name}/SKILL.md", f"# {name}\n\nCall `verify_token`.\n")
+    project.commit()
+    rename_function(project)
+    for lock, count in (('{"skills": {"theirs": {"sourceType": "github"}}}', 1), ("{broken", 2)):
+        project.write("skills-lock.json", lock)
+        found = freshness(project.corpus()).reasons
+        assert len(found) == count
+        assert any("ours" in key for key in found)
 
 
 def test_a_decision_does_not_claim_its_own_background(project):

@@ -29,6 +29,7 @@ class Written(NamedTuple):
     commit: str | None  # None if the line is not committed yet.
     is_doomed: bool  # It says that the thing is to be removed.
     sentence: str
+    words: frozenset[str]  # Those around the mention.
 
 
 def date_mentions(
@@ -115,7 +116,7 @@ def _date_in(
             words = frozenset() if in_frontmatter else wording.neighbours(text, place)
             commit = _first_commit(past, words)
             is_doomed = stance is Stance.DOOMED
-            lines.append(Written(place.line, commit, is_doomed, current.sentence(place)))
+            lines.append(Written(place.line, commit, is_doomed, current.sentence(place), words))
         dated.append(lines)
     return dated
 
@@ -139,13 +140,13 @@ def _first_commit(past: _Past, words: frozenset[str]) -> str | None:
     known = {words}
     for commit, wordings in past:
         for then in wordings:
-            if then in known or any(_is_same_sentence(then, later) for later in known):
+            if then in known or any(is_same_sentence(then, later) for later in known):
                 known.add(then)
                 first = commit
     return first
 
 
-def _is_same_sentence(one: frozenset[str], other: frozenset[str]) -> bool:
+def is_same_sentence(one: frozenset[str], other: frozenset[str]) -> bool:
     # By the shorter of the two, so that adding to a sentence does not make it a new one.
     return len(one & other) >= _SAME_SENTENCE * min(len(one), len(other))
 

@@ -71,7 +71,7 @@ def freshness(
 
 
 def current_notes(corpus: Corpus, keys: Iterable[str] | None = None) -> list[Note]:
-    """What is archived, superseded or installed from elsewhere makes no claim about today's code."""
+    """What is archived, superseded or installed from elsewhere says nothing of today's code."""
     notes: Iterable[Note] = corpus.notes.values()
     if keys is not None:
         notes = [corpus.notes[key] for key in dict.fromkeys(keys) if key in corpus.notes]

@@ -1,7 +1,7 @@
 """From something that is gone to the lines of a note that it makes untrue."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
@@ -11,6 +11,7 @@ from pensieve_docs.history.dating import Written
 from pensieve_docs.history.names import Kind, Name
 from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.repository import Repository
+from pensieve_docs.history.sightings import Sighting
 from pensieve_docs.history.source import Source, key_words
 from pensieve_docs.text import credentials
 
@@ -83,8 +84,10 @@ def reasons(repository: Repository, losses: Sequence[Loss]) -> list[Reason]:
     had = _had_then(repository, dated)
 
     found = []
+    sighted: list[Sighting] = []
     for loss, lines in dated:
         true_then = [line for line in lines if _was_true(repository, loss, line, had)]
+        sighted += _new_sightings(repository, loss, true_then)
         if any(line.is_doomed for line in true_then):
             continue  # The note asked for this.
         untrue = [line.line for line in true_then if not loss.is_explained_by(line.sentence)]
@@ -92,6 +95,7 @@ def reasons(repository: Repository, losses: Sequence[Loss]) -> list[Reason]:
             untrue = [loss.note.line_of("sources")]
         if untrue:
             found.append(loss.reason(untrue))
+    repository.sightings.add(sighted)
     return merged(found)
 
 
@@ -106,6 +110,8 @@ def merged(found: Iterable[Reason]) -> list[Reason]:
 def _was_true(repository: Repository, loss: Loss, line: Written, had: set[str]) -> bool:
     if loss.declared and not loss.name:
         return True  # `sources` has no past tense: what it lists should be there.
+    if _sightings(repository, loss, line):
+        return True
     if line.commit:
         return _question(loss, line.commit) in had
     # Git knows nothing of this line, so the times of the files have to tell which came first.
@@ -113,6 +119,29 @@ def _was_true(repository: Repository, loss: Loss, line: Written, had: set[str]) 
     if loss.commit and repository.ledger.commits[repository.numbers[loss.commit]].time < int(saved):
         return False
     return saved < repository.saved_at(loss.path)
+
+
+def _sightings(repository: Repository, loss: Loss, line: Written) -> list[Sighting]:
+    """The times that this line was found untrue while it was not committed."""
+    if repository.revision:
+        return []  # A commit is judged alike on every machine.
+    found = []
+    for each in repository.sightings.of(loss.subject, loss.note.path):
+        if each.claim == loss.claim and dating.is_same_sentence(each.words, line.words):
+            found.append(each)
+    return found
+
+
+def _new_sightings(repository: Repository, loss: Loss, lines: list[Written]) -> Iterator[Sighting]:
+    """Each uncommitted line that is not on record in this note and in these words."""
+    path = loss.note.path
+    for line in lines:
+        if line.commit or repository.revision:
+            continue
+        earlier = _sightings(repository, loss, line)
+        if not any(each.path == path and each.words == line.words for each in earlier):
+            saved = min((each.saved for each in earlier), default=repository.saved_at(path))
+            yield Sighting(path, loss.subject, loss.claim, line.words, saved)
 
 
 def _had_then(repository: Repository, dated: list[tuple[Loss, list[Written]]]) -> set[str]:

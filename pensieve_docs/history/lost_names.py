@@ -83,6 +83,9 @@ def _written_since(repository: Repository, mentioned: Mentions) -> dict[Name, in
 
     edited = {}
     for note, own in mentioned.items():
+        for name, _ in own:
+            for sighting in repository.sightings.of(name.subject, note.path):
+                lower(name, repository.ledger.last_before(sighting.saved))
         number = dating.only_version(repository, note)
         if number is None:
             edited[note] = [(each.typed, each.name) for each in own]

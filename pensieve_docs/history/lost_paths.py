@@ -1,6 +1,7 @@
 """The cited files and folders that are gone."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
@@ -14,6 +15,8 @@ from pensieve_docs.history.repository import Repository
 from pensieve_docs.text import globs
 
 _MOST_FILES = 200  # Of a folder that is gone, when looking for where it went.
+# A place that a tool looks in, such as `.github/prompts`, means the same in every repository.
+_TOOL_FOLDER = re.compile(r"\.[\w-]+/[\w-]+")
 
 
 def lost_paths(repository: Repository, cited: Mapping[Note, list[Citation]]) -> list[Loss]:
@@ -74,6 +77,8 @@ class _Search:
         last = max(files, key=self._removed_at)
         if globs.is_glob(pattern):
             return self._describe(note, citation, pattern, last, None)
+        if _TOOL_FOLDER.fullmatch(pattern) and not citation.declared:
+            return None
         # A bare `build/` may be any folder of that name, here or on the reader's machine.
         if "/" not in pattern and not citation.declared and self._has_folder_named(pattern):
             return None

@@ -15,6 +15,7 @@ from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.history import file_kinds
 from pensieve_docs.history.ledger import Commit, Ledger, read_ledger
+from pensieve_docs.history.sightings import Sightings
 from pensieve_docs.system import git
 from pensieve_docs.text import credentials, globs
 
@@ -42,6 +43,7 @@ class Repository:
         self.root = corpus.project.root
         self.revision = revision
         self.objects = git.Objects(self.root)
+        self.sightings = Sightings(corpus.project)
         self._disk = DiskTree(corpus.project)
         self._notes_folder = corpus.path("")
         self._successors: dict[str, str | None] = {}

@@ -130,8 +130,6 @@ class Source:
                 return self._defines_target(name)
             case Kind.WORD:
                 return self.declares(name.text) or self.depends_on(name.text)
-        if _COMMON_VARIABLE.fullmatch(name.text) and not file_kinds.is_settings(self.path):
-            return self.declares(name.text)
         return self.declares(name.text) or self._sets(name.text) or self.depends_on(name.text)
 
     def values(self, name: Name) -> list[str]:
@@ -180,6 +178,10 @@ class Source:
 
     def _sets(self, text: str) -> bool:
         """As a field, a variable, a key, a variant or a variable of the environment."""
+        if _COMMON_VARIABLE.fullmatch(text) and not file_kinds.is_settings(self.path):
+            return False
+        if ".github/workflows/" in self.path and not text.isupper():
+            return False  # Those keys belong to GitHub, or to the actions that it calls.
         for before, after in self.places(text):
             if _ONE_LINE_TYPE.fullmatch(before.rstrip()) and re.match(r"\s*[,}]", after):
                 return True

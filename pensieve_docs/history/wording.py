@@ -34,7 +34,7 @@ _NEIGHBOURS = 8  # Words on either side, by which a mention is known again after
 
 # The long patterns are left for `re` to compile on first use, which a warm run never reaches.
 _SENTENCE_BREAK = (
-    r"(?<!\be\.g)(?<!\bi\.e)[.!?;](?=[*_)]*\s)|[。！？；]"
+    r"(?<!\be\.g)(?<!\bi\.e)[.!?;](?=[*_)]*\s)|[。！？；]|\n---\n"
     r"|\n(?=[ \t>]*+(?:\n|[-*+] |\d+[.)] |#+ |\||```|~~~))"
 )
 _HEADING_LINE = re.compile(r"^#+ .*\n", re.MULTILINE)

@@ -166,6 +166,39 @@ def test_a_line_that_is_not_committed_goes_by_the_times_of_the_files(project):
     assert subjects(project) == ["verify_token"]
 
 
+def test_no_save_of_a_note_that_was_never_committed_clears_its_finding(project):
+    note = project.note(KEY, "`verify_token` checks each request.", short_term=True, status="draft")
+    rename_function(project)
+    code = project.root / "src/auth.rs"
+    now = code.stat().st_mtime
+    os.utime(note, (now - 60, now - 60))
+    os.utime(code, (now - 30, now - 30))
+    project.git("commit", "--message", "Only the code", "src")
+    assert subjects(project) == ["verify_token"]
+
+    key, path = "knowledge/login", NOTE.replace("auth", "login")
+    project.run("refine", "promote", KEY)
+    project.run("refine", "move", KEY, key)
+    assert subjects(without_cache(project), key) == ["verify_token"]
+    replace(project, path, "each request", "each new request")
+    assert subjects(project, key) == ["verify_token"]
+    project.commit()
+    assert subjects(without_cache(project), key) == ["verify_token"]
+    replace(project, path, "checks each new request", "is still in tutorials, so beware")
+    assert subjects(project, key) == []
+
+
+def test_a_damaged_record_of_uncommitted_lines_is_replaced(project):
+    note = project.note(KEY, "`verify_token` checks it.")
+    rename_function(project)
+    os.utime(note, (0, 0))
+    project.write(".pensieve/.state/untrue-lines.json", '{"version": 1, "lines": [3')
+    assert subjects(project) == ["verify_token"]
+    later = (project.root / "src/auth.rs").stat().st_mtime + 5
+    os.utime(note, (later, later))
+    assert subjects(project) == ["verify_token"]
+
+
 def test_a_changed_file_is_information_and_only_if_it_is_in_sources(project):
     project.note(KEY, sources='["src/*.{rs,toml}", src/auth.rs]')
     project.note("knowledge/prose", "See `src/auth.rs`.")

@@ -71,6 +71,8 @@ SOUND = {
     "derived negation": ("s.py", 'p.add_argument("--no-tint")\n', "import typer\ndef main(tint: bool): pass\n", "Pass `--no-tint`."),
     "pattern rule": ("Makefile", "check-unit:\n\t./t\n", "check-%:\n\t./t\n", "Run `make check-unit`."),
     "call in a condition": ("t.go", "\tif isReady(x) { return }\n", "", "`isReady` blocks."),
+    "an action's input": (".github/workflows/ci.yml", "with:\n  fetch-tags: true\n", "", "Pass `fetch-tags`."),
+    "a tool's folder": (".github/prompts/a.txt", "", None, "Agents read `.github/prompts/`."),
     "minor version": ("package.json", '"vue": "3.4.0"\n', '"vue": "3.5.0"\n', "Vue 3.4"),
     "private comment": ("j.py", "def secret_plan(): pass\n", "", "%% `secret_plan` %%"),
 }  # fmt: skip

@@ -1,7 +1,7 @@
 """The learnings, if `config.toml` publishes them, and while serving the Activity page."""
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import parse_qs, unquote
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
@@ -17,6 +17,9 @@ _HEADERS = [("Content-Type", "text/html; charset=utf-8"), ("Cache-Control", "no-
 
 
 class ActivityPlugin(Part):
+    # Each build has a plugin of its own, and only the first of them meets the server.
+    _latest_site: ClassVar[Site]
+
     def contribute(self, site: Site) -> None:
         if site.publication.corpus.config.site.learnings:
             from pensieve_docs.site.learnings import add_learnings_pages
@@ -26,6 +29,7 @@ class ActivityPlugin(Part):
             from pensieve_docs.site.activity import add_activity_page
 
             add_activity_page(site)
+            ActivityPlugin._latest_site = site
 
     def on_serve(
         self, server: "LiveReloadServer", config: MkDocsConfig, builder: Callable[[], None]
@@ -34,16 +38,16 @@ class ActivityPlugin(Part):
 
         if (learnings := self.build.project.root / FOLDER).is_dir():
             server.watch(str(learnings))
-        server.set_app(_filling(server.serve_request, self.build.site, server.mount_path))
+        server.set_app(_filling(server.serve_request, lambda: self._latest_site, server.mount_path))
 
 
-def _filling(files: WSGIApplication, site: Site, mount: str) -> WSGIApplication:
+def _filling(files: WSGIApplication, latest: Callable[[], Site], mount: str) -> WSGIApplication:
     """Fill the Activity page's frame, and answer its script's `?since=REVISION`."""
     from pensieve_docs.site import activity
 
-    address = unquote(mount + site.publication.file_url(f"{activity.PATH}/"), "latin-1")
-
     def application(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
+        site = latest()
+        address = unquote(mount + site.publication.file_url(f"{activity.PATH}/"), "latin-1")
         if environ["PATH_INFO"].removesuffix("index.html") != address:
             return files(environ, respond)
         since = parse_qs(environ.get("QUERY_STRING", "")).get("since")

@@ -89,6 +89,13 @@ def test_it_shows_findings_and_keeps_reloading(folder, tmp_path, program):
         folder.note("knowledge/new", "In a new folder", short_term=True)
         server.wait_for("knowledge/new", "In a new folder")
 
+        assert "Unfinished tasks" in server.read("activity")
+        folder.write(".pensieve/config.toml", '[site]\nlanguage = "zh"\n')
+        server.wait_for("activity", "未完成的任务")
+        folder.write(".pensieve/config.toml", "")
+        server.wait_for("activity", "Unfinished tasks")
+        server.wait_for("health", "Health")
+
         time.sleep(1)
         builds = server.log.count("FAIL:")
         folder.write(".pensieve/.state/report.md", "Our own writes are no reason to build.")

@@ -31,16 +31,18 @@ def guard_states(publication: Publication) -> dict[str, list[GuardState]]:
     from pensieve_docs.guards import work_tree
 
     checked = work_tree.check(corpus, declared.binding(corpus))
-    with_problems = {problem.key for problem in checked.problems}
     states = {}
     for key in keys:
         note = publication.notes[key]
         own = declared.of_note(corpus, note)
         states[key] = [GuardState(None, "unchecked") for _ in own.problems]
+        # A guard that could not be read has its own row, and casts no doubt on the others.
+        problems = {problem for problem in checked.problems if problem.key == key}
+        is_doubtful = bool(problems.difference(own.problems))
         for guard in own.guards:
             if corpus.standing.is_binding(note):
                 breaches = [breach for breach in checked.breaches if breach.guard == guard]
-                states[key].append(_judge(corpus, guard, breaches, key in with_problems))
+                states[key].append(_judge(corpus, guard, breaches, is_doubtful))
             else:
                 states[key].append(GuardState(_masked(guard), "inactive"))
     return states

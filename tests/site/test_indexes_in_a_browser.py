@@ -28,6 +28,19 @@ def titles(page):
     return page.locator(".pv-row-head > a:visible")
 
 
+def test_the_count_squeezes_no_menu_on_a_phone(new_page, address):
+    page = new_page(viewport={"width": 375, "height": 700})
+    page.goto(f"{address}knowledge/?tag=golang")
+    expect(page.locator(".pv-toolbar output")).to_contain_text("1 of")
+    lacking = """menu => {
+        const shown = menu.offsetWidth;
+        menu.style.flex = "none";
+        return menu.offsetWidth - shown;
+    }"""
+    for name in ("status", "sort"):
+        assert page.locator(f".pv-toolbar [name={name}]").evaluate(lacking) <= 0
+
+
 def test_a_tag_matches_only_in_full(page, address):
     page.goto(f"{address}knowledge/")
     for typed in ("go", "#GO"):

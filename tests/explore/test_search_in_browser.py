@@ -202,6 +202,13 @@ def test_an_excerpt_is_not_the_title_of_a_linked_note(page, site):
     expect(page.get_by_role("option", name="Hosting").locator("p")).to_have_text("Any runtime.")
 
 
+def test_a_page_that_matches_by_a_tag_alone_shows_the_tag(page, site):
+    page.goto(f"{site}?q=speed")
+    excerpt = page.get_by_role("option", name="comes last").locator("p")
+    expect(excerpt).to_have_text("#speed · Short.")
+    expect(excerpt.locator("mark")).to_have_text("speed")
+
+
 def test_the_status_says_how_a_typo_was_read(page, site):
     page.goto(f"{site}?q=netlsit")
     expect(page.locator(".pv-search [role=status]")).to_have_text(
@@ -324,6 +331,37 @@ def test_only_what_a_query_needs_is_loaded(page, site):
 
     page.locator("a[role=option]").last.scroll_into_view_if_needed()
     expect(page.locator(TITLES)).to_have_count(16)
+
+
+def test_a_long_query_loads_only_as_many_shards_as_a_large_site_can_afford(page, site):
+    def as_if_large(route):
+        manifest = route.fetch().json()
+        route.fulfill(json=manifest | {"shard_bytes": [200_000] * manifest["shards"]})
+
+    query = "quokkas dawn netlist hostile compilers runtime memory eviction"
+    status = page.locator(".pv-search [role=status]")
+    page.goto(site)
+    assert {"Handbook", "Memory"} <= set(search(page, query))
+    expect(status).not_to_contain_text("left out")
+
+    asked = []
+    page.route("**/search/index.json", as_if_large)
+    page.goto(site)
+    page.on("request", lambda request: asked.append(request.url))
+    assert "Handbook" in search(page, query)
+    expect(status).to_contain_text("some words left out")
+    # Two for the words, one for whole titles, and one for the states of notes.
+    assert len([url for url in asked if "/search/terms/" in url]) <= 4
+
+
+def test_every_script_is_used(page, site):
+    asked = set()
+    page.on("request", lambda request: asked.add(request.url.rpartition("/")[2]))
+    page.goto(site)
+    search(page, "quokkas")
+    page.keyboard.press("Enter")
+    page.wait_for_selector(".pv-found")
+    assert {file.name for file in (REPOSITORY / "templates/site/search").glob("*.js")} <= asked
 
 
 def test_a_failed_download_is_reported_and_tried_again(page, site):

@@ -64,6 +64,7 @@ def index_files(
         "version": VERSION,
         "pages": len(in_order),
         "shards": shard_count,
+        "shard_bytes": [len(files[f"terms/{shard}.txt"]) for shard in range(shard_count)],
         "cards_per_file": _CARDS_PER_FILE,
         "layers": [layer for layer in (*SCHEMA.layers, "") if layer in layers],
         "tags": sorted(set(map(tag_name, tags))),

@@ -105,6 +105,7 @@ export class SearchDialog {
     for (const [typo, word] of query.corrected) {
       facts.push(words.search_corrected.replace("{typo}", typo).replace("{word}", word));
     }
+    if (query.isAbridged) facts.push(words.search_abridged);
     if (isPartial) facts.push(words.search_partial);
     return facts.join(" · ");
   }

@@ -46,9 +46,14 @@ export class Index {
     return { url, title, layer, tags, state, aliases };
   }
 
-  async #scan(term, needle) {
+  /** The number of the file that holds `term`. */
+  shardOf(term) {
     const start = new TextEncoder().encode([...term].slice(0, PREFIX_LENGTH).join(""));
-    const shard = crc32(start) % this.manifest.shards;
+    return crc32(start) % this.manifest.shards;
+  }
+
+  async #scan(term, needle) {
+    const shard = this.shardOf(term);
     const lines = await this.#file(`terms/${shard}.txt`, (text) => text.split("\n"));
     const levels = new Map();
     lines.forEach((line, segment) => {

@@ -2,6 +2,7 @@
 // unfinished. A term is `{text, weight, levels, isPart, hasParts}`. An unfinished one also has
 // `prefix`, and `completions`: the levels in the pages that hold only longer words.
 
+import { Allowance } from "./allowance.js";
 import {
   CORRECTED_SHARE,
   DERIVATIONS,
@@ -19,16 +20,18 @@ const ENDINGS = ["ing", "ies", ...DERIVATIONS];
 
 export async function readQuery(index, text) {
   const typed = searchWords(text);
-  const words = await Promise.all(typed.map((word) => lookUp(index, word)));
+  const allowance = new Allowance(index, typed.flatMap(termsOfWord));
+  const words = await Promise.all(typed.map((word) => lookUp(index, word, allowance)));
   const last = /[\p{L}\p{N}]$/u.test(text) && !isUnspaced(typed.at(-1) ?? "") && words.at(-1);
   if (last) await complete(index, last, words.length);
 
   const corrected = new Map();
   const unknown = words.filter((word) => word.terms.length && !word.terms.some(isFound));
   const suspects = unknown.filter((word) => mayBeTypo(word.typed.toLowerCase()));
-  await Promise.all(suspects.slice(0, MAX_CORRECTIONS).map((word) => correct(index, word)));
+  const correcting = suspects.slice(0, MAX_CORRECTIONS);
+  await Promise.all(correcting.map((word) => correct(index, word, allowance)));
   for (const word of suspects) if (word.meant) corrected.set(word.typed, word.meant);
-  if (last && !last.terms.some(isFound)) await finishEnding(index, last);
+  if (last && !last.terms.some(isFound)) await finishEnding(index, last, allowance);
 
   const terms = new Map();
   for (const word of words) {
@@ -43,15 +46,16 @@ export async function readQuery(index, text) {
     const first = inOrder[place];
     pairs.set(`${first.text} ${second.text}`, (first.weight + second.weight) / 2);
   });
-  return { terms: [...terms.values()], pairs, corrected };
+  return { terms: [...terms.values()], pairs, corrected, isAbridged: allowance.wasExceeded };
 }
 
 const isFound = (term) => term.levels.size || term.completions?.size;
 
-async function lookUp(index, typed) {
+async function lookUp(index, typed, allowance) {
   const texts = termsOfWord(typed);
   const isIdentifier = texts.length > 1 && !isUnspaced(typed);
-  const lookingUp = texts.map(async (text, place) => ({
+  const admitted = [...texts.entries()].filter(([, text]) => allowance.admits(text));
+  const lookingUp = admitted.map(async ([place, text]) => ({
     text,
     levels: await index.levels(text),
     isPart: isIdentifier && place > 0,
@@ -76,21 +80,23 @@ async function complete(index, word, wordCount) {
   Object.assign(term, { prefix, completions });
 }
 
-async function correct(index, word) {
+async function correct(index, word, allowance) {
   const typo = word.typed.toLowerCase();
   if (isEveryday(stem(typo))) return;
-  word.meant = correction(typo, await index.vocabulary(typo[0]));
-  if (word.meant) word.terms = (await lookUp(index, word.meant)).terms;
+  const meant = correction(typo, await index.vocabulary(typo[0]));
+  if (!meant) return;
+  const { terms } = await lookUp(index, meant, allowance);
+  if (terms.length) Object.assign(word, { meant, terms });
 }
 
 /** `simula` is on its way to `simulation`, which the index holds as `simul`. */
-async function finishEnding(index, word) {
+async function finishEnding(index, word, allowance) {
   const typed = word.typed.toLowerCase();
   if (!mayBeTypo(typed)) return;
   for (const ending of ENDINGS) {
     for (let length = 1; length < ending.length; length++) {
       if (!typed.endsWith(ending.slice(0, length))) continue;
-      const { terms } = await lookUp(index, typed + ending.slice(length));
+      const { terms } = await lookUp(index, typed + ending.slice(length), allowance);
       if (terms.some(isFound)) {
         word.terms = terms;
         return;

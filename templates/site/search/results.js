@@ -106,6 +106,7 @@ export class Results {
       row.querySelector("strong").append(...marks.highlight(card.title));
       const facts = [card.layer || "search_page", card.state].map((name) => this.#words[name]);
       row.querySelector("small").textContent = facts.filter(Boolean).join(" · ");
+      row.dataset.tags = card.tags.map((tag) => `#${tag}`).join(" ");
       return row;
     });
   }
@@ -130,6 +131,9 @@ export class Results {
       excerpt.append(document.createElement("b"), " ");
       excerpt.firstChild.append(...marks.highlight(heading.text));
     }
+    // Otherwise nothing would show why a page that matches by a tag alone is listed.
+    const { tags } = row.dataset;
+    if (!block && marks.score(tags)) excerpt.append(...marks.highlight(tags), " · ");
     excerpt.append(...marks.highlight(excerptOf(blocks, block, marks)));
   }
 

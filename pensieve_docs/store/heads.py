@@ -52,13 +52,28 @@ def is_checked_out(project: Project, made_on: Head | None) -> bool:
     return git.ask(project.root, *question) is not None
 
 
+def fork_point(project: Project, made_on: Head) -> str | None:
+    """The last commit that HEAD shares with `made_on`. None if there is none."""
+    if made_on.commit is None:
+        return None
+    return git.ask(project.root, "merge-base", "--end-of-options", made_on.commit, "HEAD")
+
+
+def is_deleted(project: Project, made_on: Head) -> bool:
+    """Whether its branch had a commit, and has since been deleted or renamed."""
+    if made_on.branch is None or made_on.commit is None or Head.of(project) is None:
+        return False
+    return _tip_of(project, made_on.branch) is None
+
+
 def as_committed(project: Project, paths: Collection[str]) -> set[str]:
     """Those of `paths` that are just as in HEAD, present or absent: git may have made them so."""
-    tracked = _listed(project, "ls-tree", "-r", "HEAD")
-    if tracked is None:
-        return set()
-    differing = _listed(project, "diff", "--relative", "--no-renames", "--no-ext-diff", "HEAD")
-    unchanged = tracked - (differing or set())
+    try:
+        tracked = set(git.records(project.root, "ls-tree", "-r", "--name-only", "-z", "HEAD", "--"))
+        status = git.work_tree(project.root)
+    except git.GitError:
+        return set()  # There is no repository, or no commit yet.
+    unchanged = tracked - status.changed - status.deleted - status.untracked
     absent = {path for path in paths if not (project.root / path).exists()}
     return (unchanged | (absent - tracked)) & set(paths)
 
@@ -67,8 +82,3 @@ def _tip_of(project: Project, branch: str | None) -> str | None:
     if branch is None:
         return None
     return git.ask(project.root, "rev-parse", "--verify", "--quiet", _BRANCHES + branch)
-
-
-def _listed(project: Project, command: str, *arguments: str) -> set[str] | None:
-    names = git.ask(project.root, command, "--name-only", "-z", *arguments, "--")
-    return None if names is None else set(names.split("\0"))

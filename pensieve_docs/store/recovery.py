@@ -123,7 +123,7 @@ def _take_back(project: Project, transaction: Transaction, progress: Progress) -
     for step in progress.way_back():
         lines.append(f"  {'restored' if step.after else 'removed'} {terminal_line(step.path)}")
     if not progress.written:
-        lines.append("  It had not changed a file yet.")
+        lines.append("  None of its changes was in the work tree.")
     if folder:
         lines.append(f"The text that it was writing is in {folder}.")
     return ["\n".join(lines), *displaced]
@@ -138,7 +138,7 @@ def _abandon(project: Project, transaction: Transaction, diagnosis: Diagnosis) -
     if folder:
         lines.append(f"The text of each file, before and after, is in {folder}.")
     where = transaction.header.head or "the branch where it was made"
-    lines.append(f"If it left a part of itself on {where}, run `pensieve undo {transaction.id}`.")
+    lines.append(f"If part of it remains on {where}, run `pensieve undo {transaction.id}` there.")
     return ["\n".join(lines), *displaced]
 
 

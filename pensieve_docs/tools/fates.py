@@ -8,7 +8,7 @@ from msgspec import Struct
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.parse import read_note
-from pensieve_docs.store import heads
+from pensieve_docs.store import arrival, heads
 
 _MERGE, _MOVE, _DELETE = "refine merge", "refine move", "refine delete"
 
@@ -26,12 +26,17 @@ class Fate(Struct, frozen=True):
 
 def fate_of(corpus: Corpus, id_: str) -> Fate | None:
     """None unless `refine` removed the note with this id, on this branch, and that still stands."""
-    changes = store.history(corpus.project).standing
+    history = store.history(corpus.project)
+    changes = history.standing
     for age, transaction in enumerate(changes):
         if transaction.tool not in (_MERGE, _DELETE):
             continue
         note = next((note for note in _removed_notes(corpus, transaction) if note.id == id_), None)
-        if note and heads.is_checked_out(corpus.project, transaction.header.head):
+        if note is None:
+            continue
+        # A deleted branch counts as merged here: when in doubt, no text is brought back.
+        in_history = heads.is_checked_out(corpus.project, transaction.header.head)
+        if in_history or arrival.has_arrived(corpus.project, transaction, history):
             return _fate(corpus, note.key, changes[age::-1])
     return None
 

@@ -11,7 +11,7 @@ from pensieve_docs.doctor import Report, comparison, examine, state_files
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
-from pensieve_docs.store import heads, recovery
+from pensieve_docs.store import arrival, heads, recovery
 from pensieve_docs.store.steps import Step, holds, resolve
 from pensieve_docs.store.transaction import UNDO_DEPTH
 from pensieve_docs.text.escape import terminal_line
@@ -19,6 +19,8 @@ from pensieve_docs.tools import state_file
 from pensieve_docs.tools.lookup import shared_keys
 from pensieve_docs.tools.plan import Outcome
 from pensieve_docs.tools.replies import first_lines
+
+_ANOTHER_ID = "To undo another change, name its ID from `pensieve wal log`."
 
 
 @dataclass(frozen=True)
@@ -60,8 +62,9 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
     """Revert a transaction: by default the newest change that still stands."""
     project.require_folder()
     if dry_run:
-        transaction = _choose(project, id_)
-        steps, _, notices = _Reversal(project, transaction, dry_run=True).plan()
+        history = store.history(project)
+        transaction = _choose(project, history, id_)
+        steps, _, notices = _Reversal(project, history, transaction, dry_run=True).plan()
         changes = [step.as_change() for step in steps]
         undone = Undone(transaction, steps, dry_run=True)
         return Outcome(undone, changes, dry_run=True, notices=notices)
@@ -74,8 +77,9 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
                 "\n".join([*writer.notices, "Nothing more was undone."]),
                 "Look at `pensieve wal log`, then run the command again if you still want it.",
             )
-        transaction = _choose(project, id_)
-        steps, report, notices = _Reversal(project, transaction, dry_run=False).plan()
+        history = store.history(project)
+        transaction = _choose(project, history, id_)
+        steps, report, notices = _Reversal(project, history, transaction, dry_run=False).plan()
         changes = [step.as_change() for step in steps]
         new_id = writer.revert("undo", transaction, steps)
         if report:
@@ -84,8 +88,7 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
     return Outcome(Undone(transaction, steps), changes, new_id, notices=writer.notices + notices)
 
 
-def _choose(project: Project, id_: str | None) -> store.Transaction:
-    history = store.history(project)
+def _choose(project: Project, history: store.History, id_: str | None) -> store.Transaction:
     if id_ is None:
         if standing := history.standing:
             return standing[0]
@@ -110,6 +113,7 @@ class _Planned(NamedTuple):
 @dataclass(frozen=True)
 class _Reversal:
     project: Project
+    history: store.History
     transaction: store.Transaction
     dry_run: bool
 
@@ -127,10 +131,14 @@ class _Reversal:
 
     def _require_its_branch(self) -> None:
         made_on = self.transaction.header.head
-        if not heads.is_checked_out(self.project, made_on):
-            files = [Conflict(step.path, f"was {step.action} there") for step in self._own_steps()]
-            remedy = "Switch to it and undo there, or name another ID from `pensieve wal log`."
-            raise self._refusal(f"was made on {made_on}.", files, remedy)
+        if made_on is None or arrival.has_arrived(self.project, self.transaction, self.history):
+            return
+        files = [Conflict(step.path, f"was {step.action} there") for step in self._own_steps()]
+        if heads.is_deleted(self.project, made_on):
+            remedy = f"That branch is gone. {_ANOTHER_ID}"
+        else:
+            remedy = f"Switch to it and undo there. {_ANOTHER_ID}"
+        raise self._refusal(f"was made on {made_on}.", files, remedy)
 
     def _way_back(self) -> list[Step]:
         own, partly_written = self._own_steps(), self.transaction.status == "abandoned"
@@ -145,7 +153,10 @@ class _Reversal:
             elif not partly_written:
                 conflicts.append(Conflict(step.path, "is already as it was before"))
         if conflicts:
-            remedy = "Undo the later changes first, or go back to the branch or stash that has it."
+            remedy = (
+                "Take back the later changes first, or go back to the branch or stash that has it. "
+                + _ANOTHER_ID
+            )
             raise self._refusal("can only be taken back whole.", conflicts, remedy)
         if not written:
             raise self._refusal("left nothing in this work tree.", [], "It needs no undo here.")
@@ -169,9 +180,7 @@ class _Reversal:
             raise self._refusal("would give two files one key.", conflicts, remedy)
 
     def _own_steps(self) -> list[Step]:
-        """All but that of state.md, unless that is all it did."""
-        steps = self.transaction.steps
-        return [step for step in steps if step.path != _state_path(self.project)] or steps
+        return arrival.own_steps(self.project, self.transaction)
 
     def _refusal(self, cause: str, conflicts: list[Conflict], remedy: str) -> ConflictError:
         transaction = self.transaction

@@ -1,6 +1,7 @@
 """A transaction is taken back whole, in the tree where it was made, or not at all."""
 
 import json
+import signal
 import sys
 from functools import partial
 
@@ -8,12 +9,12 @@ import pytest
 
 from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import Change
+from pensieve_docs.store import Change, worktree
 from pensieve_docs.tools import refine
 from pensieve_docs.tools.fates import fate_of
 from pensieve_docs.tools.undo import undo
 from tests.notes.helpers import capture, fact, note, started
-from tests.store.faults import as_format_1, kept, killed, needs_fork, recover
+from tests.store.faults import as_format_1, in_child, kept, killed, needs_fork, recover
 
 pytestmark = needs_fork
 
@@ -78,16 +79,18 @@ def test_recovery_leaves_what_another_branch_has_committed(project, as_logged):
     assert any(b"The text of bbb" in text for text in kept(project))
 
 
-@pytest.mark.parametrize("call", ["swap", "mkdir"])
-def test_a_merge_that_never_happened_does_not_stand_on_another_branch(project, as_logged, call):
+@pytest.mark.parametrize("before", ["_stage", "_put_in_place"])
+def test_a_merge_that_never_happened_does_not_stand_on_another_branch(project, as_logged, before):
     project.git("checkout", "-b", "feat")
     cap(project, "one", "two")
     project.commit()
-    merge = partial(do, project, "merge", "one", into="two")
-    for step in range(99):  # The first such call after the log has the transaction.
-        assert killed(step, merge, [call])
-        if statuses(project)[0] == "interrupted":
-            break
+
+    def doomed_merge():
+        setattr(worktree, before, lambda *_: signal.raise_signal(signal.SIGKILL))
+        do(project, "merge", "one", into="two")
+
+    assert not in_child(doomed_merge)
+    assert statuses(project)[0] == "interrupted"
     as_logged(project)
     project.git("checkout", "main")
     files = notes(project)
@@ -213,6 +216,91 @@ def test_undo_follows_the_work_to_a_new_branch_or_through_a_merge(project, comma
         project.git(*command.split())
     undo(project.project)
     assert "knowledge/two" not in project.corpus().notes
+
+
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "checkout main",
+        "add -A;commit -m Two;checkout main;merge --squash feat;commit -m All;branch -D feat",
+        "add -A;commit -m Two;checkout main;cherry-pick feat",
+        "checkout -b next;checkout feat;commit --allow-empty -m Later;checkout next",
+    ],
+)
+@pytest.mark.parametrize("action", ["promote", "delete"])
+def test_undo_follows_work_that_git_brought_without_a_merge(project, commands, action):
+    files = project.snapshot()
+    project.git("checkout", "-b", "feat")
+    project.git("commit", "--allow-empty", "-m", "Ahead of main")
+    do(project, action, "first")
+    for command in commands.split(";"):
+        project.git(*command.split())
+    undo(project.project)
+    assert project.snapshot() == files
+
+
+def test_a_squashed_merge_is_still_what_became_of_a_note(project):
+    project.git("checkout", "-b", "feat")
+    cap(project, "one")
+    id_ = note(project, "knowledge/one").id
+    project.commit()
+    do(project, "merge", "one", into="first")
+    project.commit()
+    project.git("checkout", "main")
+    assert fate_of(project.corpus(), id_) is None
+    project.git("merge", "--squash", "feat")
+    assert fate_of(project.corpus(), id_).into == "knowledge/first"
+
+
+def test_the_same_change_on_two_branches_is_undone_on_each_by_itself(project):
+    project.git("branch", "feat")
+    on_main = do(project, "promote", "first").transaction
+    project.commit()
+    project.git("checkout", "feat")
+    do(project, "promote", "first")
+    project.commit("The same on feat")
+    project.git("checkout", "main")
+    assert "made on the branch `feat`" in refusal(project)
+    undo(project.project, on_main)
+
+
+def test_a_note_that_an_undo_removed_here_was_not_deleted_by_another_branch(project):
+    project.git("branch", "feat")
+    undo(project.project)
+    project.commit()
+    project.git("checkout", "feat")
+    do(project, "delete", "first")
+    project.commit("The same on feat")
+    project.git("checkout", "main")
+    assert "made on the branch `feat`" in refusal(project)
+
+
+def test_a_deletion_that_both_branches_share_in_part_brings_no_note_over(project):
+    project.git("checkout", "-b", "feat")
+    cap(project, "secret")
+    do(project, "delete", "first", "secret")
+    project.commit()
+    project.git("checkout", "main")
+    project.git("branch", "-D", "feat")
+    project.git("rm", note(project, "knowledge/first").path)
+    assert "That branch is gone" in refusal(project)
+
+
+def test_a_branch_that_was_thrown_away_leaves_no_note_for_undo_to_bring_back(project):
+    project.git("checkout", "-b", "feat")
+    cap(project, "secret")
+    do(project, "delete", "secret")
+    project.git("commit", "--allow-empty", "-m", "Other work")
+    project.git("checkout", "main")
+    project.git("branch", "-D", "feat")
+    assert "That branch is gone" in refusal(project)
+    assert any(b"The text of secret" in text for text in kept(project))
+
+
+def test_a_change_that_was_reverted_by_hand_points_to_the_earlier_ones(project):
+    cap(project, "two")
+    project.git("clean", "--force", "-d")
+    assert "name its ID" in refusal(project)
 
 
 def test_a_promotion_is_not_undone_under_an_edit(project, as_logged):

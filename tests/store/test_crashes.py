@@ -221,6 +221,6 @@ def test_a_half_written_temporary_file_is_not_taken_for_an_editors_save(folder, 
     if edited:
         folder.write("b.md", "edited by hand\n")
     said = recover(folder)
-    assert ("b.md has changed since" if edited else "had not changed a file yet") in said
+    assert ("b.md has changed since" if edited else "None of its changes") in said
     assert "another program" not in said
     assert folder.snapshot().keys() == OLD.keys()

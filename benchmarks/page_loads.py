@@ -1,20 +1,15 @@
 """What a reader waits for in Chromium, on the sites that `builds` left behind."""
 
-import shutil
 import sys
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 from urllib.parse import quote
 
 from playwright.sync_api import Browser, sync_playwright
 
+import chromium
 from timer import Ratio
 from workbench import Workbench
 
@@ -31,15 +26,15 @@ class Visit(NamedTuple):
 
 
 def measure(bench: Workbench) -> Iterator[Ratio]:
-    program = shutil.which("chromium")
+    program = chromium.program()
     if not program:
         print("Search and graph are not measured: there is no chromium on PATH.", file=sys.stderr)
         return
     notes, query = bench.notes, f"?q={quote(bench.query())}"
     with (
         sync_playwright() as playwright,
-        _serving(bench.site) as ours,
-        _serving(bench.folder / "material/site") as material,
+        chromium.served(bench.site) as ours,
+        chromium.served(bench.folder / "material/site") as material,
     ):
         browser = playwright.chromium.launch(executable_path=program)
         note = _visit(browser, f"{ours}decisions/{bench.decisions[0].stem}/", "h1")
@@ -70,16 +65,3 @@ def _visit(browser: Browser, url: str, selector: str, repeat: int = 5) -> Visit:
             page.wait_for_load_state("networkidle")
             visits.append((seconds, page.evaluate(_FETCHED) / 1e6))
     return Visit(*map(median, zip(*visits, strict=True)))
-
-
-class _Quiet(SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
-
-
-@contextmanager
-def _serving(site: Path) -> Iterator[str]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Quiet, directory=site)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()

@@ -5,28 +5,22 @@ Alone: `python benchmarks/search_quality.py FOLDER`, where FOLDER holds `asking/
 """
 
 import re
-import shutil
 import sys
 import tempfile
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
-from typing import Any
 
 from playwright.sync_api import Browser, sync_playwright
 
 import asking_quality
+import chromium
 import recall_quality
 from mkdocs_pensieve.runner import build_site
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.recall import recall
 
 _DEPTH = 10
-_PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome")
 _OUTSIDE = re.compile(r"^\w+://(?!127\.0\.0\.1:)")
 _ANSWERED = ".pv-search:is([data-state=results], [data-state=none])"
 _ADDRESSES = "rows => rows.map(row => row.dataset.page)"
@@ -35,7 +29,7 @@ Question = tuple[str, set[str]]  # Its text, and the keys of the right answers.
 
 
 def measure(shared: Path, scratch: Path) -> dict[str, float]:
-    program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+    program = chromium.program()
     if not program:
         print("The site's search is not measured: there is no Chromium on PATH.", file=sys.stderr)
         return {}
@@ -76,7 +70,7 @@ def _ask_the_site(
     browser: Browser, project: Project, questions: Sequence[Question]
 ) -> list[list[str]]:
     rankings = []
-    with _served(build_site(project, fail_on="never").folder) as address:
+    with chromium.served(build_site(project, fail_on="never").folder) as address:
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.route(_OUTSIDE, lambda route: route.abort())
         page.goto(address)
@@ -97,23 +91,6 @@ def _rank(keys: Sequence[str], question: Question) -> int:
     """From 1, or 0 if no right answer is among the keys."""
     _, right = question
     return next((place for place, key in enumerate(keys, 1) if key in right), 0)
-
-
-class _QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_: Any) -> None:
-        pass
-
-
-class _Server(ThreadingHTTPServer):
-    request_queue_size = 128  # The default is less than one query asks for at once.
-
-
-@contextmanager
-def _served(folder: Path) -> Iterator[str]:
-    with _Server(("127.0.0.1", 0), partial(_QuietHandler, directory=str(folder))) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/"
-        server.shutdown()
 
 
 if __name__ == "__main__":

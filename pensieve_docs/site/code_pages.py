@@ -15,7 +15,8 @@ from pensieve_docs.site.quotations import quoted_line
 from pensieve_docs.site.rows import Mention, Row
 from pensieve_docs.text import globs
 
-PATH = "code"
+_FOLDER = "code"
+_SPARE_FOLDER = "pages/code"  # For a site whose other docs have a `code` of their own.
 
 _DECIDING_LAYERS = ("maxim", "decision")
 _MOST_THROUGH_PATTERNS = 20  # Notes that cite only `src/**` must not swamp every file's page.
@@ -65,16 +66,16 @@ class _Folder:
     files: list[_Leaf] = field(default_factory=list)
 
 
-def page_of(citation: FileCitation) -> str:
-    """The path of the page about what `citation` names."""
+def _page_name(citation: FileCitation) -> str:
+    """The path, below the tree's, of the page about what `citation` names."""
     if citation.is_pattern:  # A glob is no file name on every system.
-        return f"{PATH}/~{digest(citation.path)[:10]}"
+        return f"~{digest(citation.path)[:10]}"
     parts = []
     for part in citation.path.split("/"):
         # Hosts drop hidden files, and `index.html` is the page of the folder above.
         needs_escape = part.startswith((".", "~")) or part.lower() == "index.html"
         parts.append(f"~{part}" if needs_escape else part)
-    return "/".join([PATH, *parts])
+    return "/".join(parts)
 
 
 class CodePages:
@@ -82,6 +83,7 @@ class CodePages:
         self._site = site
         self._publication = publication = site.publication
         self._stale = stale
+        self._top = _SPARE_FOLDER if site.host_uses(_FOLDER) else _FOLDER
         self._by_key: dict[str, list[FileCitation]] = {}
         self._by_path: dict[str, list[FileCitation]] = {}
         for citation in history.file_citations(publication.corpus):
@@ -136,9 +138,9 @@ class CodePages:
                 more=len(others[_MOST_THROUGH_PATTERNS:]),
                 guards=[] if subject.is_pattern else _guards_of(path, guards, rows),
             )
-            page = page_of(subject)
+            page = self._page_of(subject)
             html = Lazy(file, partial(self._render, page, file))
-            self._site.add_page(Page(page, path, html, parent=PATH, wide=True))
+            self._site.add_page(Page(page, path, html, parent=self._top, wide=True))
         self._add_tree()
 
     def _covering_patterns(self) -> dict[str, list[FileCitation]]:
@@ -172,7 +174,9 @@ class CodePages:
                 quotation = quoted_line(corpus, corpus.notes[item.citation.key], item.citation.line)
             section = "decided" if item.row.layer in _DECIDING_LAYERS else "known"
             sections[section].append((item, quotation))
-        return self._site.render("code/file.html", page, file=file, sections=sections)
+        return self._site.render(
+            "code/file.html", page, file=file, sections=sections, tree=self._top
+        )
 
     def _add_tree(self) -> None:
         top = _Folder()
@@ -184,16 +188,21 @@ class CodePages:
                 folder = folder.folders.setdefault(part, _Folder())
             notes = len({citation.key for citation in citations})
             has_untrue = any(map(self._is_untrue, citations))
-            folder.files.append(_Leaf(name, page_of(first), notes, path in self._gone, has_untrue))
+            page = self._page_of(first)
+            folder.files.append(_Leaf(name, page, notes, path in self._gone, has_untrue))
         total = len(self._by_path)
         is_open = total <= _MOST_FILES_UNFOLDED
-        html = self._site.render("code/tree.html", PATH, top=top, total=total, is_open=is_open)
-        self._site.add_page(Page(PATH, self._publication.strings["code"], html, nav=25, wide=True))
+        html = self._site.render("code/tree.html", self._top, top=top, total=total, is_open=is_open)
+        title = self._publication.strings["code"]
+        self._site.add_page(Page(self._top, title, html, nav=25, wide=True))
+
+    def _page_of(self, citation: FileCitation) -> str:
+        return f"{self._top}/{_page_name(citation)}"
 
     def _link(self, text: str, citation: FileCitation) -> CodeLink:
         is_at_the_host = citation.path not in self._gone and not set(citation.path) & set("*?[{")
         url = self._publication.source_url(citation.path) if is_at_the_host else ""
-        page = page_of(self._by_path[citation.path][0])
+        page = self._page_of(self._by_path[citation.path][0])
         return CodeLink(text, page, url, self._is_untrue(citation))
 
     def _is_untrue(self, citation: FileCitation) -> bool:

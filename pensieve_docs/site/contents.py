@@ -1,6 +1,6 @@
 """What one build will publish. Each part of the suite adds its share."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Generic, Literal, TypeVar
@@ -75,6 +75,7 @@ class Site:
     url: str = ""  # The whole site's public address, if it is known. Ends in `/`.
     serving: bool = False
     has_note_pages: bool = True  # False when other parts run without `pensieve-pages`.
+    host_files: Sequence[str] = ()  # Someone else's, by their paths from the root of the site.
 
     pages: dict[str, Page] = field(default_factory=dict)
     files: dict[str, FileContent] = field(default_factory=dict)
@@ -133,8 +134,13 @@ class Site:
         """
         self.slots[slot].append(html)
 
-    def refuse_collisions(self, host_files: Iterable[str]) -> None:
-        """`host_files` are the paths, below the root of the site, that are someone else's."""
+    def host_uses(self, folder: str) -> bool:
+        """Whether the other docs have a page of that name below the prefix, or any file in it."""
+        path = (self.publication.prefix + folder).casefold()
+        starts = f"{path}/", f"{path}.html"
+        return any(file.casefold().startswith(starts) for file in self.host_files)
+
+    def refuse_collisions(self) -> None:
         if doubled := self.pages.keys() & self.files.keys():
             raise PensieveError(
                 f"The note `{min(doubled)}` has the URL of another note's Markdown file.",
@@ -144,7 +150,7 @@ class Site:
         pages = {path.casefold() for path in self.pages}
         files = {path.casefold() for path in self.files}
         prefix = self.publication.prefix.casefold()
-        for path in host_files:
+        for path in self.host_files:
             if not path.casefold().startswith(prefix):
                 continue
             inner = path.casefold().removeprefix(prefix)

@@ -23,15 +23,13 @@ _OUR_NAMES = (
 log = logging.getLogger(__name__)
 
 
-def remove_earlier_site(
-    folder: Path, site: Site, host_files: Iterable[str], withheld: Iterable[str]
-) -> None:
-    """Keep `host_files`, and also delete `withheld`. Both are paths inside `folder`."""
+def remove_earlier_site(folder: Path, site: Site, withheld: Iterable[str]) -> None:
+    """Keep the host's files, and also delete `withheld`, which are paths inside `folder`."""
     doomed = {folder / path for path in withheld}
     for root in {folder / site.publication.prefix, *_earlier_roots(folder)}:
         for name in _OUR_NAMES:
             doomed.update(_files_below(root / name))
-    for file in doomed.difference(folder / path for path in host_files):
+    for file in doomed.difference(folder / path for path in site.host_files):
         with suppress(FileNotFoundError, NotADirectoryError):
             file.unlink()
             log.debug("Deleted %s", file)

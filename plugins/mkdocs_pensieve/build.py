@@ -124,6 +124,7 @@ class Build(BasePlugin[LegacyConfig]):
     on_files = CombinedEvent(_on_files, _on_translated_files)
 
     def _lay_out(self, files: Files, config: MkDocsConfig) -> None:
+        drop_unused_files(files, config)
         self.site = site = Site(
             self._settings.publication(files, self.prefix),
             lambda: self.report,
@@ -131,6 +132,7 @@ class Build(BasePlugin[LegacyConfig]):
             url=self._settings.public_url(),
             serving=self.serving,
             has_note_pages=any(part.makes_note_pages for part in self._parts),
+            host_files=[file.dest_uri for file in files if file.inclusion.is_in_serve()],
         )
         progress.stage("Laying out", len(site.publication.notes))
         site.add_stylesheet("assets/base.css")
@@ -139,10 +141,8 @@ class Build(BasePlugin[LegacyConfig]):
         for part in sorted(self._parts, key=lambda part: part.makes_note_pages):
             part.contribute(site)
         self._settings.link_assets(site)
-        drop_unused_files(files, config)
 
-        self._host_paths = [file.dest_uri for file in files if file.inclusion.is_in_serve()]
-        site.refuse_collisions(self._host_paths)
+        site.refuse_collisions()
         self.output = self._own_output or Output(Path(config.site_dir))
         self._pages = SitePages(site, config)
         self._pages.add_to(files)
@@ -155,7 +155,7 @@ class Build(BasePlugin[LegacyConfig]):
         # MkDocs next asks which files are up to date, so this is the last moment to delete any.
         if not self._own_output:  # With `--dirty`, MkDocs has not emptied the folder.
             withheld = self._host_files.withheld_outputs
-            remove_earlier_site(self.output.folder, self.site, self._host_paths, withheld)
+            remove_earlier_site(self.output.folder, self.site, withheld)
         self.output.sweep()
         return self._nav
 
@@ -170,7 +170,7 @@ class Build(BasePlugin[LegacyConfig]):
         if translations.is_further_language(config):
             return
         self._frames = Frames(env, config, self._nav, self.site, self._pages.known_to_mkdocs)
-        self.site.refuse_collisions(self._host_paths)  # Parts may have added files since.
+        self.site.refuse_collisions()  # Parts may have added files since.
         self.output.plan(self.site, self._pages.take_over(files, self._frames))
 
     def on_template_context(

@@ -99,6 +99,26 @@ def test_other_settings_leave_no_dead_link(project, settings):
         assert [url for url in site.article("team/kb").values("href") if url.endswith("/")] == []
 
 
+@pytest.mark.parametrize(
+    ("source", "settings", "output"),
+    [
+        ("code.md", "", "code/index.html"),
+        ("code.md", "use_directory_urls: false", "code.html"),
+        ("Code/src/a.py.md", "", "Code/src/a.py/index.html"),
+    ],
+)
+def test_the_pages_of_cited_code_give_way_to_the_hosts(project, source, settings, output):
+    project.write("src/a.py", "")
+    project.note("knowledge/c", "See `src/a.py`.", title="Note C")
+    project.write(f"docs/{source}", "# Our code")
+    configure(project, settings, "[pensieve: {prefix: ''}]")
+    site = Published.of(project)
+
+    assert "Our code</h1>" in site.read(output)
+    assert "Note C" in site.article("pages/code/src/a.py").text
+    assert site.dead_links() == []
+
+
 def test_a_url_collision_is_an_error(project):
     project.write("docs/knowledge/a/index.md", "# Mine")
     configure(project, plugins="[pensieve: {prefix: ''}]")

@@ -5,11 +5,11 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
-from functools import partial
+from functools import cache, partial
 from importlib.metadata import version
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -20,10 +20,12 @@ from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.site.contents import FileContent, Lazy, Site, inputs_of, made
 from pensieve_docs.system import parallel, progress
 
+Result = TypeVar("Result")
+
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
 # With fewer files than these, starting a helper takes longer than it saves.
 _WORTH_A_WRITER = 500
-_WORTH_A_SURVEYOR = 2000
+_LARGE_SITE = 2000
 
 log = logging.getLogger(__name__)
 
@@ -67,10 +69,19 @@ class Output:
         self.advance: Callable[[], None]  # Counts one page as written.
         self._finish_files: Callable[[], object]
 
+    @property
+    def holds_a_large_site(self) -> bool:
+        """Then little needs writing, and other cores would idle while the pages are laid out."""
+        return len(self._kept) >= _LARGE_SITE
+
+    def meanwhile(self, job: Callable[[], Result]) -> Callable[[], Result]:
+        """Start `job` in a helper that ends with the build. The function waits for its result."""
+        return self._open.enter_context(parallel.meanwhile(job))
+
     def survey_meanwhile(self) -> None:
         """Have a helper look through a large folder while the notes are checked."""
-        if len(self._kept) >= _WORTH_A_SURVEYOR:
-            self._finish_survey = self._open.enter_context(parallel.meanwhile(self._survey))
+        if self.holds_a_large_site:
+            self._finish_survey = self.meanwhile(self._survey)
 
     def sweep(self) -> None:
         """Delete whatever the last build did not leave exactly so, symlinks included."""
@@ -80,7 +91,6 @@ class Output:
         if not self._record:
             return
         survey = self._finish_survey()
-        self._open.close()
         for path in survey.lost:
             del self._kept[path]
         for path in survey.strays:
@@ -108,7 +118,7 @@ class Output:
         log.debug("To write: %d pages and %d files", len(self._due_pages), len(due_files))
         self._finish_files = partial(self._write_all, due_files)
         if len(due_files) >= _WORTH_A_WRITER:
-            self._finish_files = self._open.enter_context(parallel.meanwhile(self._finish_files))
+            self._finish_files = self.meanwhile(self._finish_files)
         work = len(site.pages) - self.skipped_pages
         self.advance = self._open.enter_context(progress.bar("Writing pages", work))
 
@@ -191,8 +201,12 @@ class Output:
         return {}
 
     def _stamp(self, record: Path) -> str:
-        renderers = " ".join(map(version, ("comrak", "latex2mathml", "nh3", "pygments")))
-        return f"{stamp_of(record)} {revision_of(os.fsencode(self.folder))} {renderers}"
+        return f"{stamp_of(record)} {revision_of(os.fsencode(self.folder))} {_renderers()}"
+
+
+@cache  # Reading a package's metadata takes milliseconds.
+def _renderers() -> str:
+    return " ".join(map(version, ("comrak", "latex2mathml", "nh3", "pygments")))
 
 
 def _is_as_left(entry: os.DirEntry[str], written: _Written) -> bool:

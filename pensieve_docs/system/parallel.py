@@ -72,7 +72,7 @@ def _in_turns(
 @contextmanager
 def meanwhile(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     """Start `job` in a helper. Gives a function that waits for its result, or does the job."""
-    if _processes() == 1:
+    if _cores() == 1:
         yield job
         return
     with _helper(lambda call: call(), [[job]]) as results:
@@ -86,13 +86,24 @@ def meanwhile(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
 
 def _processes() -> int:
     """How many may work on one more job, this one included. More would only cost memory."""
-    # Windows cannot fork, and on macOS or beside other threads it is not safe.
-    if sys.platform != "linux" or threading.active_count() > 1:
+    cores = _cores()
+    if cores == 1:
         return 1
     from multiprocessing import active_children
 
-    cores = min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
     return max(cores - len(active_children()), 1)
+
+
+def _cores() -> int:
+    """How many this process may use, with its helpers."""
+    # Windows cannot fork, and on macOS or beside other threads it is not safe.
+    if sys.platform != "linux" or threading.active_count() > 1:
+        return 1
+    from multiprocessing import current_process
+
+    if current_process().daemon:  # A helper can have none of its own.
+        return 1
+    return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
 
 
 @contextmanager

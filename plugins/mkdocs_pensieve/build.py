@@ -124,6 +124,7 @@ class Build(BasePlugin[LegacyConfig]):
     on_files = CombinedEvent(_on_files, _on_translated_files)
 
     def _lay_out(self, files: Files, config: MkDocsConfig) -> None:
+        self.output = self._own_output or Output(Path(config.site_dir))
         drop_unused_files(files, config)
         self.site = site = Site(
             self._settings.publication(files, self.prefix),
@@ -143,7 +144,6 @@ class Build(BasePlugin[LegacyConfig]):
         self._settings.link_assets(site)
 
         site.refuse_collisions()
-        self.output = self._own_output or Output(Path(config.site_dir))
         self._pages = SitePages(site, config)
         self._pages.add_to(files)
 
@@ -204,6 +204,7 @@ class Build(BasePlugin[LegacyConfig]):
     def on_build_error(self, error: Exception) -> None:
         if hasattr(self, "_pages"):
             self._pages.close()
+        if hasattr(self, "output"):
             self.output.close()
         if not self._own_output and isinstance(error, PensieveError):
             log.error(error)

@@ -110,7 +110,7 @@ class Frames:
             "title": escape(page.title),
             "description": escape(page.description),
             "canonical": self._site.url + publication.url(page.path),
-            "content": made(page.html),
+            "content": made(page.html).strip(),
             "anchor": escape(headings[0].anchor) if headings else "",
             "toc": _toc_items(table_of_contents(headings)),
         }

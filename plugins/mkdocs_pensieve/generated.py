@@ -40,7 +40,7 @@ class GeneratedPage(pages.Page):
             self.fill()
 
     def fill(self) -> None:
-        self.content = self.file.content_string or made(self.source.html)
+        self.content = (self.file.content_string or made(self.source.html)).strip()
         if self._config.theme.name != "material":  # Our styles count on Material's class.
             self.content = f'<div class="md-typeset">{self.content}</div>'
         self.toc = table_of_contents(self.source.headings())

@@ -15,9 +15,13 @@ _KEPT_AS_IT_IS = re.compile(
     re.DOTALL,
 )
 _LINE_BREAK = re.compile(r"[ \t]*\n[ \t\n]*")
+_BLOCK_TAG = r"</?(?:body|div|footer|form|head|header|html|li|link|main|meta|nav|title|ul)\b[^<>]*>"
+_BREAKS_AROUND_A_BLOCK = re.compile(rf"\n?({_BLOCK_TAG})\n?")
 # Only an icon of one colour can be drawn as a mask.
 _ICON = re.compile(r'<svg xmlns="[^"]+" viewBox="0 0 24 24"><path d="[^"]+"/></svg>')
 _PALETTE_SCRIPT = re.compile(r"<script>(var palette=__md_get\(.*?)</script>", re.DOTALL)
+# It opens the content tab that the address names. No page of ours has such tabs.
+_TABS_SCRIPT = re.compile(r'<script>var target=[^<>]*"__tabbed_"\)\)</script>')
 _SEARCH_WORDS = re.compile(r'"search\.result\.[\w.]+": "[^"]*", ')
 
 _PALETTE_FILE = f"{ASSETS}/palette.js"
@@ -44,14 +48,19 @@ class Minifier:
     def minify(self, html: str, root: str) -> str:
         pieces = _KEPT_AS_IT_IS.split(html)
         pieces[::2] = [self._markup(piece) for piece in pieces[::2]]
-        pieces[1::2] = [self._script(piece, root) for piece in pieces[1::2]]
+        pieces[1::2] = [self._element(piece, root) for piece in pieces[1::2]]
         return "".join(pieces).lstrip()
 
     def _markup(self, html: str) -> str:
         html = _ICON.sub(lambda icon: self._icons.get(icon[0], icon[0]), html)
-        return _LINE_BREAK.sub("\n", html)
+        return _BREAKS_AROUND_A_BLOCK.sub(r"\1", _LINE_BREAK.sub("\n", html))
 
-    def _script(self, element: str, root: str) -> str:
+    def _element(self, element: str, root: str) -> str:
+        if element.startswith("<article"):
+            opening, _, content = element.removesuffix("</article>").partition(">")
+            return f"{opening}>{content.strip()}</article>"
+        if _TABS_SCRIPT.fullmatch(element):
+            return ""
         if self._palette_script and element == self._palette_script[0]:
             return f'<script src="{root}{self._site.publication.file_url(_PALETTE_FILE)}"></script>'
         if element.startswith('<script id="__config"') and not self._has_themes_search:

@@ -1,5 +1,8 @@
 """`pensieve-search`: one search over the notes and the host site's own pages."""
 
+from collections.abc import Callable
+from functools import partial
+
 from jinja2 import Environment
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.plugins import CombinedEvent, event_priority
@@ -11,16 +14,16 @@ from mkdocs_pensieve.part import Part
 from pensieve_docs.corpus.note import text_items
 from pensieve_docs.site import Site
 from pensieve_docs.site.sanitiser import plain_text
-from pensieve_docs.site.search import HostPage, add_index, add_interface
+from pensieve_docs.site.search import HostPage, add_interface, index_of
 
 _REPLACED = ("search", "material/search")
 
 
 class SearchPlugin(Part):
     _gives_way = False
-    _site: Site | None = None
     # By URL. mkdocs-static-i18n builds each language in turn, into the one site.
     _host_pages: dict[str, HostPage]
+    _index_of_notes: Callable[[], dict[str, bytes]]
 
     @event_priority(70)  # Once the theme is settled.
     def _replace_the_themes(self, config: MkDocsConfig) -> None:
@@ -34,18 +37,28 @@ class SearchPlugin(Part):
     on_config = CombinedEvent(Part.on_config, _replace_the_themes)
 
     def contribute(self, site: Site) -> None:
-        if not self._gives_way:
-            add_interface(site)
+        if self._gives_way:
+            return
+        add_interface(site)
+        self._host_pages = {}
+        self._index_of_notes = partial(index_of, site)
+        # A host's pages are rendered only later, so only an index without any can start now.
+        has_host_pages = any(path.endswith(".html") for path in site.host_files)
+        if self.build.output.holds_a_large_site and not has_host_pages:
+            self._index_of_notes = self.build.output.meanwhile(self._index_of_notes)
 
     def on_env(self, env: Environment, config: MkDocsConfig, files: Files) -> None:
         if self._gives_way:
             return
-        if self.build.site is not self._site:
-            self._site, self._host_pages = self.build.site, {}
         for file in files.documentation_pages():
             if file.page and _is_searchable(file.page):
                 self._host_pages[file.page.url] = _host_page(file.page)
-        add_index(self.build.site, self._host_pages.values())
+        if self._host_pages:
+            index = index_of(self.build.site, self._host_pages.values())
+        else:
+            index = self._index_of_notes()
+        for path, data in index.items():
+            self.build.site.add_file(path, data)
 
 
 def _disable(config: MkDocsConfig, name: str) -> None:

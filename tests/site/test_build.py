@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -86,7 +87,7 @@ def test_a_mistake_in_mkdocs_yml_is_named(folder):
 def test_an_edit_rewrites_few_pages_and_a_damaged_page_is_repaired(
     folder, monkeypatch, worth_a_helper
 ):
-    monkeypatch.setattr(output, "_WORTH_A_SURVEYOR", worth_a_helper)
+    monkeypatch.setattr(output, "_LARGE_SITE", worth_a_helper)
     for number in range(30):
         folder.note(f"knowledge/n{number}", "Text", tags=f"[t{number}]")
     cold = build_site(folder.project)
@@ -99,6 +100,27 @@ def test_an_edit_rewrites_few_pages_and_a_damaged_page_is_repaired(
     assert idle.written < 12
     assert warm.written == idle.written + 3  # The note, its tag, and the damaged page.
     assert "Text" in Published(warm.folder).body("knowledge/n1").text
+
+
+def test_a_large_site_that_helpers_rebuild_equals_a_cold_one(folder):
+    # In a process of its own, because pytest's threads rule out forking.
+    script = """
+from pensieve_docs.cli import main
+from pensieve_docs.site import output
+
+output._LARGE_SITE = 1
+main(["build", "--out", "warm"])
+"""
+    folder.note("knowledge/a", "Wombat")
+    folder.run("build", "--out", "warm")
+    folder.note("knowledge/a", "Quokka")
+    assert folder.call(sys.executable, "-c", script).stderr == ""
+    folder.run("build", "--out", "cold")
+
+    warm = Published(folder.root / "warm")
+    assert warm.files() == Published(folder.root / "cold").files()
+    assert "assets/pensieve/search/terms/0.txt" in warm.holding("quokka")
+    assert warm.holding("wombat") == []
 
 
 def test_a_change_two_links_away_reaches_a_backlink(folder, publish):

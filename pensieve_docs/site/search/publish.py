@@ -47,7 +47,8 @@ def add_interface(site: Site) -> None:
     site.add_to_header(lambda _: button)
 
 
-def add_index(site: Site, host_pages: Iterable[HostPage]) -> None:
+def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes]:
+    """The files of the index, by their paths in `site`."""
     publication, corpus = site.publication, site.publication.corpus
     notes: dict[str, Note] = {}
     pages = []
@@ -67,8 +68,8 @@ def add_index(site: Site, host_pages: Iterable[HostPage]) -> None:
             return _content(corpus, notes[page.url])
         return content_of(html[page.url])
 
-    for path, data in index_files(pages, read, corpus.cache).items():
-        site.add_file(f"{_FOLDER}/{path}", data)
+    files = index_files(pages, read, corpus.cache)
+    return {f"{_FOLDER}/{path}": data for path, data in files.items()}
 
 
 def _content(corpus: Corpus, note: Note) -> Content:

@@ -1,14 +1,9 @@
-import gc
 from pathlib import Path
 
 import click
 
 from pensieve_docs.cli import options, output
 from pensieve_docs.doctor import FAIL_ON
-
-# Nearly all that a build allocates lives to its end. Looking for garbage among it took a tenth of
-# a rebuild of 10,000 notes, which stays below this number of objects.
-_OBJECTS_BETWEEN_COLLECTIONS = 2_000_000
 
 
 @click.command()
@@ -38,7 +33,6 @@ def command(out: Path | None, fail_on: str | None, back_to: str | None) -> None:
     """
     from mkdocs_pensieve.runner import build_site
 
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     built = build_site(options.project(), out, fail_on=fail_on, back_to=back_to)
     output.result(built.as_json() if output.wants_json() else {}, built.as_text())
     if built.failures:

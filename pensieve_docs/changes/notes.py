@@ -148,7 +148,7 @@ def _changed(revisions: Revisions, old: Note, new: Note) -> list[NoteChange]:
 
     claimed = {revisions.path_now(note) for note in before.standing.claimed_by(old)}
     supersedes = [note for note in after.standing.claimed_by(new) if note.path not in claimed]
-    words_added, words_removed = count_changed_words(before.body(old), after.body(new))
+    words_added, words_removed = count_changed_words(*revisions.bodies(old, new))
     change = NoteChange(
         new,
         old,

@@ -36,6 +36,16 @@ class Revisions:
         new_text = _without_targets(self.after, new, new_lines)
         return old_text == new_text or _as_read(old_text) == _as_read(new_text)
 
+    def bodies(self, old: Note, new: Note) -> tuple[str, str]:
+        """Both texts, without the links' targets if those have at most followed a move."""
+        old_links, new_links = self.before.graph.outgoing(old), self.after.graph.outgoing(new)
+        if not self.moved or not self._lead_to_the_same(old_links, new_links):
+            return self.before.body(old), self.after.body(new)
+        return (
+            _without_targets(self.before, old, body_lines(self.before, old)),
+            _without_targets(self.after, new, body_lines(self.after, new)),
+        )
+
     def followed_moves(self, old: Note, new: Note) -> list[Note]:
         """The moved notes that `new` was edited to follow. Empty if it has any other edit."""
         if not self.moved or old.path != new.path:

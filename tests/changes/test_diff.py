@@ -275,3 +275,15 @@ def test_a_repeated_id_is_neither_new_nor_fixed_when_another_note_reports_it(fol
 
     shutil.rmtree(folder.root / ".pensieve/knowledge/b")
     assert [finding["code"] for finding in diff(folder, "HEAD")["fixed_findings"]] == ["FM-206"]
+
+
+def test_a_link_that_followed_a_rename_is_not_counted_as_changed_words(folder):
+    folder.note("knowledge/old-long-name", "A fact that keeps its text.")
+    folder.note("knowledge/reader", "See [[old-long-name]] now.")
+    folder.commit()
+    folder.run("refine", "move", "old-long-name", "new")
+    path = ".pensieve/knowledge/reader/content.md"
+    folder.write(path, folder.read(path).replace("now.", "now, please."))
+    changes = {each["key"]: each for each in folder.json("diff", "HEAD")["changes"]}
+    reader = changes["knowledge/reader"]
+    assert (reader["words_added"], reader["words_removed"]) == (1, 0)

@@ -61,11 +61,16 @@ class Cache:
         inputs: Mapping[str, Input],
         compute: Callable[[Input], Output],
         type_: type[Output],
+        *,
+        are_all: bool = False,
     ) -> list[Output]:
-        """`compute` of each input, in order. A key must name all that its result depends on."""
+        """`compute` of each input, in order. A key must name all that its result depends on.
+
+        If the inputs are few but `are_all` that is wanted of the kind, old entries are dropped.
+        """
         decoder = msgspec.msgpack.Decoder(type_)
         keys = list(map(_encoded, inputs))
-        unused = self._load(kind, keys)
+        unused = self._load(kind, None if are_all else keys)
         results: dict[bytes, Output] = {}
         missing: dict[bytes, Input] = {}
         for key, item in zip(keys, inputs.values(), strict=True):

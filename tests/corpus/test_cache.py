@@ -173,3 +173,10 @@ def test_a_project_without_the_folder_gets_no_cache(settled):
     shutil.rmtree(settled.root / ".pensieve")
     assert settled.corpus().cache.get("test", "key", lambda: "computed", str) == "computed"
     assert list(settled.root.iterdir()) == []
+
+
+def test_a_few_large_entries_do_not_pile_up(settled):
+    for edit in range(30):
+        inputs = {"kept": b"k", f"edit {edit}": bytes(100_000)}
+        settled.corpus().cache.derive("test", inputs, bytes, bytes, are_all=True)
+    assert (settled.project.state_root / "cache.sqlite").stat().st_size < 1_000_000

@@ -24,7 +24,7 @@ def built(folder):
 @given(st.text(), st.text(), st.text())
 def test_no_text_can_break_the_format_of_a_shard(title, tag, text):
     class NoCache:
-        def derive(self, kind, inputs, compute, type_):
+        def derive(self, kind, inputs, compute, type_, are_all):
             return list(map(compute, inputs.values()))
 
     entry = FindablePage("a/", title, "1", "maxim", (tag,))

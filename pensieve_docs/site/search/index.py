@@ -52,6 +52,7 @@ def index_files(
         {digest([shard_count, group]): group for group in groups},
         lambda group: index_segment(group, read, shard_count),
         Segment,
+        are_all=True,
     )
 
     files = _card_files(groups) | _vocabulary_files(segments)

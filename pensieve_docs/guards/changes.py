@@ -1,7 +1,8 @@
 """The breaches that a change adds: a branch, an edit, or a diff that is not yet applied."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from os.path import lexists
 from pathlib import Path
 
@@ -16,30 +17,34 @@ from pensieve_docs.system import git
 
 def in_files(corpus: Corpus, guards: Sequence[Guard], paths: Iterable[str]) -> list[Breach]:
     """Every breach in these files, as the corpus's tree has them."""
-    files = CodeFiles(corpus)
-    breaches = []
-    for path in paths:
-        covering = [guard for guard in guards if guard.covers(path)]
-        if covering and (data := files.read(path)) is not None:
-            for guard in covering:
-                breaches += breaches_in(guard, path, data)
-    return breaches
+    return list(chain.from_iterable(_by_file_and_guard(corpus, guards, paths)))
 
 
 def between(
     before: Corpus, after: Corpus, paths: Iterable[str], moved: Mapping[str, str] | None = None
 ) -> list[Breach]:
     """The breaches in `paths` that `before` did not have. `moved` maps new paths to old ones."""
-    guards = declared.binding(after).guards
     old_files = CodeFiles(before)
     added = []
-    for path in paths:
+    for breaches in _by_file_and_guard(after, declared.binding(after).guards, paths):
+        guard, path = breaches[0].guard, breaches[0].path
         old_path = (moved or {}).get(path, path)
-        for guard in guards:
-            if breaches := in_files(after, [guard], [path]):
-                old_data = old_files.read(old_path) if guard.covers(old_path) else None
-                added += beyond(breaches, old_data)
+        old_data = old_files.read(old_path) if guard.covers(old_path) else None
+        added += beyond(breaches, old_data)
     return added
+
+
+def _by_file_and_guard(
+    corpus: Corpus, guards: Sequence[Guard], paths: Iterable[str]
+) -> Iterator[list[Breach]]:
+    """The breaches of each guard that a file breaks. Each file is read once."""
+    files = CodeFiles(corpus)
+    for path in paths:
+        covering = [guard for guard in guards if guard.covers(path)]
+        if covering and (data := files.read(path)) is not None:
+            for guard in covering:
+                if breaches := breaches_in(guard, path, data):
+                    yield breaches
 
 
 def in_diff(corpus: Corpus, diff: str) -> list[Breach]:

@@ -84,8 +84,6 @@ def _run(corpus: Corpus, checks: Iterable[_Check]) -> tuple[list[Finding], list[
     unchecked: list[str] = []
     included = {note.path for note in corpus.files if note.included}
     for check in checks:
-        if check is instructions.check and structure.only_includes(corpus):
-            continue
         _log.debug("Running %s", check.__module__)
         for result in check(corpus):
             if isinstance(result, Unchecked):

@@ -6,6 +6,7 @@ from pensieve_docs.corpus import Corpus, routes
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.markers import conflict_line, find_markers
 from pensieve_docs.doctor.findings import Finding, in_file
+from pensieve_docs.doctor.rules.structure import only_includes
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text.lists import listed
@@ -14,7 +15,7 @@ _CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files[
 
 
 def check(corpus: Corpus) -> Iterator[Finding]:
-    if not corpus.exists:
+    if not corpus.exists or only_includes(corpus):
         return
     # One file is often a symlink to the other.
     by_file = {corpus.tree.locate(path) or "": path for path in (_CLAUDE, _AGENTS)}

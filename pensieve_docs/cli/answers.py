@@ -1,18 +1,14 @@
 """What recall, show, impact and check share: their options, and how they print."""
 
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 import click
 
 from pensieve_docs.cli import options, output
 from pensieve_docs.cli.options import Command
 from pensieve_docs.text.escape import terminal_text
-
-
-class _Answer(Protocol):
-    def as_json(self) -> dict[str, Any]: ...
-    def as_text(self) -> str: ...
+from pensieve_docs.tools.replies import Reply
 
 
 def narrowing(
@@ -55,5 +51,5 @@ def narrowing(
     return decorate
 
 
-def report(answer: _Answer) -> None:
+def report(answer: Reply) -> None:
     output.result(answer.as_json(), lambda: terminal_text(answer.as_text()))

@@ -2,11 +2,11 @@
 
 import re
 
+from pensieve_docs.corpus.file_text import without_html_comments
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.sections import find_section, section_text
 
 _SECTIONS = ("conclusion", "summary", "decision")  # The most pointed first.
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _HEADING = re.compile(r"^ {0,3}#{1,6}(?: .*)?$|^.+\n(?:=+|-{2,}) *$", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\s*\n")
 # How other tools' records open: a list or table of their status and date.
@@ -36,7 +36,7 @@ def _before_sections(note: Note, body: str) -> str:
 
 
 def _first_paragraph(text: str) -> str:
-    prose = _HEADING.sub("", _HTML_COMMENT.sub("", text))
+    prose = _HEADING.sub("", without_html_comments(text, keep_lines=False))
     for paragraph in _BLANK_LINE.split(prose.strip()):
         if not _METADATA.match(paragraph):
             return paragraph

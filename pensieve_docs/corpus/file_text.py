@@ -1,10 +1,13 @@
 """A file's bytes as text, and the revision that names them."""
 
 import hashlib
+import re
 
 import msgspec
 
 from pensieve_docs.errors import UnreadableError
+
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def decode(data: bytes, path: str) -> str:
@@ -35,6 +38,13 @@ def digest(inputs: object) -> str:
 
 def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
+
+
+def without_html_comments(text: str, *, keep_lines: bool = True) -> str:
+    """An unclosed comment runs to the end. With `keep_lines`, the line numbers still hold."""
+    if not keep_lines:
+        return _HTML_COMMENT.sub("", text)
+    return _HTML_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
 
 
 def blank_out(text: str, first_line: int, last_line: int) -> str:

@@ -13,7 +13,6 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import git
 
-_LISTING = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
 _FEW_PATHS = 100  # They fit on any system's command line, and spare git a walk of the tree.
 _BINARY = b"\0"  # Stands for the content of a file of which only the name matters.
 
@@ -48,7 +47,7 @@ class CodeFiles:
     def paths(self) -> list[str]:
         """All of them in the work tree, sorted. Some may have been deleted."""
         try:
-            return sorted(set(git.records(self._root, *_LISTING)))
+            return sorted(set(git.unignored_files(self._root)))
         except git.GitError:
             return sorted(self._walk())
 
@@ -83,7 +82,7 @@ class CodeFiles:
     def _listing(self, paths: Collection[str]) -> list[str]:
         if len(paths) <= _FEW_PATHS:
             with suppress(git.GitError):
-                return git.records(self._root, *_LISTING, "--", *paths)
+                return git.unignored_files(self._root, *paths)
         return self.paths
 
     @cached_property

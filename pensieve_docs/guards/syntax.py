@@ -68,12 +68,8 @@ _VARIABLE = re.compile(r"(\$\$\$[A-Z_0-9]*|\$[A-Z_][A-Z_0-9]*)")
 _MOST_EXAMPLES = 64  # Every combination for a pattern with six variables.
 
 
-def is_installed() -> bool:
-    return find_spec("ast_grep_py") is not None
-
-
 def require_installed() -> None:
-    if not is_installed():
+    if find_spec("ast_grep_py") is None:
         raise GuardError(
             "`forbid_code` cannot be checked, because ast-grep is not installed.",
             "Install Pensieve Docs with its `syntax` extra, or run `pip install ast-grep-py`.",

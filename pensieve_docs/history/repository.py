@@ -11,6 +11,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.revisions import TICK_NANOSECONDS
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.history import file_kinds
@@ -20,8 +21,6 @@ from pensieve_docs.system import git
 from pensieve_docs.text import credentials, globs
 
 LARGEST_FILE = 2**22  # Bytes. What is larger is data, not code that a person wrote.
-# A file that changed this recently could change again without its times showing it.
-_SETTLED_SECONDS = 2
 _SAME_FILE = 0.5  # The share of lines at which git, too, calls a new file a renamed one.
 _MOST_COMPARED = 50  # New files, when looking for where a deleted one went.
 
@@ -190,8 +189,8 @@ class Repository:
             status = (self.root / path).stat()
         except OSError:
             return "absent"
-        now = time.time()
-        if now - status.st_ctime < _SETTLED_SECONDS:
+        now = time.time_ns()
+        if now - status.st_ctime_ns < TICK_NANOSECONDS:  # It could change again unseen.
             return f"unsettled at {now}"
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
 

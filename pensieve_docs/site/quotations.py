@@ -6,18 +6,18 @@ from html import escape
 from markupsafe import Markup
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.file_text import without_html_comments
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.site.sanitiser import plain_text
 
 _LONGEST = 400  # Characters: a long sentence, not a whole paragraph on one line.
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CODE_SPAN = re.compile(r"<code>(.*?)</code>", re.DOTALL)
 _CELL_BORDER = re.compile(r"\s*(?<!\\)\|\s*")
 
 
 def quoted_line(corpus: Corpus, note: Note, number: int) -> Markup:
     """The line as a reader sees it, with code as code. Empty for frontmatter and comments."""
-    body = _HTML_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), corpus.body(note))
+    body = without_html_comments(corpus.body(note))
     lines = body.split("\n")
     line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
     if len(line) > _LONGEST:

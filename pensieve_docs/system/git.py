@@ -73,6 +73,12 @@ def records(folder: Path, *arguments: str) -> list[str]:
     return _fields(run(folder, *arguments))[:-1]
 
 
+def unignored_files(folder: Path, *paths: str) -> list[str]:
+    """Every tracked file below `folder`, or below `paths`, and each other that is not ignored."""
+    options = ("-z", "--cached", "--others", "--exclude-standard")
+    return records(folder, "ls-files", *options, "--", *paths)
+
+
 def stream(folder: Path, *arguments: str) -> Iterator[str]:
     """Like `records`, while git still runs. Closing the iterator stops git."""
     import tempfile  # Slow to import, and only a cold run reads the log.

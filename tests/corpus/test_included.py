@@ -7,6 +7,7 @@ import pytest
 from pensieve_docs.changes.repository import Repository
 from pensieve_docs.changes.trees import GitTree
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.included import families
 from pensieve_docs.errors import PensieveError
 from tests.support import note_text
 
@@ -345,7 +346,7 @@ def test_nested_collections_single_files_and_names(folder):
     assert [note.key for note in corpus.files] == [
         "decisions/adr/0001-a", "decisions/api-adr/0001-a", "knowledge/CLAUDE", "knowledge/docs/a",
     ]  # fmt: skip
-    assert [(each.top, each.is_vault) for each in corpus.collections] == [
+    assert [(each.top, each.family is families.VAULT) for each in corpus.collections] == [
         ("docs", False), ("docs/adr", False), ("api/adr", False), (".", False),
     ]  # fmt: skip
     assert corpus.collections[0].files == ["docs/a.md"]

@@ -39,10 +39,6 @@ class Collection:
     publish_is_chosen: bool = False  # By the user, and not by the family.
     problem: str = ""  # Why nothing could be read, as a sentence.
 
-    @property
-    def is_vault(self) -> bool:
-        return self.family is families.VAULT
-
     def holds(self, path: str) -> bool:
         return _is_within(path, self.path)
 
@@ -82,9 +78,8 @@ class Collection:
         folder = self.project.root / self.top
         if not folder.is_dir():
             return None
-        options = ("-z", "--cached", "--others", "--exclude-standard")
         try:
-            names = git.records(folder, "ls-files", *options, "--", _inside(self.path, self.top))
+            names = git.unignored_files(folder, _inside(self.path, self.top))
         except git.GitError as error:
             if not any((above / ".git").exists() for above in (folder, *folder.parents)):
                 return None

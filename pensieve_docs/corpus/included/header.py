@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from pensieve_docs.corpus import comments
-from pensieve_docs.corpus.file_text import blank_out
+from pensieve_docs.corpus.file_text import blank_out, without_html_comments
 from pensieve_docs.corpus.included.statuses import read_status
 from pensieve_docs.corpus.note import Heading, Note
 from pensieve_docs.corpus.sections import section_named
@@ -49,7 +49,6 @@ _NEXT_LABEL = re.compile(
 _IN_A_ROW = re.compile(r"[|｜·•]")
 _RECORD_NAME = re.compile(r"adr\W{0,2}\d", re.IGNORECASE)
 _TABLE_RULE = re.compile(r"\|[-:| ]+")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _METADATA_HEADINGS = ("metadata", "meta", "元数据", "元信息", "基本信息")
 # In a document with no sections, a "Date:" further down is about something that it describes.
 _MOST_HEADER_LINES = 40
@@ -68,7 +67,7 @@ def prose_lines(note: Note, text: str) -> list[str]:
         lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
     if "<!--" not in text:
         return lines
-    return _COMMENT.sub(lambda found: "\n" * found[0].count("\n"), "\n".join(lines)).split("\n")
+    return without_html_comments("\n".join(lines)).split("\n")
 
 
 def in_frontmatter(note: Note) -> Iterator[Statement]:

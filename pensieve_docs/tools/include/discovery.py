@@ -54,9 +54,8 @@ def discover(corpus: Corpus) -> list[str]:
 
 
 def _repository_files(corpus: Corpus) -> list[str]:
-    options = ("-z", "--cached", "--others", "--exclude-standard")
     try:
-        paths = git.records(corpus.project.root, "ls-files", *options)
+        paths = git.unignored_files(corpus.project.root)
     except git.GitError:
         return list(corpus.tree.walk("."))
     return [path.removesuffix("/") for path in paths]

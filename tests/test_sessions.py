@@ -66,3 +66,16 @@ def test_this_projects_own_notes_are_sound():
 def test_a_refused_capture_builds_nothing(project):
     nox(project, "-s", "self_improve", "--", "-", stdin="{}", code=1)
     assert not (project.root / PAGES).exists()
+
+
+def test_neither_the_projects_modules_nor_noxs_log_get_into_a_session(project):
+    project.write("yaml.py", "raise SystemExit('not the library')")
+    result = nox(project, "-s", "self_improve", "--", "-", stdin=CAPTURE)
+    assert "Built" in result.stderr
+    of_nox = [line for line in result.stderr.splitlines() if line.startswith("nox >")]
+    assert len(of_nox) == 2  # That the session starts, and that it ends.
+
+
+def test_each_session_starts_afresh_even_if_the_noxfile_uses_our_library(project):
+    project.write("noxfile.py", f"from pensieve_docs import Project\n{NOXFILE.format('')}")
+    assert nox(project, "-s", "doctor", "site").stdout.count("PASS") == 2

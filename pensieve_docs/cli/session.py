@@ -1,7 +1,6 @@
 """What a nox session runs: a command and then, if that wrote anything, a build of the site."""
 
 import os
-import signal
 import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -13,14 +12,18 @@ from pensieve_docs import store
 from pensieve_docs.cli import main, output
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.system import utf8
+from pensieve_docs.system import fork, utf8
 
 _NO_SITE = "--no-site"
 # Loading these is about half of an incremental build of a small folder.
 _BUILD_MODULES = ("mkdocs_pensieve.runner", "mkdocs_pensieve.suite", "pensieve_docs.corpus.parse")
 
 
-def run(noxfile_folder: str, *arguments: str) -> int:
+def start() -> int:
+    return _run(*utf8.start())
+
+
+def _run(noxfile_folder: str, *arguments: str) -> int:
     try:
         project = Project.find(start=Path(noxfile_folder))
     except PensieveError as error:
@@ -46,9 +49,9 @@ def _builder(command: Sequence[str], build: Sequence[str]) -> Iterator[Callable[
     if "upgrade" in command:  # This process will then hold the old code.
         new_code = [sys.executable, "-P", "-m", "pensieve_docs", *build]
         yield lambda: subprocess.call(new_code, stdin=subprocess.DEVNULL, stdout=sys.stderr)
-    elif "self-improve" in command and sys.platform == "linux":  # Elsewhere a fork is not safe.
-        with _standing_by(build) as start:
-            yield start
+    elif "self-improve" in command and fork.is_safe():
+        with _standing_by(build) as tell:
+            yield tell
     else:
         yield lambda: _build(build)
 
@@ -57,33 +60,22 @@ def _builder(command: Sequence[str], build: Sequence[str]) -> Iterator[Callable[
 def _standing_by(build: Sequence[str]) -> Iterator[Callable[[], int]]:
     """A capture nearly always writes, so a second process loads MkDocs while it runs."""
     receiver, sender = os.pipe()
-    child = os.fork()
-    if child == 0:
-        code = output.REFUSED
-        try:
-            os.close(sender)  # So that the wait ends if the parent does.
-            for name in _BUILD_MODULES:
-                import_module(name)
-            if os.read(receiver, 1):
-                code = _build(build)
-        finally:
-            sys.stderr.flush()
-            os._exit(code)
 
-    was_started = False
+    def build_when_told() -> int:
+        os.close(sender)  # So that the wait ends if the parent does.
+        for name in _BUILD_MODULES:
+            import_module(name)
+        return _build(build) if os.read(receiver, 1) else output.REFUSED
 
-    def start() -> int:
-        nonlocal was_started
-        was_started = True
+    def tell() -> int:
         os.write(sender, b"1")
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        return builder.wait()
 
+    builder = fork.Fork(build_when_told)
     try:
-        yield start
+        yield tell
     finally:
-        if not was_started:
-            os.kill(child, signal.SIGTERM)
-            os.waitpid(child, 0)
+        builder.stop()
 
 
 def _build(arguments: Sequence[str]) -> int:
@@ -99,4 +91,4 @@ def _exit_code(arguments: Sequence[str]) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(run(*utf8.start()))
+    sys.exit(start())

@@ -6,13 +6,13 @@ pool's idle workers would outlive a killed parent, and keep the writer's lock th
 
 import gc
 import os
-import sys
-import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from math import ceil
 from time import perf_counter
 from typing import TypeVar
+
+from pensieve_docs.system import fork
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -96,8 +96,7 @@ def _processes() -> int:
 
 def _cores() -> int:
     """How many this process may use, with its helpers."""
-    # Windows cannot fork, and on macOS or beside other threads it is not safe.
-    if sys.platform != "linux" or threading.active_count() > 1:
+    if not fork.is_safe():
         return 1
     from multiprocessing import current_process
 

@@ -69,7 +69,7 @@ def _of_decision(revisions: Revisions, old: Note, new: Note | None) -> Iterable[
 def _claims(note: Note) -> tuple[object, ...]:
     """What a note asserts outside its body. Tags, dates and the like only file it."""
     # A note with no title of its own goes by its file's name, which a rename changes.
-    has_title = "title" in note.fields or title_heading(note)
+    has_title = note.has_field("title") or title_heading(note)
     return has_title and note.title, note.description, note.fields.get("guards")
 
 

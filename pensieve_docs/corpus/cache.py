@@ -1,59 +1,33 @@
 """The one cache. Deleting it, damaging it or being unable to write it only costs time."""
 
 import logging
-import os
-import sqlite3
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing, suppress
-from functools import cache
-from pathlib import Path
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import TypeVar
 from zlib import crc32
 
 import msgspec
+from msgspec import Raw
 
-from pensieve_docs import __version__
-from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.cache_file import CacheFile
 from pensieve_docs.corpus.project import Project
-from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import parallel, progress
-from pensieve_docs.system.resources import PACKAGE, SCHEMA_FILE, TEMPLATES
 
 Input = TypeVar("Input")
 Output = TypeVar("Output")
+_Entries = dict[bytes, Raw]  # Each is decoded only if it is wanted.
 
 log = logging.getLogger(__name__)
 
-_SETUP = """
-    DROP TABLE IF EXISTS entry;
-    DROP TABLE IF EXISTS stamp;
-    CREATE TABLE entry (kind TEXT, key BLOB, checksum INTEGER, value BLOB);
-    CREATE UNIQUE INDEX entry_key ON entry (kind, key);
-    CREATE TABLE stamp (value TEXT);
-"""
-_FEW = 200  # Below this many keys, looking each up beats reading all of a kind.
-_WAIT_SECONDS = 2  # For another process's write. Past that, computing afresh is quicker.
-# These say nothing against the file. After any other error it is deleted.
-_PASSING_ERRORS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL)
+# SQLite takes longer to fetch a row than we take to decode most entries, so entries share rows.
+_ROWS = 256
+_FEW = 200  # This many keys are unlikely to be all that is in use of a kind.
 _UNDECODABLE = (TypeError, msgspec.DecodeError, UnicodeError)
-
-
-@cache
-def code_version() -> str:
-    """Changes with our code and templates: installs from git share one version number."""
-    files = [SCHEMA_FILE.stat(), *_statuses(str(PACKAGE)), *_statuses(str(TEMPLATES))]
-    stamps = sorted((status.st_size, status.st_mtime_ns) for status in files)
-    return f"{__version__}-{revision_of(repr(stamps).encode())}"
-
-
-def stamp_of(file: Path) -> str:
-    """Names our code and this very file, so that derived data that came with a clone is ignored."""
-    return f"{code_version()} {revision_of(os.fsencode(file))} {file.stat().st_ino}"
 
 
 class Cache:
     def __init__(self, project: Project) -> None:
-        self._project = project
+        self._file = CacheFile(project)
 
     def derive(
         self,
@@ -68,30 +42,32 @@ class Cache:
 
         If the inputs are few but `are_all` that is wanted of the kind, old entries are dropped.
         """
-        decoder = msgspec.msgpack.Decoder(type_)
         keys = list(map(_encoded, inputs))
-        unused = self._load(kind, None if are_all else keys)
+        are_all = are_all or len(keys) >= _FEW
+        stored = self._load(kind, None if are_all else set(map(_row_of, keys)))
+        decode = msgspec.msgpack.Decoder(type_).decode
         results: dict[bytes, Output] = {}
         missing: dict[bytes, Input] = {}
         for key, item in zip(keys, inputs.values(), strict=True):
             try:
-                results[key] = decoder.decode(unused.pop(key))
+                results[key] = decode(stored[key])
             except (KeyError, *_UNDECODABLE):
                 missing[key] = item
         log.debug("%s: %d cached, %d to compute", kind, len(results), len(missing))
+        # Some unused entries stay, since an undo or a branch switch will want them again.
+        has_too_many = are_all and len(stored) - len(results) > len(keys) // 2
 
-        fresh: dict[bytes, bytes] = {}
         computed = parallel.imap(compute, list(missing.values()))
         with progress.bar(f"Reading {kind}", len(missing)) as advance:
             for key, result in zip(missing, computed, strict=True):
                 results[key] = result
                 with suppress(UnicodeError):  # A file name that is not UTF-8.
-                    fresh[key] = msgspec.msgpack.encode(result)
+                    stored[key] = Raw(msgspec.msgpack.encode(result))
                 advance()
-        if fresh:
-            # Some unused entries stay, since an undo or a branch switch will want them again.
-            are_too_many = len(unused) > len(keys) // 2
-            self._store(kind, fresh, drop=unused if are_too_many else ())
+        if missing and has_too_many:
+            self._store(kind, {key: stored[key] for key in keys if key in stored}, None)
+        elif missing:
+            self._store(kind, stored, set(map(_row_of, missing)))
         return [results[key] for key in keys]
 
     def get(
@@ -114,7 +90,7 @@ class Cache:
 
     def last_kept(self, kind: str, type_: type[Output]) -> tuple[str, Output | None]:
         """The key and the value that `keep` was last given."""
-        for key, value in self._load(kind, None).items():
+        for key, value in self._file.load(kind).items():
             with suppress(*_UNDECODABLE):
                 decoded = msgspec.msgpack.decode(value, type=type_)
                 return key.decode("utf-8", "surrogatepass"), decoded
@@ -123,109 +99,36 @@ class Cache:
     def keep(self, kind: str, key: str, value: object) -> None:
         """Make this the one value of `kind`."""
         with suppress(UnicodeError):  # A file name that is not UTF-8.
-            self._store(kind, {_encoded(key): msgspec.msgpack.encode(value)}, drop=None)
+            self._file.store(kind, [(_encoded(key), msgspec.msgpack.encode(value))], are_all=True)
 
     def file_system_time(self) -> int:
-        """Now, in nanoseconds, by the clock that dates files. 0 if there can be no cache."""
-        try:
-            file = self._file()
-            if file is None:
-                return 0
-            file.touch()
-            return file.stat().st_mtime_ns
-        except OSError:
-            return 0
+        return self._file.now()
 
-    def _load(self, kind: str, keys: list[bytes] | None) -> dict[bytes, bytes]:
-        """The entries for `keys`, and perhaps the others of their kind. For None, all."""
-        query = "SELECT key, checksum, value FROM entry WHERE kind = ?"
-        parameters: list[str | bytes] = [kind]
-        if keys is not None and len(keys) < _FEW:
-            query += f" AND key IN ({', '.join('?' * len(keys))})"
-            parameters += keys
+    def _load(self, kind: str, rows: Collection[bytes] | None) -> _Entries:
+        """The entries in these rows, or for None in all."""
+        entries: _Entries = {}
+        for row in self._file.load(kind, rows).values():
+            with suppress(*_UNDECODABLE):
+                entries |= msgspec.msgpack.decode(row, type=_Entries)
+        return entries
 
-        def read(database: sqlite3.Connection) -> dict[bytes, bytes]:
-            entries = {}
-            start = crc32(kind.encode())
-            for key, checksum, value in database.execute(query, parameters):
-                # SQLite checks the shape of its pages, but not what they hold.
-                if checksum != crc32(value, crc32(key, start)):
-                    raise sqlite3.DataError(f"an entry of {kind} fails its checksum")
-                entries[key] = value
-            return entries
+    def _store(self, kind: str, entries: _Entries, rows: Collection[bytes] | None) -> None:
+        """Write these rows anew, or for None the whole kind.
 
-        return self._use(read) or {}
-
-    def _store(self, kind: str, fresh: dict[bytes, bytes], drop: Iterable[bytes] | None) -> None:
-        """Add `fresh`, after deleting the keys in `drop` or, for None, all of the kind."""
-        start = crc32(kind.encode())
-        rows = ((kind, key, crc32(value, crc32(key, start)), value) for key, value in fresh.items())
-
-        def write(database: sqlite3.Connection) -> None:
-            if drop is None:
-                database.execute("DELETE FROM entry WHERE kind = ?", (kind,))
-            else:
-                deletion = "DELETE FROM entry WHERE kind = ? AND key = ?"
-                database.executemany(deletion, ((kind, key) for key in drop))
-            database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?)", rows)
-            database.commit()
-
-        self._use(write)
-
-    def _use(self, action: Callable[[sqlite3.Connection], Output]) -> Output | None:
-        """The action's result, or None if the database cannot be used. A damaged one is deleted."""
-        file = self._file()
-        if file is None:
-            return None
-        try:
-            with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS)) as database:
-                _prepare(database, file)
-                return action(database)
-        except OSError:
-            return None
-        # Damage can also show as a value of the wrong type or size, or as a garbled message.
-        except (sqlite3.Error, TypeError, UnicodeError, MemoryError) as error:
-            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if primary_code not in _PASSING_ERRORS:
-                log.debug("Deleting the cache: %s", error)
-                with suppress(OSError):
-                    file.unlink()
-            return None
-
-    def _file(self) -> Path | None:
-        with suppress(OSError, PensieveError):
-            if self._project.data_root.is_dir():
-                return self._project.state_path("cache.sqlite")
-        return None
+        What another process has added to them meanwhile is lost, and will be computed again.
+        """
+        by_row: dict[bytes, _Entries] = {}
+        for key, value in entries.items():
+            row = _row_of(key)
+            if rows is None or row in rows:
+                by_row.setdefault(row, {})[key] = value
+        encoded = ((row, msgspec.msgpack.encode(own)) for row, own in by_row.items())
+        self._file.store(kind, encoded, are_all=rows is None)
 
 
-def _statuses(folder: str) -> list[os.stat_result]:
-    statuses = []
-    for entry in os.scandir(folder):
-        if not entry.is_dir():
-            statuses.append(entry.stat())
-        elif entry.name != "__pycache__":
-            statuses += _statuses(entry.path)
-    return statuses
+def _row_of(key: bytes) -> bytes:
+    return b"%d" % (crc32(key) % _ROWS)
 
 
 def _encoded(key: str) -> bytes:
     return key.encode("utf-8", "surrogatepass")
-
-
-def _prepare(database: sqlite3.Connection, file: Path) -> None:
-    """Empty the database, unless this code filled it in this very file."""
-    database.execute("PRAGMA synchronous = OFF")
-    if _stamp_in(database) != stamp_of(file):
-        database.executescript(f"BEGIN IMMEDIATE; {_SETUP}")
-        database.execute("INSERT INTO stamp VALUES (?)", (stamp_of(file),))
-        database.commit()
-
-
-def _stamp_in(database: sqlite3.Connection) -> object:
-    # A view of that name, in a file that came with a clone, could run for ever.
-    query = "SELECT 1 FROM sqlite_master WHERE name = 'stamp' AND type = 'table'"
-    if not database.execute(query).fetchone():
-        return None
-    row = database.execute("SELECT * FROM stamp").fetchone()
-    return row[0] if row else None

@@ -28,6 +28,11 @@ class Place(NamedTuple):
     short_term: bool
 
 
+def is_note(inner_path: str) -> bool:
+    """Whether it has a `place_of`, which takes five times as long to tell."""
+    return bool(_NOTE.fullmatch(inner_path))
+
+
 def place_of(inner_path: str) -> Place | None:
     """Where a path inside `.pensieve/` puts a note, or None if it is not a note."""
     match = _NOTE.fullmatch(inner_path)
@@ -48,7 +53,7 @@ def standard_key(spelling: str) -> str:
 
 
 def may_hold_notes(inner_folder: str) -> bool:
-    return inner_folder == SCHEMA.short_term.folder or bool(place_of(f"{inner_folder}/any.md"))
+    return inner_folder == SCHEMA.short_term.folder or is_note(f"{inner_folder}/any.md")
 
 
 def path_of(key: str, *, short_term: bool = False) -> str:

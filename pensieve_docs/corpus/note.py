@@ -1,9 +1,10 @@
 """What we know of one note without looking at any other. All of it is cached."""
 
 from datetime import date
+from functools import cached_property
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Raw, Struct, msgpack
 
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.text.credentials import Credential
@@ -54,7 +55,30 @@ class Succession(_Record, frozen=True):
     line: int
 
 
-class Note(_Record, frozen=True):
+class Details(_Record, frozen=True):
+    """Three quarters of what is known of a note. Most commands need it of only a few notes."""
+
+    fields: dict[str, Any] = {}
+    field_lines: dict[str, int] = {}
+    headings: tuple[Heading, ...] = ()
+    anchors: tuple[str, ...] = ()
+    links: tuple[Link, ...] = ()
+    code_lines: tuple[tuple[int, int], ...] = ()
+
+    def packed(self) -> "PackedDetails":
+        return PackedDetails("\n".join(["", *self.fields, ""]), Raw(msgpack.encode(self)))
+
+
+class PackedDetails(_Record, frozen=True):
+    field_names: str  # Each between two line breaks.
+    encoded: Raw
+
+
+_NO_DETAILS = Details().packed()
+_unpack = msgpack.Decoder(Details).decode
+
+
+class Note(Struct, frozen=True, array_like=True, dict=True):
     """Credentials are masked here, so a tool that edits a note starts from `Corpus.data`."""
 
     path: str
@@ -70,15 +94,10 @@ class Note(_Record, frozen=True):
     updated: date | None = None
     review_by: date | None = None
     tags: tuple[str, ...] = ()
-    fields: dict[str, Any] = {}  # All of the frontmatter, unknown keys included.
-    field_lines: dict[str, int] = {}
+    packed: PackedDetails = _NO_DETAILS
     block_lines: tuple[int, int] = (0, 0)
     block_revision: str = ""  # Stays the same while only the body changes.
     outline_revision: str = ""  # Stays the same while its links and their landing places do.
-    headings: tuple[Heading, ...] = ()
-    anchors: tuple[str, ...] = ()  # Those written in HTML.
-    links: tuple[Link, ...] = ()
-    code_lines: tuple[tuple[int, int], ...] = ()
     credentials: tuple[Credential, ...] = ()
     flaws: tuple[Flaw, ...] = ()
     aliases: tuple[str, ...] = ()
@@ -89,6 +108,36 @@ class Note(_Record, frozen=True):
 
     def __hash__(self) -> int:
         return hash(self.path)
+
+    @cached_property
+    def details(self) -> Details:
+        return _unpack(self.packed.encoded)
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """All of the frontmatter, unknown keys included."""
+        return self.details.fields
+
+    @property
+    def field_lines(self) -> dict[str, int]:
+        return self.details.field_lines
+
+    @property
+    def headings(self) -> tuple[Heading, ...]:
+        return self.details.headings
+
+    @property
+    def anchors(self) -> tuple[str, ...]:
+        """Those written in HTML."""
+        return self.details.anchors
+
+    @property
+    def links(self) -> tuple[Link, ...]:
+        return self.details.links
+
+    @property
+    def code_lines(self) -> tuple[tuple[int, int], ...]:
+        return self.details.code_lines
 
     @property
     def place(self) -> Place:
@@ -110,6 +159,10 @@ class Note(_Record, frozen=True):
     def description(self) -> str:
         value = self.fields.get("description")
         return value if isinstance(value, str) else ""
+
+    def has_field(self, name: str) -> bool:
+        """Quick enough to ask of every note, since it unpacks nothing."""
+        return f"\n{name}\n" in self.packed.field_names
 
     def listed(self, field: str) -> tuple[str, ...]:
         """The text items of a list field, such as `sources` or `supersedes`."""

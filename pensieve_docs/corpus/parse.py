@@ -11,7 +11,7 @@ from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_o
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.corpus.note import Flaw, Link, Note, text_items
+from pensieve_docs.corpus.note import Details, Flaw, Link, Note, text_items
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.text import credentials
 
@@ -32,6 +32,14 @@ def read_note(
     h1 = next((heading.text for heading in document.headings if heading.level == 1), "")
     created = _date(fields, "created")
     links = (*document.links, *links_in_fields(block, text))
+    details = Details(
+        fields=fields,
+        field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
+        headings=tuple(document.headings),
+        anchors=tuple(document.anchors),
+        links=links,
+        code_lines=tuple(document.code_lines),
+    )
     return Note(
         path,
         *place,
@@ -44,15 +52,10 @@ def read_note(
         updated=_date(fields, "updated") or created,
         review_by=_date(fields, "review_by"),
         tags=tuple(dict.fromkeys([*text_items(fields.get("tags")), *document.tags])),
-        fields=fields,
-        field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
+        packed=details.packed(),
         block_lines=(block.first_line, block.last_line),
         block_revision=digest(block),
         outline_revision=_outline_revision(document, links),
-        headings=tuple(document.headings),
-        anchors=tuple(document.anchors),
-        links=links,
-        code_lines=tuple(document.code_lines),
         credentials=found,
         flaws=tuple(block.flaws),
         aliases=text_items(fields.get("aliases")),

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, cast
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from pensieve_docs.corpus.cache import Cache
 from pensieve_docs.corpus.file_text import digest, revision_of
-from pensieve_docs.corpus.layout import Place, may_hold_notes, place_of
+from pensieve_docs.corpus.layout import Place, is_note, may_hold_notes, place_of
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.revisions import KnownRevisions
 from pensieve_docs.corpus.tree import Tree
@@ -21,10 +22,16 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class NoteFile(NamedTuple):
+class NoteFile(Struct, frozen=True, gc=False):
     path: str
-    place: Place
+    folder: str = ""  # That of our own notes, if it is one of them.
     collection: "Collection | None" = None
+
+    @property
+    def place(self) -> Place:
+        if self.collection:
+            return self.collection.documents[self.path]
+        return cast(Place, place_of(self.path[len(self.folder) + 1 :]))
 
     def revision_of(self, data: bytes) -> str:
         return self.collection.revision_of(data) if self.collection else revision_of(data)
@@ -54,8 +61,8 @@ class NoteReader:
         files = []
         for path in paths:
             inner = path[len(folder) + 1 :]
-            if place := place_of(inner):
-                files.append(NoteFile(path, place))
+            if is_note(inner):
+                files.append(NoteFile(path, folder))
             elif "." not in inner and may_hold_notes(inner):
                 self._check_folder(path)
         self.notes += self._read("notes", files)
@@ -63,8 +70,8 @@ class NoteReader:
     def read_included(self, collections: Sequence["Collection"]) -> None:
         files = {}
         for collection in collections:
-            for path, place in collection.documents.items():
-                files[path] = NoteFile(path, place, collection)
+            for path in collection.documents:
+                files[path] = NoteFile(path, collection=collection)
         reading = digest([(each.path, each.reading) for each in collections])
         for note in self._read("documents", list(files.values()), reading):
             # The settings and .gitignore change without the file, so this is never cached.

@@ -67,7 +67,7 @@ class Standing:
     def _claims(self) -> list[Claim]:
         claims = []
         for note in self._notes:
-            if "supersedes" not in note.fields:
+            if not note.has_field("supersedes"):
                 continue
             for target in note.listed("supersedes"):
                 hits = self._resolver.resolve(target, note)

@@ -61,25 +61,27 @@ class DiskTree:
         if self.has_folder(folder):
             yield from self._walk(folder, ())
 
-    def _walk(self, folder: str, followed: tuple[str, ...]) -> Iterator[str]:
+    def _walk(self, top: str, followed: tuple[str, ...]) -> Iterator[str]:
         """`followed` holds the folders that symlinks have led to on the way here."""
-        try:
-            entries = list(os.scandir(self._root + folder))
-        except OSError:
-            yield folder  # Reading it says what is wrong.
-            return
-        prefix = "" if folder == "." else f"{folder}/"
-        for entry in entries:
-            if entry.name.startswith("."):
+        folders = [top]
+        for folder in folders:
+            try:
+                entries = list(os.scandir(self._root + folder))
+            except OSError:
+                yield folder  # Reading it says what is wrong.
                 continue
-            path = prefix + entry.name
-            if entry.is_symlink():
-                yield from self._follow(path, followed)
-            elif entry.is_dir():
-                yield from self._walk(path, followed)
-            else:
-                self._walked.add(path)
-                yield path
+            prefix = "" if folder == "." else f"{folder}/"
+            for entry in entries:
+                path = prefix + entry.name
+                if entry.name[0] == ".":
+                    continue
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(path)
+                elif entry.is_symlink():
+                    yield from self._follow(path, followed)
+                else:
+                    self._walked.add(path)
+                    yield path
 
     def _follow(self, link: str, followed: tuple[str, ...]) -> Iterator[str]:
         real = self.locate(link)

@@ -69,9 +69,9 @@ def guarded_keys(corpus: Corpus) -> set[str]:
 
 def _all_written(corpus: Corpus) -> Iterator[_Written | Problem]:
     for note in corpus.notes.values():
-        if "guards" in note.fields:
+        if note.has_field("guards"):
             yield from _in_note(note)
-        if "guard" in note.fields and _holds_a_guard(note.fields["guard"]):
+        if note.has_field("guard") and _holds_a_guard(note.fields["guard"]):
             message = "`guard` is not read, so this guard could never fail."
             yield Problem(note.key, note.path, note.line_of("guard"), message, "Call it `guards`.")
     yield from _in_config(corpus)

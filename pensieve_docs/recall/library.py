@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold
+from pensieve_docs.corpus.note import Details
 from pensieve_docs.doctor.staleness import stale_notes
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.evolve.learnings.kinds import KINDS
@@ -95,8 +96,7 @@ def _learnings(corpus: Corpus, kind: str) -> _Learnings:
             revision=revision_of(f"{entry.title}\n{entry.body}".encode()),
             title=entry.title,
             tags=(kind,),
-            fields={"promoted_to": entry.promoted_to},
-            field_lines={"title": entry.line},
+            packed=Details({"promoted_to": entry.promoted_to}, {"title": entry.line}).packed(),
         )
         dressed.append((note, entry.body))
     return dressed

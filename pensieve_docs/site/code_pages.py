@@ -101,7 +101,7 @@ class CodePages:
 
     def sources_of(self, note: Note) -> list[CodeLink]:
         """The items of the note's `sources`, as they were typed."""
-        if "sources" not in note.fields:
+        if not note.has_field("sources"):
             return []
         declared = {each.typed: each for each in self.citations_of(note) if each.declared}
         links = []

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.corpus.cache import stamp_of
+from pensieve_docs.corpus.cache_file import stamp_of
 from pensieve_docs.corpus.file_text import digest, revision_of
 from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.site.contents import FileContent, Lazy, Site, inputs_of, made

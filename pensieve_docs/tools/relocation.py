@@ -82,7 +82,7 @@ class Relinker:
         """Our notes that need it with their links rewritten, by their old paths."""
         changes = {}
         for note in self.before.files:
-            if note.included or not (note.links or "supersedes" in note.fields):
+            if note.included or not (note.links or note.has_field("supersedes")):
                 continue
             data = self._rewritten(note)
             if data != self.before.data(note):

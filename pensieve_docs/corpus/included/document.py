@@ -78,6 +78,11 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
 
     title = _title(note, lines, family)
     created, updated = _dates(note.path, title, everywhere, family)
+    details = replace(
+        note.details,
+        fields=_fields(note, text, family),
+        field_lines=note.field_lines | {"sources": note.line_of(family.globs_field or "sources")},
+    )
     return replace(
         note,
         title=title,
@@ -86,8 +91,7 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
         created=created,
         updated=updated,
         tags=_tags(note, everywhere),
-        fields=_fields(note, text, family),
-        field_lines=note.field_lines | {"sources": note.line_of(family.globs_field or "sources")},
+        packed=details.packed(),
         successions=successions,
     )
 

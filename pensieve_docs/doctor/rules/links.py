@@ -69,7 +69,7 @@ def _is_sound(corpus: Corpus, note: Note, references: Sequence[Reference]) -> bo
             return False
     if SCHEMA.layers[note.layer].must_link and not any(map(_leads_to_another_note, references)):
         return False
-    return "supersedes" not in note.fields
+    return not note.has_field("supersedes")
 
 
 def _findings(corpus: Corpus) -> Iterator[Finding]:
@@ -89,7 +89,7 @@ def _findings(corpus: Corpus) -> Iterator[Finding]:
                 yield _unresolved(corpus, note, link.line, link.target, other_files)
             elif reference.kind == "missing" and reference.address is None:
                 yield _missing_file(reference, other_files)
-        if "supersedes" in note.fields:
+        if note.has_field("supersedes"):
             yield from _check_supersedes(corpus, note, other_files)
         if _must_link(corpus, note) and not any(map(_leads_to_another_note, references)):
             yield in_note("GRAPH-002", note, 1, f"The {note.layer} has no link to another note.")

@@ -59,7 +59,7 @@ def fill_frontmatter(
     for name in REQUIRED_FIELDS:
         if not note.fields.get(name) and name not in unreadable:
             values[name] = derived[name]
-    if "created" in values and "updated" not in note.fields and dates and dates.last > created:
+    if "created" in values and not note.has_field("updated") and dates and dates.last > created:
         values["updated"] = dates.last
     return set_fields(data, values, path) if values else data
 

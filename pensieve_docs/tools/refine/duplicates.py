@@ -41,4 +41,4 @@ def _can_merge(note: Note, keeper: Note) -> bool:
     """False where `merge` would refuse. Archiving loses no text either."""
     if keeper.included or (keeper.publish and not note.publish):
         return False
-    return note.layer == keeper.layer or "guards" not in note.fields
+    return note.layer == keeper.layer or not note.has_field("guards")

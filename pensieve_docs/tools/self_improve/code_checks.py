@@ -30,7 +30,7 @@ def guard_trials(before: Corpus, after: Corpus, notes: Sequence[Note]) -> Iterat
 def dropped_guards(before: Corpus, after: Corpus, notes: Sequence[Note]) -> Iterator[DroppedGuard]:
     for note in notes:
         old = before.notes.get(note.key)
-        if old and "guards" in old.fields:
+        if old and old.has_field("guards"):
             kept = _guard_names(after, note)
             for name in _guard_names(before, old):
                 if name not in kept:

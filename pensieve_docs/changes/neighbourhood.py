@@ -49,13 +49,13 @@ def neighbourhood(comparison: Comparison, most_notes: int, most_edges: int) -> N
 def _edges(comparison: Comparison, publication: Publication) -> Iterator[tuple[Edge, Mark]]:
     """Those that changed come first, then the typed ones."""
     gained, lost = set(comparison.links_gained), set(comparison.links_lost)
-    yield from ((edge, "added") for edge in publication.edges if edge in gained)
+    yield from ((edge, "added") for edge in publication.ties.edges if edge in gained)
     if lost:
         moved = moved_keys(comparison.changes)
         for source, relation, target in comparison.before.graph.edges:
             edge = Edge(moved.get(source, source), relation, moved.get(target, target))
             if edge in lost:
                 yield edge, "removed"
-    kept = [edge for edge in publication.edges if edge not in gained]
+    kept = [edge for edge in publication.ties.edges if edge not in gained]
     kept.sort(key=lambda edge: edge.relation == "mentions")
     yield from ((edge, "") for edge in kept)

@@ -1,6 +1,6 @@
 """Every link resolved, and the relations between notes that the links come to."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.resolver import Resolver
 from pensieve_docs.corpus.tree import Tree
 
-__all__ = ["Edge", "Graph", "Reference"]
+__all__ = ["Edge", "Graph", "Reference", "without_repeats"]
 
 
 class Edge(NamedTuple):
@@ -66,12 +66,12 @@ class Graph:
     @cached_property
     def edges(self) -> list[Edge]:
         """Each relation between two notes once, in the order of the notes."""
-        said: dict[tuple[str, str, str], None] = {}
+        links = []
         for reference in self.references():
             source, target = reference.source, reference.target
             if target and target.key != source.key:
-                said[source.key, reference.link.relation, target.key] = None
-        return list(map(Edge._make, _without_repeats(said)))
+                links.append(Edge(source.key, reference.link.relation, target.key))
+        return without_repeats(links)
 
     @cached_property
     def _incoming(self) -> dict[str, list[Reference]]:
@@ -82,8 +82,10 @@ class Graph:
         return incoming
 
 
-def _without_repeats(said: Collection[tuple[str, str, str]]) -> Iterator[tuple[str, str, str]]:
-    """Leave out what the other note says too, and a mention beside a typed link."""
+def without_repeats(links: Iterable[Edge]) -> list[Edge]:
+    """Leave out what is said twice, or by the other note too, and a mention beside a typed link."""
+    said = dict.fromkeys(links)
+    edges = []
     typed = {(source, target) for source, relation, target in said if relation != "mentions"}
     for edge in said:
         source, relation, target = edge
@@ -94,4 +96,5 @@ def _without_repeats(said: Collection[tuple[str, str, str]]) -> Iterator[tuple[s
         else:
             repeats = relation == "mentions" and (source, target) in typed
         if not repeats:
-            yield edge
+            edges.append(edge)
+    return edges

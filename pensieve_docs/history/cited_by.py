@@ -129,6 +129,8 @@ class _Resolver:
         self._corpus = corpus
         self._repository = repository
         self._breadth = cache(self._count_files)
+        tree = corpus.tree
+        self._is_file = cache(lambda path: tree.locate(path) and not tree.has_folder(path))
 
     def resolve(self, note: Note, own: list[Citation]) -> Iterator[FileCitation]:
         seen = set()
@@ -163,9 +165,7 @@ class _Resolver:
             if file and repository.is_gone(file):
                 return repository.successor(file) or file, True
             return file, False
-        tree = self._corpus.tree
-        is_file = tree.locate(citation.path) and not tree.has_folder(citation.path)
-        return citation.path if is_file else None, False
+        return citation.path if self._is_file(citation.path) else None, False
 
     def _count_files(self, pattern: str) -> int:
         if self._repository:

@@ -67,7 +67,9 @@ def _references_to_attachments(publication: Publication) -> Iterator[Reference]:
     corpus = publication.corpus
     withheld = [note.path for note in corpus.files if not note.publish and not note.included]
     private = tuple(path.removesuffix(".md").removesuffix("/content") + "/" for path in withheld)
-    for note in publication.notes.values():
+    for key, note in publication.notes.items():
+        if not publication.ties.by_key[key].attachments:
+            continue
         for reference in corpus.graph.outgoing(note):
             if reference.kind != "attachment":
                 continue

@@ -82,7 +82,7 @@ def description_html(publication: Publication, note: Note) -> str:
 def inputs_of_body(publication: Publication, note: Note, attachments: Mapping[str, str]) -> object:
     """Plain data that changes whenever the note's text would render differently."""
     inputs = [_own_inputs(publication, note, attachments)]
-    if any(link.embed for link in note.links):
+    if publication.ties.by_key[note.key].has_embeds:
         for embedded in embeds.embedded_in(publication, note):
             inputs.append(_own_inputs(publication, embedded, attachments))
     return inputs
@@ -95,16 +95,8 @@ def markdown_html(publication: Publication, text: str, *, at: str) -> str:
 
 
 def _own_inputs(publication: Publication, note: Note, attachments: Mapping[str, str]) -> object:
-    outcomes: list[object] = []
-    for reference in publication.corpus.graph.outgoing(note):
-        target, link = reference.target, reference.link
-        if not target:
-            outcomes.append((reference.kind, reference.file, attachments.get(reference.file)))
-            continue
-        anchors = target.revision if link.fragment else ""
-        is_shown = target.key in publication.notes
-        outcomes.append((target.key, target.title, target.aliases, is_shown, anchors))
-    return note.path, note.revision, outcomes
+    ties = publication.ties.by_key[note.key]
+    return note.path, note.revision, ties.outcomes, list(map(attachments.get, ties.attachments))
 
 
 def _finished(publication: Publication, html: str) -> str:

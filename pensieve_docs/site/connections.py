@@ -23,29 +23,33 @@ class Group(NamedTuple):
     more: int  # How many there was no room for.
 
 
+class _Members(NamedTuple):
+    """The keys that belong in one group."""
+
+    relation: str
+    own: list[str]  # Those that the note itself links to.
+    theirs: list[str]
+
+    @property
+    def room(self) -> int:
+        """For how many of `theirs`."""
+        return max(_IN_A_GROUP - len(self.own), 0)
+
+
 def groups_of(publication: Publication, note: Note, rows: Mapping[str, Row]) -> list[Group]:
     """All of the note's own links by relation, and then some that others made to it."""
-    own = _own_links(publication, note)
-    theirs: dict[str, dict[str, None]] = {relation: {} for relation in SCHEMA.relations}
-    for reference in publication.backlinks(note):
-        relation = _INVERSE.get(reference.link.relation)
-        if relation and reference.source.key not in own[relation]:
-            theirs[relation][reference.source.key] = None
-
     groups = []
-    for relation, keys in own.items():
-        others = _foremost(theirs[relation], rows)
-        room = max(_IN_A_GROUP - len(keys), 0)
-        shown = [rows[key].mention for key in (*keys, *others[:room])]
+    for members in _members(publication, note):
+        others = _foremost(members.theirs, rows)[: members.room]
+        shown = [rows[key].mention for key in (*members.own, *others)]
         if shown:
-            groups.append(Group(relation, shown, more=len(others[room:])))
+            groups.append(Group(members.relation, shown, more=len(members.theirs) - len(others)))
     return groups
 
 
 def linking_to(publication: Publication, note: Note, rows: Mapping[str, Row]) -> list[str]:
     """The keys of the notes that link to `note`."""
-    keys = dict.fromkeys(each.source.key for each in publication.backlinks(note))
-    return _foremost(keys, rows)
+    return _foremost(publication.ties.by_key[note.key].sources, rows)
 
 
 def links_out(publication: Publication, note: Note) -> bool:
@@ -55,14 +59,24 @@ def links_out(publication: Publication, note: Note) -> bool:
     )
 
 
-def overflows(publication: Publication, note: Note, rows: Mapping[str, Row]) -> bool:
+def overflows(publication: Publication, note: Note) -> bool:
     """Whether more notes link to `note` than its page has room for."""
-    linked = rows[note.key].linked
-    if linked > BACKLINKS_SHOWN:
+    ties = publication.ties.by_key[note.key]
+    if len(ties.sources) > BACKLINKS_SHOWN:
         return True
-    if linked + len(note.links) <= _IN_A_GROUP:  # Most notes, and quick to tell.
+    if len(ties.sources) + ties.link_count <= _IN_A_GROUP:  # Most notes, and quick to tell.
         return False
-    return any(group.more for group in groups_of(publication, note, rows))
+    return any(len(members.theirs) > members.room for members in _members(publication, note))
+
+
+def _members(publication: Publication, note: Note) -> list[_Members]:
+    own = _own_links(publication, note)
+    theirs: dict[str, list[str]] = {relation: [] for relation in own}
+    for source, relations in publication.ties.by_key[note.key].sources.items():
+        for inverse in map(_INVERSE.get, relations):
+            if inverse and source not in own[inverse]:
+                theirs[inverse].append(source)
+    return [_Members(relation, list(keys), theirs[relation]) for relation, keys in own.items()]
 
 
 def _own_links(publication: Publication, note: Note) -> dict[str, dict[str, None]]:

@@ -37,6 +37,11 @@ class Lazy(Generic[Content]):
 FileContent = str | bytes | Lazy[str | bytes]
 
 
+def source_of(name: str) -> str:
+    """A file of `templates/site/`."""
+    return (SITE_TEMPLATES / name).read_text("utf-8")
+
+
 def made(content: Content | Lazy[Content]) -> Content:
     return content.make() if isinstance(content, Lazy) else content
 
@@ -62,7 +67,7 @@ class Page:
 
 
 Slot = Literal["banner", "aside"]
-Filler = Callable[[Note], str | Lazy[str]]
+Filler = Callable[[Note], str]
 
 
 @dataclass(eq=False)
@@ -107,7 +112,7 @@ class Site:
 
     def add_stylesheet(self, name: str) -> None:
         """Load a file of `templates/site/` on every page, a host site's too."""
-        self.add_style((SITE_TEMPLATES / name).read_text("utf-8"))
+        self.add_style(source_of(name))
 
     def add_style(self, css: str) -> None:
         """Add to the one stylesheet that holds all of our styles."""
@@ -118,9 +123,10 @@ class Site:
     def stylesheet_url(self) -> str:
         return self.publication.file_url(_STYLESHEET)
 
-    def add_script(self, name: str) -> None:
-        """Like `add_stylesheet`. The script is deferred, and a module if it ends in `.mjs`."""
-        self.scripts.append(self.add_asset(name))
+    def add_script(self, path: str, *sources: str) -> None:
+        """Publish the sources as one file, which every page loads when it has been parsed."""
+        self.add_file(f"{ASSETS}/{path}", "\n".join(sources))
+        self.scripts.append(self.publication.file_url(f"{ASSETS}/{path}"))
 
     def add_to_header(self, html: Callable[[str], str]) -> None:
         """Put `html(root)` in the header of every page. `root` leads to the root of the site."""

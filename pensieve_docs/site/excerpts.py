@@ -47,8 +47,10 @@ class Excerpts:
 
     def summary(self, note: Note) -> str:
         """One line of plain text about a published note."""
-        pieces = _pieces(self._publication, note, self._passages[note.key].summary)
-        return "".join(text for text, _ in pieces)
+        summary = self._passages[note.key].summary
+        if "\0" not in summary:  # It holds no link.
+            return summary
+        return "".join(text for text, _ in _pieces(self._publication, note, summary))
 
     def sentence(self, source: Note, target: Note) -> Markup:
         """Where `source` links to `target`: in running text if it does, else in its list."""

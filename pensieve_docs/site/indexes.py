@@ -102,7 +102,7 @@ def _add_home(
         "home.html",
         "",
         name=site.name,
-        totals={"notes": len(rows), "links": len(site.publication.edges), "tags": len(tags)},
+        totals={"notes": len(rows), "links": site.publication.ties.edge_count, "tags": len(tags)},
         cards=cards,
         recent=list(islice(rows.values(), _RECENT_NOTES)),
         tags=tags[:_POPULAR_TAGS],

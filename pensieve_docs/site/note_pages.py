@@ -22,7 +22,7 @@ from pensieve_docs.site.attachments import add_attachments
 from pensieve_docs.site.body import body_html, description_html, inputs_of_body, repeated_title
 from pensieve_docs.site.code_pages import CodeLink, CodePages
 from pensieve_docs.site.connections import BACKLINKS_SHOWN
-from pensieve_docs.site.contents import Lazy, Page, Site, inputs_of, made
+from pensieve_docs.site.contents import Lazy, Page, Site
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.guard_states import GuardState
 from pensieve_docs.site.listings import Listing, add_listing
@@ -80,9 +80,9 @@ class NotePages:
         banners = [fill(note) for fill in self._site.slots["banner"]]
         inputs = (
             self._wordings[note.key],
-            [self._wordings[each.source.key] for each in self._publication.backlinks(note)],
+            [self._wordings[key] for key in self._publication.ties.by_key[note.key].sources],
             around,
-            list(map(inputs_of, banners)),
+            banners,
             len(self._site.slots["aside"]),
             self._mermaid_url,
         )
@@ -103,7 +103,7 @@ class NotePages:
 
     def _surroundings(self, note: Note) -> _Surroundings:
         known, key = self._known, note.key
-        overflows = connections.overflows(self._publication, note, known.rows)
+        overflows = connections.overflows(self._publication, note)
         return _Surroundings(
             row=known.rows[key],
             all_backlinks=self._list_backlinks(note) if overflows else "",
@@ -140,7 +140,7 @@ class NotePages:
             shown.append(Heading(level, label, _CONNECTIONS_ID, 0))
         return shown
 
-    def _render(self, note: Note, around: _Surroundings, banners: Sequence[str | Lazy[str]]) -> str:
+    def _render(self, note: Note, around: _Surroundings, banners: Sequence[str]) -> str:
         publication, rows = self._publication, self._known.rows
         backlinks = []
         for key in connections.linking_to(publication, note, rows)[:BACKLINKS_SHOWN]:
@@ -169,8 +169,8 @@ class NotePages:
             body=Markup(body),
             groups=connections.groups_of(publication, note, rows),
             backlinks=backlinks,
-            banners=Markup("".join(map(made, banners))),
-            asides=Markup("".join(map(made, asides))),
+            banners=Markup("".join(banners)),
+            asides=Markup("".join(asides)),
             edit_url=publication.edit_url(note.path),
             mermaid_url=self._mermaid_url,
             connections_id=_CONNECTIONS_ID,

@@ -3,7 +3,7 @@
 from pensieve_docs.history import last_changes
 from pensieve_docs.site import health
 from pensieve_docs.site.code_pages import CodePages
-from pensieve_docs.site.contents import Site
+from pensieve_docs.site.contents import Site, source_of
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.guard_states import guard_states
 from pensieve_docs.site.indexes import add_indexes
@@ -15,8 +15,8 @@ from pensieve_docs.site.rows import rows_of
 def add_pages(site: Site) -> None:
     for name in ("assets/note.css", "assets/lists.css", "code/code.css"):
         site.add_stylesheet(name)
-    for name in ("previews.js", "lists.js", "diagrams.js", "note.js"):
-        site.add_script(f"assets/{name}")
+    scripts = ("previews.js", "lists.js", "diagrams.js", "note.js")
+    site.add_script("site.js", *(source_of(f"assets/{name}") for name in scripts))
 
     publication = site.publication
     findings = health.publishable(publication, site.examine().findings)

@@ -1,19 +1,20 @@
 """The part of a corpus that readers may see, and where they find it."""
 
+import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cache, cached_property
 from urllib.parse import quote
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.graph import Edge, Reference
 from pensieve_docs.site.repository_links import RepositoryLinks
+from pensieve_docs.site.ties import Ties
 from pensieve_docs.system.resources import TEMPLATES
 
 SITE_TEMPLATES = TEMPLATES / "site"
 
-_quoted = lru_cache(maxsize=2**16)(quote)  # Each part asks for the URL of every note.
+_NEEDS_QUOTING = re.compile(r"[^\w./~-]", re.ASCII)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,36 +36,15 @@ class Publication:
         return {key: note for key, note in self.corpus.notes.items() if note.publish}
 
     @cached_property
-    def edges(self) -> list[Edge]:
-        """Each relation between two published notes, once."""
-        corpus = self.corpus
-        if self._shows_all:
-            return corpus.graph.edges
-        shared_keys = {note.key for note in corpus.files if corpus.notes[note.key] is not note}
-        shown = []
-        for edge in corpus.graph.edges:
-            if edge.source not in self.notes or edge.target not in self.notes:
-                continue
-            if edge.source not in shared_keys or self._links(edge.source, edge.target):
-                shown.append(edge)
-        return shown
+    def ties(self) -> Ties:
+        return Ties(self.corpus, self.notes)
 
     @cached_property
     def strings(self) -> Mapping[str, str]:
-        """The interface's words. Each part has its own in `templates/site/<part>/strings.toml`."""
-        strings: dict[str, str] = {}
-        for file in sorted(SITE_TEMPLATES.rglob("strings.toml")):
-            strings |= tomllib.loads(file.read_text("utf-8"))[self.language]
-        return strings
+        return interface_strings(self.language)
 
     def shows(self, note: Note) -> bool:
         return self.notes.get(note.key) is note
-
-    def backlinks(self, note: Note) -> Sequence[Reference]:
-        incoming = self.corpus.graph.incoming(note)
-        if self._shows_all:
-            return incoming
-        return [each for each in incoming if self.shows(each.source)]
 
     def url(self, path: str) -> str:
         return self.file_url(f"{path}/" if path else "") + self.page_suffix
@@ -81,7 +61,9 @@ class Publication:
         return self.repository.source_url(file, line)
 
     def file_url(self, path: str) -> str:
-        return _quoted(self.prefix + path)
+        path = self.prefix + path
+        # Each part asks for the URL of every note, and `quote` is slow to find nothing to do.
+        return quote(path) if _NEEDS_QUOTING.search(path) else path
 
     @property
     def page_suffix(self) -> str:
@@ -96,11 +78,11 @@ class Publication:
         """The way from the page at `path` up to the root of the site. Ends in `/`."""
         return "../" * self.depth(path) or "./"
 
-    @cached_property
-    def _shows_all(self) -> bool:
-        return len(self.notes) == len(self.corpus.files)
 
-    def _links(self, source: str, target: str) -> bool:
-        """Whether the note itself links there, and not just another file with its key."""
-        references = self.corpus.graph.outgoing(self.notes[source])
-        return any(each.target is self.notes[target] for each in references)
+@cache
+def interface_strings(language: str) -> Mapping[str, str]:
+    """Each part has its own in `templates/site/<part>/strings.toml`."""
+    strings: dict[str, str] = {}
+    for file in sorted(SITE_TEMPLATES.rglob("strings.toml")):
+        strings |= tomllib.loads(file.read_text("utf-8"))[language]
+    return strings

@@ -116,7 +116,7 @@ def rows_of(
             partial_successors=mentions(publication, partial_successors)
             if partial_successors
             else (),
-            linked=len({each.source.key for each in publication.backlinks(note)}),
+            linked=len(publication.ties.by_key[note.key].sources),
         )
     return rows
 

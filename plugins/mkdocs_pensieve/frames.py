@@ -153,14 +153,13 @@ class Frames:
 
 
 def _toc_items(links: Iterable[AnchorLink]) -> str:
-    """What Material's `toc-item.html` writes, in a twentieth of the time."""
+    """Material's `toc-item.html` as the minifier leaves it, in a twentieth of the time."""
     items = []
     for link in links:
-        title = f'<span class="md-ellipsis">\n{link.title}\n</span>'
         below = ""
         if link.children:
             children = f'<ul class="md-nav__list">{_toc_items(link.children)}</ul>'
             below = f'<nav class="md-nav" aria-label="{link.title}">{children}</nav>'
-        anchor = f'<a href="{link.url}" class="md-nav__link">{title}</a>'
+        anchor = f'<a href="{link.url}" class="md-nav__link">{link.title}</a>'
         items.append(f'<li class="md-nav__item">{anchor}{below}</li>')
     return "".join(items)

@@ -98,10 +98,7 @@ class Settings:
         self._config.extra_css.insert(0, site.stylesheet_url)
         for url in site.scripts:
             script = ExtraScriptValue(url)
-            if url.endswith(".mjs"):
-                script.type = "module"
-            else:
-                script.defer = True
+            script.defer = True
             self._config.extra_javascript.append(script)
 
     def _language(self) -> str:

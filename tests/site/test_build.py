@@ -14,7 +14,7 @@ from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import output
 from tests.site.reading import Published
-from tests.support import REPOSITORY, Folder
+from tests.support import REPOSITORY, Folder, note_text
 
 
 def test_findings_stop_the_build_with_exit_code_3(folder):
@@ -132,6 +132,34 @@ def test_a_change_two_links_away_reaches_a_backlink(folder, publish):
     assert "See a and After." in publish().article("knowledge/a").text
     folder.note("knowledge/d", supersedes="[knowledge/b]")
     assert "b Superseded" in publish().article("knowledge/a").between("pv-backlinks", "</ul>").text
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        (".pensieve/knowledge/a/picture.png", "A file that was absent"),
+        (".pensieve/maxims/m.md", note_text("maxims/m", "## Another heading")),
+        (".pensieve/maxims/m.md", note_text("maxims/m", "## Part", publish="false")),
+        (".pensieve/maxims/m.md", note_text("maxims/m", "## Part", aliases="[later]")),
+        (".pensieve/maxims/later.md", note_text("maxims/later")),
+        (".pensieve/maxims/e.md", note_text("maxims/e", "Other embedded words")),
+        ("docs/guide.md", "# Another title"),
+    ],
+)
+def test_a_page_follows_what_its_links_lead_to(folder, path, text):
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"')
+    folder.write("docs/guide.md", "# Guide")
+    folder.note("maxims/m", "## Part")
+    folder.note("maxims/e", "Embedded words")
+    folder.note("knowledge/a", "[[later]] ![](picture.png) ![[e]]")
+    folder.note("knowledge/b", "[[m#Part]] [[guide]]")
+    before = Published.of(folder).files()
+    folder.write(path, text)
+    warm = Published.of(folder).files()
+    shutil.rmtree(folder.project.state_root)
+    assert warm == Published.of(folder).files()
+    pages = ["knowledge/a/index.html", "knowledge/b/index.html"]
+    assert any(warm[page] != before[page] for page in pages)
 
 
 KEYS = st.sampled_from(["knowledge/a", "knowledge/a/b", "maxims/c", "decisions/2026-01-01-d"])

@@ -89,7 +89,7 @@ def test_an_index_filters_and_sorts_across_its_pages(page, address):
     expect(page.locator("h1")).to_have_text("Fact 103")
 
 
-@pytest.mark.parametrize("late", ["lists.js", "pages/2/tags/bulk/"])
+@pytest.mark.parametrize("late", ["site.js", "pages/2/tags/bulk/"])
 def test_a_filter_counts_even_if_typed_before_its_script_or_data(page, address, late):
     with held_back(page, f"**/{late}"):
         page.goto(f"{address}tags/bulk/", wait_until="commit")
@@ -99,7 +99,7 @@ def test_a_filter_counts_even_if_typed_before_its_script_or_data(page, address, 
 
 
 def test_tags_are_filtered_from_the_first_key(page, address):
-    with held_back(page, "**/lists.js"):
+    with held_back(page, "**/site.js"):
         page.goto(f"{address}tags/", wait_until="commit")
         page.get_by_placeholder("Filter tags").fill("bul")
     expect(page.locator(".pv-tag")).to_have_text(["bulk 104"])

@@ -37,6 +37,11 @@ def count(corpus: Corpus) -> tuple[int, int]:
     return links, resolved
 
 
+def doubtful_notes(corpus: Corpus) -> list[Note]:
+    """The links of all other notes lead where they did, until the graph's revision changes."""
+    return [corpus.files[position] for position in _sifted(corpus).doubtful]
+
+
 def _is_counted(reference: Reference) -> bool:
     """`[text](#heading)` is checked, but it is not one of the format's links."""
     return reference.kind == "note" and bool(reference.link.wiki or reference.link.target)
@@ -74,8 +79,7 @@ def _is_sound(corpus: Corpus, note: Note, references: Sequence[Reference]) -> bo
 
 def _findings(corpus: Corpus) -> Iterator[Finding]:
     other_files = OtherFiles(corpus)
-    for position in _sifted(corpus).doubtful:
-        note = corpus.files[position]
+    for note in doubtful_notes(corpus):
         references = corpus.graph.outgoing(note)
         for reference in references:
             link = reference.link

@@ -1,14 +1,12 @@
 """A note's nearest neighbours, as links and a small drawing that need no script."""
 
 from collections.abc import Sequence
-from functools import partial
 from urllib.parse import quote
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.code_spans import with_code
-from pensieve_docs.site.contents import Lazy
-from pensieve_docs.site.graph.network import Edge, Node
+from pensieve_docs.site.graph.network import Node
 from pensieve_docs.site.publication import Publication
 
 MAX_PER_SIDE = 6
@@ -17,56 +15,49 @@ MAX_PER_SIDE = 6
 _ROW = 4
 _REACH = 4  # From the note in the middle to either list.
 
+_RANK = {relation: rank for rank, relation in enumerate(SCHEMA.relations)}
+
 Side = dict[str, str]  # The relation to each neighbour, by its key.
 
 
 class LocalGraphs:
     """Notes that link here stand on the left, and those linked to on the right."""
 
-    def __init__(
-        self, publication: Publication, nodes: Sequence[Node], edges: Sequence[Edge], path: str
-    ) -> None:
+    def __init__(self, publication: Publication, nodes: Sequence[Node], path: str) -> None:
         self._publication = publication
         self._graph_url = publication.url(path)
         self._nodes = {node.key: node for node in nodes}
-        self._incoming: dict[str, Side] = {key: {} for key in self._nodes}
-        self._outgoing: dict[str, Side] = {key: {} for key in self._nodes}
-
-        by_relation: dict[str, list[Edge]] = {relation: [] for relation in SCHEMA.relations}
-        for edge in edges:
-            by_relation[edge.relation].append(edge)
-        # Typed links come first, so they are the ones that a hub has room for.
-        for relation, alike in by_relation.items():
-            for edge in alike:
-                source, target = edge.source, edge.target
-                if target not in self._outgoing[source] and target not in self._incoming[source]:
-                    self._outgoing[source][target] = self._incoming[target][source] = relation
-
-    def of(self, note: Note) -> str | Lazy[str]:
-        incoming, outgoing = self._incoming[note.key], self._outgoing[note.key]
-        count = len(incoming) + len(outgoing)
-        if not count:
-            return ""
-        inputs = self._nodes[note.key], self._shown(incoming), self._shown(outgoing), count
-        return Lazy(inputs, partial(self._html, *inputs))
-
-    def _shown(self, side: Side) -> list[tuple[Node, str]]:
-        return [(self._nodes[key], side[key]) for key in list(side)[:MAX_PER_SIDE]]
 
     # A template here would cost a second or two at 10,000 notes.
-    def _html(
-        self, node: Node, left: list[tuple[Node, str]], right: list[tuple[Node, str]], count: int
-    ) -> str:
-        strings, root = self._publication.strings, self._publication.root_from(node.key)
-        omitted = count - len(left) - len(right)
+    def of(self, note: Note) -> str:
+        incoming, outgoing = self._sides(note)
+        if not incoming and not outgoing:
+            return ""
+        left, right = self._shown(incoming), self._shown(outgoing)
+        strings, root = self._publication.strings, self._publication.root_from(note.key)
+        omitted = len(incoming) + len(outgoing) - len(left) - len(right)
         more = f"{strings['more'].format(count=omitted)} · " if omitted else ""
         return (
             f'<section class="pv-local"><h3>{strings["graph_local"]}</h3>'
-            f'<div data-layer="{node.layer}">{self._list(left, root, "incoming")}'
+            f'<div data-layer="{note.layer}">{self._list(left, root, "incoming")}'
             f"{_drawing(left, right)}{self._list(right, root, 'outgoing')}</div>"
-            f'<p>{more}<a href="{root}{self._graph_url}?focus={quote(node.key)}">'
+            f'<p>{more}<a href="{root}{self._graph_url}?focus={quote(note.key)}">'
             f"{strings['graph_open']}</a></p></section>"
         )
+
+    def _sides(self, note: Note) -> tuple[Side, Side]:
+        incoming: Side = {}
+        outgoing: Side = {}
+        # Typed links come first, so they are the ones that a hub has room for.
+        edges = sorted(self._publication.ties.edges_at(note), key=lambda edge: _RANK[edge.relation])
+        for source, relation, target in edges:
+            side, neighbour = (outgoing, target) if source == note.key else (incoming, source)
+            if neighbour not in incoming and neighbour not in outgoing:
+                side[neighbour] = relation
+        return incoming, outgoing
+
+    def _shown(self, side: Side) -> list[tuple[Node, str]]:
+        return [(self._nodes[key], side[key]) for key in list(side)[:MAX_PER_SIDE]]
 
     def _list(self, side: list[tuple[Node, str]], root: str, direction: str) -> str:
         """Each label says what the neighbour is to this note, so it depends on the direction."""

@@ -1,6 +1,7 @@
 """The interactive graph: as a page of its own, or inside another page."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 
 import msgspec
 
@@ -22,13 +23,20 @@ _LIBRARY = f"{ASSETS}/graph/vis-network.min.js"
 
 def add_graph(site: Site) -> None:
     """Publish the graph's page, `graph.json`, and the local graph of each note."""
-    publication = site.publication
-    nodes = [_node(site, note) for note in publication.notes.values()]
-    edges = [Edge(*edge) for edge in publication.edges]
-    html = site.render("graph/page.html", PATH, graph=embed_graph(site, PATH, nodes, edges))
+    publication, ties = site.publication, site.publication.ties
+    notes = list(publication.notes.values())
+    nodes = [_node(site, note) for note in notes]
+    revision = digest((nodes, ties.edges_revision))
+    edges = cache(lambda: [Edge(*edge) for edge in ties.edges])
+
+    graph = _embed(
+        site, PATH, revision, lambda: network_json(nodes, edges(), publication.corpus.cache)
+    )
+    html = site.render("graph/page.html", PATH, graph=graph)
     site.add_page(Page(PATH, publication.strings["graph"], html, nav=_NAV_RANK, wide=True))
-    site.add_file("graph.json", _export(site, nodes, edges))
-    site.fill("aside", LocalGraphs(publication, nodes, edges, PATH).of)
+    facts = [(note.status, note.short_term, note.created, note.updated) for note in notes]
+    site.add_file("graph.json", Lazy((revision, facts), lambda: _export(site, nodes, edges())))
+    site.fill("aside", LocalGraphs(publication, nodes, PATH).of)
 
 
 def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Edge]) -> str:
@@ -36,10 +44,16 @@ def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Ed
 
     If any node or edge has a `change`, colours show the changes and not the layers.
     """
-    cache = site.publication.corpus.cache
-    revision = digest((nodes, edges))
+    data = partial(network_json, nodes, edges, site.publication.corpus.cache)
+    has_changes = any(node.change for node in nodes) or any(edge.change for edge in edges)
+    return _embed(site, path, digest((nodes, edges)), data, has_changes=has_changes)
+
+
+def _embed(
+    site: Site, path: str, revision: str, data: Callable[[], bytes], *, has_changes: bool = False
+) -> str:
     data_path = f"{path}/network.json"
-    site.add_file(data_path, Lazy(revision, lambda: network_json(nodes, edges, cache)))
+    site.add_file(data_path, Lazy(revision, data))
     if _LIBRARY not in site.files:
         site.add_file(_LIBRARY, vis_network_file().read_bytes())
         site.add_stylesheet("graph/graph.css")
@@ -48,7 +62,6 @@ def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Ed
     strings = site.publication.strings
     words = {name: strings[name] for name in (*SCHEMA.layers, *STATES)}
     words |= {change: strings[f"graph_{change}"] for change in CHANGES}
-    has_changes = any(node.change for node in nodes) or any(edge.change for edge in edges)
     return site.render(
         "graph/graph.html",
         path,

@@ -10,7 +10,7 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.recall.passages import labels_of, visible
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.contents import ASSETS, Site
+from pensieve_docs.site.contents import ASSETS, Site, source_of
 from pensieve_docs.site.publication import SITE_TEMPLATES
 from pensieve_docs.site.search.host_pages import content_of
 from pensieve_docs.site.search.index import index_files
@@ -35,13 +35,11 @@ def add_interface(site: Site) -> None:
     words = {name: text for name, text in strings.items() if name in names or "search_" in name}
     dialog = site.render("search/dialog.html", _FOLDER, layers=SCHEMA.layers, words=words)
     # As a script, the dialog is downloaded once and not with every page.
-    script = f'document.body.insertAdjacentHTML("beforeend", {json.encode(dialog).decode()});\n'
-    site.add_file(f"{_FOLDER}/markup.js", script)
-    site.scripts.append(site.publication.file_url(f"{_FOLDER}/markup.js"))
+    markup = f'document.body.insertAdjacentHTML("beforeend", {json.encode(dialog).decode()});'
     site.add_file(f"{_FOLDER}/settings.js", settings_script())
     for file in sorted((SITE_TEMPLATES / "search").glob("*.js")):
         site.add_asset(f"search/{file.name}")
-    site.add_script("search/search.js")
+    site.add_script("search/search.js", markup, source_of("search/search.js"))
     site.add_stylesheet("search/search.css")
     button = site.render("search/button.html", "")
     site.add_to_header(lambda _: button)

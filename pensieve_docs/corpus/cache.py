@@ -37,10 +37,12 @@ class Cache:
         type_: type[Output],
         *,
         are_all: bool = False,
+        abridge: Callable[[Output], Output] | None = None,
     ) -> list[Output]:
         """`compute` of each input, in order. A key must name all that its result depends on.
 
         If the inputs are few but `are_all` that is wanted of the kind, old entries are dropped.
+        `abridge` gives what is worth storing of a result, if that is not all of it.
         """
         keys = list(map(_encoded, inputs))
         are_all = are_all or len(keys) >= _FEW
@@ -62,7 +64,9 @@ class Cache:
             for key, result in zip(missing, computed, strict=True):
                 results[key] = result
                 with suppress(UnicodeError):  # A file name that is not UTF-8.
-                    stored[key] = Raw(msgspec.msgpack.encode(result))
+                    stored[key] = Raw(
+                        msgspec.msgpack.encode(abridge(result) if abridge else result)
+                    )
                 advance()
         if missing and has_too_many:
             self._store(kind, {key: stored[key] for key in keys if key in stored}, None)

@@ -202,12 +202,13 @@ class Corpus:
         compute: Callable[[Note], Output],
         type_: type[Output],
         notes: Iterable[Note] | None = None,
+        abridge: Callable[[Output], Output] | None = None,
     ) -> list[Output]:
         """`compute` of each of `notes` (all `files`), cached. It may depend on that file alone."""
         if notes is None:
             notes = self.files
         inputs = {f"{note.revision} {note.path}": note for note in notes}
-        return self.cache.derive(kind, inputs, compute, type_)
+        return self.cache.derive(kind, inputs, compute, type_, abridge=abridge)
 
     @cached_property
     def _by_path(self) -> dict[str, Note]:

@@ -88,6 +88,7 @@ class Document:
     def code_lines(self) -> list[tuple[int, int]]:
         return commonmark.code_lines(self._rendered)
 
+    @cached_property
     def html(self) -> str:
         """Unsanitised HTML in which headings have ids and `links[n]` has the URL `link:n`."""
         edits = []

@@ -121,7 +121,7 @@ class DiskTree:
         return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
     def locate(self, path: str) -> str | None:
-        if not os.path.exists(self._root + path):  # noqa: PTH110 - in a fifth of the time
+        if not os.path.exists(self._root + path):  # Quicker to tell.
             return None
         try:
             real = Path(os.path.realpath(self._root + path, strict=True))

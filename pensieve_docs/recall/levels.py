@@ -35,7 +35,7 @@ def term_levels(title: Sequence[str], names: Iterable[str], text: Counter[str]) 
         levels[term] = bisect(_STEPS, text.get(term, 0) / dilution + HEADING_MENTIONS)
 
     # A word of one character, such as 锁, must be found though only pairs hold it.
-    for character in set(unspaced_characters("".join(levels))):
+    for character in dict.fromkeys(unspaced_characters("".join(levels))):
         levels.setdefault(character, _CHARACTER_LEVEL)
     levels.update(dict.fromkeys([*title, *unspaced_characters("".join(title))], TITLE_LEVEL))
     return levels

@@ -3,6 +3,7 @@
 import html
 import re
 from functools import cache, lru_cache
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from pensieve_docs.site.mathml import typeset
@@ -38,19 +39,10 @@ def code_block(language: str, escaped: str) -> str:
 
 def _highlight(lexer: "Lexer", code: str) -> str:
     """Neighbouring tokens of one colour share a span."""
-    pieces: list[str] = []
-    open_class = ""
-    for token, text in lexer.get_tokens(code):
-        name = _class_of(token)
-        if name != open_class:
-            if open_class:
-                pieces.append("</span>")
-            if name:
-                pieces.append(f'<span class="{name}">')
-            open_class = name
-        pieces.append(html.escape(text, quote=False))
-    if open_class:
-        pieces.append("</span>")
+    pieces = []
+    for name, tokens in groupby(lexer.get_tokens(code), key=lambda token: _class_of(token[0])):
+        text = html.escape("".join([text for _, text in tokens]), quote=False)
+        pieces.append(f'<span class="{name}">{text}</span>' if name else text)
     return "".join(pieces)
 
 

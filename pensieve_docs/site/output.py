@@ -63,6 +63,7 @@ class Output:
         self._digests: dict[str, str] = {}
         self._files: dict[str, FileContent] = {}
         self._due_pages: list[tuple[str, Lazy[str]]] = []
+        self._folders: set[str] = set()  # Those that exist, of those that we write to.
         self._open = ExitStack()
         self._finish_survey: Callable[[], _Survey] = self._survey
         # These two come with the plan.
@@ -185,9 +186,13 @@ class Output:
         data = made(content)
         if isinstance(data, str):
             data = data.encode(errors="replace")
-        file = Path(self._root + path)
-        file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(data)
+        file = self._root + path
+        folder = file.rpartition("/")[0]
+        if folder not in self._folders:
+            os.makedirs(folder, exist_ok=True)
+            self._folders.add(folder)
+        with open(file, "wb") as opened:
+            opened.write(data)
 
     def _written(self, path: str) -> _Written:
         status = os.lstat(self._root + path)

@@ -87,7 +87,7 @@ _CLEANER = nh3.Cleaner(
 
 def safe_html(document: Document) -> str:
     """`sanitise` of a document, which most do not need: the parser has escaped all their text."""
-    rendered = document.html()
+    rendered = document.html
     if _UNUSUAL_TAG.search(rendered) or document.has_typed_html():
         return sanitise(rendered)
     for as_parsed, as_sanitised in _SPELLINGS:

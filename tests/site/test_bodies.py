@@ -218,7 +218,7 @@ _PIECES = [
 @given(st.lists(st.sampled_from(_PIECES), max_size=12).map("".join))
 def test_skipping_the_sanitiser_changes_no_byte(text):
     document = Document(text)
-    assert safe_html(document) == sanitise(document.html())
+    assert safe_html(document) == sanitise(document.html)
 
 
 def test_plain_markdown_skips_the_sanitiser(monkeypatch):

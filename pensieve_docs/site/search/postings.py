@@ -74,7 +74,7 @@ def tag_name(tag: str) -> str:
 def _levels(page: FindablePage, content: Content) -> dict[str, int]:
     titles = (page.title, *page.aliases)
     title_terms = terms(" ".join(titles))
-    names = set(terms(" ".join((content.headings, *page.tags))))
+    names = terms(" ".join((content.headings, *page.tags)))
     levels = term_levels(title_terms, names, count_terms(content.text))
 
     for title in titles:

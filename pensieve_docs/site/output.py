@@ -70,18 +70,13 @@ class Output:
         self.advance: Callable[[], None]  # Counts one page as written.
         self._finish_files: Callable[[], object]
 
-    @property
-    def holds_a_large_site(self) -> bool:
-        """Then little needs writing, and other cores would idle while the pages are laid out."""
-        return len(self._kept) >= _LARGE_SITE
-
     def meanwhile(self, job: Callable[[], Result]) -> Callable[[], Result]:
         """Start `job` in a helper that ends with the build. The function waits for its result."""
         return self._open.enter_context(parallel.meanwhile(job))
 
     def survey_meanwhile(self) -> None:
         """Have a helper look through a large folder while the notes are checked."""
-        if self.holds_a_large_site:
+        if len(self._kept) >= _LARGE_SITE:
             self._finish_survey = self.meanwhile(self._survey)
 
     def sweep(self) -> None:

@@ -22,6 +22,8 @@ _BATCH_SECONDS = 0.03  # Long enough to hide the cost of sending a batch's resul
 _WORTH_FORKING_SECONDS = 0.25  # Forking, and the memory that is then copied, cost about a tenth.
 _PIPE_BYTES = 2**20  # Room for a few batches lets a helper work ahead.
 
+_allowed_cores = _MOST_PROCESSES  # A helper is allowed fewer.
+
 
 def imap(
     function: Callable[[Item], Result], items: Sequence[Item]
@@ -75,7 +77,7 @@ def meanwhile(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
     if _cores() == 1:
         yield job
         return
-    with _helper(lambda call: call(), [[job]]) as results:
+    with _helper(lambda call: call(), [[job]], cores=_cores() // 2) as results:
 
         def wait() -> Result:
             batch = next(results, None)
@@ -100,14 +102,14 @@ def _cores() -> int:
         return 1
     from multiprocessing import current_process
 
-    if current_process().daemon:  # A helper can have none of its own.
+    if current_process().daemon:  # It may have no children.
         return 1
-    return min(len(os.sched_getaffinity(0)), _MOST_PROCESSES)
+    return min(len(os.sched_getaffinity(0)), _allowed_cores)
 
 
 @contextmanager
 def _helper(
-    function: Callable[[Item], Result], batches: Sequence[Sequence[Item]]
+    function: Callable[[Item], Result], batches: Sequence[Sequence[Item]], cores: int = 1
 ) -> Iterator[Iterator[list[Result]]]:
     """The results of each batch from another process, until it is done or fails."""
     import fcntl
@@ -119,6 +121,8 @@ def _helper(
         fcntl.fcntl(sender, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def work() -> None:
+        global _allowed_cores
+        _allowed_cores = cores
         gc.freeze()  # A collection would copy all the memory that is shared with the parent.
         receiver.close()  # So that sending fails once the parent is gone.
         with suppress(Exception, KeyboardInterrupt):
@@ -130,7 +134,7 @@ def _helper(
             while True:
                 yield receiver.recv()
 
-    process = context.Process(target=work, daemon=True)
+    process = context.Process(target=work, daemon=cores == 1)
     with receiver:
         with sender, suppress(OSError):  # With no process to be had, there are just no results.
             process.start()

@@ -3,6 +3,7 @@
 import html
 import logging
 from collections.abc import Callable
+from enum import IntEnum
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self
@@ -41,10 +42,18 @@ NAME = "pensieve-build"
 log = logging.getLogger("mkdocs.plugins.pensieve")
 
 
+class Turn(IntEnum):
+    """When a part adds its share to the site."""
+
+    EARLY = 1  # It starts a long job, which goes on beside the others.
+    USUAL = 2
+    NOTE_PAGES = 3  # They hold what the other parts put in their slots.
+
+
 class Contributor(Protocol):
     """What a build needs of each part."""
 
-    makes_note_pages: bool
+    turn: Turn
 
     def contribute(self, site: Site) -> None: ...
 
@@ -95,6 +104,11 @@ class Build(BasePlugin[LegacyConfig]):
         return examine(self.corpus)
 
     @property
+    def is_our_command(self) -> bool:
+        """Rather than one of MkDocs's, which empties the output folder before `on_files`."""
+        return self._own_output is not None
+
+    @property
     def threshold(self) -> str:
         return self.fail_on or "must-fix"
 
@@ -132,14 +146,13 @@ class Build(BasePlugin[LegacyConfig]):
             name=html.unescape(config.site_name),
             url=self._settings.public_url(),
             serving=self.serving,
-            has_note_pages=any(part.makes_note_pages for part in self._parts),
+            has_note_pages=any(part.turn == Turn.NOTE_PAGES for part in self._parts),
             host_files=[file.dest_uri for file in files if file.inclusion.is_in_serve()],
         )
         progress.stage("Laying out", len(site.publication.notes))
         site.add_stylesheet("assets/base.css")
         site.add_stylesheet("assets/palette.css")
-        # A note's page holds what the other parts put in its slots, so it is made last.
-        for part in sorted(self._parts, key=lambda part: part.makes_note_pages):
+        for part in sorted(self._parts, key=lambda part: part.turn):
             part.contribute(site)
         self._settings.link_assets(site)
 
@@ -153,7 +166,7 @@ class Build(BasePlugin[LegacyConfig]):
             return navigation.with_links_to(self.site, nav)
         self._nav = navigation.extended(nav, self._pages.known_to_mkdocs, self.site, config)
         # MkDocs next asks which files are up to date, so this is the last moment to delete any.
-        if not self._own_output:  # With `--dirty`, MkDocs has not emptied the folder.
+        if not self.is_our_command:  # With `--dirty`, MkDocs has not emptied the folder.
             withheld = self._host_files.withheld_outputs
             remove_earlier_site(self.output.folder, self.site, withheld)
         self.output.sweep()
@@ -206,7 +219,7 @@ class Build(BasePlugin[LegacyConfig]):
             self._pages.close()
         if hasattr(self, "output"):
             self.output.close()
-        if not self._own_output and isinstance(error, PensieveError):
+        if not self.is_our_command and isinstance(error, PensieveError):
             log.error(error)
             raise Abort("Aborted by the pensieve plugin.")
 

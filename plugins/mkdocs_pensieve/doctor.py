@@ -24,8 +24,19 @@ class FindingsError(PensieveError):
 
 
 class DoctorPlugin(Part):
-    # Before MkDocs empties the output, so that a failed build leaves the last site standing.
+    """A failed build leaves the last site standing."""
+
     def on_pre_build(self, config: MkDocsConfig) -> None:
+        # Ours can wait until the search index is being made on another core.
+        if not self.build.is_our_command:
+            self._check()
+
+    def contribute(self, site: Site) -> None:
+        if self.build.is_our_command:
+            self._check()
+        health.show_on_notes(site, self._failures)
+
+    def _check(self) -> None:
         report = self.build.report
         self._failures = report.build_failures(self.build.threshold)
         if self._failures and not self.build.serving:
@@ -34,6 +45,3 @@ class DoctorPlugin(Part):
         if self._failures:
             log.info(click.unstyle(text.describe(self._failures)))
         log.info(click.unstyle(text.verdict(report)))
-
-    def contribute(self, site: Site) -> None:
-        health.show_on_notes(site, self._failures)

@@ -7,7 +7,7 @@ from mkdocs.config.base import Config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.plugins import BasePlugin, event_priority
 
-from mkdocs_pensieve.build import Build
+from mkdocs_pensieve.build import Build, Turn
 from pensieve_docs.doctor import FAIL_ON
 from pensieve_docs.site import Site
 
@@ -23,7 +23,7 @@ class Part(BasePlugin[Options]):
     """A plugin that adds to the site. The first one to be configured starts the shared build."""
 
     build: Build
-    makes_note_pages = False
+    turn = Turn.USUAL
     _serving = False
 
     def contribute(self, site: Site) -> None:

@@ -9,6 +9,7 @@ from mkdocs.plugins import CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 
+from mkdocs_pensieve.build import Turn
 from mkdocs_pensieve.generated import GeneratedPage
 from mkdocs_pensieve.part import Part
 from pensieve_docs.corpus.note import text_items
@@ -17,9 +18,11 @@ from pensieve_docs.site.sanitiser import plain_text
 from pensieve_docs.site.search import HostPage, add_interface, index_of
 
 _REPLACED = ("search", "material/search")
+_WORTH_A_HELPER = 300  # Notes.
 
 
 class SearchPlugin(Part):
+    turn = Turn.EARLY
     _gives_way = False
     # By URL. mkdocs-static-i18n builds each language in turn, into the one site.
     _host_pages: dict[str, HostPage]
@@ -44,7 +47,7 @@ class SearchPlugin(Part):
         self._index_of_notes = partial(index_of, site)
         # A host's pages are rendered only later, so only an index without any can start now.
         has_host_pages = any(path.endswith(".html") for path in site.host_files)
-        if self.build.output.holds_a_large_site and not has_host_pages:
+        if len(site.publication.notes) >= _WORTH_A_HELPER and not has_host_pages:
             self._index_of_notes = self.build.output.meanwhile(self._index_of_notes)
 
     def on_env(self, env: Environment, config: MkDocsConfig, files: Files) -> None:

@@ -105,10 +105,11 @@ def test_an_edit_rewrites_few_pages_and_a_damaged_page_is_repaired(
 def test_a_large_site_that_helpers_rebuild_equals_a_cold_one(folder):
     # In a process of its own, because pytest's threads rule out forking.
     script = """
+from mkdocs_pensieve import search
 from pensieve_docs.cli import main
 from pensieve_docs.site import output
 
-output._LARGE_SITE = 1
+output._LARGE_SITE = search._WORTH_A_HELPER = 1
 main(["build", "--out", "warm"])
 """
     folder.note("knowledge/a", "Wombat")

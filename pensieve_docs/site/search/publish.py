@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from copy import copy
 from typing import NamedTuple
 
 from msgspec import json
@@ -63,7 +64,8 @@ def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes
 
     def read(page: FindablePage) -> Content:
         if page.layer:
-            return _content(corpus, notes[page.url])
+            # A copy, or a helper would keep the unpacked details of every note in memory.
+            return _content(corpus, copy(notes[page.url]))
         return content_of(html[page.url])
 
     files = index_files(pages, read, corpus.cache)

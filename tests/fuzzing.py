@@ -43,7 +43,7 @@ def note(data):
         if link.wiki:
             typed = lines[link.line - 1][link.start : link.end]
             assert "%%" in typed or unescape(typed).replace("\\", "/") == link.target
-    rendered = Document(blank_out(text, *read.block_lines)).html
+    rendered = Document(blank_out(text, *read.block_lines)).html()
     assert not re.search(r"q[0-9a-f]{12}", rendered, re.IGNORECASE)
 
 

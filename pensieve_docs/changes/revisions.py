@@ -145,7 +145,7 @@ def _without_targets(corpus: Corpus, note: Note, wanted: Container[int]) -> str:
 
 def _as_read(markdown: str) -> list[str]:
     """Every word, sign and element of the rendered text. Signs count: `> 5` is not `< 5`."""
-    html = _LINK_NUMBER.sub("", _EMPHASIS.sub("", Document(markdown).html))
+    html = _LINK_NUMBER.sub("", _EMPHASIS.sub("", Document(markdown).html()))
     return [token for token in split_losslessly(html) if not token.isspace()]
 
 

@@ -13,7 +13,7 @@ from pensieve_docs.corpus.config import Config
 from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_of
 from pensieve_docs.corpus.graph import Graph
 from pensieve_docs.corpus.layout import Place, place_of
-from pensieve_docs.corpus.note import Note
+from pensieve_docs.corpus.note import Note, Rendering
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.corpus.reader import NoteFile, NoteReader
 from pensieve_docs.corpus.resolver import Resolver
@@ -26,7 +26,6 @@ from pensieve_docs.text import credentials
 
 if TYPE_CHECKING:
     from pensieve_docs.corpus.included.collection import Collection
-    from pensieve_docs.corpus.markdown import Document
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +38,15 @@ class Corpus:
     _contents: dict[str, bytes | NoteFile] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def load(cls, project: Project, tree: Tree | None = None) -> Self:
-        """Read the work tree, or `tree`. A project without the folder gives an empty corpus."""
+    def load(cls, project: Project, tree: Tree | None = None, *, for_pages: bool = False) -> Self:
+        """Read the work tree, or `tree`. A project without the folder gives an empty corpus.
+
+        `for_pages` keeps the HTML of each note that has to be parsed, to spare a second parse.
+        """
         utf8.require()
         tree = tree or DiskTree(project)
         corpus = cls(project, tree)
-        reader = NoteReader(tree, corpus.cache)
+        reader = NoteReader(tree, corpus.cache, keeps_html=for_pages)
         reader.read_own(project.data_path, tree.walk(project.data_path))
         return corpus._with_included(reader)
 
@@ -181,10 +183,10 @@ class Corpus:
         """`text` with empty lines in place of the frontmatter, so that line numbers still hold."""
         return blank_out(self.text(note), *note.block_lines)
 
-    def document(self, note: Note) -> "Document":
+    def rendering(self, note: Note) -> Rendering:
         from pensieve_docs.corpus.markdown import Document
 
-        return Document(self.source_body(note), note.dialect, note)
+        return note.rendering or Document(self.source_body(note), note.dialect, note).rendering()
 
     def due_date(self, note: Note) -> date | None:
         """When a short-term note is due for review. `review_by` moves the date."""
@@ -202,13 +204,12 @@ class Corpus:
         compute: Callable[[Note], Output],
         type_: type[Output],
         notes: Iterable[Note] | None = None,
-        abridge: Callable[[Output], Output] | None = None,
     ) -> list[Output]:
         """`compute` of each of `notes` (all `files`), cached. It may depend on that file alone."""
         if notes is None:
             notes = self.files
         inputs = {f"{note.revision} {note.path}": note for note in notes}
-        return self.cache.derive(kind, inputs, compute, type_, abridge=abridge)
+        return self.cache.derive(kind, inputs, compute, type_)
 
     @cached_property
     def _by_path(self) -> dict[str, Note]:

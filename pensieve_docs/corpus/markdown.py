@@ -16,7 +16,7 @@ from pensieve_docs.corpus import block_ids, callouts, comments, commonmark, form
 from pensieve_docs.corpus.commonmark import TOKEN
 from pensieve_docs.corpus.html_cursor import HtmlCursor
 from pensieve_docs.corpus.layout import is_image
-from pensieve_docs.corpus.note import Heading, Link, Note
+from pensieve_docs.corpus.note import Heading, Link, Note, Rendering
 from pensieve_docs.corpus.sections import slug
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
@@ -88,7 +88,6 @@ class Document:
     def code_lines(self) -> list[tuple[int, int]]:
         return commonmark.code_lines(self._rendered)
 
-    @cached_property
     def html(self) -> str:
         """Unsanitised HTML in which headings have ids and `links[n]` has the URL `link:n`."""
         edits = []
@@ -107,8 +106,8 @@ class Document:
         pieces.append(self._rendered[done:])
         return _SOURCE_POSITION.sub("", "".join(pieces))
 
-    def has_typed_html(self) -> bool:
-        return commonmark.has_typed_html(self._marked)
+    def rendering(self) -> Rendering:
+        return Rendering(self.html().encode(), commonmark.has_typed_html(self._marked))
 
     def _mark(self, dialect: str, code_lines: Iterable[tuple[int, int]]) -> str:
         """The text without comments, and with a marker for each candidate outside known code."""

@@ -1,4 +1,4 @@
-"""What we know of one note without looking at any other. All of it is cached."""
+"""What we know of one note without looking at any other. It is cached."""
 
 from datetime import date
 from functools import cached_property
@@ -78,6 +78,17 @@ _NO_DETAILS = Details().packed()
 _unpack = msgpack.Decoder(Details).decode
 
 
+class Rendering(_Record, frozen=True):
+    """A body as the parser renders it, unsanitised."""
+
+    encoded: bytes  # As text, one Chinese character would double its size.
+    has_typed_html: bool
+
+    @property
+    def html(self) -> str:
+        return self.encoded.decode()
+
+
 class Note(Struct, frozen=True, array_like=True, dict=True):
     """Credentials are masked here, so a tool that edits a note starts from `Corpus.data`."""
 
@@ -105,6 +116,7 @@ class Note(Struct, frozen=True, array_like=True, dict=True):
     status_word: str = ""  # An included document's own word for its status.
     dialect: str = ""  # "obsidian" or "serena": syntax that only that tool has.
     successions: tuple[Succession, ...] = ()  # Ask `Standing` what they come to.
+    rendering: Rendering | None = None  # Never cached. Ask `Corpus.rendering`.
 
     def __hash__(self) -> int:
         return hash(self.path)

@@ -17,7 +17,13 @@ from pensieve_docs.text import credentials
 
 
 def read_note(
-    path: str, place: Place, data: bytes, dialect: str = "", *, included: bool = False
+    path: str,
+    place: Place,
+    data: bytes,
+    dialect: str = "",
+    *,
+    included: bool = False,
+    keep_html: bool = False,
 ) -> Note:
     """Never raises: what is wrong with the file is in the note's `flaws`."""
     if credentials.mask(path) != path:
@@ -60,6 +66,7 @@ def read_note(
         flaws=tuple(block.flaws),
         aliases=text_items(fields.get("aliases")),
         dialect=dialect,
+        rendering=document.rendering() if keep_html else None,
     )
 
 

@@ -48,9 +48,10 @@ class NoteFile(Struct, frozen=True, gc=False):
 class NoteReader:
     """Gathers the notes of one corpus."""
 
-    def __init__(self, tree: Tree, cache: Cache) -> None:
+    def __init__(self, tree: Tree, cache: Cache, *, keeps_html: bool = False) -> None:
         self._tree = tree
         self._cache = cache
+        self._keeps_html = keeps_html
         self.notes: list[Note] = []
         # By path: a file's bytes or, if there was no need to read it, the way to them.
         self.contents: dict[str, bytes | NoteFile] = {}
@@ -110,7 +111,9 @@ class NoteReader:
             inputs[f"{revision} {file.path}"] = file, revision
         log.debug("%s: %d files, of which %d had to be read", kind, len(files), opened)
         known.save()
-        return unreadable + self._cache.derive(kind, inputs, self._parse, Note)
+        return unreadable + self._cache.derive(
+            kind, inputs, self._parse, Note, abridge=_without_html
+        )
 
     def _open(self, file: NoteFile) -> str | None:
         """Keep the file's bytes, and return their revision. None if it is gone."""
@@ -133,10 +136,14 @@ class NoteReader:
         if file.collection:
             from pensieve_docs.corpus.included.document import read_document
 
-            return read_document(file.path, data, file.collection)
+            return read_document(file.path, data, file.collection, keep_html=self._keeps_html)
         from pensieve_docs.corpus.parse import read_note
 
-        return read_note(file.path, file.place, data)
+        return read_note(file.path, file.place, data, keep_html=self._keeps_html)
+
+
+def _without_html(note: Note) -> Note:
+    return replace(note, rendering=None)
 
 
 def _unreadable(file: NoteFile, error: UnreadableError) -> Note:

@@ -32,14 +32,12 @@ def body_html(
     attachments: Mapping[str, str] | None = None,
     citations: Sequence[FileCitation] = (),
     outdated: Sequence[Reason] = (),
-    at_hand: str = "",
 ) -> str:
     """For the page at the path `at`, by default the note's own. The title's H1 is left out.
 
     `pages` holds the keys that have a page, by default all that are published. `attachments` maps
     a file to its path on the site; any other file is marked as not published. `citations` are the
-    files that the note cites, and `outdated` what it names that the code has lost. `at_hand` is its
-    `safe_html`, if the caller has that.
+    files that the note cites, and `outdated` what it names that the code has lost.
     """
     page = BodyPage(
         publication,
@@ -48,7 +46,7 @@ def body_html(
         attachments=attachments or {},
     )
     links = LinkRenderer(page, note, trail=[(note.path, "")])
-    html = _finished(publication, links.render(sanitised_text(publication, note, at_hand)))
+    html = _finished(publication, links.render(sanitised_text(publication, note)))
     html = mark_outdated(publication, link_citations(publication, html, citations), outdated)
     if note.layer == "pipeline":
         html = steps.marked(html, note)
@@ -93,7 +91,8 @@ def inputs_of_body(publication: Publication, note: Note, attachments: Mapping[st
 def markdown_html(publication: Publication, text: str, *, at: str) -> str:
     """Markdown that is not a note. Its relative links show as text."""
     page = BodyPage(publication, publication.root_from(at), publication.notes, {})
-    return _finished(publication, LinkRenderer(page, None, []).render(safe_html(Document(text))))
+    html = safe_html(Document(text).rendering())
+    return _finished(publication, LinkRenderer(page, None, []).render(html))
 
 
 def _own_inputs(publication: Publication, note: Note, attachments: Mapping[str, str]) -> object:

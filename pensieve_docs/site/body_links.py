@@ -63,9 +63,9 @@ def _place_name(note: Note, fragment: str) -> str:
     return fragment.replace("#", " › ")
 
 
-def sanitised_text(publication: Publication, note: Note, at_hand: str = "") -> str:
-    """Sanitised, and without the H1 that repeats the title. `at_hand` is its `safe_html`."""
-    html = at_hand or safe_html(publication.corpus.document(note))
+def sanitised_text(publication: Publication, note: Note) -> str:
+    """Sanitised, and without the H1 that repeats the title."""
+    html = safe_html(publication.corpus.rendering(note))
     title = repeated_title(note)
     if not title:
         return html

@@ -14,7 +14,7 @@ from pensieve_docs.corpus.sections import find_section
 from pensieve_docs.site.body import WIKILINK_IN_A_FIELD
 from pensieve_docs.site.body_links import shown_as
 from pensieve_docs.site.publication import Publication
-from pensieve_docs.site.sanitiser import plain_text, safe_html
+from pensieve_docs.site.sanitiser import plain_text
 
 _SUMMARY_LENGTH = 180
 _CONTEXT_LENGTH = 120  # On each side of a link.
@@ -36,15 +36,13 @@ _SENTENCE = re.compile("(?>(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))+)[.!?�
 class _Passages(Struct, array_like=True, gc=False):
     summary: str
     sentences: dict[int, str]  # By the link's position in `Note.links`.
-    # The note's page is due as well, and need not parse it again. Too large for the cache.
-    safe_html: bytes = b""
 
 
 class Excerpts:
     def __init__(self, publication: Publication) -> None:
         self._publication = publication
         notes, read = publication.notes, partial(_read, publication)
-        found = publication.corpus.derive("excerpts", read, _Passages, notes.values(), _quotations)
+        found = publication.corpus.derive("excerpts", read, _Passages, notes.values())
         self._passages = dict(zip(notes, found, strict=True))
 
     def summary(self, note: Note) -> str:
@@ -53,12 +51,6 @@ class Excerpts:
         if "\0" not in summary:  # It holds no link.
             return summary
         return "".join(text for text, _ in _pieces(self._publication, note, summary))
-
-    def take_safe_html(self, note: Note) -> str:
-        """The note's whole text if it has just been parsed, and otherwise nothing."""
-        passages = self._passages[note.key]
-        html, passages.safe_html = passages.safe_html, b""
-        return html.decode()
 
     def sentence(self, source: Note, target: Note) -> Markup:
         """Where `source` links to `target`: in running text if it does, else in its list."""
@@ -87,19 +79,13 @@ def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[s
 
 
 def _read(publication: Publication, note: Note) -> _Passages:
-    document = publication.corpus.document(note)
-    html = _NOT_PROSE.sub("", document.html)
+    html = _NOT_PROSE.sub("", publication.corpus.rendering(note).html)
     sentences = {}
     for block in _blocks_with_links(html):
         for sentence in _SENTENCE.findall(_text(block, note)):
             for link in _MARKED.finditer(sentence.strip()):
                 sentences[int(link[1])] = _around(link)
-    summary = _opening(_summary(note, html), _SUMMARY_LENGTH)
-    return _Passages(summary, sentences, safe_html(document).encode())
-
-
-def _quotations(passages: _Passages) -> _Passages:
-    return _Passages(passages.summary, passages.sentences)
+    return _Passages(_opening(_summary(note, html), _SUMMARY_LENGTH), sentences)
 
 
 def _blocks_with_links(html: str) -> Iterator[str]:

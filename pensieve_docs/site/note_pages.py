@@ -152,7 +152,6 @@ class NotePages:
             attachments=self._attachments,
             citations=around.citations,
             outdated=around.stale,
-            at_hand=self._known.excerpts.take_safe_html(note),
         )
         asides = [fill(note) for fill in self._site.slots["aside"]]
         title = repeated_title(note)

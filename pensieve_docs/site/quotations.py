@@ -27,6 +27,6 @@ def quoted_line(corpus: Corpus, note: Note, number: int) -> Markup:
     if line.startswith("|"):
         line = _CELL_BORDER.sub(" · ", line.strip("| "))
     # Prose and code alternate.
-    pieces = [escape(plain_text(piece)) for piece in _CODE_SPAN.split(Document(line).html)]
+    pieces = [escape(plain_text(piece)) for piece in _CODE_SPAN.split(Document(line).html())]
     pieces[1::2] = [f"<code>{piece}</code>" for piece in pieces[1::2]]
     return Markup("".join(pieces).strip())

@@ -6,7 +6,7 @@ from collections import Counter
 
 import nh3
 
-from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.note import Rendering
 from pensieve_docs.schema import SCHEMA
 
 _TAGS = (
@@ -85,10 +85,10 @@ _CLEANER = nh3.Cleaner(
 )
 
 
-def safe_html(document: Document) -> str:
-    """`sanitise` of a document, which most do not need: the parser has escaped all their text."""
-    rendered = document.html
-    if _UNUSUAL_TAG.search(rendered) or document.has_typed_html():
+def safe_html(rendering: Rendering) -> str:
+    """`sanitise` of a body, which most do not need: the parser has escaped all their text."""
+    rendered = rendering.html
+    if _UNUSUAL_TAG.search(rendered) or rendering.has_typed_html:
         return sanitise(rendered)
     for as_parsed, as_sanitised in _SPELLINGS:
         rendered = rendered.replace(as_parsed, as_sanitised)

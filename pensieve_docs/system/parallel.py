@@ -35,12 +35,17 @@ def imap(
     # The first call pays for lazy imports. The next few tell how long the rest will take.
     yield from map(function, items[:1])
     done, seconds = 1, 0.0
-    while done < len(items) and (seconds < _BATCH_SECONDS or _processes() == 1):
+    next_look = _BATCH_SECONDS
+    while done < len(items):
         start = perf_counter()
         result = function(items[done])
         seconds += perf_counter() - start
         done += 1
         yield result
+        if seconds >= next_look:
+            if _processes() > 1:  # A core is free, or has become so.
+                break
+            next_look = seconds + _BATCH_SECONDS
     rest = items[done:]
     if not rest:
         return

@@ -97,7 +97,7 @@ class Build(BasePlugin[LegacyConfig]):
     @cached_property
     def corpus(self) -> Corpus:
         """A part may assign another one in its `on_config`."""
-        return Corpus.load(self.project)
+        return Corpus.load(self.project, for_pages=True)
 
     @cached_property
     def report(self) -> Report:

@@ -73,7 +73,7 @@ def build_site(
 
     With `back_to`, the address of a site that this one lives in, only the notes are built.
     """
-    corpus = corpus or Corpus.load(project)
+    corpus = corpus or Corpus.load(project, for_pages=True)
     corpus.require_folder()
     with _plain_errors():
         configuration = Configuration(corpus)
@@ -108,7 +108,7 @@ def serve_site(
     from mkdocs.livereload import LiveReloadServer
 
     def rebuild() -> MkDocsConfig:
-        corpus = Corpus.load(project)
+        corpus = Corpus.load(project, for_pages=True)
         corpus.require_folder()
         with _plain_errors():
             config = Configuration(corpus).load()

@@ -11,7 +11,7 @@ from pensieve_docs.corpus.markdown import Document
 
 
 def rendered(markdown):
-    return nh3.clean(Document(markdown).html, link_rel=None)
+    return nh3.clean(Document(markdown).html(), link_rel=None)
 
 
 def marked(old, new):

@@ -106,7 +106,7 @@ def test_headings_get_distinct_github_anchors():
 
 
 def test_code_keeps_what_looks_like_a_link():
-    assert Document("`[[a|<b>]] [t](x.md)`").html == (
+    assert Document("`[[a|<b>]] [t](x.md)`").html() == (
         "<p><code>[[a|&lt;b&gt;]] [t](x.md)</code></p>\n"
     )
 
@@ -126,7 +126,7 @@ _PIECES = [
 @given(st.lists(st.sampled_from(_PIECES), max_size=14).map("".join))
 def test_the_links_that_we_check_are_those_that_we_render_and_can_rewrite(body):
     document = Document(body)
-    rendered = document.html
+    rendered = document.html()
     assert re.findall(r'"link:(\d+)"', rendered) == [str(n) for n in range(len(document.links))]
     assert not re.search(r"q[0-9a-f]{12}", rendered)
     for link in document.links:

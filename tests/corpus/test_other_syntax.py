@@ -13,7 +13,7 @@ from pensieve_docs.corpus.parse import read_note
 
 
 def html(body, dialect=""):
-    return Document(body, dialect).html.replace("\n", "")
+    return Document(body, dialect).html().replace("\n", "")
 
 
 def box(kind, title, content):
@@ -103,7 +103,7 @@ def test_what_only_looks_like_it_stays_text(text):
 @pytest.mark.parametrize("dialect", ["obsidian", "serena"])
 def test_code_stays_as_it_was_typed(code, dialect):
     document = Document(f"```\n{code}\n```", dialect)
-    assert document.html == f"<pre><code>{code.replace('>', '&gt;')}\n</code></pre>\n"
+    assert document.html() == f"<pre><code>{code.replace('>', '&gt;')}\n</code></pre>\n"
     assert (document.links, document.tags, document.anchors) == ([], [], [])
 
 
@@ -168,7 +168,7 @@ def test_serena_names_a_memory_in_backticks():
 def test_a_comment_is_in_no_reading_of_the_note(body):
     document = Document(body)
     blanked = comments.blanked(body)
-    for reading in (document.html, blanked, comments.removed(body, (0, 0))):
+    for reading in (document.html(), blanked, comments.removed(body, (0, 0))):
         assert "secret" not in reading
         assert "shown" in reading
     assert "secret" not in repr((document.headings, document.links))
@@ -193,7 +193,7 @@ _PIECES = [
 )
 def test_any_mixture_leaves_no_marker_behind(body, dialect):
     document = Document(body, dialect)
-    assert not re.search(r"q[0-9a-f]{12}|\0|######", document.html + repr(document.headings))
+    assert not re.search(r"q[0-9a-f]{12}|\0|######", document.html() + repr(document.headings))
     for link in document.links:
         assert body.split("\n")[link.line - 1][link.start : link.end] == link.target
 
@@ -209,4 +209,4 @@ def test_knowing_the_note_changes_nothing_in_a_second_reading(body):
     text = f'---\nsee: "[[s]]"\n---\n{body}'
     note = read_note("maxims/a.md", place_of("maxims/a.md"), text.encode())
     first, second = (Document(f"\n\n\n{body}", "", known) for known in (None, note))
-    assert (second.html, second.links) == (first.html, first.links)
+    assert (second.html(), second.links) == (first.html(), first.links)

@@ -131,7 +131,7 @@ def test_what_is_written_reads_back_and_renders_the_same(folder):
     fields = {"message": TRACEBACK, "cause": "one line", "solution": ADVICE}
     entry = learn(folder, title=title, **fields).entry
     assert (entry.title, entry.date, entry.fields) == (title, date.today(), fields)
-    html = Document(folder.read(ERRORS)).html
+    html = Document(folder.read(ERRORS)).html()
     assert "<td>4</td>" in html
     assert "&lt;!--" not in html
 

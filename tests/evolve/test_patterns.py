@@ -141,7 +141,7 @@ def test_any_names_make_a_valid_proposal(folder, type_):
     assert [f for f in examine(folder.corpus()).findings if "short-term" in f.path] == []
     corpus = folder.corpus()
     for each in written:
-        html = corpus.document(corpus.notes[each.key]).html
+        html = corpus.rendering(corpus.notes[each.key]).html
         assert "&lt;script&gt;" in html
         assert "<b>" not in html
 

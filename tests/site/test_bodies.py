@@ -218,12 +218,13 @@ _PIECES = [
 @given(st.lists(st.sampled_from(_PIECES), max_size=12).map("".join))
 def test_skipping_the_sanitiser_changes_no_byte(text):
     document = Document(text)
-    assert safe_html(document) == sanitise(document.html)
+    assert safe_html(document.rendering()) == sanitise(document.html())
 
 
 def test_plain_markdown_skips_the_sanitiser(monkeypatch):
     monkeypatch.setattr("pensieve_docs.site.sanitiser.sanitise", None)
-    assert safe_html(Document("# A\n[[b]] `Vec<T>`")).endswith("<code>Vec&lt;T&gt;</code></p>\n")
+    rendering = Document("# A\n[[b]] `Vec<T>`").rendering()
+    assert safe_html(rendering).endswith("<code>Vec&lt;T&gt;</code></p>\n")
 
 
 def test_what_the_code_has_lost_is_marked_wherever_the_text_has_it(folder):

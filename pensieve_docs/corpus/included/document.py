@@ -38,10 +38,13 @@ _UNREADABLE_BLOCK = ("FM-101", "FM-103")
 _SECTION_NAMES = ("status", "状态", "context and problem statement", "overview", "introduction")
 
 
-def read_document(path: str, data: bytes, collection: Collection) -> Note:
+def read_document(
+    path: str, data: bytes, collection: Collection, *, keep_html: bool = False
+) -> Note:
     """Never raises. Of what is wrong with the file, only what stops us reading it is kept."""
     family = collection.family
-    note = read_note(path, collection.documents[path], data, family.dialect, included=True)
+    place = collection.documents[path]
+    note = read_note(path, place, data, family.dialect, included=True, keep_html=keep_html)
     note = replace(note, included=collection.name, revision=collection.revision_of(data))
     if not note.readable:
         return note

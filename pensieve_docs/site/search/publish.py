@@ -84,6 +84,6 @@ def _content(corpus: Corpus, note: Note) -> Content:
         from pensieve_docs.corpus.markdown import Document
         from pensieve_docs.site.sanitiser import plain_text
 
-        text = plain_text(Document(text).html)
+        text = plain_text(Document(text).html())
     names = " ".join((*labels_of(note), *(heading.text for heading in note.headings)))
     return Content(visible(text), re.sub(_WIKILINK, " ", names))

@@ -59,8 +59,8 @@ def job():
     {fault}
     print(in_helper, flush=True)
 
-with meanwhile(job) as wait:
-    wait()
+with meanwhile(job) as started:
+    started.result()
     print("done")
 """
     assert folder.call(sys.executable, "-c", script).stdout == f"{helped}\ndone\n"

@@ -1,7 +1,7 @@
 """The one cache. Deleting it, damaging it or being unable to write it only costs time."""
 
 import logging
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import TypeVar
 from zlib import crc32
@@ -59,19 +59,17 @@ class Cache:
         # Some unused entries stay, since an undo or a branch switch will want them again.
         has_too_many = are_all and len(stored) - len(results) > len(keys) // 2
 
+        fresh: dict[bytes, object] = {}
         computed = parallel.imap(compute, list(missing.values()))
         with progress.bar(f"Reading {kind}", len(missing)) as advance:
             for key, result in zip(missing, computed, strict=True):
                 results[key] = result
-                with suppress(UnicodeError):  # A file name that is not UTF-8.
-                    stored[key] = Raw(
-                        msgspec.msgpack.encode(abridge(result) if abridge else result)
-                    )
+                fresh[key] = abridge(result) if abridge else result
                 advance()
-        if missing and has_too_many:
-            self._store(kind, {key: stored[key] for key in keys if key in stored}, None)
-        elif missing:
-            self._store(kind, stored, set(map(_row_of, missing)))
+        if fresh and has_too_many:
+            self._store(kind, {key: stored[key] for key in keys if key in stored} | fresh, None)
+        elif fresh:
+            self._store(kind, stored | fresh, set(map(_row_of, fresh)))
         return [results[key] for key in keys]
 
     def get(
@@ -102,8 +100,7 @@ class Cache:
 
     def keep(self, kind: str, key: str, value: object) -> None:
         """Make this the one value of `kind`."""
-        with suppress(UnicodeError):  # A file name that is not UTF-8.
-            self._file.store(kind, [(_encoded(key), msgspec.msgpack.encode(value))], are_all=True)
+        self._file.store(kind, _encoded_rows({_encoded(key): value}), are_all=True)
 
     def file_system_time(self) -> int:
         return self._file.now()
@@ -116,18 +113,25 @@ class Cache:
                 entries |= msgspec.msgpack.decode(row, type=_Entries)
         return entries
 
-    def _store(self, kind: str, entries: _Entries, rows: Collection[bytes] | None) -> None:
+    def _store(
+        self, kind: str, entries: Mapping[bytes, object], rows: Collection[bytes] | None
+    ) -> None:
         """Write these rows anew, or for None the whole kind.
 
         What another process has added to them meanwhile is lost, and will be computed again.
         """
-        by_row: dict[bytes, _Entries] = {}
+        by_row: dict[bytes, dict[bytes, object]] = {}
         for key, value in entries.items():
             row = _row_of(key)
             if rows is None or row in rows:
                 by_row.setdefault(row, {})[key] = value
-        encoded = ((row, msgspec.msgpack.encode(own)) for row, own in by_row.items())
-        self._file.store(kind, encoded, are_all=rows is None)
+        self._file.store(kind, _encoded_rows(by_row), are_all=rows is None)
+
+
+def _encoded_rows(by_row: Mapping[bytes, object]) -> Iterator[tuple[bytes, bytes]]:
+    for row, entries in by_row.items():
+        with suppress(UnicodeError):  # A file name that is not UTF-8.
+            yield row, msgspec.msgpack.encode(entries)
 
 
 def _row_of(key: bytes) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 import jinja2
 from markupsafe import Markup, escape
@@ -15,6 +15,7 @@ from pensieve_docs.doctor import Report
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site.code_spans import with_code
 from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
+from pensieve_docs.system.parallel import Job
 
 Content = TypeVar("Content", bound=str | bytes, covariant=True)
 
@@ -66,6 +67,13 @@ class Page:
         return self.toc() if callable(self.toc) else self.toc
 
 
+class LateFiles(NamedTuple):
+    """Files that take long to make. The pages are written in the meantime."""
+
+    folder: str  # They are all in it.
+    job: Job[dict[str, bytes]]
+
+
 Slot = Literal["banner", "aside"]
 Filler = Callable[[Note], str]
 
@@ -84,6 +92,7 @@ class Site:
 
     pages: dict[str, Page] = field(default_factory=dict)
     files: dict[str, FileContent] = field(default_factory=dict)
+    late_files: list[LateFiles] = field(default_factory=list)
     styles: list[str] = field(default_factory=list)
     scripts: list[str] = field(default_factory=list)
     head: list[Callable[[str], str]] = field(default_factory=list)  # Of our own pages only.

@@ -3,13 +3,12 @@
 import logging
 import os
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from functools import cache, partial
 from importlib.metadata import version
-from itertools import chain
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -17,35 +16,21 @@ from msgspec import Struct
 from pensieve_docs.corpus.cache_file import stamp_of
 from pensieve_docs.corpus.file_text import digest, revision_of
 from pensieve_docs.corpus.layout import SITE_MARKER
-from pensieve_docs.site.contents import FileContent, Lazy, Site, inputs_of, made
+from pensieve_docs.site.contents import FileContent, LateFiles, Lazy, Site, inputs_of, made
+from pensieve_docs.site.survey import Written, survey
 from pensieve_docs.system import parallel, progress
 
 Result = TypeVar("Result")
 
 _MARKER_TEXT = b"pensieve-site 1\nThis folder is generated. The next build replaces its content.\n"
-# With fewer files than these, starting a helper takes longer than it saves.
-_WORTH_A_WRITER = 500
-_LARGE_SITE = 2000
+_LARGE_SITE = 2000  # Files. With fewer, starting a helper takes longer than it saves.
 
 log = logging.getLogger(__name__)
 
 
-class _Written(Struct, array_like=True, gc=False):
-    digest: str  # Of what the file was made from.
-    size: int
-    modified: int
-
-
 class _Record(Struct):
     stamp: str
-    files: dict[str, _Written]
-
-
-class _Survey(NamedTuple):
-    """How the folder differs from the record."""
-
-    strays: list[str]  # Files and whole folders that the last build did not leave exactly so.
-    lost: set[str]  # Recorded files that are absent or changed.
+    files: dict[str, Written]
 
 
 class Output:
@@ -62,22 +47,24 @@ class Output:
         self._kept = self._recorded(record) if record else {}
         self._digests: dict[str, str] = {}
         self._files: dict[str, FileContent] = {}
-        self._due_pages: list[tuple[str, Lazy[str]]] = []
+        self._due: list[tuple[str, FileContent]] = []  # The pages last: they share out evenly.
+        self._late: list[LateFiles] = []
         self._folders: set[str] = set()  # Those that exist, of those that we write to.
         self._open = ExitStack()
-        self._finish_survey: Callable[[], _Survey] = self._survey
-        # These two come with the plan.
-        self.advance: Callable[[], None]  # Counts one page as written.
-        self._finish_files: Callable[[], object]
+        self._look_around = partial(survey, self._root, self._kept)
+        self._survey = parallel.Job(self._look_around)
+        # These come with the plan.
+        self.advance: Callable[[], None]  # Counts one file as written.
+        self._prefix = self._setting = ""
 
-    def meanwhile(self, job: Callable[[], Result]) -> Callable[[], Result]:
-        """Start `job` in a helper that ends with the build. The function waits for its result."""
-        return self._open.enter_context(parallel.meanwhile(job))
+    def meanwhile(self, work: Callable[[], Result]) -> parallel.Job[Result]:
+        """Start `work` in a helper that ends with the build."""
+        return self._open.enter_context(parallel.meanwhile(work))
 
     def survey_meanwhile(self) -> None:
         """Have a helper look through a large folder while the notes are checked."""
         if len(self._kept) >= _LARGE_SITE:
-            self._finish_survey = self.meanwhile(self._survey)
+            self._survey = self.meanwhile(self._look_around)
 
     def sweep(self) -> None:
         """Delete whatever the last build did not leave exactly so, symlinks included."""
@@ -86,10 +73,10 @@ class Output:
         (self.folder / SITE_MARKER).write_bytes(_MARKER_TEXT)
         if not self._record:
             return
-        survey = self._finish_survey()
-        for path in survey.lost:
+        found = self._survey.result()
+        for path in found.lost:
             del self._kept[path]
-        for path in survey.strays:
+        for path in found.strays:
             stray = self.folder / path
             if stray.is_dir() and not stray.is_symlink():
                 shutil.rmtree(stray)
@@ -99,31 +86,29 @@ class Output:
     def plan(self, site: Site, pages: Mapping[str, Lazy[str]]) -> None:
         """Work out what has to be written. `pages` are those that the generator leaves to us."""
         publication = site.publication
-        self._files = {publication.prefix + path: each for path, each in site.files.items()}
         urls = publication.prefix, publication.directory_urls, publication.repository
-        setting = digest((urls, publication.language))
-        for path, content in chain(pages.items(), self._files.items()):
-            self._digests[path] = digest((setting, inputs_of(content)))
-        for path, written in list(self._kept.items()):
-            if written.digest != self._digests.get(path):
-                self._delete(path)
+        self._prefix, self._setting = publication.prefix, digest((urls, publication.language))
+        self._files = {self._prefix + path: each for path, each in site.files.items()}
+        self._late = list(site.late_files)
+        due_pages, due_files = self._outdated(pages), self._outdated(self._files)
+        self._delete_unplanned()
+        log.debug("To write: %d pages and %d files", len(due_pages), len(due_files))
 
-        self._due_pages = [(path, page) for path, page in pages.items() if path not in self._kept]
-        self.skipped_pages = len(pages) - len(self._due_pages)
-        due_files = [(path, each) for path, each in self._files.items() if path not in self._kept]
-        log.debug("To write: %d pages and %d files", len(self._due_pages), len(due_files))
-        self._finish_files = partial(self._write_all, due_files)
-        if len(due_files) >= _WORTH_A_WRITER:
-            self._finish_files = self.meanwhile(self._finish_files)
-        work = len(site.pages) - self.skipped_pages
+        self._due = [*due_files, *due_pages]
+        self.skipped_pages = len(pages) - len(due_pages)
+        work = len(site.pages) - self.skipped_pages + len(due_files)
         self.advance = self._open.enter_context(progress.bar("Writing pages", work))
 
     def finish(self) -> None:
         """Write what was planned, and the record."""
         with self._open:
-            for _ in parallel.imap(self._write, self._due_pages):
+            for _ in parallel.imap(self._write, self._due):
                 self.advance()
-            self._finish_files()
+                # The sooner its helper ends, the sooner another can share the pages.
+                if self._late and self._late[0].job.is_ready():
+                    self._write_late(self._late.pop(0))
+            while self._late:
+                self._write_late(self._late.pop(0))
         if not self._record:
             return
         files = {path: self._kept.get(path) or self._written(path) for path in self._digests}
@@ -143,27 +128,28 @@ class Output:
         """Stop any helper, also after a build that failed."""
         self._open.close()
 
-    def _survey(self) -> _Survey:
-        survey = _Survey(strays=[], lost=set(self._kept))
-        if self.folder.is_dir():
-            self._survey_below("", survey)
-        return survey
+    def _outdated(self, files: Mapping[str, FileContent]) -> list[tuple[str, FileContent]]:
+        """Add `files` to the plan. Returns those that must be written, with old copies deleted."""
+        due = []
+        for path, content in files.items():
+            self._digests[path] = digest((self._setting, inputs_of(content)))
+            if path in self._kept and self._kept[path].digest != self._digests[path]:
+                self._delete(path)
+            if path not in self._kept:
+                due.append((path, content))
+        return due
 
-    def _survey_below(self, inner: str, survey: _Survey) -> bool:
-        """Add the folder `inner` to `survey`. Returns whether it holds anything worth keeping."""
-        lost_before = len(survey.lost)
-        for entry in list(os.scandir(self._root + inner)):
-            path = inner + entry.name
-            if path.startswith("."):  # Such as `.git` or `.nojekyll`; MkDocs keeps them too.
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                if not self._survey_below(f"{path}/", survey):
-                    survey.strays.append(path)
-            elif path in self._kept and _is_as_left(entry, self._kept[path]):
-                survey.lost.remove(path)
-            else:
-                survey.strays.append(path)
-        return len(survey.lost) < lost_before
+    def _delete_unplanned(self) -> None:
+        still_open = tuple(f"{self._prefix}{late.folder}/" for late in self._late)
+        for path in self._kept.keys() - self._digests.keys():
+            if not path.startswith(still_open):
+                self._delete(path)
+
+    def _write_late(self, late: LateFiles) -> None:
+        files = {self._prefix + path: data for path, data in late.job.result().items()}
+        for file in self._outdated(files):
+            self._write(file)
+        self._delete_unplanned()
 
     def _delete(self, path: str) -> None:
         del self._kept[path]
@@ -171,10 +157,6 @@ class Output:
         file.unlink(missing_ok=True)
         with suppress(OSError):  # The marker stops this at the top.
             os.removedirs(file.parent)
-
-    def _write_all(self, files: Iterable[tuple[str, FileContent]]) -> None:
-        for file in files:
-            self._write(file)
 
     def _write(self, item: tuple[str, FileContent]) -> None:
         path, content = item
@@ -189,11 +171,11 @@ class Output:
         with open(file, "wb") as opened:
             opened.write(data)
 
-    def _written(self, path: str) -> _Written:
+    def _written(self, path: str) -> Written:
         status = os.lstat(self._root + path)
-        return _Written(self._digests[path], status.st_size, status.st_mtime_ns)
+        return Written(self._digests[path], status.st_size, status.st_mtime_ns)
 
-    def _recorded(self, file: Path) -> dict[str, _Written]:
+    def _recorded(self, file: Path) -> dict[str, Written]:
         with suppress(OSError, msgspec.DecodeError, UnicodeError):
             record = msgspec.msgpack.decode(file.read_bytes(), type=_Record)
             if record.stamp == self._stamp(file):
@@ -207,8 +189,3 @@ class Output:
 @cache  # Reading a package's metadata takes milliseconds.
 def _renderers() -> str:
     return " ".join(map(version, ("comrak", "latex2mathml", "nh3", "pygments")))
-
-
-def _is_as_left(entry: os.DirEntry[str], written: _Written) -> bool:
-    status = entry.stat(follow_symlinks=False)
-    return (status.st_size, status.st_mtime_ns) == (written.size, written.modified)

@@ -8,11 +8,13 @@ import gc
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from math import ceil
 from time import perf_counter
-from typing import TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from pensieve_docs.system import fork
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -32,30 +34,22 @@ def imap(
 
     It may run in another process, so whatever it changes in memory may be lost.
     """
-    # The first call pays for lazy imports. The next few tell how long the rest will take.
-    yield from map(function, items[:1])
-    done, seconds = 1, 0.0
-    next_look = _BATCH_SECONDS
+    yield from map(function, items[:1])  # It pays for lazy imports.
+    done = 1
     while done < len(items):
-        start = perf_counter()
-        result = function(items[done])
-        seconds += perf_counter() - start
-        done += 1
-        yield result
-        if seconds >= next_look:
-            if _processes() > 1:  # A core is free, or has become so.
-                break
-            next_look = seconds + _BATCH_SECONDS
-    rest = items[done:]
-    if not rest:
-        return
-    seconds_each = seconds / (done - 1)
-    if seconds_each * len(rest) <= _WORTH_FORKING_SECONDS:
-        yield from map(function, rest)
-        return
-    size = ceil(_BATCH_SECONDS / seconds_each)
-    batches = [rest[start : start + size] for start in range(0, len(rest), size)]
-    yield from _in_turns(function, batches)
+        batch_size, seconds = 0, 0.0
+        while done < len(items) and seconds < _BATCH_SECONDS:
+            start = perf_counter()
+            result = function(items[done])
+            seconds += perf_counter() - start
+            done, batch_size = done + 1, batch_size + 1
+            yield result
+        # That batch tells how long the rest will take. A core that was busy may be free by now.
+        seconds_left = (len(items) - done) * seconds / batch_size
+        if seconds_left > _WORTH_FORKING_SECONDS and _processes() > 1:
+            starts = range(done, len(items), batch_size)
+            yield from _in_turns(function, [items[each : each + batch_size] for each in starts])
+            return
 
 
 def _in_turns(
@@ -69,26 +63,37 @@ def _in_turns(
             helpers[turn] = stack.enter_context(_helper(function, batches[turn::processes]))
         for number, batch in enumerate(batches):
             helper = helpers.get(number % processes)
-            if helper and (results := next(helper, None)) is not None:
+            if helper and (results := helper.receive()) is not None:
                 yield from results
             else:
                 # If a helper failed, its work is done again here, where the error can be reported.
                 yield from map(function, batch)
 
 
+class Job(Generic[Result]):
+    """Work that a helper may be doing. If none is, or it fails, `result` does the work."""
+
+    def __init__(self, work: Callable[[], Result], helper: "_Helper[Result] | None" = None) -> None:
+        self._work = work
+        self._helper = helper
+
+    def is_ready(self) -> bool:
+        """Whether a helper has finished. It holds its memory and its core until `result`."""
+        return self._helper is not None and self._helper.has_sent()
+
+    def result(self) -> Result:
+        batch = self._helper.receive() if self._helper else None
+        return batch[0] if batch else self._work()
+
+
 @contextmanager
-def meanwhile(job: Callable[[], Result]) -> Iterator[Callable[[], Result]]:
-    """Start `job` in a helper. Gives a function that waits for its result, or does the job."""
+def meanwhile(work: Callable[[], Result]) -> Iterator[Job[Result]]:
+    """Start `work` in a helper, with half of the cores."""
     if _cores() == 1:
-        yield job
+        yield Job(work)
         return
-    with _helper(lambda call: call(), [[job]], cores=_cores() // 2) as results:
-
-        def wait() -> Result:
-            batch = next(results, None)
-            return batch[0] if batch else job()
-
-        yield wait
+    with _helper(lambda call: call(), [[work]], cores=_cores() // 2) as helper:
+        yield Job(work, helper)
 
 
 def _processes() -> int:
@@ -112,11 +117,26 @@ def _cores() -> int:
     return min(len(os.sched_getaffinity(0)), _allowed_cores)
 
 
+class _Helper(Generic[Result]):
+    def __init__(self, receiver: "Connection") -> None:
+        self._receiver = receiver
+
+    def has_sent(self) -> bool:
+        return self._receiver.poll()
+
+    def receive(self) -> list[Result] | None:
+        """The results of its next batch. None once it is done or has failed."""
+        with suppress(EOFError, OSError):
+            results: list[Result] = self._receiver.recv()
+            return results
+        return None
+
+
 @contextmanager
 def _helper(
     function: Callable[[Item], Result], batches: Sequence[Sequence[Item]], cores: int = 1
-) -> Iterator[Iterator[list[Result]]]:
-    """The results of each batch from another process, until it is done or fails."""
+) -> Iterator[_Helper[Result]]:
+    """Another process, which works through the batches and may use that many cores."""
     import fcntl
     import multiprocessing
 
@@ -134,17 +154,12 @@ def _helper(
             for batch in batches:
                 sender.send([function(item) for item in batch])
 
-    def results() -> Iterator[list[Result]]:
-        with suppress(EOFError, OSError):
-            while True:
-                yield receiver.recv()
-
     process = context.Process(target=work, daemon=cores == 1)
     with receiver:
         with sender, suppress(OSError):  # With no process to be had, there are just no results.
             process.start()
         try:
-            yield results()
+            yield _Helper(receiver)
         finally:
             if process.pid:
                 process.kill()

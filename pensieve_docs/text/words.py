@@ -35,6 +35,7 @@ _JOINT = r"[-_]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _MARKS = b"!\"$%&'()*,/;<=>?@[\\]^`{|}~"
 _MARKS_TO_SPACES = bytes.maketrans(_MARKS, b" " * len(_MARKS))
 _CHUNKS_REMEMBERED = 100_000  # About 20 MB.
+_LONGEST_REMEMBERED = 24  # Bytes. A Chinese sentence is one chunk, and seldom comes twice.
 
 LONGEST_TERM = 64  # Anything longer is a hash or encoded data, which its start identifies.
 
@@ -183,6 +184,8 @@ class _TermsByChunk(dict[bytes, tuple[str, ...]]):
             found = [] if word in _STOP_WORDS else [stem(word)[:LONGEST_TERM]]
         else:
             found = [term for word in search_words(chunk.decode()) for term in terms_of_word(word)]
+        if len(chunk) > _LONGEST_REMEMBERED:
+            return tuple(found)
         return self.setdefault(chunk, tuple(found))
 
 

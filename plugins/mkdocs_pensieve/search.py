@@ -1,6 +1,5 @@
 """`pensieve-search`: one search over the notes and the host site's own pages."""
 
-from collections.abc import Callable
 from functools import partial
 
 from jinja2 import Environment
@@ -14,8 +13,10 @@ from mkdocs_pensieve.generated import GeneratedPage
 from mkdocs_pensieve.part import Part
 from pensieve_docs.corpus.note import text_items
 from pensieve_docs.site import Site
+from pensieve_docs.site.contents import LateFiles
 from pensieve_docs.site.sanitiser import plain_text
-from pensieve_docs.site.search import HostPage, add_interface, index_of
+from pensieve_docs.site.search import FOLDER, HostPage, add_interface, index_of
+from pensieve_docs.system.parallel import Job
 
 _REPLACED = ("search", "material/search")
 _WORTH_A_HELPER = 300  # Notes.
@@ -26,7 +27,7 @@ class SearchPlugin(Part):
     _gives_way = False
     # By URL. mkdocs-static-i18n builds each language in turn, into the one site.
     _host_pages: dict[str, HostPage]
-    _index_of_notes: Callable[[], dict[str, bytes]]
+    _index_of_notes: Job[dict[str, bytes]]
 
     @event_priority(70)  # Once the theme is settled.
     def _replace_the_themes(self, config: MkDocsConfig) -> None:
@@ -44,11 +45,11 @@ class SearchPlugin(Part):
             return
         add_interface(site)
         self._host_pages = {}
-        self._index_of_notes = partial(index_of, site)
+        self._index_of_notes = Job(partial(index_of, site))
         # A host's pages are rendered only later, so only an index without any can start now.
         has_host_pages = any(path.endswith(".html") for path in site.host_files)
         if len(site.publication.notes) >= _WORTH_A_HELPER and not has_host_pages:
-            self._index_of_notes = self.build.output.meanwhile(self._index_of_notes)
+            self._index_of_notes = self.build.output.meanwhile(partial(index_of, site))
 
     def on_env(self, env: Environment, config: MkDocsConfig, files: Files) -> None:
         if self._gives_way:
@@ -56,12 +57,11 @@ class SearchPlugin(Part):
         for file in files.documentation_pages():
             if file.page and _is_searchable(file.page):
                 self._host_pages[file.page.url] = _host_page(file.page)
+        site = self.build.site
         if self._host_pages:
-            index = index_of(self.build.site, self._host_pages.values())
+            site.files.update(index_of(site, self._host_pages.values()))
         else:
-            index = self._index_of_notes()
-        for path, data in index.items():
-            self.build.site.add_file(path, data)
+            site.late_files.append(LateFiles(FOLDER, self._index_of_notes))
 
 
 def _disable(config: MkDocsConfig, name: str) -> None:

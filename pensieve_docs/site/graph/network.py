@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from pensieve_docs.corpus.cache import Cache
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import parallel
 
 VERSION = 2
 
@@ -52,8 +53,8 @@ def network_json(nodes: Sequence[Node], edges: Sequence[Edge], cache: Cache) -> 
         if edge.source in number_of and edge.target in number_of:
             row = number_of[edge.source], number_of[edge.target], relations.index(edge.relation)
             rows.append((*row, edge.change) if edge.change else row)
-    # Importing pyvis takes half a second, so only a first build asks it.
-    options = cache.get("network", "options", _options_from_pyvis, str)
+    # pyvis imports IPython: half a second and 30 MB. So only a first build asks it, in a helper.
+    options = cache.get("network", "options", _options_from_a_helper, str)
     return msgspec.json.encode(
         {
             "version": VERSION,
@@ -71,6 +72,11 @@ def vis_network_file() -> Path:
     if not spec or not spec.origin:
         raise ModuleNotFoundError("pyvis")
     return Path(spec.origin).parent / "lib/vis-9.1.2/vis-network.min.js"
+
+
+def _options_from_a_helper() -> str:
+    with parallel.meanwhile(_options_from_pyvis) as job:
+        return job.result()
 
 
 def _options_from_pyvis() -> str:

@@ -19,7 +19,7 @@ from pensieve_docs.site.search.postings import Content, FindablePage
 from pensieve_docs.site.search.settings import settings_script
 from pensieve_docs.site.states import STATES, state_of
 
-_FOLDER = f"{ASSETS}/search"
+FOLDER = f"{ASSETS}/search"
 _WIKILINK = r"\[\[[^\[\]]*\]\]"
 
 
@@ -34,10 +34,10 @@ def add_interface(site: Site) -> None:
     strings = site.publication.strings
     names = (*SCHEMA.layers, *STATES)
     words = {name: text for name, text in strings.items() if name in names or "search_" in name}
-    dialog = site.render("search/dialog.html", _FOLDER, layers=SCHEMA.layers, words=words)
+    dialog = site.render("search/dialog.html", FOLDER, layers=SCHEMA.layers, words=words)
     # As a script, the dialog is downloaded once and not with every page.
     markup = f'document.body.insertAdjacentHTML("beforeend", {json.encode(dialog).decode()});'
-    site.add_file(f"{_FOLDER}/settings.js", settings_script())
+    site.add_file(f"{FOLDER}/settings.js", settings_script())
     for file in sorted((SITE_TEMPLATES / "search").glob("*.js")):
         site.add_asset(f"search/{file.name}")
     site.add_script("search/search.js", markup, source_of("search/search.js"))
@@ -69,7 +69,7 @@ def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes
         return content_of(html[page.url])
 
     files = index_files(pages, read, corpus.cache)
-    return {f"{_FOLDER}/{path}": data for path, data in files.items()}
+    return {f"{FOLDER}/{path}": data for path, data in files.items()}
 
 
 def _content(corpus: Corpus, note: Note) -> Content:

@@ -1,0 +1,47 @@
+"""How a site's folder differs from what the last build left there."""
+
+import os
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from msgspec import Struct
+
+
+class Written(Struct, array_like=True, gc=False):
+    digest: str  # Of what the file was made from.
+    size: int
+    modified: int
+
+
+class Survey(NamedTuple):
+    strays: list[str]  # Files and whole folders that the last build did not leave exactly so.
+    lost: set[str]  # Recorded files that are absent or changed.
+
+
+def survey(root: str, recorded: Mapping[str, Written]) -> Survey:
+    """`root` ends in `/`. Symlinks are strays."""
+    found = Survey(strays=[], lost=set(recorded))
+
+    def holds_anything_to_keep(folder: str) -> bool:
+        lost_before = len(found.lost)
+        for entry in list(os.scandir(root + folder)):
+            path = folder + entry.name
+            if path.startswith("."):  # Such as `.git` or `.nojekyll`; MkDocs keeps them too.
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                if not holds_anything_to_keep(f"{path}/"):
+                    found.strays.append(path)
+            elif path in recorded and _is_as_left(entry, recorded[path]):
+                found.lost.remove(path)
+            else:
+                found.strays.append(path)
+        return len(found.lost) < lost_before
+
+    if os.path.isdir(root):
+        holds_anything_to_keep("")
+    return found
+
+
+def _is_as_left(entry: os.DirEntry[str], written: Written) -> bool:
+    status = entry.stat(follow_symlinks=False)
+    return (status.st_size, status.st_mtime_ns) == (written.size, written.modified)

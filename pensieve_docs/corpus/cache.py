@@ -67,9 +67,10 @@ class Cache:
                 fresh[key] = abridge(result) if abridge else result
                 advance()
         if fresh and has_too_many:
-            self._store(kind, {key: stored[key] for key in keys if key in stored} | fresh, None)
+            in_use = {key: stored[key] for key in keys if key in stored}
+            self._store(kind, in_use | fresh, are_all=True)
         elif fresh:
-            self._store(kind, stored | fresh, set(map(_row_of, fresh)))
+            self._store(kind, self._load(kind, set(map(_row_of, fresh))) | fresh, are_all=False)
         return [results[key] for key in keys]
 
     def get(
@@ -113,19 +114,15 @@ class Cache:
                 entries |= msgspec.msgpack.decode(row, type=_Entries)
         return entries
 
-    def _store(
-        self, kind: str, entries: Mapping[bytes, object], rows: Collection[bytes] | None
-    ) -> None:
-        """Write these rows anew, or for None the whole kind.
+    def _store(self, kind: str, entries: Mapping[bytes, object], *, are_all: bool) -> None:
+        """Replace the rows that `entries` belong in.
 
-        What another process has added to them meanwhile is lost, and will be computed again.
+        What another process adds to them at this moment is lost, and will be computed again.
         """
         by_row: dict[bytes, dict[bytes, object]] = {}
         for key, value in entries.items():
-            row = _row_of(key)
-            if rows is None or row in rows:
-                by_row.setdefault(row, {})[key] = value
-        self._file.store(kind, _encoded_rows(by_row), are_all=rows is None)
+            by_row.setdefault(_row_of(key), {})[key] = value
+        self._file.store(kind, _encoded_rows(by_row), are_all=are_all)
 
 
 def _encoded_rows(by_row: Mapping[bytes, object]) -> Iterator[tuple[bytes, bytes]]:

@@ -5,11 +5,13 @@ repository. Each side is installed from git, so what is measured of ours is HEAD
 """
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, product
 from pathlib import Path
 
 from uv import find_uv_bin
@@ -19,37 +21,57 @@ from workbench import Workbench
 
 _REPOSITORY = Path(__file__).resolve().parent.parent
 _NOTES = 60
-_ROUNDS = 5
+_ROUNDS = 9
 
 
 def measure(scratch: Path, release: str) -> Iterator[Ratio]:
-    jobs = [_capture(scratch / "ours", "HEAD"), _capture(scratch / "release", release)]
-    for job in jobs:  # Once untimed, to install what the noxfile names and to build the site.
-        run(job)
-    ours, theirs = (cost.seconds for cost in in_turns(jobs, _ROUNDS))
-    yield Ratio("nox -s self_improve / the release", _NOTES, ours, theirs, limit=1 / 3)
+    """The release runs an installer on every call, so its time depends on which one nox finds."""
+    sides = _Side(scratch / "ours", "HEAD"), _Side(scratch / "release", release)
+    for place, installer in product(("beside us", "alone"), ("pip", "uv")):
+        jobs = [side.capture(place, installer) for side in sides]
+        for job in jobs:  # Once untimed, to install what the noxfile names and to build the site.
+            run(job)
+        ours, theirs = (cost.seconds for cost in in_turns(jobs, _ROUNDS))
+        name = f"nox -s self_improve / the release (nox {place}, with {installer})"
+        yield Ratio(name, _NOTES, ours, theirs, limit=1 / 3)
 
 
-def _capture(folder: Path, revision: str) -> Job:
-    """A capture in a project that was set up by that revision, which is installed beside nox."""
-    bench = Workbench(folder, _NOTES)
-    environment = folder / "environment"
-    commit = _call("git", "-C", _REPOSITORY, "rev-parse", f"{revision}^{{commit}}")
-    _call(find_uv_bin(), "venv", "--python", sys.executable, environment)
-    address = f"git+{_REPOSITORY.as_uri()}@{commit}"
-    _call(find_uv_bin(), "pip", "install", "--compile-bytecode", "--python", environment, address)
-    _call(environment / "bin/pensieve", "-C", bench.project, "init")
-    bench.commit()
+class _Side:
+    """One revision, and an environment that has only nox."""
 
-    insight, numbers = folder / "insight.json", count()
+    def __init__(self, folder: Path, revision: str) -> None:
+        self._folder = folder
+        commit = _call("git", "-C", _REPOSITORY, "rev-parse", f"{revision}^{{commit}}")
+        self._programs = {
+            "beside us": _install(folder / "both", f"git+{_REPOSITORY.as_uri()}@{commit}"),
+            "alone": _install(folder / "nox", "nox"),
+        }
 
-    def have_an_insight() -> None:
-        number = next(numbers)
-        note = {"type": "knowledge", "title": f"Finding {number}", "body": f"Case {number} holds."}
-        insight.write_text(json.dumps(note), encoding="utf-8")
+    def capture(self, place: str, installer: str) -> Job:
+        """In a new project, which this revision has set up."""
+        bench = Workbench(self._folder / f"{place} {installer}".replace(" ", "-"), _NOTES)
+        _call(self._programs["beside us"] / "pensieve", "-C", bench.project, "init")
+        bench.commit()
+        insight, numbers = bench.folder / "insight.json", count()
 
-    command = (environment / "bin/nox", "-s", "self_improve", "--", insight)
-    return Job(command, bench.project, have_an_insight)
+        def have_an_insight() -> None:
+            number = next(numbers)
+            note = {"type": "knowledge", "title": f"Finding {number}", "body": f"Case {number}."}
+            insight.write_text(json.dumps(note), encoding="utf-8")
+
+        path = [str(Path(shutil.which("git") or "").parent), os.defpath]
+        if installer == "uv":
+            path.insert(0, str(Path(find_uv_bin()).parent))
+        nox = ("env", f"PATH={os.pathsep.join(path)}", self._programs[place] / "nox")
+        return Job((*nox, "-s", "self_improve", "--", insight), bench.project, have_an_insight)
+
+
+def _install(environment: Path, requirement: str) -> Path:
+    """Returns the folder of its programs."""
+    uv = find_uv_bin()
+    _call(uv, "venv", "--python", sys.executable, environment)
+    _call(uv, "pip", "install", "--compile-bytecode", "--python", environment, requirement)
+    return environment / "bin"
 
 
 def _call(*command: str | Path) -> str:

@@ -15,9 +15,13 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     # Left to find them itself, click would expand `*`, `~` and `%NAME%` in users' text on Windows.
     arguments = utf8.start() if arguments is None else arguments
     sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A scheduler may have closed it.
-    # A corpus is many small objects that all stay alive, so frequent collection finds nothing.
-    gc.set_threshold(2_000_000)
-    atexit.register(gc.freeze)  # Or Python would search them all once more as it ends.
+    collect_rarely()
     from pensieve_docs.cli.root import pensieve  # Only now, since `start` may have run us again.
 
     pensieve.main(arguments, "pensieve", color=False if os.environ.get("NO_COLOR") else None)
+
+
+def collect_rarely() -> None:
+    """Modules and notes are many small objects that stay alive, so collection finds nothing."""
+    gc.set_threshold(2_000_000)
+    atexit.register(gc.freeze)  # Or Python would search them all once more as it ends.

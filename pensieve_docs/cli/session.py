@@ -5,21 +5,19 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
-from importlib import import_module
 from pathlib import Path
 
 from pensieve_docs import store
-from pensieve_docs.cli import main, output
+from pensieve_docs.cli import collect_rarely, main, output
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import fork, utf8
 
 _NO_SITE = "--no-site"
-# Loading these is about half of an incremental build of a small folder.
-_BUILD_MODULES = ("mkdocs_pensieve.runner", "mkdocs_pensieve.suite", "pensieve_docs.corpus.parse")
 
 
 def start() -> int:
+    collect_rarely()
     return _run(*utf8.start())
 
 
@@ -63,8 +61,9 @@ def _standing_by(build: Sequence[str]) -> Iterator[Callable[[], int]]:
 
     def build_when_told() -> int:
         os.close(sender)  # So that the wait ends if the parent does.
-        for name in _BUILD_MODULES:
-            import_module(name)
+        from mkdocs_pensieve.warm_up import warm_up
+
+        warm_up()
         return _build(build) if os.read(receiver, 1) else output.REFUSED
 
     def tell() -> int:

@@ -41,7 +41,7 @@ class Publication:
 
     @cached_property
     def strings(self) -> Mapping[str, str]:
-        return interface_strings(self.language)
+        return interface_strings()[self.language]
 
     def shows(self, note: Note) -> bool:
         return self.notes.get(note.key) is note
@@ -80,9 +80,10 @@ class Publication:
 
 
 @cache
-def interface_strings(language: str) -> Mapping[str, str]:
-    """Each part has its own in `templates/site/<part>/strings.toml`."""
-    strings: dict[str, str] = {}
+def interface_strings() -> Mapping[str, Mapping[str, str]]:
+    """By language. Each part has its own in `templates/site/<part>/strings.toml`."""
+    by_language: dict[str, dict[str, str]] = {}
     for file in sorted(SITE_TEMPLATES.rglob("strings.toml")):
-        strings |= tomllib.loads(file.read_text("utf-8"))[language]
-    return strings
+        for language, strings in tomllib.loads(file.read_text("utf-8")).items():
+            by_language.setdefault(language, {}).update(strings)
+    return by_language

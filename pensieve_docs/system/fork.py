@@ -1,5 +1,6 @@
 """Running a job in a copy of this process, which need not import again what this one has loaded."""
 
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,7 @@ class Fork:
         self._code: int | None = None
         self._pid = os.fork()
         if self._pid == 0:
+            gc.freeze()  # A collection would copy all the memory that the two share.
             _exit_after(job)
 
     def wait(self) -> int:

@@ -199,9 +199,11 @@ def test_an_included_document_is_withheld_only_if_its_block_is_in_doubt(text, fi
 
 
 _TEXT = st.text(st.characters(exclude_categories=["C", "Zl", "Zp"]), min_size=1).map(str.strip)
+# After a tag, as in the cases above, these open a comment.
+_TAG = _TEXT.filter(lambda tag: tag and "<!--" not in tag and "%%" not in tag)
 
 
-@given(title=_TEXT.filter(bool), tags=st.lists(_TEXT.filter(bool), min_size=1, max_size=3))
+@given(title=_TEXT.filter(bool), tags=st.lists(_TAG, min_size=1, max_size=3))
 def test_what_a_yaml_writer_saves_reads_back(title, tags):
     fields = {"title": title, "tags": tags}
     assert read(yaml.safe_dump(fields, allow_unicode=True).rstrip("\n")).fields == fields

@@ -7,17 +7,13 @@ sessions.register()
 
 # The generated noxfile imports this module from another environment than nox's, so it may import
 # no library but nox and the standard library.
-import logging
-import os
-import subprocess
 import sys
 from collections.abc import Sequence
-from importlib import import_module
 from pathlib import Path
 
 import nox
 
-from pensieve_docs.system import fork
+from pensieve_docs.system.launcher import launch
 
 __all__ = ["register"]
 
@@ -35,7 +31,6 @@ _SITE_COMMANDS = {
     "serve": ("serve", "Serve the site, and rebuild it as notes change."),
     "preview": ("preview", "Build the site with the changes since a revision."),
 }
-_FRONT = "pensieve_docs.cli.session"
 # In an environment that was made for us, this file says what was installed there.
 _RECORD = "pensieve-requirement.txt"
 
@@ -61,34 +56,12 @@ def _register(name: str, command: str, summary: str, install: Sequence[str]) -> 
         python = _install_once(session, install) if install else _our_python()
         # nox has moved to the noxfile's folder, but paths in the arguments are the caller's.
         arguments = [str(Path.cwd()), *command.split(), *session.posargs]
-        if code := _run_front(python, arguments, session.invoked_from):
+        if code := launch(python, arguments, session.invoked_from):
             sys.exit(code)  # `session.run` would turn every code into 1, and 3 means findings.
 
     run.__doc__ = summary
     backend = None if install else "none"
     nox.session(name=name, venv_backend=backend, reuse_venv=True, default=False)(run)
-
-
-def _run_front(python: str, arguments: Sequence[str], folder: str) -> int:
-    """In a process of its own, so that a session after `upgrade` gets the new code."""
-    is_as_new = "pensieve_docs.corpus" not in sys.modules and sys.getfilesystemencoding() == "utf-8"
-    if python != sys.executable or not is_as_new or not fork.is_safe():
-        return subprocess.call([python, "-P", "-m", _FRONT, *arguments], cwd=folder)
-
-    def front() -> int:
-        os.chdir(folder)
-        logging.basicConfig(level=logging.WARNING, handlers=[], force=True)  # nox logs everything.
-        # As `-P` does, or a project's own `yaml.py` would be taken for the library.
-        sys.path[:] = [each for each in sys.path if each not in ("", folder)]
-        sys.argv[1:] = arguments
-        return int(import_module(_FRONT).start())
-
-    # nox has imported a third of the libraries that we need.
-    copy = fork.Fork(front)
-    try:
-        return copy.wait()
-    finally:
-        copy.wait()  # Ctrl-C reaches both of us, and a write must have time to roll back.
 
 
 def _install_once(session: nox.Session, arguments: Sequence[str]) -> str:

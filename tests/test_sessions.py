@@ -1,5 +1,9 @@
 import json
+import signal
+import subprocess
 import sys
+import sysconfig
+from pathlib import Path
 
 import pytest
 
@@ -9,10 +13,11 @@ from tests.support import REPOSITORY, Folder
 NOXFILE = "from pensieve_docs import sessions\n\nsessions.register({})\n"
 CAPTURE = json.dumps({"type": "knowledge", "title": "缓存 expiry", "body": "An hour."})
 PAGES = ".pensieve/.state/site"
+NOX = Path(sysconfig.get_path("scripts"), "nox")  # Unlike `python -m nox`, it lets a session fork.
 
 
 def nox(folder, *arguments, **options):
-    return folder.call(sys.executable, "-m", "nox", *arguments, **options)
+    return folder.call(NOX, *arguments, **options)
 
 
 @pytest.fixture
@@ -68,12 +73,48 @@ def test_a_refused_capture_builds_nothing(project):
     assert not (project.root / PAGES).exists()
 
 
-def test_neither_the_projects_modules_nor_noxs_log_get_into_a_session(project):
-    project.write("yaml.py", "raise SystemExit('not the library')")
+def test_noxs_log_does_not_get_into_a_session(project):
     result = nox(project, "-s", "self_improve", "--", "-", stdin=CAPTURE)
     assert "Built" in result.stderr
     of_nox = [line for line in result.stderr.splitlines() if line.startswith("nox >")]
     assert len(of_nox) == 2  # That the session starts, and that it ends.
+
+
+@pytest.mark.parametrize(
+    ("program", "preamble"),
+    [
+        ([NOX], ""),
+        ([sys.executable, "-m", "nox"], ""),
+        ([NOX], "import sys\nsys.path.insert(0, 'src')\n"),
+    ],
+)
+def test_a_projects_module_is_not_taken_for_a_library(project, program, preamble):
+    project.write("noxfile.py", preamble + NOXFILE.format(""))
+    for path in ("yaml.py", "src/yaml.py"):
+        project.write(path, "raise SystemExit('not the library')")
+    assert "Built" in project.call(*program, "-s", "site").stdout
+
+
+def test_a_later_session_takes_none_of_our_modules_from_nox(project):
+    """After `upgrade`, those that nox holds are the old ones."""
+    outdate = "@nox.session(python=False)\ndef outdate(session):\n    del errors.PensieveError\n"
+    imports = "import nox\nfrom pensieve_docs import errors\n"
+    project.write("noxfile.py", imports + NOXFILE.format("") + outdate)
+    assert nox(project, "-s", "doctor", "outdate", "site").stdout.count("PASS") == 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows interrupts only whole consoles")
+def test_an_interrupt_that_reaches_only_nox_ends_the_session_too(project):
+    # A shell's background job, which the tests may be, ignores interrupts.
+    listen = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    project.write("noxfile.py", listen + NOXFILE.format(""))
+    command = NOX, "-s", "self_improve", "--", "-", "--no-site"
+    with subprocess.Popen(command, cwd=project.root, stdin=subprocess.PIPE, bufsize=0) as process:
+        process.stdin.write(b" " * 2**20)  # More than a pipe holds, so the capture is reading.
+        process.send_signal(signal.SIGINT)
+        assert process.wait(timeout=30) == 130
+        with pytest.raises(BrokenPipeError):
+            process.stdin.write(b" ")
 
 
 def test_each_session_starts_afresh_even_if_the_noxfile_uses_our_library(project):

@@ -366,12 +366,13 @@ def test_every_script_is_used(page, site):
 
 def test_a_failed_download_is_reported_and_tried_again(page, site):
     page.goto(site)
-    page.route("**/search/terms/*", lambda route: route.fulfill(status=503), times=1)
+    page.route("**/search/terms/*", lambda route: route.fulfill(status=503))
     page.excused.append("503")
     page.keyboard.press("/")
     page.get_by_role("combobox", name="Search").fill("netlist")
     expect(page.locator(".pv-search [role=status]")).to_contain_text("could not be loaded")
 
+    page.unroute("**/search/terms/*")
     assert search(page, "memory") == ["Memory"]
 
 

@@ -11,7 +11,7 @@ from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.resolver import Resolver
 from pensieve_docs.corpus.tree import Tree
 
-__all__ = ["Edge", "Graph", "Reference", "without_repeats"]
+__all__ = ["Edge", "Graph", "Reference", "as_edges", "without_repeats"]
 
 
 class Edge(NamedTuple):
@@ -66,12 +66,7 @@ class Graph:
     @cached_property
     def edges(self) -> list[Edge]:
         """Each relation between two notes once, in the order of the notes."""
-        links = []
-        for reference in self.references():
-            source, target = reference.source, reference.target
-            if target and target.key != source.key:
-                links.append(Edge(source.key, reference.link.relation, target.key))
-        return without_repeats(links)
+        return without_repeats(as_edges(self.references()))
 
     @cached_property
     def _incoming(self) -> dict[str, list[Reference]]:
@@ -80,6 +75,14 @@ class Graph:
             if reference.target and reference.target.key != reference.source.key:
                 incoming.setdefault(reference.target.key, []).append(reference)
         return incoming
+
+
+def as_edges(references: Iterable[Reference]) -> Iterator[Edge]:
+    """One for each link that leads to another note."""
+    for reference in references:
+        source, target = reference.source, reference.target
+        if target and target.key != source.key:
+            yield Edge(source.key, reference.link.relation, target.key)
 
 
 def without_repeats(links: Iterable[Edge]) -> list[Edge]:

@@ -22,23 +22,25 @@ def survey(root: str, recorded: Mapping[str, Written]) -> Survey:
     """`root` ends in `/`. Symlinks are strays."""
     found = Survey(strays=[], lost=set(recorded))
 
-    def holds_anything_to_keep(folder: str) -> bool:
+    def visit(folder: str) -> int:
+        """Sort what the folder holds into `found`, and return how many of its files can stay."""
         lost_before = len(found.lost)
         for entry in list(os.scandir(root + folder)):
             path = folder + entry.name
             if path.startswith("."):  # Such as `.git` or `.nojekyll`; MkDocs keeps them too.
                 continue
             if entry.is_dir(follow_symlinks=False):
-                if not holds_anything_to_keep(f"{path}/"):
+                staying = visit(f"{path}/")
+                if not staying:
                     found.strays.append(path)
             elif path in recorded and _is_as_left(entry, recorded[path]):
                 found.lost.remove(path)
             else:
                 found.strays.append(path)
-        return len(found.lost) < lost_before
+        return lost_before - len(found.lost)
 
     if os.path.isdir(root):
-        holds_anything_to_keep("")
+        visit("")
     return found
 
 

@@ -4,14 +4,14 @@ Following every link again would be a third of a rebuild, though most edits chan
 outcome is cached, and only the notes whose pages must be written have their links followed.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 
 from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.corpus.graph import Edge, without_repeats
+from pensieve_docs.corpus.graph import Edge, as_edges, without_repeats
 from pensieve_docs.doctor.rules.links import doubtful_notes
 
 
@@ -45,7 +45,7 @@ class Ties:
 
     def edges_at(self, note: Note) -> list[Edge]:
         """Those of `edges` that start or end at `note`, in the same order."""
-        links = list(self._links_from(note))
+        links = self._links_from(note)
         for source, relations in self.by_key[note.key].sources.items():
             links += [Edge(source, relation, note.key) for relation in relations]
         return without_repeats(sorted(links, key=lambda link: link.source))
@@ -54,13 +54,16 @@ class Ties:
     def _every_link(self) -> list[Edge]:
         return [link for note in self._published.values() for link in self._links_from(note)]
 
-    def _links_from(self, note: Note) -> Iterator[Edge]:
-        for reference in self._corpus.graph.outgoing(note):
-            target = reference.target
-            if target and target.key != note.key and target.key in self._published:
-                yield Edge(note.key, reference.link.relation, target.key)
+    def _links_from(self, note: Note) -> list[Edge]:
+        links = as_edges(self._corpus.graph.outgoing(note))
+        return [link for link in links if link.target in self._published]
 
     def _revision(self) -> str:
+        """Changes whenever the summary could.
+
+        The graph's revision covers where links between notes lead. Add which notes are published
+        and under what titles, and the links that depend on other files, such as attachments.
+        """
         titles = [(note.path, note.title) for note in self._published.values()]
         doubtful = list(map(self._outcomes, doubtful_notes(self._corpus)))
         return digest([self._corpus.graph.revision, titles, doubtful])

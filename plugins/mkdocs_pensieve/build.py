@@ -47,7 +47,7 @@ class Turn(IntEnum):
 
     EARLY = 1  # It starts a long job, which goes on beside the others.
     USUAL = 2
-    NOTE_PAGES = 3  # They hold what the other parts put in their slots.
+    NOTE_PAGES = 3  # For the one part that makes them: they hold what the others put in slots.
 
 
 class Contributor(Protocol):
@@ -105,7 +105,7 @@ class Build(BasePlugin[LegacyConfig]):
 
     @property
     def is_our_command(self) -> bool:
-        """Rather than one of MkDocs's, which empties the output folder before `on_files`."""
+        """Whether `pensieve` runs the build. `mkdocs` empties the output before `on_files`."""
         return self._own_output is not None
 
     @property

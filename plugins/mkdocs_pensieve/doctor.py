@@ -24,15 +24,14 @@ class FindingsError(PensieveError):
 
 
 class DoctorPlugin(Part):
-    """A failed build leaves the last site standing."""
+    """Checks the notes before any output changes, so that a failed build leaves the last site."""
 
     def on_pre_build(self, config: MkDocsConfig) -> None:
-        # Ours can wait until the search index is being made on another core.
-        if not self.build.is_our_command:
+        if not self.build.is_our_command:  # MkDocs's commands empty the output next.
             self._check()
 
     def contribute(self, site: Site) -> None:
-        if self.build.is_our_command:
+        if self.build.is_our_command:  # By now, another core is making the search index.
             self._check()
         health.show_on_notes(site, self._failures)
 

@@ -64,7 +64,10 @@ def _sifted(corpus: Corpus) -> _Sifted:
 
 
 def _is_sound(corpus: Corpus, note: Note, references: Sequence[Reference]) -> bool:
-    """Whether the note's links give no finding, whatever other files come and go."""
+    """Whether the note's links give no finding, whatever other files come and go.
+
+    The site relies on this too: a rebuild does not follow a sound note's links again.
+    """
     for reference in references:
         link = reference.link
         if not reference.target or _check_resolved(reference, reference.target):

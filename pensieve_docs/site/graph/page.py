@@ -1,6 +1,7 @@
 """The interactive graph: as a page of its own, or inside another page."""
 
 from collections.abc import Callable, Sequence
+from datetime import date
 from functools import cache, partial
 
 import msgspec
@@ -20,6 +21,8 @@ EXPORT_VERSION = 1
 _NAV_RANK = 30
 _LIBRARY = f"{ASSETS}/graph/vis-network.min.js"
 
+_Facts = tuple[str, bool, date | None, date | None]  # What is exported of a note, beyond its node.
+
 
 def add_graph(site: Site) -> None:
     """Publish the graph's page, `graph.json`, and the local graph of each note."""
@@ -35,7 +38,7 @@ def add_graph(site: Site) -> None:
     html = site.render("graph/page.html", PATH, graph=graph)
     site.add_page(Page(PATH, publication.strings["graph"], html, nav=_NAV_RANK, wide=True))
     facts = [(note.status, note.short_term, note.created, note.updated) for note in notes]
-    site.add_file("graph.json", Lazy((revision, facts), lambda: _export(site, nodes, edges())))
+    site.add_file("graph.json", Lazy((revision, facts), lambda: _export(nodes, facts, edges())))
     site.fill("aside", LocalGraphs(publication, nodes, PATH).of)
 
 
@@ -81,20 +84,19 @@ def _node(site: Site, note: Note) -> Node:
     return Node(note.key, note.title, note.layer, url, note.tags, state)
 
 
-def _export(site: Site, nodes: Sequence[Node], edges: Sequence[Edge]) -> bytes:
-    notes = site.publication.notes.values()
+def _export(nodes: Sequence[Node], facts: Sequence[_Facts], edges: Sequence[Edge]) -> bytes:
     records = [
         {
-            "key": note.key,
-            "title": note.title,
-            "layer": note.layer,
-            "status": note.status,
-            "short_term": note.short_term,
-            "tags": note.tags,
-            "created": note.created,
-            "updated": note.updated,
+            "key": node.key,
+            "title": node.title,
+            "layer": node.layer,
+            "status": status,
+            "short_term": short_term,
+            "tags": node.tags,
+            "created": created,
+            "updated": updated,
             "url": node.url or None,
         }
-        for note, node in zip(notes, nodes, strict=True)
+        for node, (status, short_term, created, updated) in zip(nodes, facts, strict=True)
     ]
     return msgspec.json.encode({"version": EXPORT_VERSION, "nodes": records, "edges": edges})

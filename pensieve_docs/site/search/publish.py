@@ -39,7 +39,8 @@ def add_interface(site: Site) -> None:
     markup = f'document.body.insertAdjacentHTML("beforeend", {json.encode(dialog).decode()});'
     site.add_file(f"{FOLDER}/settings.js", settings_script())
     for file in sorted((SITE_TEMPLATES / "search").glob("*.js")):
-        site.add_asset(f"search/{file.name}")
+        if file.name != "search.js":  # Every page loads that one, and it imports the others.
+            site.add_asset(f"search/{file.name}")
     site.add_script("search/search.js", markup, source_of("search/search.js"))
     site.add_stylesheet("search/search.css")
     button = site.render("search/button.html", "")

@@ -1,4 +1,4 @@
-"""The doctor against a plain loop, and the other commands against the doctor."""
+"""The doctor against a plain loop, and the other commands against the doctor or themselves."""
 
 import json
 import sys
@@ -13,6 +13,7 @@ _DOCTOR = (*PENSIEVE, "doctor")
 _COLD_LIMIT = {1000: 1.5, 10_000: 1.5}
 _WARM_LIMIT = {1000: 1 / 2, 10_000: 1 / 5}
 _NEAR_THE_DOCTOR = {10_000: 1.5}
+_GROWTH_ROUNDS = 15
 
 
 def measure(bench: Workbench) -> Iterator[Ratio]:
@@ -20,6 +21,22 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
     loop = Job([sys.executable, script, bench.data], bench.project, bench.edit)
     yield from _cold(bench, loop)
     yield from _warm(bench, loop)
+
+
+def growth(scratch: Path) -> Iterator[Ratio]:
+    """10,000 notes against 100. They take turns, since the machine's speed drifts."""
+    benches = Workbench(scratch / "large", 10_000), Workbench(scratch / "small", 100)
+    doctors = [Job(_DOCTOR, each.project, each.edit) for each in benches]
+    recalls = [_recall(each) for each in benches]
+    for name, jobs, limit in (("doctor", doctors, 3), ("recall", recalls, 2)):
+        for job in jobs:  # Once untimed, to fill the caches and the index.
+            run(job)
+        large, small = (cost.seconds for cost in in_turns(jobs, _GROWTH_ROUNDS))
+        yield Ratio(f"{name} after an edit / ours at 100 notes", 10_000, large, small, limit=limit)
+
+
+def _recall(bench: Workbench) -> Job:
+    return Job([*PENSIEVE, "recall", bench.query()], bench.project, bench.edit)
 
 
 def _cold(bench: Workbench, loop: Job) -> Iterator[Ratio]:
@@ -48,7 +65,7 @@ def _warm(bench: Workbench, loop: Job) -> Iterator[Ratio]:
         return Job(command, bench.project, bench.edit, stdin)
 
     others = {
-        "recall": Job([*PENSIEVE, "recall", bench.query()], bench.project, bench.edit),
+        "recall": _recall(bench),
         "start hook": hook("SessionStart", source="startup"),
         "edit hook": hook("PostToolUse", tool_input={"file_path": str(bench.decisions[0])}),
         "capture": Job([*PENSIEVE, "self-improve", insight], bench.project, have_an_insight),

@@ -22,17 +22,11 @@ import search_quality
 from timer import Ratio
 from workbench import Workbench
 
-PARTS = ("commands", "hooks", "site", "session", "code", "include", "journal", "recall")
+PARTS = ("commands", "growth", "hooks", "site", "session", "code", "include", "journal", "recall")
 
 _FIRST_RELEASE = "79cfb53"
-# A measure against itself at fewer notes: its name, how many times fewer, and the target.
-_SCALED = (
-    ("cold build / Zensical", 10, 11),
-    ("peak memory / Zensical", 10, 11),
-    ("output / Zensical", 10, 11),
-    ("doctor after an edit / plain loop", 100, 3),
-    ("recall / doctor after an edit", 100, 2),
-)
+_GROWING = ("cold build / Zensical", "peak memory / Zensical", "output / Zensical")
+_MOST_GROWTH = 11  # For ten times the notes.
 
 
 def main() -> None:
@@ -56,6 +50,8 @@ def _measure(scratch: Path, sizes: list[int], parts: set[str]) -> Iterator[Ratio
     if parts & {"commands", "hooks", "site"}:
         for notes in sizes:
             yield from _at_one_size(Workbench(scratch / str(notes), notes), parts)
+    if "growth" in parts:
+        yield from commands.growth(scratch / "growth")
     if "session" in parts:
         yield from nox_session.measure(scratch / "session", _FIRST_RELEASE)
     if "code" in parts:
@@ -87,12 +83,11 @@ def _journal(scratch: Path) -> Iterator[Ratio]:
 
 def _scaling(ratios: list[Ratio]) -> Iterator[Ratio]:
     measured = {(ratio.name, ratio.notes): ratio for ratio in ratios}
-    for name, factor, limit in _SCALED:
-        for large in ratios:
-            small = measured.get((name, large.notes // factor))
-            if large.name == name and small:
-                label = f"{name.partition(' /')[0]} / ours at {small.notes:,} notes"
-                yield Ratio(label, large.notes, large.ours, small.ours, large.unit, limit)
+    for large in ratios:
+        small = measured.get((large.name, large.notes // 10))
+        if large.name in _GROWING and small:
+            label = f"{large.name.partition(' /')[0]} / ours at {small.notes:,} notes"
+            yield Ratio(label, large.notes, large.ours, small.ours, large.unit, _MOST_GROWTH)
 
 
 def _row(ratio: Ratio) -> str:

@@ -15,7 +15,7 @@ from pensieve_docs.changes.notes import Kind, NoteChange, changed_notes, moved_k
 from pensieve_docs.changes.repository import Repository
 from pensieve_docs.changes.trees import GitTree, WorkTree
 from pensieve_docs.corpus import Corpus, Note, Project, config
-from pensieve_docs.corpus.graph import Edge
+from pensieve_docs.corpus.graph import Edge, as_edges
 from pensieve_docs.doctor import Finding, Report, baseline, examine
 from pensieve_docs.doctor import comparison as findings
 from pensieve_docs.doctor.examination import still_open
@@ -169,14 +169,12 @@ def changed_links(
 
 
 def _links(corpus: Corpus, only_published: bool) -> set[Edge]:
-    links = set()
+    shown = []
     for reference in corpus.graph.references():
         source, target = reference.source, reference.target
-        if not target or target.key == source.key:
-            continue
-        if not only_published or (source.publish and target.publish):
-            links.add(Edge(source.key, reference.link.relation, target.key))
-    return links
+        if not only_published or (source.publish and target and target.publish):
+            shown.append(reference)
+    return set(as_edges(shown))
 
 
 def _load_head(repository: Repository, commit: str | None, notices: list[str]) -> Corpus:

@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from pensieve_docs.system import utf8
 from tests.support import Folder
 
 ASCII = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
@@ -48,7 +49,7 @@ def test_a_round_trip_in_ascii_from_one_end_of_the_world_to_the_other(tmp_path):
     assert f"{KEY}/content.md:5" in str(json.loads(hook.stdout))
 
 
-def test_words_and_paths_typed_in_a_legacy_locale(folder, tmp_path):
+def test_in_a_legacy_locale_a_path_keeps_its_bytes_and_words_must_be_utf8(folder, tmp_path):
     define = ["localedef", "-i", "en_US", "-f", "ISO-8859-1", tmp_path / "legacy"]
     if not shutil.which("localedef") or subprocess.run(define, capture_output=True).returncode:
         pytest.skip("this machine cannot compile a locale")
@@ -58,10 +59,17 @@ def test_words_and_paths_typed_in_a_legacy_locale(folder, tmp_path):
 
     folder.note("knowledge/other")
     folder.write(typed("entrée.md"), "It is hot.")
-    flags = ["--type", "knowledge", "--name", typed("été"), "--title", typed("L'été")]
+    capture = ["self-improve", typed("entrée.md"), "--type", "knowledge", "--name", "été"]
     legacy = {"LOCPATH": str(tmp_path), "LC_ALL": "legacy"}
-    folder.run("self-improve", typed("entrée.md"), *flags, env=legacy)
+    refused = folder.run(*capture, "--title", typed("L'été"), env=legacy, code=1)
+    assert "not UTF-8" in refused.stderr
+    folder.run(*capture, "--title", "L'été", env=legacy)
     assert folder.corpus().notes["knowledge/été"].title == "L'été"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+def test_a_bom_and_line_ends_are_no_part_of_a_searched_text(encoding):
+    assert utf8.text_of("\ufeffé\r\n缓存\r\n".encode(encoding)) == "é\n缓存\n"
 
 
 def test_mkdocs_names_the_cause(folder):

@@ -9,6 +9,7 @@ from pensieve_docs.corpus.layout import place_of
 from pensieve_docs.corpus.project import outside_git
 from pensieve_docs.doctor import baseline
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import utf8
 from pensieve_docs.tools import state_file
 
 _OUR_FILES = (config.FILE_NAME, baseline.FILE_NAME, state_file.FILE_NAME, ".gitignore")
@@ -47,5 +48,5 @@ def _holds_other_text(file: Path) -> bool:
     if not file.is_file():  # Such as /dev/stdout, which reading would block.
         return False
     with file.open("rb") as stream:
-        start = stream.read(_START_BYTES).decode("utf-8-sig", "replace")
+        start = utf8.text_of(stream.read(_START_BYTES))
     return bool(start.strip()) and not _REPORT.match(start)

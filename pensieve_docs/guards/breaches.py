@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pensieve_docs.guards.guard import Guard
+from pensieve_docs.system import utf8
 
 _ALLOW = "pensieve:allow"
 _ALLOWANCE = re.compile(rf"{_ALLOW}[ \t]++(?P<name>[^:：\n]{{1,300}}+)[:：]?(?P<reason>.*)")
@@ -83,7 +84,7 @@ def breaches_in(guard: Guard, path: str, data: bytes) -> list[Breach]:
     """The breaches in a file that the guard covers, less those that a comment allows."""
     if not can_break(guard, path, data):
         return []
-    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = utf8.text_of(data)
     if guard.kind in ("forbid", "forbid_code"):
         return _forbidden_lines(guard, path, text)
     if guard.kind == "require" and any(_matching_lines(guard, path, text)):

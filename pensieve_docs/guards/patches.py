@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from pensieve_docs.system import utf8
+
 # With git's header, or just the two lines that name the file.
 _FILE_START = re.compile(
     r"^diff --git .*\n(?>(?:(?![-+@]|diff ).*\n)*)(?:--- .*\n\+\+\+ .*\n)?|^--- .*\n\+\+\+ .*\n",
@@ -47,7 +49,7 @@ class Patch:
         if self.old_path is None:
             return Sides(b"", _spread(self.new_runs), are_whole=True)
         if present is not None:
-            lines = present.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+            lines = utf8.text_of(present).split("\n")
             # First, since the context of a hunk that only adds is still there afterwards.
             if self._adds_lines() and (old := _replaced(lines, self.new_runs, self.old_runs)):
                 return Sides(old, present, are_whole=True)

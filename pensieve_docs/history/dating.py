@@ -15,6 +15,7 @@ from pensieve_docs.history.ledger import MOST_ORIGINS
 from pensieve_docs.history.names import Name
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.wording import Stance, Wording
+from pensieve_docs.system import utf8
 
 # The share of its neighbouring words that a mention keeps through an edit. Less is a new sentence.
 _SAME_SENTENCE = 0.5
@@ -152,4 +153,4 @@ def is_same_sentence(one: frozenset[str], other: frozenset[str]) -> bool:
 
 
 def _text(repository: Repository, commit: str, path: str) -> str:
-    return repository.read_at(commit, path).decode(errors="replace").replace("\r\n", "\n")
+    return utf8.text_of(repository.read_at(commit, path))

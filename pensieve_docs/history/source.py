@@ -10,6 +10,7 @@ from functools import cached_property, lru_cache
 
 from pensieve_docs.history import file_kinds
 from pensieve_docs.history.names import LITERAL, Kind, Name, plain_value, words_in
+from pensieve_docs.system import utf8
 
 # A comment counts only at the start of a line or after a space, which spares URLs and globs.
 _SLASHES = r"(?<!\S)//.*|^[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
@@ -80,7 +81,7 @@ class Source:
     @cached_property
     def code(self) -> str:
         """The text without its comments."""
-        text = self._content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
+        text = utf8.text_of(self._content)
         extension = self.path.rpartition("/")[2].rpartition(".")[2]
         comment = _COMMENT_BY_EXTENSION.get(extension)
         return re.sub(comment, "", text, flags=re.MULTILINE) if comment else text

@@ -1,14 +1,13 @@
 """Notes and their names are UTF-8 on every machine, so our programs are too, in any locale."""
 
+import codecs
 import io
 import os
-import re
 import sys
 
 from pensieve_docs.errors import PensieveError
 
-# As far as the end of the first path part that holds a byte which is not UTF-8.
-_FOREIGN = r"[^\udc80-\udcff]*[\udc80-\udcff][^/]*"
+UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def start() -> list[str]:
@@ -19,7 +18,7 @@ def start() -> list[str]:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    return [_as_typed(argument) for argument in sys.argv[1:]]
+    return sys.argv[1:]
 
 
 def require() -> None:
@@ -31,14 +30,10 @@ def require() -> None:
         )
 
 
-def _as_typed(argument: str) -> str:
-    """Text that was typed in the locale's encoding. The path of a file must keep its bytes."""
-    foreign = None if argument.isascii() else re.match(_FOREIGN, argument)
-    if not foreign or os.path.lexists(foreign[0]):
-        return argument
-    import locale
+def text_of(data: bytes) -> str:
+    """Return the text of a file that we only search, such as code, with `\\n` line ends.
 
-    try:
-        return os.fsencode(argument).decode(locale.getencoding())
-    except UnicodeError:
-        return argument
+    It is UTF-8, unless a BOM says UTF-16. A byte that fits neither becomes U+FFFD.
+    """
+    encoding = "utf-16" if data.startswith(UTF16_BOMS) else "utf-8-sig"
+    return data.decode(encoding, "replace").replace("\r\n", "\n")

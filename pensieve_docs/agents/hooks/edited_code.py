@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from pensieve_docs.agents.hooks.delivery import CONVERSATION_BUDGET, Delivery
+from pensieve_docs.system import utf8
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import fitting, shortened, tokens
 from pensieve_docs.text.lists import and_more
@@ -120,7 +121,7 @@ def _notes_on_changed_lines(delivery: Delivery, path: str) -> set[str]:
     data = _read(delivery.roots, path) if watched else None
     if data is None:
         return set()
-    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    text = utf8.text_of(data)
     unindented = "".join(f"\n{line.lstrip()}" for line in text.split("\n")) + "\n"
     gone, suspects = set(), set()
     for starts, keys in watched:

@@ -12,6 +12,7 @@ from pensieve_docs.corpus.included.families import Family
 from pensieve_docs.corpus.included.file_names import EXTENSIONS, documents_among, record_number
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.errors import UnreadableError
+from pensieve_docs.system import utf8
 
 # Every command pays for this reading, so it is a sample. Two dozen files tell a habit well enough.
 _SAMPLE_SIZE = 24
@@ -79,6 +80,6 @@ def _sample(tree: Tree, pages: Sequence[str]) -> list[str]:
     texts = []
     for path in pages[::step]:
         with suppress(UnreadableError):
-            text = (tree.read(path) or b"").decode(errors="replace")
+            text = utf8.text_of(tree.read(path) or b"")
             texts.append(_CODE.sub("", text))
     return texts

@@ -12,7 +12,7 @@ from pensieve_docs.corpus.included.recognition import recognise
 from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import git
+from pensieve_docs.system import git, utf8
 
 # Markdown in these is another project's, a sample or a build's output.
 _NOT_THE_TEAMS = re.compile(
@@ -134,7 +134,7 @@ def _has_content(corpus: Corpus, path: str) -> bool:
     if families.family_at(path) is not families.INSTRUCTIONS:
         return True
     with suppress(UnreadableError):
-        text = (corpus.tree.read(path) or b"").decode("utf-8-sig", "replace")
+        text = utf8.text_of(corpus.tree.read(path) or b"")
         return bool(_NOTHING_TO_READ.sub("", text).strip())
     return False
 

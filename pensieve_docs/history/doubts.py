@@ -197,7 +197,7 @@ def _lines(content: bytes) -> list[str]:
     if b"\0" in content:
         return []
     # Masked whole, since a private key runs over many lines.
-    return credentials.mask(content.decode(errors="replace")).splitlines()
+    return credentials.mask_code(content.decode(errors="replace")).splitlines()
 
 
 def _cut(lines: list[str]) -> list[str]:

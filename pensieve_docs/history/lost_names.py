@@ -12,6 +12,7 @@ from pensieve_docs.history.removals import Removal
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.source import Source
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import credentials
 
 Mentions = Mapping[Note, Sequence[Mention]]
 
@@ -137,7 +138,10 @@ def _message(repository: Repository, name: Name, removal: Removal, new_name: str
         values = set(Source(path, repository.read(path)).values(name))
         if len(values) != 1:
             return ""
-        return f"`{name.text}` is no longer {name.detail} {when}: it is now {values.pop()}."
+        value = values.pop()
+        if name.kind is Kind.VALUE and credentials.may_be_secret(name.text, value):
+            return f"`{name.text}` has another value {when}."
+        return f"`{name.text}` is no longer {name.detail} {when}: it is now {value}."
     fate = f": it is now `{new_name}`" if new_name else ""
     if name.kind is not Kind.SYMBOL:
         return f"`{name.subject}` is gone {when}{fate}."

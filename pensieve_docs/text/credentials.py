@@ -112,9 +112,72 @@ _LOGIN = re.compile(r"[ -9;-~]*:(?!(?i:pass|password|secret|token|open sesame)$)
 _HINTS = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
 _ESCAPE = re.compile(r"\\(?=[-_.+=/])")  # As in Markdown's `ghp\_` and JSON's `\/`.
 
+# In code, a value of any shape may be a secret. Only its name tells.
+_SECRET_WORD = re.compile(
+    r".*(?:passw(?:or)?d|passphrase|passcode|secret|token|credential|apikey|privkey)s?"
+    r"|(?:db|admin|user|root)?(?:pass|pwd?)|keys?|pin|psk|pat|otp|salt|pepper|seed|hmac|auth"
+    r"|creds?|bearer|authorization|cookie|signature|dsn|webhook|mnemonic"
+)
+_WORD_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_AMOUNT_WORDS = frozenset({"max", "min", "num", "per", "tokens", "keys"})
+_NUMBER = re.compile(r"-?\d[\d_.]*")
+_NO_VALUE = re.compile(r"""true|false|none|null|nil|""|''|[{\[]?""", re.IGNORECASE)
+_LOGIN_IN_VALUE = re.compile(
+    r"""://[^\s:/@]{0,64}:([^\s/@]{1,128})@"""
+    r"""|[;?& ](?:password|pwd|token|key|secret)=([^\s;&"'`(),]+)""",
+    re.IGNORECASE,
+)
+_QUOTED = re.compile(r"""(\"\"\"|\'\'\'|`)(?s:.{0,4000}?)\1|(["'])(?:\\.|(?!\2).){0,4000}+\2""")
+_NAMED_VALUE = re.compile(
+    r"""(?<![\w.-])(?P<name>[\w.-]{1,100}+)(?=(?P<operator>["'\]]{0,2}
+    (?:[ \t]*+:?[ \t]*+[&\w.\[\]<>']{1,40}(?:[ ]str)?(?=[ \t]+=))?   # A type.
+    (?:[ \t]*+(?:[=:,(]|=>|:=|[!=]==?|\?=)\s{0,40}+(?![=>])|[ \t]++(?=["'\d]))))""",
+    re.VERBOSE,
+)
+_BARE_VALUE = re.compile(r"[^\s(\"']+(?:\s+#.*|\s*)")  # As in YAML, INI and .env files.
+_LONGEST_VALUE = 400
+
 
 def mask(text: str) -> str:
     return find_and_mask(text)[0]
+
+
+def may_be_secret(name: str, value: str) -> bool:
+    """Tell whether code that gives `name` the literal `value` may be setting a secret."""
+    if _NO_VALUE.fullmatch(value):
+        return False
+    words = [word.lower() for word in _WORD_OF_NAME.findall(name)]
+    if _NUMBER.fullmatch(value):  # A PIN is secret, unlike TOKEN_TTL and MAX_TOKENS.
+        words = words[-1:] if _AMOUNT_WORDS.isdisjoint(words) else []
+    return any(map(_SECRET_WORD.fullmatch, words)) or bool(_LOGIN_IN_VALUE.search(value))
+
+
+def mask_code(text: str) -> str:
+    """Mask credentials in a file that is no note, and each value that may be a secret.
+
+    It errs towards masking: nobody wrote the code to be quoted, and a mask here blocks nothing.
+    """
+    characters = list(text := mask(text))
+    for start, end in _secret_values(text):
+        characters[start:end] = re.sub(r"\S", MASK, text[start:end])
+    return "".join(characters)
+
+
+def _secret_values(code: str) -> Iterator[tuple[int, int]]:
+    for login in _LOGIN_IN_VALUE.finditer(code):
+        yield login.span(login.lastindex or 0)
+    for named in _NAMED_VALUE.finditer(code):
+        start = named.end("operator")
+        rest = code[start : start + _LONGEST_VALUE].partition("\n")[0]
+        if not may_be_secret(named["name"], rest.rstrip(",; \r")):
+            continue
+        if quoted := _QUOTED.match(code, start):
+            yield quoted.span()
+        elif _BARE_VALUE.fullmatch(rest) and not named["operator"].rstrip().endswith((",", "(")):
+            yield start, start + len(rest)
+        else:  # An expression, such as a call with a default.
+            for quoted in _QUOTED.finditer(code, start, start + len(rest)):
+                yield quoted.span()
 
 
 def find_and_mask(text: str) -> tuple[str, tuple[Credential, ...]]:

@@ -2,7 +2,7 @@ from base64 import b64encode
 
 import pytest
 
-from pensieve_docs.text.credentials import find_and_mask
+from pensieve_docs.text.credentials import find_and_mask, mask_code
 from tests.support import FAKE_TOKEN
 
 NOISE = "Zq81mKd04Lw7Tn3Rb6Vc9Hs2Jf5Ye8Ua1Xo4Pi7G"
@@ -79,3 +79,44 @@ def test_talk_about_credentials_is_not_one(text):
 def test_a_random_value_that_is_cut_short_is_an_example(ending, found):
     text = f"token: {NOISE[:26]}{ending}"
     assert len(find_and_mask(text)[1]) == found
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'ADMIN_PASSWORD = "hunter2"',
+        "const dbPass: string = 'hunter2';",
+        'pub const SIGNING_KEY: &str = "hunter2";',
+        '#define WIFI_PSK "hunter2"',
+        '{"client_secret": "hunter2", "port": 80}',
+        "  smtp_password: hunter2 # old",
+        "export PGPASSWORD=hunter2",
+        'TOKEN = os.getenv("CI_TOKEN", "hunter2")',
+        'SECRET = """\nhunter2\n"""',
+        'SECRET_KEY_BASE =\n    "hunter2"',
+        'connect(user="app", password="hunter2")',
+        'if password == "hunter2":',
+        'URL = "postgres://app:hunter2@db/app"',
+        'DB = "Server=db;Pwd=hunter2;"',
+    ],
+)
+def test_quoted_code_loses_whatever_its_name_says_is_secret(code):
+    masked = mask_code(code)
+    assert "hunter2" not in masked
+    assert (len(masked), masked.count("\n")) == (len(code), code.count("\n"))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "MAX_TOKENS = 4096",
+        "TOKEN_TTL = 3600",
+        "AUTH_ENABLED = True",
+        'AUTHOR = "Ann"',
+        'URL = "http://localhost:8080/a"',
+        "def verify_token(token):",
+        "token = read_token(request)",
+    ],
+)
+def test_quoted_code_keeps_other_values(code):
+    assert mask_code(code) == code

@@ -128,6 +128,23 @@ def test_a_finding_gives_the_line_the_name_the_commit_and_the_new_name(project):
     assert found["message"] == f"`verify_token` is gone since {sha[:7]}: it is now `check_token`."
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("ADMIN_PASSWORD", '"admin"', '"hunter2"'),
+        ("DOOR_PIN", "1234", "9876"),
+        ("DATABASE_URL", '"sqlite://"', '"postgres://app:hunter@db"'),
+    ],
+)
+def test_a_secret_is_reported_with_neither_value(folder, name, old, new):
+    folder.write("settings.py", f"{name} = {old}\n")
+    folder.note(KEY, f"It has `{name} = {old}`.")
+    folder.commit()
+    folder.write("settings.py", f"{name} = {new}\n")
+    sha = folder.commit()
+    assert reasons(folder)[0].message == f"`{name}` has another value since {sha[:7]}."
+
+
 def test_a_constant_is_reported_with_both_values(folder):
     folder.write("limits.py", "MAX_RETRIES = 3\n")
     folder.note(KEY, "`MAX_RETRIES` (3) bounds it.")

@@ -49,7 +49,7 @@ CALLS = {
 # nox starts two interpreters, so it gets one command for each of its sessions.
 THROUGH_NOX = ("doctor", "refine promote draft", "init", "migrate --dry-run", "sync-instructions")
 THROUGH_NOX += ("show auth", *(command for command in CALLS if command.startswith("self-improve")))
-ONLY_OVER_MCP = ("omitted", "fixes", "notices")
+ONLY_OVER_MCP = ("omitted", "notices")
 _ID_OR_TIME = re.compile(r'"(?:transaction|undone)": "[^"]*"|T\d\d:[\d:.]+|<!--@\w+-->')
 
 
@@ -71,8 +71,6 @@ def prepare(folder):
 def comparable(text):
     """The answer less its ids and times, which differ between copies of the project."""
     data = {key: value for key, value in json.loads(text).items() if key not in ONLY_OVER_MCP}
-    if isinstance(data.get("written"), dict):  # As MCP has always answered `learn promote`.
-        data["written"] = data["written"]["written"]
     return _ID_OR_TIME.sub("", json.dumps(data, sort_keys=True))
 
 

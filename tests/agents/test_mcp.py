@@ -5,6 +5,7 @@ import json
 import os
 import re
 import sys
+from functools import partial
 
 import pytest
 
@@ -122,7 +123,7 @@ def test_the_writing_tools_go_through_the_log(folder):
         assert "Fact c" in await session.text("show", key="d")
         for action in ("migrate", "sync-instructions", "fix"):
             assert (await session.json("maintain", action=action))["transaction"] is None
-        assert (await session.json("maintain", action="fix"))["fixes"] == []
+        assert (await session.json("maintain", action="fix"))["done"] == []
         assert (await session.json("maintain", action="recover"))["notices"] == []
 
         assert "docs/adr" in await session.text("look", at="include")
@@ -152,6 +153,7 @@ def test_tasks_the_buffer_patterns_and_learnings(folder):
     folder.note("maxims/a")
 
     async def conversation(session):
+        look = partial(session.json, "look", format="json")
         for run in map(str, range(6)):
             await session.json("task", action="begin", id=run, type="release", text="Ship it")
             for step in ("build", "publish"):
@@ -159,10 +161,11 @@ def test_tasks_the_buffer_patterns_and_learnings(folder):
                 assert (logged["id"], logged["step"]) == (run, step)
             if run != "5":
                 await session.json("task", action="commit", id=run)
-        resumed = await session.text("task", action="resume")
-        assert ("Ship it" in resumed, resumed) == (True, await session.text("look", at="resume"))
+        assert "Ship it" in await session.text("look", at="resume")
+        await session.text("task", action="resume", id="5", fails=True)
         await session.json("task", action="abort", id="5", text="No network")
-        assert (await session.json("task", action="list"))["tasks"][0]["error"] == "No network"
+        (failed,) = (await look(at="tasks", all=True))["tasks"]
+        assert failed["error"] == "No network"
         assert "build → publish" in await session.text("patterns", type="release")
         proposed = await session.json("maintain", action="propose", target="release")
         evidence, pipeline = (note["key"] for note in proposed["written"])
@@ -172,11 +175,11 @@ def test_tasks_the_buffer_patterns_and_learnings(folder):
         await session.json("buffer", action="set", key="k", value=0, expect=0, ttl="1h")
         await session.text("buffer", action="set", key="k", value=1, expect=0, fails=True)
         await session.text("buffer", action="set", key="k", value=FAKE_TOKEN, fails=True)
-        item = await session.json("buffer", action="get", key="k")
+        item = await look(at="buffer", key="k")
         assert (item["value"], item["version"]) == (0, 1)
-        assert (await session.json("buffer", action="list", key="k"))["items"] == [item]
+        assert item in (await look(at="buffer"))["items"]
         assert await session.text("look", at="buffer", key="k") == "0"
-        assert (await session.json("buffer", action="stats"))["keys"] == 2  # With task 5's.
+        assert (await look(at="stats"))["keys"] == 2  # With task 5's.
         assert await session.json("buffer", action="cleanup") == {"removed": 0}
         assert await session.json("buffer", action="delete", key="k") == {
             "key": "k",
@@ -185,10 +188,10 @@ def test_tasks_the_buffer_patterns_and_learnings(folder):
 
         for _ in range(2):
             await session.json("learn", action="error", title="Port", fields={"message": "in use"})
-        (entry,) = (await session.json("learn", action="list"))["entries"]
+        (entry,) = (await look(at="learnings"))["entries"]
         assert (entry["title"], entry["count"]) == ("Port", 2)
         answer = await session.json("learn", action="promote", title="Port")
-        (promoted,) = answer["written"]["written"]
+        (promoted,) = answer["written"]
         assert promoted["key"].startswith("knowledge/port")
 
     converse(folder, conversation)

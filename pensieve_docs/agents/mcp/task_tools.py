@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
-from pensieve_docs.agents.mcp.tool import Tool, require, with_keys
+from pensieve_docs.agents.mcp.tool import Tool, require
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools.replies import Reply
@@ -13,7 +13,7 @@ _ANY_VERSION = -1
 
 def task(
     project: Project,
-    action: Literal["begin", "log", "commit", "abort", "list", "resume"],
+    action: Literal["begin", "log", "commit", "abort"],
     id: str = "",
     type: str = "",
     text: str = "",
@@ -25,8 +25,7 @@ def task(
     from pensieve_docs.evolve import Journal, task_actions
 
     journal = Journal(project)
-    if action not in ("list", "resume"):
-        require(action, id=id)
+    require(action, id=id)
     match action:
         case "begin":
             require(action, type=type)
@@ -38,15 +37,11 @@ def task(
             return task_actions.commit(journal, id)
         case "abort":
             return task_actions.abort(journal, id, text)
-        case "list":
-            return task_actions.list_(journal, failed=True)
-        case "resume":
-            return task_actions.resume(journal, id or None)
 
 
 def buffer(
     project: Project,
-    action: Literal["set", "delete", "cleanup", "get", "list", "stats"],
+    action: Literal["set", "delete", "cleanup"],
     key: str = "",
     value: Any = None,
     ttl: str = "",
@@ -56,7 +51,7 @@ def buffer(
     from pensieve_docs.evolve import buffer_actions
 
     version = None if expect == _ANY_VERSION else expect
-    if action in ("set", "delete", "get"):
+    if action in ("set", "delete"):
         require(action, key=key)
     match action:
         case "set":
@@ -66,40 +61,25 @@ def buffer(
             return buffer_actions.delete(project, key, expect=version)
         case "cleanup":
             return buffer_actions.cleanup(project)
-        case "get":
-            return buffer_actions.get(project, key)
-        case "list":
-            return buffer_actions.list_(project, key)
-        case "stats":
-            return buffer_actions.stats(project)
 
 
 def learn(
     project: Project,
-    action: Literal["lesson", "error", "feature", "promote", "list"],
+    action: Literal["lesson", "error", "feature", "promote"],
     title: str = "",
     fields: Mapping[str, Any] = {},
 ) -> Reply:
     """Dated entries. fields: lesson learned,practice,improve; error message,cause,solution,
     prevention; feature need,use_cases,priority,suggestion."""
     from pensieve_docs import evolve
-    from pensieve_docs.evolve import learn_actions
 
-    if action == "list":
-        return learn_actions.list_(project)
     require(action, title=title)
     if action == "promote":
-        promoted = evolve.promote(title, project=project)
-        # This one action has always had the list of notes one level down.
-        return with_keys(promoted, written={"written": promoted.as_json()["written"]})
+        return evolve.promote(title, project=project)
     for name, value in fields.items():
         if not isinstance(value, str):
             raise PensieveError(f"The field `{name}` is not text.", "Give each field as a string.")
     return evolve.learn(action, title, fields, project=project)
 
 
-TOOLS = [
-    Tool(task, writes=True, unlisted=("list", "resume")),
-    Tool(buffer, writes=True, unlisted=("get", "list", "stats")),
-    Tool(learn, writes=True, unlisted=("list",)),
-]
+TOOLS = [Tool(function, writes=True) for function in (task, buffer, learn)]

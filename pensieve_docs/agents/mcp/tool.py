@@ -6,7 +6,7 @@ every conversation.
 
 import inspect
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,7 +17,7 @@ from pensieve_docs.agents.mcp import answers
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools.replies import PlainReply, Reply, notices_of
+from pensieve_docs.tools.replies import Reply, notices_of
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,6 @@ class Tool:
     function: Callable[..., Reply]  # Takes the project, then the arguments.
     writes: bool = False
     format: str = "json"  # Unless the call gives `format`.
-    # Actions that still work, but that are listed under a read-only tool, which needs no approval.
-    unlisted: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -44,10 +42,7 @@ class Tool:
             raise PensieveError(f"The arguments are over the limit of {limit}.", "Send less.")
         # Models often send null for what they mean to leave out.
         given = {name: value for name, value in arguments.items() if value is not None}
-        default_format = self.format
-        if given.get("action") == "resume":  # Its answer is written for a model to read.
-            default_format = "text"
-        format_ = given.pop("format", default_format)
+        format_ = given.pop("format", self.format)
         if format_ not in ("text", "json"):
             raise PensieveError(f"`{format_}` is not a format.", "Give `text` or `json`.")
 
@@ -77,10 +72,8 @@ class Tool:
 
     def _schema_of(self, type_: object) -> dict[str, Any]:
         schema = msgspec.json.schema(type_)
-        if "enum" not in schema:
-            return schema
-        listed = [value for value in schema["enum"] if value not in self.unlisted]
-        return {"type": "string", "enum": listed}  # Some clients insist on the type.
+        # Some clients insist on the type.
+        return {"type": "string", **schema} if "enum" in schema else schema
 
     @cached_property
     def _arguments(self) -> type[msgspec.Struct]:
@@ -98,8 +91,3 @@ def require(action: str, **arguments: object) -> None:
     for name, value in arguments.items():
         if not value:
             raise PensieveError(f"`{action}` needs `{name}`.", "Call again with that argument.")
-
-
-def with_keys(reply: Reply, **keys: object) -> Reply:
-    """The reply, and keys that only MCP has had and that its callers may rely on."""
-    return PlainReply(reply.as_json() | keys, reply.as_text(), notices_of(reply))

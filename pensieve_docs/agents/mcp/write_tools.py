@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Literal
 
-from pensieve_docs.agents.mcp.tool import Tool, require, with_keys
-from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.agents.mcp.tool import Tool, require
+from pensieve_docs.corpus import Project
 from pensieve_docs.tools.replies import Reply
 
 
@@ -24,7 +24,7 @@ def self_improve(
 
 def refine(
     project: Project,
-    action: Literal["promote", "keep", "archive", "move", "merge", "delete", "list"],
+    action: Literal["promote", "keep", "archive", "move", "merge", "delete"],
     keys: Sequence[str] = (),
     into: str = "",
     title: str = "",
@@ -34,10 +34,8 @@ def refine(
     dry_run: bool = False,
 ) -> Reply:
     """Review notes. move and merge take into; delete takes yes."""
-    from pensieve_docs.tools.refine import queue, run
+    from pensieve_docs.tools.refine import run
 
-    if action == "list":
-        return queue(Corpus.load(project), everything=True)
     require(action, keys=keys)
     if action in ("move", "merge"):
         require(action, into=into)
@@ -70,8 +68,7 @@ def maintain(
         case "sync-instructions":
             return sync_instructions.run(project, dry_run=dry_run)
         case "fix":
-            fixed = doctor.run(project, fix=True, dry_run=dry_run)
-            return with_keys(fixed, fixes=fixed.as_json()["done"])
+            return doctor.run(project, fix=True, dry_run=dry_run)
         case "recover":
             return recover.recover(project, dry_run=dry_run)
         case "undo":
@@ -82,6 +79,6 @@ def maintain(
 
 TOOLS = [
     Tool(self_improve, writes=True),
-    Tool(refine, writes=True, unlisted=("list",)),
+    Tool(refine, writes=True),
     Tool(maintain, writes=True),
 ]

@@ -1,6 +1,3 @@
-import json
-import sys
-
 from pensieve_docs.site.graph.local import MAX_PER_SIDE
 from tests.site.reading import Published
 
@@ -17,15 +14,3 @@ def test_the_local_graph_of_a_hub_is_bounded_and_prefers_typed_links(folder):
     assert len(local.values("data-layer", "li")) == curves.count("M") == MAX_PER_SIDE
     assert "../../knowledge/typed/" in local.values("href")
     assert f"and {31 - MAX_PER_SIDE} more" in local.text
-
-
-def test_a_new_link_does_not_cost_the_import_of_pyvis(folder, monkeypatch):
-    folder.note("maxims/a")
-    before = json.loads(Published.of(folder).read("graph/network.json"))
-    monkeypatch.setitem(sys.modules, "pyvis.network", None)
-
-    folder.note("maxims/b", "[[a]]")
-    after = json.loads(Published.of(folder).read("graph/network.json"))
-
-    assert (len(before["edges"]), len(after["edges"])) == (0, 1)
-    assert after["options"] == before["options"] != {}

@@ -8,9 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.corpus.cache import Cache
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import parallel
 
 VERSION = 2
 
@@ -44,7 +42,7 @@ class Edge(Struct, frozen=True, gc=False, omit_defaults=True):
     change: Change = ""
 
 
-def network_json(nodes: Sequence[Node], edges: Sequence[Edge], cache: Cache) -> bytes:
+def network_json(nodes: Sequence[Node], edges: Sequence[Edge]) -> bytes:
     """An edge is a row of numbers, and is left out if either end is not among `nodes`."""
     number_of = {node.key: number for number, node in enumerate(nodes)}
     relations = list(SCHEMA.relations)
@@ -53,12 +51,10 @@ def network_json(nodes: Sequence[Node], edges: Sequence[Edge], cache: Cache) -> 
         if edge.source in number_of and edge.target in number_of:
             row = number_of[edge.source], number_of[edge.target], relations.index(edge.relation)
             rows.append((*row, edge.change) if edge.change else row)
-    # pyvis imports IPython: half a second and 30 MB. So only a first build asks it, in a helper.
-    options = cache.get("network", "options", _options_from_a_helper, str)
     return msgspec.json.encode(
         {
             "version": VERSION,
-            "options": msgspec.json.decode(options),
+            "options": _OPTIONS,
             "relations": relations,
             "nodes": nodes,
             "edges": rows,
@@ -72,17 +68,3 @@ def vis_network_file() -> Path:
     if not spec or not spec.origin:
         raise ModuleNotFoundError("pyvis")
     return Path(spec.origin).parent / "lib/vis-9.1.2/vis-network.min.js"
-
-
-def _options_from_a_helper() -> str:
-    with parallel.meanwhile(_options_from_pyvis) as job:
-        return job.result()
-
-
-def _options_from_pyvis() -> str:
-    from pyvis.network import Network
-
-    network = Network(directed=True)
-    network.set_options(msgspec.json.encode(_OPTIONS).decode())
-    *_, options = network.get_network_data()
-    return str(options)

@@ -32,9 +32,7 @@ def add_graph(site: Site) -> None:
     revision = digest((nodes, ties.edges_revision))
     edges = cache(lambda: [Edge(*edge) for edge in ties.edges])
 
-    graph = _embed(
-        site, PATH, revision, lambda: network_json(nodes, edges(), publication.corpus.cache)
-    )
+    graph = _embed(site, PATH, revision, lambda: network_json(nodes, edges()))
     html = site.render("graph/page.html", PATH, graph=graph)
     site.add_page(Page(PATH, publication.strings["graph"], html, nav=_NAV_RANK, wide=True))
     facts = [(note.status, note.short_term, note.created, note.updated) for note in notes]
@@ -47,7 +45,7 @@ def embed_graph(site: Site, path: str, nodes: Sequence[Node], edges: Sequence[Ed
 
     If any node or edge has a `change`, colours show the changes and not the layers.
     """
-    data = partial(network_json, nodes, edges, site.publication.corpus.cache)
+    data = partial(network_json, nodes, edges)
     has_changes = any(node.change for node in nodes) or any(edge.change for edge in edges)
     return _embed(site, path, digest((nodes, edges)), data, has_changes=has_changes)
 

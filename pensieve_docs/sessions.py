@@ -7,13 +7,14 @@ sessions.register()
 
 # The generated noxfile imports this module from another environment than nox's, so it may import
 # no library but nox and the standard library.
+import signal
+import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import nox
-
-from pensieve_docs.system.launcher import launch
 
 __all__ = ["register"]
 
@@ -33,6 +34,7 @@ _SITE_COMMANDS = {
 }
 # In an environment that was made for us, this file says what was installed there.
 _RECORD = "pensieve-requirement.txt"
+_ROLLBACK_SECONDS = 1
 
 
 def register(prefix: str = "", *, install: Sequence[str] = ()) -> None:
@@ -56,12 +58,30 @@ def _register(name: str, command: str, summary: str, install: Sequence[str]) -> 
         python = _install_once(session, install) if install else _our_python()
         # nox has moved to the noxfile's folder, but paths in the arguments are the caller's.
         arguments = [str(Path.cwd()), *command.split(), *session.posargs]
-        if code := launch(python, arguments, session.invoked_from):
+        front = [python, "-P", "-m", "pensieve_docs.cli.session", *arguments]
+        if code := _call(front, session.invoked_from):
             sys.exit(code)  # `session.run` would turn every code into 1, and 3 means findings.
 
     run.__doc__ = summary
     backend = None if install else "none"
     nox.session(name=name, venv_backend=backend, reuse_venv=True, default=False)(run)
+
+
+def _call(command: Sequence[str], folder: str) -> int:
+    """Run `command` and return its exit code. If nox is interrupted or terminated, end it too."""
+    with subprocess.Popen(command, cwd=folder) as process:
+        previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+        try:
+            return process.wait()
+        except KeyboardInterrupt:
+            # Ctrl-C reaches it too, and it then rolls back its write. An IDE interrupts only nox.
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_ROLLBACK_SECONDS)
+            raise
+        finally:
+            signal.signal(signal.SIGTERM, previous)
+            process.terminate()
+            process.wait()
 
 
 def _install_once(session: nox.Session, arguments: Sequence[str]) -> str:

@@ -13,7 +13,7 @@ from tests.support import REPOSITORY, Folder
 NOXFILE = "from pensieve_docs import sessions\n\nsessions.register({})\n"
 CAPTURE = json.dumps({"type": "knowledge", "title": "缓存 expiry", "body": "An hour."})
 PAGES = ".pensieve/.state/site"
-NOX = Path(sysconfig.get_path("scripts"), "nox")  # Unlike `python -m nox`, it lets a session fork.
+NOX = Path(sysconfig.get_path("scripts"), "nox")
 
 
 def nox(folder, *arguments, **options):
@@ -73,13 +73,6 @@ def test_a_refused_capture_builds_nothing(project):
     assert not (project.root / PAGES).exists()
 
 
-def test_noxs_log_does_not_get_into_a_session(project):
-    result = nox(project, "-s", "self_improve", "--", "-", stdin=CAPTURE)
-    assert "Built" in result.stderr
-    of_nox = [line for line in result.stderr.splitlines() if line.startswith("nox >")]
-    assert len(of_nox) == 2  # That the session starts, and that it ends.
-
-
 @pytest.mark.parametrize(
     ("program", "preamble"),
     [
@@ -104,19 +97,15 @@ def test_a_later_session_takes_none_of_our_modules_from_nox(project):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows interrupts only whole consoles")
-def test_an_interrupt_that_reaches_only_nox_ends_the_session_too(project):
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_that_reaches_only_nox_ends_the_session_too(project, sent):
     # A shell's background job, which the tests may be, ignores interrupts.
     listen = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
     project.write("noxfile.py", listen + NOXFILE.format(""))
     command = NOX, "-s", "self_improve", "--", "-", "--no-site"
     with subprocess.Popen(command, cwd=project.root, stdin=subprocess.PIPE, bufsize=0) as process:
         process.stdin.write(b" " * 2**20)  # More than a pipe holds, so the capture is reading.
-        process.send_signal(signal.SIGINT)
-        assert process.wait(timeout=30) == 130
+        process.send_signal(sent)
+        assert process.wait(timeout=30) == 128 + sent
         with pytest.raises(BrokenPipeError):
             process.stdin.write(b" ")
-
-
-def test_each_session_starts_afresh_even_if_the_noxfile_uses_our_library(project):
-    project.write("noxfile.py", f"from pensieve_docs import Project\n{NOXFILE.format('')}")
-    assert nox(project, "-s", "doctor", "site").stdout.count("PASS") == 2

@@ -5,11 +5,8 @@ import os
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable
 from typing import NoReturn
-
-_POLL_SECONDS = 0.02
 
 
 def is_safe() -> bool:
@@ -34,21 +31,11 @@ class Fork:
             self._code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
         return self._code
 
-    def stop(self, patience: float = 0) -> None:
-        """End the job, unless it ends by itself within that many seconds."""
-        deadline = time.monotonic() + patience
-        while self._is_running() and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
-        if self._is_running():
+    def stop(self) -> None:
+        """End the job, if it has not ended."""
+        if self._code is None:
             os.kill(self._pid, signal.SIGTERM)
         self.wait()
-
-    def _is_running(self) -> bool:
-        if self._code is None:
-            pid, status = os.waitpid(self._pid, os.WNOHANG)
-            if pid:
-                self._code = os.waitstatus_to_exitcode(status)
-        return self._code is None
 
 
 def _exit_after(job: Callable[[], int]) -> NoReturn:

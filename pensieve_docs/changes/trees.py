@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from pensieve_docs import git
 from pensieve_docs.changes.blobs import Blobs
 from pensieve_docs.changes.repository import Repository, TreeItem
 from pensieve_docs.corpus.tree import DiskTree, bad_symlink, not_a_file, too_large
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 
-# Git's modes.
-_FOLDER, _SYMLINK, _SUBMODULE = "040000", "120000", "160000"
 # Linux's limits: on the symlinks in one path, and on the bytes in one of them.
 _MOST_SYMLINKS, _LONGEST_TARGET = 40, 4096
 
@@ -36,7 +35,7 @@ class GitTree:
 
         data_path = repository.project.data_path
         data_folder = posixpath.normpath(self._prefix + data_path)
-        if data_folder.split("/")[0] == ".." or self._mode(data_folder) == _SUBMODULE:
+        if data_folder.split("/")[0] == ".." or self._mode(data_folder) == git.SUBMODULE:
             raise PensieveError(
                 "The notes are not in the project's own git repository.",
                 "Run this in the repository that holds them, with PENSIEVE_DATA_ROOT naming them.",
@@ -84,7 +83,7 @@ class GitTree:
         return files
 
     def prefetch(self, paths: Iterable[str], limit: int) -> None:
-        """Have git unpack many files in one go. `read` would start it twice for each."""
+        """Have git unpack many files in one go. `read` would start it for each."""
         wanted: dict[Blobs, list[str]] = {}
         for real in map(self._real, paths):
             if real and not self._is_folder(real):
@@ -106,7 +105,7 @@ class GitTree:
             parent, _, name = real.rpartition("/")
             self._items[real] = item
             self._children.setdefault(parent, []).append(name)
-            if item.mode == _SUBMODULE and real.startswith(self._prefix):
+            if item.mode == git.SUBMODULE and real.startswith(self._prefix):
                 self._unopened.add(real)
 
     def _open_submodules_on(self, real: str) -> None:
@@ -139,7 +138,7 @@ class GitTree:
         """None if the path leads nowhere, or out of the project."""
         direct = self._prefix + path
         self._open_submodules_on(direct)
-        real = self._follow(direct) if self._mode(direct) in (None, _SYMLINK) else direct
+        real = self._follow(direct) if self._mode(direct) in (None, git.SYMLINK) else direct
         if real is None or not f"{real}/".startswith(self._roots):
             return None
         return real
@@ -156,7 +155,7 @@ class GitTree:
                 real = ""
             elif not item:
                 return None
-            elif item.mode != _SYMLINK:
+            elif item.mode != git.SYMLINK:
                 real = step
             else:
                 target = item.blobs.read(item.object_id, _LONGEST_TARGET)
@@ -171,7 +170,7 @@ class GitTree:
         return item.mode if item else None
 
     def _is_folder(self, real: str) -> bool:
-        return not real or self._mode(real) in (_FOLDER, _SUBMODULE)
+        return not real or self._mode(real) in (git.FOLDER, git.SUBMODULE)
 
 
 class WorkTree(DiskTree):

@@ -5,8 +5,9 @@ import subprocess
 import sys
 from pathlib import Path, PurePosixPath
 
+from pensieve_docs import git
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import git, utf8
+from pensieve_docs.system import utf8
 from pensieve_docs.text.escape import terminal_text
 
 
@@ -28,7 +29,7 @@ def _nested_projects(top: Path) -> list[str]:
     if is_named or (top / SCHEMA.folder).is_dir():
         return []
     folders = set()
-    for path in os.fsdecode(git.run(top, "ls-files", "-z")).split("\0"):
+    for path in git.tracked_files(top):
         folder, found, _ = path.partition(f"/{SCHEMA.folder}/")
         if found:
             folders.add(PurePosixPath(folder))

@@ -6,13 +6,13 @@ from itertools import chain
 from os.path import lexists
 from pathlib import Path
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.breaches import Breach, beyond, breaches_in
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
 from pensieve_docs.guards.patches import Patch, read_patches
-from pensieve_docs.system import git
 
 
 def in_files(corpus: Corpus, guards: Sequence[Guard], paths: Iterable[str]) -> list[Breach]:

@@ -6,12 +6,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from pensieve_docs import history
+from pensieve_docs import git, history
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import git
 
 _FEW_PATHS = 100  # They fit on any system's command line, and spare git a walk of the tree.
 _BINARY = b"\0"  # Stands for the content of a file of which only the name matters.
@@ -61,8 +60,8 @@ class CodeFiles:
         status = self._status
         changed = {*status.changed, *status.deleted, *status.untracked}
         if commit != status.head:
-            options = "--name-only", "-z", "--relative", "--no-renames", "--end-of-options"
-            changed.update(git.records(self._root, "diff", *options, commit, status.head, "--"))
+            committed = git.changes_between(self._root, commit, status.head, renames=git.NEVER)
+            changed.update(change.path for change in committed)
         return changed
 
     def listed(self, paths: Collection[str]) -> set[str]:
@@ -86,11 +85,11 @@ class CodeFiles:
         return self.paths
 
     @cached_property
-    def _status(self) -> git.WorkTree:
+    def _status(self) -> git.Uncommitted:
         try:
             return history.work_tree(self._corpus)
         except git.GitError:
-            return git.WorkTree(head="")
+            return git.Uncommitted(head="")
 
     def _walk(self) -> Iterable[str]:
         """Outside a repository, nothing is ignored."""

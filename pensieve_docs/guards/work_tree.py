@@ -7,13 +7,14 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.file_text import digest, revision_of
 from pensieve_docs.guards.breaches import Breach, breaches_in, can_break
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.declared import Declared, Problem
 from pensieve_docs.guards.guard import Guard
-from pensieve_docs.system import git, parallel
+from pensieve_docs.system import parallel
 from pensieve_docs.text import globs
 from pensieve_docs.text.lists import listed
 

@@ -7,13 +7,13 @@ from itertools import accumulate
 
 from msgspec import Struct
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history import located
 from pensieve_docs.history.citations import Citation, citations
 from pensieve_docs.history.freshness import current_notes
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.wording import occurrences
-from pensieve_docs.system import git
 from pensieve_docs.text import globs
 
 _GUESSED_FILES = 1000  # In a project without git. It only has to put patterns in order.

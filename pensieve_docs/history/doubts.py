@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.history import dating, file_kinds, holders, log, lost_names
@@ -16,7 +17,6 @@ from pensieve_docs.history.names import Kind, Name, words_in
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.source import Source
 from pensieve_docs.history.wording import Wording
-from pensieve_docs.system import git
 from pensieve_docs.text import credentials, globs
 
 _CODE_LINES = 8  # Enough for a signature and the start of a body.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history import loss, lost_names
 from pensieve_docs.history.changed_sources import changed_sources
@@ -12,7 +13,7 @@ from pensieve_docs.history.lost_paths import lost_paths
 from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.remembered import remembered
 from pensieve_docs.history.repository import Repository
-from pensieve_docs.system import clock, git
+from pensieve_docs.system import clock
 
 _NOT_CHECKED = "Cited code was not checked (CODE-001, CODE-002)"
 _NO_HISTORY = f"{_NOT_CHECKED}: there is no git history here."

@@ -5,12 +5,11 @@ from collections.abc import Collection, Iterable, Mapping
 
 from msgspec import Struct
 
+from pensieve_docs import git
 from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.history import log
 from pensieve_docs.history.names import Name
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.source import Finder, Source, key_words
-from pensieve_docs.system import git
 
 _log = logging.getLogger(__name__)
 
@@ -58,13 +57,11 @@ def files_with(
     repository: Repository, texts: Iterable[str], commit: str | None = None
 ) -> list[str]:
     """The code that contains any of `texts`, now or at `commit`."""
-    command = ["grep", "--files-with-matches", "--fixed-strings", "-I", "-z", "--no-color"]
-    command += ["--no-full-name", "--no-recurse-submodules", *(f"-e{text}" for text in texts)]
-    if not commit and not repository.revision:
-        listed = git.ask(repository.root, *command) or ""
-        return _code(repository, {*listed.split("\0")[:-1], *repository.uncommitted.untracked})
-    listed = git.ask(repository.root, *command, commit or repository.head, "--") or ""
-    return _code(repository, (each.partition(":")[2] for each in listed.split("\0")[:-1]))
+    if commit or repository.revision:
+        found = git.files_containing(repository.root, texts, commit or repository.head)
+        return _code(repository, found)
+    found = git.files_containing(repository.root, texts)
+    return _code(repository, {*found, *repository.uncommitted.untracked})
 
 
 def _refreshed(
@@ -76,7 +73,9 @@ def _refreshed(
     changed = {path for path, _ in stamps.items() ^ previous.stamps.items()}
     if previous.head != repository.head:
         try:
-            diff = log.read_diff(repository.root, previous.head, repository.head, renames=log.NEVER)
+            diff = git.changes_between(
+                repository.root, previous.head, repository.head, renames=git.NEVER
+            )
         except git.GitError:  # That commit was rebased away and collected.
             return {}
         changed.update(_code(repository, (change.path for change in diff)))

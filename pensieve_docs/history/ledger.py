@@ -7,9 +7,9 @@ from posixpath import dirname
 
 from msgspec import Struct
 
-from pensieve_docs.history import file_kinds, log
-from pensieve_docs.history.log import Change, LogEntry
-from pensieve_docs.system import git
+from pensieve_docs import git
+from pensieve_docs.git import LogEntry, PathChange
+from pensieve_docs.history import file_kinds
 
 # A commit that deletes or edits more documents than this is a sweep: it moves no text.
 MOST_ORIGINS = 20
@@ -72,32 +72,26 @@ def read_ledger(
     root: Path, head: str, boundary: tuple[str, ...], previous: Ledger | None = None
 ) -> Ledger:
     """The ledger at `head`. If `previous` is of an ancestor, only the newer commits are read."""
-    if previous and previous.boundary == boundary and _leads_to(root, previous.head, head):
+    if previous and previous.boundary == boundary and git.is_ancestor(root, previous.head, head):
         ledger, revisions = previous, f"{previous.head}..{head}"
     else:
         ledger, revisions = Ledger(boundary=boundary), head
-    ledger.is_partial = bool(git.ask(root, "config", "--get-regexp", r"^remote\..*\.promisor$"))
+    ledger.is_partial = git.is_partial(root)
     _enter(ledger, reversed(_entries(root, revisions, is_partial=ledger.is_partial)))
 
     # The log cannot say which side of a merge won, so the tree says what exists.
-    present = git.records(root, "ls-tree", "-r", "-z", "--name-only", head)
+    present = git.committed_files(root, head)
     ledger.removed = ledger.touched.keys() - present
     return ledger
 
 
-def _leads_to(root: Path, older: str, newer: str) -> bool:
-    return git.ask(root, "merge-base", "--is-ancestor", older, newer) is not None
-
-
 def _entries(root: Path, revisions: str, *, is_partial: bool) -> list[LogEntry]:
-    # Every commit, even one outside the project, and each branch in one run before its merge.
-    options = ("--topo-order", "--full-history", "--sparse")
     if not is_partial:
         try:
-            return list(log.read_log(root, revisions, options=options))
+            return list(git.read_log(root, revisions, every_commit=True))
         except git.GitError:
             pass  # Comparing contents fails in a mirror that leaves out large files.
-    return list(log.read_log(root, revisions, options=options, renames=log.IDENTICAL))
+    return list(git.read_log(root, revisions, every_commit=True, renames=git.IDENTICAL))
 
 
 def _enter(ledger: Ledger, entries: Iterable[LogEntry]) -> None:
@@ -117,7 +111,7 @@ def _enter(ledger: Ledger, entries: Iterable[LogEntry]) -> None:
         _record_documents(ledger, entry.changes, number)
 
 
-def _record(ledger: Ledger, change: Change, number: int) -> None:
+def _record(ledger: Ledger, change: PathChange, number: int) -> None:
     if change.path not in ledger.touched:
         ledger.has_code = ledger.has_code or file_kinds.is_code(change.path)
         if file_kinds.is_manifest(change.path):
@@ -134,7 +128,7 @@ def _record(ledger: Ledger, change: Change, number: int) -> None:
         ledger.renamed.pop(change.path, None)
 
 
-def _record_documents(ledger: Ledger, changes: list[Change], number: int) -> None:
+def _record_documents(ledger: Ledger, changes: list[PathChange], number: int) -> None:
     documents = [change for change in changes if file_kinds.is_markdown(change.path)]
     # Git sees no rename when a note is merged into another, or is much changed as it moves.
     deleted = [change.path for change in documents if change.status == "D"]

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history import loss
 from pensieve_docs.history.citations import citations
@@ -13,7 +14,6 @@ from pensieve_docs.history.lost_paths import lost_paths
 from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.wording import occurrences
-from pensieve_docs.system import git
 
 # A path with any other character might need quoting, in YAML or in a link.
 _NEEDS_NO_QUOTING = re.compile(r"[\w./+-][\w./@+-]*")

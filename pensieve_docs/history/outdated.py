@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.history import holders, loss, lost_names, removals
 from pensieve_docs.history.citations import citations
@@ -15,7 +16,6 @@ from pensieve_docs.history.reason import Reason
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.source import Source, spellings
 from pensieve_docs.history.wording import Wording
-from pensieve_docs.system import git
 
 _WATCHED_LINES = 3  # Of one name in one file. To take it away, an edit must change them all.
 
@@ -41,8 +41,7 @@ def outdated(corpus: Corpus, base: str, head: str | None = None) -> list[Reason]
             if repository.holds_only_notes:
                 return []
             found = untrue_lines(repository, notes, citations(corpus, notes))
-            revisions = ("--end-of-options", repository.head, f"^{base}", "--")
-            on_branch = git.text(repository.root, "rev-list", *revisions).split() if found else []
+            on_branch = git.commits_between(repository.root, base, repository.head) if found else []
         except git.GitError:
             return []
     return [reason for reason in found if reason.commit in {None, *on_branch}]

@@ -5,10 +5,11 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from msgspec import Struct
 
+from pensieve_docs import git
 from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.history import log, renames
+from pensieve_docs.git import LogEntry, PathChange
+from pensieve_docs.history import renames
 from pensieve_docs.history.ledger import Ledger
-from pensieve_docs.history.log import Change, LogEntry
 from pensieve_docs.history.names import Name
 from pensieve_docs.history.repository import LARGEST_FILE, Repository
 from pensieve_docs.history.source import Finder, Source
@@ -98,9 +99,9 @@ def _walk(repository: Repository, names: Collection[Name], floor: str) -> dict[N
     if floor == repository.head:
         return {}
     _log.debug("Searching history back to %s for %d names", floor or "its start", len(names))
-    revisions = [repository.head, f"^{floor}"] if floor else [repository.head]
-    options = ("--topo-order", "--full-history", "--ignore-missing")
-    entries = log.read_log(repository.root, *revisions, renames=log.IDENTICAL, options=options)
+    entries = git.read_log(
+        repository.root, repository.head, after=floor, renames=git.IDENTICAL, every_commit=True
+    )
     finder = Finder(names)
     found: dict[Name, Removal] = {}
     for batch in _batches(repository, entries):
@@ -119,7 +120,7 @@ def _walk(repository: Repository, names: Collection[Name], floor: str) -> dict[N
 
 def _batches(
     repository: Repository, entries: Iterable[LogEntry]
-) -> Iterator[list[tuple[str, Change]]]:
+) -> Iterator[list[tuple[str, PathChange]]]:
     """The edits and deletions of code, with their commits, a few at a time."""
     batch = []
     for entry in entries:

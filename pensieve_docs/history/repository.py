@@ -10,6 +10,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.revisions import TICK_NANOSECONDS
 from pensieve_docs.corpus.tree import DiskTree
@@ -17,7 +18,6 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.history import file_kinds
 from pensieve_docs.history.ledger import Commit, Ledger, read_ledger
 from pensieve_docs.history.sightings import Sightings
-from pensieve_docs.system import git
 from pensieve_docs.text import credentials, globs
 
 LARGEST_FILE = 2**22  # Bytes. What is larger is data, not code that a person wrote.
@@ -26,9 +26,9 @@ _MOST_COMPARED = 50  # New files, when looking for where a deleted one went.
 
 
 @lru_cache(maxsize=1)
-def work_tree(corpus: Corpus) -> git.WorkTree:
+def work_tree(corpus: Corpus) -> git.Uncommitted:
     """Asked once for a corpus: in a large repository it is the slowest step of a warm run."""
-    return git.work_tree(corpus.project.root)
+    return git.uncommitted(corpus.project.root)
 
 
 class Repository:
@@ -54,10 +54,8 @@ class Repository:
         self.objects.close()
 
     @cached_property
-    def _location(self) -> list[str]:
-        question = ("--show-prefix", "--git-path", "shallow", "--verify", "--end-of-options")
-        commit = f"{self.revision or 'HEAD'}^{{commit}}"
-        return git.text(self.root, "rev-parse", *question, commit).rsplit("\n", 2)
+    def _ends(self) -> git.HistoryEnds:
+        return git.history_ends(self.root, self.revision or "HEAD")
 
     def refusal(self) -> str:
         """Why git gives no history here, in its own words. Empty if it does."""
@@ -70,18 +68,15 @@ class Repository:
     @property
     def prefix(self) -> str:
         """The project's folder within the repository."""
-        return self._location[0]
+        return self._ends.prefix
 
     @property
     def head(self) -> str:
-        return self._location[2]
+        return self._ends.head
 
     @cached_property
     def ledger(self) -> Ledger:
-        shallow_file = self.root / self._location[1]
-        boundary: tuple[str, ...] = ()
-        if shallow_file.is_file():
-            boundary = tuple(shallow_file.read_text("ascii").split())
+        boundary = self._ends.boundary
         return self.corpus.cache.latest(
             "ledger",
             " ".join((self.head, *boundary)),
@@ -90,8 +85,8 @@ class Repository:
         )
 
     @cached_property
-    def uncommitted(self) -> git.WorkTree:
-        return git.WorkTree(self.head) if self.revision else work_tree(self.corpus)
+    def uncommitted(self) -> git.Uncommitted:
+        return git.Uncommitted(self.head) if self.revision else work_tree(self.corpus)
 
     @cached_property
     def dirty(self) -> frozenset[str]:
@@ -156,13 +151,7 @@ class Repository:
 
     def ignored(self, paths: Sequence[str]) -> set[str]:
         """Those of `paths` that `.gitignore` names."""
-        command = ("--no-literal-pathspecs", "check-ignore", "--no-index", "-z", "--stdin")
-        listing = "\0".join(f"./{path}" for path in paths).encode()
-        try:
-            answer = git.run(self.root, *command, stdin=listing) if paths else b""
-        except git.GitError:  # How it says that it ignores none.
-            return set()
-        return {path.removeprefix("./") for path in answer.decode().split("\0")}
+        return git.matching_ignore_rules(self.root, paths)
 
     def is_code(self, path: str) -> bool:
         return file_kinds.is_code(path) and not path.startswith(self._notes_folder)

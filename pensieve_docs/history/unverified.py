@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import Struct
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.history import holders, located, lost_names
 from pensieve_docs.history.citations import Citation, citations
@@ -14,7 +15,6 @@ from pensieve_docs.history.names import Kind, Mention, Name, is_code_shaped
 from pensieve_docs.history.repository import Repository
 from pensieve_docs.history.source import Source
 from pensieve_docs.history.wording import Wording
-from pensieve_docs.system import git
 from pensieve_docs.text import credentials, globs
 
 _MOST_SUGGESTIONS = 3

@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.doctor.staleness import stale_notes
@@ -16,7 +17,6 @@ from pensieve_docs.history import Freshness, doubts
 from pensieve_docs.history.doubts import Anchor, Evidence
 from pensieve_docs.history.freshness import current_notes
 from pensieve_docs.history.repository import Repository
-from pensieve_docs.system import git
 from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.text.lists import listed

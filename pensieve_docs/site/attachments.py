@@ -1,13 +1,13 @@
 """The files that published notes refer to, in a form that runs no script and holds no secret."""
 
 import base64
-import os
 import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from pensieve_docs import git
 from pensieve_docs.corpus import comments
 from pensieve_docs.corpus.destinations import AUDIO, VIDEO, Reference
 from pensieve_docs.corpus.file_text import revision_of
@@ -17,7 +17,6 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import Lazy, Site
 from pensieve_docs.site.publication import Publication
-from pensieve_docs.system import git
 from pensieve_docs.text import credentials
 
 _BINARY = (".pdf", ".zip", ".gz", ".tgz", ".docx", ".xlsx", ".pptx", *AUDIO, *VIDEO)
@@ -78,15 +77,10 @@ def _references_to_attachments(publication: Publication) -> Iterator[Reference]:
 
 
 def _ignored_by_git(root: Path, files: list[str]) -> set[str]:
-    if not files:
-        return set()
-    folders = sorted({posixpath.dirname(file) or file for file in files})
-    options = ("-z", "--others", "--ignored", "--exclude-standard")
     try:
-        listing = git.run(root, "--literal-pathspecs", "ls-files", *options, "--", *folders)
+        return git.ignored_among(root, files)
     except git.GitError:
         return set()  # There is no repository.
-    return set(os.fsdecode(listing).split("\0"))
 
 
 def _read(tree: Tree, file: str) -> bytes | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 from urllib.parse import quote
 
-from pensieve_docs.system import git
+from pensieve_docs import git
 
 # The user name and password of a remote stay behind: they are often a token.
 _REMOTE = re.compile(
@@ -27,11 +27,12 @@ class RepositoryLinks(NamedTuple):
     @classmethod
     def find(cls, root: Path, repository_url: str | None = None) -> Self:
         """From `repository_url`, else from the remote `origin`."""
-        url = repository_url or git.ask(root, "config", "--get", "remote.origin.url") or ""
+        url = repository_url or git.origin_url(root) or ""
         start = _start_of_file_pages(url)
         if not start:
             return cls()
-        folder = quote(f"{_default_branch(root)}/{git.prefix(root)}")
+        branch = git.default_branch(root) or git.current_branch(root) or "main"
+        folder = quote(f"{branch}/{git.prefix(root)}")
         return cls(f"{start}edit/{folder}", f"{start}blob/{folder}")
 
     @classmethod
@@ -60,10 +61,3 @@ def _start_of_file_pages(url: str) -> str | None:
         if word in host.lower():
             return f"https://{host}/{remote['name']}{separator}"
     return None
-
-
-def _default_branch(root: Path) -> str:
-    for reference in ("refs/remotes/origin/HEAD", "HEAD"):
-        if branch := git.ask(root, "symbolic-ref", "--short", reference):
-            return branch.removeprefix("origin/")
-    return "main"

@@ -7,12 +7,12 @@ files themselves must show it.
 
 from collections.abc import Sequence
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import heads
 from pensieve_docs.store.queries import History
 from pensieve_docs.store.steps import Step, holds
 from pensieve_docs.store.transaction import Transaction
-from pensieve_docs.system import git
 
 
 def has_arrived(project: Project, transaction: Transaction, history: History) -> bool:

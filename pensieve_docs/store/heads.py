@@ -5,10 +5,8 @@ from typing import Self
 
 from msgspec import Struct
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Project
-from pensieve_docs.system import git
-
-_BRANCHES = "refs/heads/"
 
 
 class Head(Struct, frozen=True):
@@ -20,11 +18,8 @@ class Head(Struct, frozen=True):
         """None outside a repository."""
         if not any((folder / ".git").exists() for folder in (project.root, *project.root.parents)):
             return None
-        if both := git.ask(project.root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD"):
-            commit, _, name = both.partition("\n")
-            return cls(name.removeprefix(_BRANCHES) if name != "HEAD" else None, commit)
-        unborn = git.ask(project.root, "symbolic-ref", "--quiet", "HEAD")
-        return cls(unborn.removeprefix(_BRANCHES), None) if unborn else None
+        branch, commit = git.branch_and_commit(project.root)
+        return cls(branch, commit) if branch or commit else None
 
     def __str__(self) -> str:
         if self.branch:
@@ -48,15 +43,14 @@ def is_checked_out(project: Project, made_on: Head | None) -> bool:
     tip = _tip_of(project, made_on.branch) or made_on.commit  # The branch may be gone.
     if tip is None:
         return True  # It never had a commit, so it was renamed.
-    question = ("merge-base", "--is-ancestor", "--end-of-options", tip, "HEAD")
-    return git.ask(project.root, *question) is not None
+    return git.is_ancestor(project.root, tip, "HEAD")
 
 
 def fork_point(project: Project, made_on: Head) -> str | None:
     """The last commit that HEAD shares with `made_on`. None if there is none."""
     if made_on.commit is None:
         return None
-    return git.ask(project.root, "merge-base", "--end-of-options", made_on.commit, "HEAD")
+    return git.merge_base(project.root, made_on.commit, "HEAD")
 
 
 def is_deleted(project: Project, made_on: Head) -> bool:
@@ -69,8 +63,8 @@ def is_deleted(project: Project, made_on: Head) -> bool:
 def as_committed(project: Project, paths: Collection[str]) -> set[str]:
     """Those of `paths` that are just as in HEAD, present or absent: git may have made them so."""
     try:
-        tracked = set(git.records(project.root, "ls-tree", "-r", "--name-only", "-z", "HEAD", "--"))
-        status = git.work_tree(project.root)
+        tracked = set(git.committed_files(project.root, "HEAD"))
+        status = git.uncommitted(project.root)
     except git.GitError:
         return set()  # There is no repository, or no commit yet.
     unchanged = tracked - status.changed - status.deleted - status.untracked
@@ -81,4 +75,4 @@ def as_committed(project: Project, paths: Collection[str]) -> set[str]:
 def _tip_of(project: Project, branch: str | None) -> str | None:
     if branch is None:
         return None
-    return git.ask(project.root, "rev-parse", "--verify", "--quiet", _BRANCHES + branch)
+    return git.branch_tip(project.root, branch)

@@ -1,1 +1,1 @@
-"""The machine that we run on: its clock, cores, locale, git, and our own installed files."""
+"""The machine that we run on: its clock, cores, locale, and our own installed files."""

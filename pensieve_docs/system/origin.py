@@ -13,7 +13,7 @@ from urllib.request import url2pathname
 
 import msgspec
 
-from pensieve_docs.system import git
+from pensieve_docs import git
 
 DISTRIBUTION = "pensieve-docs"
 
@@ -89,20 +89,25 @@ def commit_of_checkout(folder: Path) -> str | None:
     """None unless `folder` is the top of a repository: a vendored copy has no commit of its own."""
     if not (folder / ".git").exists():
         return None
-    return git.ask(folder, "rev-parse", "HEAD")
+    return git.find_commit(folder, "HEAD")
 
 
 def _remote_of(checkout: Path) -> Origin | None:
     commit = commit_of_checkout(checkout)
-    if not commit or git.ask(checkout, "status", "--porcelain", "--untracked-files=no"):
+    if not commit or _is_edited(checkout):
         return None
-    pushed = git.ask(checkout, "for-each-ref", "--contains", commit, "refs/remotes/origin")
-    remote = git.ask(checkout, "config", "remote.origin.url") or ""
+    pushed = git.is_pushed(checkout, commit)
+    remote = git.origin_url(checkout) or ""
     if short := _SCP_ADDRESS.fullmatch(remote):
         remote = f"ssh://{short[1]}/{short[2]}"
     if not pushed or "://" not in remote:
         return None
     return Origin("git", _public(remote), commit)
+
+
+def _is_edited(checkout: Path) -> bool:
+    uncommitted = git.uncommitted(checkout)
+    return bool(uncommitted.changed or uncommitted.deleted)
 
 
 def _public(url: str) -> str:

@@ -6,14 +6,13 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pensieve_docs import store
+from pensieve_docs import git, store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.tree import DiskTree, Tree
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store.change import Change
-from pensieve_docs.system import git
 from pensieve_docs.tools import ci_source, editor
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.ci_pipeline import (
@@ -130,8 +129,7 @@ def write_above(project: Project, changes: Sequence[Change]) -> None:
 
 def _repository_of(project: Project) -> Project:
     """`project`, with the top of its git repository as the root."""
-    way_up = git.ask(project.root, "rev-parse", "--show-cdup") or ""
-    return replace(project, root=(project.root / way_up).resolve())
+    return replace(project, root=git.top(project.root))
 
 
 def _fitted(pipeline: Pipeline, corpus: Corpus) -> Pipeline:
@@ -149,12 +147,9 @@ def _includes_a_submodule(corpus: Corpus) -> bool:
     included = [Path(each.path) for each in corpus.config.include]
     if not included:
         return False
-    index = git.ask(corpus.project.root, "ls-files", "--stage", "-z") or ""
-    for record in index.split("\0"):
-        if record.startswith("160000 "):  # Git's mode for a submodule.
-            submodule = Path(record.partition("\t")[2])
-            if any(p.is_relative_to(submodule) or submodule.is_relative_to(p) for p in included):
-                return True
+    for submodule in map(Path, git.submodules(corpus.project.root)):
+        if any(p.is_relative_to(submodule) or submodule.is_relative_to(p) for p in included):
+            return True
     return False
 
 
@@ -212,15 +207,15 @@ def _gitlab_advice(main_file: str) -> Iterator[str]:
 def _branch(folder: Path, given: str | None) -> str:
     """The branch that the user named, else the repository's default one."""
     if given:
-        if git.ask(folder, "check-ref-format", f"refs/heads/{given}") is None:
+        if not git.is_branch_name(folder, given):
             raise PensieveError(f"`{given}` is not a name for a branch.", "Correct --branch.")
         return given
-    if remote := git.ask(folder, "symbolic-ref", "--short", "refs/remotes/origin/HEAD"):
-        return remote.removeprefix("origin/")
+    if remote := git.default_branch(folder):
+        return remote
     for name in ("main", "master"):
-        if git.ask(folder, "branch", "--list", name):
+        if git.branch_tip(folder, name):
             return name
-    return git.ask(folder, "branch", "--show-current") or "main"
+    return git.current_branch(folder) or "main"
 
 
 def _text(tree: Tree, path: str) -> str:

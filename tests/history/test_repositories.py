@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pensieve_docs import git
 from pensieve_docs.doctor import examine
 from pensieve_docs.history import freshness, last_changes
-from pensieve_docs.history.log import read_log
-from pensieve_docs.system import git
 from pensieve_docs.text import globs
 from tests.history.helpers import AUTH, KEY, rename_function, subjects
 from tests.support import Folder
@@ -134,7 +133,7 @@ def test_no_message_or_name_confuses_the_log_reader(project):
     project.git("mv", "src/auth.rs", "src/登录 a.rs")
     project.commit(":100644 100644 0 0 M\n\nA body.")
     project.git("commit", "--allow-empty", "--allow-empty-message", "--message", "")
-    empty, moved, first = read_log(project.root, "HEAD")
+    empty, moved, first = git.read_log(project.root, "HEAD")
     assert (empty.message, empty.changes, empty.parents) == ("", [], [moved.sha])
     assert moved.message == ":100644 100644 0 0 M\n\nA body."
     assert [change[:3] for change in moved.changes] == [("R100", "src/登录 a.rs", "src/auth.rs")]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import sys
 import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -77,15 +78,14 @@ def _uncommitted(roots: Roots, breaches: list["Breach"]) -> list["Breach"]:
         return []
     from pathlib import Path
 
+    from pensieve_docs import git
     from pensieve_docs.guards.breaches import beyond
-    from pensieve_docs.system import git
 
     root, path = Path(roots.root), breaches[0].path
-    try:
-        committed = git.run(root, "cat-file", "blob", f"HEAD:./{path}")
-    except git.GitError:
-        ignored = "--others", "--ignored", "--exclude-standard"
-        return [] if git.ask(root, "ls-files", *ignored, "--", path) else breaches
+    with git.Objects(root) as objects:
+        committed = objects.read(f"HEAD:./{path}", limit=sys.maxsize)
+    if committed is None:
+        return [] if git.ignored_among(root, [path]) else breaches
     return beyond(breaches, committed)
 
 

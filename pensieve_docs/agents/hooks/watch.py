@@ -3,11 +3,11 @@
 import time
 from pathlib import PurePosixPath
 
+from pensieve_docs import git
 from pensieve_docs.agents.hooks import index, refresh
 from pensieve_docs.corpus import Project, config
 from pensieve_docs.doctor import baseline
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import git
 from pensieve_docs.system.roots import Roots
 
 # Of a large folder's notes and their folders. Each costs every hook about 4 µs.
@@ -46,6 +46,6 @@ class Watch:
         files = [data_root, data_root / config.FILE_NAME, data_root / baseline.FILE_NAME]
         files += data_root.glob("[!.]*/")
         files += data_root.glob(f"{SCHEMA.short_term.folder}/*/")
-        if reflog := git.ask(root, "rev-parse", "--git-path", index.REFLOG):
-            files.append(root / reflog)
+        if reflog := git.internal_file(root, index.REFLOG):
+            files.append(reflog)
         return list(map(self._project.relative, files))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 
+from pensieve_docs import git
 from pensieve_docs.corpus.config import IncludeConfig
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.included import families
@@ -19,7 +20,6 @@ from pensieve_docs.corpus.layout import SITE_MARKER, Place, place_of, standard_k
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import git
 from pensieve_docs.text import globs
 
 log = logging.getLogger(__name__)

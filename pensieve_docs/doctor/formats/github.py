@@ -1,10 +1,10 @@
 """GitHub Actions: workflow commands that annotate lines, and the step summary."""
 
+from pensieve_docs import git
 from pensieve_docs.doctor.findings import Finding
 from pensieve_docs.doctor.formats import markdown, text
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import Severity
-from pensieve_docs.system import git
 from pensieve_docs.text.escape import terminal_text
 
 _LEVELS = {Severity.MUST_FIX: "error", Severity.SHOULD_FIX: "warning", Severity.INFO: "notice"}

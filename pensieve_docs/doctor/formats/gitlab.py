@@ -2,10 +2,10 @@
 
 import json
 
+from pensieve_docs import git
 from pensieve_docs.doctor.formats.fingerprints import fingerprinted
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import Severity
-from pensieve_docs.system import git
 
 _LEVELS = {Severity.MUST_FIX: "critical", Severity.SHOULD_FIX: "minor", Severity.INFO: "info"}
 

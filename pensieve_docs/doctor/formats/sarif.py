@@ -6,12 +6,11 @@ from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
-from pensieve_docs import __version__
+from pensieve_docs import __version__, git
 from pensieve_docs.doctor.findings import Finding
 from pensieve_docs.doctor.formats.fingerprints import LineHashes, fingerprinted
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import SCHEMA, Rule, Severity
-from pensieve_docs.system import git
 
 _LEVELS = {Severity.MUST_FIX: "error", Severity.SHOULD_FIX: "warning", Severity.INFO: "note"}
 _MOST_RESULTS = 25_000  # GitHub rejects a run with more. The worst come first.

@@ -1,12 +1,11 @@
 """What else in the repository an unresolved link may mean: a skill, or some other file."""
 
-import os
 import posixpath
 from functools import cached_property
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.layout import fold
-from pensieve_docs.system import git
 
 SKILL_FILE = "SKILL.md"
 _SKILL_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills", ".cursor/skills", "skills")
@@ -36,12 +35,12 @@ class OtherFiles:
         """The files that git tracks outside the notes' folder, by lowercase name."""
         project = self._corpus.project
         try:
-            listing = git.run(project.root, "ls-files", "-z")
+            tracked = git.tracked_files(project.root)
         except git.GitError:
             return {}
         notes_folder = f"{project.data_path}/"
         by_name: dict[str, list[str]] = {}
-        for path in os.fsdecode(listing).split("\0"):
+        for path in tracked:
             if not path.startswith(notes_folder):
                 by_name.setdefault(posixpath.basename(path).casefold(), []).append(path)
         return by_name

@@ -5,13 +5,13 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Note, Project
 from pensieve_docs.corpus.fields import date_readings
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.parse import read_note
-from pensieve_docs.history.log import NEVER, read_log
 from pensieve_docs.schema import REQUIRED_FIELDS
-from pensieve_docs.system import clock, git
+from pensieve_docs.system import clock
 from pensieve_docs.tools import note_names
 from pensieve_docs.tools.editor.fields import set_fields
 
@@ -26,7 +26,7 @@ class Dates(NamedTuple):
 def git_dates(project: Project, folder: str) -> dict[str, Dates]:
     """The dates of each committed file below `folder`, by project path. Empty without git."""
     dates: dict[str, Dates] = {}
-    entries = read_log(project.root, "HEAD", paths=[folder], renames=NEVER, options=["--no-merges"])
+    entries = git.read_log(project.root, paths=[folder], renames=git.NEVER, merges=False)
     with suppress(git.GitError):
         for entry in entries:
             for change in entry.changes if entry.date != date.min else ():

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.included import families
 from pensieve_docs.corpus.included.file_names import EXTENSIONS, record_number
@@ -12,7 +13,7 @@ from pensieve_docs.corpus.included.recognition import recognise
 from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import git, utf8
+from pensieve_docs.system import utf8
 
 # Markdown in these is another project's, a sample or a build's output.
 _NOT_THE_TEAMS = re.compile(

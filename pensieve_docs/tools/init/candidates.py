@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.git import LogEntry
 from pensieve_docs.history import citing
-from pensieve_docs.history.log import NEVER, LogEntry, read_log
-from pensieve_docs.system import git
 from pensieve_docs.text import credentials
 
 _RECENT_COMMITS = 200
@@ -49,9 +49,7 @@ def candidates(corpus: Corpus) -> list[Candidate]:
 
 def _recent_commits(corpus: Corpus) -> list[LogEntry]:
     """Those that change code. Outside a repository, or before its first commit, there are none."""
-    log = read_log(
-        corpus.project.root, limit=_RECENT_COMMITS, renames=NEVER, options=["--no-merges"]
-    )
+    log = git.read_log(corpus.project.root, limit=_RECENT_COMMITS, renames=git.NEVER, merges=False)
     try:
         return [commit for commit in log if _code_paths(corpus, commit)]
     except git.GitError:

@@ -1,18 +1,15 @@
 """What git knows about a piece of work, for an agent to write a note from. It invents no prose."""
 
 import json
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs import history
+from pensieve_docs import git, history
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.history import log
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import git
 from pensieve_docs.text import credentials, lists
 from pensieve_docs.text.escape import terminal_line
 
@@ -86,18 +83,19 @@ def _section(title: str, lines: list[str], omitted: int = 0) -> str:
 def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowledge") -> Evidence:
     """The staged changes, else those of the work tree. Or all that changed since a revision."""
     corpus.require_folder()
-    if git.ask(corpus.project.root, "rev-parse", "--is-inside-work-tree") != "true":
+    root = corpus.project.root
+    if not git.is_in_work_tree(root):
         remedy = "Give the note as JSON, a Markdown file or flags instead."
         raise PensieveError("A diff needs a git repository, and this is not one.", remedy)
     commits: list[Commit] = []
     if since:
         base = _fork_point(corpus, since)
-        source, files = f"since {since}", [*_diff(corpus, base), *_untracked(corpus)]
+        source, files = f"since {since}", _code_files(corpus, git.changes_since(root, base))
         commits = _commits(corpus, base)
-    elif files := list(_diff(corpus, "--cached")):
+    elif files := _code_files(corpus, git.staged_changes(root)):
         source = "staged"
     else:
-        source, files = "work tree", [*_diff(corpus), *_untracked(corpus)]
+        source, files = "work tree", _code_files(corpus, git.changes_since(root))
 
     paths = [file.path for file in files] + [file.old_path for file in files if file.old_path]
     notes = []
@@ -111,7 +109,7 @@ def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowled
 
 def _fork_point(corpus: Corpus, revision: str) -> str:
     """What a branch gained after this work left it is not part of this work."""
-    base = git.ask(corpus.project.root, "merge-base", "--end-of-options", revision, "HEAD")
+    base = git.merge_base(corpus.project.root, revision, "HEAD")
     if not base:
         remedy = (
             "Name a commit, branch or tag, such as HEAD~3 or main. A shallow clone may lack it."
@@ -122,23 +120,19 @@ def _fork_point(corpus: Corpus, revision: str) -> str:
     return base
 
 
-def _diff(corpus: Corpus, *what: str) -> Iterator[ChangedFile]:
-    for change in log.read_diff(corpus.project.root, *what):
+def _code_files(corpus: Corpus, changes: list[git.PathChange]) -> list[ChangedFile]:
+    files = []
+    for change in changes:
         if not change.path.startswith(corpus.path("")):
             status = _STATUSES.get(change.status[0], "modified")
             # A file's name, like a commit's message, may hold a credential.
             path, old_path = credentials.mask(change.path), credentials.mask(change.old_path)
-            yield ChangedFile(path, status, old_path)
-
-
-def _untracked(corpus: Corpus) -> Iterator[ChangedFile]:
-    for path in sorted(history.work_tree(corpus).untracked):
-        if not path.startswith(corpus.path("")):
-            yield ChangedFile(credentials.mask(path), "added")
+            files.append(ChangedFile(path, status, old_path))
+    return files
 
 
 def _commits(corpus: Corpus, base: str) -> list[Commit]:
-    entries = log.read_log(corpus.project.root, f"{base}..HEAD", limit=_MOST_COMMITS)
+    entries = git.read_log(corpus.project.root, f"{base}..HEAD", limit=_MOST_COMMITS)
     return [Commit(entry.sha[:7], credentials.mask(entry.message)) for entry in entries]
 
 

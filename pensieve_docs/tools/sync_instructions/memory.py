@@ -5,14 +5,13 @@ import os
 import re
 from pathlib import Path
 
-from pensieve_docs import store
+from pensieve_docs import git, store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Change
-from pensieve_docs.system import git
 from pensieve_docs.tools import editor, generated, launcher
 from pensieve_docs.tools.sync_instructions import block
 
@@ -41,21 +40,10 @@ def _folder(project: Project) -> Path:
     home = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
     if chosen := _chosen_folder(home / "settings.json"):
         return chosen
-    name = re.sub("[^A-Za-z0-9]", "-", str(_repository(project)))
+    # All work trees and sub-folders of a repository share one memory.
+    repository = git.main_work_tree(project.root) or project.root
+    name = re.sub("[^A-Za-z0-9]", "-", str(repository))
     return home / "projects" / name / "memory"
-
-
-def _repository(project: Project) -> Path:
-    """The folder that names the memory, which all work trees and sub-folders share."""
-    questions = "--show-toplevel", "--git-dir", "--git-common-dir"
-    answer = git.ask(project.root, "rev-parse", "--path-format=absolute", *questions)
-    if not answer:
-        return project.root
-    top, git_folder, shared = map(Path, answer.split("\n"))
-    if git_folder == shared:  # The main work tree, or a submodule.
-        return top
-    is_bare = shared.name != ".git"
-    return shared if is_bare else shared.parent
 
 
 def _chosen_folder(settings: Path) -> Path | None:

@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from pensieve_docs import __version__
+from pensieve_docs import __version__, git
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.system import git, origin
+from pensieve_docs.system import origin
 from pensieve_docs.system.origin import Origin
 from pensieve_docs.text import credentials
 
@@ -53,9 +53,9 @@ def _from_git_url(source: Origin, dry_run: bool) -> Update:
     branch = "" if is_pinned else source.revision
     with TemporaryDirectory() as folder:
         mirror = Path(folder)
-        git.run(mirror, "init")
-        latest = _fetch(mirror, "--", source.url, branch or "HEAD")
-        is_ahead = _is_ancestor(mirror, source.commit, latest)
+        git.create_repository(mirror)
+        latest = _fetch(mirror, source.url, branch or "HEAD")
+        is_ahead = git.is_ancestor(mirror, source.commit, latest)
     if latest == source.commit:
         return Update(False, f"{source.address(branch)} has nothing newer.")
     address = source.address(branch or latest)
@@ -77,18 +77,18 @@ def _from_checkout(source: Origin, dry_run: bool) -> Update:
     if source.editable:
         target.insert(0, "--editable")
     commit = origin.commit_of_checkout(folder)
-    if not commit or not git.ask(folder, "rev-parse", "@{upstream}"):
+    if not commit or not git.find_commit(folder, "@{upstream}"):
         return Update(
             False,
             f"{folder} is not on a git branch that has an upstream, so it cannot update itself. "
             f"Bring it up to date, then run: {_as_typed([*_installer(), *target])}",
         )
-    latest = _fetch(folder, result="@{upstream}")
-    is_behind = not _is_ancestor(folder, latest, commit)
+    latest = _fetch(folder)
+    is_behind = not git.is_ancestor(folder, latest, commit)
     # An ordinary install is a copy, which lags if the checkout was pulled by hand.
     if not is_behind and (source.editable or dry_run):
         return Update(False, f"{folder} is up to date.")
-    if is_behind and not _is_ancestor(folder, commit, latest):
+    if is_behind and not git.is_ancestor(folder, commit, latest):
         raise PensieveError(
             f"{folder} and its upstream have diverged, so this is no fast-forward.",
             f"Run `{_as_typed(['git', '-C', str(folder), 'pull', '--rebase'])}`, then upgrade "
@@ -96,22 +96,17 @@ def _from_checkout(source: Origin, dry_run: bool) -> Update:
         )
     if dry_run:
         return Update(False, f"Would fast-forward {folder} to {latest[:7]}.")
-    git.run(folder, "merge", "--ff-only", latest)
+    git.fast_forward(folder, latest)
     _install(*target)
     return Update(True, f"Installed from {folder}, which is now up to date.")
 
 
-def _fetch(repository: Path, *arguments: str, result: str = "FETCH_HEAD") -> str:
+def _fetch(repository: Path, *url_and_branch: str) -> str:
     try:
-        git.run(repository, "fetch", "--quiet", *arguments)
+        return git.fetch(repository, *url_and_branch)
     except git.GitError as error:
         remedy = f"Check your access to it.\n{_WITHOUT_UPDATING}"
         raise PensieveError(error.cause, remedy) from None
-    return git.text(repository, "rev-parse", f"{result}^{{commit}}")
-
-
-def _is_ancestor(repository: Path, older: str, newer: str) -> bool:
-    return git.ask(repository, "merge-base", "--is-ancestor", "--", older, newer) is not None
 
 
 def _as_typed(command: list[str]) -> str:

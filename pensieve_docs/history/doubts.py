@@ -10,7 +10,7 @@ from msgspec import Struct
 from pensieve_docs import git
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.conclusion import conclusion_of
-from pensieve_docs.history import dating, file_kinds, holders, log, lost_names
+from pensieve_docs.history import dating, file_kinds, holders, lost_names
 from pensieve_docs.history.citations import citations
 from pensieve_docs.history.cited_by import file_citations
 from pensieve_docs.history.names import Kind, Name, words_in
@@ -166,9 +166,8 @@ def _line_of(anchor: Anchor, lines: list[str]) -> int:
 
 def _commits_since(repository: Repository, commit: str, path: str) -> list[str]:
     revisions = f"{commit}..{repository.head}"
-    options = ("--no-merges", f"--max-count={_COMMITS}")
-    entries = log.read_log(
-        repository.root, revisions, paths=[path], renames=log.NEVER, options=options
+    entries = git.read_log(
+        repository.root, revisions, paths=[path], limit=_COMMITS, renames=git.NEVER, merges=False
     )
     found = []
     with suppress(git.GitError):

@@ -14,22 +14,14 @@ from pensieve_docs import __version__
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import state
 from pensieve_docs.system.resources import PACKAGE, SCHEMA_FILE, TEMPLATES
 
 Result = TypeVar("Result")
 
 log = logging.getLogger(__name__)
 
-_SETUP = """
-    DROP TABLE IF EXISTS entry;
-    DROP TABLE IF EXISTS stamp;
-    CREATE TABLE entry (kind TEXT, key BLOB, checksum INTEGER, value BLOB);
-    CREATE UNIQUE INDEX entry_key ON entry (kind, key);
-    CREATE TABLE stamp (value TEXT);
-"""
 _WAIT_SECONDS = 2  # For another process's write. Past that, computing afresh is quicker.
-# These say nothing against the file. After any other error it is deleted.
-_PASSING_ERRORS = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_FULL)
 
 
 @cache
@@ -38,11 +30,6 @@ def code_version() -> str:
     files = [SCHEMA_FILE.stat(), *_statuses(str(PACKAGE)), *_statuses(str(TEMPLATES))]
     stamps = sorted((status.st_size, status.st_mtime_ns) for status in files)
     return f"{__version__}-{revision_of(repr(stamps).encode())}"
-
-
-def stamp_of(file: Path) -> str:
-    """Names our code and this very file, so that derived data that came with a clone is ignored."""
-    return f"{code_version()} {revision_of(os.fsencode(file))} {file.stat().st_ino}"
 
 
 class CacheFile:
@@ -71,6 +58,7 @@ class CacheFile:
         checked = ((kind, key, _checksum(kind, key, value), value) for key, value in rows)
 
         def write(database: sqlite3.Connection) -> None:
+            database.execute("BEGIN IMMEDIATE")
             if are_all:
                 database.execute("DELETE FROM entry WHERE kind = ?", (kind,))
             database.executemany("INSERT OR REPLACE INTO entry VALUES (?, ?, ?, ?)", checked)
@@ -95,18 +83,15 @@ class CacheFile:
         if file is None:
             return None
         try:
-            with closing(sqlite3.connect(file, timeout=_WAIT_SECONDS)) as database:
-                _prepare(database, file)
+            database = state.open_cache(file, code_version(), _create, wait_seconds=_WAIT_SECONDS)
+            with closing(database):
                 return action(database)
         except OSError:
             return None
         # Damage can also show as a value of the wrong type or size, or as a garbled message.
         except (sqlite3.Error, TypeError, UnicodeError, MemoryError) as error:
-            primary_code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if primary_code not in _PASSING_ERRORS:
-                log.debug("Deleting the cache: %s", error)
-                with suppress(OSError):
-                    file.unlink()
+            if state.discard_if_damaged(file, error):
+                log.debug("Deleted the cache: %s", error)
             return None
 
     def _file(self) -> Path | None:
@@ -130,19 +115,6 @@ def _checksum(kind: str, key: bytes, value: bytes) -> int:
     return crc32(value, crc32(key, crc32(kind.encode())))
 
 
-def _prepare(database: sqlite3.Connection, file: Path) -> None:
-    """Empty the database, unless this code filled it in this very file."""
-    database.execute("PRAGMA synchronous = OFF")
-    if _stamp_in(database) != stamp_of(file):
-        database.executescript(f"BEGIN IMMEDIATE; {_SETUP}")
-        database.execute("INSERT INTO stamp VALUES (?)", (stamp_of(file),))
-        database.commit()
-
-
-def _stamp_in(database: sqlite3.Connection) -> object:
-    # A view of that name, in a file that came with a clone, could run for ever.
-    query = "SELECT 1 FROM sqlite_master WHERE name = 'stamp' AND type = 'table'"
-    if not database.execute(query).fetchone():
-        return None
-    row = database.execute("SELECT * FROM stamp").fetchone()
-    return row[0] if row else None
+def _create(database: sqlite3.Connection) -> None:
+    database.execute("CREATE TABLE entry (kind TEXT, key BLOB, checksum INTEGER, value BLOB)")
+    database.execute("CREATE UNIQUE INDEX entry_key ON entry (kind, key)")

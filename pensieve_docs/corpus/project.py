@@ -1,7 +1,6 @@
 """Where a project, its notes and its machine-local state are."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,8 +9,6 @@ from typing import Self
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import roots
-
-_SQLITE_JOURNAL_MAGIC = bytes.fromhex("d9d505f920a163d7")
 
 
 @dataclass(frozen=True)
@@ -77,10 +74,7 @@ class Project:
 
     def state_path(self, name: str) -> Path:
         """The place for `name` in the state folder, with its parent folders created."""
-        path = Path(self._roots.state_path(name))
-        if path.suffix == ".sqlite":
-            _discard_planted_journals(path)
-        return path
+        return Path(self._roots.state_path(name))
 
     @cached_property
     def _roots(self) -> roots.Roots:
@@ -97,22 +91,3 @@ def outside_git(path: Path) -> Path:
         if os.path.lexists(folder / ".git"):
             break
     return path
-
-
-def _discard_planted_journals(database: Path) -> None:
-    """SQLite acts on the files beside a database as it opens it, before we can judge its content.
-
-    It deletes the file, anywhere on the disk, that a journal names as its "super-journal". Only a
-    transaction over several databases has one, so a journal of ours never does.
-    """
-    for ending in ("-journal", "-wal", "-shm"):
-        file = Path(f"{database}{ending}")
-        if file.is_symlink() or (file.is_file() and _names_super_journal(file)):
-            file.unlink(missing_ok=True)
-
-
-def _names_super_journal(journal: Path) -> bool:
-    with suppress(OSError), journal.open("rb") as file:  # Its transaction may just have ended.
-        file.seek(-len(_SQLITE_JOURNAL_MAGIC), os.SEEK_END)
-        return file.read() == _SQLITE_JOURNAL_MAGIC
-    return False

@@ -9,9 +9,8 @@ import sys
 from functools import cached_property
 
 from pensieve_docs.corpus.cache import Cache
-from pensieve_docs.corpus.tree import DiskTree, Signature, Tree
-
-TICK_NANOSECONDS = 2 * 10**9  # The coarsest clock of any file system, which is FAT's.
+from pensieve_docs.corpus.tree import DiskTree, Tree
+from pensieve_docs.system.state import Signature, is_settled
 
 _Remembered = dict[str, tuple[Signature, str]]
 
@@ -44,8 +43,7 @@ class KnownRevisions:
         if known and known[0] == signature:
             self._new[path] = known
             return known[1]
-        _, modified, changed, _ = signature
-        if max(modified, changed) < self._now - TICK_NANOSECONDS:
+        if is_settled(signature, self._now):
             self._settled[path] = signature
         return None
 

@@ -9,11 +9,10 @@ from typing import Protocol
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system.state import Signature, signature_of
 
 # Without O_NONBLOCK, opening a named pipe waits for ever. No system has both of these flags.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
-
-Signature = tuple[int, int, int, int]  # A file's size, modification and change times, and inode.
 
 
 class Tree(Protocol):
@@ -118,7 +117,7 @@ class DiskTree:
             status = os.lstat(self._root + path)
         except OSError:
             return None
-        return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
+        return signature_of(status)
 
     def locate(self, path: str) -> str | None:
         if not os.path.exists(self._root + path):  # Quicker to tell.

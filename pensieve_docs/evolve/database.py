@@ -10,6 +10,7 @@ import msgspec
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import state
 
 VERSION = 1
 _WAIT_SECONDS = 30
@@ -24,9 +25,9 @@ class Database:
     @contextmanager
     def transaction(self, *, create: bool = False) -> Iterator[sqlite3.Connection]:
         """Exclusive, and on disk when the block ends. Without `create`, no file is made."""
-        file = self._checked_file() if create or self.file.exists() else ":memory:"
+        file = self.project.state_path(self.file.name) if create or self.file.exists() else None
         try:
-            connection = sqlite3.connect(file, timeout=_WAIT_SECONDS, isolation_level=None)
+            connection = state.connect(file, wait_seconds=_WAIT_SECONDS)
             with closing(connection):
                 # EXTRA also syncs the folder, without which a power cut can undo a commit.
                 connection.executescript("PRAGMA synchronous = EXTRA; BEGIN IMMEDIATE")
@@ -38,12 +39,6 @@ class Database:
             raise self._error(f"It cannot be used: {error}.", remedy) from None
         except (sqlite3.DatabaseError, msgspec.DecodeError) as error:
             raise self._damaged(str(error)) from None
-
-    def _checked_file(self) -> Path:
-        file = self.project.state_path(self.file.name)
-        if any(path.is_fifo() or path.is_dir() for path in (file, Path(f"{file}-journal"))):
-            raise self._damaged("it is not a regular file")
-        return file
 
     def _prepare(self, connection: sqlite3.Connection) -> None:
         (version,) = connection.execute("PRAGMA user_version").fetchone()

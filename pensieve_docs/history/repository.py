@@ -12,12 +12,12 @@ from msgspec.structs import replace
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.revisions import TICK_NANOSECONDS
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.history import file_kinds
 from pensieve_docs.history.ledger import Commit, Ledger, read_ledger
 from pensieve_docs.history.sightings import Sightings
+from pensieve_docs.system import state
 from pensieve_docs.text import credentials, globs
 
 LARGEST_FILE = 2**22  # Bytes. What is larger is data, not code that a person wrote.
@@ -174,14 +174,8 @@ class Repository:
 
     def stamp(self, path: str) -> str:
         """Differs from the last one whenever the file's content may."""
-        try:
-            status = (self.root / path).stat()
-        except OSError:
-            return "absent"
-        now = time.time_ns()
-        if now - status.st_ctime_ns < TICK_NANOSECONDS:  # It could change again unseen.
-            return f"unsettled at {now}"
-        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+        signature = state.settled_signature(self.root / path)
+        return f"unsettled at {time.time_ns()}" if signature is None else signature
 
     def saved_at(self, path: str) -> float:
         """When a file was last written or, if it is absent, the nearest folder above it."""

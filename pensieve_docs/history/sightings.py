@@ -12,6 +12,7 @@ import msgspec
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import state
 
 FILE_NAME = "untrue-lines.json"
 VERSION = 1
@@ -51,9 +52,8 @@ class Sightings:
             return
         lines = list(dict.fromkeys([*self._read(), *sightings]))[-_MOST:]
         with suppress(OSError, PensieveError, UnicodeError):
-            scratch = self._project.state_path(f"{FILE_NAME}.{os.getpid()}")
-            scratch.write_bytes(msgspec.json.encode(_File(VERSION, lines)))
-            scratch.replace(self._project.state_path(FILE_NAME))
+            content = msgspec.json.encode(_File(VERSION, lines))
+            state.replace(self._project.state_path(FILE_NAME), [content])
 
     @cached_property
     def _by_subject(self) -> dict[str, list[Sighting]]:

@@ -14,7 +14,6 @@ ask for exists, even if it is empty, so a lost one is noticed too.
 """
 
 import json
-import os
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -28,7 +27,7 @@ FILE_NAME = "recall.sqlite"
 SHARD_NAMES = [f"shard {number}" for number in range(1024)]
 VOCABULARY_NAMES = [f"words {letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
 
-_VERSION = 2
+VERSION = "2"
 
 
 class Profile(NamedTuple):
@@ -117,14 +116,3 @@ def decode_shard(data: bytes) -> dict[str, bytes]:
         shard[term] = postings[start : start + size]
         start += size
     return shard
-
-
-def stamp_for(file: str | os.PathLike[str]) -> int:
-    """Names this very file, so that an index that came with a clone is never queried."""
-    identity = f"{_VERSION} {os.path.realpath(file)!a} {os.stat(file).st_ino}"  # noqa: PTH116
-    return crc32(identity.encode()) // 2 | 1  # It must be positive, and fit 31 bits.
-
-
-def stamp_in(database: sqlite3.Connection) -> int:
-    """It is in the file's header, so reading it runs no view or trigger that the file defines."""
-    return int(database.execute("PRAGMA user_version").fetchone()[0])

@@ -23,7 +23,7 @@ from pensieve_docs.recall.levels import LEVEL_COUNT
 from pensieve_docs.recall.library import Library
 from pensieve_docs.recall.passages import labels_of, passages, visible
 from pensieve_docs.recall.spelling import may_be_suggested
-from pensieve_docs.system import parallel
+from pensieve_docs.system import parallel, state
 from pensieve_docs.text.words import terms
 
 Result = TypeVar("Result")
@@ -44,10 +44,8 @@ def consult(library: Library, ask: Question[Result]) -> Result:
                 return _consult(file, library, ask)
             except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
                 _log.debug("Cannot use %s: %s", file, error)
-                code = getattr(error, "sqlite_errorname", "")
-                if code.startswith(("SQLITE_BUSY", "SQLITE_FULL")):
+                if not state.discard_if_damaged(file, error):
                     break
-                file.unlink()
     return _consult(None, library, ask)
 
 
@@ -57,10 +55,11 @@ def refresh(corpus: Corpus) -> None:
 
 
 def _consult(file: Path | None, library: Library, ask: Question[Result]) -> Result:
-    database = sqlite3.connect(file or ":memory:", timeout=_PATIENCE_SECONDS, isolation_level=None)
+    database = state.open_cache(file, index.VERSION, _create, wait_seconds=_PATIENCE_SECONDS)
     with closing(database):
-        database.execute("PRAGMA synchronous = OFF")
-        _prepare(database, index.stamp_for(file) if file else 1)
+        # The stamp leaves this out, since the prompt hook has no time to work it out.
+        if read_record(database, "code") != code_version().encode():
+            raise sqlite3.DatabaseError("The index is from another release.")
         # One transaction, so that no other process changes the index between update and question.
         database.execute("BEGIN")
         notes = _update(database, library)
@@ -69,21 +68,8 @@ def _consult(file: Path | None, library: Library, ask: Question[Result]) -> Resu
         return result
 
 
-def _prepare(database: sqlite3.Connection, stamp: int) -> None:
-    """Make an empty index in a new file, and refuse a file that this code did not make."""
-    if not index.stamp_in(database):
-        database.execute("BEGIN IMMEDIATE")
-        if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            _create(database, stamp)
-        database.execute("COMMIT")
-    is_ours = index.stamp_in(database) == stamp
-    if not is_ours or read_record(database, "code") != code_version().encode():
-        raise sqlite3.DatabaseError("The index is from another release or another machine.")
-
-
-def _create(database: sqlite3.Connection, stamp: int) -> None:
+def _create(database: sqlite3.Connection) -> None:
     database.execute("CREATE TABLE record (name TEXT PRIMARY KEY, checksum INTEGER, data BLOB)")
-    database.execute(f"PRAGMA user_version = {stamp}")
     _write(database, "code", code_version().encode())
     _write_catalog(database, {})
     empty_shard = index.encode_shard({})

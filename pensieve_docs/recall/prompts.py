@@ -1,6 +1,6 @@
 """The notes that clearly cover a prompt or a failed command, for a hook that must not wait."""
 
-# ruff: noqa: PTH113, PTH114, PTH118
+# ruff: noqa: PTH118
 # Importing pathlib would take a good part of the hook's time.
 
 import os
@@ -12,6 +12,7 @@ from pensieve_docs.recall.hits import distinct_in_order, read_leaders
 from pensieve_docs.recall.query import read_query
 from pensieve_docs.recall.rank import page_scores
 from pensieve_docs.recall.strength import CERTAIN
+from pensieve_docs.system import state
 
 _MAX_TEXT = 4000  # Characters. The rest is not read.
 _MAX_POSTINGS = 3000  # So that the cost does not grow with the number of notes.
@@ -25,13 +26,11 @@ def covering(state_folder: str, text: str) -> list[str] | None:
 
     None means that there is no usable index. This never builds one, and never raises.
     """
-    file = os.path.join(state_folder, index.FILE_NAME)
-    if os.path.islink(file) or not os.path.isfile(file):
+    database = state.read_cache(os.path.join(state_folder, index.FILE_NAME), index.VERSION)
+    if database is None:
         return None
     try:
-        with closing(sqlite3.connect(_as_immutable(file), uri=True)) as database:
-            if index.stamp_in(database) != index.stamp_for(file):
-                return None
+        with closing(database):  # The checksums catch a write in progress.
             return _covering(index.Index(database), text[:_MAX_TEXT])
     except (OSError, UnicodeError, sqlite3.DatabaseError):
         return None
@@ -48,9 +47,3 @@ def _covering(stored: index.Index, text: str) -> list[str]:
         if hit.strength >= CERTAIN and hit.score >= _RUNNER_UP_SHARE * hits[0].score:
             keys.append(hit.key)
     return keys
-
-
-def _as_immutable(file: str) -> str:
-    """SQLite then takes no lock and opens no journal. The checksums catch a write in progress."""
-    escaped = file.replace("%", "%25").replace("?", "%3F").replace("#", "%23")
-    return f"file:{escaped}?mode=ro&immutable=1"

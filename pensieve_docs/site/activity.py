@@ -7,7 +7,6 @@ answers a request. So the page is current, although a task's writes cause no reb
 import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from datetime import date, timedelta
 from functools import partial
 from typing import NamedTuple
@@ -23,6 +22,7 @@ from pensieve_docs.evolve.records import Run
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.store import Transaction, checkout, recovery
 from pensieve_docs.store.queries import History
+from pensieve_docs.system import state
 from pensieve_docs.text import credentials
 from pensieve_docs.tools import launcher
 
@@ -57,8 +57,7 @@ def revision(project: Project) -> str:
     """Changes whenever the page would, and takes no reading of the log."""
     stamps: list[object] = [date.today()]
     for file in (*checkout.own_log(project).folder.glob("*.log"), checkout.own_buffer(project)):
-        with suppress(OSError):
-            stamps.append((file.stat().st_mtime_ns, file.stat().st_size))
+        stamps.append(state.signature(file))
     return digest(stamps)
 
 

@@ -13,12 +13,12 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.corpus.cache_file import stamp_of
+from pensieve_docs.corpus.cache_file import code_version
 from pensieve_docs.corpus.file_text import digest, revision_of
 from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.site.contents import FileContent, LateFiles, Lazy, Site, inputs_of, made
 from pensieve_docs.site.survey import Written, survey
-from pensieve_docs.system import parallel, progress
+from pensieve_docs.system import parallel, progress, state
 
 Result = TypeVar("Result")
 
@@ -173,7 +173,7 @@ class Output:
 
     def _written(self, path: str) -> Written:
         status = os.lstat(self._root + path)
-        return Written(self._digests[path], status.st_size, status.st_mtime_ns)
+        return Written(self._digests[path], state.signature_of(status))
 
     def _recorded(self, file: Path) -> dict[str, Written]:
         with suppress(OSError, msgspec.DecodeError, UnicodeError):
@@ -183,7 +183,8 @@ class Output:
         return {}
 
     def _stamp(self, record: Path) -> str:
-        return f"{stamp_of(record)} {revision_of(os.fsencode(self.folder))} {_renderers()}"
+        stamp = state.stamp(record, code_version())
+        return f"{stamp} {revision_of(os.fsencode(self.folder))} {_renderers()}"
 
 
 @cache  # Reading a package's metadata takes milliseconds.

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from pensieve_docs.system.state import Signature, signature_of
+
 
 class Written(Struct, array_like=True, gc=False):
     digest: str  # Of what the file was made from.
-    size: int
-    modified: int
+    signature: Signature
 
 
 class Survey(NamedTuple):
@@ -45,5 +46,5 @@ def survey(root: str, recorded: Mapping[str, Written]) -> Survey:
 
 
 def _is_as_left(entry: os.DirEntry[str], written: Written) -> bool:
-    status = entry.stat(follow_symlinks=False)
-    return (status.st_size, status.st_mtime_ns) == (written.size, written.modified)
+    # On Windows, `entry.stat` leaves out the inode.
+    return signature_of(os.lstat(entry)) == written.signature

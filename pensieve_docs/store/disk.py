@@ -2,17 +2,16 @@
 
 import os
 import stat
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from pensieve_docs.store import renames
+from pensieve_docs.system.state import patiently, replacing
 
 PRIVATE = 0o600
 
 _ON_WINDOWS = os.name == "nt"
-_RETRY_SECONDS = (0.01, 0.05, 0.2, 0.7)  # About one second in all.
 
 
 def create(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None:
@@ -30,12 +29,8 @@ def create(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None
 
 def replace(path: Path, chunks: Iterable[bytes], mode: int | None = None) -> None:
     """Give `path` this content in one step: a reader or a crash sees the old or the new."""
-    temporary = path.with_name(f".pensieve-{os.urandom(4).hex()}.tmp")
-    try:
-        create(temporary, chunks, mode)
-        patiently(temporary.replace, path)
-    finally:
-        temporary.unlink(missing_ok=True)
+    with replacing(path) as temporary:
+        create(Path(temporary), chunks, mode)
     sync_folder(path.parent)
 
 
@@ -56,16 +51,6 @@ def rename_to_new(new: Path, file: Path) -> None:
     if os.path.lexists(file):
         raise FileExistsError
     patiently(new.rename, file)  # On Windows, that never replaces.
-
-
-def patiently(action: Callable[[Path], object], path: Path) -> None:
-    """Windows cannot replace or delete a file that is open, as a scanner's is for a moment."""
-    for seconds in _RETRY_SECONDS if _ON_WINDOWS else ():
-        with suppress(PermissionError):
-            action(path)
-            return
-        time.sleep(seconds)
-    action(path)
 
 
 def sync_folder(folder: Path) -> None:

@@ -12,6 +12,7 @@ from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import backups, disk, letter_case
 from pensieve_docs.store.contents import Content, LostContentError
 from pensieve_docs.store.steps import ChangedError, Step, holds, may_write
+from pensieve_docs.system.state import patiently
 
 
 def carry_out(project: Project, steps: Sequence[Step]) -> list[str]:
@@ -52,7 +53,7 @@ def clear_away(project: Project, steps: Iterable[Step], *, interrupted: bool = F
                 continue
             is_known = any(content.is_at(leftover) for content in step.contents)
             if is_known or (interrupted and _is_half_staged(leftover, step)):
-                disk.patiently(Path.unlink, leftover)
+                patiently(Path.unlink, leftover)
             else:
                 kept = backups.keep_file(project, "displaced", step.path, leftover)
                 notices.append(
@@ -109,7 +110,7 @@ def _put_in_place(project: Project, step: Step) -> None:
         raise ChangedError(step.path)
     try:
         if step.after is None:
-            disk.patiently(file.replace, _displaced(file))
+            patiently(file.replace, _displaced(file))
         elif step.before is None:
             disk.rename_to_new(_staged(file), file)
         else:

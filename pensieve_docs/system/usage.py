@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import state
 
 FILE_NAME = "usage.jsonl"
 VERSION = 1
@@ -98,16 +99,10 @@ def _append(project: HasState, counts: Mapping[str, Usage]) -> None:
             size = file.tell()
             file.write(lines)
         if (size + len(lines)) // _COMPACT_EVERY_BYTES > size // _COMPACT_EVERY_BYTES:
-            _compact(path, project.state_path(f"{FILE_NAME}.new"))
+            counted, newer = _add_up(path)
+            state.replace(path, [_lines(counted), *newer])
     except (OSError, PensieveError):
         return
-
-
-def _compact(path: str | os.PathLike[str], scratch: str | os.PathLike[str]) -> None:
-    counts, newer = _add_up(path)
-    with open(scratch, "wb") as file:
-        file.writelines([_lines(counts), *newer])
-    os.replace(scratch, path)
 
 
 def _lines(counts: Mapping[str, Usage]) -> bytes:

@@ -12,11 +12,12 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from pensieve_docs.corpus import Corpus, Project, revisions
+from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.cache import Cache
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import state
 from tests.support import Folder, note_text
 
 PATHS = (".pensieve/maxims/a.md", ".pensieve/maxims/b.md", "docs/c.md")
@@ -28,7 +29,7 @@ class CoarseDisk:
 
     def __init__(self, folder, patch):
         self.folder = folder
-        self.now = 10 * revisions.TICK_NANOSECONDS
+        self.now = 10 * state.TICK_NANOSECONDS
         self.times = {}
         real_signature = DiskTree.signature
 
@@ -72,7 +73,7 @@ def test_warm_equals_cold(steps):
         seen(folder.project)
         for number, (action, path) in enumerate(steps):
             if action == "wait":
-                disk.now += 2 * revisions.TICK_NANOSECONDS
+                disk.now += 2 * state.TICK_NANOSECONDS
             elif action == "delete":
                 (folder.root / path).unlink(missing_ok=True)
             elif action == "rename collection":

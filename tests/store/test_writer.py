@@ -9,6 +9,7 @@ from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import Change, disk, renames
 from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.system import state
 from pensieve_docs.tools.undo import undo
 from tests.store.faults import commit
 from tests.support import FAKE_TOKEN, Folder
@@ -135,6 +136,7 @@ def test_on_windows_a_file_that_is_open_is_awaited_and_then_named(folder, monkey
     monkeypatch.setattr(Path, "replace", replace_unless_open)
     monkeypatch.setattr(renames, "_rename", lambda *_: False)
     monkeypatch.setattr(disk, "_ON_WINDOWS", True)
+    monkeypatch.setattr(state, "_ON_WINDOWS", True)
     monkeypatch.setattr(time, "sleep", lambda _: None)
     refused = pytest.raises(PensieveError, match=r"(?s)^a\.md: Nothing.*has the file open")
     with refused if refusals == 9 else nullcontext():

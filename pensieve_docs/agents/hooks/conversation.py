@@ -9,16 +9,13 @@ from contextlib import suppress
 from typing import Self
 
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import state
 from pensieve_docs.system.roots import Roots
 
 _FOLDER = "conversations/v1"
 _KEPT_SECONDS = 14 * 24 * 3600  # Someone may resume a conversation after a holiday.
+_ALWAYS_KEPT = 100  # The latest, whatever their age: the clock may be wrong.
 _BUSY_SECONDS = 5  # Another hook holds the lock for one statement, unless the machine is stalled.
-_SETUP = """
-    PRAGMA synchronous = OFF;
-    PRAGMA journal_mode = MEMORY;
-    CREATE TABLE IF NOT EXISTS fact (kind TEXT, name BLOB, value, PRIMARY KEY (kind, name));
-"""
 
 
 class Conversation:
@@ -34,7 +31,7 @@ class Conversation:
             file_name = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:120]
             with suppress(OSError, PensieveError, sqlite3.Error):
                 return cls(_connect(roots.state_path(f"{_FOLDER}/{file_name}")))
-        return cls(_connect(":memory:"))
+        return cls(_connect(None))
 
     def close(self) -> None:
         self._database.close()
@@ -85,23 +82,25 @@ class Conversation:
 
 def delete_old(roots: Roots) -> None:
     folder = os.path.dirname(roots.state_path(f"{_FOLDER}/any"))
-    for file in os.scandir(folder):
-        with suppress(OSError):
-            if file.stat().st_mtime < time.time() - _KEPT_SECONDS:
+    with suppress(OSError):  # A file has just gone. The next build of the index tries again.
+        files = sorted((file.stat().st_mtime, file.path) for file in os.scandir(folder))
+        for modified, file in files[:-_ALWAYS_KEPT]:
+            if modified < time.time() - _KEPT_SECONDS:
                 os.unlink(file)
 
 
-def _connect(file: str) -> sqlite3.Connection:
-    database = sqlite3.connect(file, timeout=_BUSY_SECONDS, isolation_level=None)
+def _connect(file: str | None) -> sqlite3.Connection:
     try:
-        database.executescript(_SETUP)
+        database = state.open_cache(file, _FOLDER, _create, wait_seconds=_BUSY_SECONDS)
+        database.execute("PRAGMA journal_mode = MEMORY")
     except sqlite3.DatabaseError as error:
-        database.close()
-        is_damaged = not isinstance(error, sqlite3.OperationalError)
-        if is_damaged:
-            os.unlink(file)
+        state.discard_if_damaged(file, error)
         raise
     return database
+
+
+def _create(database: sqlite3.Connection) -> None:
+    database.execute("CREATE TABLE fact (kind TEXT, name BLOB, value, PRIMARY KEY (kind, name))")
 
 
 def _encoded(name: str) -> bytes:

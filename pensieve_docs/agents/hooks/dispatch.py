@@ -10,7 +10,7 @@ from pensieve_docs.agents.hooks.conversation import Conversation
 from pensieve_docs.agents.hooks.delivery import CONTEXT_FACTS, Delivery
 from pensieve_docs.agents.hooks.events import Event
 from pensieve_docs.agents.hooks.index import FILE_NAME, Index
-from pensieve_docs.system import usage
+from pensieve_docs.system import state, usage
 from pensieve_docs.system.roots import Roots
 
 _MOST_PROJECTS = 3  # Of one workspace. More briefs would be cut off by the client.
@@ -140,8 +140,7 @@ def _from_index(event: Event, delivery: Delivery) -> list[str]:
             case "stop":
                 return [_at_stop(event, delivery)]
     except sqlite3.DatabaseError as error:
-        if not isinstance(error, sqlite3.OperationalError):  # Damaged, and not just busy.
-            os.unlink(delivery.roots.state_path(FILE_NAME))
+        state.discard_if_damaged(delivery.roots.state_path(FILE_NAME), error)
     return []
 
 

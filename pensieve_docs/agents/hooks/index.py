@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system import state
 from pensieve_docs.system.roots import Roots
 
 FILE_NAME = "hooks.sqlite"
@@ -67,9 +68,8 @@ class Index:
         try:
             file = roots.state_path(FILE_NAME)
             built_at = os.stat(file).st_mtime
-            database = sqlite3.connect(file)
-            # The stamp is in the header, so no query runs on tables that we did not make.
-            if database.execute("PRAGMA user_version").fetchone() == (stamp(file),):
+            database = state.read_cache(file, version())
+            if database:
                 return cls(roots, database, built_at)
         except (OSError, PensieveError, sqlite3.Error, ValueError, TypeError, IndexError):
             pass
@@ -145,15 +145,10 @@ class Index:
 
 
 def signature(roots: Roots, path: str) -> str:
-    """Changes when the file or folder does. Empty if there is none."""
-    try:
-        status = os.stat(f"{roots.root}/{path}")  # Three times as fast as with os.path.join.
-    except OSError:
-        return ""
-    return f"{status.st_ctime_ns} {status.st_mtime_ns} {status.st_size} {status.st_ino}"
+    """Return what changes when the project's file or folder does. Empty if there is none."""
+    return state.signature(f"{roots.root}/{path}")  # Three times as fast as with os.path.join.
 
 
-def stamp(file: str) -> int:
-    """Names this installation of our code and this very file, whatever it is renamed to."""
-    identity = f"{os.stat(__file__).st_mtime_ns} {os.path.dirname(file)} {os.stat(file).st_ino}"
-    return zlib.crc32(os.fsencode(identity)) // 2  # SQLite's `user_version` is signed.
+def version() -> str:
+    """Return a name for this installation of our code, which is quick to learn."""
+    return str(os.stat(__file__).st_mtime_ns)

@@ -1,13 +1,12 @@
 """Building the hooks' index from the corpus. `refresh` runs this module as a process."""
 
 import json
-import os
 import re
 import sqlite3
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -25,6 +24,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
 from pensieve_docs.recall import indexer as search_indexer
 from pensieve_docs.recall.library import Library
+from pensieve_docs.system import state
 from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.tools import launcher
 
@@ -37,18 +37,15 @@ _WILDCARD = re.compile(r"[*?\[{]")
 def build(project: Project) -> None:
     """Write a new index beside the old one, and put it in its place."""
     watch = Watch(project, started_ns=time.time_ns())
-    scratch = project.state_path(f"{index.FILE_NAME}.{os.getpid()}")
-    scratch.unlink(missing_ok=True)
-    try:
-        with closing(sqlite3.connect(scratch)) as database:
-            database.executescript(f"PRAGMA synchronous = OFF; {index.TABLES}")
-            database.execute(f"PRAGMA user_version = {index.stamp(str(scratch))}")
-            summary = _fill(database, project, watch)
-            database.execute("INSERT INTO summary VALUES (?)", (json.dumps(summary),))
-            database.commit()
-        scratch.replace(project.state_path(index.FILE_NAME))
-    finally:
-        scratch.unlink(missing_ok=True)
+
+    def fill(database: sqlite3.Connection) -> None:
+        for statement in index.TABLES.split(";"):
+            database.execute(statement)
+        summary = _fill(database, project, watch)
+        database.execute("INSERT INTO summary VALUES (?)", (json.dumps(summary),))
+
+    with state.replacing(project.state_path(index.FILE_NAME)) as temporary:
+        state.open_cache(temporary, index.version(), fill).close()
     conversation.delete_old(watch.roots)
 
 

@@ -26,7 +26,7 @@ def current_index(roots: Roots, *, may_wait: bool = True) -> Index | None:
     """The best index that can be had without stalling the agent. It may be behind the notes."""
     index = Index.open(roots)
     if index and not index.is_behind:
-        if time.time() - index.built_at > _FRESH_SECONDS:
+        if abs(time.time() - index.built_at) > _FRESH_SECONDS:  # The clock may have gone back.
             start(roots, index)
         return index
     has_started = start(roots, index)

@@ -1,6 +1,5 @@
 """WAL-001: a write that was interrupted, or a damaged log."""
 
-import time
 from collections.abc import Iterator
 
 from pensieve_docs.corpus import Corpus
@@ -8,9 +7,7 @@ from pensieve_docs.doctor.findings import Finding, Unchecked, in_file
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import checkout, recovery
 from pensieve_docs.store.log import Segment, without_lock
-
-# A file's times advance in ticks, 2 s at the coarsest. Within one, a change may not show in them.
-_TICK_SECONDS = 2
+from pensieve_docs.system import state
 
 
 def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
@@ -30,10 +27,8 @@ def _finds_damage(corpus: Corpus) -> bool:
     """A segment's checksums are checked again only when its size, times or inode have changed."""
     settled: dict[str, Segment] = {}
     for segment in checkout.own_log(corpus.project).segments():
-        status = segment.path.stat()
-        if time.time() - status.st_mtime > _TICK_SECONDS:
-            stamp = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-            settled[stamp] = segment
+        if signature := state.settled_signature(segment.path):
+            settled[signature] = segment
         elif segment.has_damage():
             return True
     return bool(settled) and any(corpus.cache.derive("segments", settled, Segment.has_damage, bool))

@@ -1,5 +1,4 @@
 import json
-import math
 import re
 import sys
 import sysconfig
@@ -18,7 +17,7 @@ from tests.support import Folder
 
 START, END = block.MARKERS.start, block.MARKERS.end
 DEPLOY = ".pensieve/pipelines/run-when-deploying.md"
-SAME_PLACE = ("auditing", "merging")  # Their routes go below the same separator.
+SAME_PLACE = ("auditing", "building")  # No older route sorts between theirs.
 
 
 @pytest.fixture
@@ -170,20 +169,12 @@ def merge_branches_that_add(folder, *names, style="merge", tool=None):
 
 
 @pytest.mark.parametrize("tool", ["sync-instructions", None])
-@pytest.mark.parametrize("earlier", ["pipelines/run-when-deploying", "knowledge/no-routes-yet"])
-def test_two_branches_that_add_routes_merge(folder, earlier, tool):
-    folder.note(earlier)
+def test_two_branches_that_add_routes_apart_merge(folder, tool):
+    folder.note("pipelines/run-when-deploying")
     sync(folder)
-    assert merge_branches_that_add(folder, "releasing", "reverting", tool=tool) == 0
+    assert merge_branches_that_add(folder, "auditing", "reverting", tool=tool) == 0
     assert route_findings(folder) == []
     assert set(sync(folder, force=True).values()) == {"unchanged"}
-
-
-def test_most_pairs_of_routes_have_a_line_between_them(project):
-    names = [f"`.pensieve/pipelines/run-when-task-{number}.md`" for number in range(160)]
-    groups = re.split(r"<!-- \d+ -->", block.render(project.corpus(), names))
-    clashes = sum(math.comb(group.count("run-when"), 2) for group in groups)
-    assert clashes / math.comb(len(names), 2) < 0.08  # One in 16, and the luck of these names.
 
 
 @pytest.mark.parametrize("style", ["merge", "diff3"])

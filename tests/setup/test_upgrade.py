@@ -245,3 +245,22 @@ def test_an_unedited_pipeline_of_the_first_release_is_refreshed(folder):
     assert "pull_request_target" in folder.read(".github/workflows/pensieve-report.yml")
     refresh(folder)
     assert "pull_request_target" not in folder.read(".github/workflows/pensieve-report.yml")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("edit", ["", "Ask Kim first.\n"])
+def test_the_numbered_comments_of_an_earlier_block_go(folder, edit, line_end):
+    folder.run("init")
+    released = (REPOSITORY / "tests/fixtures/v2/generated/routes.md").read_text("utf-8")
+    text = "Mine\n<!-- 1 -->\n" + released.replace("<!-- 4 -->\n", f"<!-- 4 -->\n{edit}")
+    folder.write("AGENTS.md", text.replace("\n", line_end))
+    refresh(folder)
+    new = folder.read("AGENTS.md").replace(line_end, "\n")
+    if edit:
+        assert edit in new
+    else:
+        assert new == "Mine\n<!-- 1 -->\n" + folder.read("CLAUDE.md")
+    assert new.count("<!-- ") == 4  # The user's own, the two markers, and the stamp.
+    assert new.count("run-when-") == 4
+    assert "numbered" not in new
+    assert "\r" not in new

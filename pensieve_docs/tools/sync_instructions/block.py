@@ -1,7 +1,5 @@
 """The routing block: what it says, and how it is put between its markers."""
 
-import re
-import zlib
 from collections.abc import Iterable, Sequence
 
 from pensieve_docs.corpus import Corpus, Note, routes
@@ -19,12 +17,7 @@ _FOLDER = SCHEMA.layers["pipeline"].folder
 _MOST_TRIGGERS = 8
 _LONGEST_TRIGGER = 60
 _NO_ROUTES = "- None yet."
-
-# Git merges two additions cleanly only if an unchanged line lies between them. So a route goes
-# below one of these lines, chosen by its path. More lines would make a clash rarer than 1 in 16,
-# but every agent would have to read them.
-_SEPARATORS = [f"<!-- {number} -->" for number in range(1, 17)]
-_ROUTED_PATH = re.compile(r"([^`]*\.md) ?`+$")
+_OTHERS = "- Others: see the file names in"
 
 
 def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
@@ -40,7 +33,7 @@ def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
         folder=corpus.path(""),
         command=command,
         alias=alias,
-        routes="\n".join(_spread(lines or route_lines(corpus) or [_NO_ROUTES])),
+        routes="\n".join(_in_order(lines or route_lines(corpus) or [_NO_ROUTES])),
     )
 
 
@@ -76,7 +69,7 @@ def corrected(corpus: Corpus, text: str) -> str:
 
     # Each goes below the line that it would follow in a fresh block.
     position = min(map(lines.index, present.values()), default=len(lines))
-    for line in _spread([*present, *added]):
+    for line in _in_order([*present, *added]):
         if line in added:
             lines.insert(position, line)
         if (existing := present.get(line, line)) in lines:
@@ -97,22 +90,9 @@ def splice(data: bytes, path: str, text: str, markers: Markers = MARKERS) -> byt
     return data
 
 
-def _spread(lines: Iterable[str]) -> list[str]:
-    """Route lines, each below its separator."""
-    first, last = [], []
-    below: dict[str, list[str]] = {separator: [] for separator in _SEPARATORS}
-    for line in sorted(lines):
-        if path := _ROUTED_PATH.search(line):
-            file_name = path[1].rpartition("/")[2].encode()
-            below[_SEPARATORS[zlib.crc32(file_name) % len(_SEPARATORS)]].append(line)
-        elif line == _NO_ROUTES:
-            first.append(line)
-        else:
-            last.append(line)
-    spread = first
-    for separator, routes_below in below.items():
-        spread += [separator, *routes_below]
-    return spread + last
+def _in_order(lines: Iterable[str]) -> list[str]:
+    """Sort route lines, so that two branches' additions tend to land apart and merge cleanly."""
+    return sorted(lines, key=lambda line: (line.startswith(_OTHERS), line))
 
 
 def _both_sides(text: str) -> str:
@@ -139,7 +119,7 @@ def _is_dead(corpus: Corpus, line: str) -> bool:
 
 
 def _others(corpus: Corpus) -> str:
-    return f"- Others: see the file names in `{corpus.path(_FOLDER)}/`"
+    return f"{_OTHERS} `{corpus.path(_FOLDER)}/`"
 
 
 def _route(pipeline: Note) -> str:

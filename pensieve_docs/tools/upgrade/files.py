@@ -29,6 +29,10 @@ from pensieve_docs.tools.sync_instructions.files import marked_files
 # Gives the files of a layer above this one, as they should be now: the agents' hooks.
 Refresher = Callable[[Corpus], Mapping[str, bytes | None]]
 
+# An earlier routing block had these. They go even from one that has been edited.
+_NUMBERED_NOTICE = " The numbered lines let branches merge."
+_NUMBERED_LINE = re.compile(r"(?m)^<!-- \d{1,2} -->\n")
+
 
 class LeftOver(NamedTuple):
     """The changes that are not in the plan."""
@@ -140,9 +144,13 @@ def _requirement(present: str | None) -> str | None:
 
 def _blocks(corpus: Corpus) -> Iterator[Update]:
     for path, data, inside in marked_files(corpus):
-        if generated.is_ours(inside):
-            new = block.splice(data, path, block.render(corpus, generated.own_lines(inside)))
-            yield Update(Change(path, data, new), generated.is_unedited(inside))
+        if not generated.is_ours(inside):
+            continue
+        new = block.splice(data, path, block.render(corpus, generated.own_lines(inside)))
+        yield Update(Change(path, data, new), generated.is_unedited(inside))
+        if not generated.is_unedited(inside) and _NUMBERED_NOTICE in inside:
+            plain = _NUMBERED_LINE.sub("", f"{inside}\n").replace(_NUMBERED_NOTICE, "")
+            yield Update(Change(path, data, block.splice(data, path, plain)), accepted=True)
 
 
 def _mended_site_configs(corpus: Corpus) -> tuple[dict[str, bytes], list[str]]:

@@ -9,7 +9,7 @@ from typing import Any
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 
-from mkdocs_pensieve.settings import BESIDE_DOCS, NO_DOCS, as_written, normal_prefix
+from mkdocs_pensieve.settings import BESIDE_DOCS, as_written, empty_docs_dir, normal_prefix
 from pensieve_docs.corpus import Corpus, site_configs
 
 _PLUGINS_WITH_PAGES = ("pensieve", "pensieve-pages")
@@ -39,7 +39,8 @@ class Configuration:
         if not self._file:
             return self.load_notes_only()
         has_docs = "docs_dir" in self._written or (self._root / "docs").is_dir()
-        return load_config(str(self._file), docs_dir=None if has_docs else NO_DOCS)
+        docs_dir = None if has_docs else empty_docs_dir(self._corpus.project)
+        return load_config(str(self._file), docs_dir=docs_dir)
 
     def load_notes_only(self) -> MkDocsConfig:
         """A site without the project's other docs, theme and plugins."""
@@ -49,7 +50,7 @@ class Configuration:
             site_name=html.escape(str(name)),
             site_url=self._url_of_the_notes(),
             theme="material",
-            docs_dir=NO_DOCS,
+            docs_dir=empty_docs_dir(self._corpus.project),
             plugins=[{"pensieve": {"fail_on": self._options.get("fail_on")}}],
         )
 

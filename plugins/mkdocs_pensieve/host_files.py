@@ -7,7 +7,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 from mkdocs.structure.pages import Page
 
-from mkdocs_pensieve.settings import NO_DOCS, is_among_notes
+from mkdocs_pensieve.settings import is_among_notes, is_empty_docs_dir
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.site import Site
 
@@ -29,7 +29,7 @@ class HostFiles:
                 self.withheld_outputs.append(file.dest_uri)
         if self.withheld_outputs:
             log.info("Files of the docs folder that are withheld: %d", len(self.withheld_outputs))
-        if self._config.docs_dir == NO_DOCS:
+        if is_empty_docs_dir(self._config.docs_dir):
             self._add_named_assets(files)
 
     def public_markdown(self, page: Page, markdown: str, site: Site) -> str:

@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -17,11 +18,23 @@ from mkdocs_pensieve.theme import QuickTheme
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Publication, Site
-from pensieve_docs.site.publication import SITE_TEMPLATES
 from pensieve_docs.site.repository_links import RepositoryLinks
 
-NO_DOCS = str(SITE_TEMPLATES / "no-docs")
 BESIDE_DOCS = "pensieve/"
+
+# Each is deleted as the process ends: a server goes on watching the folder of its first build.
+_empty_folders: dict[Path, TemporaryDirectory[str]] = {}
+
+
+def empty_docs_dir(project: Project) -> str:
+    """Return a temporary `docs_dir` for a site without docs. Plugins such as `blog` write there."""
+    if project.root not in _empty_folders:
+        _empty_folders[project.root] = TemporaryDirectory(prefix="pensieve-docs-")
+    return _empty_folders[project.root].name
+
+
+def is_empty_docs_dir(folder: str | None) -> bool:
+    return any(folder == empty.name for empty in _empty_folders.values())
 
 
 def as_written(config_file: str | Path | None) -> dict[str, Any]:
@@ -58,7 +71,7 @@ class Settings:
     def prepare(self) -> None:
         config = self._config
         if is_among_notes(self._docs_dir, self._corpus.project):
-            config.docs_dir = NO_DOCS
+            config.docs_dir = empty_docs_dir(self._corpus.project)
             # It is there to stop a generator that runs without us, and would drop the theme too.
             config.exclude_docs = None
         if "theme" not in self._written and config.theme.name == "mkdocs":
@@ -75,7 +88,8 @@ class Settings:
 
     def publication(self, files: Files, prefix: str | None) -> Publication:
         config = self._config
-        has_docs = bool(files.documentation_pages())
+        # A page that a plugin leaves in the empty folder does not take the notes' place at the top.
+        has_docs = any(not is_empty_docs_dir(page.src_dir) for page in files.documentation_pages())
         if prefix is None:
             prefix = BESIDE_DOCS if has_docs else ""
         publication = Publication(

@@ -7,6 +7,7 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.system.resources import PACKAGE, TEMPLATES
 from tests.site.reading import Published
 
 
@@ -217,3 +218,26 @@ def test_the_sites_address_stays_an_address(folder, url):
     site = Published.of(folder)
     assert site.holding("<qqtag>") == []
     assert "knowledge/a/index.html" in site.holding("%3Cqqtag%3E/knowledge/a/")
+
+
+@pytest.mark.parametrize(
+    ("command", "settings"),
+    [("pensieve_docs", ""), ("mkdocs", 'docs_dir: .pensieve\nexclude_docs: "*"\n')],
+)
+def test_no_plugin_gets_to_write_into_our_installation(folder, tmp_path, command, settings):
+    def installed():
+        files = (*TEMPLATES.rglob("*"), *PACKAGE.rglob("*"))
+        return {file for file in files if "__pycache__" not in file.parts}
+
+    folder.note("knowledge/auth")
+    folder.write(
+        "mkdocs.yml", f"site_name: S\ntheme: material\nplugins: [blog, pensieve]\n{settings}"
+    )
+    scratch = tmp_path / "scratch"
+    scratch.mkdir()
+    before = installed()
+    folder.call(sys.executable, "-m", command, "build", env={"TMPDIR": str(scratch)})
+    assert installed() == before
+    assert not list(scratch.glob("pensieve*"))
+    for page in ("", "blog/", "knowledge/auth/"):
+        assert (folder.root / f"site/{page}index.html").is_file()

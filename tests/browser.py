@@ -14,7 +14,7 @@ import pytest
 SUB_PATH = "/team/notes/"
 # The first opens a tab in a third of the time that the others take.
 _PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "chrome")
-_OUTSIDE = re.compile(r"^\w+://(?!127\.0\.0\.1:)")
+_OUTSIDE = re.compile(r"^(?!file:)\w+://(?!127\.0\.0\.1:)")
 _PATIENCE = 60_000  # Milliseconds. Only a test that fails waits this long.
 
 

@@ -12,7 +12,7 @@ from pensieve_docs.tools.replies import Reply
 
 
 def narrowing(
-    items: str, *, budget: int | None = None, limit: int | None = None
+    items: str, *formats: str, budget: int | None = None, limit: int | None = None
 ) -> Callable[[Command], Command]:
     """`--budget`, `--limit`, `--layer`, `--tag` and `--format`."""
     bounded: dict[str, Any] = {"type": click.IntRange(min=1), "show_default": True}
@@ -40,7 +40,7 @@ def narrowing(
             multiple=True,
             help=f"Only {items} with this tag. Repeat it to require several.",
         ),
-        options.formats(),
+        options.formats(*formats),
     ]
 
     def decorate(command: Command) -> Command:

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
@@ -40,6 +41,8 @@ class Impact(Struct, frozen=True):
     omitted: int
     notices: Sequence[str]
     text_budget: int | None = None  # JSON is whole unless a budget was asked for.
+    notes: Sequence[str] = ()  # The targets: the keys of those that are notes, and the others.
+    paths: Sequence[str] = ()
 
     def as_json(self) -> dict[str, Any]:
         affected = msgspec.to_builtins(self.affected)
@@ -58,7 +61,7 @@ class Impact(Struct, frozen=True):
         room = room_for_results(budget) - _LEFT_OUT_TOKENS - tokens("\n".join(self.notices))
         count = len(fitting(map(Affected.as_text, self.affected), room))
         omitted = self.omitted + len(self.affected) - count
-        return Impact(self.affected[:count], omitted, self.notices)
+        return replace(self, affected=self.affected[:count], omitted=omitted, text_budget=None)
 
 
 def impact(
@@ -72,7 +75,7 @@ def impact(
 ) -> Impact:
     """Nearest first. A target is a note, or a file or folder of the project, present or past."""
     passes = Filter(list(layers) or ("decision", "pipeline"), tags)
-    keys, cited, notices = _origins(corpus, targets)
+    keys, code, cited, notices = _origins(corpus, targets)
     chains = {key: (key,) for key in cited} | dependents(corpus, [*keys, *cited])
     found, others = [], []
     for key, chain in chains.items():
@@ -85,28 +88,29 @@ def impact(
     if others:
         notices.append(f"Also affected, in other layers or tags: {listed(others)}.")
     shown = found[:limit]
-    whole = Impact(shown, len(found) - len(shown), notices, None if budget else DEFAULT_BUDGET)
-    return whole.within(budget)
+    text_budget = None if budget else DEFAULT_BUDGET
+    return Impact(shown, len(found) - len(shown), notices, text_budget, keys, code).within(budget)
 
 
 def _origins(
     corpus: Corpus, targets: Iterable[str]
-) -> tuple[list[str], dict[str, list[str]], list[str]]:
-    """The notes that are named, the notes that cite the code that is named, and notices."""
+) -> tuple[list[str], list[str], dict[str, list[str]], list[str]]:
+    """Return the notes and the code that are named, the notes that cite that code, and notices."""
     typed = {target: _from_root(corpus, target) for target in targets}
     cited = citing(corpus, typed.values())
     cited_paths = set().union(*cited.values())
-    keys, notices = [], []
+    keys, code, notices = [], [], []
     for target, path in typed.items():
         try:
             keys.append(corpus.find(path).key)
         except PensieveError:
+            code.append(credentials.mask(path))
             if path in cited_paths:
                 continue
             if not _could_be_code(corpus, path):
                 raise
             notices.append(credentials.mask(f"No note cites {target}."))
-    return keys, cited, notices
+    return keys, code, cited, notices
 
 
 def _could_be_code(corpus: Corpus, path: str) -> bool:

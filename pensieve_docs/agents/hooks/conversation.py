@@ -6,6 +6,7 @@ import sqlite3
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from enum import StrEnum
 from typing import Self
 
 from pensieve_docs.errors import PensieveError
@@ -16,6 +17,27 @@ _FOLDER = "conversations/v1"
 _KEPT_SECONDS = 14 * 24 * 3600  # Someone may resume a conversation after a holiday.
 _ALWAYS_KEPT = 100  # The latest, whatever their age: the clock may be wrong.
 _BUSY_SECONDS = 5  # Another hook holds the lock for one statement, unless the machine is stalled.
+
+
+class Fact(StrEnum):
+    """The kinds of thing that a conversation remembers. The values are stored."""
+
+    NOTE = "note"  # A note that the agent has been told, or has opened.
+    FILE = "file"  # A file whose notes have been looked up.
+    WARNING = "warning"
+    SPENT = "spent"  # Tokens.
+    BRIEF_OWED = "brief owed"
+    HELD = "held"  # A message that waits for an event which reaches the model.
+    EVENT = "event"  # One that the client may send again.
+    EDITED = "edited"
+    READ_TOO_EARLY = "read too early"  # Before the index was ready.
+    EDITED_TOO_EARLY = "edited too early"
+    WATCHED = "watched"  # Lines of code whose loss would make a note untrue.
+    FAILURES = "failures"  # Of one command, in this turn.
+    NOTES_BEFORE = "notes before"  # Their digest at the turn's first failure.
+    SOLVED = "solved"
+    CAPTURED = "captured"
+    REMINDED = "reminded"
 
 
 class Conversation:
@@ -36,45 +58,45 @@ class Conversation:
     def close(self) -> None:
         self._database.close()
 
-    def has(self, kind: str, name: str = "") -> bool:
+    def has(self, kind: Fact, name: str = "") -> bool:
         query = "SELECT 1 FROM fact WHERE kind = ? AND name = ?"
         return bool(self._database.execute(query, (kind, _encoded(name))).fetchone())
 
-    def claim(self, kind: str, name: str = "", value: int | str = 0) -> bool:
+    def claim(self, kind: Fact, name: str = "", value: int | str = 0) -> bool:
         """Record a fact, and say whether it is new."""
         statement = "INSERT OR IGNORE INTO fact VALUES (?, ?, ?)"
         return self._database.execute(statement, (kind, _encoded(name), value)).rowcount == 1
 
-    def add(self, kind: str, name: str, amount: int) -> None:
+    def add(self, kind: Fact, name: str, amount: int) -> None:
         self.claim(kind, name)
         statement = "UPDATE fact SET value = value + ? WHERE kind = ? AND name = ?"
         self._database.execute(statement, (amount, kind, _encoded(name)))
 
-    def number(self, kind: str, name: str = "") -> int:
+    def number(self, kind: Fact, name: str = "") -> int:
         query = "SELECT total(value) FROM fact WHERE kind = ? AND name = ?"
         return int(self._database.execute(query, (kind, _encoded(name))).fetchone()[0])
 
-    def values(self, kind: str) -> list[str]:
+    def values(self, kind: Fact) -> list[str]:
         """Oldest first."""
         query = "SELECT value FROM fact WHERE kind = ? ORDER BY rowid"
         return [str(value) for (value,) in self._database.execute(query, (kind,))]
 
-    def take(self, kind: str) -> list[str]:
+    def take(self, kind: Fact) -> list[str]:
         """The values of a kind, which are then forgotten."""
         values = self.values(kind)
         if values:
             self.forget(kind)
         return values
 
-    def keep_paths(self, kind: str, paths: Iterable[str]) -> None:
+    def keep_paths(self, kind: Fact, paths: Iterable[str]) -> None:
         for path in paths:
             with suppress(UnicodeError):  # No note can cite a name that is not UTF-8.
                 self.claim(kind, path, path)
 
-    def forget(self, *kinds: str) -> None:
+    def forget(self, *kinds: Fact) -> None:
         self._database.executemany("DELETE FROM fact WHERE kind = ?", [(kind,) for kind in kinds])
 
-    def forget_one(self, kind: str, name: str) -> None:
+    def forget_one(self, kind: Fact, name: str) -> None:
         self._database.execute(
             "DELETE FROM fact WHERE kind = ? AND name = ?", (kind, _encoded(name))
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from pensieve_docs.agents.hooks import refresh
-from pensieve_docs.agents.hooks.conversation import Conversation
+from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.events import Client
 from pensieve_docs.agents.hooks.index import Citation, Index, IndexedNote
 from pensieve_docs.system import usage
@@ -21,7 +21,7 @@ _LAST_LINE_TOKENS = 30  # Kept for saying what was left out.
 _PATH_TOKENS = 25
 
 # The kinds of fact that describe the model's context, and go when that is compacted.
-CONTEXT_FACTS = ("note", "file", "warning", "spent")
+CONTEXT_FACTS = (Fact.NOTE, Fact.FILE, Fact.WARNING, Fact.SPENT)
 
 
 class Delivery:
@@ -40,22 +40,22 @@ class Delivery:
 
     def room(self, ceiling: int) -> int:
         """The tokens that one message may take."""
-        return min(MESSAGE_BUDGET, ceiling - self.conversation.number("spent"))
+        return min(MESSAGE_BUDGET, ceiling - self.conversation.number(Fact.SPENT))
 
     def spend(self, lines: list[str]) -> str:
         """The message that these lines make, charged to the conversation."""
         from pensieve_docs.text import credentials
 
         message = credentials.mask("\n".join(lines))  # A file's name can hold one too.
-        self.conversation.add("spent", "", tokens(message))
+        self.conversation.add(Fact.SPENT, "", tokens(message))
         return message
 
     def about_files(self, paths: Iterable[str]) -> str:
         """The notes that cite the files which the conversation meets for the first time."""
         citations = []
         for path in paths:
-            if not self.conversation.has("file", path) and (found := self.index.citations(path)):
-                self.conversation.claim("file", path)
+            if not self.conversation.has(Fact.FILE, path) and (found := self.index.citations(path)):
+                self.conversation.claim(Fact.FILE, path)
                 citations += found
         untold = self._untold_citations(citations)
         if not untold:
@@ -64,10 +64,10 @@ class Delivery:
             f"Quoted from this project's notes that cite {_files(untold)}:", untold
         )
         # A file whose notes were all crowded out by another's gets them when it is next touched.
-        served = {each.path for each in untold if self.conversation.has("note", each.key)}
+        served = {each.path for each in untold if self.conversation.has(Fact.NOTE, each.key)}
         for citation in untold:
             if citation.path not in served and not citation.is_broad:
-                self.conversation.forget_one("file", citation.path)
+                self.conversation.forget_one(Fact.FILE, citation.path)
         return message
 
     def about_text(self, text: str, subject: str) -> str:
@@ -94,7 +94,7 @@ class Delivery:
 
     def _untold(self, key: str) -> IndexedNote | None:
         """The note, unless the agent has had it from us or loads it by itself."""
-        if self.conversation.has("note", key):
+        if self.conversation.has(Fact.NOTE, key):
             return None
         note = self.index.note(key)
         if note and self.client in note.loaded_by:
@@ -117,7 +117,7 @@ class Delivery:
             if tokens(quotation) >= room or broad > _MOST_BROAD:
                 left_out = len(citations) - position
                 break
-            if self.conversation.claim("note", note.key):
+            if self.conversation.claim(Fact.NOTE, note.key):
                 room -= tokens(quotation) + 1
                 quotations[note.key] = quotation
         if not quotations:
@@ -128,8 +128,8 @@ class Delivery:
     def _await_next_index(self, path: str) -> None:
         refresh.start(self.roots, self.index)
         if path:
-            self.conversation.forget_one("file", path)
-            self.conversation.keep_paths("read too early", [path])
+            self.conversation.forget_one(Fact.FILE, path)
+            self.conversation.keep_paths(Fact.READ_TOO_EARLY, [path])
 
     def _last_line(self, left_out: int) -> str:
         command = self.index.summary.command

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing, nullcontext
 
 from pensieve_docs.agents.hooks import refresh, struggles
-from pensieve_docs.agents.hooks.conversation import Conversation
+from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.delivery import CONTEXT_FACTS, Delivery
 from pensieve_docs.agents.hooks.events import Event
 from pensieve_docs.agents.hooks.index import FILE_NAME, Index
@@ -30,9 +30,9 @@ def answer(event: Event) -> str:
             # though: a reply to that prolongs the turn.
             if not event.reaches_model:
                 for message in news:
-                    conversation.claim("held", message, message)
+                    conversation.claim(Fact.HELD, message, message)
             elif event.kind != "stop":
-                messages += conversation.take("held")
+                messages += conversation.take(Fact.HELD)
             messages += news
     return "\n\n".join(messages)
 
@@ -64,7 +64,7 @@ def _is_repeat(event: Event, conversation: Conversation) -> bool:
         return False
     call = event.text("tool_use_id")
     if event.kind == "start" or call:
-        return not conversation.claim("event", f"{event.kind} {call}")
+        return not conversation.claim(Fact.EVENT, f"{event.kind} {call}")
     return False
 
 
@@ -73,7 +73,7 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
         conversation.forget(*CONTEXT_FACTS)
     if event.kind == "compaction":
         if event.client == "cursor":  # The others follow it with a SessionStart.
-            conversation.claim("brief owed")
+            conversation.claim(Fact.BRIEF_OWED)
         return []
 
     needs_index = _needs_index(event, roots)
@@ -86,13 +86,13 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
         if notes and can_read_notes:
             from pensieve_docs.agents.hooks import edited_notes
 
-            conversation.claim("captured")
+            conversation.claim(Fact.CAPTURED)
             messages.append(edited_notes.findings(roots, notes))
         if index:
             messages += _from_index(event, Delivery(roots, index, conversation, event.client))
     if needs_index and (index is None or index.is_behind):
-        conversation.keep_paths("read too early", _relative(roots, event.read))
-        conversation.keep_paths("edited too early", _relative(roots, event.edited))
+        conversation.keep_paths(Fact.READ_TOO_EARLY, _relative(roots, event.read))
+        conversation.keep_paths(Fact.EDITED_TOO_EARLY, _relative(roots, event.edited))
     if not needs_index and refresh.has_few_notes(roots, index):
         refresh.wait_for_build(roots)  # It ran beside us and is nearly done: leave nothing running.
     return messages
@@ -109,10 +109,10 @@ def _needs_index(event: Event, roots: Roots) -> bool:
 def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_notes: bool) -> str:
     """The brief is owed from the start until an event can carry it."""
     if event.kind == "start":
-        conversation.claim("brief owed")
+        conversation.claim(Fact.BRIEF_OWED)
         if not can_read_notes:
             return _BRIEF_IS_LATE
-    if event.kind == "stop" or not can_read_notes or not conversation.take("brief owed"):
+    if event.kind == "stop" or not can_read_notes or not conversation.take(Fact.BRIEF_OWED):
         return ""
     from pensieve_docs.agents.hooks import brief
 
@@ -156,8 +156,8 @@ def _after_tool(event: Event, delivery: Delivery) -> list[str]:
     read = _source_files(delivery, _relative(delivery.roots, event.read), opens_notes=True)
     edited = _source_files(delivery, _relative(delivery.roots, event.edited), opens_notes=False)
     if not delivery.index.is_behind:
-        read += _files_put_off(delivery, "read too early")
-        edited += _files_put_off(delivery, "edited too early")
+        read += _files_put_off(delivery, Fact.READ_TOO_EARLY)
+        edited += _files_put_off(delivery, Fact.EDITED_TOO_EARLY)
     messages = []
     if edited and delivery.is_on("edits"):
         from pensieve_docs.agents.hooks import edited_code
@@ -171,7 +171,7 @@ def _after_tool(event: Event, delivery: Delivery) -> list[str]:
     if run and delivery.is_on("capture"):
         struggles.record(delivery, run)
     if struggles.is_capture(event):
-        delivery.conversation.claim("captured")
+        delivery.conversation.claim(Fact.CAPTURED)
     return messages
 
 
@@ -184,7 +184,7 @@ def _at_stop(event: Event, delivery: Delivery) -> str:
     return message
 
 
-def _files_put_off(delivery: Delivery, kind: str) -> list[str]:
+def _files_put_off(delivery: Delivery, kind: Fact) -> list[str]:
     """The last source files that the agent read or edited while the index was being built."""
     paths = delivery.conversation.take(kind)[-_MOST_FILES:]
     return _source_files(delivery, paths, opens_notes=False)
@@ -195,7 +195,7 @@ def _source_files(delivery: Delivery, paths: list[str], *, opens_notes: bool) ->
     sources = []
     for path in paths:
         if key := delivery.index.key_at(path):
-            delivery.conversation.claim("note", key)
+            delivery.conversation.claim(Fact.NOTE, key)
             if opens_notes:
                 usage.count_opened(delivery.roots, [key])
         elif not _is_in_notes_folder(delivery.roots, path):

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from pensieve_docs.agents.hooks.conversation import Fact
 from pensieve_docs.agents.hooks.delivery import CONVERSATION_BUDGET, Delivery
 from pensieve_docs.system import utf8
 from pensieve_docs.system.roots import Roots
@@ -29,7 +30,7 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
     room = delivery.room(CONVERSATION_BUDGET) - _LAST_LINE_TOKENS
     if room < _USEFUL_TOKENS:
         return ""
-    delivery.conversation.keep_paths("edited", paths)
+    delivery.conversation.keep_paths(Fact.EDITED, paths)
     breaches: list[Breach] = []
     suspects = _notes_on_removed_files(delivery, paths)
     for path in paths:
@@ -66,7 +67,7 @@ def _new_breaches(delivery: Delivery, path: str) -> list["Breach"]:
         for breach in breaches:
             is_accepted = [breach.key, breach.subject] in summary.accepted_breaches
             name = f"{breach.key} {breach.subject}"
-            if not is_accepted and delivery.conversation.claim("warning", name):
+            if not is_accepted and delivery.conversation.claim(Fact.WARNING, name):
                 untold.append(breach)
         found += _uncommitted(delivery.roots, untold)
     return found
@@ -106,7 +107,7 @@ def _notes_on_removed_files(delivery: Delivery, paths: list[str]) -> set[str]:
     newly_gone = []
     for path in paths:
         exists = os.path.lexists(os.path.join(delivery.roots.root, path))
-        if not exists and delivery.conversation.claim("warning", f"{path} is gone"):
+        if not exists and delivery.conversation.claim(Fact.WARNING, f"{path} is gone"):
             newly_gone.append(path)
     keys: set[str] = set()
     if newly_gone:
@@ -133,7 +134,7 @@ def _notes_on_changed_lines(delivery: Delivery, path: str) -> set[str]:
     # A line may change and keep its name. A later edit that takes the name away must be seen too.
     lost_words = set(_WORD.findall(" ".join(gone))).difference(_WORD.findall(text))
     state = zlib.crc32(repr(sorted(gone | lost_words)).encode())
-    is_news = delivery.conversation.claim("warning", f"{path} {state}")
+    is_news = delivery.conversation.claim(Fact.WARNING, f"{path} {state}")
     return suspects if is_news else set()
 
 
@@ -143,12 +144,12 @@ def _watch_again(delivery: Delivery, corpus: "Corpus") -> None:
 
     for watched in history.watched_words(corpus):
         record = json.dumps(watched)
-        delivery.conversation.claim(f"watched {watched.path!a}", record, record)
+        delivery.conversation.claim(Fact.WATCHED, record, record)
 
 
 def _watched_since(delivery: Delivery, path: str) -> list[tuple[list[str], list[str]]]:
-    records = map(json.loads, delivery.conversation.values(f"watched {path!a}"))
-    return [(starts, keys) for _, starts, keys in records]
+    records = map(json.loads, delivery.conversation.values(Fact.WATCHED))
+    return [(starts, keys) for file, starts, keys in records if file == path]
 
 
 def _corpus_of(delivery: Delivery, keys: set[str]) -> "Corpus":
@@ -171,11 +172,11 @@ def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
 
     corpus = _corpus_of(delivery, keys)
     # The name may have been defined in a file that was edited earlier than its last use.
-    edited = delivery.conversation.values("edited")
+    edited = delivery.conversation.values(Fact.EDITED)
     messages = []
     for reason in history.made_untrue(corpus, edited):
         claim = f"{reason.key} {reason.line} {reason.subject}"
-        if not delivery.conversation.claim("warning", claim):
+        if not delivery.conversation.claim(Fact.WARNING, claim):
             continue
         note = corpus.notes[reason.key]
         line = " ".join(corpus.body(note).split("\n")[reason.line - 1].split())

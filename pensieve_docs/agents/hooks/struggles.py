@@ -3,6 +3,7 @@
 import re
 import zlib
 
+from pensieve_docs.agents.hooks.conversation import Fact
 from pensieve_docs.agents.hooks.delivery import CONVERSATION_BUDGET, Delivery
 from pensieve_docs.agents.hooks.events import Event, Run
 from pensieve_docs.text.budget import shortened
@@ -11,7 +12,7 @@ BUDGET = 60
 _PROGRAM_TOKENS = 6
 _REPEATED = 2  # Failing once is the ordinary way to find out what to fix.
 _CAPTURE = re.compile(r"self[-_]improve|(?:pensieve\W*|__)learn\b")
-_TURN_FACTS = ("failures", "notes before", "solved", "captured")
+_TURN_FACTS = (Fact.FAILURES, Fact.NOTES_BEFORE, Fact.SOLVED, Fact.CAPTURED)
 
 
 def is_capture(event: Event) -> bool:
@@ -25,28 +26,28 @@ def is_capture(event: Event) -> bool:
 def record(delivery: Delivery, run: Run) -> None:
     conversation = delivery.conversation
     if run.failed:
-        conversation.claim("notes before", value=delivery.index.notes_digest())
-        conversation.add("failures", _identity(run.working_steps[-1]), 1)
+        conversation.claim(Fact.NOTES_BEFORE, value=delivery.index.notes_digest())
+        conversation.add(Fact.FAILURES, _identity(run.working_steps[-1]), 1)
         return
     for step in run.working_steps:
-        failures = conversation.number("failures", _identity(step))
+        failures = conversation.number(Fact.FAILURES, _identity(step))
         if failures >= _REPEATED:
             program = shortened(step[0], _PROGRAM_TOKENS)
-            conversation.claim("solved", value=f"`{program}` failed {failures} times")
+            conversation.claim(Fact.SOLVED, value=f"`{program}` failed {failures} times")
         if failures:
-            conversation.forget_one("failures", _identity(step))
+            conversation.forget_one(Fact.FAILURES, _identity(step))
 
 
 def reminder(delivery: Delivery) -> str:
     """What to say as a turn ends. A conversation hears it once."""
     conversation = delivery.conversation
-    solved = conversation.take("solved")
-    if not solved or conversation.has("captured"):
+    solved = conversation.take(Fact.SOLVED)
+    if not solved or conversation.has(Fact.CAPTURED):
         return ""
     if delivery.room(CONVERSATION_BUDGET) < BUDGET:
         return ""
-    have_notes_changed = conversation.take("notes before") != [delivery.index.notes_digest()]
-    if have_notes_changed or not conversation.claim("reminded"):
+    have_notes_changed = conversation.take(Fact.NOTES_BEFORE) != [delivery.index.notes_digest()]
+    if have_notes_changed or not conversation.claim(Fact.REMINDED):
         return ""
     message = (
         f"{solved[0]} and then worked, and nothing was captured. If the cause was hard to find, "

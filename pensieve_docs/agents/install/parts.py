@@ -1,26 +1,24 @@
 """The kinds of file that we wire. Each turns a file's bytes into those with or without our part."""
 
-import json
 import re
 import tomllib
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
+
+import tomlkit
 
 from pensieve_docs.agents.install.json_file import JsonFile, Pointer
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import generated
+from pensieve_docs.tools.toml_tables import split_tables, values_in, without_tables
 
 SERVER = "pensieve"
 
 _HOOK_COMMAND = re.compile(r"pensieve-hook\b")
 # An earlier release's, which leave out tools that the hook now needs. Any other is the user's.
 _EARLIER_MATCHERS = ("Edit|MultiEdit|Write", "apply_patch|Edit|Write", "Write")
-# Our table and its sub-tables, each as far as the next blank line, comment or table.
-_SERVER_TABLE = re.compile(
-    rb"(?:\r?\n)?^\[mcp_servers\.%b(?:\.[^]\n]+)?\].*\n(?:[^[#\r\n].*\n?)*" % SERVER.encode(),
-    re.MULTILINE,
-)
 
 
 class TheirsError(Exception):
@@ -135,7 +133,7 @@ class TomlServer(NamedTuple):
             return data
         if old and self.command and old.keys() - {"command", "args"}:
             raise TheirsError(f"its `{SERVER}` server has settings of yours. Edit it by hand")
-        new = _SERVER_TABLE.sub(b"", data or b"")
+        new = _without_our_tables(data or b"")
         if self.command:
             new += self._table_below(new)
         if not self._reads_as_intended(new, settings):
@@ -144,11 +142,9 @@ class TomlServer(NamedTuple):
 
     def _table_below(self, data: bytes) -> bytes:
         newline = "\r\n" if b"\r\n" in data else "\n"
-        lines = [f"[mcp_servers.{SERVER}]"]
-        for name, value in _server(self.command).items():
-            lines.append(f"{name} = {json.dumps(value, ensure_ascii=False)}")
-        gap = newline if data else ""
-        return (gap + newline.join(lines) + newline).encode()
+        table = tomlkit.dumps({"mcp_servers": {SERVER: _server(self.command)}})
+        gap = "\n" if data else ""
+        return (gap + table).replace("\n", newline).encode()
 
     def _reads_as_intended(self, data: bytes, settings: dict[str, Any]) -> bool:
         """TOML has many ways to write a table, so the result is checked and not assumed."""
@@ -170,6 +166,17 @@ class TomlServer(NamedTuple):
         if not isinstance(servers, dict):
             return settings, None
         return settings, servers.pop(SERVER, None)
+
+
+def _without_our_tables(data: bytes) -> bytes:
+    bom = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
+    pieces = split_tables(data.removeprefix(bom).decode())
+    ours = set()
+    for position, piece in enumerate(pieces):
+        match values_in(piece):
+            case {"mcp_servers": dict(servers), **others} if not others and [*servers] == [SERVER]:
+                ours.add(position)
+    return bom + without_tables(pieces, ours).encode()
 
 
 def _server(command: Sequence[str]) -> dict[str, Any]:

@@ -1,18 +1,15 @@
 """Editing the `[[include]]` tables of config.toml, and nothing else in it."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Collection, Mapping
 from typing import Any
 
 import tomlkit
-from tomlkit.items import AoT
 
 from pensieve_docs.corpus.file_text import decode
+from pensieve_docs.tools.toml_tables import split_tables, values_in, without_tables
 
 Settings = Mapping[str, Any]
-
-_TABLE_HEADER = re.compile(r"""[ \t]*\[\[?[ \t"']*([\w.-]+)[ \t"']*\]\]?[ \t]*(?:#.*)?""")
 
 
 class SettingsFile:
@@ -23,31 +20,37 @@ class SettingsFile:
         self._text = decode(data, path)
 
     def add(self, settings: Settings) -> None:
-        document = tomlkit.parse(self._text)
-        tables = document.get("include")
-        if tables is None or isinstance(tables, AoT):
-            above = f"{self._text.rstrip()}\n\n" if self._text.strip() else ""
-            self._text = f"{above}[[include]]\n{tomlkit.dumps(settings)}"
-        else:  # Written as `include = [{...}]`.
+        pieces = split_tables(self._text)
+        top: Any = tomlkit.parse(pieces[0])
+        if "include" in top:  # Written as `include = [{...}]`.
             table = tomlkit.inline_table()
             table.update(settings)
-            tables.append(table)
-            self._text = document.as_string()
+            top["include"].append(table)
+            self._text = "".join([top.as_string(), *pieces[1:]])
+        else:
+            above = f"{self._text.rstrip()}\n\n" if self._text.strip() else ""
+            self._text = above + tomlkit.dumps({"include": [settings]})
 
     def update(self, position: int, settings: Settings) -> None:
-        document: Any = tomlkit.parse(self._text)
+        pieces = split_tables(self._text)
+        piece, index = _places(pieces)[position]
+        document: Any = tomlkit.parse(pieces[piece])
         for name, value in settings.items():
-            document["include"][position][name] = value
-        self._text = document.as_string()
+            document["include"][index][name] = value
+        pieces[piece] = document.as_string()
+        self._text = "".join(pieces)
 
     def remove(self, positions: Collection[int]) -> None:
-        document: Any = tomlkit.parse(self._text)
-        if isinstance(document["include"], AoT):
-            self._text = _without_tables(self._text, positions)
-            return
-        for position in sorted(positions, reverse=True):
-            del document["include"][position]
-        self._text = document.as_string()
+        pieces = split_tables(self._text)
+        top: Any = tomlkit.parse(pieces[0])
+        if "include" in top:
+            for position in sorted(positions, reverse=True):
+                del top["include"][position]
+            self._text = "".join([top.as_string(), *pieces[1:]])
+        else:
+            places = _places(pieces)
+            text = without_tables(pieces, {places[position][0] for position in positions})
+            self._text = text and text.removesuffix("\n") + "\n"
 
     def as_bytes(self) -> bytes:
         """With the BOM and the line ends that the file had."""
@@ -56,16 +59,10 @@ class SettingsFile:
         return self._text.replace("\n", line_end).encode(encoding)
 
 
-def _without_tables(text: str, positions: Collection[int]) -> str:
-    """By lines, since tomlkit would also delete the comments above the table that follows."""
-    kept: list[str] = []
-    position, is_removed = -1, False
-    for line in text.split("\n"):
-        if header := _TABLE_HEADER.fullmatch(line):
-            position += header[1] == "include"
-            is_removed = header[1] == "include" and position in positions
-        is_comment = line.lstrip().startswith("#")
-        ends_paragraph = not line.strip() and bool(kept) and bool(kept[-1].strip())
-        if not is_removed or is_comment or ends_paragraph:
-            kept.append(line)
-    return "\n".join(kept)
+def _places(pieces: list[str]) -> list[tuple[int, int]]:
+    """Find each table: which piece holds it, and its position among those of that piece."""
+    places = []
+    for number, piece in enumerate(pieces):
+        count = len(values_in(piece).get("include", ()))
+        places += [(number, index) for index in range(count)]
+    return places

@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor.staleness import stale_notes
-from pensieve_docs.history import Reason
+from pensieve_docs.doctor.stale_marks import stale_notes
+from pensieve_docs.staleness import Reason
 
 Label = dict[str, Any]
 

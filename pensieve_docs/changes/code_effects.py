@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from pensieve_docs import history
 from pensieve_docs.changes.repository import ChangedFiles
 from pensieve_docs.changes.trees import GitTree
 from pensieve_docs.corpus import Corpus
@@ -16,8 +15,8 @@ from pensieve_docs.guards import changes as guard_changes
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
-from pensieve_docs.history import Reason
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.staleness import Reason, Scan
 
 _GOVERNING_LAYERS = ("maxim", "decision")
 
@@ -66,7 +65,7 @@ def code_effects(branch: Branch) -> CodeEffects:
         path for path in branch.files.paths if old_code.is_code(path) and new_code.is_code(path)
     ]
     guards = declared.binding(branch.after).guards
-    citing = history.citing(branch.after, paths)
+    citing = Scan(branch.after).notes_citing(paths)
     return CodeEffects(
         _broken_guards(branch, guards, paths),
         _outdated(branch),
@@ -129,7 +128,7 @@ def _outdated(branch: Branch) -> list[Reason]:
     if all(path.startswith(corpus.path("")) for path in branch.files.paths):
         return []
     reasons = {}
-    for reason in history.outdated(corpus, branch.base, branch.head):
+    for reason in Scan(corpus, revision=branch.head).outdated_since(branch.base):
         finding = _finding_of(corpus, reason)
         reasons[finding.identity, reason.line] = finding, reason
     still = still_open(corpus, [finding for finding, _ in reasons.values()])

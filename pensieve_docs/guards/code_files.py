@@ -6,11 +6,12 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from pensieve_docs import git, history
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.staleness import uncommitted_files
 
 _FEW_PATHS = 100  # They fit on any system's command line, and spare git a walk of the tree.
 _BINARY = b"\0"  # Stands for the content of a file of which only the name matters.
@@ -87,7 +88,7 @@ class CodeFiles:
     @cached_property
     def _status(self) -> git.Uncommitted:
         try:
-            return history.work_tree(self._corpus)
+            return uncommitted_files(self._corpus)
         except git.GitError:
             return git.Uncommitted(head="")
 

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.conclusion import conclusion_of
-from pensieve_docs.history import citing
-from pensieve_docs.history.dependents import resting_on
+from pensieve_docs.corpus.dependents import resting_on
 from pensieve_docs.recall.answer import Answer, Candidate, Evidence, Result, compose
 from pensieve_docs.recall.index import Index
 from pensieve_docs.recall.indexer import consult
@@ -19,6 +18,7 @@ from pensieve_docs.recall.passages import visible
 from pensieve_docs.recall.proposal import Proposal, read_proposal
 from pensieve_docs.recall.search import Matches, search
 from pensieve_docs.recall.ties import governs
+from pensieve_docs.staleness import Scan
 from pensieve_docs.text.budget import DEFAULT_LIMIT, shortened
 from pensieve_docs.text.lists import listed
 from pensieve_docs.text.words import telling_terms, terms
@@ -121,7 +121,7 @@ def _add_citing_notes(
     library: Library, candidates: dict[str, Candidate], paths: Sequence[str]
 ) -> None:
     """The notes that cite a file of the proposal, and the decisions that rest on those."""
-    cited = citing(library.corpus, paths)
+    cited = Scan(library.corpus).notes_citing(paths)
     evidence = {key: [Evidence("code", 1, "", files[:_QUOTES])] for key, files in cited.items()}
     _add_evidence(library, candidates, evidence)
     for key, files in cited.items():

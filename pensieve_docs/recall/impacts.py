@@ -12,11 +12,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus.dependents import dependents
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.history import citing, dependents
 from pensieve_docs.recall.answer import room_for_results
 from pensieve_docs.recall.library import Filter
+from pensieve_docs.staleness import Scan
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, tokens
 from pensieve_docs.text.lists import listed
@@ -97,7 +98,7 @@ def _origins(
 ) -> tuple[list[str], list[str], dict[str, list[str]], list[str]]:
     """Return the notes and the code that are named, the notes that cite that code, and notices."""
     typed = {target: _from_root(corpus, target) for target in targets}
-    cited = citing(corpus, typed.values())
+    cited = Scan(corpus).notes_citing(typed.values())
     cited_paths = set().union(*cited.values())
     keys, code, notices = [], [], []
     for target, path in typed.items():

@@ -6,11 +6,11 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold
 from pensieve_docs.corpus.note import Details
-from pensieve_docs.doctor.staleness import stale_notes
+from pensieve_docs.doctor.stale_marks import stale_notes
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.history import Freshness
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.staleness import Freshness
 
 LEARNING = "learning"  # The layer of every entry.
 

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.history.citations import paths_in
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.staleness.cited_paths import paths_in
 from pensieve_docs.text import credentials
 
 _DIFF_START = re.compile(r"^(?:diff --git |--- .*\n\+\+\+ .*\n@@ -\d|@@ -\d)", re.MULTILINE)

@@ -11,12 +11,11 @@ from msgspec.structs import replace
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.conclusion import conclusion_of
-from pensieve_docs.doctor.staleness import stale_notes
+from pensieve_docs.doctor.stale_marks import stale_notes
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.history import Freshness, doubts
-from pensieve_docs.history.doubts import Anchor, Evidence
-from pensieve_docs.history.freshness import current_notes
-from pensieve_docs.history.repository import Repository
+from pensieve_docs.staleness import Freshness, Scan
+from pensieve_docs.staleness.codebase import Codebase
+from pensieve_docs.staleness.verify_evidence import Anchor, CodeEvidence, evidence_at
 from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.text.lists import listed
@@ -39,7 +38,7 @@ class Claim(Struct, frozen=True):
     line: int
     text: str
     untrue: list[str]  # What the doctor can show already.
-    evidence: list[Evidence]
+    evidence: list[CodeEvidence]
 
     def as_text(self) -> str:
         lines = [f"Line {self.line}: {shortened(self.text, _CLAIM_TOKENS)}"]
@@ -120,18 +119,19 @@ def verify(
         cause = f"A budget of {budget} tokens cannot hold one claim."
         raise PensieveError(cause, f"Give at least {_LEAST_BUDGET}.")
     named = list(dict.fromkeys(map(corpus.find, keys)))
-    notes = named or current_notes(corpus)
+    scan = Scan(corpus, [note.key for note in named], current_only=False) if named else Scan(corpus)
+    notes = scan.notes
     stale = stale_notes(corpus, [note.key for note in notes])
-    with Repository(corpus) as repository:
-        unchecked = stale.unchecked
-        try:
-            anchors = doubts.anchors(repository, notes)
-        except git.GitError:
-            anchors = {note.key: [] for note in notes}
-            unchecked = unchecked or "There is no git history here, so no code is shown."
-        ranked = named or _most_doubtful_first(notes, stale, anchors)
-        count = limit or len(named) or DEFAULT_LIMIT
-        shown = [_laid_out(repository, note, stale, anchors[note.key]) for note in ranked[:count]]
+    unchecked = stale.unchecked
+    try:
+        anchors = scan.anchors()
+    except git.GitError:
+        anchors = {note.key: [] for note in notes}
+        unchecked = unchecked or "There is no git history here, so no code is shown."
+    ranked = named or _most_doubtful_first(notes, stale, anchors)
+    count = limit or len(named) or DEFAULT_LIMIT
+    with scan.codebase as codebase:
+        shown = [_laid_out(codebase, note, stale, anchors[note.key]) for note in ranked[:count]]
     return Verification(shown, [note.key for note in ranked[count:]], unchecked, budget)
 
 
@@ -149,9 +149,9 @@ def _changed_files(anchors: list[Anchor]) -> list[str]:
 
 
 def _laid_out(
-    repository: Repository, note: Note, stale: Freshness, anchors: list[Anchor]
+    codebase: Codebase, note: Note, stale: Freshness, anchors: list[Anchor]
 ) -> DoubtfulNote:
-    corpus = repository.corpus
+    corpus = codebase.corpus
     untrue: dict[int, list[str]] = {}
     why = []
     for reason in stale.reasons.get(note.key, ()):
@@ -175,7 +175,7 @@ def _laid_out(
     claims = []
     for number in numbers[:_MOST_CLAIMS]:
         own = by_line.get(number, [])[:_MOST_EVIDENCE]
-        evidence = [doubts.evidence(repository, note, anchor) for anchor in own]
+        evidence = [evidence_at(codebase, note, anchor) for anchor in own]
         claims.append(Claim(number, lines[number - 1].strip(), untrue.get(number, []), evidence))
     return DoubtfulNote(
         key=note.key,
@@ -202,7 +202,7 @@ def _anchors_by_line(anchors: list[Anchor]) -> dict[int, list[Anchor]]:
     return by_line
 
 
-def _evidence_lines(evidence: Evidence) -> Iterator[str]:
+def _evidence_lines(evidence: CodeEvidence) -> Iterator[str]:
     if evidence.code:
         yield f"  Now, at {evidence.path}:{evidence.line}"
         yield from (f"    | {line}".rstrip() for line in evidence.code)

@@ -6,7 +6,6 @@ from html import escape, unescape
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.markdown import Document, link_text
-from pensieve_docs.history import FileCitation, Reason
 from pensieve_docs.site import embeds, steps
 from pensieve_docs.site.body_links import BodyPage, LinkRenderer, repeated_title, sanitised_text
 from pensieve_docs.site.citation_marks import link_citations, mark_outdated
@@ -14,6 +13,7 @@ from pensieve_docs.site.highlight import highlight_blocks
 from pensieve_docs.site.mathml import typeset_formulas
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import safe_html
+from pensieve_docs.staleness import FileCitation, Reason
 
 __all__ = ["body_html", "description_html", "inputs_of_body", "markdown_html", "repeated_title"]
 

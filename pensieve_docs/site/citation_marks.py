@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from html import escape, unescape
 
-from pensieve_docs.history import FileCitation, Reason
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.staleness import FileCitation, Reason
 
 # These read sanitised HTML only. A link, a code block and a formula are passed over whole.
 _INLINE_CODE = re.compile(r"<a\b.*?</a>|<pre\b.*?</pre>|<code>([^<]*)</code>", re.DOTALL)

@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple
 
-from pensieve_docs import history
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.history import FileCitation, Reason
 from pensieve_docs.site.contents import Lazy, Page, Site
 from pensieve_docs.site.guard_states import GuardState
 from pensieve_docs.site.quotations import quoted_line
 from pensieve_docs.site.rows import Mention, Row
+from pensieve_docs.staleness import FileCitation, Reason, Scan
 from pensieve_docs.text import globs
 
 _FOLDER = "code"
@@ -86,7 +85,7 @@ class CodePages:
         self._top = _SPARE_FOLDER if site.host_uses(_FOLDER) else _FOLDER
         self._by_key: dict[str, list[FileCitation]] = {}
         self._by_path: dict[str, list[FileCitation]] = {}
-        for citation in history.file_citations(publication.corpus):
+        for citation in Scan(publication.corpus).file_citations():
             if citation.key in publication.notes and citation.path.isprintable():
                 self._by_key.setdefault(citation.key, []).append(citation)
                 self._by_path.setdefault(citation.path, []).append(citation)

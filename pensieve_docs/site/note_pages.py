@@ -15,7 +15,6 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.routes import triggers_of
-from pensieve_docs.history import Commit, FileCitation, Reason
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import connections
 from pensieve_docs.site.attachments import add_attachments
@@ -28,6 +27,7 @@ from pensieve_docs.site.guard_states import GuardState
 from pensieve_docs.site.listings import Listing, add_listing
 from pensieve_docs.site.rows import Mention, Row
 from pensieve_docs.site.tags import tag_path
+from pensieve_docs.staleness import Commit, FileCitation, Reason
 
 DEFAULT_MERMAID_URL = "https://cdn.jsdelivr.net/npm/mermaid@11/dist/mermaid.min.js"
 

@@ -9,10 +9,10 @@ from msgspec import Struct
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.standing import is_archived, is_reviewed
-from pensieve_docs.history import Commit
 from pensieve_docs.site.code_spans import with_code
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.staleness import Commit
 from pensieve_docs.system import clock
 
 _STATUS_MARKS = ("superseded", "archived", "unreviewed")

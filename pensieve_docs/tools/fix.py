@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from pensieve_docs import history
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor import Finding, comparison
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.doctor.rules.keys import repeated_ids
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
+from pensieve_docs.staleness import Scan, with_moves
 from pensieve_docs.tools import editor, note_names, state_file
 from pensieve_docs.tools.plan import Plan
 
@@ -48,16 +48,16 @@ def _follow_moved_files(corpus: Corpus) -> tuple[_Files, list[str]]:
     """The repair of CODE-001, which stands apart because only git's history shows that fault."""
     if corpus.config.rules.get("CODE-001") == "off":
         return {}, []
-    moves = history.moved_citations(corpus)
+    moves = Scan(corpus).moved_citations()
     if not moves:
         return {}, []
     files: _Files = {}
     for key in dict.fromkeys(move.key for move in moves):
         note = corpus.notes[key]
         own_moves = [move for move in moves if move.key == key]
-        files[note.path] = history.with_moves(corpus.data(note), own_moves)
+        files[note.path] = with_moves(corpus.data(note), own_moves)
 
-    remaining = set(history.moved_citations(corpus.with_changes(files)))
+    remaining = set(Scan(corpus.with_changes(files)).moved_citations())
     lines = []
     for move in moves:
         if move not in remaining:

@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.history import Reason
 from pensieve_docs.site import embeds
 from pensieve_docs.site.body import body_html
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.mathml import typeset
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import safe_html, sanitise
+from pensieve_docs.staleness import Reason
 from tests.site.reading import Html
 
 RETRY = """# retry

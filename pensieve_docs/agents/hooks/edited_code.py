@@ -140,9 +140,9 @@ def _notes_on_changed_lines(delivery: Delivery, path: str) -> set[str]:
 
 def _watch_again(delivery: Delivery, corpus: "Corpus") -> None:
     """A rename goes file by file. Watch those that still hold the name, to catch the last one."""
-    from pensieve_docs import history
+    from pensieve_docs.staleness import Scan
 
-    for watched in history.watched_words(corpus):
+    for watched in Scan(corpus).watched_lines():
         record = json.dumps(watched)
         delivery.conversation.claim(Fact.WATCHED, record, record)
 
@@ -168,13 +168,13 @@ def _corpus_of(delivery: Delivery, keys: set[str]) -> "Corpus":
 
 
 def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
-    from pensieve_docs import history
+    from pensieve_docs.staleness import Scan
 
     corpus = _corpus_of(delivery, keys)
     # The name may have been defined in a file that was edited earlier than its last use.
     edited = delivery.conversation.values(Fact.EDITED)
     messages = []
-    for reason in history.made_untrue(corpus, edited):
+    for reason in Scan(corpus).outdated_by_edits(edited):
         claim = f"{reason.key} {reason.line} {reason.subject}"
         if not delivery.conversation.claim(Fact.WARNING, claim):
             continue

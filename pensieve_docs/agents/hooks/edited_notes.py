@@ -3,11 +3,12 @@
 from contextlib import suppress
 from pathlib import Path
 
-from pensieve_docs import history, store
+from pensieve_docs import store
 from pensieve_docs.agents.hooks.brief import section
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine, state_files
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.staleness import Scan
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import shortened
@@ -36,7 +37,7 @@ def findings(roots: Roots, paths: list[str]) -> str:
     lines = [f"{f.path}:{f.line}: {f.severity} {f.code} {f.message} Fix: {f.fix}" for f in found]
     # A name that the code once had is among the findings already.
     reported = {finding.subject for finding in found}
-    unverified = history.unverified(corpus, [note.key for note in notes])
+    unverified = Scan(corpus, [note.key for note in notes], current_only=False).unknown_names()
     names = [name.as_text() for name in unverified if name.name not in reported]
     command = launcher.command(corpus)
     parts = [

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import msgspec
 
-from pensieve_docs import history
 from pensieve_docs.agents.hooks import conversation, index, refresh
 from pensieve_docs.agents.hooks.index import IndexedNote, Summary
 from pensieve_docs.agents.hooks.own_files import clients_that_load
@@ -19,11 +18,12 @@ from pensieve_docs.agents.hooks.watch import Watch
 from pensieve_docs.corpus import Corpus, Note, Project, standing
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.doctor import baseline
-from pensieve_docs.doctor.staleness import stale_notes
+from pensieve_docs.doctor.stale_marks import stale_notes
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
 from pensieve_docs.recall import indexer as search_indexer
 from pensieve_docs.recall.library import Library
+from pensieve_docs.staleness import FileCitation, Scan
 from pensieve_docs.system import state
 from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.tools import launcher
@@ -97,12 +97,12 @@ def _marks(note: Note, stale_reasons: list[str]) -> str:
 
 
 def _watched_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
-    for path, starts, keys in history.watched_words(corpus):
+    for path, starts, keys in Scan(corpus).watched_lines():
         yield path, json.dumps(starts), json.dumps(keys)
 
 
 def _store_citations(database: sqlite3.Connection, corpus: Corpus) -> None:
-    for citation in history.file_citations(corpus):
+    for citation in Scan(corpus).file_citations():
         text = shortened(_around(citation.typed, citation.text), _LINE_TOKENS)
         row = citation.path, citation.key, citation.line, text, _is_broad(citation)
         _insert(database, "citation", [row])
@@ -110,7 +110,7 @@ def _store_citations(database: sqlite3.Connection, corpus: Corpus) -> None:
             _insert(database, "pattern", [(_fixed_folder(citation.path), citation.path)])
 
 
-def _is_broad(citation: history.FileCitation) -> bool:
+def _is_broad(citation: FileCitation) -> bool:
     """Whether it covers many files, or all below a top folder, as `src/**` does."""
     if not citation.is_pattern:
         return False

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.notes import Kind, NoteChange
-from pensieve_docs.history import Reason
+from pensieve_docs.staleness import Reason
 from pensieve_docs.text.lists import listed
 
 _MOST_NAMES = 3

@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor.findings import Finding, Unchecked, in_note
-from pensieve_docs.history import Reason, freshness
+from pensieve_docs.staleness import Reason, Scan
 
 
 def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
-    judged = freshness(corpus)
+    judged = Scan(corpus).freshness()
     for key, reasons in judged.reasons.items():
         for reason in reasons:
             yield _finding(corpus.notes[key], reason)

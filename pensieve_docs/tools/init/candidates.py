@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.git import LogEntry
-from pensieve_docs.history import citing
+from pensieve_docs.staleness import Scan
 from pensieve_docs.text import credentials
 
 _RECENT_COMMITS = 200
@@ -85,7 +85,7 @@ def _hot_files(corpus: Corpus, commits: list[LogEntry]) -> Iterator[Candidate]:
             hot.append(path)
     if not hot:
         return
-    cited = set().union(*citing(corpus, hot).values())
+    cited = set().union(*Scan(corpus).notes_citing(hot).values())
     for path in hot:
         if path not in cited:
             evidence = f"changed in {changes[path]} of the last {len(commits)} commits"

@@ -8,8 +8,8 @@ from pensieve_docs.corpus.standing import is_archived
 from pensieve_docs.doctor import baseline
 from pensieve_docs.doctor.findings import Identity
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.history.freshness import claims_to_keep, freshness
-from pensieve_docs.history.loss import KEPT_FIELD
+from pensieve_docs.staleness import Scan
+from pensieve_docs.staleness.stale_lines import KEPT_FIELD
 from pensieve_docs.system import clock
 from pensieve_docs.tools import lookup, note_edits, read_only
 from pensieve_docs.tools.plan import Plan
@@ -32,8 +32,8 @@ def keep(corpus: Corpus, keys: Iterable[str], *, days: int | None = None) -> Pla
     ours = [note_edits.readable(note) for note in named if not note.included]
     results, files = _accept_in_baseline(corpus, [note for note in named if note.included])
 
-    claims = claims_to_keep(corpus, ours)
-    in_doubt = freshness(corpus, [note.key for note in ours], codes=["CODE-002"]).reasons
+    claims = Scan(corpus, [note.key for note in ours], current_only=False).claims_to_keep()
+    in_doubt = Scan(corpus, [note.key for note in ours]).freshness(["CODE-002"]).reasons
     for note in ours:
         review_by = _next_review(corpus, note, days)
         if note.key in in_doubt and (note.updated, note.review_by) == (clock.today(), review_by):
@@ -69,7 +69,7 @@ def _accept_in_baseline(
     """No tool writes in an included document, so the baseline takes what is gone from it."""
     if not documents:
         return [], {}
-    untrue = freshness(corpus, [each.key for each in documents], codes=["CODE-001"]).reasons
+    untrue = Scan(corpus, [each.key for each in documents]).freshness(["CODE-001"]).reasons
     results, accepted = [], []
     for document in documents:
         if document.key not in untrue:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.standing import is_archived, is_reviewed
-from pensieve_docs.doctor.staleness import stale_notes
+from pensieve_docs.doctor.stale_marks import stale_notes
 from pensieve_docs.system import clock, usage
 from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, shortened, tokens
 from pensieve_docs.text.escape import terminal_line

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 
-from pensieve_docs import history
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.history import Unverified
+from pensieve_docs.staleness import Scan, Unverified
 from pensieve_docs.tools.self_improve.result import DroppedGuard, GuardTrial
 
 
 def unverified_names(before: Corpus, after: Corpus, notes: Sequence[Note]) -> list[Unverified]:
     """Of an updated note, only the names that it did not have before."""
     names = []
-    for each in history.unverified(after, [note.key for note in notes]):
+    for each in Scan(after, [note.key for note in notes], current_only=False).unknown_names():
         old = before.notes.get(each.key)
         if not old or each.name not in before.text(old):
             names.append(each)

@@ -6,10 +6,11 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs import git, history
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.staleness import Scan
 from pensieve_docs.text import credentials, lists
 from pensieve_docs.text.escape import terminal_line
 
@@ -26,7 +27,7 @@ class ChangedFile(Struct, frozen=True, omit_defaults=True):
     old_path: str = ""
 
 
-class Commit(Struct, frozen=True):
+class CommitMessage(Struct, frozen=True):
     commit: str
     message: str
 
@@ -45,7 +46,7 @@ class Evidence(Struct, frozen=True):
     source: str  # "staged", "work tree" or "since REV"
     files: list[ChangedFile]
     omitted_files: int
-    commits: list[Commit]
+    commits: list[CommitMessage]
     notes: list[CitingNote]
     skeleton: dict[str, Any] | None
 
@@ -87,7 +88,7 @@ def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowled
     if not git.is_in_work_tree(root):
         remedy = "Give the note as JSON, a Markdown file or flags instead."
         raise PensieveError("A diff needs a git repository, and this is not one.", remedy)
-    commits: list[Commit] = []
+    commits: list[CommitMessage] = []
     if since:
         base = _fork_point(corpus, since)
         source, files = f"since {since}", _code_files(corpus, git.changes_since(root, base))
@@ -99,7 +100,7 @@ def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowled
 
     paths = [file.path for file in files] + [file.old_path for file in files if file.old_path]
     notes = []
-    for key, cited in history.citing(corpus, paths).items():
+    for key, cited in Scan(corpus).notes_citing(paths).items():
         note = corpus.notes[key]
         notes.append(CitingNote(key, note.title, note.revision, cited))
     skeleton = _skeleton(layer, files, notes) if files or commits else None
@@ -131,9 +132,9 @@ def _code_files(corpus: Corpus, changes: list[git.PathChange]) -> list[ChangedFi
     return files
 
 
-def _commits(corpus: Corpus, base: str) -> list[Commit]:
+def _commits(corpus: Corpus, base: str) -> list[CommitMessage]:
     entries = git.read_log(corpus.project.root, f"{base}..HEAD", limit=_MOST_COMMITS)
-    return [Commit(entry.sha[:7], credentials.mask(entry.message)) for entry in entries]
+    return [CommitMessage(entry.sha[:7], credentials.mask(entry.message)) for entry in entries]
 
 
 def _skeleton(layer: str, files: list[ChangedFile], notes: list[CitingNote]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.history import Unverified
+from pensieve_docs.staleness import Unverified
 from pensieve_docs.text.lists import listed
 from pensieve_docs.tools import similarity
 from pensieve_docs.tools.fates import Fate

@@ -1,0 +1,169 @@
+"""Which notes cite which files."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from itertools import accumulate
+
+from msgspec import Struct
+
+from pensieve_docs import git
+from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.staleness import path_lookup
+from pensieve_docs.staleness.cited_paths import Cited, CitedPath
+from pensieve_docs.staleness.codebase import Codebase
+from pensieve_docs.staleness.sentences import occurrences
+from pensieve_docs.text import globs
+
+_GUESSED_FILES = 1000  # In a project without git. It only has to put patterns in order.
+
+
+class FileCitation(Struct, frozen=True, gc=False):
+    path: str  # From the project root. For a file that has moved, where it is now.
+    key: str
+    line: int
+    text: str  # That line of the note. Empty for an entry of `sources`.
+    typed: str
+    symbol: str
+    is_pattern: bool  # A folder or a glob in `sources`.
+    declared: bool  # In `sources`.
+    breadth: int  # The number of files that it covers.
+    gone: bool  # What was typed is no longer there.
+
+
+def file_citations(codebase: Codebase, cited: Cited) -> list[FileCitation]:
+    """List every line that cites a file of the project, the most specific first."""
+    if not cited:
+        return []
+    resolver = _FileResolver(codebase.corpus, _if_readable(codebase))
+    found: list[FileCitation] = []
+    for note, own in cited.items():
+        found += resolver.resolve(note, own)
+
+    files_of: dict[str, set[str]] = {}
+    declared = set()
+    for each in found:
+        files_of.setdefault(each.key, set()).add(each.path)
+        if each.declared:
+            declared.add((each.key, each.path))
+
+    def rank(each: FileCitation) -> tuple[object, ...]:
+        """Put first the notes that list the file or cite few others, as likelier to be about it."""
+        is_listed = (each.key, each.path) in declared
+        of_note = each.is_pattern, each.breadth, not is_listed, len(files_of[each.key]), each.key
+        return *of_note, not each.text, not each.symbol, each.line
+
+    return sorted(found, key=rank)
+
+
+def cited_among(codebase: Codebase, cited: Cited, paths: set[str]) -> dict[str, list[str]]:
+    """Return, by key, which of `paths` each note cites."""
+    in_order = sorted(paths)
+    by_name = globs.by_name(in_order)
+    covered = cache(lambda pattern: globs.covered(pattern, in_order))
+    readable = _if_readable(codebase) if cited else None
+    found = {}
+    for note, own in cited.items():
+        named = set()
+        for citation in own:
+            named |= paths.intersection(_with_folders(_spellings(readable, note, citation)))
+            if citation.declared:
+                named.update(covered(citation.path))
+            if not readable:  # With no history, a bare name may mean any file of that name.
+                named.update(by_name.get(citation.path, ()))
+        if named:
+            found[note.key] = sorted(named)
+    return found
+
+
+def _if_readable(codebase: Codebase) -> Codebase | None:
+    """Return `codebase`, or None if git lists no files for it."""
+    with suppress(git.GitError):
+        if codebase.paths:
+            return codebase
+    return None
+
+
+def _with_folders(files: Iterable[str]) -> Iterator[str]:
+    yield "."
+    for file in files:
+        yield from accumulate(file.split("/"), lambda folder, name: f"{folder}/{name}")
+
+
+def _spellings(codebase: Codebase | None, note: Note, citation: CitedPath) -> list[str]:
+    """Return the file that a citation means: as typed, from the root, and under its new name."""
+    file = _one_file(codebase, note, citation) if codebase else None
+    if not codebase or not file:
+        return [citation.path]
+    return [citation.path, file, codebase.present_path(file)]
+
+
+def _one_file(codebase: Codebase, note: Note, citation: CitedPath) -> str | None:
+    """Return the file that a citation means, unless it could mean several."""
+    files = path_lookup.files_meant(codebase, note, citation)
+    candidates = [path for path in files if not codebase.is_gone(path)] or files
+    is_exact = bool(candidates) and candidates[0] in path_lookup.possible_paths(
+        codebase, note, citation
+    )
+    return candidates[0] if is_exact or len(candidates) == 1 else None
+
+
+class _FileResolver:
+    """Turns what looks like a path into a file of the project, with git or without."""
+
+    def __init__(self, corpus: Corpus, codebase: Codebase | None) -> None:
+        self._corpus = corpus
+        self._codebase = codebase
+        self._breadth = cache(self._count_files)
+        tree = corpus.tree
+        self._is_file = cache(lambda path: tree.locate(path) and not tree.has_folder(path))
+
+    def resolve(self, note: Note, own: list[CitedPath]) -> Iterator[FileCitation]:
+        seen = set()
+        for citation in own:
+            file, gone = self._file(note, citation)
+            if not file and not citation.declared:
+                continue
+            path = file or citation.path
+            breadth = 1 if file else self._breadth(path)
+            if self._corpus.note_at(path):
+                continue
+            for line, text in self._lines(note, citation):
+                if (path, line) not in seen:
+                    seen.add((path, line))
+                    yield FileCitation(
+                        path=path,
+                        key=note.key,
+                        line=line,
+                        text=text,
+                        typed=citation.typed,
+                        symbol=citation.symbol if line == citation.line else "",
+                        is_pattern=not file,
+                        declared=citation.declared,
+                        breadth=breadth,
+                        gone=gone or not breadth,
+                    )
+
+    def _file(self, note: Note, citation: CitedPath) -> tuple[str | None, bool]:
+        """Return the file's present path, and whether the cited one is gone."""
+        if codebase := self._codebase:
+            file = _one_file(codebase, note, citation)
+            if file and codebase.is_gone(file):
+                return codebase.present_path(file), True
+            return file, False
+        return citation.path if self._is_file(citation.path) else None, False
+
+    def _count_files(self, pattern: str) -> int:
+        if self._codebase:
+            return len(globs.covered(pattern, self._codebase.files))
+        # Without git there is no list of files, so guess that each folder holds half of the last.
+        depth = pattern.replace("**/", "").count("/")
+        return max(2, _GUESSED_FILES // 2**depth)
+
+    def _lines(self, note: Note, citation: CitedPath) -> list[tuple[int, str]]:
+        if citation.declared:
+            return [(citation.line, "")]
+        text = self._corpus.body(note)
+        numbers = [citation.line, *(place.line for place in occurrences(text, citation.typed))]
+        lines = text.split("\n")
+        return [(number, lines[number - 1].strip()) for number in dict.fromkeys(numbers)]

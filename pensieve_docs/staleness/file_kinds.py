@@ -1,0 +1,65 @@
+"""What a file is, by its path alone: a document, code, a test, or a list of dependencies."""
+
+import re
+
+_MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
+# Prose, pictures, data, and what programs write. A name that survives only there is gone.
+_NOT_CODE = (
+    *_MARKDOWN,
+    *(".rst", ".adoc", ".txt", ".pdf", ".po", ".log", ".patch", ".diff"),
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".svg", ".mp4", ".woff", ".woff2", ".ttf"),
+    *(".drawio", ".excalidraw", ".mmd", ".puml", ".dot", ".csv", ".tsv", ".jsonl"),
+    *(".zip", ".gz", ".jar", ".map", ".min.js", ".snap"),
+    *(".lock", "-lock.json", "-lock.yaml", ".lock.yml", "go.sum"),
+)
+_MANIFEST = re.compile(
+    r"package\.json|composer\.json|deno\.json|Cargo\.toml|pyproject\.toml|setup\.(?:py|cfg)"
+    r"|requirements[\w.-]*\.(?:txt|in)|Pipfile|go\.mod|Gemfile|pom\.xml|build\.gradle(?:\.kts)?"
+    r"|pubspec\.yaml|mix\.exs|.+\.csproj|Directory\.Packages\.props"
+)
+_TASK_FILES = {
+    "make": r"(?i:(?:gnu)?makefile)(?:\.\w+)?|.+\.(?:mk|make)",
+    "just": r"(?i:\.?justfile)|.+\.just",
+    "npm": r"package\.json",
+}
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|__tests__|specs?|e2e|testdata|fixtures|examples?)/"
+    r"|(?:^|/)(?:test_[^/]*|conftest\.py)$"
+    r"|(?:[._-](?:test|spec)s?|[a-z]Tests?)\.\w+$"
+)
+
+
+_BORROWED = re.compile(r"(?:^|/)(?:vendor|third[_-]party|\w+_modules|site-packages|dist)/")
+
+
+def is_markdown(path: str) -> bool:
+    return path.endswith(_MARKDOWN)
+
+
+def is_code(path: str) -> bool:
+    """Tell whether it is code, which includes settings, scripts and tests."""
+    if path.endswith(".txt"):
+        return path.endswith("CMakeLists.txt") or is_manifest(path)
+    return not path.endswith(_NOT_CODE)
+
+
+def is_manifest(path: str) -> bool:
+    return bool(_MANIFEST.fullmatch(path.rpartition("/")[2]))
+
+
+def lists_tasks(path: str, runner: str) -> bool:
+    return bool(re.fullmatch(_TASK_FILES[runner], path.rpartition("/")[2]))
+
+
+def is_test(path: str) -> bool:
+    """Tell whether it is a test or an example. Both make up names, and keep using old ones."""
+    return bool(_TEST.search(path))
+
+
+def is_borrowed(path: str) -> bool:
+    """Tell whether it is a copy of other people's code, whose names live on elsewhere."""
+    return bool(_BORROWED.search(path))
+
+
+def is_settings(path: str) -> bool:
+    return path.endswith((".json", ".toml", ".yaml", ".yml", ".ini", ".cfg"))

@@ -1,0 +1,123 @@
+"""The names that the code has lost, of those that notes mention."""
+
+from collections.abc import Mapping
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.staleness import line_dates, name_index, removal_search
+from pensieve_docs.staleness.codebase import Codebase
+from pensieve_docs.staleness.mentioned_names import (
+    Mentions,
+    Name,
+    NameKind,
+    distinct_names,
+    narrowed_to,
+)
+from pensieve_docs.staleness.reasons import since_phrase
+from pensieve_docs.staleness.removal_search import Removal
+from pensieve_docs.staleness.stale_lines import Missing
+from pensieve_docs.text import credentials
+
+_MOST_RENAMES = 5  # Of one name, one after the other.
+
+
+def missing_names(codebase: Codebase, mentioned: Mentions) -> list[Missing]:
+    """Find the names that no code holds now, and that a commit or the work tree took away."""
+    files = name_index.files_by_name(codebase, distinct_names(mentioned))
+    absent = narrowed_to(mentioned, {name for name, paths in files.items() if not paths})
+    if not absent:
+        return []
+    removed = removal_search.uncommitted_removals(codebase, distinct_names(absent), codebase.edited)
+    if not codebase.history.is_partial:
+        earlier = narrowed_to(absent, set(distinct_names(absent)).difference(removed))
+        removed |= removal_search.committed_removals(codebase, _oldest_mentions(codebase, earlier))
+    return describe_missing(codebase, absent, removed)
+
+
+def describe_missing(
+    codebase: Codebase, absent: Mentions, removed: Mapping[Name, Removal]
+) -> list[Missing]:
+    """Say what became of each absent name that has a removal."""
+    new_names = {name: _present_name(codebase, name, each) for name, each in removed.items()}
+    found = []
+    for note, own in narrowed_to(absent, set(removed)).items():
+        for name, typed in own:
+            removal, new_name = removed[name], new_names[name]
+            if message := _message(codebase, name, removal, new_name):
+                where = removal.commit, removal.path
+                found.append(Missing(note, typed, name, name.subject, message, *where, new_name))
+    return found
+
+
+def _oldest_mentions(codebase: Codebase, mentioned: Mentions) -> dict[Name, int]:
+    """Find the oldest commit that wrote a line about each name. No earlier removal matters."""
+    oldest: dict[Name, int] = {}
+
+    def lower(name: Name, number: int) -> None:
+        oldest[name] = min(number, oldest.get(name, number))
+
+    edited = {}
+    for note, own in mentioned.items():
+        for name, _ in own:
+            for record in codebase.recorded_lines.of(name.subject, note.path):
+                lower(name, codebase.history.last_before(record.saved))
+        number = line_dates.only_version(codebase, note)
+        if number is None:
+            edited[note] = [(each.typed, each.name) for each in own]
+            continue
+        for each in own:
+            lower(each.name, number)
+    for note, lines_of_each in line_dates.date_mentions(codebase, edited).items():
+        for mention, lines in zip(mentioned[note], lines_of_each, strict=True):
+            for line in lines:
+                lower(mention.name, _commit_number(codebase, note, line.commit))
+    return oldest
+
+
+def _commit_number(codebase: Codebase, note: Note, commit: str | None) -> int:
+    if commit:
+        return codebase.numbers[commit]
+    return codebase.history.last_before(codebase.saved_at(note.path))
+
+
+def _present_name(codebase: Codebase, name: Name, removal: Removal) -> str | None:
+    """Return what a name is called now, through any further renames."""
+    for _ in range(_MOST_RENAMES):
+        if not removal.renamed_to:
+            return None
+        name = name._replace(text=removal.renamed_to)
+        path = codebase.present_path(removal.path)
+        if codebase.source(path).defines(name):
+            return name.subject
+        later = _next_removal(codebase, name, removal)
+        if not later or not later.renamed_to:  # It may have moved to another file.
+            return name.subject if name_index.files_by_name(codebase, [name])[name] else None
+        removal = later
+    return None
+
+
+def _next_removal(codebase: Codebase, name: Name, last: Removal) -> Removal | None:
+    if not last.commit:
+        return None
+    pending = removal_search.uncommitted_removals(codebase, [name], codebase.uncommitted.changed)
+    since_then = {name: codebase.numbers[last.commit]}
+    return pending.get(name) or removal_search.committed_removals(codebase, since_then).get(name)
+
+
+def _message(codebase: Codebase, name: Name, removal: Removal, new_name: str | None) -> str:
+    """Word the finding. Empty if another, about the file or the name itself, says it better."""
+    when = since_phrase(removal.commit)
+    if name.is_valued:
+        path = codebase.present_path(removal.path)
+        values = set(codebase.source(path).values(name))
+        if len(values) != 1:
+            return ""
+        value = values.pop()
+        if name.kind is NameKind.VALUE and credentials.may_be_secret(name.text, value):
+            return f"`{name.text}` has another value {when}."
+        return f"`{name.text}` is no longer {name.detail} {when}: it is now {value}."
+    fate = f": it is now `{new_name}`" if new_name else ""
+    if name.kind is not NameKind.SYMBOL:
+        return f"`{name.subject}` is gone {when}{fate}."
+    if codebase.is_gone(removal.path):
+        return ""
+    return f"`{name.text}` is gone from `{removal.path}` {when}{fate}."

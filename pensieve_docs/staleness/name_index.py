@@ -1,0 +1,114 @@
+"""Which files hold each name now. The code is read once; after that, only the files that change."""
+
+import logging
+from collections.abc import Collection, Iterable, Mapping
+
+from msgspec import Struct
+
+from pensieve_docs import git
+from pensieve_docs.corpus.file_text import digest
+from pensieve_docs.staleness.codebase import Codebase
+from pensieve_docs.staleness.mentioned_names import Name
+from pensieve_docs.staleness.source_file import NameFinder, key_words
+
+_log = logging.getLogger(__name__)
+
+# The search for a name stops at this many files. One edit cannot take it out of all of them.
+ENOUGH_FILES = 3
+# `git grep` beats reading every file ourselves only for a few words: it tries each on each line.
+_FEW_WORDS = 12
+_MOST_NAMES = 200_000  # Past this, forget those that no note may name any more.
+
+
+class _NameIndex(Struct, array_like=True):
+    head: str = ""
+    stamps: dict[str, str] = {}  # Of the files that differed from the head.
+    files: dict[Name, list[str]] = {}  # All of them, unless there are `ENOUGH_FILES`.
+
+
+def files_by_name(codebase: Codebase, names: Collection[Name]) -> Mapping[Name, list[str]]:
+    """Return some files that hold each of `names`, and maybe others. An absent name has none."""
+    if not names:
+        return {}
+    stamps = {path: codebase.stamp(path) for path in _code_among(codebase, codebase.dirty)}
+
+    def update(previous: _NameIndex | None) -> _NameIndex:
+        known = _refreshed(codebase, previous, stamps) if previous else {}
+        if unknown := [name for name in names if name not in known]:
+            known |= _search(codebase, unknown)
+        return _NameIndex(codebase.head, stamps, known)
+
+    key = digest([codebase.head, stamps, list(names)])
+    return codebase.corpus.cache.latest("name index", key, update, _NameIndex).files
+
+
+def _search(codebase: Codebase, names: Collection[Name]) -> dict[Name, list[str]]:
+    """Search the code for `names`, without the cache."""
+    _log.debug("Searching the code for %d names", len(names))
+    words = {word.decode() for name in names for word in key_words(name)}
+    if len(words) <= _FEW_WORDS:
+        paths = files_with(codebase, words)
+    else:
+        paths = _code_among(codebase, codebase.files)
+    return _search_files(codebase, names, paths)
+
+
+def files_with(codebase: Codebase, texts: Iterable[str], commit: str | None = None) -> list[str]:
+    """List the code that contains any of `texts`, now or at `commit`."""
+    if commit or codebase.revision:
+        found = git.files_containing(codebase.root, texts, commit or codebase.head)
+        return _code_among(codebase, found)
+    found = git.files_containing(codebase.root, texts)
+    return _code_among(codebase, {*found, *codebase.uncommitted.untracked})
+
+
+def _refreshed(
+    codebase: Codebase, previous: _NameIndex, stamps: dict[str, str]
+) -> dict[Name, list[str]]:
+    """Read the changed files again, and return what is still certain of `previous`."""
+    if len(previous.files) > _MOST_NAMES:
+        return {}
+    changed = {path for path, _ in stamps.items() ^ previous.stamps.items()}
+    if previous.head != codebase.head:
+        try:
+            diff = git.changes_between(
+                codebase.root, previous.head, codebase.head, renames=git.NEVER
+            )
+        except git.GitError:  # That commit was rebased away and collected.
+            return {}
+        changed.update(_code_among(codebase, (change.path for change in diff)))
+    if not changed:
+        return previous.files
+
+    in_changed = _search_files(codebase, previous.files, sorted(changed))
+    known = {}
+    for name, before in previous.files.items():
+        if not in_changed[name] and changed.isdisjoint(before):
+            known[name] = before
+            continue
+        now = [path for path in before if path not in changed] + in_changed[name]
+        # If the search had stopped early and one of its files lost the name, the rest are unknown.
+        if len(before) < ENOUGH_FILES or len(now) >= ENOUGH_FILES:
+            known[name] = now[:ENOUGH_FILES]
+    return known
+
+
+def _search_files(
+    codebase: Codebase, names: Collection[Name], paths: Iterable[str]
+) -> dict[Name, list[str]]:
+    found: dict[Name, list[str]] = {name: [] for name in names}
+    finder = NameFinder(names)
+    for path in paths:
+        if not finder:
+            break
+        source = codebase.source(path)
+        for name in finder.candidates(source):
+            if source.holds(name):
+                found[name].append(path)
+                if len(found[name]) == ENOUGH_FILES:
+                    finder.drop(name)
+    return found
+
+
+def _code_among(codebase: Codebase, paths: Iterable[str]) -> list[str]:
+    return sorted(filter(codebase.is_code, paths))

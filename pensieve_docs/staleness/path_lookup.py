@@ -1,0 +1,75 @@
+"""Which files a citation means. Notes give whole paths, their last parts, folders and globs."""
+
+import posixpath
+from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import islice
+
+from msgspec import Struct
+
+from pensieve_docs.corpus import Note
+from pensieve_docs.staleness import file_kinds
+from pensieve_docs.staleness.cited_paths import CitedPath
+from pensieve_docs.staleness.codebase import Codebase
+from pensieve_docs.text import globs
+
+_SAMPLE = 5  # Files that stand for all that a folder or glob covers.
+
+
+class Coverage(Struct, frozen=True, array_like=True, gc=False):
+    """A sample of the committed files that a pattern covers, the last to change first."""
+
+    newest: list[str]  # Also removed ones.
+    present: list[str]
+
+
+def possible_paths(codebase: Codebase, note: Note, citation: CitedPath) -> list[str]:
+    """List the paths from the project root that a citation may stand for, the likeliest first."""
+    paths = [citation.path, citation.path.removeprefix(codebase.prefix)]
+    if note.included and not citation.typed.startswith(("../", "/")):
+        beside_note = posixpath.join(posixpath.dirname(note.path), citation.path)
+        paths.insert(len(paths) if citation.declared else 0, beside_note)
+    return list(dict.fromkeys(paths))
+
+
+def files_meant(codebase: Codebase, note: Note, citation: CitedPath) -> list[str]:
+    """List the files, present or past, that a citation may name. Empty for a folder or glob."""
+    known = [path for path in possible_paths(codebase, note, citation) if codebase.knows(path)]
+    if known and ("/" in citation.path or not codebase.is_gone(known[0])):
+        return known
+    if citation.typed.startswith(("../", "/")):
+        return known
+    namesakes = codebase.by_name.get(posixpath.basename(citation.path), [])
+    ending_so = [path for path in namesakes if f"/{path}".endswith(f"/{citation.path}")]
+    if any(not codebase.is_gone(path) for path in ending_so):
+        return ending_so
+    # `config.yaml` more likely means the reader's own file than one that a test once had.
+    return [path for path in ending_so if path in known or _is_distinctive(path)]
+
+
+def _is_distinctive(path: str) -> bool:
+    return not file_kinds.is_test(path) or "test" in posixpath.basename(path)
+
+
+def coverages(codebase: Codebase, patterns: Collection[str]) -> dict[str, Coverage]:
+    """Return what each folder or glob covers at the head."""
+    history = codebase.history
+
+    @cache
+    def newest_first() -> list[str]:
+        notes_folder = codebase.corpus.path("")
+        paths = [path for path in history.touched if not path.startswith(notes_folder)]
+        return sorted(paths, key=history.touched.__getitem__, reverse=True)
+
+    def covered(pattern: str) -> Iterator[str]:
+        return globs.matching(pattern, newest_first())
+
+    def compute(pattern: str) -> Coverage:
+        newest = list(islice(covered(pattern), _SAMPLE))
+        matches = newest if len(newest) < _SAMPLE else covered(pattern)
+        present = islice(filter(codebase.is_committed, matches), _SAMPLE)
+        return Coverage(newest, list(present))
+
+    inputs = {f"{history.head} {len(history.commits)} {pattern}": pattern for pattern in patterns}
+    found = codebase.corpus.cache.derive("patterns", inputs, compute, Coverage)
+    return dict(zip(patterns, found, strict=True))

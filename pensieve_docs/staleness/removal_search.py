@@ -1,0 +1,200 @@
+"""The commit that took a name away, and its new name. One pass over the log serves every name."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from difflib import SequenceMatcher
+
+from msgspec import Struct
+
+from pensieve_docs import git
+from pensieve_docs.corpus.file_text import digest
+from pensieve_docs.git import LogEntry, PathChange
+from pensieve_docs.staleness.codebase import LARGEST_FILE, Codebase
+from pensieve_docs.staleness.commit_index import CommitIndex
+from pensieve_docs.staleness.mentioned_names import Name, NameKind
+from pensieve_docs.staleness.source_file import NameFinder, SourceFile
+
+_log = logging.getLogger(__name__)
+
+_BATCH = 24  # Changes whose files are fetched together, and held in memory together.
+_MOST_LINES = 20  # Of those that hold the name. More would not change the verdict.
+_ALIKE = 0.6  # difflib's own threshold for a close match.
+_SHORTEST_BODY = 8  # Characters. A closing brace or `pass` follows many unrelated definitions.
+_SHAPES = {NameKind.FLAG: r"[\w@/.-]+", NameKind.SETTING: r"[\w@/.-]+", NameKind.TARGET: r"[\w:-]+"}
+
+
+class Removal(Struct, frozen=True, array_like=True, gc=False):
+    commit: str | None  # None if it is not committed yet.
+    path: str  # A file that defined the name until then.
+    renamed_to: str | None
+
+
+class _Searched(Struct, array_like=True):
+    head: str = ""
+    found: dict[Name, Removal] = {}
+    # For a name with no removal, the commit at which the search stopped. Empty for the very start.
+    floors: dict[Name, str] = {}
+
+
+def uncommitted_removals(
+    codebase: Codebase, names: Collection[Name], paths: Iterable[str]
+) -> dict[Name, Removal]:
+    """Find the names that the head defines in one of `paths`, and the work tree does not."""
+    finder = NameFinder(names)
+    found: dict[Name, Removal] = {}
+    for path in sorted(filter(codebase.is_code, paths)):
+        old, new = codebase.read_at(codebase.head, path), codebase.read(path)
+        _record(found, _removals_in(finder, path, old, new, None))
+    return found
+
+
+def committed_removals(codebase: Codebase, since: Mapping[Name, int]) -> dict[Name, Removal]:
+    """Find each name's last removal, looking back at least as far as its commit in `since`."""
+    if not since:
+        return {}
+    history = codebase.history
+
+    def update(previous: _Searched | None) -> _Searched:
+        searched = _brought_forward(codebase, previous) if previous else _Searched(history.head)
+        wanted = [name for name in since if not _is_answered(codebase, searched, name, since[name])]
+        if wanted:
+            floor = _common_ancestor(history, [since[name] for name in wanted])
+            searched.found |= _search_log(codebase, wanted, floor)
+            searched.floors |= dict.fromkeys(wanted, floor)
+        return searched
+
+    # Deepening a shallow clone adds history that the earlier walks could not see.
+    kind = f"removals {digest(history.boundary)}"
+    key = digest([history.head, list(since.items())])
+    found = codebase.corpus.cache.latest(kind, key, update, _Searched).found
+    return {name: found[name] for name in since if name in found}
+
+
+def _common_ancestor(history: CommitIndex, numbers: list[int]) -> str:
+    """Find a commit that all of these build on. Empty if there is none."""
+    if min(numbers) < 0:
+        return ""
+    number = min(history.commits[each].settled for each in numbers)
+    return history.commits[number].sha if number >= 0 else ""
+
+
+def _is_answered(codebase: Codebase, searched: _Searched, name: Name, since: int) -> bool:
+    if name in searched.found or searched.floors.get(name) == "":
+        return True
+    floor = codebase.numbers.get(searched.floors.get(name, ""))
+    return floor is not None and codebase.history.is_ancestor(floor, since)
+
+
+def _brought_forward(codebase: Codebase, searched: _Searched) -> _Searched:
+    """Update a search that was made at another head with the commits that only this one has."""
+    if searched.head == codebase.head:
+        return searched
+    for name, removal in list(searched.found.items()):
+        if removal.commit not in codebase.numbers:  # It is on another branch.
+            del searched.found[name]
+            del searched.floors[name]
+    searched.found |= _search_log(codebase, searched.floors, searched.head)
+    searched.head = codebase.head
+    return searched
+
+
+def _search_log(codebase: Codebase, names: Collection[Name], floor: str) -> dict[Name, Removal]:
+    """Read both sides of each change, newest first, until `floor` or until all are found."""
+    if floor == codebase.head:
+        return {}
+    _log.debug("Searching history back to %s for %d names", floor or "its start", len(names))
+    entries = git.read_log(
+        codebase.root, codebase.head, after=floor, renames=git.IDENTICAL, every_commit=True
+    )
+    finder = NameFinder(names)
+    found: dict[Name, Removal] = {}
+    for batch in _batches(codebase, entries):
+        ids = {blob for _, change in batch for blob in (change.old_blob, change.new_blob) if blob}
+        blobs = dict(zip(ids, codebase.objects.read_many([*ids], LARGEST_FILE), strict=True))
+        for commit, change in batch:
+            before, after = blobs[change.old_blob], blobs.get(change.new_blob, b"")
+            if before and after is not None:
+                _record(found, _removals_in(finder, change.path, before, after, commit))
+        # The rest of the last commit may still show a new name.
+        is_unfinished = any(removal.commit == commit for removal in found.values())
+        if len(found) == len(names) and not is_unfinished:
+            break
+    return found
+
+
+def _batches(
+    codebase: Codebase, entries: Iterable[LogEntry]
+) -> Iterator[list[tuple[str, PathChange]]]:
+    """Yield the edits and deletions of code, with their commits, a few at a time."""
+    batch = []
+    for entry in entries:
+        for change in entry.changes:
+            if change.old_blob not in ("", change.new_blob) and codebase.is_code(change.path):
+                batch.append((entry.sha, change))
+            if len(batch) == _BATCH:
+                yield batch
+                batch = []
+    if batch:
+        yield batch
+
+
+def _removals_in(
+    finder: NameFinder, path: str, old: bytes, new: bytes, commit: str | None
+) -> Iterator[tuple[Name, Removal]]:
+    lost_lines = set(old.split(b"\n")).difference(new.split(b"\n"))
+    before, after = SourceFile(path, old), SourceFile(path, new)
+    for name in finder.candidates(SourceFile(path, b"\n".join(lost_lines))):
+        if before.defines(name) and not after.defines(name):
+            yield name, Removal(commit, path, _new_name(name, before, after))
+
+
+def _record(found: dict[Name, Removal], new: Iterable[tuple[Name, Removal]]) -> None:
+    """Keep the first of each name. Within one commit, prefer a file that shows the new name."""
+    for name, removal in new:
+        first = found.setdefault(name, removal)
+        if first.commit == removal.commit and removal.renamed_to and not first.renamed_to:
+            found[name] = removal
+
+
+def _new_name(name: Name, before: SourceFile, after: SourceFile) -> str | None:
+    """Find the name that is new to the file, and stands where `name` stood. None if in doubt."""
+    if name.is_valued:
+        return None
+    old_lines, new_lines = before.code.split("\n"), after.code.split("\n")
+    unchanged = set(old_lines)
+    added = [number for number, line in enumerate(new_lines) if line not in unchanged]
+    shape = _SHAPES.get(name.kind, r"\w+")
+    old_name = re.compile(rf"(?<!\w){re.escape(name.text)}(?!\w)")
+    holding = [number for number, line in enumerate(old_lines) if old_name.search(line)]
+
+    votes: Counter[str] = Counter()
+    for old_number in holding[:_MOST_LINES]:
+        first, *rest = map(re.escape, old_name.split(old_lines[old_number].strip()))
+        same_but_for_name = re.compile(first + f"(?P<name>{shape})" + "(?P=name)".join(rest))
+        for new_number in added:
+            if match := same_but_for_name.fullmatch(new_lines[new_number].strip()):
+                has_same_body = (
+                    _next_line(old_lines, old_number) == _next_line(new_lines, new_number) != ""
+                )
+                votes[match["name"]] += 1 + has_same_body
+
+    convincing = []
+    for candidate, count in votes.most_common():
+        if any(before.places(candidate)) or not after.defines(name._replace(text=candidate)):
+            continue
+        is_alike = SequenceMatcher(None, name.text.lower(), candidate.lower()).ratio() >= _ALIKE
+        # One line alone may be chance, unless the two names are alike or nothing else changed.
+        if count > 1 or is_alike or len(added) == 1:
+            convincing.append((count + is_alike, candidate))
+    convincing.sort(reverse=True)
+    if not convincing or (len(convincing) > 1 and convincing[0][0] == convincing[1][0]):
+        return None
+    return convincing[0][1]
+
+
+def _next_line(lines: list[str], number: int) -> str:
+    """Return the next line that is not blank, if it says enough to be recognised."""
+    following = next(filter(None, map(str.strip, lines[number + 1 : number + 4])), "")
+    return following if len(following) >= _SHORTEST_BODY else ""

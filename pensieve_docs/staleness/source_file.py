@@ -1,0 +1,354 @@
+"""What one file of code says about a name, in any language and without parsing it.
+
+There are two questions, and a finding needs a clear answer to both. Did the repository *define*
+the name, rather than merely call an outside API? And does any code still *hold* it, in any way?
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+
+from pensieve_docs.staleness import file_kinds
+from pensieve_docs.staleness.mentioned_names import LITERAL, Name, NameKind, plain_value, words_in
+from pensieve_docs.system import utf8
+
+# A comment counts only at the start of a line or after a space, which spares URLs and globs.
+_SLASHES = r"(?<!\S)//.*|^[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
+_HASH = r"(?<!\S)#.*"
+_DOCSTRING = r'(?:\A|(?<=:\n))\s*+r?"""(?s:.*?)(?:"""|\Z)'
+_COMMENTS = {
+    _SLASHES: "c cc cpp cs css dart go h hpp java js jsx kt mjs php proto rs scala swift ts tsx",
+    f"{_HASH}|{_DOCSTRING}": "py pyi",
+    _HASH: "bash cfg ex exs ini pl r rb sh tf toml yaml yml zsh Dockerfile Makefile",
+    r"(?<!\S);.*": "clj el il lisp scm",
+    r"(?<!\S)-- .*": "hs lua sql",
+}
+_COMMENT_BY_EXTENSION = {
+    extension: pattern for pattern, listed in _COMMENTS.items() for extension in listed.split()
+}
+
+# What stands before a name on the line that declares it, and what stands after.
+_KEYWORD_BEFORE = re.compile(
+    r"(?:\b(?:class|def|defun|define|enum|fn|fun|func|function|interface|macro_rules!|message|mod"
+    r"|module|namespace|object|procedure|record|struct|sub|trait|type|union)[ *(]+"
+    r"|(?i:\bcreate (?:table|view|index) (?:if not exists )?)"
+    r"|\bfunc \([^()]*\) "  # A method in Go.
+    r"|^(?:export |pub\S* )?(?:const|let|static|val|var) (?:mut )?"
+    r"|^\s*(?:public|private|protected|internal|static) [^=(]*[ *&])$"
+)
+_NOT_DECLARING = re.compile(r"""^\s*import |^[^"'`]*["'`][^"'`]*$""")  # Or inside a string.
+_TYPE_BEFORE = re.compile(r"(?!return\b)\w[\w:<>, ]*[ *&]+")  # A function in C, at the margin.
+_METHOD_AFTER = re.compile(
+    r"\??(?:<[^()]*>)?\([^()]*\)"
+    r"(?:(?::[^=;]*)? ?\{(?:.*\})?\s*$"  # With a body, which may end on the same line.
+    r"|: [^=;?]+(?:;|\}\s*$))"  # With only a type, as in an interface.
+)
+_STATEMENT = re.compile(r"\s*(?:if|else|for|while|switch|case|match|return|new)\b")
+# A type whose members follow on the same line, up to the start of one of them.
+_ONE_LINE_TYPE = re.compile(
+    r"^\s*(?:\w+ )*(?:class|enum|interface|struct|type) [^{]*\{(?:[^()]*,|.*[;}])?"
+)
+_ASSIGNED_AFTER = re.compile(r"""["']?\??\s*(?:[:?+]?=(?!=)|:(?!:))""")
+_MODIFIERS = re.compile(r"""\s*(?:-\s|#define\s|[\w()<>]+\s+)*(?:self\.|this\.)?["']?""")
+_VARIANT_AFTER = re.compile(r"(?:\(.*\)|\s*\{.*)?,?\s*|\s+[\w.*\[\]]+(?:\s+`.*`)?\s*")
+_SHELL_CASE = re.compile(r"\s*[\w|=*-]*")  # `-n|--dry-run)`, less the flag and the bracket.
+_PARSING = r"(?i:option|argument|argv|flag|\barg\b|\bcase\b|==|\bin args)"
+_LITERAL = re.compile(rf"(?<![\w.])(?:{LITERAL})")
+_VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)""")
+
+# Libraries that fill a field `db_url` from the variable `DB_URL`, which the code never spells out.
+_ENVIRONMENT_READERS = {b"BaseSettings", b"SettingsConfigDict", b"AutomaticEnv", b"envy"}
+# Libraries and options that derive `--no-x` from `x`.
+_NEGATING = r"\b(?:typer|cyclopts|yargs|minimist|meow|allowNo|negatable|BooleanOptionalAction)\b"
+# Any program, and any example, may have a variable `user_id` or `pr_url` of its own.
+_COMMON_VARIABLE = re.compile(r"[a-z]+_(?:data|dir|file|id|list|name|number|path|type|url)s?")
+
+_LONGEST_LINE = 500  # Characters on either side of a name. Longer lines are generated.
+_MOST_PLACES = 200  # Of one name in one file.
+
+
+class SourceFile:
+    def __init__(self, path: str, content: bytes) -> None:
+        self.path = path
+        # Frontmatter in a file with no extension shows a note that has lost its `.md`.
+        is_prose = content.startswith(b"---") and "." not in path.rpartition("/")[2]
+        self._content = b"" if is_prose or b"\0" in content else content
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        return words_in(self._content)
+
+    @cached_property
+    def code(self) -> str:
+        """The text without its comments."""
+        text = utf8.text_of(self._content)
+        extension = self.path.rpartition("/")[2].rpartition(".")[2]
+        comment = _COMMENT_BY_EXTENSION.get(extension)
+        return re.sub(comment, "", text, flags=re.MULTILINE) if comment else text
+
+    @cached_property
+    def is_test(self) -> bool:
+        return file_kinds.is_test(self.path)
+
+    def holds(self, name: Name) -> bool:
+        """Tell whether this file gives any reason to think that the name is still true."""
+        match name.kind:
+            case NameKind.SYMBOL:
+                return self._is_at(name.detail) and self._uses(name.text)
+            case NameKind.VERSION:
+                return self.defines(name)
+            case NameKind.VALUE:
+                return not self.is_test and name.detail in self._values_beside(name.text)
+            case NameKind.MEMBER:
+                return self.declares(name.text) or (self._calls(name) and not self.is_test)
+            case NameKind.TARGET:
+                return self._has_target(name)
+        if self.is_test:
+            return self.defines(name)
+        if name.text.startswith("--no-"):
+            return self._holds_negated_flag(name)
+        return any(map(self._uses, spellings(name))) or self._reads_into_field(name.text)
+
+    def defines(self, name: Name) -> bool:
+        """Tell whether the name is surely this repository's own. If so, the file `holds` it."""
+        if name.kind is NameKind.SYMBOL:
+            return self.holds(name)
+        if file_kinds.is_borrowed(self.path):
+            return False
+        if self.is_test:
+            declared = (_KEYWORD_BEFORE.search(before) for before, _ in self.places(name.text))
+            return name.kind is NameKind.IDENTIFIER and any(declared)
+        match name.kind:
+            case NameKind.VERSION:
+                return any(_is_release(name.detail, each) for each in self.values(name))
+            case NameKind.VALUE:
+                return name.detail in map(plain_value, self.values(name))
+            case NameKind.MEMBER:
+                return self.declares(name.text) and self._is_about(name.detail)
+            case NameKind.FLAG:
+                return self._defines_flag(name)
+            case NameKind.TARGET:
+                return self._defines_target(name)
+            case NameKind.WORD:
+                return self.declares(name.text) or self.depends_on(name.text)
+        return self.declares(name.text) or self._sets(name.text) or self.depends_on(name.text)
+
+    def values(self, name: Name) -> list[str]:
+        """List the literals assigned to a constant, or the versions of a dependency."""
+        if name.kind is NameKind.VERSION:
+            return self._versions(name.text.lower())
+        found = []
+        for before, after in self.places(name.text):
+            is_assigned = _ASSIGNED_AFTER.match(after) or before.endswith("#define ")
+            literals = _LITERAL.findall(after.lstrip("\"'"))
+            if is_assigned and _MODIFIERS.fullmatch(before) and len(literals) == 1:
+                found.append(literals[0])
+        return found
+
+    def places(self, text: str) -> Iterator[tuple[str, str]]:
+        """Yield what stands before and after `text` on its line, wherever it is a whole word."""
+        code = self.code
+        end = 0
+        for _ in range(_MOST_PLACES):
+            start = code.find(text, end)
+            if start < 0:
+                return
+            end = start + len(text)
+            before = code[max(0, start - _LONGEST_LINE) : start].rpartition("\n")[2]
+            after = code[end : end + _LONGEST_LINE].partition("\n")[0]
+            if not _continues(before[-1:], text) and not _continues(after[:1], text):
+                yield before, after
+
+    def _uses(self, text: str) -> bool:
+        # Past the limit nobody has looked, and doubt means that it is still there.
+        return any(self.places(text)) or self.code.count(text) > _MOST_PLACES
+
+    def declares(self, text: str) -> bool:
+        """Tell whether it is declared as a function, a type or a constant of the whole file."""
+        for before, after in self.places(text):
+            if _KEYWORD_BEFORE.search(before) and not _NOT_DECLARING.search(before):
+                return True
+            if not before and _ASSIGNED_AFTER.match(after):
+                return True
+            if _TYPE_BEFORE.fullmatch(before) and after.startswith("("):
+                return True
+            opens_member = _MODIFIERS.fullmatch(_ONE_LINE_TYPE.sub("", before))
+            if opens_member and _METHOD_AFTER.match(after) and not _STATEMENT.match(before):
+                return True
+        return False
+
+    def _sets(self, text: str) -> bool:
+        """Tell whether it is set as a field, variable, key, variant or environment variable."""
+        if _COMMON_VARIABLE.fullmatch(text) and not file_kinds.is_settings(self.path):
+            return False
+        if ".github/workflows/" in self.path and not text.isupper():
+            return False  # Those keys belong to GitHub, or to the actions that it calls.
+        for before, after in self.places(text):
+            if _ONE_LINE_TYPE.fullmatch(before.rstrip()) and re.match(r"\s*[,}]", after):
+                return True
+            is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
+            opens_member = _MODIFIERS.fullmatch(_ONE_LINE_TYPE.sub("", before))
+            is_assigned = opens_member and _ASSIGNED_AFTER.match(after)
+            is_listed = before.isspace() and text[0].isupper() and _VARIANT_AFTER.fullmatch(after)
+            if file_kinds.is_settings(self.path):  # There, only a key is the repository's own.
+                is_quoted = is_listed = False
+            if is_quoted or is_assigned or is_listed or before.endswith(("$", "${", "env.")):
+                return True
+        return False
+
+    def depends_on(self, text: str) -> bool:
+        if not file_kinds.is_manifest(self.path):
+            return False
+        for before, after in self.places(text):
+            opens_an_entry = before.strip() in ("", "require") or before[-1] in "\"'>/"
+            if opens_an_entry and not re.match(r"[-.]| [a-uw-z]", after):
+                return True
+        return False
+
+    def _reads_into_field(self, variable: str) -> bool:
+        """Tell whether a library fills a field from this variable, perhaps less a prefix."""
+        if not variable.isupper() or self.words.isdisjoint(_ENVIRONMENT_READERS):
+            return False
+        prefix, _, rest = variable.lower().partition("_")
+        has_prefix = re.search(rf"""(?i)["']{re.escape(prefix)}_?["']""", self.code)
+        return self._uses(variable.lower()) or bool(rest and has_prefix and self._uses(rest))
+
+    def _has_target(self, target: Name) -> bool:
+        """Look for a task in its runner's own files, since the word may live on elsewhere."""
+        if not file_kinds.lists_tasks(self.path, target.detail):
+            return False
+        return self._uses(target.text) or self._has_pattern_for(target.text)
+
+    def _defines_target(self, target: Name) -> bool:
+        if not file_kinds.lists_tasks(self.path, target.detail):
+            return False
+        rule = rf"""^(?:@?|\s*"){re.escape(target.text)}(?:"|[ \t][^:\n]*)?:(?![=\w])"""
+        return bool(re.search(rule, self.code, re.MULTILINE)) or self._has_pattern_for(target.text)
+
+    def _has_pattern_for(self, target: str) -> bool:
+        """Tell whether a pattern offers the task, as make's `test-%:` offers `test-unit`."""
+        return target.startswith(tuple(re.findall(r"^([\w-]+)%:", self.code, re.MULTILINE)))
+
+    def _holds_negated_flag(self, flag: Name) -> bool:
+        """Look for `--no-color`. A variable `color` counts only where it may make a flag."""
+        for spelling in filter(self._uses, spellings(flag)):
+            is_negative = re.match(r"(?:--)?[Nn]o(?:[-_]|[A-Z])", spelling)
+            if is_negative or self._derives_flag(spelling) or re.search(_NEGATING, self.code):
+                return True
+        return self._uses(flag.text.replace("no-", "", 1)) or "--[no-]" in self.code
+
+    def _defines_flag(self, flag: Name) -> bool:
+        if file_kinds.is_settings(self.path):  # They pass flags to other programs.
+            return False
+        return self._parses(flag.text) or any(map(self._derives_flag, spellings(flag)[1:]))
+
+    def _parses(self, flag: str) -> bool:
+        """Tell whether the flag is parsed here, rather than passed to another program."""
+        if flag not in self.code:
+            return False
+        for before, after in self.places(flag):
+            alternatives, bracket, _ = after.partition(")")
+            if bracket and _SHELL_CASE.fullmatch(before + alternatives):
+                return True
+        quoted = rf"""["'](?:-\w, )?{flag}(?![\w-])"""
+        led_in = rf"{_PARSING}.{{0,80}}\n?[ \t]*{quoted}"
+        return bool(re.search(rf"{led_in}|{quoted}.{{0,80}}{_PARSING}", self.code))
+
+    def _derives_flag(self, spelling: str) -> bool:
+        """Tell whether a Go or Rust library makes the flag from a bare name or a field."""
+        for before, after in self.places(spelling):
+            if re.search(r'(?i:flags?\b.*|long ?[=(] ?)"$', before) and after.startswith('"'):
+                return True
+        field = rf"#\[(?:arg|clap)\(.*\blong\b.*\n\s*(?:pub )?{spelling}:"
+        return self.path.endswith(".rs") and bool(re.search(field, self.code))
+
+    def _calls(self, member: Name) -> bool:
+        owner = member.detail.lower()
+        places = self.places(member.text)
+        return any(before.lower().rstrip(".:").endswith(owner) for before, _ in places)
+
+    def _is_about(self, owner: str) -> bool:
+        """Tell whether `engine.run()` may mean this file: engine.py, or one with `Engine`."""
+        is_named = owner.lower() in re.split(r"[/.]", self.path.lower())[-3:]
+        return is_named or self.declares(owner[0].upper() + owner[1:])
+
+    def _is_at(self, cited: str) -> bool:
+        return f"/{self.path}".endswith(f"/{cited}")
+
+    def _values_beside(self, text: str) -> Iterator[str]:
+        for _, after in self.places(text):
+            for literal in _LITERAL.findall(after.lstrip("\"'")):
+                yield plain_value(literal)
+                if "*" in literal:  # A note may give `30 * 1000` milliseconds as 30 seconds.
+                    yield from (plain_value(factor.strip()) for factor in literal.split("*"))
+
+    def _versions(self, package: str) -> list[str]:
+        if not file_kinds.is_manifest(self.path):
+            return []
+        versions = []
+        for before, after in self.places(package):
+            if before.strip() in ("", '"', "'") and (match := _VERSION.match(after)):
+                versions.append(match[1])
+        return versions
+
+
+@lru_cache(maxsize=4096)
+def spellings(name: Name) -> tuple[str, ...]:
+    """List how code may write the name: `--dry-run` is often only `dry_run` or `DryRun` there."""
+    if name.kind is NameKind.VERSION:
+        return (name.text.lower(),)
+    if name.kind not in (NameKind.FLAG, NameKind.SETTING) or "/" in name.text:
+        return (name.text,)
+    found = [name.text]
+    bare = name.text.removeprefix("--")
+    for dashed in (bare, bare.removeprefix("no-")):  # Some libraries derive `--no-x` from `x`.
+        pascal = dashed.title().replace("-", "")
+        found += dashed, dashed.replace("-", "_"), pascal[0].lower() + pascal[1:], pascal
+    return tuple(dict.fromkeys(found))
+
+
+class NameFinder:
+    """Picks from many names the few that a file may hold, at the cost of splitting it in words."""
+
+    def __init__(self, names: Iterable[Name]) -> None:
+        self._by_word: dict[bytes, set[Name]] = {}
+        for name in names:
+            for word in key_words(name):
+                self._by_word.setdefault(word, set()).add(name)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_word)
+
+    def candidates(self, source: SourceFile) -> set[Name]:
+        found: set[Name] = set()
+        for word in source.words & self._by_word.keys():
+            found |= self._by_word[word]
+        return found
+
+    def drop(self, name: Name) -> None:
+        for word in key_words(name):
+            self._by_word[word].discard(name)
+            if not self._by_word[word]:
+                del self._by_word[word]
+
+
+def key_words(name: Name) -> set[bytes]:
+    """Return words of which a file that holds the name has at least one."""
+    if name.kind in (NameKind.IDENTIFIER, NameKind.WORD) and name.text.isupper():
+        return {name.text.encode(), *_ENVIRONMENT_READERS}
+    if name.text.isidentifier() and name.kind is not NameKind.VERSION:
+        return {name.text.encode()}
+    return {max(sorted(words_in(each.encode())), key=len) for each in spellings(name)}
+
+
+def _continues(neighbour: str, text: str) -> bool:
+    """Tell whether `text` is only part of a longer name, given the character beside it."""
+    if neighbour == "-":
+        return "-" in text
+    return neighbour == "_" or (neighbour.isascii() and neighbour.isalnum())
+
+
+def _is_release(cited: str, version: str) -> bool:
+    """Tell whether both agree on the part that breaks compatibility: 7 of 7.1, 0.29 of 0.29.1."""
+    cited_parts = cited.split(".")[: 2 if cited.startswith("0") else 1]
+    return version.split(".")[: len(cited_parts)] == cited_parts

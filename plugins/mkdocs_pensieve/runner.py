@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal, NamedTuple
@@ -18,7 +18,7 @@ from mkdocs_pensieve.configuration import Configuration
 from mkdocs_pensieve.doctor import DoctorPlugin, FindingsError
 from mkdocs_pensieve.link_back import LinkBackPlugin
 from mkdocs_pensieve.part import Part, enable
-from mkdocs_pensieve.settings import site_url
+from mkdocs_pensieve.settings import remove_empty_docs_dir, site_url
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Finding, Report
 from pensieve_docs.doctor.formats import text
@@ -75,7 +75,8 @@ def build_site(
     """
     corpus = corpus or Corpus.load(project, for_pages=True)
     corpus.require_folder()
-    with _plain_errors():
+    with _plain_errors(), ExitStack() as cleanup:
+        cleanup.callback(remove_empty_docs_dir, project)  # A forked process would leave it behind.
         configuration = Configuration(corpus)
         if out and not back_to:
             back_to = configuration.way_back_from(out)

@@ -22,7 +22,7 @@ from pensieve_docs.site.repository_links import RepositoryLinks
 
 BESIDE_DOCS = "pensieve/"
 
-# Each is deleted as the process ends: a server goes on watching the folder of its first build.
+# A server watches the folder of its first build, so that one lasts until the process ends.
 _empty_folders: dict[Path, TemporaryDirectory[str]] = {}
 
 
@@ -31,6 +31,11 @@ def empty_docs_dir(project: Project) -> str:
     if project.root not in _empty_folders:
         _empty_folders[project.root] = TemporaryDirectory(prefix="pensieve-docs-")
     return _empty_folders[project.root].name
+
+
+def remove_empty_docs_dir(project: Project) -> None:
+    if folder := _empty_folders.pop(project.root, None):
+        folder.cleanup()
 
 
 def is_empty_docs_dir(folder: str | None) -> bool:

@@ -1,11 +1,14 @@
 """The files that a corpus is read from: the disk, or the disk with a planned change on top."""
 
 import os
+import posixpath
 import stat
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Protocol
 
+from pensieve_docs import git
 from pensieve_docs.corpus.project import Project
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
@@ -13,6 +16,8 @@ from pensieve_docs.system.state import Signature, signature_of
 
 # Without O_NONBLOCK, opening a named pipe waits for ever. No system has both of these flags.
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+# With `core.symlinks=false`, git checks a symlink out as a file that holds the path of its target.
+_STAND_IN_BYTES = 200
 
 
 class Tree(Protocol):
@@ -92,10 +97,25 @@ class DiskTree:
             yield from self._walk(link, (*followed, real))
 
     def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
+        data = self._read(path, limit)
+        if data and (target := self._stand_in_target(path, data)):
+            return self._read(target, limit)
+        return data
+
+    def _stand_in_target(self, path: str, data: bytes) -> str | None:
+        """Return the file that `path` names, if it stands in for a symlink."""
+        if len(data) > _STAND_IN_BYTES or b"\n" in data or b"\0" in data:
+            return None
+        target = self._real_path(posixpath.join(posixpath.dirname(path), os.fsdecode(data)))
+        if target is None or not Path(self._root + target).is_file():
+            return None
+        return target if path in git.placeholders(self._project.root, [path]).symlinks else None
+
+    def _read(self, path: str, limit: int) -> bytes | None:
         if path not in self._walked:
             if not os.path.lexists(self._root + path):
                 return None
-            if self.locate(path) is None:
+            if self._real_path(path) is None:
                 raise bad_symlink(path)
         try:
             descriptor = os.open(self._root + path, _READ_FLAGS)
@@ -117,9 +137,18 @@ class DiskTree:
             status = os.lstat(self._root + path)
         except OSError:
             return None
+        if status.st_size <= _STAND_IN_BYTES and self.locate(path) != self._real_path(path):
+            return None
         return signature_of(status)
 
     def locate(self, path: str) -> str | None:
+        real = self._real_path(path)
+        with suppress(OSError, UnreadableError):
+            if real and 0 < os.path.getsize(self._root + real) <= _STAND_IN_BYTES:
+                return self._stand_in_target(real, self._read(real, _STAND_IN_BYTES) or b"") or real
+        return real
+
+    def _real_path(self, path: str) -> str | None:
         if not os.path.exists(self._root + path):  # Quicker to tell.
             return None
         try:
@@ -129,7 +158,7 @@ class DiskTree:
         return self._project.relative(real) if self._project.contains(real) else None
 
     def has_folder(self, path: str) -> bool:
-        return self.locate(path) is not None and Path(self._root + path).is_dir()
+        return self._real_path(path) is not None and Path(self._root + path).is_dir()
 
 
 def _read_regular_file(descriptor: int, path: str, limit: int) -> bytes:

@@ -19,6 +19,28 @@ class TreeEntry(NamedTuple):
     object_id: str
 
 
+class Placeholders(NamedTuple):
+    hidden: set[str]  # Left out by a sparse checkout.
+    symlinks: set[str]  # Checked out as a plain file that holds the target's path.
+
+
+def placeholders(folder: Path, paths: Collection[str]) -> Placeholders:
+    """Find the tracked files at or below `paths` that the disk does not show as they are."""
+    found = Placeholders(set(), set())
+    listing = ask(folder, "ls-files", "-z", "-t", "--stage", "--", *paths) or ""
+    for record in listing.split("\0")[:-1]:
+        details, _, path = record.partition("\t")
+        tag, mode, _, _ = details.split()
+        if tag == "S" and not os.path.lexists(folder / path):
+            found.hidden.add(path)
+        elif mode == SYMLINK and (folder / path).is_file() and not (folder / path).is_symlink():
+            found.symlinks.add(path)
+    # Otherwise someone has put a file in the symlink's place.
+    if found.symlinks and ask(folder, "config", "--type=bool", "core.symlinks") != "false":
+        found.symlinks.clear()
+    return found
+
+
 def tracked_files(folder: Path) -> list[str]:
     """List the files in the index, spelled as the file system takes them."""
     return os.fsdecode(run(folder, "ls-files", "-z")).split("\0")[:-1]

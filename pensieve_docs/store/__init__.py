@@ -4,6 +4,7 @@ from pensieve_docs.store.adoption import left_behind
 from pensieve_docs.store.backups import back_up, write_outside
 from pensieve_docs.store.change import Change
 from pensieve_docs.store.log_writer import Writer, writer
+from pensieve_docs.store.placeholders import refuse_placeholders
 from pensieve_docs.store.queries import (
     History,
     history,
@@ -30,6 +31,7 @@ __all__ = [
     "left_behind",
     "open_runs",
     "records",
+    "refuse_placeholders",
     "write_outside",
     "writer",
 ]

@@ -11,7 +11,7 @@ from pensieve_docs import git
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import heads
 from pensieve_docs.store.queries import History
-from pensieve_docs.store.steps import Step, holds
+from pensieve_docs.store.steps import Step, as_checked_out, holds
 from pensieve_docs.store.transaction import Transaction
 
 
@@ -24,7 +24,7 @@ def has_arrived(project: Project, transaction: Transaction, history: History) ->
     # A deleted branch may never have been merged, although the commit that it began at is here.
     if in_history and not heads.is_deleted(project, made_on):
         return True
-    steps = own_steps(project, transaction)
+    steps = [as_checked_out(project, step) for step in own_steps(project, transaction)]
     if not all(holds(project, step.path, step.after) for step in steps):
         return in_history  # The files have changed since, so they tell nothing.
     fork = heads.fork_point(project, made_on)

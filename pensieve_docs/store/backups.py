@@ -9,6 +9,7 @@ from pathlib import Path
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.store import disk, lock
+from pensieve_docs.store.placeholders import refuse_placeholders
 from pensieve_docs.store.steps import ChangedError
 
 _NAME_CHARACTERS = 60  # In Chinese that is 180 bytes, of the 255 that a file's name may have.
@@ -48,6 +49,7 @@ def keep_file(project: Project, group: str, name: str, file: Path) -> str:
 def write_outside(project: Project, path: Path, before: bytes | None, after: bytes) -> Path | None:
     """Replace a file that is not the project's, atomically. Returns the backup of the old one."""
     file = Path(os.path.realpath(path))
+    refuse_placeholders(project, [str(file)])
     with lock.held(project):
         if (file.read_bytes() if file.exists() else None) != before:
             raise ChangedError(str(path))

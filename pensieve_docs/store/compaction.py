@@ -81,7 +81,7 @@ def _worth_keeping(log: Log) -> tuple[list[Transaction], set[str]]:
     digests: set[str] = set()
     depth = used_bytes = 0
     for found in newest_first(log):
-        if found.status not in ("committed", "abandoned"):
+        if found.status != "committed" and not found.may_be_elsewhere:
             continue
         transaction = _in_current_format(found)
         new = {content.digest for step in transaction.steps for content in step.contents} - digests
@@ -92,7 +92,7 @@ def _worth_keeping(log: Log) -> tuple[list[Transaction], set[str]]:
             break
         kept.append(transaction)
         digests |= new
-        depth += not transaction.is_upkeep
+        depth += not transaction.is_upkeep and transaction.status != "aborted"
         if depth == UNDO_DEPTH:
             break
     return kept, digests

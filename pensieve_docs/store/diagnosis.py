@@ -10,7 +10,7 @@ from typing import Literal
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import heads, worktree
 from pensieve_docs.store.heads import Head
-from pensieve_docs.store.steps import Step, holds
+from pensieve_docs.store.steps import Step, as_checked_out, holds
 from pensieve_docs.store.transaction import Transaction
 
 
@@ -45,6 +45,8 @@ def diagnose(project: Project, transaction: Transaction) -> Diagnosis:
         return Diagnosis("abandon", progress, f"it was made on {made_on}, which is not checked out")
     if progress.changed:
         return Diagnosis("abandon", progress, "its files have changed since")
+    if _may_be_stashed(project, transaction, progress):
+        return Diagnosis("abandon", progress, "git may have taken its files away")
     if transaction.is_whole and not progress.unwritten:
         return Diagnosis("stands", progress)
     if committed:
@@ -56,7 +58,8 @@ def diagnose(project: Project, transaction: Transaction) -> Diagnosis:
 
 def progress_of(project: Project, transaction: Transaction) -> Progress:
     progress = Progress()
-    for step in worktree.in_order(transaction.steps):
+    for logged in worktree.in_order(transaction.steps):
+        step = as_checked_out(project, logged)
         if step.before == step.after:
             continue  # Only its letter case changes.
         too_early = step.after is None and any(each.after for each in progress.unwritten)
@@ -71,6 +74,27 @@ def progress_of(project: Project, transaction: Transaction) -> Progress:
         else:
             progress.changed.append(step)
     return progress
+
+
+def is_all_here(project: Project, progress: Progress) -> bool:
+    """Tell whether each file is as a crash leaves it, so that git has carried no part away."""
+    if not progress.written and not any(step.after for step in progress.unwritten):
+        return False
+    for step in progress.unwritten:
+        if step.after and not worktree.is_staged(project, step):
+            return False
+        if not step.after and worktree.has_leftovers(project, [step]):
+            return False
+    return True
+
+
+def _may_be_stashed(project: Project, transaction: Transaction, progress: Progress) -> bool:
+    """Tell whether its only sign is that untracked files are gone, as they are after a stash."""
+    if not progress.written or any(step.after for step in progress.written):
+        return False
+    if worktree.has_leftovers(project, transaction.steps):
+        return False
+    return bool(heads.as_committed(project, [step.path for step in progress.written]))
 
 
 def _committed_since(

@@ -1,17 +1,18 @@
 """Settling a transaction that never ended: all of it stands, none of it, or no file is touched."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import checkout, lock, worktree
+from pensieve_docs.store import checkout, heads, lock, worktree
 from pensieve_docs.store.backups import keep
 from pensieve_docs.store.change import Change
-from pensieve_docs.store.diagnosis import Diagnosis, Progress, diagnose
+from pensieve_docs.store.diagnosis import Diagnosis, Progress, diagnose, is_all_here
 from pensieve_docs.store.log import Log, without_lock
 from pensieve_docs.store.record import Kind
+from pensieve_docs.store.remnants import Remnant, find_remnants
 from pensieve_docs.store.steps import Step
 from pensieve_docs.store.transaction import STREAM, Abortion, Transaction, interrupted
 from pensieve_docs.text.escape import terminal_line
@@ -22,6 +23,7 @@ Side = Literal["before", "after"]
 class Recovery(NamedTuple):
     notices: list[str]
     dropped_a_write: bool = False
+    remnants: Sequence[Remnant] = ()  # Those that were taken back.
 
 
 def awaiting(project: Project) -> Transaction | None:
@@ -37,6 +39,23 @@ def awaiting(project: Project) -> Transaction | None:
         return _unfinished(project)
 
 
+def returned(project: Project) -> list[Remnant]:
+    """Find what git has brought back of earlier interrupted writes. None during a write."""
+
+    def find() -> list[Remnant]:
+        return without_lock(lambda: list(find_remnants(project, checkout.own_log(project))))
+
+    if not (found := find()):
+        return []
+    try:
+        with lock.held(project, timeout=0):
+            return find()
+    except lock.BusyError:
+        return []
+    except (OSError, PensieveError):
+        return found
+
+
 def recover(project: Project, log: Log) -> Recovery:
     """Safe to interrupt and to run again."""
     notices = []
@@ -44,7 +63,7 @@ def recover(project: Project, log: Log) -> Recovery:
         notices.append("The last record of the log was torn, and was dropped.")
     transaction = interrupted(log)
     if not transaction:
-        return Recovery(notices)
+        return _clear_remnants(project, log, notices)
     diagnosis = diagnose(project, transaction)
     match diagnosis.verdict:
         case "stands":
@@ -60,7 +79,10 @@ def preview(project: Project) -> tuple[list[Change], list[str]]:
     """What `recover` would do to the user's files, and why it would leave them alone."""
     transaction = interrupted(checkout.own_log(project))
     if not transaction:
-        return [], []
+        halves = [each for each in returned(project) if each.written]
+        written = [step for each in halves if not each.is_committed for step in each.written]
+        changes = [step.as_change() for step in Progress(written).way_back()]
+        return changes, [each.advice for each in halves if each.is_committed]
     diagnosis = diagnose(project, transaction)
     if diagnosis.verdict == "roll back":
         return [step.as_change() for step in diagnosis.progress.way_back()], []
@@ -106,6 +128,23 @@ def folder_of(kept: Mapping[str, str]) -> str:
     return next((f"{posixpath.dirname(copy)}/" for copy in kept.values()), "")
 
 
+def _clear_remnants(project: Project, log: Log, notices: list[str]) -> Recovery:
+    taken_back = []
+    for remnant in find_remnants(project, log):
+        transaction = remnant.transaction
+        if remnant.written and not remnant.is_committed:
+            opening = f"Git has brought back half of the {_named(transaction)}"
+            notices += _roll_back_and_tell(
+                project, transaction, Progress([*remnant.written]), opening
+            )
+            taken_back.append(remnant)
+        elif worktree.has_leftovers(project, transaction.steps):
+            notices += worktree.clear_away(project, transaction.steps, interrupted=True)
+            worktree.prune(project, transaction.header.new_folders)
+            notices.append(f"Removed the temporary files of the {_named(transaction)}.")
+    return Recovery(notices, bool(taken_back), taken_back)
+
+
 def _finish(project: Project, transaction: Transaction) -> list[str]:
     displaced = worktree.clear_away(project, transaction.steps, interrupted=True)
     worktree.respell(project, transaction.steps)
@@ -116,10 +155,20 @@ def _finish(project: Project, transaction: Transaction) -> list[str]:
 
 
 def _take_back(project: Project, transaction: Transaction, progress: Progress) -> list[str]:
+    is_unmoved = transaction.header.head == heads.Head.of(project)
+    ending = None if is_unmoved and is_all_here(project, progress) else Abortion(abandoned=False)
+    opening = f"Recovered the {_named(transaction)}"
+    notices = _roll_back_and_tell(project, transaction, progress, opening)
+    transaction.log.append(STREAM, transaction.id, [(Kind.ABORT, ending)])
+    return notices
+
+
+def _roll_back_and_tell(
+    project: Project, transaction: Transaction, progress: Progress, opening: str
+) -> list[str]:
     folder = folder_of(keep_versions(project, transaction, "after"))
     displaced = roll_back(project, transaction, progress)
-    transaction.log.append(STREAM, transaction.id, [(Kind.ABORT, None)])
-    lines = [f"Recovered the {_named(transaction)}: it was rolled back, so run it again."]
+    lines = [f"{opening}: it was rolled back, so run it again."]
     for step in progress.way_back():
         lines.append(f"  {'restored' if step.after else 'removed'} {terminal_line(step.path)}")
     if not progress.written:

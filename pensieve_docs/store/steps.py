@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pensieve_docs.corpus import Project
@@ -58,6 +58,37 @@ def holds(project: Project, path: str, content: Content | None) -> bool:
     if content is None:
         return not os.path.lexists(project.root / path)
     return content.is_at(project.root / path)
+
+
+def as_checked_out(project: Project, step: Step) -> Step:
+    """Return `step` with the line ends that its file has now. Git converts them at a checkout."""
+    file = project.root / step.path
+    if not may_write(project, step.path) or not file.is_file():
+        return step
+    for variant in line_end_variants(step):
+        if any(content.is_at(file) for content in variant.contents):
+            return variant
+    return step
+
+
+def line_end_variants(step: Step) -> Iterator[Step]:
+    """Yield `step` as it was logged, then with LF and with CRLF throughout."""
+    yield step
+    for end in (b"\n", b"\r\n"):
+        before, after = _with_line_ends(step.before, end), _with_line_ends(step.after, end)
+        yield replace(step, before=before, after=after)
+
+
+def _with_line_ends(content: Content | None, end: bytes) -> Content | None:
+    if not content or content.symlink or content.size > SCHEMA.limits.note_bytes:
+        return content
+    try:
+        data = content.read()
+    except LostContentError:
+        return content
+    if b"\0" in data:  # Git leaves a binary file alone.
+        return content
+    return Content.of(data.replace(b"\r\n", b"\n").replace(b"\n", end), content.mode)
 
 
 def resolve(project: Project, changes: Sequence[Change]) -> list[Step]:

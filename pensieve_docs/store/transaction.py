@@ -48,7 +48,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
 
 
 class Abortion(Struct, frozen=True):
-    """The data of an ABORT record, if there is any."""
+    """The data of an ABORT record, if git may bring part of the transaction back."""
 
     abandoned: bool
 
@@ -119,8 +119,15 @@ class Transaction:
         if last.kind == Kind.COMMIT:
             return "committed" if self.is_whole else "damaged"
         if last.kind == Kind.ABORT:
-            return "aborted" if bytes(last.data) == b"null" else "abandoned"
+            is_abandoned = self.may_be_elsewhere and last.read(Abortion).abandoned
+            return "abandoned" if is_abandoned else "aborted"
         return "interrupted"
+
+    @property
+    def may_be_elsewhere(self) -> bool:
+        """Whether it was interrupted, and part of it may lie in a stash or a commit."""
+        last = self.records[-1]
+        return last.kind == Kind.ABORT and bytes(last.data) != b"null"
 
     @property
     def changes(self) -> list[Change]:
@@ -179,6 +186,14 @@ def newest_first(log: Log) -> Iterator[Transaction]:
     # The lock keeps the records of one transaction together.
     for _, run in groupby(records, attrgetter("id")):
         yield Transaction(list(run)[::-1], log)
+
+
+def possibly_elsewhere(log: Log) -> Iterator[Transaction]:
+    """Yield those that `may_be_elsewhere`, newest first. No other record is decoded."""
+    for end in log.backward(b'"kind":"ABORT","data":{"abandoned"', summaries=False):
+        if end and end.stream == STREAM:
+            records = filter(None, log.backward(signature(STREAM, end.id), summaries=False))
+            yield Transaction(list(records)[::-1], log)
 
 
 def interrupted(log: Log) -> Transaction | None:

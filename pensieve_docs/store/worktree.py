@@ -11,7 +11,7 @@ from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import backups, disk, letter_case
 from pensieve_docs.store.contents import Content, LostContentError
-from pensieve_docs.store.steps import ChangedError, Step, holds, may_write
+from pensieve_docs.store.steps import ChangedError, Step, holds, line_end_variants, may_write
 from pensieve_docs.system.state import patiently
 
 
@@ -43,6 +43,14 @@ def is_staged(project: Project, step: Step) -> bool:
     return step.after.is_at(_staged(project.root / step.path))
 
 
+def has_leftovers(project: Project, steps: Iterable[Step]) -> bool:
+    """Tell whether a temporary file of one of the steps is there."""
+    files = (project.root / step.path for step in steps if may_write(project, step.path))
+    return any(
+        os.path.lexists(_staged(file)) or os.path.lexists(_displaced(file)) for file in files
+    )
+
+
 def clear_away(project: Project, steps: Iterable[Step], *, interrupted: bool = False) -> list[str]:
     """Remove the steps' temporary files, but keep any that holds text which the log does not."""
     notices = []
@@ -51,7 +59,8 @@ def clear_away(project: Project, steps: Iterable[Step], *, interrupted: bool = F
         for leftover in (_staged(file), _displaced(file)):
             if not may_write(project, step.path) or not os.path.lexists(leftover):
                 continue
-            is_known = any(content.is_at(leftover) for content in step.contents)
+            known = (content for variant in line_end_variants(step) for content in variant.contents)
+            is_known = any(content.is_at(leftover) for content in known)
             if is_known or (interrupted and _is_half_staged(leftover, step)):
                 patiently(Path.unlink, leftover)
             else:

@@ -70,6 +70,7 @@ def _prepare(before: Corpus, tool: Tool[Result]) -> _Prepared[Result]:
     if plan.refresh_state or _needs_state_file(after):
         files |= state_file.refreshed(after, report.state_of_notes)
     changes = _changes(before, plan, files)
+    store.refuse_placeholders(before.project, [change.path for change in changes])
     outcome = Outcome(plan.result, changes, caused=caused, notices=plan.notices)
     return _Prepared(plan, outcome, report)
 

@@ -36,4 +36,5 @@ def recover(project: Project, *, dry_run: bool = False) -> Recovered:
         return Recovered(refusals, dry_run=True, shown_diff=unified_diff(changes))
     with store.writer(project) as writer:
         writer.repair()
-    return Recovered(writer.notices)
+    committed = [each.advice for each in recovery.returned(project) if each.is_committed]
+    return Recovered([*writer.notices, *committed])

@@ -12,7 +12,7 @@ from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
 from pensieve_docs.store import arrival, heads, recovery
-from pensieve_docs.store.steps import Step, holds, resolve
+from pensieve_docs.store.steps import Step, as_checked_out, holds, resolve
 from pensieve_docs.store.transaction import UNDO_DEPTH
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools import state_file
@@ -79,6 +79,10 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
             )
         history = store.history(project)
         transaction = _choose(project, history, id_)
+        for remnant in writer.recovered.remnants:
+            if remnant.transaction.id == transaction.id:  # Recovery has just done it.
+                steps = [step.inverse() for step in remnant.written]
+                return Outcome(Undone(transaction, steps), [step.as_change() for step in steps])
         steps, report, notices = _Reversal(project, history, transaction, dry_run=False).plan()
         changes = [step.as_change() for step in steps]
         new_id = writer.revert("undo", transaction, steps)
@@ -95,7 +99,7 @@ def _choose(project: Project, history: store.History, id_: str | None) -> store.
         reach = f"The log holds up to {UNDO_DEPTH} changes that the tools made in this checkout."
         raise PensieveError("There is nothing to undo.", *store.left_behind(project) or [reach])
     transaction = history.find(id_)
-    if transaction.status not in ("committed", "abandoned"):
+    if transaction.status != "committed" and not transaction.may_be_elsewhere:
         cause = f"Transaction {transaction.id} is {transaction.status}, so it cannot be undone."
         raise PensieveError(cause, "Choose a committed one from `pensieve wal log`.")
     if undoer := history.undone.get(transaction.id):
@@ -121,6 +125,7 @@ class _Reversal:
         """Raises `ConflictError` unless all of the transaction can be taken back."""
         self._require_its_branch()
         steps = self._way_back()
+        store.refuse_placeholders(self.project, [step.path for step in steps])
         try:
             before = Corpus.load(self.project)
             report = examine(before.with_changes(_files_after(steps)), history=False, log=False)
@@ -141,12 +146,13 @@ class _Reversal:
         raise self._refusal(f"was made on {made_on}.", files, remedy)
 
     def _way_back(self) -> list[Step]:
-        own, partly_written = self._own_steps(), self.transaction.status == "abandoned"
+        own, partly_written = self._own_steps(), self.transaction.may_be_elsewhere
         written, conflicts = [], []
-        for step in self.transaction.steps:
+        for logged in self.transaction.steps:
+            step = as_checked_out(self.project, logged)
             if holds(self.project, step.path, step.after):
                 written.append(step)
-            elif step not in own:
+            elif logged not in own:
                 continue  # It is regenerated instead.
             elif not holds(self.project, step.path, step.before):
                 conflicts.append(Conflict(step.path, "has changed since"))

@@ -53,6 +53,7 @@ def _refresh(report: Report, notices: list[str]) -> None:
     corpus = report.corpus
     old = corpus.tree.read(corpus.path(state_file.FILE_NAME))
     for path, new in state_file.refreshed(corpus, report.state_of_notes).items():
+        store.refuse_placeholders(corpus.project, [path])
         with store.writer(corpus.project, timeout=_LOCK_SECONDS) as writer:
             notices += writer.notices
             writer.commit("hook", [store.Change(path, old, new)])  # `undo` passes over this name.

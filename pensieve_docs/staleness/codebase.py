@@ -131,6 +131,16 @@ class Codebase:
         """Each commit's number in the commit index."""
         return {commit.sha: number for number, commit in enumerate(self.history.commits)}
 
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The committed files that a sparse checkout does not have on disk."""
+        return git.placeholders(self.root, ["."]).hidden
+
+    @property
+    def reads_from_head(self) -> bool:
+        """Whether the files that are left out can be read, without downloading them."""
+        return bool(self.left_out) and not self.history.is_partial
+
     @property
     def has_only_notes(self) -> bool:
         return all(path.startswith(self._notes_folder) for path in self.history.touched)
@@ -167,9 +177,12 @@ class Codebase:
         if self.revision:
             return self.read_at(self.head, path)
         try:
-            return self._disk.read(path, LARGEST_FILE) or b""
+            content = self._disk.read(path, LARGEST_FILE)
         except UnreadableError:
             return b""
+        if content is None and path not in self.dirty and self.reads_from_head:
+            return self.read_at(self.head, path)
+        return content or b""
 
     def source(self, path: str) -> SourceFile:
         return SourceFile(path, self.read(path))

@@ -31,6 +31,8 @@ def files_by_name(codebase: Codebase, names: Collection[Name]) -> Mapping[Name, 
     if not names:
         return {}
     stamps = {path: codebase.stamp(path) for path in _code_among(codebase, codebase.dirty)}
+    if codebase.history.is_partial:  # These cannot be read until the checkout is widened.
+        stamps |= dict.fromkeys(_code_among(codebase, codebase.left_out), "left out")
 
     def update(previous: _NameIndex | None) -> _NameIndex:
         known = _refreshed(codebase, previous, stamps) if previous else {}
@@ -53,12 +55,14 @@ def _search(codebase: Codebase, names: Collection[Name]) -> dict[Name, list[str]
     return _search_files(codebase, names, paths)
 
 
-def files_with(codebase: Codebase, texts: Iterable[str], commit: str | None = None) -> list[str]:
-    """List the code that contains any of `texts`, now or at `commit`."""
+def files_with(codebase: Codebase, texts: Collection[str], commit: str | None = None) -> list[str]:
+    """List the code that may contain any of `texts`, now or at `commit`."""
     if commit or codebase.revision:
         found = git.files_containing(codebase.root, texts, commit or codebase.head)
         return _code_among(codebase, found)
     found = git.files_containing(codebase.root, texts)
+    if codebase.reads_from_head:
+        found += git.files_containing(codebase.root, texts, codebase.head)
     return _code_among(codebase, {*found, *codebase.uncommitted.untracked})
 
 

@@ -45,7 +45,9 @@ def find_unknown(codebase: Codebase, cited: Cited, mentioned: Mentions) -> list[
     """Find each path and name that the code lacks, at its first line. None if there is no code."""
     if not any(map(codebase.is_code, codebase.files)):
         return []
-    found = [*_unknown_paths(codebase, cited), *_unknown_names(codebase, mentioned)]
+    found = list(_unknown_paths(codebase, cited))
+    if not (codebase.history.is_partial and codebase.left_out):  # Else some code is out of reach.
+        found += _unknown_names(codebase, mentioned)
     first: dict[tuple[str, str], Unverified] = {}
     for each in sorted(found, key=lambda each: (each.key, each.line)):
         if each.name not in codebase.corpus.notes[each.key].listed(KEPT_FIELD):

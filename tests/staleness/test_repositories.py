@@ -11,7 +11,7 @@ from pensieve_docs import git
 from pensieve_docs.doctor import examine
 from pensieve_docs.staleness import Scan, last_changes
 from pensieve_docs.text import globs
-from tests.staleness.helpers import AUTH, KEY, rename_function, subjects
+from tests.staleness.helpers import AUTH, KEY, reasons, rename_function, subjects
 from tests.support import Folder
 
 
@@ -65,6 +65,35 @@ def test_a_partial_clone_is_not_made_to_download_its_history(stale, tmp_path):
     before = clone.git("count-objects", "-v")
     assert "partial clone" in Scan(clone.corpus()).freshness().unchecked
     assert clone.git("count-objects", "-v") == before
+
+
+@pytest.mark.parametrize("other_names", [0, 20])  # Few are found by `git grep`, many by reading.
+def test_a_sparse_checkout_is_judged_like_a_whole_one(project, other_names):
+    project.write("src/db.rs", "fn open_pool() {}")
+    others = " ".join(f"other_name{number}" for number in range(other_names))
+    project.note(KEY, f"`verify_token` calls `open_pool`. {others}")
+    project.commit()
+    project.git("mv", "src/db.rs", "src/pool.rs")
+    project.write("src/pool.rs", "pub fn open_pool() {}")
+    rename_function(project)
+    project.commit()
+    project.git("sparse-checkout", "set", ".pensieve")
+    [reason] = reasons(project)
+    assert (reason.subject, reason.renamed_to) == ("verify_token", "check_token")
+    assert [each.name for each in Scan(project.corpus()).unknown_names()] == ["verify_token"]
+
+
+def test_a_sparse_partial_clone_calls_no_name_unknown_and_downloads_nothing(stale, tmp_path):
+    stale.git("config", "uploadpack.allowFilter", "true")
+    stale.git("clone", "--filter=blob:none", "--sparse", stale.root.as_uri(), tmp_path / "clone")
+    clone = Folder(tmp_path / "clone")
+    clone.git("sparse-checkout", "set", ".pensieve")
+    clone.note(KEY, "`check_token` checks it.")
+    before = clone.git("count-objects", "-v")
+    assert (subjects(clone), Scan(clone.corpus()).unknown_names()) == ([], [])
+    assert clone.git("count-objects", "-v") == before
+    clone.git("sparse-checkout", "disable")
+    assert Scan(clone.corpus()).unknown_names() == []
 
 
 def test_a_mirror_that_lacks_a_large_file_is_still_read(stale):

@@ -11,7 +11,7 @@ from tests.staleness.helpers import KEY, reasons, rename_function, replace, subj
 # The file, its text before and after, what the note says, and the finding's subject and new name.
 LOST = {
     "function": ("a.py", "def load_user(id):\n    return db[id]\n", "def fetch(id):\n    return db[id]\n", "`load_user()` reads it.", "load_user", "fetch"),
-    "type in prose": ("b.rs", "pub struct TuiState {}\n", "", "All of it is in TuiState.", "TuiState", None),
+    "type in prose": ("b.rs", "pub struct JobQueue {}\n", "", "All of it is in JobQueue.", "JobQueue", None),
     "type in a fence": ("c.go", "type RingBuffer struct {}\n", "", "```go\nvar b RingBuffer\n```", "RingBuffer", None),
     "in chinese": ("d.ts", "export function parseHeader() {}\n", "", "由parseHeader解析。", "parseHeader", None),
     "plain word": ("e.py", "class Scheduler:\n    pass\n", "", "The `Scheduler` runs it.", "Scheduler", None),

@@ -1,12 +1,15 @@
 """Which included record is said to replace which. `standing` decides what comes of that."""
 
 import posixpath
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pensieve_docs.corpus.included.file_names import record_number, stem_of
+from pensieve_docs.corpus.included.file_names import record_ids, stem_of
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.note import Note
+
+_RECORD_ID = re.compile(r"(?:(?P<series>[a-z]+)-)?0*(?P<id>\d+(?:\.\d+|-?[a-z]{1,3}\d?)?)")
 
 
 class Claim(NamedTuple):
@@ -50,10 +53,8 @@ class _Records:
             if not note.included:
                 continue
             name = stem_of(note.path)
-            self._by_name.setdefault((note.included, fold(name)), []).append(note)
-            number = record_number(name)
-            if number is not None and str(number) != name:
-                self._by_name.setdefault((note.included, str(number)), []).append(note)
+            for each in {fold(name), *record_ids(name)}:
+                self._by_name.setdefault((note.included, each), []).append(note)
 
     def named(self, target: str, source: Note) -> Note | None:
         folder = posixpath.dirname(source.path)
@@ -61,11 +62,13 @@ class _Records:
         if path in self._by_path:
             return self._by_path[path]
         name = fold(stem_of(target.rstrip("/")))
-        if target.isdecimal():
-            name = target.lstrip("0") or "0"
-        elif name.isdecimal() and "://" in target:
+        if name.isdecimal() and "://" in target:
             return None  # The number of a pull request or an issue.
         hits = self._by_name.get((source.included, name), [])
+        if cited := _RECORD_ID.fullmatch(target.lower()):
+            numbered = self._by_name.get((source.included, cited["id"].replace("-", "")), hits)
+            series = cited["series"] or ""  # ADR-SEC-040 is not ADR-040.
+            hits = [note for note in numbered if series in f"{note.path} {note.title}".lower()]
         if len(hits) > 1:  # Each sub-folder may count from 1.
             hits = [note for note in hits if posixpath.dirname(note.path) == folder]
         return hits[0] if len(hits) == 1 else None

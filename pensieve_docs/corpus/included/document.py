@@ -71,12 +71,16 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
     on_status = list(filter(_may_tell_status, by_place[family.status_in]))
 
     status = _stated_status(on_status)
+    banners = [] if family.status_in == "nowhere" else _banners(note, lines)
+    # People add a banner to a retired document, and forget its status line.
+    if banners and status.meaning != "archived":
+        status = read_banner(banners[0].text)
     is_retired = status.meaning == "archived" or is_partial(status.word)
     reader = SuccessionReader(note, lines, is_retired=is_retired)
     if family is families.RECORDS and mentions_replacing(text):
         successions = reader.read(on_status)
     else:  # Outside a decision log, a sentence about replacing is seldom about the document.
-        successions = reader.read_statements([each for each in on_status if each.fact])
+        successions = reader.read_statements([each for each in on_status if each.fact] + banners)
     status = _after_successions(status, successions)
 
     title = _title(note, lines, family)
@@ -143,11 +147,12 @@ def _stated_status(statements: Sequence[Statement]) -> Status:
         # Lines below the first are its history, or else an explanation.
         elif (later := _step_of_history(statement.text)).stage > status.stage:
             status = later
-    for statement in statements:
-        # People add a banner to a retired record, and forget its status line.
-        if status.meaning != "archived" and (banner := read_banner(statement.text)).meaning:
-            status = banner
     return status
+
+
+def _banners(note: Note, lines: Sequence[str]) -> list[Statement]:
+    """Find the opening remarks that retire the document."""
+    return [each for each in header.opening_remarks(note, lines) if read_banner(each.text).meaning]
 
 
 def _step_of_history(line: str) -> Status:

@@ -13,6 +13,11 @@ EXTENSIONS = (".md", ".markdown", ".mdc")
 _RECORD_NUMBER = re.compile(
     r"(?:.*\badr[-_ ]?(?:[a-z]+-)?(\d+)|(?!\d{4}[-_]\d\d[-_]\d\d)(\d{3,}))(?:[-_ .]|$)", re.I
 )
+# The same with what tells a record from its siblings, as in `ADR-040a`, `0040.1` or `040-b-cache`.
+_NUMBER_AND_PART = re.compile(
+    r"(?:.*\badr[-_ ]?(?:[a-z]+-)?|(?!\d{4}[-_]\d\d[-_]\d\d)(?=\d{3}))(\d+)"
+    r"(?:(\.\d{1,2}|[a-z]{1,3}\d?)|-([a-z]))?(?:[-_ .]|$)"
+)
 _INDEX = re.compile(r"(?:_?index|readme(?:[._-][a-z_-]{2,7})?|current|toc|目录|索引)\.md", re.I)
 _OUR_CURSOR_RULE = "pensieve.mdc"  # `agents install` writes it.
 _TEMPLATE_WORDS = {"template", "模板", "模版"}
@@ -33,6 +38,16 @@ def stem_of(path: str) -> str:
 def record_number(name: str) -> int | None:
     match = _RECORD_NUMBER.match(name)
     return int(match[1] or match[2]) if match else None
+
+
+def record_ids(name: str) -> list[str]:
+    """Return what other records may call the one with this file name, such as `40` or `40a`."""
+    match = _NUMBER_AND_PART.match(name.lower())
+    if not match:
+        return []
+    number, part, letter = str(int(match[1])), match[2] or "", match[3]
+    # A lone letter may as well be the first word of the title.
+    return [number, number + letter] if letter else [number + part]
 
 
 def documents_among(inner_paths: Iterable[str], family: Family) -> list[str]:

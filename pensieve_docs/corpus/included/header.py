@@ -52,6 +52,8 @@ _TABLE_RULE = re.compile(r"\|[-:| ]+")
 _METADATA_HEADINGS = ("metadata", "meta", "元数据", "元信息", "基本信息")
 # In a document with no sections, a "Date:" further down is about something that it describes.
 _MOST_HEADER_LINES = 40
+_WRAPPED = re.compile(r"[\w,]\n[*_]*(?:[a-z]|\[(?!!))")  # A line's last sign, and the next line.
+_MOST_WRAPS = 3
 
 
 class Statement(NamedTuple):
@@ -95,6 +97,26 @@ def in_header(note: Note, lines: Sequence[str]) -> Iterator[Statement]:
             for statement in _in_columns(lines, number) or _on_line(line, number):
                 yield statement._replace(fact=statement.fact or awaited or section_fact)
                 awaited = ""
+
+
+def opening_remarks(note: Note, lines: Sequence[str]) -> Iterator[Statement]:
+    """Yield each line above the first section or under "Status", with those that it wraps into."""
+    for heading, numbers in sections(note, lines):
+        if heading and _fact_of(heading.text) != "status":
+            continue
+        written = [number for number in numbers if lines[number - 1].strip()]
+        for number in written[:_MOST_HEADER_LINES]:
+            text = lines[number - 1].strip()
+            for following in lines[number : number + _MOST_WRAPS]:
+                rest = following.lstrip("> \t")
+                if not _WRAPPED.match(f"{text[-1]}\n{rest}"):
+                    break
+                text += f" {rest}"
+            is_wrapped = number > 1 and _WRAPPED.match(
+                f"{lines[number - 2].rstrip()[-1:]}\n{text.lstrip('> ')}"
+            )
+            if not is_wrapped:
+                yield Statement("", text, number)
 
 
 def in_footer(lines: Sequence[str]) -> list[Statement]:

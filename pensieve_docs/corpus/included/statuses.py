@@ -8,7 +8,8 @@ _WORDS = {
     "draft": (
         "draft", "proposed", "proposal", "pending", "in review", "under review", "review",
         "last call", "on hold", "deferred", "stagnant", "under discussion", "in discussion", "wip",
-        "awaiting", "final draft", "postponed", "idea", "待采纳",
+        "awaiting", "final draft", "postponed", "idea", "undecided", "unapproved", "suspended",
+        "待采纳", "搁置", "已搁置", "暂缓",
         "草案", "草稿", "提议", "已提议", "提案", "拟议", "待定", "待审",
         "待评审", "待确认", "评审中", "讨论中",
     ),
@@ -22,8 +23,12 @@ _WORDS = {
     "archived": (
         "superseded", "superceded", "replaced", "deprecated", "rejected", "declined", "withdrawn",
         "obsolete", "obsoleted", "abandoned", "retired", "reverted", "archived", "cancelled",
-        "canceled", "dropped", "outdated",
-        "未采纳", "不采纳", "拒绝", "否决", "弃用", "已廢棄", "已棄用", "已拒絕",
+        "canceled", "dropped", "outdated", "out of date", "invalid", "invalidated", "inactive",
+        "void", "expired", "revoked", "rescinded", "repealed", "reversed", "overturned",
+        "discarded", "discontinued", "denied", "refused", "unaccepted",
+        "失效", "已失效", "无效", "作废", "废止", "过时", "已过期", "已取消", "已放弃",
+        "驳回", "已驳回", "已停用", "被拒绝", "被否决",
+        "拒绝", "否决", "弃用", "已廢棄", "已棄用", "已拒絕",
         "已废弃", "废弃", "已弃用", "已废止", "已作废", "已拒绝", "已否决",
         "已撤回", "已撤销", "已取代", "已被取代",
         "被取代", "已替代", "已被替代", "已被推翻", "已过时", "已归档",
@@ -35,9 +40,25 @@ _WORD = re.compile(rf"(?:{_ANY_WORD})(?![a-z])", re.IGNORECASE)
 _CHOICES = re.compile(
     rf"({_ANY_WORD})(?: ?[|/] ?| or |, (?=(?:{_ANY_WORD}), ))({_ANY_WORD})", re.IGNORECASE
 )
+# What a record that holds is said to be, besides its status.
+_IN_FORCE = (
+    r"valid|current|relevant|applicable|appl(?:y|ies)|accurate|binding|followed|used|maintained"
+    r"|in (?:use|force|effect)|up[- ]to[- ]date|holds|pursued|chosen|selected|needed"
+    r"|有效|适用|適用|使用|采用|採用|採納|维护|批准|实施|执行"
+)
+_NEGATED = re.compile(
+    r"(?:no[- _]longer|not[- _]yet|not|never|(?:will not|won['’]?t)(?: be)?"
+    r"|已?不再|[尚暂还仍][未不]|[未不]|没有)[-*_ 被获予]*"
+    rf"(?P<word>{_ANY_WORD}|{_IN_FORCE}|do|fix|implement)(?![a-z])(?: yet\b)?",
+    re.IGNORECASE,
+)
+_FOR_NOW = re.compile(r"(?i)yet|[尚暂还仍]|^not.(?:final|decided|implemented)|未(?:实|生效)")
+_REPLACED_BY = re.compile(
+    r"已?经?[被由](?:\[[^\[\]]{0,300}\]|[^，。；\[]){1,300}?(?:取代|替代|推翻)"
+)
 # "Rejected by the board" is a status, and "Rejected options are below" is not.
 _AFTER_A_VERDICT = re.compile(
-    r"[*_ ]*(?:$|[^\w* ]|[\d于]|(?:by|in|on|as of|since|because|due|and)\b)", re.IGNORECASE
+    r"[*_ ]*(?:$|[^\w* ]|[\d于]|(?:by|with|in|on|as of|since|because|due|and)\b)", re.IGNORECASE
 )
 _PARTLY = re.compile(
     r"(?:partly|partially) (?:super[sc]eded|replaced|deprecated)|已?部分已?被?(?:取代|替代|废弃)?",
@@ -48,15 +69,29 @@ _DECORATION = re.compile(r"(?::\w+:|\[x\]|<[^<>]*>|[\W\d_])*", re.IGNORECASE)
 # What parts the steps of a history. An arrow in brackets belongs to a remark.
 _THEN = re.compile(
     r"(?:→|->|=>)(?![^(（]{0,200}[)）])|[,;] ?(?:but |and )?(?:then|now|later)\b"
-    r"|(?<=\d),(?= ?(?:accepted|approved|rejected))",
+    r"|(?<=\d),(?= ?(?:accepted|approved|rejected))"
+    rf"|(?:[,;(，；（—–]| - |\bbut\b|但)(?= ?(?:no longer |已?不再)(?:{_IN_FORCE})(?! ?\w))",
     re.IGNORECASE,
+)
+# Only words for a document: a page may well say "This option is deprecated".
+_ITSELF = (
+    r"this (?:(?:[\w-]+ ){0,2}?(?:adr|decision|record|doc|document|page|design|spec|specification"
+    r"|proposal|plan|rfc|guide|note|memo|article|runbook|policy) )?"
+    r"(?:(?:is|was|has (?:now |since )?been)(?: (?:now|since|later|fully|entirely|completely))?\W*"
+    r"|(?=no longer))"
+    r"|[本此该] ?[篇份]?(?:adr|决策|决定|文档|文|记录|方案|设计|页面|页|提案|规范){1,2}\W*"
 )
 _SUBJECT = re.compile(
-    r"(?:(?:note|warning|caution|important|update|注意|警告)\W*)?"
-    r"(?:this (?:adr|decision|record|document)(?: record)? (?:is|was|has been)(?: now)?\W*"
-    r"|[本此该] ?(?:adr|决策|决定|文档|文|记录|方案)\W*)?",
+    rf"(?:(?:note|warning|caution|important|update|注意|警告)\W*)?(?:{_ITSELF})?", re.IGNORECASE
+)
+# From the start of a clause, so not "The cache in this design was replaced".
+_ABOUT_ITSELF = re.compile(
+    r"(?:^|[^\w\s])[\s_]{0,9}(?:but )?(?!this (?:is|was|has|no)\b)"
+    rf"((?:{_ITSELF})(?:[^.。；;]|\.\S){{1,400}})",
     re.IGNORECASE,
 )
+_LINK = re.compile(r"\[[^\[\]]{0,300}\]\([^()]{0,500}\)")  # Its words are about another page.
+_LONGEST_BANNER = 2000
 _PARTIAL = re.compile(
     r"\b(?:partly|partial(?:ly)?|in part|parts? of|sections?|portions?|only|except)\b"
     r"|部分|仅|其余|中的|第.{1,6}[节条点]|§",
@@ -89,6 +124,10 @@ def read_status(typed: str) -> Status:
         step = _undecorated(step)
         if partly := _PARTLY.match(step):
             return Status("active", partly[0])
+        if negated := _NEGATED.match(step):
+            return Status(_meaning_of_negation(negated), negated[0])
+        if (replaced := _REPLACED_BY.match(step)) and not is_partial(_LINK.sub("", replaced[0])):
+            return Status("archived", "已被取代")
         if word := _WORD.match(step):
             meaning = _meaning_of(word[0])
             if meaning == "archived" and _is_limited(step[word.end() :]):
@@ -102,16 +141,19 @@ def read_status(typed: str) -> Status:
 def read_verdict(line: str) -> Status:
     """The status in a line that has no label, if the line is plainly about the record itself."""
     text = _undecorated(line)
-    word = _WORD.match(text)
+    word = _NEGATED.match(text) or _REPLACED_BY.match(text) or _WORD.match(text)
     return read_status(line) if word and _AFTER_A_VERDICT.match(text, word.end()) else Status()
 
 
-def read_banner(line: str) -> Status:
-    """The status in a quotation such as "> This decision is deprecated", if it retires a record."""
-    if not line.startswith(">") or is_partial(line):
-        return Status()
-    status = read_verdict(line)
-    return status if status.meaning == "archived" else Status()
+def read_banner(text: str) -> Status:
+    """Read an opening remark that retires a document: "> Deprecated", "This page is obsolete"."""
+    text = text[:_LONGEST_BANNER]
+    quoted = [text] if text.startswith(">") else []
+    for remark in (*quoted, *_ABOUT_ITSELF.findall(text)):
+        status = read_verdict(remark)
+        if status.meaning == "archived" and not is_partial(_LINK.sub("", remark)):
+            return status
+    return Status()
 
 
 def is_unfilled(text: str) -> bool:
@@ -130,6 +172,13 @@ def is_partial(text: str) -> bool:
 
 def _meaning_of(word: str) -> str:
     return _STATUS_OF_WORD.get(re.sub("[-_]", " ", word.lower()), "")
+
+
+def _meaning_of_negation(negated: re.Match[str]) -> str:
+    meaning = _meaning_of(negated["word"])
+    if meaning in ("archived", "draft"):  # "Not deprecated", or "no longer pending".
+        return "active" if meaning == "archived" else ""
+    return "draft" if _FOR_NOW.search(negated[0]) else "archived"
 
 
 def _is_limited(rest: str) -> bool:

@@ -41,8 +41,9 @@ _REFERENCE = re.compile(
       | \[(?P<label>[^\[\]]{1,300})\](?:\[(?P<id>[^\[\]]{0,100})\])?
       | (?P<url>https?://[^\s|>)]+)
       | (?<![\w./-])(?P<file>[\w./-]{1,300}\.md)\b
-      | (?<![a-z])(?:adr|decision|record)[-_ \#]{0,3}(?:[a-z]{1,20}-)?
-        (?P<number>\d{1,8})(?!\d*[-/.]\d)""",
+      | (?<![a-z])(?:adr|decision|record)[-_ \#]{0,3}
+        (?P<number>(?:[a-z]{1,20}-)?\d{1,8}+(?![-/]\d)
+          (?:\.\d{1,2}|[a-z]{1,3}\d?|-[a-z](?![\w-]))?+)(?![a-z\d]|\.\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _BARE_NAME = re.compile(r"(?:^|,|\band\b)[\W_]{0,9}(\d[\w-]{0,200})(?=[\W_]{0,9}(?:$|,|\(|and\b))")

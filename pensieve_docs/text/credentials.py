@@ -48,6 +48,7 @@ _RANDOM = (
     r"|(?=\d{0,99}[a-f])[a-f0-9]{32,}+(?![\w-])"
     r"|(?:SG|ya29)\.[\w.-]{40,}"
 )
+_LABELLED = "key or password"
 _SHAPES = (
     _Shape("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}}){_END}"),
     _Shape("Alibaba Cloud key", ("ltai",), rf"{_START}(LTAI[A-Za-z0-9]{{12,20}}){_END}"),
@@ -100,7 +101,7 @@ _SHAPES = (
         _is_login,
     ),
     _Shape(
-        "key or password",
+        _LABELLED,
         ("key", "secret", "token", "passw", "bearer"),
         rf"(?i:(?=[abprst])(?:(?:{_NAME})[\"'`* \t]{{0,12}}+[:=：][\"'`* \t]{{0,12}}+|bearer ))"
         rf"({_RANDOM})",
@@ -111,6 +112,20 @@ _PLACEHOLDER = re.compile(r"[Yy]our|YOUR|(?i:xample|placeholder|redacted|changem
 _LOGIN = re.compile(r"[ -9;-~]*:(?!(?i:pass|password|secret|token|open sesame)$)[ -~]*")
 _HINTS = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
 _ESCAPE = re.compile(r"\\(?=[-_.+=/])")  # As in Markdown's `ghp\_` and JSON's `\/`.
+
+_ALGORITHM = re.compile(
+    r"(?i:pbkdf2|hkdf|hmac|argon2(?:id|i|d)?|[bs]crypt|x?chacha20|poly1305|ecdsa|ecdhe?|rsassa|oaep"
+    r"|(?:sha|aes|rsa|pkcs|mgf|blake|secp|curve)[-_]?\d+|ed25519)|AES|RSA|GCM|CBC|ECB|TLS"
+)
+_RESOURCE_WORD = re.compile(r"(?i)prod|stag|dev|test|db|database|tls|cert|cred|key|token|passw")
+_KEY_FILE = re.compile(r"\.(?:pem|key|json|p8|p12|pfx|jks|crt|der|gpg|asc|ppk|pub|txt|ya?ml|env)\b")
+_UUID_IN_A_PATH = re.compile(r"/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=/)")
+_PRONOUNCEABLE = re.compile(r"(?=[a-z]*[aeiouy])(?![a-z]*[^aeiouy]{5})[a-z]{3,}")
+# What tells a name from random text, which changes its case sooner and has fewer vowels.
+_LETTERS_PER_WORD = 3.5
+_SHARE_IN_WORDS = 0.8
+_SHARE_OF_VOWELS = 0.27
+_UNLIKE_A_NAME = re.compile(r"[a-z][A-Z]{2}[a-z]|[a-z][A-Z]{7}|q(?![ul])[a-z]")
 
 # In code, a value of any shape may be a secret. Only its name tells.
 _SECRET_WORD = re.compile(
@@ -157,7 +172,7 @@ def mask_code(text: str) -> str:
 
     It errs towards masking: nobody wrote the code to be quoted, and a mask here blocks nothing.
     """
-    characters = list(text := mask(text))
+    characters = list(text := find_and_mask(text, names_too=True)[0])
     for start, end in _secret_values(text):
         characters[start:end] = re.sub(r"\S", MASK, text[start:end])
     return "".join(characters)
@@ -180,13 +195,16 @@ def _secret_values(code: str) -> Iterator[tuple[int, int]]:
                 yield quoted.span()
 
 
-def find_and_mask(text: str) -> tuple[str, tuple[Credential, ...]]:
-    """Mask each credential character for character, so that lines and columns still hold."""
+def find_and_mask(text: str, *, names_too: bool = False) -> tuple[str, tuple[Credential, ...]]:
+    """Mask each credential character for character, so that lines and columns still hold.
+
+    `names_too` also takes a path or another name that stands where a secret might.
+    """
     pieces: list[str] = []
     found: list[Credential] = []
     done, line = 0, 1
     for start, end, kind in sorted(_spans(text)):
-        if start < done:
+        if start < done or (kind == _LABELLED and not names_too and _is_a_name(text, start, end)):
             continue
         value = text[start:end]
         line += text.count("\n", done, start)
@@ -218,6 +236,32 @@ def _plain_spans(text: str) -> Iterator[tuple[int, int, str]]:
                 continue
             if confirm(match[1]):
                 yield *match.span(1), kind
+
+
+def _is_a_name(text: str, start: int, end: int) -> bool:
+    """Tell whether a labelled value names a file, a stored secret or an algorithm.
+
+    Words alone do not show it, since people make passwords of words.
+    """
+    value = _UUID_IN_A_PATH.sub("", text[start:end].replace("\\", ""))
+    label = text[max(start - 40, 0) : start]
+    is_resource = (
+        re.search(r"(?<!\w)secret\W+$", label, re.IGNORECASE)
+        and re.search("[-_]", value)
+        and _RESOURCE_WORD.search(value)
+    )
+    is_path = "/" in value or _KEY_FILE.match(text, end)
+    if not (is_path or is_resource or _ALGORITHM.search(value)) or re.search("[+=]", value):
+        return False
+    words = _WORD_OF_NAME.findall(_ALGORITHM.sub("/name/", value))
+    letters = "".join(words).lower()
+    in_words = sum(len(word) for word in words if _PRONOUNCEABLE.fullmatch(word.lower()))
+    return (
+        len(letters) >= _LETTERS_PER_WORD * len(words)
+        and in_words >= _SHARE_IN_WORDS * len(letters)
+        and sum(map(letters.count, "aeiouy")) >= _SHARE_OF_VOWELS * len(letters)
+        and not _UNLIKE_A_NAME.search(_ALGORITHM.sub("/", value))
+    )
 
 
 def _is_allowed(text: str, position: int) -> bool:

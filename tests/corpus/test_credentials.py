@@ -1,3 +1,4 @@
+import random
 from base64 import b64encode
 
 import pytest
@@ -26,6 +27,12 @@ NOISE = "Zq81mKd04Lw7Tn3Rb6Vc9Hs2Jf5Ye8Ua1Xo4Pi7G"
         ("- **API key:** `", NOISE, "`"),
         ("**Password**: ", NOISE, ""),
         ("DEPLOY_TOKEN=", NOISE, ""),
+        ("password: ", "CorrectHorseBatteryStaple2024", ""),
+        ("JWT_SECRET=", "Our-Production-Signing-Value-42", ""),
+        ("secret: ", f"{NOISE[:13]}/{NOISE[13:20]}/{NOISE[20:]}", ""),
+        ("token: ", f"services/deploy/{NOISE}", ""),
+        ("api_key: ", f"sha256-{NOISE}", ""),
+        ("token: ", NOISE, ".json"),
         ("token: ", NOISE[:12] + "yOUr" + NOISE[12:], ""),
         ("AccountName=a;AccountKey=", NOISE + "==", ";"),
         ('"app_secret": "', NOISE[:16].encode().hex(), '"'),
@@ -51,6 +58,14 @@ def test_a_credential_is_masked_in_place(before, secret, after):
     "text",
     [
         "password: ask the team lead",
+        "private_key: /etc/ssl/private/Wildcard2025.key",
+        "private_key: GoogleServiceAccount2024Signing.json",
+        "secret: projects/4815162342/secrets/StripeApiKey/versions/latest",
+        "secret: subscriptions/0b1f6471-1bf0-4dda-aec3-cb9272f09590/resourceGroups/Billing",
+        "secret: billing-Prod2025-DatabaseCredentials",
+        "password: PBEWithHmacSHA512AndAES_256",
+        "token: TLS_ECDHE_RSA_with_AES_128_GCM_SHA256",
+        "private_key: RSA/ECB/OAEPWithSHA-256AndMGF1Padding",
         "api_key = os.environ['SOME_VERY_LONG_VARIABLE_NAME_2']",
         "postgres://user:password@localhost and https://user:${TOKEN_1}@example.com",
         "http://localhost:8080/a@b",
@@ -120,3 +135,10 @@ def test_quoted_code_loses_whatever_its_name_says_is_secret(code):
 )
 def test_quoted_code_keeps_other_values(code):
     assert mask_code(code) == code
+
+
+def test_no_random_key_passes_for_a_path():
+    noise = random.Random(1)
+    for _ in range(2000):
+        key = b64encode(noise.randbytes(30)).decode().replace("+", "/")
+        assert find_and_mask(f"secret: {key}") == find_and_mask(f"secret: {key}", names_too=True)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from pensieve_docs.corpus.file_text import blank_out
+from pensieve_docs.corpus.file_text import blank_out, line_at
 
 HIDDEN = "\0"  # No note holds it: see `file_text.decode`.
 
@@ -18,6 +18,7 @@ _CODE = re.compile(r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>")
 # Line ends, and the quote marks and indents after them, hold the text around a comment together.
 _LINE_OF_COMMENT = re.compile(r"(\n[ \t>]*)|[^\n]+")
 _OPENS_A_BLOCK = re.compile(r"[ \t>]*%%+(?:\s|$)")
+_STARTS_A_WORD = re.compile(r"[A-Za-z0-9~]")
 # A backtick in one comment can make the next one look like code until the first is gone.
 _PASSES = 4
 
@@ -36,8 +37,41 @@ def removed(text: str, block_lines: tuple[int, int]) -> str:
     if first:
         block = "\n".join(text.split("\n")[first - 1 : last])
         lines[first - 1 : last] = [removed_from_value(block)]
+    return without_hidden("\n".join(lines))
+
+
+def without_hidden(text: str) -> str:
+    """Take out each `HIDDEN`. So goes a line that held nothing else."""
+    if HIDDEN not in text:
+        return text
+    lines = text.split("\n")
     kept = (line for line in lines if HIDDEN not in line or line.strip(f"{HIDDEN} \t>"))
     return "\n".join(kept).replace(HIDDEN, "")
+
+
+def strays(body: str) -> list[tuple[int, int]]:
+    """Find the first and last line of each comment whose marks seem to mean something else."""
+    found = []
+    for start, end in _find(body) if "%%" in body else ():
+        if not _is_deliberate(body, start, end):
+            found.append((line_at(body, start), line_at(body, len(body[:end].rstrip()))))
+    return found
+
+
+def _is_deliberate(body: str, start: int, end: int) -> bool:
+    comment = body[start:end]
+    marks = _MARK.findall(comment)
+    if len(marks) % 2 or not comment.endswith("%%"):
+        return False
+    if _STARTS_A_WORD.match(body, end) and _STARTS_A_WORD.match(comment, len(marks[0])):
+        return False  # As in `%%i` and `%%j`.
+    if body[start - 1 : start].isdigit() and comment.rstrip("%")[-1:].isdigit():
+        return False  # As in `50%%` and `70%%`.
+    if not re.search(r"\n[ \t>]*\n", comment):
+        return True
+    # One that takes whole paragraphs stands apart from the text around it.
+    opens_line = not body[body.rfind("\n", 0, start) + 1 : start].strip(" \t>")
+    return opens_line and not body[end:].partition("\n")[0].strip()
 
 
 def removed_from_value(value: str) -> str:
@@ -56,9 +90,9 @@ def hidden(body: str) -> str:
         spans = _find(body) if "%%" in body else []
         if not spans:
             return body
-        body = _hide(body, spans)
+        body = hide(body, spans)
     remaining = _find(body)
-    return _hide(body, [(remaining[0][0], len(body))]) if remaining else body
+    return hide(body, [(remaining[0][0], len(body))]) if remaining else body
 
 
 def _find(body: str) -> list[tuple[int, int]]:
@@ -118,7 +152,8 @@ def _marks_in_code(body: str, marks: list[tuple[int, int]]) -> set[tuple[int, in
     return {marks[int(number)] for number in re.findall(rf"{commonmark.TOKEN}(\d+)%", code)}
 
 
-def _hide(body: str, spans: list[tuple[int, int]]) -> str:
+def hide(body: str, spans: list[tuple[int, int]]) -> str:
+    """Put `HIDDEN` in place of each of the spans, which are in order."""
     pieces: list[str] = []
     done = 0
     for start, end in spans:

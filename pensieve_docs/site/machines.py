@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import Lazy, Site
+from pensieve_docs.site.markdown_copy import markdown_copy
 from pensieve_docs.site.rows import Row
 
 _FEED = "feed.xml"
@@ -25,9 +26,7 @@ def add_files_for_machines(site: Site, rows: Mapping[str, Row]) -> None:
     """`rows` are the newest first."""
     publication = site.publication
     for key, note in publication.notes.items():
-        site.add_file(
-            f"{key}.md", Lazy(note.revision, partial(publication.corpus.published_text, note))
-        )
+        site.add_file(f"{key}.md", markdown_copy(publication, note))
     inputs = site.name, site.url, "graph.json" in site.files, list(rows.values())
     site.add_file("llms.txt", Lazy(inputs, partial(_llms_txt, site, rows)))
     site.add_file(_FEED, _feed(site, rows))

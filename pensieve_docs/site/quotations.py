@@ -5,8 +5,7 @@ from html import escape
 
 from markupsafe import Markup
 
-from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.file_text import without_html_comments
+from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.site.sanitiser import plain_text
 
@@ -17,7 +16,7 @@ _CELL_BORDER = re.compile(r"\s*(?<!\\)\|\s*")
 
 def quoted_line(corpus: Corpus, note: Note, number: int) -> Markup:
     """The line as a reader sees it, with code as code. Empty for frontmatter and comments."""
-    body = without_html_comments(corpus.body(note))
+    body = hidden_text.blanked(corpus.body(note))
     lines = body.split("\n")
     line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
     if len(line) > _LONGEST:

@@ -44,10 +44,13 @@ def conflicts(note: Note, text: str) -> Iterator[Finding]:
             return
 
 
-def _required_sections(note: Note) -> Iterator[Finding]:
+def absent_sections(note: Note) -> list[str]:
     required = SCHEMA.layers[note.layer].required_sections
-    absent = [name for name in required if not find_section(note, name)]
-    if absent:
+    return [name for name in required if not find_section(note, name)]
+
+
+def _required_sections(note: Note) -> Iterator[Finding]:
+    if absent := absent_sections(note):
         headings = ", ".join(SCHEMA.sections[name][0] for name in absent)
         message = f"The {note.layer} has no section: {headings}."
         yield in_note("FM-405", note, 1, message, subject=", ".join(absent))

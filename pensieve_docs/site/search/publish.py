@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.recall.passages import labels_of, visible
 from pensieve_docs.schema import SCHEMA
@@ -28,6 +28,9 @@ class HostPage(NamedTuple):
     title: str
     html: str
     tags: tuple[str, ...] = ()
+
+
+_HTML_TAG = re.compile(r"</|<[A-Za-z]\w*\s[^<>]*=")
 
 
 def add_interface(site: Site) -> None:
@@ -75,13 +78,13 @@ def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes
 
 def _content(corpus: Corpus, note: Note) -> Content:
     """Without the targets of links: they may be withheld, and a hub would match all its spokes."""
-    lines = corpus.body(note).split("\n")
+    lines = hidden_text.blanked(corpus.body(note)).split("\n")
     for link in note.links:
         line = lines[link.line - 1]
         lines[link.line - 1] = line[: link.start].ljust(link.end) + line[link.end :]
     text = "\n".join(lines)
     # Markdown's own syntax is all punctuation, so only HTML calls for the parser.
-    if "<!--" in text or "</" in text:
+    if _HTML_TAG.search(text):
         from pensieve_docs.corpus.markdown import Document
         from pensieve_docs.site.sanitiser import plain_text
 

@@ -4,7 +4,7 @@ Each takes a file that `corpus.file_text.decode` accepts, and counts lines and c
 """
 
 from pensieve_docs.tools.editor.completion import Dates, fill_frontmatter, git_dates
-from pensieve_docs.tools.editor.fields import fields_of, set_fields, standardise
+from pensieve_docs.tools.editor.fields import field_text, fields_of, set_fields, standardise
 from pensieve_docs.tools.editor.splice import (
     Span,
     append,
@@ -17,6 +17,7 @@ __all__ = [
     "Dates",
     "Span",
     "append",
+    "field_text",
     "fields_of",
     "fill_frontmatter",
     "git_dates",

@@ -85,7 +85,7 @@ def _set_field(data: bytes, block: Block, name: str, value: object) -> bytes:
         if value is None:
             return data
         line = _line_for(name, block)
-        return replace_lines(data, line, line - 1, _field(name, value))
+        return replace_lines(data, line, line - 1, field_text(name, value))
     as_read = str(value) if isinstance(value, date) else value
     if value is not None and entry.value == as_read:
         return data
@@ -119,7 +119,7 @@ def _rewritten(entry: Field, value: object) -> str:
     beside, *below = _comments(entry)
     lines = [beside.strip()]
     if value is not None:
-        lines = _field(entry.name, value).split("\n")
+        lines = field_text(entry.name, value).split("\n")
         lines[0] += beside
     lines += map(str.strip, below)
     return "\n".join(filter(None, lines))
@@ -145,7 +145,7 @@ def _comments(entry: Field) -> list[str]:
     return [""]
 
 
-def _field(name: str, value: object) -> str:
+def field_text(name: str, value: object) -> str:
     """YAML that is quoted only where a reader would otherwise take it for something else."""
     if isinstance(value, list) and value and all(isinstance(item, dict) and item for item in value):
         return _list_of_mappings(name, value)
@@ -162,7 +162,7 @@ def _list_of_mappings(name: str, mappings: list[dict[str, object]]) -> str:
     for mapping in mappings:
         indent = "  - "
         for key, value in mapping.items():
-            lines.append(indent + _field(key, value).replace("\n", "\n    "))
+            lines.append(indent + field_text(key, value).replace("\n", "\n    "))
             indent = "    "
     return "\n".join(lines)
 

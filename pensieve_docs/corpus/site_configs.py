@@ -2,10 +2,8 @@
 
 import posixpath
 from collections.abc import Iterator
-from functools import partial
 
 from pensieve_docs.corpus.corpus import Corpus
-from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.errors import UnreadableError
 
 FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
@@ -21,8 +19,7 @@ def exposing_notes(corpus: Corpus) -> Iterator[tuple[str, int]]:
             continue  # No generator could read it either.
         if not data or folder.encode(errors="replace") not in data:
             continue
-        key = f"{revision_of(data)} {folder}"
-        if line := corpus.cache.get("site config", key, partial(_exposure, data, folder), int):
+        if line := _exposure(data, folder):
             yield name, line
 
 

@@ -63,6 +63,8 @@ def test_in_a_legacy_locale_a_path_keeps_its_bytes_and_words_must_be_utf8(folder
     legacy = {"LOCPATH": str(tmp_path), "LC_ALL": "legacy"}
     refused = folder.run(*capture, "--title", typed("L'été"), env=legacy, code=1)
     assert "not UTF-8" in refused.stderr
+    for question in (["recall"], ["check", "--text"]):
+        assert "not UTF-8" in folder.run(*question, typed("été"), env=legacy, code=1).stderr
     folder.run(*capture, "--title", "L'été", env=legacy)
     assert folder.corpus().notes["knowledge/été"].title == "L'été"
 

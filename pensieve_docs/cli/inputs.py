@@ -1,4 +1,4 @@
-"""What commands are given in a file or on stdin."""
+"""What commands are given in a file, on stdin or as an argument."""
 
 import sys
 from typing import IO, NamedTuple
@@ -26,3 +26,12 @@ def read(file: IO[bytes] | None, wanted: str) -> Input:
         cause = f"The input is larger than the limit of {limit / 2**20:g} MiB."
         raise PensieveError(cause, "Send it in several parts.", path=name)
     return Input(decode(data, name), name)
+
+
+def typed(argument: str) -> str:
+    """Return an argument's words. In another encoding they would silently match nothing."""
+    try:
+        argument.encode()
+    except UnicodeError:
+        raise PensieveError("The text is not UTF-8.", "Set your terminal to UTF-8.") from None
+    return argument

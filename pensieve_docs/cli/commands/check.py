@@ -28,4 +28,4 @@ def command(file: BinaryIO | None, text: str | None, **narrowing: Any) -> None:
         text, _ = inputs.read(file, "Give --text or a FILE, or pipe in a plan or a diff.")
     elif file:
         raise click.UsageError("Give either --text or a FILE, not both.")
-    answers.report(check(Corpus.load(options.project()), text, **narrowing))
+    answers.report(check(Corpus.load(options.project()), inputs.typed(text), **narrowing))

@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from pensieve_docs.cli import answers, options
+from pensieve_docs.cli import answers, inputs, options
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.recall import recall
 from pensieve_docs.text.budget import DEFAULT_LIMIT
@@ -24,4 +24,5 @@ def command(query: tuple[str, ...], **narrowing: Any) -> None:
     if query == ("-h",):
         click.echo(click.get_current_context().get_help())
         return
-    answers.report(recall(Corpus.load(options.project()), " ".join(query), **narrowing))
+    question = inputs.typed(" ".join(query))
+    answers.report(recall(Corpus.load(options.project()), question, **narrowing))

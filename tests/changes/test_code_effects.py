@@ -15,8 +15,8 @@ GUARDS = "[{forbid: '^tokio\\b', in: ['**/*.toml']}]"
 @pytest.fixture
 def guarded(repo):
     repo.note(KEY, BODY, guards=GUARDS)
-    repo.note("knowledge/tui", "All of it is in\n`TuiState`, in `src/tui.py`.")
-    repo.write("src/tui.py", "class TuiState:\n    rows = 1\n    columns = 2\n")
+    repo.note("knowledge/job", "All of it is in\n`JobQueue`, in `src/job.py`.")
+    repo.write("src/job.py", "class JobQueue:\n    rows = 1\n    columns = 2\n")
     repo.write("Cargo.toml", "serde = 1\n")
     repo.write("old/Cargo.toml", "tokio = 0\n")
     repo.git("branch", "--force", "main", repo.commit())
@@ -25,7 +25,7 @@ def guarded(repo):
 
 def break_both(folder):
     folder.write("Cargo.toml", "serde = 1\ntokio = 1\n")
-    folder.write("src/tui.py", folder.read("src/tui.py").replace("TuiState", "AppState"))
+    folder.write("src/job.py", folder.read("src/job.py").replace("JobQueue", "RunQueue"))
 
 
 def breaches(folder, head=None):
@@ -45,26 +45,26 @@ def test_a_branch_of_code_alone_opens_with_guards_then_lines_then_decisions(guar
     data = comparison.as_json()
     assert breaches(guarded, head) == [(KEY, "Cargo.toml", 2)]
     assert data["outdated"] == [
-        {"key": "knowledge/tui", "line": 10, "subject": "TuiState", "renamed_to": "AppState"}
+        {"key": "knowledge/job", "line": 10, "subject": "JobQueue", "renamed_to": "RunQueue"}
     ]
     assert data["governing"] == [{"key": KEY, "paths": ["Cargo.toml"]}]
     assert (data["status"], data["changes"]) == ("FAIL", [])
     comment = markdown.render(comparison)
     assert UNCHANGED not in comment
-    assert "Renames `TuiState` to `AppState`, which `knowledge/tui` names on line 10" in comment
+    assert "Renames `JobQueue` to `RunQueue`, which `knowledge/job` names on line 10" in comment
     for rendered in (comment, text.render(comparison)):
-        assert rendered.index("Stay synchronous") < rendered.index("Tui") < rendered.index("govern")
+        assert rendered.index("Stay synchronous") < rendered.index("Job") < rendered.index("govern")
 
 
 def test_a_branch_with_nothing_to_say_gets_no_comment(guarded):
-    guarded.write("src/tui.py", guarded.read("src/tui.py") + "    colours = 3\n")
+    guarded.write("src/job.py", guarded.read("src/job.py") + "    colours = 3\n")
     guarded.write("README.md", "A typo less.\n")
     assert UNCHANGED in markdown.render(compare(guarded.project, "main"))
 
 
 def test_a_line_that_the_branch_corrects_is_not_reported(guarded):
     break_both(guarded)
-    guarded.note("knowledge/tui", "All of it is in\n`AppState`, in `src/tui.py`.")
+    guarded.note("knowledge/job", "All of it is in\n`RunQueue`, in `src/job.py`.")
     assert compare(guarded.project, "main").code.outdated == []
 
 
@@ -92,7 +92,7 @@ def test_a_guard_that_the_branch_spoils_is_a_new_finding(guarded):
 
 def test_a_withheld_note_s_guard_shows_only_the_line_of_code(guarded):
     guarded.note(KEY, BODY, guards=GUARDS, publish="false")
-    guarded.note("knowledge/tui", "All of it is in `TuiState`.", draft="true")
+    guarded.note("knowledge/job", "All of it is in `JobQueue`.", draft="true")
     base = guarded.commit()
     break_both(guarded)
 
@@ -101,7 +101,7 @@ def test_a_withheld_note_s_guard_shows_only_the_line_of_code(guarded):
 
     assert "`Cargo.toml:2`" in comment
     assert "Cargo.toml:2" in site.read("changes/index.html")
-    for secret in ("no-tokio", "synchronous", "TuiState", "knowledge/tui"):
+    for secret in ("no-tokio", "synchronous", "JobQueue", "knowledge/job"):
         assert secret not in comment + everything_in(site)
 
 
@@ -143,7 +143,7 @@ def test_an_untrue_line_counts_in_the_status(guarded, severity, status):
     guarded.write(".pensieve/config.toml", f'[rules]\nCODE-001 = "{severity}"\n')
     guarded.git("branch", "--force", "main", guarded.commit())
     assert compare(guarded.project, "main").report.status == "PASS"
-    guarded.write("src/tui.py", "rows = 1\n")
+    guarded.write("src/job.py", "rows = 1\n")
     comparison = compare(guarded.project, "main")
     assert comparison.report.status == status
     assert "Findings: 1 new" in markdown.render(comparison)

@@ -27,8 +27,8 @@ def draft(project, name, body="", **fields):
 
 @pytest.fixture
 def backlog(project):
-    project.write("app.py", "class TuiState:\n    pass\n")
-    project.note("knowledge/screen", "`TuiState` in `app.py` holds it.")
+    project.write("app.py", "class JobQueue:\n    pass\n")
+    project.note("knowledge/screen", "`JobQueue` in `app.py` holds it.")
     project.commit()
     project.write("app.py", "")
     project.commit()
@@ -49,7 +49,7 @@ def test_duplicates_come_first_then_stale_notes_then_the_most_used_drafts(backlo
         "refine merge knowledge/again knowledge/young --into knowledge/gateway",
         "maxims/aging",
         "knowledge/screen",
-        "`TuiState`",
+        "`JobQueue`",
         "knowledge/mail (used 2",
         "knowledge/uploads (used 1",
         "knowledge/backups",
@@ -85,5 +85,5 @@ def test_a_groups_command_settles_it(project, keeper):
 
 def test_verify_shows_a_stale_claim_and_changes_nothing(backlog):
     files = backlog.snapshot()
-    assert "TuiState" in backlog.run("refine", "verify", "screen", "--budget", "500").stdout
+    assert "JobQueue" in backlog.run("refine", "verify", "screen", "--budget", "500").stdout
     assert backlog.snapshot() == files

@@ -105,12 +105,12 @@ def test_formulas_and_folds_need_no_script(new_page, address):
 
 
 def test_a_citation_leads_to_the_host_and_is_marked_once_it_is_untrue(page, folder, host):
-    folder.write("src/state.py", "class TuiState:\n    pass\n")
-    folder.note("knowledge/tui", "`TuiState` is defined in `src/state.py:1`.")
+    folder.write("src/state.py", "class JobQueue:\n    pass\n")
+    folder.note("knowledge/jobs", "`JobQueue` is defined in `src/state.py:1`.")
     folder.commit()
     folder.git("remote", "add", "origin", "https://github.com/team/project.git")
     address = host(Published.of(folder).root)
-    page.goto(f"{address}knowledge/tui/")
+    page.goto(f"{address}knowledge/jobs/")
     body = page.locator(".pv-body")
     source = "https://github.com/team/project/blob/main/src/state.py#L1"
     expect(body.get_by_role("link", name="src/state.py")).to_have_attribute("href", source)
@@ -119,8 +119,8 @@ def test_a_citation_leads_to_the_host_and_is_marked_once_it_is_untrue(page, fold
     folder.write("src/state.py", "")
     folder.commit()
     Published.of(folder)
-    page.goto(f"{address}knowledge/tui/?again")
-    expect(body.get_by_title("No longer in the code")).to_have_text("TuiState")
+    page.goto(f"{address}knowledge/jobs/?again")
+    expect(body.get_by_title("No longer in the code")).to_have_text("JobQueue")
 
 
 def test_a_link_lands_on_its_block_even_inside_a_fold(page, address):

@@ -4,34 +4,33 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import values
-from pensieve_docs.evolve.database import Database
+from pensieve_docs.evolve.database import PUT_ROW, Row, read_rows, transaction
+from pensieve_docs.evolve.joining import home_of
 from pensieve_docs.evolve.projects import ProjectLike, project_of
-from pensieve_docs.store import checkout
 
 DEFAULT_TTL = timedelta(days=7)
 MAX_TTL = timedelta(days=36_500)
 MAX_KEYS = 10_000
 MAX_BYTES = 64 * 2**20
 
-# `value` comes last, so that reading the other columns never walks through a large one.
-_TABLES = (
-    "CREATE TABLE item (key TEXT PRIMARY KEY, version INTEGER, accesses INTEGER, size INTEGER,"
-    " created REAL, updated REAL, accessed REAL, expires REAL, value TEXT)",
-    "CREATE INDEX item_expiry ON item (expires, size)",
-)
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
-_Time = Annotated[float, msgspec.Meta(ge=1, le=2**35)]  # Seconds, up to about the year 3000.
-_Row = tuple[str, int, int, int, _Time, _Time, _Time | None, _Time | None, str]
+
+# An expired key is hidden, and stays until its room is needed: the clock may be wrong, and go back.
+_LIVE = "version > 0 AND (expires IS NULL OR expires > :now)"
+_EXPIRED = "version > 0 AND expires <= :now"
+# Each change of a key is later than the one before, whatever the clock says. Joining relies on it.
+_NEXT_UPDATE = "max(:now, updated + 0.00001)"
 
 
 class ConflictError(PensieveError):
@@ -81,23 +80,24 @@ class Buffer:
         self, key: str, text: str, ttl: timedelta | None = DEFAULT_TTL, expect: int | None = None
     ) -> Item:
         """`set` for JSON that has been checked already."""
-        with self._cleaned(create=True) as (database, now):
-            _compare(database, key, expect)
-            expires = now + ttl.total_seconds() if ttl else None
+        with self._transaction(create=True) as (database, now):
+            _compare(database, key, expect, now)
+            _erase(database, f"key = :key AND {_EXPIRED}", key=key, now=now)
             database.execute(
                 "INSERT INTO item VALUES (:key, 1, 0, :size, :now, :now, NULL, :expires, :text)"
                 " ON CONFLICT (key) DO UPDATE SET version = version + 1, size = :size,"
-                " updated = :now, expires = :expires, value = :text",
+                " created = CASE version WHEN 0 THEN :now ELSE created END,"
+                f" updated = {_NEXT_UPDATE}, expires = :expires, value = :text",
                 {
                     "key": key,
                     "size": len(text.encode()),
                     "now": now,
-                    "expires": expires,
+                    "expires": now + ttl.total_seconds() if ttl else None,
                     "text": text,
                 },
             )
-            _refuse_overflow(database)
-            return _select(database, "key = ?", key)[0]
+            _make_room(database, now)
+            return _select(database, "key = :key", key=key, now=now)[0]
 
     def get(self, key: str, default: Any = None) -> Any:
         item = self.item(key)
@@ -106,63 +106,64 @@ class Buffer:
     def item(self, key: str) -> Item | None:
         """The value with its version and times. This counts as an access."""
         key = values.checked_name(key, "key")
-        with self._cleaned() as (database, now):
-            update = "UPDATE item SET accesses = accesses + 1, accessed = ? WHERE key = ?"
-            database.execute(update, (now, key))
-            return next(iter(_select(database, "key = ?", key)), None)
+        with self._transaction() as (database, now):
+            update = "UPDATE item SET accesses = accesses + 1, accessed = :now"
+            database.execute(f"{update} WHERE key = :key AND {_LIVE}", {"key": key, "now": now})
+            return next(iter(_select(database, "key = :key", key=key, now=now)), None)
 
     def delete(self, key: str, *, expect: int | None = None) -> bool:
-        """Whether there was such a key."""
+        """Delete a key, and return whether there was one."""
         key = values.checked_name(key, "key")
-        with self._cleaned() as (database, _):
-            _compare(database, key, expect)
-            return bool(database.execute("DELETE FROM item WHERE key = ?", (key,)).rowcount)
+        with self._transaction() as (database, now):
+            version = _compare(database, key, expect, now)
+            _erase(database, "key = :key AND version > 0", key=key, now=now)
+            return version > 0
 
     def items(self, prefix: str = "") -> list[Item]:
-        """The live keys in order. Looking changes nothing, not even their access counts."""
+        """List the live keys in order. Looking changes nothing, not even their access counts."""
         prefix = prefix and values.checked_name(prefix, "prefix")
-        with self._transaction() as database:
-            live = "instr(key, ?) = 1 AND (expires IS NULL OR expires > ?)"
-            return _select(database, live, prefix, time.time())
+        with self._transaction() as (database, now):
+            return _select(database, "instr(key, :prefix) = 1", prefix=prefix, now=now)
 
     def cleanup(self) -> int:
-        """Remove the expired keys, as every other change does too, and say how many they were."""
-        with self._transaction() as database:
-            return _remove_expired(database, time.time())
+        """Remove the expired keys for good, and return how many they were."""
+        with self._transaction() as (database, now):
+            return _erase(database, _EXPIRED, now=now)
 
     def stats(self) -> Statistics:
-        with self._transaction() as database:
-            keys, size, accesses, stored = database.execute(
-                "SELECT count(*), total(size), total(accesses), (SELECT count(*) FROM item)"
-                " FROM item WHERE expires IS NULL OR expires > ?",
-                (time.time(),),
+        with self._transaction() as (database, now):
+            keys, size, accesses, expired = database.execute(
+                "SELECT count(*), total(size), total(accesses),"
+                f" (SELECT count(*) FROM item WHERE {_EXPIRED}) FROM item WHERE {_LIVE}",
+                {"now": now},
             ).fetchone()
-        return Statistics(keys, int(size), int(accesses), stored - keys)
+        return Statistics(keys, int(size), int(accesses), expired)
 
-    def take_over(self, file: Path) -> int:
-        """Copy from another checkout's buffer the live keys that this one lacks, and count them."""
-        with Database(self._project, file, _TABLES).transaction() as other:
-            _select(other, "TRUE")  # Damage there must not spread to this one.
-            rows = other.execute("SELECT * FROM item").fetchall()
-        with self._cleaned(create=True) as (database, now):
-            insertion = f"INSERT OR IGNORE INTO item VALUES ({', '.join('?' * 9)})"
-            taken = database.executemany(insertion, rows).rowcount - _remove_expired(database, now)
-            _refuse_overflow(database)
-        return taken
-
-    def _transaction(self, *, create: bool = False) -> AbstractContextManager[sqlite3.Connection]:
-        if create:
-            self._project.require_folder()  # Or keeping state would create `.pensieve/`.
-            checkout.place_anchor(self._project)
-        database = Database(self._project, checkout.own_buffer(self._project), _TABLES)
-        return database.transaction(create=create)
+    def take_over(self, place: Project, file: Path) -> int:
+        """Copy from another checkout's buffer the keys that this one lacks. Count the live ones."""
+        rows = read_rows(place, file)
+        with self._transaction(create=True) as (database, now):
+            count_live = f"SELECT count(*) FROM item WHERE {_LIVE}", {"now": now}
+            (before,) = database.execute(*count_live).fetchone()
+            used = {key for (key,) in database.execute("SELECT key FROM item")}
+            database.executemany(PUT_ROW, [row for row in rows if row[0] not in used])
+            _make_room(database, now)
+            return int(database.execute(*count_live).fetchone()[0] - before)
 
     @contextmanager
-    def _cleaned(self, *, create: bool = False) -> Iterator[tuple[sqlite3.Connection, float]]:
-        with self._transaction(create=create) as database:
-            now = time.time()
-            _remove_expired(database, now)
-            yield database, now
+    def _transaction(self, *, create: bool = False) -> Iterator[tuple[sqlite3.Connection, float]]:
+        with transaction(self._home(create=create), create=create) as database:
+            yield database, time.time()
+
+    def _home(self, *, create: bool) -> Project:
+        return home_of(self._project, create=create)
+
+
+class BufferAt(Buffer):
+    """The buffer of a place that is chosen already. Choosing again could wait for its own lock."""
+
+    def _home(self, *, create: bool) -> Project:
+        return self._project
 
 
 def parse_ttl(text: str) -> timedelta | None:
@@ -177,22 +178,40 @@ def parse_ttl(text: str) -> timedelta | None:
     raise PensieveError(f"`{text}` is not a length of time.", remedy)
 
 
-def _remove_expired(database: sqlite3.Connection, now: float) -> int:
-    return database.execute("DELETE FROM item WHERE expires <= ?", (now,)).rowcount
+def _erase(database: sqlite3.Connection, condition: str, **parameters: object) -> int:
+    """Leave of these keys only that they were deleted, and when. Return how many they were."""
+    emptied = "version = 0, accesses = 0, size = 0, accessed = NULL, expires = NULL, value = 'null'"
+    statement = f"UPDATE item SET {emptied}, updated = {_NEXT_UPDATE} WHERE {condition}"
+    return database.execute(statement, parameters).rowcount
 
 
-def _compare(database: sqlite3.Connection, key: str, expected: int | None) -> None:
-    row = database.execute("SELECT version FROM item WHERE key = ?", (key,)).fetchone()
-    version = row[0] if row else 0
+def _compare(database: sqlite3.Connection, key: str, expected: int | None, now: float) -> int:
+    """Return the key's version, or raise if another is expected."""
+    query = f"SELECT version FROM item WHERE key = :key AND {_LIVE}"
+    row = database.execute(query, {"key": key, "now": now}).fetchone()
+    version = int(row[0]) if row else 0
     if expected not in (None, version):
         raise ConflictError(
             f"`{key}` is at version {version}, not {expected}, so it was not changed.",
             "Get it again, and make your change to the value that it has now.",
         )
+    return version
 
 
-def _refuse_overflow(database: sqlite3.Connection) -> None:
-    keys, size = database.execute("SELECT count(*), total(size) FROM item").fetchone()
+def _make_room(database: sqlite3.Connection, now: float) -> None:
+    """Drop as few expired keys as keep the buffer within its limits, or raise if that fails."""
+    rows, size = database.execute("SELECT count(*), total(size) FROM item").fetchone()
+    if rows <= MAX_KEYS and size <= MAX_BYTES:
+        return
+    deleted = "SELECT key FROM item WHERE version = 0 ORDER BY updated DESC LIMIT -1 OFFSET ?"
+    database.execute(f"DELETE FROM item WHERE key IN ({deleted})", (MAX_KEYS,))
+    (keys,) = database.execute("SELECT count(*) FROM item WHERE version > 0").fetchone()
+    expired = f"SELECT key, size FROM item WHERE {_EXPIRED} ORDER BY expires"
+    for key, key_size in database.execute(expired, {"now": now}).fetchall():
+        if keys <= MAX_KEYS and size <= MAX_BYTES:
+            break
+        _erase(database, "key = :key", key=key, now=now)
+        keys, size = keys - 1, size - key_size
     if keys > MAX_KEYS or size > MAX_BYTES:
         raise PensieveError(
             f"The buffer is full: its limits are {MAX_KEYS:,} keys and {MAX_BYTES >> 20} MiB.",
@@ -200,9 +219,9 @@ def _refuse_overflow(database: sqlite3.Connection) -> None:
         )
 
 
-def _select(database: sqlite3.Connection, condition: str, *arguments: object) -> list[Item]:
-    rows = database.execute(f"SELECT * FROM item WHERE {condition} ORDER BY key", arguments)
-    return [_item(*msgspec.convert(row, _Row)) for row in rows]
+def _select(database: sqlite3.Connection, condition: str, **parameters: object) -> list[Item]:
+    query = f"SELECT * FROM item WHERE {condition} AND {_LIVE} ORDER BY key"
+    return [_item(*msgspec.convert(row, Row)) for row in database.execute(query, parameters)]
 
 
 def _item(key: str, version: int, accesses: int, size: int, *rest: Any) -> Item:

@@ -15,13 +15,15 @@ import msgspec
 from msgspec.structs import replace
 
 from pensieve_docs import store
+from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import records, values
-from pensieve_docs.evolve.buffer import Buffer
+from pensieve_docs.evolve.buffer import Buffer, BufferAt
+from pensieve_docs.evolve.joining import home_of
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.evolve.records import STREAM, Opening, Progress, Run, Step
-from pensieve_docs.store import Kind, Record, Writer, adoption, checkout
+from pensieve_docs.store import Kind, Record, Writer, adoption, checkout, places
 from pensieve_docs.text import credentials, lists
 
 # Compaction keeps open tasks whole, so only these two bound them.
@@ -44,7 +46,6 @@ class Journal:
     def __init__(self, project: ProjectLike = None) -> None:
         self.project = project_of(project)
         self.notices: list[str] = []  # What the log had to say of recovery and damage.
-        self._buffer = Buffer(self.project)
 
     def begin(
         self,
@@ -65,19 +66,19 @@ class Journal:
             started=now,
             updated=now,
         )
-        with self._writer() as writer:
-            self._refuse_overflow()
+        with self._writer() as (writer, home):
+            _refuse_overflow(home)
             run = _open_run(writer, new.id)
             if run and not fresh:
                 return Begun(self._carry_on(writer, run, new), resumed=True)
             if run:
                 self._end(writer, run, run[-1].time, success=False, error="Abandoned")
-            failed = None if fresh else self._failed(new.id)
+            failed = None if fresh else _saved_task(BufferAt(home).get(_SAVED + new.id))
             if failed:
                 new = _next_attempt(failed, new)
             writer.append(STREAM, new.id, Kind.BEGIN, Opening(new, _cost(new)))
             if failed or fresh:
-                self._buffer.delete(_SAVED + new.id)
+                BufferAt(home).delete(_SAVED + new.id)
             return Begun(new, resumed=bool(failed))
 
     def log(
@@ -98,11 +99,11 @@ class Journal:
             issues=tuple(values.checked_text(issue, "issue") for issue in issues if issue.strip()),
             state=None if state is None else _checked_object(state, "state"),
         )
-        with self._writer() as writer:
+        with self._writer() as (writer, home):
             sound = (each for each in writer.newest_first(STREAM, id_) if each.kind != Kind.LOST)
             last = next(sound, None)
             if not last or last.ends_run:
-                raise self._not_open(id_, last)
+                raise _not_open(home, id_, last)
             entry = replace(entry, used=records.bytes_used([last]) + _cost(entry))
             if entry.used > TASK_BYTES:
                 cause = f"The task has logged more than the limit of {TASK_BYTES >> 20} MiB."
@@ -112,37 +113,32 @@ class Journal:
 
     def commit(self, id_: str) -> Progress:
         """End the task as a success, and clear its state."""
-        with self._writer() as writer:
-            run = self._require_open(writer, id_)
-            self._buffer.delete(_SAVED + run[0].id)
+        with self._writer() as (writer, home):
+            run = _require_open(writer, home, id_)
+            BufferAt(home).delete(_SAVED + run[0].id)
             self._end(writer, run, datetime.now(UTC), success=True)
         return replace(records.replay(run), status="committed", state={}, error=None)
 
     def abort(self, id_: str, error: str = "") -> Progress:
         """End the task as a failure, and keep its state, with the error, for the next attempt."""
         error, now = values.checked_text(error, "error"), datetime.now(UTC)
-        with self._writer() as writer:
-            run = self._require_open(writer, id_)
+        with self._writer() as (writer, home):
+            run = _require_open(writer, home, id_)
             failed = replace(
                 records.replay(run), status="aborted", updated=now, error=error or None
             )
-            self._buffer.store(_SAVED + failed.id, msgspec.json.encode(failed).decode())
+            BufferAt(home).store(_SAVED + failed.id, msgspec.json.encode(failed).decode())
             self._end(writer, run, now, success=False, error=error)
         return failed
 
     def unfinished(self, *, failed: bool = False) -> list[Progress]:
         """The open tasks, and with `failed` those whose state is still kept. The latest first."""
-        runs = self._open_runs()
-        tasks = [records.replay(run) for run in runs.values()]
-        if failed:
-            saved = (_saved_task(item.value) for item in self._buffer.items(_SAVED))
-            tasks += [task for task in saved if task and task.id not in runs]
-        return sorted(tasks, key=lambda task: task.updated, reverse=True)
+        return _unfinished(home_of(self.project), failed=failed)
 
     def warnings(self) -> list[str]:
         """Why `unfinished` may lack a task or a step, if it may."""
         warnings = store.left_behind(self.project)
-        if damage := store.open_runs(self.project).damage:
+        if damage := store.open_runs(home_of(self.project)).damage:
             warnings.append(
                 f"The log has {len(damage)} damaged record(s), so a task or a step may be missing. "
                 "`pensieve wal recover` puts them where you can read them."
@@ -151,24 +147,30 @@ class Journal:
 
     def runs(self) -> list[Run]:
         """The summaries of finished tasks, oldest first."""
-        return [each.read(Run) for each in store.records(self.project, STREAM) if each.ends_run]
+        stored = store.records(home_of(self.project), STREAM)
+        return [each.read(Run) for each in stored if each.ends_run]
 
     def adopt(self) -> adoption.Adoption:
         """Take over the tasks and the buffer that came with a copy of the project."""
-        settled = store.left_behind(self.project)
-        with self._writer() as writer:
-            adopted = writer.adopt()
-            for file in checkout.other_buffers(self.project):
-                adopted = adopted._replace(keys=adopted.keys + self._buffer.take_over(file))
-                adopted.kept.append(adoption.put_aside(self.project, file))
-        self.notices = [notice for notice in writer.notices if notice not in settled]
+        self.project.require_folder()
+        adopted = adoption.Adoption(0, [], [], [])
+        for place in places.writable_places(self.project):
+            settled = store.left_behind(place)
+            with store.writer(place) as writer:
+                adopted = adopted.plus(writer.adopt())
+            self.notices += [notice for notice in writer.notices if notice not in settled]
+            for file in checkout.other_buffers(place):
+                keys = Buffer(self.project).take_over(place, file)
+                kept = adoption.put_aside(place, file)
+                adopted = adopted.plus(adoption.Adoption(0, [], [], [kept], keys))
+        home_of(self.project)  # What the work tree took over joins the rest.
         return adopted
 
     @contextmanager
-    def _writer(self) -> Iterator[Writer]:
-        self.project.require_folder()  # Or keeping state would create `.pensieve/`.
-        with store.writer(self.project) as writer:
-            yield writer
+    def _writer(self) -> Iterator[tuple[Writer, Project]]:
+        home = home_of(self.project, create=True)
+        with store.writer(home) as writer:
+            yield writer, home
             self.notices += writer.notices
 
     def _carry_on(self, writer: Writer, run: list[Record], asked: Progress) -> Progress:
@@ -183,37 +185,6 @@ class Journal:
         summary = records.summarise(run, at, success=success, error=error)
         writer.append(STREAM, run[0].id, Kind.COMMIT if success else Kind.ABORT, summary)
         (self.project.state_root / BRIEF_FILE).unlink(missing_ok=True)  # It is out of date now.
-
-    def _open_runs(self) -> dict[str, list[Record]]:
-        runs = store.open_runs(self.project).open
-        return {id_: run for (stream, id_), run in runs.items() if stream == STREAM}
-
-    def _failed(self, id_: str) -> Progress | None:
-        return _saved_task(self._buffer.get(_SAVED + id_))
-
-    def _require_open(self, writer: Writer, typed: str) -> list[Record]:
-        id_ = checked_id(typed)
-        if run := _open_run(writer, id_):
-            return run
-        raise self._not_open(id_, next(writer.newest_first(STREAM, id_), None))
-
-    def _not_open(self, id_: str, last: Record | None) -> PensieveError:
-        if last:
-            ended = "committed" if last.kind == Kind.COMMIT else "aborted"
-            command = begin_command(id_, last.read(Run).type)
-            return PensieveError(f"The task `{id_}` was {ended}.", f"Run `pensieve {command}`.")
-        others = lists.listed([task.id for task in self.unfinished()])
-        remedy = f"Open one with `pensieve {begin_command(id_, 'TYPE')}`."
-        cause = f"There is no open task `{id_}`."
-        return PensieveError(cause, f"{remedy} Open now: {others}." if others else remedy)
-
-    def _refuse_overflow(self) -> None:
-        # The size of the whole log is quick to learn, and nearly always settles the matter.
-        if checkout.own_log(self.project).segment_bytes() <= OPEN_BYTES:
-            return
-        if sum(map(records.bytes_used, self._open_runs().values())) > OPEN_BYTES:
-            cause = f"The open tasks take more than the limit of {OPEN_BYTES >> 20} MiB."
-            raise PensieveError(cause, "See `pensieve task list`, and commit or abort some.")
 
 
 def checked_id(typed: str) -> str:
@@ -246,6 +217,47 @@ def _checked_object(value: object, what: str) -> dict[str, Any]:
     if not isinstance(checked, dict):
         raise PensieveError(f"The {what} must be a JSON object.", 'Write it as {"name": value}.')
     return checked
+
+
+def _open_runs(home: Project) -> dict[str, list[Record]]:
+    runs = store.open_runs(home).open
+    return {id_: run for (stream, id_), run in runs.items() if stream == STREAM}
+
+
+def _unfinished(home: Project, *, failed: bool = False) -> list[Progress]:
+    runs = _open_runs(home)
+    tasks = [records.replay(run) for run in runs.values()]
+    if failed:
+        saved = (_saved_task(item.value) for item in BufferAt(home).items(_SAVED))
+        tasks += [task for task in saved if task and task.id not in runs]
+    return sorted(tasks, key=lambda task: task.updated, reverse=True)
+
+
+def _require_open(writer: Writer, home: Project, typed: str) -> list[Record]:
+    id_ = checked_id(typed)
+    if run := _open_run(writer, id_):
+        return run
+    raise _not_open(home, id_, next(writer.newest_first(STREAM, id_), None))
+
+
+def _not_open(home: Project, id_: str, last: Record | None) -> PensieveError:
+    if last:
+        ended = "committed" if last.kind == Kind.COMMIT else "aborted"
+        command = begin_command(id_, last.read(Run).type)
+        return PensieveError(f"The task `{id_}` was {ended}.", f"Run `pensieve {command}`.")
+    others = lists.listed([task.id for task in _unfinished(home)])
+    remedy = f"Open one with `pensieve {begin_command(id_, 'TYPE')}`."
+    cause = f"There is no open task `{id_}`."
+    return PensieveError(cause, f"{remedy} Open now: {others}." if others else remedy)
+
+
+def _refuse_overflow(home: Project) -> None:
+    # The size of the whole log is quick to learn, and nearly always settles the matter.
+    if checkout.own_log(home).segment_bytes() <= OPEN_BYTES:
+        return
+    if sum(map(records.bytes_used, _open_runs(home).values())) > OPEN_BYTES:
+        cause = f"The open tasks take more than the limit of {OPEN_BYTES >> 20} MiB."
+        raise PensieveError(cause, "See `pensieve task list`, and commit or abort some.")
 
 
 def _open_run(writer: Writer, id_: str) -> list[Record]:

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pensieve_docs.store import Kind, Record
 
@@ -63,6 +64,7 @@ class Run(Struct, frozen=True):
     duration: float  # Seconds.
     steps: tuple[str, ...] = ()  # Each once, in the order in which they were first done.
     issues: tuple[str, ...] = ()  # With the error that ended a failed run.
+    begun: datetime | None = None  # The time of its first record, by which other places know it.
 
 
 class _Size(Struct):
@@ -123,12 +125,13 @@ def summarise(run: Sequence[Record], ended: datetime, *, success: bool, error: s
         duration=round(max(seconds, 0), 3),
         steps=tuple(dict.fromkeys(names))[:SUMMARY_STEPS],
         issues=tuple(dict.fromkeys(one_line_issues))[:SUMMARY_ISSUES],
+        begun=run[0].time,
     )
 
 
 def _opening(first: Record) -> Progress:
     if first.kind == Kind.BEGIN:
-        return first.read(Opening).progress
+        return replace(first.read(Opening).progress, id=first.id)  # Joining may have renamed it.
     # Damage took the BEGIN, which is no reason to lose the steps as well.
     since = first.time
     return Progress(id=first.id, type="unknown", started=since, updated=since, damaged=True)

@@ -69,6 +69,7 @@ from pensieve_docs.git.remotes import (
     is_pushed,
     origin_url,
 )
+from pensieve_docs.git.work_trees import top_and_common_folder, work_tree_tops
 
 __all__ = [
     "FOLDER",
@@ -120,8 +121,10 @@ __all__ = [
     "staged_changes",
     "submodules",
     "top",
+    "top_and_common_folder",
     "tracked_files",
     "tree_entries",
     "uncommitted",
     "unignored_files",
+    "work_tree_tops",
 ]

@@ -20,7 +20,7 @@ from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.evolve.records import Run
 from pensieve_docs.site.contents import Page, Site
-from pensieve_docs.store import Transaction, checkout, recovery
+from pensieve_docs.store import Transaction, checkout, places, recovery
 from pensieve_docs.store.queries import History
 from pensieve_docs.system import state
 from pensieve_docs.text import credentials
@@ -56,8 +56,9 @@ def add_activity_page(site: Site) -> None:
 def revision(project: Project) -> str:
     """Changes whenever the page would, and takes no reading of the log."""
     stamps: list[object] = [date.today()]
-    for file in (*checkout.own_log(project).folder.glob("*.log"), checkout.own_buffer(project)):
-        stamps.append(state.signature(file))
+    for place in places.own_places(project):
+        files = *checkout.own_log(place).folder.glob("*.log"), checkout.own_buffer(place)
+        stamps += map(state.signature, files)
     return digest(stamps)
 
 

@@ -6,14 +6,14 @@ cloned repository could have put any text there, and agents read it.
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
-from operator import attrgetter
+from operator import add, attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Project
-from pensieve_docs.store import checkout, compaction
+from pensieve_docs.store import checkout, compaction, places
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.record import Record, signature
 from pensieve_docs.store.runs import Runs
@@ -28,6 +28,9 @@ class Adoption(NamedTuple):
     kept: list[str]  # Where the logs and buffers are now.
     keys: int = 0  # Taken over from buffers.
 
+    def plus(self, other: "Adoption") -> "Adoption":
+        return Adoption(*map(add, self, other))
+
     def as_text(self) -> str:
         if not self.kept:
             return "There is no log or buffer from another checkout."
@@ -40,12 +43,14 @@ class Adoption(NamedTuple):
 
 def left_behind(project: Project) -> list[str]:
     """What the user should hear while another checkout's data lies here: one notice, or none."""
-    paths = [log.folder for log in checkout.other_logs(project)] + checkout.other_buffers(project)
+    paths = []
+    for place in places.own_places(project):
+        paths += [log.folder for log in checkout.other_logs(place)] + checkout.other_buffers(place)
     if not paths:
         return []
     notice = (
         "This project was copied, cloned, or restored from a backup or a stash, so its earlier "
-        "changes cannot be undone, and its earlier tasks and buffer are not used. "
+        "changes cannot be undone, and any tasks and buffer that came with it are not used. "
         "If they are your own, `pensieve wal adopt` takes them over. "
         f"If not, delete {lists.listed([project.relative(path) for path in paths])}."
     )

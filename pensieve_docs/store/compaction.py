@@ -47,10 +47,13 @@ def has_much_content(log: Log) -> bool:
     return log.contents.total_bytes() > MOST_CONTENT_BYTES
 
 
-def compact(project: Project, log: Log, earlier: Sequence[Record] = ()) -> Compaction:
+def compact(
+    project: Project, log: Log, earlier: Sequence[Record] = (), without: str = ""
+) -> Compaction:
     """Call it after recovery: it drops any transaction that has not ended.
 
-    `earlier` records, numbered below the log's own, become part of it.
+    `earlier` records, numbered below the log's own, become part of it. Its own records of the
+    stream `without` are dropped.
     """
     total = len(earlier)
 
@@ -58,7 +61,8 @@ def compact(project: Project, log: Log, earlier: Sequence[Record] = ()) -> Compa
         nonlocal total
         for line in log.forward():
             total += isinstance(line, Record) and line.stream != OWN_STREAM
-            yield line
+            if not (isinstance(line, Record) and line.stream == without):
+                yield line
 
     runs = Runs(chain(earlier, counted()))
     notices = list(_keep_damaged(project, runs.damage))

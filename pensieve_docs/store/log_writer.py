@@ -84,6 +84,11 @@ class Writer:
         self.notices += result.notices
         return result
 
+    def replace_stream(self, stream: str, records: Sequence[Record]) -> None:
+        """Make these, in this order, all the records of a stream of the caller's, in one step."""
+        numbered = [replace(each, sequence=n) for n, each in enumerate(records, -len(records))]
+        self.notices += compaction.compact(self._project, self._log, numbered, stream).notices
+
     def adopt(self) -> adoption.Adoption:
         self.repair()
         return adoption.adopt(self._project, self._log)

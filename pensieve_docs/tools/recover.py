@@ -6,7 +6,7 @@ from typing import Any
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Project
-from pensieve_docs.store import recovery
+from pensieve_docs.store import places, recovery
 from pensieve_docs.store.diff import unified_diff
 
 
@@ -34,7 +34,10 @@ def recover(project: Project, *, dry_run: bool = False) -> Recovered:
     if dry_run:
         changes, refusals = recovery.preview(project)
         return Recovered(refusals, dry_run=True, shown_diff=unified_diff(changes))
-    with store.writer(project) as writer:
-        writer.repair()
+    notices = []
+    for place in places.writable_places(project):
+        with store.writer(place) as writer:
+            writer.repair()
+        notices += writer.notices
     committed = [each.advice for each in recovery.returned(project) if each.is_committed]
-    return Recovered([*writer.notices, *committed])
+    return Recovered([*notices, *committed])

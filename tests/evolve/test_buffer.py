@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import Buffer, ConflictError
+from pensieve_docs.evolve import Buffer, ConflictError, Journal
 from pensieve_docs.evolve import buffer as module
 from pensieve_docs.store.checkout import own_buffer
 from tests.support import FAKE_TOKEN, REPOSITORY
@@ -65,7 +65,31 @@ def test_keys_expire_after_seven_days(buffer, monkeypatch):
     assert buffer.cleanup() == 1
     days_later(monkeypatch, 0.2)
     assert buffer.get("usual") is None
-    assert (buffer.stats().keys, buffer.stats().expired) == (1, 0)
+    assert (buffer.stats().keys, buffer.stats().expired) == (1, 1)
+    assert buffer.set("usual", 2, expect=0).version == 1
+
+
+def test_keys_come_back_when_a_clock_that_jumped_does(folder, buffer):
+    buffer.set("plan", 1)
+    journal = Journal(folder.root)
+    journal.begin("t", "x")
+    journal.abort("t")
+    with pytest.MonkeyPatch.context() as patch:
+        days_later(patch, 400)
+        assert buffer.get("plan") is None
+        buffer.set("other", 1)
+        buffer.delete("other")
+    assert (buffer.get("plan"), journal.begin("t", "x").resumed) == (1, True)
+
+
+def test_an_expired_key_makes_way_only_when_its_room_is_needed(buffer, monkeypatch):
+    monkeypatch.setattr(module, "MAX_KEYS", 2)
+    buffer.set("short", 1, ttl=timedelta(hours=1))
+    buffer.set("long", 1)
+    with pytest.MonkeyPatch.context() as patch:
+        days_later(patch, 400)
+        buffer.set("new", 1)
+    assert [item.key for item in buffer.items()] == ["long", "new"]
 
 
 def test_processes_lose_no_update_and_a_kill_loses_no_set(folder, buffer):

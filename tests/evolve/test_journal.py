@@ -299,7 +299,6 @@ def test_tasks_the_buffer_and_undo_come_back_from_a_stash_of_everything(folder, 
     evolve.Buffer(folder.project).set("k", 1)
     commit(folder, {"a.md": b"a"})
     folder.git("stash", "--all")
-    assert evolve.resume(project=folder.root).tasks == []
     folder.git("stash", "pop")
     brief = evolve.resume(project=folder.root)
     assert ([task.id for task in brief.tasks], brief.notices) == (["t"], [])
@@ -310,6 +309,7 @@ def test_tasks_the_buffer_and_undo_come_back_from_a_stash_of_everything(folder, 
 def test_the_brief_says_so_if_a_stash_has_cut_the_tasks_off(folder, journal):
     """As it does for a state folder of the first release, which has no seal."""
     folder.commit()
+    folder.write(".git/pensieve", "In the way, so the tasks stay in the work tree.")
     journal.begin("t", "x")
     folder.git("stash", "--all")
     folder.git("stash", "pop")

@@ -2,6 +2,8 @@ import click
 
 from pensieve_docs import store
 from pensieve_docs.cli import options, outcomes
+from pensieve_docs.store import places
+from pensieve_docs.store.compaction import Compaction
 from pensieve_docs.tools.recover import recover
 from pensieve_docs.tools.replies import PlainReply
 from pensieve_docs.tools.show_log import show_log
@@ -62,9 +64,13 @@ def compact() -> None:
     """
     project = options.project()
     project.require_folder()
-    with store.writer(project) as writer:
-        compacted = writer.compact()
-    outcomes.show(compacted._replace(notices=writer.notices))
+    kept, dropped, notices = 0, 0, []
+    for place in places.writable_places(project):
+        with store.writer(place) as writer:
+            compacted = writer.compact()
+        kept, dropped = kept + compacted.kept, dropped + compacted.dropped
+        notices += writer.notices
+    outcomes.show(Compaction(kept, dropped, notices))
 
 
 @command.command()

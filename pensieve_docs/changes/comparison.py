@@ -50,6 +50,7 @@ class Comparison:
     affected: Mapping[str, tuple[str, ...]]  # An unchanged note -> the chain from a changed one.
     settings: Sequence[str] = ()  # Changed files that decide what the doctor lets pass.
     unread_submodules: Sequence[str] = ()  # Those whose documents could not be compared.
+    changed_paths: Sequence[str] = ()
     notices: Sequence[str] = ()  # For this machine's user only.
     withheld: int = 0  # How many changed notes `changes` leaves out.
 
@@ -153,6 +154,7 @@ def compare(project: Project, base: str, head: str | None = None) -> Comparison:
         affected=_affected(before, after, changes),
         settings=[path for path in settings if path in files.paths],
         unread_submodules=_unread_submodules(base_tree, after, files.paths),
+        changed_paths=files.paths,
         notices=notices,
     )
 
@@ -169,10 +171,11 @@ def changed_links(
 
 
 def _links(corpus: Corpus, only_published: bool) -> set[Edge]:
+    allows = corpus.policy.allows
     shown = []
     for reference in corpus.graph.references():
         source, target = reference.source, reference.target
-        if not only_published or (source.publish and target and target.publish):
+        if not only_published or (target and allows(source) and allows(target)):
             shown.append(reference)
     return set(as_edges(shown))
 

@@ -81,7 +81,7 @@ class MarkedTexts:
 
     def _add_old_attachments(self, site: Site, comparison: Comparison) -> dict[str, str]:
         """Map each file of the base to a path on the site. One that is gone is published again."""
-        old_site = replace(site, publication=self._before, files={})
+        old_site = replace(site, publication=self._before, files={}, notices=[])
         paths = add_attachments(old_site)
         by_content = {inputs_of(site.files[path]): path for path in self._attachments.values()}
         shown = _files_shown_before(self._before, comparison)
@@ -92,7 +92,7 @@ class MarkedTexts:
                 found[file] = path
             elif inputs_of(content) in by_content:  # It has only moved.
                 found[file] = by_content[inputs_of(content)]
-            elif file in shown:
+            elif file in shown and not comparison.after.policy.withdraws(file):
                 found[file] = f"{_OLD_FILES}/{path}"
                 site.add_file(found[file], content)
         return found

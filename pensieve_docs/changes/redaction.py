@@ -4,6 +4,7 @@ A note that is withheld on either side is withheld on both: a pull request can n
 text that a note used to have, nor publish a note before the change is merged.
 """
 
+import posixpath
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 
@@ -77,7 +78,7 @@ def _on_the_published_twin(finding: Finding, before: Corpus, after: Corpus) -> F
         return None
     for corpus in (after, before):
         twins = [note for note in corpus.files if note.key == finding.key]
-        published = [note for note in twins if note.publish]
+        published = [note for note in twins if corpus.policy.allows(note)]
         if 0 < len(published) < len(twins):
             message = f"A file that is not published has the same key, `{finding.key}`."
             return structs.replace(finding, path=published[0].path, message=message)
@@ -126,18 +127,33 @@ def _public_effects(
 
 def _hidden_paths(comparison: Comparison) -> set[str]:
     """The withheld files, with the paths that they had before or have after a move."""
-    files = (*comparison.before.files, *comparison.after.files)
-    hidden = {note.path for note in files if not note.publish}
+    before, after = comparison.before, comparison.after
+    hidden = {note.path for note in after.files if not after.policy.allows(note)}
+    for note in before.files:
+        if not before.policy.allows(note) or after.policy.would_withhold(note):
+            hidden.add(note.path)
+    hidden |= _moved_out_of_sight(comparison)
     moves = [{each.old_path, each.note.path} for each in comparison.changes if each.old_path]
     return hidden.union(*(paths for paths in moves if paths & hidden))
 
 
+def _moved_out_of_sight(comparison: Comparison) -> set[str]:
+    """Find the notes that seem removed, while a file of their name appears where no note is."""
+    before, after = comparison.before, comparison.after
+    names = set()
+    for path in comparison.changed_paths:
+        if not after.note_at(path) and not before.tree.locate(path):
+            names.add(posixpath.basename(path))
+    removed = [change.note.path for change in comparison.changes if not change.new]
+    return {path for path in removed if posixpath.basename(path) in names}
+
+
 def _hidden_keys(corpus: Corpus) -> set[str]:
-    return {key for key, note in corpus.notes.items() if not note.publish}
+    return {key for key, note in corpus.notes.items() if not corpus.policy.allows(note)}
 
 
 def _withholding(corpus: Corpus, paths: Set[str]) -> Corpus:
-    if not any(note.publish and note.path in paths for note in corpus.files):
+    if not any(note.path in paths and corpus.policy.allows(note) for note in corpus.files):
         return corpus  # It keeps its graph, which is costly.
     files = []
     for note in corpus.files:

@@ -10,7 +10,7 @@ from pensieve_docs.corpus import comments
 from pensieve_docs.corpus import config as config_file
 from pensieve_docs.corpus.cache import Cache, Output
 from pensieve_docs.corpus.config import Config
-from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_of
+from pensieve_docs.corpus.file_text import blank_out, decode, revision_of
 from pensieve_docs.corpus.graph import Graph
 from pensieve_docs.corpus.layout import Place, place_of
 from pensieve_docs.corpus.note import Note, Rendering
@@ -26,6 +26,7 @@ from pensieve_docs.text import credentials
 
 if TYPE_CHECKING:
     from pensieve_docs.corpus.included.collection import Collection
+    from pensieve_docs.corpus.publishing.policy import Policy
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,9 +94,11 @@ class Corpus:
         return Standing(self.files, self.resolver)
 
     @cached_property
-    def revision(self) -> str:
-        """Changes whenever a note does, or whether it may be published."""
-        return digest([(note.path, note.revision, note.publish) for note in self.files])
+    def policy(self) -> "Policy":
+        """What may leave the machine."""
+        from pensieve_docs.corpus.publishing.policy import Policy
+
+        return Policy(self)
 
     @cached_property
     def cache(self) -> Cache:

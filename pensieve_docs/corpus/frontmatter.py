@@ -7,10 +7,11 @@ from typing import Any
 import frontmatter
 from frontmatter.default_handlers import BaseHandler
 
-from pensieve_docs.corpus import comments, withholding
+from pensieve_docs.corpus import comments
 from pensieve_docs.corpus.fields import is_comment, read_value
 from pensieve_docs.corpus.file_text import line_at
 from pensieve_docs.corpus.note import Flaw
+from pensieve_docs.corpus.publishing import page_marks
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 
@@ -78,19 +79,19 @@ def _allows_publishing(block: Block, text: str, included: bool) -> bool:
     if any(not (included and flaw.subject) for flaw in doubts):
         return False
     if not block.first_line:
-        return not withholding.withheld_without_block(text)
+        return not page_marks.withheld_without_block(text)
 
     lines = text.split("\n", block.last_line)
     inside, below = "\n".join(lines[: block.last_line]), "".join(lines[block.last_line :])
-    if (position := withholding.stray_setting(below)) is not None:
+    if (position := page_marks.stray_setting(below)) is not None:
         line = block.last_line + line_at(below, position)
         message = f"This field is outside the frontmatter, which ends on line {block.last_line}."
         fix = "Keep one `---` above all the fields, and one below them."
         block.flaws.append(Flaw("FM-103", line, message, fix=fix))
         return False
-    if not block.entries and withholding.withheld_without_block(below):
+    if not block.entries and page_marks.withheld_without_block(below):
         return False  # The second `---` was probably meant to open the block.
-    return not withholding.withheld_by_block(inside)
+    return not page_marks.withheld_by_block(inside)
 
 
 class _LooseHandler(BaseHandler):

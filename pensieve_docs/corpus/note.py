@@ -98,7 +98,7 @@ class Note(Struct, frozen=True, array_like=True, dict=True):
     short_term: bool
     revision: str
     title: str  # From the frontmatter, else the H1, else the file name.
-    publish: bool = False  # False also when the file is unreadable.
+    publish: bool = False  # As far as its own text says. Outputs ask `Corpus.policy`.
     id: str = ""
     status: str = ""
     created: date | None = None

@@ -74,12 +74,7 @@ class NoteReader:
             for path in collection.documents:
                 files[path] = NoteFile(path, collection=collection)
         reading = digest([(each.path, each.reading) for each in collections])
-        for note in self._read("documents", list(files.values()), reading):
-            # The settings and .gitignore change without the file, so this is never cached.
-            owner = files[note.path].collection if note.publish else None
-            if owner and not owner.may_publish(note.path):
-                note = replace(note, publish=False)
-            self.notes.append(note)
+        self.notes += self._read("documents", list(files.values()), reading)
 
     def _check_folder(self, path: str) -> None:
         """A walk gives a folder only if it could not enter it. Reading it tells why."""

@@ -5,9 +5,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 
-from pensieve_docs import git
 from pensieve_docs.corpus import comments
 from pensieve_docs.corpus.destinations import AUDIO, VIDEO, Reference
 from pensieve_docs.corpus.file_text import revision_of
@@ -30,41 +28,34 @@ def add_attachments(site: Site) -> dict[str, str]:
     corpus = site.publication.corpus
     paths = {}
     for file in _publishable(site.publication):
-        data = _read(corpus.tree, file)
-        if data is not None and (name := _name(file, data)):
+        try:
+            data = corpus.tree.read(file, SCHEMA.limits.attachment_bytes)
+        except UnreadableError as error:
+            site.notices.append(f"The attachment {file} is left out. {error.cause}")
+            continue
+        if data is None:
+            continue
+        if name := _name(file, data):
             folder = revision_of(file.encode())[:8]
             paths[file] = f"attachments/{folder}/{name}"
             site.add_file(paths[file], Lazy(revision_of(data), partial(_safe, corpus.tree, file)))
+        else:
+            cause = "A binary file of its kind cannot be searched for credentials."
+            site.notices.append(f"The attachment {file} is left out. {cause}")
     return paths
 
 
 def _publishable(publication: Publication) -> list[str]:
-    """An included document takes nothing with it that its settings or git leave out."""
-    corpus = publication.corpus
-    is_for_our_notes: dict[str, bool] = {}
-    for reference in _references_to_attachments(publication):
-        if not is_for_our_notes.get(reference.file):
-            is_for_our_notes[reference.file] = not reference.source.included
-
-    listed = {collection.name: set(collection.files) for collection in corpus.collections}
-    files, unless_ignored = [], []
-    for file in sorted(is_for_our_notes):
-        real = corpus.tree.locate(file) or file
-        if collection := corpus.collection_of(real):
-            if real in listed[collection.name] and collection.may_publish(real):
-                files.append(file)
-        elif is_for_our_notes[file]:
-            files.append(file)
-        else:
-            unless_ignored.append(file)
-    ignored = _ignored_by_git(corpus.project.root, unless_ignored)
-    return files + [file for file in unless_ignored if file not in ignored]
+    files = sorted({reference.file for reference in _references_to_attachments(publication)})
+    allows = publication.corpus.policy.allows_attachment
+    return [file for file in files if allows(file, locally=publication.is_local)]
 
 
 def _references_to_attachments(publication: Publication) -> Iterator[Reference]:
     """A name that happens to be found in a withheld note's folder does not publish that file."""
     corpus = publication.corpus
-    withheld = [note.path for note in corpus.files if not note.publish and not note.included]
+    own = [note for note in corpus.files if not note.included]
+    withheld = [note.path for note in own if not publication.allows(note)]
     private = tuple(path.removesuffix(".md").removesuffix("/content") + "/" for path in withheld)
     for key, note in publication.notes.items():
         if not publication.ties.by_key[key].attachments:
@@ -74,13 +65,6 @@ def _references_to_attachments(publication: Publication) -> Iterator[Reference]:
                 continue
             if not (reference.is_found_by_name and reference.file.startswith(private)):
                 yield reference
-
-
-def _ignored_by_git(root: Path, files: list[str]) -> set[str]:
-    try:
-        return git.ignored_among(root, files)
-    except git.GitError:
-        return set()  # There is no repository.
 
 
 def _read(tree: Tree, file: str) -> bytes | None:

@@ -90,6 +90,7 @@ class Site:
     has_note_pages: bool = True  # False when other parts run without `pensieve-pages`.
     host_files: Sequence[str] = ()  # Someone else's, by their paths from the root of the site.
 
+    notices: list[str] = field(default_factory=list)  # For whoever runs the build.
     pages: dict[str, Page] = field(default_factory=dict)
     files: dict[str, FileContent] = field(default_factory=dict)
     late_files: list[LateFiles] = field(default_factory=list)

@@ -14,7 +14,8 @@ PATH = "learnings"
 
 
 def add_learnings_pages(site: Site) -> None:
-    found = read_entries(site.publication.corpus.tree)
+    corpus = site.publication.corpus
+    found = [entry for entry in read_entries(corpus.tree) if corpus.policy.allows(entry.path)]
     entries = sorted(found, key=lambda entry: (entry.date or date.min, entry.line), reverse=True)
     groups: dict[str, list[object]] = {kind: [] for kind in KINDS}
     for entry in entries:

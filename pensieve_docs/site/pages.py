@@ -7,6 +7,7 @@ from pensieve_docs.site.contents import Site, source_of
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.guard_states import guard_states
 from pensieve_docs.site.indexes import add_indexes
+from pensieve_docs.site.left_out import announce_left_out
 from pensieve_docs.site.machines import add_files_for_machines
 from pensieve_docs.site.note_pages import Knowledge, NotePages
 from pensieve_docs.site.rows import rows_of
@@ -18,6 +19,7 @@ def add_pages(site: Site) -> None:
     scripts = ("previews.js", "lists.js", "diagrams.js", "note.js")
     site.add_script("site.js", *(source_of(f"assets/{name}") for name in scripts))
 
+    announce_left_out(site)
     publication = site.publication
     findings = health.publishable(publication, site.examine().findings)
     stale = health.stale_reasons(publication, findings)

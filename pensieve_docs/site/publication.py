@@ -29,11 +29,12 @@ class Publication:
     language: str = "en"
     directory_urls: bool = True
     repository: RepositoryLinks = field(default_factory=RepositoryLinks)
+    is_local: bool = False  # Served on a loopback address, so that nothing leaves the machine.
 
     @cached_property
     def notes(self) -> Mapping[str, Note]:
         """The published notes by key, in key order. Nothing about any other may be shown."""
-        return {key: note for key, note in self.corpus.notes.items() if note.publish}
+        return {key: note for key, note in self.corpus.notes.items() if self.allows(note)}
 
     @cached_property
     def ties(self) -> Ties:
@@ -42,6 +43,9 @@ class Publication:
     @cached_property
     def strings(self) -> Mapping[str, str]:
         return interface_strings()[self.language]
+
+    def allows(self, note: Note) -> bool:
+        return self.corpus.policy.allows(note, locally=self.is_local)
 
     def shows(self, note: Note) -> bool:
         return self.notes.get(note.key) is note

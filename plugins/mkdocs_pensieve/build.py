@@ -3,8 +3,10 @@
 import html
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
+from ipaddress import ip_address
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
@@ -69,6 +71,7 @@ class Build(BasePlugin[LegacyConfig]):
         """Only our own commands give `output`. They also print errors their own way."""
         self.project = project
         self.serving = False
+        self.host: str | None = None  # Where we listen, if not where mkdocs.yml says.
         self.prefix: str | None = None
         self.fail_on: str | None = None
         self._own_output = output
@@ -140,8 +143,10 @@ class Build(BasePlugin[LegacyConfig]):
     def _lay_out(self, files: Files, config: MkDocsConfig) -> None:
         self.output = self._own_output or Output(Path(config.site_dir))
         drop_unused_files(files, config)
+        host = config.dev_addr.host if self.host is None else self.host
+        is_local = self.serving and _is_loopback(host)
         self.site = site = Site(
-            self._settings.publication(files, self.prefix),
+            replace(self._settings.publication(files, self.prefix), is_local=is_local),
             lambda: self.report,
             name=html.unescape(config.site_name),
             url=self._settings.public_url(),
@@ -155,6 +160,8 @@ class Build(BasePlugin[LegacyConfig]):
         for part in sorted(self._parts, key=lambda part: part.turn):
             part.contribute(site)
         self._settings.link_assets(site)
+        for notice in dict.fromkeys(site.notices):
+            log.info(notice)  # Not a warning, which `--strict` would turn into a failure.
 
         site.refuse_collisions()
         self._pages = SitePages(site, config)
@@ -233,3 +240,10 @@ class Build(BasePlugin[LegacyConfig]):
         watcher.watch_notes(server, config, self.project)
         live_reload.survive_errors(server)
         live_reload.reload_error_pages(server)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

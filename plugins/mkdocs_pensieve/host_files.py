@@ -1,7 +1,9 @@
 """Notes among the files that MkDocs found. Left to itself, it would publish them as they are."""
 
 import logging
+import posixpath
 from pathlib import Path
+from urllib.parse import unquote
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
@@ -23,10 +25,8 @@ class HostFiles:
 
     def remove_private(self, files: Files) -> None:
         """Remove whatever is in the notes' folder, and the included documents that are withheld."""
-        for file in list(files):
-            if self._is_private(file):
-                files.remove(file)
-                self.withheld_outputs.append(file.dest_uri)
+        self._remove(files, [file for file in files if self._is_private(file)])
+        self._remove(files, self._only_for_withheld_notes(files))
         if self.withheld_outputs:
             log.info("Files of the docs folder that are withheld: %d", len(self.withheld_outputs))
         if is_empty_docs_dir(self._config.docs_dir):
@@ -48,24 +48,65 @@ class HostFiles:
             return False
         if is_among_notes(Path(file.abs_src_path), self._corpus.project):
             return True
-        if note := self._document(file):
-            return not note.publish
-        # The pictures and index pages of a withheld folder go with its documents.
         path = self._path_of(file)
-        collection = self._corpus.collection_of(path) if path else None
-        return bool(collection and not collection.publish)
+        # A site's own styles and scripts are often built, and so ignored by git.
+        if not path or not self._corpus.collections or file.is_css() or file.is_javascript():
+            return False
+        note = self._corpus.note_at(path)
+        if note and note.has_field("password") and "encryptcontent" in self._config.plugins:
+            return False  # That plugin puts the page behind its password.
+        return not self._corpus.policy.allows_on_host(path)
+
+    def _remove(self, files: Files, withheld: list[File]) -> None:
+        for file in withheld:
+            files.remove(file)
+            self.withheld_outputs.append(file.dest_uri)
+
+    def _only_for_withheld_notes(self, files: Files) -> list[File]:
+        """Find the pictures and other files that a withheld note uses, and no page that stays."""
+        corpus = self._corpus
+        media = [file for file in files.media_files() if self._path_of(file)]
+        if not media:
+            return []
+        on_host = {self._path_of(page): page for page in files.documentation_pages()}
+        withheld, shown = [], []
+        for note in corpus.files:
+            stays = corpus.policy.allows(note) or note.path in on_host
+            (shown if stays else withheld).append(note)
+        private = self._files_used_by(withheld)
+        if private:
+            private -= self._files_used_by(shown)
+        found = [file for file in media if self._path_of(file) in private]
+        if not found:
+            return []
+
+        # The other pages, and mkdocs.yml, are no notes. Whatever they spell the way to stays.
+        texts = [(page.src_uri, page.content_string) for page in files.documentation_pages()]
+        if self._config.config_file_path:
+            texts.append(("", Path(self._config.config_file_path).read_text("utf-8")))
+        for page, text in texts:
+            plain = unquote(text)
+            found = [file for file in found if not _is_named(file.src_uri, page, plain)]
+        return found
+
+    def _files_used_by(self, notes: list[Note]) -> set[str]:
+        outgoing = self._corpus.graph.outgoing
+        return {each.file for note in notes for each in outgoing(note) if each.file}
 
     def _document(self, file: File) -> Note | None:
         """The included document that this file of the host is, if any."""
         if not self._corpus.collections:
             return None
-        return self._corpus.note_at(self._path_of(file))
+        path = self._path_of(file)
+        real = path and self._corpus.tree.locate(path)
+        return self._corpus.note_at(path) or self._corpus.note_at(real or "")
 
     def _path_of(self, file: File) -> str:
         """From the project's root. Empty for a generated file, and for one of the theme's."""
         if not file.abs_src_path or file.src_dir in self._config.theme.dirs:
             return ""
-        return self._corpus.project.relative(Path(file.abs_src_path).resolve())
+        path = Path(file.abs_src_path)
+        return self._corpus.project.relative(path.parent.resolve() / path.name)
 
     def _add_named_assets(self, files: Files) -> None:
         """Publish the styles, scripts and images in the notes' folder that mkdocs.yml names."""
@@ -81,3 +122,7 @@ class HostFiles:
             if themes_own := files.get_file_from_path(name):
                 files.remove(themes_own)
             files.append(File.generated(config, name, abs_src_path=str(path)))
+
+
+def _is_named(file: str, page: str, text: str) -> bool:
+    return file in text or posixpath.relpath(file, posixpath.dirname(page) or ".") in text

@@ -15,7 +15,7 @@ from pensieve_docs.schema import SCHEMA
 @click.option("--layer", type=click.Choice(list(SCHEMA.layers)), help="The documents' layer.")
 @click.option("--name", help="The part of their keys that follows the layer.")
 @click.option("--exclude", metavar="GLOB", multiple=True, help="Leave these out. May be repeated.")
-@click.option("--publish/--no-publish", default=None, help="Whether they appear on the site.")
+@click.option("--publish/--no-publish", default=None, help="Whether they may leave this machine.")
 @options.dry_run
 @options.formats()
 def command(
@@ -31,13 +31,14 @@ def command(
     """Read documents that you already have, where they lie.
 
     Decision records, a vault, agents' memories and rules, or any Markdown become notes, and not a
-    byte of them changes. With no PATH, it lists what it finds.
+    byte of them changes. With no PATH, it lists what it finds. A vault or plain Markdown shows in
+    `serve`, and is published only with --publish.
 
     \b
     Examples:
       pensieve include
       pensieve include docs/adr
-      pensieve include .serena/memories --publish
+      pensieve include docs --publish
       pensieve include --remove docs/adr
     """
     from pensieve_docs.cli import outcomes

@@ -1,15 +1,13 @@
 """One `[[include]]` table and the files that it stands for."""
 
 import logging
-import os
 import posixpath
-import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
+from pathlib import Path
 
-from pensieve_docs import git
 from pensieve_docs.corpus.config import IncludeConfig
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.included import families
@@ -32,11 +30,11 @@ class Collection:
     name: str
     family: Family
     layer: str
-    publish: bool
+    publish: bool | None  # The setting, if there is one. `Corpus.policy` knows what follows.
     top: str  # `path` itself, or the folder of a single file.
     files: Sequence[str] = ()  # Sorted. Attachments, templates and indexes too.
     documents: Mapping[str, Place] = field(default_factory=dict)
-    publish_is_chosen: bool = False  # By the user, and not by the family.
+    exclusions: Sequence[str] = ()  # Globs, from the project's root.
     problem: str = ""  # Why nothing could be read, as a sentence.
 
     def holds(self, path: str) -> bool:
@@ -51,41 +49,8 @@ class Collection:
         """Covers how a document is read as well, so that what is derived from it follows both."""
         return revision_of(self.reading.encode(errors="replace") + data)
 
-    def may_publish(self, path: str) -> bool:
-        """Whether the settings and git allow a file of this collection on the site."""
-        if not self.publish:
-            return False
-        # A memory bank or a CLAUDE.md is no less private for lying in a folder of docs.
-        if not self.publish_is_chosen and families.is_private(path):
-            return False
-        return not self._is_ignored(path)
-
-    def _is_ignored(self, path: str) -> bool:
-        if self._seen_by_git is None:
-            return False
-        # Git lists a submodule or a symlinked folder, and nothing inside it.
-        inner = unicodedata.normalize("NFC", _inside(path, self.top))
-        while inner:
-            if inner in self._seen_by_git:
-                return False
-            inner = inner.rpartition("/")[0]
-        # A file that is not on the disk comes from a commit.
-        return os.path.lexists(self.project.root / path)
-
-    @cached_property
-    def _seen_by_git(self) -> set[str] | None:
-        """The files that git does not ignore, from `top`. None outside a repository."""
-        folder = self.project.root / self.top
-        if not folder.is_dir():
-            return None
-        try:
-            names = git.unignored_files(folder, _inside(self.path, self.top))
-        except git.GitError as error:
-            if not any((above / ".git").exists() for above in (folder, *folder.parents)):
-                return None
-            log.warning("%s is withheld: what git ignores is unknown. %s", self.path, error.cause)
-            return set()
-        return {unicodedata.normalize("NFC", name).removesuffix("/") for name in names}
+    def excludes(self, path: str) -> bool:
+        return any(globs.covers(pattern, path) for pattern in self.exclusions)
 
 
 def read_collections(
@@ -147,9 +112,10 @@ def _read_collection(
 ) -> Collection:
     problem = _problem_with(project, tree, path)
     is_folder = not problem and tree.has_folder(path)
+    exclusions = _exclusion_globs(path, table.exclude)
     files = []
     if is_folder:
-        files = _files_in(tree, path, table.exclude, [*nested, project.data_path])
+        files = _files_in(project, tree, path, exclusions, [*nested, project.data_path])
         if not files and not nested and not table.exclude:
             problem = f"`{path}` is empty. If it is a submodule, it is not checked out."
     elif not problem:
@@ -157,7 +123,6 @@ def _read_collection(
 
     family = recognise(tree, path, files)
     layer = table.layer or family.layer
-    by_default = family.publish and not families.is_private(path)
     if family is families.PENSIEVE and is_folder:
         documents = _notes_of_project(path, name, files)
     elif is_folder:
@@ -170,11 +135,11 @@ def _read_collection(
         name,
         family,
         layer,
-        publish=by_default if table.publish is None else table.publish,
+        publish=table.publish,
         top=path if is_folder else posixpath.dirname(path) or ".",
         files=files,
         documents=documents,
-        publish_is_chosen=table.publish is not None,
+        exclusions=exclusions,
         problem=problem,
     )
 
@@ -187,6 +152,8 @@ def _problem_with(project: Project, tree: Tree, path: str) -> str:
         return f"`{path}` is absent, or is a symlink that leaves the project."
     if _is_within(real, project.data_path):
         return f"`{path}` is among the project's own notes."
+    if real != "." and _work_trees(project, [f"{real}/"]):
+        return f"`{path}` is in a linked work tree, which is a copy of a project."
     if not tree.has_folder(path) and not _may_be_markdown(path):
         return f"`{path}` is not a Markdown file."
     return ""
@@ -196,11 +163,13 @@ def _may_be_markdown(path: str) -> bool:
     return path.lower().endswith(EXTENSIONS) or "." not in posixpath.basename(path)
 
 
-def _files_in(tree: Tree, folder: str, exclude: Sequence[str], left_out: list[str]) -> list[str]:
-    patterns = _exclusion_globs(folder, exclude)
+def _files_in(
+    project: Project, tree: Tree, folder: str, patterns: Sequence[str], left_out: list[str]
+) -> list[str]:
     # A tree other than the disk may spell the root's files as ./name.
     walked = [path.removeprefix("./") for path in tree.walk(folder)]
-    others = tuple(f"{path}/" for path in (*left_out, *_built_sites(tree, walked)))
+    copies = [*_built_sites(tree, walked), *_work_trees(project, walked)]
+    others = tuple(f"{path}/" for path in (*left_out, *copies))
     files = []
     for path in walked:
         if f"{path}/".startswith(others) or "/node_modules/" in f"/{_inside(path, folder)}":
@@ -208,6 +177,21 @@ def _files_in(tree: Tree, folder: str, exclude: Sequence[str], left_out: list[st
         if not any(globs.covers(pattern, path) for pattern in patterns):
             files.append(path)
     return sorted(files)
+
+
+def _work_trees(project: Project, paths: list[str]) -> list[str]:
+    """Find the linked work trees above `paths`. They hold a branch's copy of the project."""
+    folders: set[str] = set()
+    for path in paths:
+        while (path := path.rpartition("/")[0]) and path not in folders:
+            folders.add(path)
+    return [folder for folder in folders if _is_linked_work_tree(project.root / folder)]
+
+
+def _is_linked_work_tree(folder: Path) -> bool:
+    """A submodule's `.git` is a file too, but leads to `modules/`."""
+    pointer = folder / ".git"
+    return pointer.is_file() and pointer.read_bytes().split(b"/")[-2:-1] == [b"worktrees"]
 
 
 def _built_sites(tree: Tree, files: list[str]) -> list[str]:

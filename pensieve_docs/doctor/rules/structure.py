@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from pensieve_docs.corpus import Corpus, config, seeds, site_configs
 from pensieve_docs.corpus.file_text import decode, line_at
 from pensieve_docs.corpus.layout import path_of
@@ -10,7 +12,7 @@ from pensieve_docs.corpus.legacy import legacy_folders
 from pensieve_docs.corpus.seeds import SeedState
 from pensieve_docs.doctor.findings import Finding, in_file, in_note
 from pensieve_docs.errors import UnreadableError
-from pensieve_docs.schema import SCHEMA
+from pensieve_docs.schema import SCHEMA, Severity
 
 _NOT_FOR_STATE_FILE = {
     "an inline graph": re.compile(r"^(?:```+|~~~+) ?mermaid", re.MULTILINE),
@@ -33,9 +35,7 @@ def check(corpus: Corpus) -> Iterator[Finding]:
         yield in_file("IO-001", path, error.cause, fix=error.remedy)
     yield from _state_file(corpus)
     yield from _absent_collections(corpus)
-    for path, line in site_configs.exposing_notes(corpus):
-        message = "Without our plugin, as under Zensical, this publishes even withheld notes."
-        yield in_file("STR-801", path, message, line=line)
+    yield from _exposing_settings(corpus)
     if only_includes(corpus):
         return
     for layer in SCHEMA.layers.values():
@@ -43,6 +43,18 @@ def check(corpus: Corpus) -> Iterator[Finding]:
         if not corpus.tree.has_folder(path) and path not in unreadable:
             yield in_file("STR-002", path, f"The `{layer.folder}/` folder is absent.")
     yield from _seeds(corpus)
+
+
+def _exposing_settings(corpus: Corpus) -> Iterator[Finding]:
+    for path, line in site_configs.exposing_notes(corpus):
+        message = "Without our plugin, as under Zensical, this publishes even withheld notes."
+        own = [note for note in corpus.files if not note.included]
+        if all(map(corpus.policy.allows, own)):
+            yield in_file("STR-801", path, message, line=line)
+        else:
+            # With a subject of its own, a baseline from before there was a secret does not hide it.
+            finding = in_file("STR-801", path, message, line=line, subject="withheld")
+            yield replace(finding, severity=Severity.MUST_FIX)
 
 
 def only_includes(corpus: Corpus) -> bool:

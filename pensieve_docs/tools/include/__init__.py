@@ -16,6 +16,7 @@ from pensieve_docs.corpus.included.collection import (
     standard_path,
     unique_name,
 )
+from pensieve_docs.corpus.publishing.policy import Withheld, withheld_by_setting
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
 from pensieve_docs.text.lists import listed
@@ -101,8 +102,12 @@ def _plan_adding(corpus: Corpus, paths: Sequence[str] | None, choices: Choices) 
     after = corpus.with_changes(files)
     collections = {each.path: each for each in after.collections}
     rows = [Row.of(collections[path], included=True) for path in wanted]
+    unchosen = (
+        path for path in wanted if withheld_by_setting(collections[path]) is Withheld.UNCHOSEN
+    )
     # What is wrong in the documents is wrong already: including them only shows it.
-    return Plan(Inclusion(rows), files, may_break=True, notices=_better_apart(after, wanted))
+    result = Inclusion(rows, unchosen=next(unchosen, ""))
+    return Plan(result, files, may_break=True, notices=_better_apart(after, wanted))
 
 
 def _better_apart(corpus: Corpus, paths: Sequence[str]) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from pensieve_docs.corpus.included.collection import Collection
+from pensieve_docs.corpus.publishing.policy import withheld_by_setting
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools.replies import first_lines
@@ -30,13 +31,13 @@ class Row(NamedTuple):
             layer=None if collection.family.name == "pensieve" else collection.layer,
             documents=len(collection.documents),
             included=included,
-            publish=collection.publish,
+            publish=not withheld_by_setting(collection),
             problem=collection.problem or None,
         )
 
     def cells(self) -> list[str]:
         folder = SCHEMA.layers[self.layer].folder if self.layer else "*"
-        remark = self.problem or ("" if self.publish else "not on the site")
+        remark = self.problem or ("" if self.publish else "not published")
         return [self.path, f"{self.documents:,}", self.family, f"{folder}/{self.name}", remark]
 
 
@@ -74,6 +75,7 @@ class Inclusion:
 
     rows: Sequence[Row]
     other_findings: int = 0  # Those that the change causes, below MUST_FIX.
+    unchosen: str = ""  # One of the paths that wait for `--publish` or `--no-publish`.
 
     def as_json(self) -> dict[str, Any]:
         return Listing(self.rows).as_json()
@@ -88,6 +90,9 @@ class Inclusion:
                 "",
                 "Browse them with `pensieve serve`, or ask with `pensieve recall QUESTION`.",
             ]
+            if self.unchosen:
+                command = f"pensieve include {shlex.quote(terminal_line(self.unchosen))} --publish"
+                lines.append(f"A vault or plain folder stays on this machine until `{command}`.")
         else:
             lines = ["No longer included. The files stay as they are:", _table(self.rows)]
         if self.other_findings:

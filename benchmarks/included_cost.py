@@ -48,7 +48,7 @@ def _move_out(bench: Workbench) -> None:
     bench.data.mkdir()
     tables = []
     for folder, layer in LAYER_OF_FOLDER.items():
-        tables.append(f'[[include]]\npath = "{folder}"\nlayer = "{layer}"\n')
+        tables.append(f'[[include]]\npath = "{folder}"\nlayer = "{layer}"\npublish = true\n')
     (bench.data / ".gitignore").write_text(".state/\n", encoding="utf-8")
     (bench.data / "config.toml").write_text("\n".join(tables), encoding="utf-8")
 

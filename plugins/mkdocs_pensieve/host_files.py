@@ -69,7 +69,8 @@ class HostFiles:
         if not media:
             return []
         on_host = {self._path_of(page): page for page in files.documentation_pages()}
-        withheld, shown = [], []
+        withheld: list[Note] = []
+        shown: list[Note] = []
         for note in corpus.files:
             stays = corpus.policy.allows(note) or note.path in on_host
             (shown if stays else withheld).append(note)

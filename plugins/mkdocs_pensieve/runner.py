@@ -39,6 +39,7 @@ class Built(NamedTuple):
     failures: Sequence[Finding] = ()  # If there are any, nothing was written.
     pages: int = 0
     written: int = 0  # How many of the pages had changed.
+    left_out: Sequence[str] = ()  # A sentence for each folder or attachment.
 
     @property
     def out(self) -> str:
@@ -53,10 +54,10 @@ class Built(NamedTuple):
         if self.failures:
             return f"{text.describe(self.failures)}\n{verdict}\n{_NOT_BUILT}"
         done = f"Built {self.pages:,} pages in {self.out} ({self.written:,} written)."
-        return f"{verdict}\n{terminal_text(done)}"
+        return "\n".join([verdict, *map(terminal_text, [*self.left_out, done])])
 
     def as_json(self) -> dict[str, Any]:
-        counts = {"pages": self.pages, "written": self.written}
+        counts = {"pages": self.pages, "written": self.written, "left_out": list(self.left_out)}
         return {"built": not self.failures, "out": self.out, **counts, **self.report.as_json()}
 
 
@@ -94,7 +95,8 @@ def build_site(
             except FindingsError as error:
                 return Built(output.folder, build.report, error.failures)
     pages = len(build.site.pages)
-    return Built(output.folder, build.report, (), pages, pages - output.skipped_pages)
+    left_out = list(dict.fromkeys(build.site.notices))
+    return Built(output.folder, build.report, (), pages, pages - output.skipped_pages, left_out)
 
 
 def serve_site(
@@ -116,7 +118,7 @@ def serve_site(
             config.site_url = server.url
             output = Output(folder, record=folder.with_name("record"))
             build = _prepare(config, corpus, output, fail_on, ())
-            build.serving = True
+            build.serving, build.host = True, host
             _run(config, "serve")
         failures = build.report.build_failures(build.threshold)
         on_built(server.url, Built(folder, build.report, failures))

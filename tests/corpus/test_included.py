@@ -252,14 +252,15 @@ def test_a_rules_globs_are_its_sources(folder, path, line, globs):
     text = f"---\n{line}\n---\nStatus: accepted\nDate: 2024-01-01\n"
     (note,) = including(folder, path, {"index.mdc": text}).files
     assert list(note.listed("sources")) == globs
-    assert (note.layer, note.status, note.created, note.publish) == ("knowledge", "", None, False)
+    assert (note.layer, note.status, note.created) == ("knowledge", "", None)
+    assert not folder.corpus().policy.allows(note)
 
 
 def test_a_journals_status_is_about_the_work(folder):
     text = "# Setup\n\n**Status**: Rejected by the server\n"
     (note,) = including(folder, "memory-bank", {"journal/2025_07_02_setup.md": text}).files
     assert (note.key, note.status) == ("knowledge/memory-bank/journal/2025_07_02_setup", "")
-    assert (note.created, note.publish) == (date(2025, 7, 2), False)
+    assert (note.created, folder.corpus().policy.allows(note)) == (date(2025, 7, 2), False)
 
 
 @pytest.mark.parametrize(
@@ -315,20 +316,22 @@ def test_what_git_ignores_or_the_settings_withhold_is_a_note_that_is_not_publish
     def published(settings):
         corpus = including(folder, "docs", files, f'exclude = ["drafts/"]\n{settings}')
         assert len(corpus.files) == 6
-        return {note.name for note in corpus.files if note.publish}
+        return {note.name for note in corpus.files if corpus.policy.allows(note)}
 
-    assert published("") == {"open", "agents"}
-    assert published("publish = true") == {"open", "agents", "CLAUDE"}
+    assert published("") == set()
+    assert published("publish = true") == {"open", "agents"}
     assert published("publish = false") == set()
     folder.write(".gitignore", "docs/\n")
-    assert published("") == set()
+    assert published("publish = true") == set()
 
 
 def test_an_agents_files_are_withheld_at_any_depth(folder):
     files = dict.fromkeys(["a.md", "rule.mdc", "memory-bank/decisions/0001-b.md"], "")
-    assert [note.name for note in including(folder, "docs", files).files if note.publish] == ["a"]
+    corpus = including(folder, "docs", files, "publish = true")
+    assert [note.name for note in corpus.files if corpus.policy.allows(note)] == ["a"]
     folder.write(SETTINGS, '[[include]]\npath = "docs/memory-bank/decisions"\n')
-    assert [note.publish for note in folder.corpus().files] == [False]
+    corpus = folder.corpus()
+    assert list(map(corpus.policy.allows, corpus.files)) == [False]
 
 
 def test_the_whole_project_less_our_notes_and_our_site(folder):
@@ -371,7 +374,7 @@ def test_a_commit_and_a_plan_read_as_the_disk_does(folder):
     planned = first.with_changes({"docs/adr/0001-a.md": None, "docs/adr/0003-c.md": b"# C"})
     folder.git("rm", "docs/adr/0001-a.md")
     assert planned.files == including(folder, "docs/adr", {"0003-c.md": "# C"}).files
-    assert planned.revision != first.revision
+    assert planned.files != first.files
     committed = Corpus.load(folder.project, GitTree(Repository(folder.project), commit))
     assert committed.files == first.files
     assert first.with_changes({SETTINGS: b""}).files == ()

@@ -113,7 +113,7 @@ def test_no_comment_and_no_doubtful_note_is_in_any_output(folder, publish):
     folder.write(".pensieve/knowledge/unclosed.md", "---\nid: a\n\n# zebra")
     folder.write("docs/page.md", "# Page\nText %%zebra%%.")
     folder.write("docs/draft.md", "---\ndraft: true\n---\nzebra")
-    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\n')
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\npublish = true\n')
 
     site = publish()
 
@@ -148,7 +148,10 @@ def test_a_vault_publishes_its_tags_and_only_the_files_that_git_keeps(folder, pu
     for path in ("vault/ignored.png", "vault/excluded.png", "outside.png", "vault/keys.json"):
         folder.write(path, b"zebra")
     folder.write(".gitignore", "ignored.png\noutside.png\n")
-    folder.write(".pensieve/config.toml", '[[include]]\npath = "vault"\nexclude = ["excl*"]\n')
+    folder.write(
+        ".pensieve/config.toml",
+        '[[include]]\npath = "vault"\npublish = true\nexclude = ["excl*"]\n',
+    )
     folder.commit()
 
     site = publish()
@@ -259,7 +262,7 @@ def test_an_address_without_its_scheme_is_no_missing_file(folder):
 )
 def test_the_summary_of_a_record_is_not_its_metadata(folder, text):
     folder.write("docs/0001-a.md", f"# A\n{text}")
-    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\n')
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\npublish = true\n')
     publication = Publication(folder.corpus())
     (note,) = publication.notes.values()
     assert Excerpts(publication).summary(note) == "We use it."

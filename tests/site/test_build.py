@@ -148,7 +148,7 @@ def test_a_change_two_links_away_reaches_a_backlink(folder, publish):
     ],
 )
 def test_a_page_follows_what_its_links_lead_to(folder, path, text):
-    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"')
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\npublish = true')
     folder.write("docs/guide.md", "# Guide")
     folder.note("maxims/m", "## Part")
     folder.note("maxims/e", "Embedded words")

@@ -80,7 +80,9 @@ def test_a_withheld_folder_inside_the_docs_leaves_the_hosts_site_too(folder, pub
     folder.write("docs/guide/local.md", "# Local\n\nqqsecret")
     folder.write(".gitignore", "local.md\n")
     private = '[[include]]\npath = "docs/private"\npublish = false\n'
-    folder.write(".pensieve/config.toml", f'{private}[[include]]\npath = "docs/guide"\n')
+    folder.write(
+        ".pensieve/config.toml", f'{private}[[include]]\npath = "docs/guide"\npublish = true\n'
+    )
     folder.write("mkdocs.yml", "site_name: Docs\nplugins: [pensieve]")
     folder.commit()
     site = publish()

@@ -166,6 +166,7 @@ WITHDRAWALS = {
     "mark": lambda f: f.write("docs/hr/pay.md", page("private: true")),
     "mark the folder": lambda f: f.write("docs/hr/.meta.yml", "draft: true"),
     "exclude in MkDocs": lambda f: f.write("mkdocs.yml", "exclude_docs: hr/"),
+    "only delete": lambda f: f.git("rm", "-r", "docs/hr"),
     "move away": lambda f: f.git("mv", "docs/hr", "hr"),
 }
 
@@ -180,9 +181,9 @@ def test_the_branch_that_takes_a_folder_off_the_site_does_not_print_it(folder, t
     folder.git("checkout", "-b", "topic")
     WITHDRAWALS[how](folder)
     folder.commit()
-    files = outputs(folder, tmp_path)
-    assert markers("SECRET", files) == set()
-    assert "withheld" in files["comment"]
+    # A plain deletion is a change like any other, which reviewers must see.
+    shown = {"SECRET1x", "SECRET2x"} if how == "only delete" else set()
+    assert markers("SECRET", outputs(folder, tmp_path)) == shown
 
 
 def test_the_build_names_a_folder_until_someone_chooses(folder):

@@ -73,6 +73,7 @@ class Policy:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
+        self._disk = DiskTree(corpus.project)
         self._ignored = IgnoredFiles(corpus.project)
         self._reasons: dict[str, frozenset[Withheld]] = {}
         self._texts: dict[str, str | None] = {}
@@ -270,8 +271,7 @@ class Policy:
             try:
                 data = self._corpus.tree.read(path)
                 if data is None and type(self._corpus.tree) is not DiskTree:
-                    disk = DiskTree(self._corpus.project)
-                    data = disk.read(path) if path in self._ignored else None
+                    data = self._disk.read(path) if path in self._ignored else None
                 self._texts[path] = None if data is None else decode(data, path)
             except UnreadableError:
                 self._texts[path] = None  # No generator could read it either.
@@ -280,9 +280,10 @@ class Policy:
     def _real(self, path: str) -> str:
         """Follow symlinks. On the disk it is far quicker to see first that there are none."""
         tree = self._corpus.tree
-        if isinstance(tree, DiskTree) and self._has_no_symlink(path):
-            return path
-        return tree.locate(path) or path
+        if not isinstance(tree, DiskTree):
+            return tree.locate(path) or path
+        # Not the tree's own answer: a comparison's work tree denies that an ignored file exists.
+        return path if self._has_no_symlink(path) else self._disk.locate(path) or path
 
     def _has_no_symlink(self, path: str) -> bool:
         if path not in self._plain_paths:

@@ -149,7 +149,7 @@ def read_quartz(file: SettingsFile) -> SiteRules:
 
 
 def read_logseq(file: SettingsFile) -> SiteRules:
-    text = re.sub(r"(?m)^\s*;.*|\s;;.*", "", file.text)
+    text = re.sub(r'("[^"\n]*")|;.*', r"\1", file.text)  # Without its comments.
     is_hidden = _any_glob(["logseq", *_strings_in_list(":hidden", text)])
     are_all_public = re.search(r"all-pages-public\?\s+true", text)
     return SiteRules(file.top, is_hidden, opt_in="" if are_all_public else "public")

@@ -12,7 +12,7 @@ from pensieve_docs.store.change import Change
 from pensieve_docs.store.diagnosis import Diagnosis, Progress, diagnose, is_all_here
 from pensieve_docs.store.log import Log, without_lock
 from pensieve_docs.store.record import Kind
-from pensieve_docs.store.remnants import Remnant, find_remnants
+from pensieve_docs.store.remnants import Remnant, find_foreign_half, find_remnants
 from pensieve_docs.store.steps import Step
 from pensieve_docs.store.transaction import STREAM, Abortion, Transaction, interrupted
 from pensieve_docs.text.escape import terminal_line
@@ -43,7 +43,9 @@ def returned(project: Project) -> list[Remnant]:
     """Find what git has brought back of earlier interrupted writes. None during a write."""
 
     def find() -> list[Remnant]:
-        return without_lock(lambda: list(find_remnants(project, checkout.own_log(project))))
+        own = without_lock(lambda: list(find_remnants(project, checkout.own_log(project))))
+        foreign = (find_foreign_half(project, transaction) for transaction in _foreign(project))
+        return [*own, *filter(None, foreign)]
 
     if not (found := find()):
         return []
@@ -80,9 +82,9 @@ def preview(project: Project) -> tuple[list[Change], list[str]]:
     transaction = interrupted(checkout.own_log(project))
     if not transaction:
         halves = [each for each in returned(project) if each.written]
-        written = [step for each in halves if not each.is_committed for step in each.written]
+        written = [step for each in halves if not each.needs_user for step in each.written]
         changes = [step.as_change() for step in Progress(written).way_back()]
-        return changes, [each.advice for each in halves if each.is_committed]
+        return changes, [each.advice for each in halves if each.needs_user]
     diagnosis = diagnose(project, transaction)
     if diagnosis.verdict == "roll back":
         return [step.as_change() for step in diagnosis.progress.way_back()], []
@@ -132,7 +134,7 @@ def _clear_remnants(project: Project, log: Log, notices: list[str]) -> Recovery:
     taken_back = []
     for remnant in find_remnants(project, log):
         transaction = remnant.transaction
-        if remnant.written and not remnant.is_committed:
+        if remnant.written and not remnant.needs_user:
             opening = f"Git has brought back half of the {_named(transaction)}"
             notices += _roll_back_and_tell(
                 project, transaction, Progress([*remnant.written]), opening

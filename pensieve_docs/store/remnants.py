@@ -14,6 +14,7 @@ from pensieve_docs.store.arrival import own_steps
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.steps import Step, as_checked_out, holds
 from pensieve_docs.store.transaction import Transaction, newest_first, possibly_elsewhere
+from pensieve_docs.text.lists import listed
 
 
 class Remnant(NamedTuple):
@@ -21,10 +22,16 @@ class Remnant(NamedTuple):
 
     transaction: Transaction
     written: Sequence[Step] = ()  # Empty unless the files hold just a part of it.
-    is_committed: bool = False  # Then only the user may take it back.
+    needs_user: bool = False  # Recovery leaves it alone, as it does whatever is committed.
+    is_foreign: bool = False  # Another checkout's log tells of it, which we never act on.
 
     @property
     def advice(self) -> str:
+        if self.is_foreign:
+            return (
+                f"Half of the interrupted `{self.transaction.tool}` came with a copy or a stash. "
+                f"Complete it, or restore {listed([step.path for step in self.written])}."
+            )
         return (
             f"Half of the interrupted `{self.transaction.tool}` has been committed. "
             f"Complete it, or take it back with `pensieve undo {self.transaction.id}`."
@@ -39,6 +46,16 @@ def find_remnants(project: Project, log: Log) -> Iterator[Remnant]:
             yield half
         elif has_leftovers:
             yield Remnant(transaction)
+
+
+def find_foreign_half(project: Project, transaction: Transaction) -> Remnant | None:
+    """Find the half of a write that was interrupted under another log than this checkout's."""
+    written = _written_part(project, transaction)
+    if any(step.after for step in written) or (
+        written and worktree.has_leftovers(project, transaction.steps)
+    ):
+        return Remnant(transaction, written, needs_user=True, is_foreign=True)
+    return None
 
 
 def _find_half(
@@ -62,7 +79,7 @@ def _find_half(
         return None  # Anyone may have deleted those files.
     if _is_work_of(newest_first(transaction.log), transaction, written):
         return None
-    return Remnant(transaction, written, is_committed=True)
+    return Remnant(transaction, written, needs_user=True)
 
 
 def _written_part(project: Project, transaction: Transaction) -> list[Step]:

@@ -39,5 +39,5 @@ def recover(project: Project, *, dry_run: bool = False) -> Recovered:
         with store.writer(place) as writer:
             writer.repair()
         notices += writer.notices
-    committed = [each.advice for each in recovery.returned(project) if each.is_committed]
-    return Recovered([*notices, *committed])
+    advice = [each.advice for each in recovery.returned(project) if each.needs_user]
+    return Recovered([*notices, *advice])

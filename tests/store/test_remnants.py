@@ -142,3 +142,15 @@ def test_text_that_is_copied_back_after_a_plain_recovery_stays(folder):
     recover(folder)
     folder.write(A, NEW[A])
     assert (findings(folder), recover(folder)) == ([], "")
+
+
+def test_a_half_that_came_with_a_copy_is_reported_and_left_alone(folder):
+    before = start(folder)
+    kill_halfway(folder)
+    copy = Folder(shutil.copytree(folder.root, folder.root.with_name("copy")))
+    assert f"restore {A}" in copy.run("wal", "recover").stdout
+    assert copy.read(A).encode() == NEW[A]
+    (finding,) = findings(copy)
+    assert f"restore {A}" in finding.fix
+    copy.write(A, before[A])
+    assert not findings(copy)

@@ -30,7 +30,7 @@ def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
 def _remnant_finding(corpus: Corpus, remnant: Remnant) -> Finding:
     part = "half" if remnant.written else "the temporary files"
     message = f"The work tree holds {part} of an interrupted `{remnant.transaction.tool}`."
-    fix = remnant.advice if remnant.is_committed else ""
+    fix = remnant.advice if remnant.needs_user else ""
     return in_file("WAL-001", corpus.project.data_path, message, fix=fix)
 
 

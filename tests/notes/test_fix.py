@@ -144,3 +144,17 @@ def test_a_citation_follows_a_file_that_only_moved(folder):
     assert text(folder, "knowledge/auth").endswith(expected)
     stale = [each["subject"] for each in report["findings"] if each["code"] == "CODE-001"]
     assert stale == ["src/cache.py"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "standard"),
+    [
+        ("2026-03-01 09:30", "2026-03-01 # 09:30"),
+        ('"2026-03-01T09:30:00+08:00" # Mine', "2026-03-01 # 09:30:00+08:00 # Mine"),
+        ("2026/3/1 # At 09:30", "2026-03-01 # At 09:30"),
+    ],
+)
+def test_a_time_of_day_outlives_the_standard_form(folder, typed, standard):
+    file = folder.note("knowledge/a", created=typed)
+    folder.run("doctor", "--fix")
+    assert f"created: {standard}\n" in file.read_text()

@@ -5,6 +5,7 @@ import pytest
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import refine
 from tests.notes.helpers import MARCH_1, codes, destinations, note, run, started, text
+from tests.site.reading import Published
 from tests.support import FAKE_TOKEN, note_text
 
 
@@ -166,7 +167,7 @@ def test_findings_become_one_decision_with_all_their_text(project):
     merged = text(project, key)
     assert set(project.corpus().notes) == {key, "knowledge/base", "maxims/reader"}
     assert (
-        "## two\n\nMerged from `knowledge/two`, created on 2026-01-01.\n\n```yaml\nowner: two"
+        "## two\n\nMerged from `knowledge/two`, created on 2026-01-01.\n\n%%\n```yaml\nowner: two"
         in merged
     )
     assert "### Summary\n\nAbout two. [[#summary-1]]" in merged
@@ -308,3 +309,15 @@ def test_a_merge_loses_no_guard(project):
         {"forbid_file": "*.orig"},
         {"forbid": "^tokio\\b", "in": ["Cargo.toml"]},
     ]
+
+
+def test_a_merge_publishes_no_field_or_comment_that_was_hidden(project):
+    fields = {"owner": "qqfield", "tags": "[a] # qqcomment", "description": "A %%qqaside%% b"}
+    project.note("knowledge/one", "qqshown", **fields)
+    run(project, refine.merge, ["one"], "base")
+    site = Published.of(project)
+    assert site.holding("qqshown")
+    for marker in ("qqfield", "qqcomment", "qqaside"):
+        assert marker in text(project, "knowledge/base")
+        assert site.holding(marker) == []
+    assert not [each for each in project.json("doctor")["findings"] if "base" in each["path"]]

@@ -276,3 +276,12 @@ def test_the_command_suits_the_installation(
     monkeypatch.setattr(sysconfig, "get_path", lambda _: f"{sys.prefix}/bin")
     assert launcher.command(project.corpus()) == expected
     assert f'`{expected} recall "QUESTION"`' in block.render(project.corpus())
+
+
+def test_a_line_that_was_added_to_our_block_outlives_a_wrong_route(project):
+    sync(project, "agents")
+    project.write("AGENTS.md", project.read("AGENTS.md").replace("\n\n", "\n\nAsk Kim.\n", 1))
+    project.note("pipelines/run-when-testing")
+    assert sync(project, "agents") == {"AGENTS.md": "updated"}
+    assert "Ask Kim." in project.read("AGENTS.md")
+    assert route_findings(project) == []

@@ -20,6 +20,7 @@ _ORDER = list(FIELD_SCHEMAS)
 _QUOTED = r""""(?>(?:[^"\\]|\\.)*)"|'[^']*+'"""
 _COMMENT = rf"[ \t]#.*|{MARKDOWN_COMMENT}"
 _COMMENTED = re.compile(rf"((?>(?:{_QUOTED}|(?!{_COMMENT}).)*))({_COMMENT})?")
+_TIME_OF_DAY = re.compile(r"(?<!\d)\d{1,2}:\d\d[^\n\"'#<]*")
 _FENCE = "---"
 
 
@@ -111,7 +112,12 @@ def _standard_form(entry: Field) -> str:
     if FIELD_SCHEMAS.get(entry.name, {}).get("format") == "date":
         with suppress(ValueError, TypeError):
             value = date.fromisoformat(value)
-    return _rewritten(entry, value)
+    standard = _rewritten(entry, value)
+    time = _TIME_OF_DAY.search(typed) if isinstance(value, date) else None
+    if time and time[0].strip() not in standard:
+        first, newline, rest = standard.partition("\n")
+        return first.replace(str(value), f"{value} # {time[0].strip()}", 1) + newline + rest
+    return standard
 
 
 def _rewritten(entry: Field, value: object) -> str:

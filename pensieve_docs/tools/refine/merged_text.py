@@ -117,7 +117,8 @@ def _own_fields(block: Block, lines: list[str]) -> str:
         if number not in bookkeeping or has_comment:
             kept.append(line)
     text = "\n".join(kept).strip()
-    return markdown_block(text, "yaml") if text else ""
+    # In a comment, since custom fields and YAML comments are never published.
+    return f"%%\n{markdown_block(text, 'yaml')}\n%%" if text else ""
 
 
 def _opens_with_title(note: Note, body: str) -> bool:

@@ -49,9 +49,12 @@ def repaired(corpus: Corpus, text: str) -> str | None:
     """What `sync-instructions` puts in place of the block `text`. None if that is right."""
     if conflict_line(text) and not generated.is_ours(text):
         return corrected(corpus, _both_sides(text)) + "\n"
-    if conflict_line(text) or any(routes.wrong_routes(corpus, text)):
+    if conflict_line(text):
         return render(corpus)
-    return None
+    if not any(routes.wrong_routes(corpus, text)):
+        return None
+    is_edited = generated.is_ours(text) and not generated.is_unedited(text)
+    return corrected(corpus, text) + "\n" if is_edited else render(corpus)
 
 
 def corrected(corpus: Corpus, text: str) -> str:

@@ -1,6 +1,5 @@
 """Everything that `pensieve-pages` adds to a site."""
 
-from pensieve_docs.history import last_changes
 from pensieve_docs.site import health
 from pensieve_docs.site.code_pages import CodePages
 from pensieve_docs.site.contents import Site, source_of
@@ -11,6 +10,7 @@ from pensieve_docs.site.left_out import announce_left_out
 from pensieve_docs.site.machines import add_files_for_machines
 from pensieve_docs.site.note_pages import Knowledge, NotePages
 from pensieve_docs.site.rows import rows_of
+from pensieve_docs.staleness import last_changes
 
 
 def add_pages(site: Site) -> None:

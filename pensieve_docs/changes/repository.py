@@ -1,6 +1,5 @@
 """The git repository that holds a project: its revisions, and the paths in them."""
 
-from difflib import get_close_matches
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,12 +7,13 @@ from pensieve_docs import git
 from pensieve_docs.changes.blobs import Blobs
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.text.likeness import closest
 
 _UNSHALLOW = (
     "This clone is shallow. Run `git fetch --unshallow`; in CI, set `fetch-depth: 0` (GitHub) "
     "or `GIT_DEPTH: 0` (GitLab)."
 )
-_TYPO = 0.75  # How alike two names must be for one to be a slip for the other: `mian`, `main`.
+_TYPO = 75  # How alike two names must be for one to be a slip for the other: `mian`, `main`.
 
 
 class TreeItem(NamedTuple):
@@ -100,7 +100,7 @@ class Repository:
             return "The repository has no commits yet. Make one first."
         names = git.reference_names(self._root)
         on_a_remote = [name for name in names if name.partition("/")[2] == unknown_revision]
-        if close := on_a_remote or get_close_matches(unknown_revision, names, n=1, cutoff=_TYPO):
+        if close := on_a_remote or closest(unknown_revision, names, cutoff=_TYPO):
             return f"Did you mean `{close[0]}`?"
         fetch = "Name a branch, tag or commit. A remote branch needs `git fetch origin BRANCH`."
         return f"{_UNSHALLOW} {fetch}" if git.is_shallow(self._root) else fetch

@@ -168,8 +168,8 @@ def _line_of(place: Sequence[str | int], text: str) -> int:
 
 
 def _hint(name: str, known: list[str]) -> str:
-    from difflib import get_close_matches
+    from pensieve_docs.text.likeness import closest
 
-    if close := get_close_matches(name, known, n=1):
+    if close := closest(name, known):
         return f"Did you mean `{close[0]}`?"
     return f"Use one of: {', '.join(known)}."

@@ -5,10 +5,10 @@ field lets one loose value be forgiven, or one bad value reported, while the res
 """
 
 import re
-from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from pensieve_docs.corpus.dates import date_readings
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 
 _COMMENT = re.compile(r"(?:^|(?<=[ \t]))#.*", re.MULTILINE)
@@ -26,17 +26,6 @@ _YAML_PROSE = re.compile(
     re.DOTALL,
 )
 _NEEDS_QUOTES = re.compile(r""":(?:\s|$)|^(?:["'\[\]{}|>&*!%@`,#]|[-?](?:\s|$))""")
-_YEAR_FIRST = re.compile(
-    r"(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2}) ?[日号]?(?:[T\s]\s*\d{1,2}[:：]\d\d.*)?"
-)
-_DIGITS_ONLY = re.compile(r"(\d{4})(\d\d)(\d\d)")
-_YEAR_LAST = re.compile(r"(\d{1,2})[-/.](\d{1,2})[-/.](\d{4})(?:\s+\d{1,2}:\d\d.*)?")
-_NAMED_MONTH = re.compile(
-    r"(?:(?P<before>\d{1,2})(?:st|nd|rd|th)?[ -])?(?P<month>[a-z]{3})[a-z]{0,6}\.?"
-    r"(?: (?P<after>\d{1,2})(?:st|nd|rd|th)?)?,?[ -](?P<year>\d{4})",
-    re.IGNORECASE,
-)
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _QUOTED = r"""(?:"[^"]*"|(?<!\w)'[^']*')"""
 # Text in which every bracket and quote is closed. An apostrophe opens no quote.
 _PAIRED = re.compile(
@@ -81,27 +70,6 @@ def is_comment(line: str) -> bool:
 
 def without_markdown_comments(typed: str) -> str:
     return _MARKDOWN_COMMENT.sub("", typed) if "<!--" in typed or "%%" in typed else typed
-
-
-def date_readings(text: str) -> list[date]:
-    """Every date that `text` could mean: two for 03/04/2026."""
-    readings = []
-    if match := _YEAR_FIRST.fullmatch(text) or _DIGITS_ONLY.fullmatch(text):
-        readings = [_date(*match.groups())]
-    elif match := _YEAR_LAST.fullmatch(text):
-        first, second, year = match.groups()
-        readings = [_date(year, first, second), _date(year, second, first)]
-    elif (match := _NAMED_MONTH.fullmatch(text)) and match["month"].lower() in _MONTHS:
-        month = _MONTHS.index(match["month"].lower()) + 1
-        readings = [_date(match["year"], month, match["before"] or match["after"] or "0")]
-    return sorted(set(filter(None, readings)))
-
-
-def _date(year: str, month: str | int, day: str) -> date | None:
-    try:
-        return date(int(year), int(month), int(day))
-    except ValueError:
-        return None
 
 
 def _prose(typed: str) -> Value:

@@ -1,15 +1,14 @@
 """The rules in words: for `doctor --explain` and for the manual's reference."""
 
-from difflib import get_close_matches
-
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Rule
+from pensieve_docs.text.likeness import closest
 
 
 def find_rule(typed: str) -> tuple[str, Rule]:
     code = typed.strip().upper()
     if code not in SCHEMA.rules:
-        close = get_close_matches(code, SCHEMA.rules) or SCHEMA.rules
+        close = closest(code, SCHEMA.rules, limit=3) or SCHEMA.rules
         raise PensieveError(f"`{typed}` is not a rule.", f"Try one of: {', '.join(close)}.")
     return code, SCHEMA.rules[code]
 

@@ -20,6 +20,7 @@ from pensieve_docs.staleness.mentioned_names import (
 from pensieve_docs.staleness.sentences import NoteText
 from pensieve_docs.staleness.stale_lines import KEPT_FIELD
 from pensieve_docs.text import credentials, globs
+from pensieve_docs.text.likeness import closest
 
 _MOST_SUGGESTIONS = 3
 _CLOSE = 75  # Of 100. Lower, and names that only share a prefix are offered.
@@ -154,14 +155,4 @@ def _near_names(codebase: Codebase, name: Name) -> list[str] | None:
 
 
 def _closest(text: str, choices: Sequence[str], cutoff: int = _CLOSE) -> list[str]:
-    from rapidfuzz import fuzz, process  # Slow to import, and seldom needed.
-
-    matches = process.extract(
-        text,
-        choices,
-        scorer=fuzz.ratio,
-        processor=str.lower,
-        limit=_MOST_SUGGESTIONS,
-        score_cutoff=cutoff,
-    )
-    return [choice for choice, _, _ in matches]
+    return closest(text, choices, limit=_MOST_SUGGESTIONS, cutoff=cutoff)

@@ -1,4 +1,4 @@
-"""Whether two notes say the same, judged by their terms. Recall and capture both ask here."""
+"""Whether two notes say the same, by their terms, and which name a misspelt one is like."""
 
 from collections.abc import Iterable
 from itertools import filterfalse
@@ -13,6 +13,7 @@ _MOST = 0.65
 _HALF = 0.5
 # Two reviewed notes were both thought worth keeping, so only a near copy is taken for the same.
 _COPIED = 0.9
+_A_SLIP = 60  # Percent of their letters that a name and its misspelling share.
 
 
 class Wording(NamedTuple):
@@ -54,3 +55,15 @@ def share_within(part: frozenset[str], whole: frozenset[str]) -> float:
 
 def _telling(terms: Iterable[str]) -> frozenset[str]:
     return frozenset(filterfalse(is_everyday, set(terms)))
+
+
+def closest(
+    typed: str, names: Iterable[str], *, limit: int = 1, cutoff: int = _A_SLIP
+) -> list[str]:
+    """Return the names that `typed` may be a slip for, the likest first."""
+    from rapidfuzz import fuzz, process  # Slow to import, and seldom needed.
+
+    matches = process.extract(
+        typed, list(names), scorer=fuzz.ratio, processor=str.lower, limit=limit, score_cutoff=cutoff
+    )
+    return [name for name, _, _ in matches]

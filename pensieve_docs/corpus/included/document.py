@@ -8,12 +8,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pensieve_docs.corpus.dates import date_in, is_only_a_date
 from pensieve_docs.corpus.fields import read_value
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.included import families, header
 from pensieve_docs.corpus.included.collection import Collection
-from pensieve_docs.corpus.included.dates import date_in, is_only_a_date
 from pensieve_docs.corpus.included.families import Family
 from pensieve_docs.corpus.included.file_names import stem_of
 from pensieve_docs.corpus.included.header import Statement

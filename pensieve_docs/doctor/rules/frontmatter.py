@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.fields import date_readings
+from pensieve_docs.corpus.dates import date_readings
 from pensieve_docs.doctor.findings import Finding, in_note
 from pensieve_docs.schema import FIELD_SCHEMAS, REQUIRED_FIELDS, SCHEMA
 

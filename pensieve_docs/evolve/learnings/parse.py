@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pensieve_docs.corpus.fields import date_readings
+from pensieve_docs.corpus.dates import date_readings
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.markdown import Document

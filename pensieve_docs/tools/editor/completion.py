@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Note, Project
-from pensieve_docs.corpus.fields import date_readings
+from pensieve_docs.corpus.dates import date_readings
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.schema import REQUIRED_FIELDS

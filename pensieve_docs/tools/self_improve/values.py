@@ -1,13 +1,13 @@
 """Checking the values in a request, and giving each one spelling."""
 
-import difflib
 import re
 from collections.abc import Collection, Mapping
 from datetime import date
 
-from pensieve_docs.corpus.fields import date_readings
+from pensieve_docs.corpus.dates import date_readings
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text.likeness import closest
 
 _NOT_TEXT = re.compile(r"[\x00\ud800-\udfff]")
 _LINK = re.compile(r"(?:\[\[)?([^\[\]`\n]+)(?:\]\])?")  # A key, with or without its brackets.
@@ -22,7 +22,7 @@ def one_of(word: str, choices: Collection[str], what: str) -> str:
     if spelling in choices:
         return spelling
     remedy = f"Use: {', '.join(choices)}."
-    if close := difflib.get_close_matches(spelling, list(choices), n=1):
+    if close := closest(spelling, choices):
         remedy = f"Did you mean `{close[0]}`? {remedy}"
     raise PensieveError(f"There is no {what} `{word[:_QUOTED_CHARACTERS]}`.", remedy)
 

@@ -210,3 +210,19 @@ def test_knowing_the_note_changes_nothing_in_a_second_reading(body):
     note = read_note("maxims/a.md", place_of("maxims/a.md"), text.encode())
     first, second = (Document(f"\n\n\n{body}", "", known) for known in (None, note))
     assert (second.html(), second.links) == (first.html(), first.links)
+
+
+@pytest.mark.parametrize(
+    ("body", "lines"),
+    [
+        ("Use %%i or %%j.", [(1, 1)]),
+        ("From 50%% to 70%% of it.", [(1, 1)]),
+        ("%%time\n\nText\n\n%%bash", [(1, 5)]),
+        ("A literal %% here.\n\n## B\n\nAnd %% there.", [(1, 5)]),
+        ("Text\n\n%% an Erlang comment\n\nMore\n", [(3, 5)]),
+        ("Text %%aside%% and 文字%%注释%%文字, `%%i` and `%%j`.\n\n100%%.", []),
+        ("%%\nOne.\n\nTwo.\n%%\n\n%% Three.\n\nFour. %%", []),
+    ],
+)
+def test_marks_that_were_not_meant_as_a_comment(body, lines):
+    assert comments.strays(body) == lines

@@ -57,6 +57,7 @@ def decision(old="", new=""):
         ("maxims/a", "[[short-term/knowledge/taste-review]]", {}, ("GRAPH-004", 9)),
         ("maxims/a", "[[taste-review#No such]]", {}, ("GRAPH-006", 9)),
         ("maxims/a", "![picture](gone.png)", {}, ("GRAPH-006", 9)),
+        ("maxims/a", "Write %%i.\n\n## Then\n\nUse %%j.", {}, ("IO-003", 9)),
         ("maxims/a", "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> other", {}, ("IO-002", 9)),
         ("maxims/a", "", {"title": "a\n<<<<<<< HEAD\nid: b\n=======\n>>>>>>> x"}, ("IO-002", 5)),
         ("maxims/a", f"```\n{FAKE_TOKEN}\n```", {}, ("SEC-001", 10)),

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.file_text import line_at
+from pensieve_docs.corpus import Note, comments
+from pensieve_docs.corpus.file_text import blank_out, line_at
 from pensieve_docs.corpus.sections import find_section, section_text
 from pensieve_docs.doctor.findings import Finding, in_note
 from pensieve_docs.schema import SCHEMA
@@ -42,6 +42,14 @@ def conflicts(note: Note, text: str) -> Iterator[Finding]:
         if number not in in_code and _CONFLICT_MARKER.match(line):
             yield in_note("IO-002", note, number, "The note holds merge-conflict markers.")
             return
+
+
+def stray_comments(note: Note, text: str) -> Iterator[Finding]:
+    if "%%" not in text or note.dialect == "obsidian":  # Its author saw them as comments.
+        return
+    for first, last in comments.strays(blank_out(text, *note.block_lines)):
+        extent = "a part of this line" if first == last else f"the text from here to line {last}"
+        yield in_note("IO-003", note, first, f"`%%` opens a comment, which hides {extent}.")
 
 
 def absent_sections(note: Note) -> list[str]:

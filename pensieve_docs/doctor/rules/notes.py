@@ -27,11 +27,12 @@ def check(corpus: Corpus) -> Iterator[Finding]:
 
 
 def in_text(note: Note, text: str) -> list[Finding]:
+    in_any_file = [*content.secrets(note), *content.stray_comments(note, text)]
     if note.included:  # It need not follow our format.
-        return [*content.secrets(note), *content.conflicts(note, text)]
+        return [*in_any_file, *content.conflicts(note, text)]
     # Half of a conflicted note is the other side's, so its other faults mean little.
     faults = list(content.conflicts(note, text)) or content.check(note, text)
-    return [*names.check(note), *content.secrets(note), *faults]
+    return [*names.check(note), *in_any_file, *faults]
 
 
 def in_block(note: Note) -> list[Finding]:

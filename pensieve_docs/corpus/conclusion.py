@@ -2,30 +2,51 @@
 
 import re
 
-from pensieve_docs.corpus.file_text import without_html_comments
+from pensieve_docs.corpus import hidden_text
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.sections import find_section, section_text
+from pensieve_docs.schema import SCHEMA
 
 _SECTIONS = ("conclusion", "summary", "decision")  # The most pointed first.
 _HEADING = re.compile(r"^ {0,3}#{1,6}(?: .*)?$|^.+\n(?:=+|-{2,}) *$", re.MULTILINE)
-_BLANK_LINE = re.compile(r"\n\s*\n")
-# How other tools' records open: a list or table of their status and date.
-_METADATA = re.compile(
-    r"[-*>|:\s]{0,200}+(?:status|date|deciders|状态|日期)[* ]*[:：|]", re.IGNORECASE
+_CALLOUT_TITLE = re.compile(r"^(?: *> *\[![\w-]+\]|!!! |\?\?\?\+? |:::).*", re.MULTILINE)
+_BLANK_LINE = re.compile(r"\n[\s>]*\n")
+_RELATIONS = [label for relation in SCHEMA.relations.values() for label in relation.labels]
+# A record's status and date, a list of typed links, or only pictures, tags and rules.
+_SAYS_NOTHING = re.compile(
+    r"[-*>|:\s]{0,200}+(?:status|date|deciders|authors?|tags|(?:last )?updated|状态|日期|决策者"
+    rf"|{'|'.join(_RELATIONS)})[* ]*[:：|]"
+    r"|(?:\[?!\[[^\[\]]*\](?:\]?\([^()]*\)){1,2}|!\[\[[^\[\]]*\]\]|</?\w[^<>]*>|\W)*+\Z"
+    r"| {0,3}\[[^\[\]]+\]:",
+    re.IGNORECASE,
 )
 _QUOTE_MARK = re.compile(r"^ *> ?", re.MULTILINE)
 
 
 def conclusion_of(note: Note, body: str) -> str:
-    """A quotation below the title, else the section that says so, else how the note opens."""
-    below_title = _first_paragraph(_before_sections(note, body))
+    """Return the quotation below the title, the section that says so, or the note's opening."""
+    return " ".join(concluding_paragraph(note, body).split()) or note.title
+
+
+def concluding_paragraph(note: Note, body: str) -> str:
+    """Return the conclusion as Markdown, on as many lines as it was typed. It may be empty."""
+    prose = _prose(note, body)
+    below_title = _first_paragraph(_before_sections(note, prose))
     if below_title.startswith(">"):
-        return _one_line(below_title)
+        return _QUOTE_MARK.sub("", below_title)
     for name in _SECTIONS:
         heading = find_section(note, name)
-        if heading and (paragraph := _first_paragraph(section_text(note, heading, body))):
-            return _one_line(paragraph)
-    return _one_line(note.description or _first_paragraph(body)) or note.title
+        if heading and (paragraph := _first_paragraph(section_text(note, heading, prose))):
+            return _QUOTE_MARK.sub("", paragraph)
+    return note.description or _QUOTE_MARK.sub("", _first_paragraph(prose))
+
+
+def _prose(note: Note, body: str) -> str:
+    """Empty the code blocks and whatever the page hides, and keep the lines' numbers."""
+    lines = hidden_text.blanked(body).split("\n")
+    for first, last in note.code_lines:
+        lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
+    return "\n".join(lines)
 
 
 def _before_sections(note: Note, body: str) -> str:
@@ -36,12 +57,8 @@ def _before_sections(note: Note, body: str) -> str:
 
 
 def _first_paragraph(text: str) -> str:
-    prose = _HEADING.sub("", without_html_comments(text, keep_lines=False))
+    prose = _CALLOUT_TITLE.sub("", _HEADING.sub("", text))
     for paragraph in _BLANK_LINE.split(prose.strip()):
-        if not _METADATA.match(paragraph):
-            return paragraph
+        if not _SAYS_NOTHING.match(paragraph):
+            return paragraph.strip()
     return ""
-
-
-def _one_line(paragraph: str) -> str:
-    return " ".join(_QUOTE_MARK.sub("", paragraph).split())

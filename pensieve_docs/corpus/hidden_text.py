@@ -29,6 +29,8 @@ _AFTER_A_LANGUAGE = re.compile(r"(?:```|~~~)[ \t]*+[^\s`]++([ \t][^`\n]*\w[^`\n]
 _TABLE = re.compile(r"^(?P<rule>[ \t>|:]*+-[-|: \t]*+)\n(?P<rows>(?:.*\S.*\n?)+)", re.MULTILINE)
 _BORDER = re.compile(r"\[\[[^\[\]\n]*\]\]|\$[^$\s][^$\n]*(?<!\s)\$|\\.|(\|)")
 
+_Sanitiser = Callable[[str], str]
+
 
 class _Stretch(NamedTuple):
     start: int
@@ -41,7 +43,13 @@ def blanked(body: str) -> str:
     return hidden(body).replace(comments.HIDDEN, " ")
 
 
-def hidden(body: str, sanitise: Callable[[str], str] | None = None) -> str:
+def uncommented(body: str) -> str:
+    """Blank only what its author put aside. A cell too many is a slip, and still says something."""
+    stretches = [*_comments(body), *_definitions(body)]
+    return _hide_unless_shown(body, stretches, None).replace(comments.HIDDEN, " ")
+
+
+def hidden(body: str, sanitise: _Sanitiser | None = None) -> str:
     """Put `HIDDEN` in place of what the page leaves out, `%%comments%%` too.
 
     With the page's `sanitise`, that includes the attributes that it takes out of tags.
@@ -51,6 +59,10 @@ def hidden(body: str, sanitise: Callable[[str], str] | None = None) -> str:
     stretches = [*_comments(text), *_definitions(text), *_surplus_cells(text), *_fences(text)]
     if sanitise:
         stretches += _attributes(text)
+    return _hide_unless_shown(body, stretches, sanitise)
+
+
+def _hide_unless_shown(body: str, stretches: list[_Stretch], sanitise: _Sanitiser | None) -> str:
     if not stretches:
         return body
     shown = _shown(body, stretches, sanitise)
@@ -62,7 +74,7 @@ def hidden(body: str, sanitise: Callable[[str], str] | None = None) -> str:
     return comments.hide(body, spans)
 
 
-def _shown(body: str, stretches: list[_Stretch], sanitise: Callable[[str], str] | None) -> set[int]:
+def _shown(body: str, stretches: list[_Stretch], sanitise: _Sanitiser | None) -> set[int]:
     """Return the numbers of the stretches whose word reaches the page."""
     from pensieve_docs.corpus import callouts, commonmark
 

@@ -8,9 +8,10 @@ from html import escape
 from markupsafe import Markup
 from msgspec import Struct
 
-from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.links import relation_at
-from pensieve_docs.corpus.sections import find_section
+from pensieve_docs.corpus import Corpus, Note, hidden_text
+from pensieve_docs.corpus.conclusion import concluding_paragraph
+from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.note import Link
 from pensieve_docs.site.body import WIKILINK_IN_A_FIELD
 from pensieve_docs.site.body_links import shown_as
 from pensieve_docs.site.publication import Publication
@@ -21,13 +22,9 @@ _CONTEXT_LENGTH = 120  # On each side of a link.
 
 _LINK = re.compile(r'<a href="link:(\d{1,9})"[^<>]*>([^\0]{0,2000}?)</a>')
 _BLOCK_TAG = re.compile(r"</?(?:p|li|[uo]l|tr|div|blockquote|details|summary|h\d|pre)\b[^<>]*>")
-_OPENS_NO_PROSE = re.compile(r'<(?:h\d|pre)\b|<\w+ class="markdown-alert-title"')
 _NOT_PROSE = re.compile(r'<(?:!--.*?(?:-->|\Z)|sup class="footnote-ref"><a [^<>]*>\d+)', re.DOTALL)
-# How other tools' records open: "Date: 2022-10-10", or a table's row that says the same.
-_METADATA = re.compile(
-    r"(?:status|date|deciders|authors?|tags|(?:last )?updated|状态|日期|决策者) ?[:：·]",
-    re.IGNORECASE,
-)
+_MAY_BE_MARKUP = re.compile(r"[`*_\[<&\\~=$|^]|^\W|^\d+[.)]", re.MULTILINE)
+_DEFINITION = re.compile(r"^ {0,3}\[[^\[\]]+\]:.*", re.MULTILINE)
 # In plain text, a link is its number and its words between NULs, which no note holds.
 _MARKED = re.compile("\0(\\d+):([^\0]*)\0")
 _SENTENCE = re.compile("(?>(?:\0[^\0]*\0|[^\0.!?。！？]++|[.!?](?! ))+)[.!?。！？]*")
@@ -85,7 +82,7 @@ def _read(publication: Publication, note: Note) -> _Passages:
         for sentence in _SENTENCE.findall(_text(block, note)):
             for link in _MARKED.finditer(sentence.strip()):
                 sentences[int(link[1])] = _around(link)
-    return _Passages(_opening(_summary(note, html), _SUMMARY_LENGTH), sentences)
+    return _Passages(_opening(_summary(publication.corpus, note), _SUMMARY_LENGTH), sentences)
 
 
 def _blocks_with_links(html: str) -> Iterator[str]:
@@ -101,25 +98,29 @@ def _blocks_with_links(html: str) -> Iterator[str]:
         yield html[start:done]
 
 
-def _summary(note: Note, html: str) -> str:
-    """The description, else the section that concludes the note, else the first words."""
-    if note.description:
-        return " ".join(WIKILINK_IN_A_FIELD.sub(r"\1", note.description.replace("\0", "")).split())
-    heading = find_section(note, "conclusion") or find_section(note, "summary")
-    if not heading and note.included:
-        heading = find_section(note, "decision")
-    start = 0
-    if heading:
-        start = max(html.find(f'<h{heading.level} id="{heading.anchor}"'), 0)
-    is_prose = True
-    for tag in _BLOCK_TAG.finditer(html, start):
-        block = html[start : tag.start()]
-        is_candidate = is_prose and block.strip() and not relation_at(block, 0)
-        text = _text(block, note) if is_candidate else ""
-        if text and not _METADATA.match(text):
-            return text
-        start, is_prose = tag.end(), not _OPENS_NO_PROSE.match(tag[0])
-    return _text(html[start:], note) if is_prose else ""
+def _summary(corpus: Corpus, note: Note) -> str:
+    """Return the note's conclusion as plain text, with its links marked."""
+    body = corpus.body(note)
+    paragraph = concluding_paragraph(note, body)
+    if paragraph == note.description:  # It is not Markdown.
+        return " ".join(WIKILINK_IN_A_FIELD.sub(r"\1", paragraph.replace("\0", "")).split())
+    if not _MAY_BE_MARKUP.search(paragraph):
+        return " ".join(paragraph.split())
+    definitions = "\n".join(_DEFINITION.findall(hidden_text.blanked(body))) if "]:" in body else ""
+    document = Document(f"{paragraph}\n\n{definitions}", note.dialect)
+    numbers = {_as_typed(link): number for number, link in enumerate(note.links)}
+
+    def renumber(link: re.Match[str]) -> str:
+        own = document.links[int(link[1]) :][:1]
+        number = numbers.get(_as_typed(own[0])) if own else None
+        return link[2] if number is None else f'<a href="link:{number}">{link[2]}</a>'
+
+    html = _NOT_PROSE.sub("", document.html()).partition('<section class="footnotes"')[0]
+    return _text(_LINK.sub(renumber, html), note)
+
+
+def _as_typed(link: Link) -> tuple[object, ...]:
+    return link.target, link.fragment, link.label, link.wiki
 
 
 def _text(block: str, note: Note) -> str:

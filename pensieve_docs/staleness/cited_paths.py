@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import note_cache
 from pensieve_docs.text import globs
@@ -63,7 +63,7 @@ def paths_in(text: str) -> Iterator[str]:
 
 def _paths_of(corpus: Corpus, note: Note) -> list[CitedPath]:
     found = _listed_in_sources(note)
-    in_text = list(_paths_with_lines(corpus.body(note)))
+    in_text = list(_paths_with_lines(hidden_text.uncommented(corpus.body(note))))
     links = note.links if in_text else ()
     # A link to another document is for the link rules to check.
     linked_notes = {link.target for link in links if link.wiki or link.target.endswith(".md")}

@@ -8,7 +8,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from pensieve_docs import git
-from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.staleness import path_lookup
 from pensieve_docs.staleness.cited_paths import Cited, CitedPath
 from pensieve_docs.staleness.codebase import Codebase
@@ -163,7 +163,7 @@ class _FileResolver:
     def _lines(self, note: Note, citation: CitedPath) -> list[tuple[int, str]]:
         if citation.declared:
             return [(citation.line, "")]
-        text = self._corpus.body(note)
+        text = hidden_text.uncommented(self._corpus.body(note))
         numbers = [citation.line, *(place.line for place in occurrences(text, citation.typed))]
         lines = text.split("\n")
         return [(number, lines[number - 1].strip()) for number in dict.fromkeys(numbers)]

@@ -10,7 +10,7 @@ from enum import StrEnum, auto
 from itertools import filterfalse
 from typing import NamedTuple
 
-from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import note_cache
 from pensieve_docs.staleness.cited_paths import Cited
@@ -96,7 +96,7 @@ def names_mentioned_by(corpus: Corpus, notes: Sequence[Note], cited: Cited) -> M
     """Return the names in each of `notes`, with those that it places in a file."""
 
     def compute(note: Note) -> list[NameMention]:
-        return _mentions_in(corpus.body(note))[: SCHEMA.limits.links]
+        return _mentions_in(hidden_text.uncommented(corpus.body(note)))[: SCHEMA.limits.links]
 
     found = note_cache.per_note(corpus, "mentions", notes, compute, NameMention)
     for note, own in cited.items():

@@ -10,7 +10,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.corpus.sections import section_named, title_heading
 from pensieve_docs.staleness.mentioned_names import Name, NameKind, value_after
 
@@ -197,7 +197,8 @@ class NoteText:
         self._note = note
         # The frontmatter for its `sources`, and the body without its private comments.
         end = note.block_lines[1]
-        self.lines = corpus.text(note).split("\n")[:end] + corpus.body(note).split("\n")[end:]
+        body = hidden_text.uncommented(corpus.body(note))
+        self.lines = corpus.text(note).split("\n")[:end] + body.split("\n")[end:]
         self.text = "\n".join(self.lines)
 
     def places(self, typed: str, name: Name | None = None) -> list[tuple[Occurrence, Stance]]:

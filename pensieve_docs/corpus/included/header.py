@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from pensieve_docs.corpus import comments
 from pensieve_docs.corpus.file_text import blank_out, without_html_comments
@@ -46,6 +47,9 @@ _UPDATED = re.compile(r"[\W_]{0,12}((?:last )?updated(?: on)?|最后更新)[*_ �
 _NEXT_LABEL = re.compile(
     rf"(?<=[|｜·•;；　 ])(?=[*_]{{0,2}}(?:{'|'.join(_FACT_OF_LABEL)})[*_]{{0,2}}[:：])", re.I
 )
+_STATUS_BADGE = re.compile(r"/badge/(?:status|状态)[-/]([\w ]{1,60})", re.IGNORECASE)
+_BETWEEN_CELLS = re.compile(r"</t[dh]>\s*<t[dh]\b[^<>]*>")
+_HTML_TAG = re.compile(r"</?(?:b|strong|em|i|p|span|div|font|mark|li|t[dhr]|table|tbody)\b[^<>]*>")
 _IN_A_ROW = re.compile(r"[|｜·•]")
 _RECORD_NAME = re.compile(r"adr\W{0,2}\d", re.IGNORECASE)
 _TABLE_RULE = re.compile(r"\|[-:| ]+")
@@ -158,6 +162,8 @@ def _label_alone(line: str) -> str:
 
 
 def _on_line(line: str, number: int) -> list[Statement]:
+    if "<" in line or "badge" in line:
+        line = _without_markup(line)
     if not line.strip():
         return []
     first = _statement(line, number)
@@ -168,6 +174,13 @@ def _on_line(line: str, number: int) -> list[Statement]:
     value, *others = _NEXT_LABEL.split(first.text)
     following = [_statement(other, number) for other in others]
     return [first._replace(text=value.strip(" \t|")), *following]
+
+
+def _without_markup(line: str) -> str:
+    """Turn HTML and a badge's picture into the words that a reader sees."""
+    if badge := _STATUS_BADGE.search(unquote(line)):
+        return f"Status: {badge[1].replace('_', ' ')}"
+    return _HTML_TAG.sub("", _BETWEEN_CELLS.sub(" | ", line))
 
 
 def _statement(text: str, number: int) -> Statement:

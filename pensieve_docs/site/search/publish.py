@@ -30,6 +30,7 @@ class HostPage(NamedTuple):
     tags: tuple[str, ...] = ()
 
 
+_FRAGMENT = re.compile(r"""#[^|\])>"']*""")
 _HTML_TAG = re.compile(r"</|<[A-Za-z]\w*\s[^<>]*=")
 
 
@@ -81,7 +82,9 @@ def _content(corpus: Corpus, note: Note) -> Content:
     lines = hidden_text.blanked(corpus.body(note)).split("\n")
     for link in note.links:
         line = lines[link.line - 1]
-        lines[link.line - 1] = line[: link.start].ljust(link.end) + line[link.end :]
+        fragment = _FRAGMENT.match(line, link.end)
+        end = fragment.end() if fragment else link.end
+        lines[link.line - 1] = line[: link.start].ljust(end) + line[end:]
     text = "\n".join(lines)
     # Markdown's own syntax is all punctuation, so only HTML calls for the parser.
     if _HTML_TAG.search(text):

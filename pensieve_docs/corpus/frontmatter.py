@@ -1,5 +1,6 @@
 """Finding a note's frontmatter block and splitting it into fields."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +20,8 @@ _BLANK_LINES = r"(?>(?:[ \t]*\n)*)"
 _OPENING = re.compile(rf"(?P<above>{_BLANK_LINES}(?:# .*\n{_BLANK_LINES})?)-{{3,}}[ \t]*\n")
 # Templates for decision records put a licence or a hint there.
 _OPENING_BELOW_COMMENT = re.compile(r"(?P<above>(?>(?:\s*<!--(?s:.*?)-->)+)\s*\n)-{3,}[ \t]*\n")
+_TOML_BLOCK = re.compile(rf"({_BLANK_LINES})\+{{3}}[ \t]*\n((?s:.*?))^\+{{3}}[ \t]*$", re.MULTILINE)
+_TOML_KEY = re.compile(r"""[ \t]*(\[*)[ \t]*["']?([\w -]+?)["']?[ \t]*[=.\]]""")
 _CLOSING = re.compile(r"^(?:-{3,}|\.{3})[ \t]*$", re.MULTILINE)
 _FIELD = re.compile(r"""(["']?)(\w[\w .$/-]{0,79}?)\1[ \t]*([:：])(.*)""")
 _CONTINUATION = re.compile(r"[ \t#\]}]|-(?:\s|$)|$")
@@ -47,6 +50,7 @@ class Block:
     fields: dict[str, Any] = field(default_factory=dict)
     flaws: list[Flaw] = field(default_factory=list)
     publish: bool = True
+    is_toml: bool = False
 
     @property
     def visible_fields(self) -> dict[str, Any]:
@@ -107,6 +111,13 @@ class _LooseHandler(BaseHandler):
 
     def split(self, text: str) -> tuple[str, str]:
         text, block = self._text, self.block
+        if toml := _TOML_BLOCK.match(text):
+            block.first_line, block.last_line = (
+                line_at(text, toml.end(1)),
+                line_at(text, toml.end()),
+            )
+            block.is_toml = True
+            return self._within_limit(toml[2]), text[toml.end() :]
         opening = self._opening()
         if not opening:
             block.flaws.append(_absent(text))
@@ -123,15 +134,15 @@ class _LooseHandler(BaseHandler):
             inside = _END_OF_FIELDS.split(inside, maxsplit=1)[0].rstrip("\n")
             block.last_line = block.first_line + inside.count("\n") + 1
             block.flaws.append(Flaw("FM-101", block.first_line, "The frontmatter is not closed."))
-        if len(inside) > (limit := SCHEMA.limits.frontmatter_characters):
-            cause = f"The frontmatter is longer than the limit of {limit:,} characters."
-            raise UnreadableError(cause, "Move long text into the body.", line=block.first_line)
-        return inside, text[opening.end() + len(inside) :]
+        return self._within_limit(inside), text[opening.end() + len(inside) :]
 
     def load(self, fm: str) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         flaws = self.block.flaws
-        self._split_into_fields(fm)
+        if self.block.is_toml:
+            self._read_toml(fm)
+        else:
+            self._split_into_fields(fm)
         for entry in self.block.entries:
             name, line = entry.name, entry.first_line
             if name in fields:
@@ -143,11 +154,40 @@ class _LooseHandler(BaseHandler):
                 flaws.append(Flaw("FM-103", line, f"`{name}` {error}.", name))
                 continue
             fields[name] = entry.value
-            if quirk:
+            if quirk and not self.block.is_toml:
                 entry.quirks.append(quirk)
             for each in entry.quirks:
                 flaws.append(Flaw("FM-105", line, f"`{name}` {each}", name))
         return fields
+
+    def _within_limit(self, inside: str) -> str:
+        if len(inside) > (limit := SCHEMA.limits.frontmatter_characters):
+            cause = f"The frontmatter is longer than the limit of {limit:,} characters."
+            remedy = "Move long text into the body."
+            raise UnreadableError(cause, remedy, line=self.block.first_line)
+        return inside
+
+    def _read_toml(self, inside: str) -> None:
+        """Give each value to `read_value` in YAML's spelling, so that it means the same."""
+        import tomllib
+
+        first_line = self.block.first_line
+        try:
+            table = tomllib.loads(inside)
+        except (ValueError, RecursionError) as error:
+            problem, _, place = str(error).partition(" (at line ")
+            line = first_line + int(place.partition(",")[0] or 0)
+            fix = 'Write each field once, as `name = "value"`.'
+            self.block.flaws.append(Flaw("FM-103", line, f"This is not TOML: {problem}.", fix=fix))
+            return
+        lines: dict[str, int] = {}
+        for number, typed in enumerate(inside.split("\n"), first_line + 1):
+            if key := _TOML_KEY.match(typed):
+                lines.setdefault(key[2], number)
+        for name, value in table.items():
+            line = lines.get(name, first_line)
+            typed = json.dumps(value, ensure_ascii=False, default=str)
+            self.block.entries.append(Field(_standard_name(name), line, line, f" {typed}"))
 
     def _opening(self) -> re.Match[str] | None:
         """The `---` that opens the block, and what is above it. None if it is only a rule."""
@@ -186,14 +226,17 @@ class _LooseHandler(BaseHandler):
 
 def _field(match: re.Match[str], line: int) -> Field:
     _, name, colon, typed = match.groups()
-    entry = Field(name, line, line, typed)
-    standard = name.lower().replace("-", "_").replace(" ", "_")
-    if standard != name and (standard in FIELD_SCHEMAS or standard == "publish"):
-        entry.name = standard
+    entry = Field(_standard_name(name), line, line, typed)
+    if entry.name != name:
         entry.quirks.append(f"is written as `{name}`")
     if colon != ":" or typed[:1].strip(" "):
         entry.quirks.append("needs an ASCII colon and a space")
     return entry
+
+
+def _standard_name(name: str) -> str:
+    standard = name.lower().replace("-", "_").replace(" ", "_")
+    return standard if standard in FIELD_SCHEMAS or standard == "publish" else name
 
 
 def _absent(text: str) -> Flaw:

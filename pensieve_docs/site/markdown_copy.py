@@ -17,7 +17,7 @@ _FRAGMENT_AND_BAR = re.compile(r"(?:#[^|\]]*)?\s*\\?\|")
 _FRAGMENT = re.compile(r"""(?:#[^\s)>"']*)?""")
 
 
-def markdown_copy(publication: Publication, note: Note) -> Lazy:
+def markdown_copy(publication: Publication, note: Note) -> Lazy[str]:
     superseded = []
     if note.has_field("supersedes"):
         claimed = publication.corpus.standing.claimed_by(note)

@@ -1,7 +1,10 @@
 """Documents that no longer hold, and those that only look so."""
 
+from datetime import date
+
 import pytest
 
+from pensieve_docs.tools import editor
 from tests.corpus.test_included import including, record
 
 
@@ -82,3 +85,21 @@ def test_a_record_is_retired_only_by_its_whole_number(folder, cited, retired):
     files["ADR-041-next.md"] = f"# Next\n\nStatus: Accepted\n\nSupersedes: {cited}\n"
     corpus = including(folder, "docs/adr", files)
     assert [note.name for note in corpus.files if corpus.standing.is_superseded(note)] == retired
+
+
+TOML = '+++\ntitle = "Kafka" # ours\ndate = 2024-02-19T10:00:00Z\ntags = [\n  "a",\n]\n'
+
+
+def test_toml_frontmatter_is_frontmatter(folder):
+    note = record(folder, f'{TOML}status = "Rejected"\n[extra]\nx = 1\n+++\n\nText.\n')
+    assert (note.title, note.status, note.tags) == ("Kafka", "archived", ("a",))
+    assert (note.created, note.line_of("status")) == (date(2024, 2, 19), 7)
+    assert note.block_lines == (1, 10)
+    assert not record(folder, f"{TOML}draft = true\n+++\n").publish
+    broken = record(folder, f"{TOML}status = rejected\n+++\n")
+    assert (broken.publish, broken.flaws[0].line) == (False, 7)
+
+
+def test_an_edit_keeps_toml_frontmatter_toml():
+    edited = editor.set_fields(f"{TOML}+++\nText".encode(), {"status": "active"}, "a.md")
+    assert edited.decode() == f'{TOML}status = "active"\n+++\nText'

@@ -35,6 +35,8 @@ def set_fields(data: bytes, values: Mapping[str, object], path: str) -> bytes:
     Raises `PensieveError`, which names `path`, if the block is too broken to edit.
     """
     block = _editable_block(data, path)
+    if block.is_toml:
+        return _set_toml_fields(data, block, values, path)
     if not block.first_line:
         # Without a block, a `publish:` line anywhere withholds the note. That must still hold.
         if not block.publish:
@@ -78,6 +80,19 @@ def _editable_block(data: bytes, path: str) -> Block:
                 flaw.message, SCHEMA.rules[flaw.code].fix, path=path, line=flaw.line
             )
     return block
+
+
+def _set_toml_fields(data: bytes, block: Block, values: Mapping[str, object], path: str) -> bytes:
+    import tomlkit
+
+    lines = decode(data, path).split("\n")[block.first_line : block.last_line - 1]
+    document = tomlkit.parse("\n".join([*lines, ""]))
+    for name, value in values.items():
+        if value is None:
+            document.pop(name, None)
+        else:
+            document[name] = value
+    return replace_lines(data, block.first_line + 1, block.last_line - 1, document.as_string())
 
 
 def _set_field(data: bytes, block: Block, name: str, value: object) -> bytes:

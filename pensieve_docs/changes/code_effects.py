@@ -1,6 +1,6 @@
 """What a branch's changes to the code mean for the notes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,11 +10,12 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.examination import still_open
 from pensieve_docs.doctor.findings import in_note
-from pensieve_docs.doctor.rules.guards import breach_finding
-from pensieve_docs.guards import changes as guard_changes
+from pensieve_docs.doctor.rules.guards import breach_finding, problem_finding
 from pensieve_docs.guards import declared
+from pensieve_docs.guards.breaches import Breach, Unread, Verdict, beyond
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
+from pensieve_docs.guards.work_tree import unread_problem
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Reason, Scan
 
@@ -40,6 +41,7 @@ class CodeEffects:
     outdated: Sequence[Reason]  # Lines of notes that name what the branch takes away.
     governing: Mapping[str, list[str]]  # A binding note -> the changed files that it is about.
     citing: Mapping[str, list[str]]  # Any note -> the changed files that it cites.
+    unread: Sequence[Finding] = ()  # Of files that a guard cannot read since this branch.
 
     def findings(self, corpus: Corpus) -> list[Finding]:
         """What the doctor reports because of this code."""
@@ -66,11 +68,13 @@ def code_effects(branch: Branch) -> CodeEffects:
     ]
     guards = declared.binding(branch.after).guards
     citing = Scan(branch.after).notes_citing(paths)
+    breaches, unread = _added_faults(branch, guards, paths)
     return CodeEffects(
-        _broken_guards(branch, guards, paths),
+        _still_broken(branch.after, breaches),
         _outdated(branch),
         _governing(branch.after, guards, paths, citing),
         citing,
+        still_open(branch.after, map(problem_finding, dict.fromkeys(map(unread_problem, unread)))),
     )
 
 
@@ -81,20 +85,45 @@ def code_files(corpus: Corpus) -> CodeFiles:
     return CodeFiles(corpus)
 
 
-def _broken_guards(branch: Branch, guards: Sequence[Guard], paths: list[str]) -> list[BrokenGuard]:
-    """The breaches that the branch adds, and every breach of a guard that it adds."""
-    before, after = branch.before, branch.after
-    known_rules = {_rule(guard) for guard in declared.binding(before).guards}
-    new_guards = [guard for guard in guards if _rule(guard) not in known_rules]
+def check_files(corpus: Corpus, guards: Sequence[Guard], paths: Iterable[str]) -> Verdict:
+    """Return what the guards find in these files of the corpus's commit or work tree."""
+    paths = list(paths)
+    if not guards or not paths:
+        return Verdict([], [], [])
+    _prefetch(corpus, guards, paths)
+    found = Verdict([], [], [])
+    for _, verdict in code_files(corpus).check(guards, paths):
+        found.breaches.extend(verdict.breaches)
+        found.allowed.extend(verdict.allowed)
+        found.unread.extend(verdict.unread)
+    return found
 
-    for side in (before, after):
-        _prefetch(side, guards, paths)
-    added = guard_changes.between(before, after, paths, _harmless_moves(branch, guards))
-    breaches = [breach for breach in added if _rule(breach.guard) in known_rules]
+
+def _added_faults(
+    branch: Branch, guards: Sequence[Guard], paths: list[str]
+) -> tuple[list[Breach], list[Unread]]:
+    """Return the breaches and unreadable files that the branch adds, and all of a new guard's."""
+    before, after = branch.before, branch.after
+    known_rules = {guard.rule for guard in declared.binding(before).guards}
+    old_guards = [guard for guard in guards if guard.rule in known_rules]
+    new_guards = [guard for guard in guards if guard.rule not in known_rules]
+
+    now = check_files(after, old_guards, paths)
+    moves = _harmless_moves(branch, guards)
+    old_paths = {moves.get(each.path, each.path) for each in now.breaches}
+    old_paths.update(each.path for each in now.unread)
+    earlier = check_files(before, old_guards, filter(CodeFiles(before).is_code, old_paths))
+    breaches = beyond(now.breaches, earlier.breaches, moves)
+    unread = [each for each in now.unread if each not in earlier.unread]
     if new_guards:
-        all_paths = code_files(after).paths
-        _prefetch(after, new_guards, all_paths)
-        breaches += guard_changes.in_files(after, new_guards, all_paths)
+        files = code_files(after)
+        everywhere = check_files(after, new_guards, filter(files.is_code, files.paths))
+        breaches += everywhere.breaches
+        unread += everywhere.unread
+    return breaches, unread
+
+
+def _still_broken(after: Corpus, breaches: list[Breach]) -> list[BrokenGuard]:
     breaches.sort(key=lambda breach: (breach.path, breach.line, breach.key))
     messages = {(breach.key, breach.subject): breach.guard.message for breach in breaches}
     findings = still_open(after, map(breach_finding, breaches))
@@ -104,16 +133,11 @@ def _broken_guards(branch: Branch, guards: Sequence[Guard], paths: list[str]) ->
 def _harmless_moves(branch: Branch, guards: Sequence[Guard]) -> dict[str, str]:
     """The baseline knows a breach by its path, so moving an accepted one fails the doctor."""
     moves = branch.files.old_paths
-    breaches = guard_changes.in_files(branch.before, guards, moves.values())
+    breaches = check_files(branch.before, guards, moves.values()).breaches
     findings = [breach_finding(breach) for breach in breaches]
     open_ones = {finding.identity for finding in still_open(branch.before, findings)}
     accepted_in = {finding.path for finding in findings if finding.identity not in open_ones}
     return {new: old for new, old in moves.items() if old not in accepted_in}
-
-
-def _rule(guard: Guard) -> tuple[object, ...]:
-    """What a guard asks of the code. It stays the same when its note is edited or moved."""
-    return guard.kind, guard.pattern, tuple(guard.within), tuple(guard.excepted)
 
 
 def _prefetch(corpus: Corpus, guards: Sequence[Guard], paths: list[str]) -> None:

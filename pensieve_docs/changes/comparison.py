@@ -9,12 +9,13 @@ from typing import Any
 
 import msgspec
 
-from pensieve_docs import history
 from pensieve_docs.changes.code_effects import Branch, CodeEffects, code_effects, code_files
 from pensieve_docs.changes.notes import Kind, NoteChange, changed_notes, moved_keys
 from pensieve_docs.changes.repository import Repository
 from pensieve_docs.changes.trees import GitTree, WorkTree
+from pensieve_docs.changes.waivers import Waiver, find_waivers
 from pensieve_docs.corpus import Corpus, Note, Project, config
+from pensieve_docs.corpus.dependents import dependents
 from pensieve_docs.corpus.graph import Edge, as_edges
 from pensieve_docs.doctor import Finding, Report, baseline, examine
 from pensieve_docs.doctor import comparison as findings
@@ -48,6 +49,7 @@ class Comparison:
     new_findings: Sequence[Finding]
     fixed_findings: Sequence[Finding]
     affected: Mapping[str, tuple[str, ...]]  # An unchanged note -> the chain from a changed one.
+    waived: Sequence[Waiver] = ()
     settings: Sequence[str] = ()  # Changed files that decide what the doctor lets pass.
     unread_submodules: Sequence[str] = ()  # Those whose documents could not be compared.
     changed_paths: Sequence[str] = ()
@@ -86,7 +88,7 @@ class Comparison:
     @property
     def is_empty(self) -> bool:
         """Whether there is nothing to tell a reviewer. That a cited file changed is not enough."""
-        of_code = self.code.broken_guards, self.code.outdated, self.code.governing
+        of_code = self.code.broken_guards, self.waived, self.code.outdated, self.code.governing
         of_notes = self.changes, self.withheld, self.links_gained, self.links_lost
         others = self.new_findings, self.fixed_findings, self.settings, self.unread_submodules
         return not any((*of_code, *of_notes, *others))
@@ -101,6 +103,7 @@ class Comparison:
             "head": self.head,
             "status": self.report.status,
             **self.code.as_json(),
+            "waived": [waiver._asdict() for waiver in self.waived],
             "changes": [change.as_json() for change in self.changes],
             "links_gained": [link._asdict() for link in self.links_gained],
             "links_lost": [link._asdict() for link in self.links_lost],
@@ -131,20 +134,21 @@ def compare(project: Project, base: str, head: str | None = None) -> Comparison:
     report = _examine(after)
 
     files = repository.changed_files(base_commit, head_commit)
-    code = code_effects(Branch(base_commit, head_commit, before, after, files))
+    branch = Branch(base_commit, head_commit, before, after, files)
+    code = code_effects(branch)
     if any(map(CodeFiles(after).is_code, files.paths)) and repository.is_partial():
         notices.append(_PARTIAL)
     changes = changed_notes(before, after, set(files.paths))
     moved = moved_keys(changes)
     links_gained, links_lost = changed_links(before, after, moved)
-    new_findings = findings.added(old_report.findings, report.findings, moved)
+    new_findings = [*code.unread, *findings.added(old_report.findings, report.findings, moved)]
     of_code = code.findings(after)
     settings = (after.path(config.FILE_NAME), after.path(baseline.FILE_NAME))
     return Comparison(
         base_commit,
         head_commit,
         before,
-        replace(report, findings=[*of_code, *report.findings]),
+        replace(report, findings=[*of_code, *code.unread, *report.findings]),
         changes,
         code,
         links_gained,
@@ -152,6 +156,7 @@ def compare(project: Project, base: str, head: str | None = None) -> Comparison:
         new_findings,
         fixed_findings=findings.removed(old_report.findings, report.findings, moved),
         affected=_affected(before, after, changes),
+        waived=find_waivers(branch, moved),
         settings=[path for path in settings if path in files.paths],
         unread_submodules=_unread_submodules(base_tree, after, files.paths),
         changed_paths=files.paths,
@@ -241,8 +246,8 @@ def _affected(
             changed.append(change.note.key)
             superseded += [note.key for note in change.supersedes]
 
-    chains = history.dependents(after, changed + superseded)
-    for key, chain in history.dependents(before, removed).items():
+    chains = dependents(after, changed + superseded)
+    for key, chain in dependents(before, removed).items():
         if key not in chains or len(chain) < len(chains[key]):
             chains[key] = tuple(moved.get(step, step) for step in chain)
 

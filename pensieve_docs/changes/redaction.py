@@ -13,8 +13,10 @@ from msgspec import structs
 from pensieve_docs.changes.code_effects import BrokenGuard, CodeEffects
 from pensieve_docs.changes.comparison import Comparison, changed_links
 from pensieve_docs.changes.notes import NoteChange, moved_keys
+from pensieve_docs.changes.waivers import Waiver
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor import Finding
+from pensieve_docs.guards.allow_comments import names_for
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.health import publishable
 from pensieve_docs.site.publication import Publication
@@ -41,6 +43,7 @@ def public(comparison: Comparison) -> Comparison:
         report=replace(comparison.report, corpus=after),
         changes=changes,
         code=_public_effects(comparison.code, hidden_keys, hidden_paths),
+        waived=[_public_waiver(waiver, hidden_keys) for waiver in comparison.waived],
         links_gained=links_gained,
         links_lost=links_lost,
         new_findings=discreet(comparison.new_findings, before, after),
@@ -99,6 +102,15 @@ def _public_change(change: NoteChange, hidden_paths: Set[str]) -> NoteChange:
         return tuple(note for note in notes if note.path not in hidden_paths)
 
     return replace(change, supersedes=shown(change.supersedes), follows=shown(change.follows))
+
+
+def _public_waiver(waiver: Waiver, hidden_keys: Set[str]) -> Waiver:
+    """Keep the place in the code and the reason, less whatever names a withheld note."""
+    is_hidden, reason = waiver.key in hidden_keys, waiver.reason or ""
+    names = [*hidden_keys, *(names_for(waiver.key) if is_hidden else ())]
+    if any(name in reason for name in names):
+        reason = ""
+    return waiver._replace(key="" if is_hidden else waiver.key, reason=reason or None)
 
 
 def _public_effects(

@@ -58,12 +58,14 @@ def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report
     findings.sort(key=lambda f: (f.severity.rank, f.path, f.line, f.code, f.subject))
 
     fixed = baseline.fixed(accepted, found)
-    if unchecked or not history:
+    for each in unchecked:
+        fixed = _without(fixed, each.family)
+    if not history:
         fixed = _without(fixed, "CODE-")
     if guards.check not in checks or any(finding.code == "GUARD-002" for finding in found):
         fixed = _without(fixed, "GUARD-")
-    unchecked += baseline.blind_spots(accepted - fixed)
-    return Report(corpus, findings, sorted(fixed), unchecked)
+    reasons = [each.reason for each in unchecked] + baseline.blind_spots(accepted - fixed)
+    return Report(corpus, findings, sorted(fixed), reasons)
 
 
 def findings_in_files(corpus: Corpus) -> Iterator[Finding]:
@@ -78,16 +80,16 @@ def still_open(corpus: Corpus, findings: Iterable[Finding]) -> list[Finding]:
     return [finding for finding in marked if not finding.baselined]
 
 
-def _run(corpus: Corpus, checks: Iterable[_Check]) -> tuple[list[Finding], list[str]]:
+def _run(corpus: Corpus, checks: Iterable[_Check]) -> tuple[list[Finding], list[Unchecked]]:
     """The findings, and the reasons why something could not be checked."""
     found: list[Finding] = []
-    unchecked: list[str] = []
+    unchecked: list[Unchecked] = []
     included = {note.path for note in corpus.files if note.included}
     for check in checks:
         _log.debug("Running %s", check.__module__)
         for result in check(corpus):
             if isinstance(result, Unchecked):
-                unchecked.append(result.reason)
+                unchecked.append(result)
             elif result.path not in included or SCHEMA.rules[result.code].in_included:
                 found.append(result)
     return found, unchecked

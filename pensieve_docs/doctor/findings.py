@@ -60,6 +60,7 @@ class Unchecked(NamedTuple):
     """Something that a rule could not look at, such as history in a shallow clone."""
 
     reason: str
+    family: str = "CODE-"  # How the codes of those rules start.
 
 
 def in_note(

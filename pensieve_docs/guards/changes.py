@@ -1,75 +1,67 @@
-"""The breaches that a change adds: a branch, an edit, or a diff that is not yet applied."""
+"""The breaches that a unified diff adds, whether or not it is applied yet."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import chain
 from os.path import lexists
 from pathlib import Path
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.guards import declared
-from pensieve_docs.guards.breaches import Breach, beyond, breaches_in
+from pensieve_docs.guards.breaches import Unread, Verdict, beyond, check_file
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
-from pensieve_docs.guards.patches import Patch, read_patches
+from pensieve_docs.guards.patches import Patch, Sides, read_patches
+from pensieve_docs.schema import SCHEMA
 
 
-def in_files(corpus: Corpus, guards: Sequence[Guard], paths: Iterable[str]) -> list[Breach]:
-    """Every breach in these files, as the corpus's tree has them."""
-    return list(chain.from_iterable(_by_file_and_guard(corpus, guards, paths)))
-
-
-def between(
-    before: Corpus, after: Corpus, paths: Iterable[str], moved: Mapping[str, str] | None = None
-) -> list[Breach]:
-    """The breaches in `paths` that `before` did not have. `moved` maps new paths to old ones."""
-    old_files = CodeFiles(before)
-    added = []
-    for breaches in _by_file_and_guard(after, declared.binding(after).guards, paths):
-        guard, path = breaches[0].guard, breaches[0].path
-        old_path = (moved or {}).get(path, path)
-        old_data = old_files.read(old_path) if guard.covers(old_path) else None
-        added += beyond(breaches, old_data)
-    return added
-
-
-def _by_file_and_guard(
-    corpus: Corpus, guards: Sequence[Guard], paths: Iterable[str]
-) -> Iterator[list[Breach]]:
-    """The breaches of each guard that a file breaks. Each file is read once."""
-    files = CodeFiles(corpus)
-    for path in paths:
-        covering = [guard for guard in guards if guard.covers(path)]
-        if covering and (data := files.read(path)) is not None:
-            for guard in covering:
-                if breaches := breaches_in(guard, path, data):
-                    yield breaches
-
-
-def in_diff(corpus: Corpus, diff: str) -> list[Breach]:
-    """The breaches that a unified diff makes, whether or not the work tree holds it yet."""
-    guards = declared.binding(corpus).guards
-    if not guards:
-        return []
-    files = CodeFiles(corpus)
-    added = []
-    for patch in _in_project(list(read_patches(diff)), corpus.project.root):
+def in_diff(corpus: Corpus, guards: Sequence[Guard], diff: str) -> Verdict:
+    """Return the breaches that the diff adds, and the files of it that cannot be checked."""
+    files, root = CodeFiles(corpus), corpus.project.root
+    found = Verdict([], [], [])
+    for patch in _in_project(list(read_patches(diff)), root) if guards else ():
         covering = [guard for guard in guards if guard.covers(patch.path)]
         if not covering or not files.is_code(patch.path):
             continue
-        sides = patch.sides(files.read(patch.old_path or patch.path) or files.read(patch.path))
-        for guard in covering:
-            if guard.kind == "require" and not sides.are_whole:
-                continue  # The line may be in a part of the file that the diff does not show.
-            was_covered = patch.old_path is not None and guard.covers(patch.old_path)
-            breaches = breaches_in(guard, patch.path, sides.new)
-            added += beyond(breaches, sides.old if was_covered else None)
-    return added
+        present = files.read(patch.old_path or patch.path) or files.read(patch.path)
+        sides = _whole_sides(patch, present, root) if patch.is_opaque else patch.sides(present)
+        if sides is None:
+            found.unread.extend(_unread_in(patch, covering))
+            covering = [guard for guard in covering if guard.kind == "forbid_file"]
+            sides = Sides(b"", b"", are_whole=False)
+        if not sides.are_whole:  # A required line may be in a part that the diff does not show.
+            covering = [guard for guard in covering if guard.kind != "require"]
+        verdict = check_file(covering, patch.path, sides.new)
+        earlier = [guard for guard in covering if patch.old_path and guard.covers(patch.old_path)]
+        old_breaches = check_file(earlier, patch.path, sides.old).breaches
+        found.breaches.extend(beyond(verdict.breaches, old_breaches))
+        found.unread.extend(verdict.unread)
+    return found
+
+
+def _whole_sides(patch: Patch, present: bytes | None, root: Path) -> Sides | None:
+    """Read from git the sides that the diff only names, as it does for a file in UTF-16."""
+    if not patch.blobs:
+        return None
+    with git.Objects(root) as objects:
+        old, new = objects.read_many(patch.blobs, SCHEMA.limits.attachment_bytes)
+    if new is None and present != old:  # Git stores nothing that is not staged.
+        new = present
+    return None if new is None else Sides(old or b"", new, are_whole=True)
+
+
+def _unread_in(patch: Patch, guards: Iterable[Guard]) -> list[Unread]:
+    cause, remedy = "the diff does not give its lines", "Apply the diff"
+    unread = []
+    for guard in guards:
+        if guard.kind != "forbid_file" and (not patch.is_binary or guard.names(patch.path)):
+            unread.append(Unread(guard, patch.path, cause, remedy))
+    return unread
 
 
 def _in_project(patches: list[Patch], root: Path) -> list[Patch]:
     """With paths from the project's root. Git's start at the repository's, unless `--relative`."""
+    if from_here := _from_working_folder(patches, root):
+        return from_here
     prefix = git.prefix(root)
     if not prefix:
         return patches
@@ -85,3 +77,18 @@ def _in_project(patches: list[Patch], root: Path) -> list[Patch]:
                 old_path = patch.old_path.removeprefix(prefix)
             own.append(replace(patch, path=patch.path.removeprefix(prefix), old_path=old_path))
     return own
+
+
+def _from_working_folder(patches: list[Patch], root: Path) -> list[Patch]:
+    """Under `diff.relative`, paths start where git was run. Empty unless they seem to."""
+    here = Path.cwd().resolve()
+    if here == root or not here.is_relative_to(root):
+        return []
+    if sum(lexists(here / each.path) - lexists(root / each.path) for each in patches) <= 0:
+        return []
+    folder = here.relative_to(root).as_posix()
+    moved = []
+    for patch in patches:
+        old_path = patch.old_path and f"{folder}/{patch.old_path}"
+        moved.append(replace(patch, path=f"{folder}/{patch.path}", old_path=old_path))
+    return moved

@@ -1,5 +1,6 @@
 """Regular expressions over lines. RE2 takes linear time, whatever a cloned note asks of it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -8,6 +9,8 @@ from typing import Any
 import re2
 
 from pensieve_docs.guards.guard import GuardError
+
+_BEYOND_ASCII = re.compile(r"(?ai)[^\0-\x7f]|\\p|\\x\{0*[\da-f]{3}|\\x\{?0*[89a-f][\da-f]")
 
 
 def require_valid(pattern: str) -> None:
@@ -21,6 +24,11 @@ def require_valid(pattern: str) -> None:
                 f"`{pattern}` needs a line end, and a guard sees one line at a time without it.",
                 "Match within one line, using `^` and `$`. `forbid_code` can span lines.",
             )
+
+
+def needs_unicode(pattern: str) -> bool:
+    """Tell whether the pattern names characters that each encoding spells in its own way."""
+    return bool(_BEYOND_ASCII.search(pattern))
 
 
 def _compiled(pattern: str) -> Any:

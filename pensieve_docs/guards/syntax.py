@@ -6,66 +6,34 @@ also parse it in the places where code usually stands, and keep each reading tha
 example made from the pattern itself. A pattern with no such reading is an error.
 """
 
-import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pensieve_docs.guards.guard import GuardError
+from pensieve_docs.guards.languages import Language, parts_of
 
 if TYPE_CHECKING:
     from ast_grep_py import SgNode
 
-
-class _Language(NamedTuple):
-    name: str  # As ast-grep spells it. It panics on any other.
-    extensions: str
-    places: tuple[str, ...] = ()  # Code in which `@` stands for the pattern.
-
-
-_IN_C = ("void f() { @; }", "void f() { @ }", "void f() { x = @; }")
-_IN_CLASS = ("class C { @ }", "class C { void f() { @; } }", "class C { void f() { @ } }")
-_IN_JAVASCRIPT = ("class C { @ }", "x = { @ }")
-_IN_TYPESCRIPT = (*_IN_JAVASCRIPT, "let @", "function f(@) {}", "type T = @")
-_LANGUAGES = (
-    _Language("bash", "sh bash"),
-    _Language("c", "c", _IN_C),
-    _Language("cpp", "cc cpp cxx h hh hpp hxx", _IN_C),
-    _Language("csharp", "cs", _IN_CLASS),
-    _Language("css", "css", ("a { @ }",)),
-    _Language("elixir", "ex exs"),
-    _Language("go", "go", ("func f() {\n@\n}", "func f() { x = @ }")),
-    _Language("haskell", "hs", ("x = @",)),
-    _Language("hcl", "tf tfvars hcl", ("x = @",)),
-    _Language("html", "html htm"),
-    _Language("java", "java", _IN_CLASS),
-    _Language("javascript", "js jsx mjs cjs", _IN_JAVASCRIPT),
-    _Language("json", "json", ("{@}",)),
-    _Language("kotlin", "kt kts", ("fun f() {\n@\n}",)),
-    _Language("lua", "lua", ("x = @",)),
-    _Language("nix", "nix", ("{ @ }",)),
-    _Language("php", "php", ("<?php @;", "<?php @")),
-    _Language("python", "py pyi", ("try: x\n@", "@\ndef f(): x")),
-    _Language("ruby", "rb"),
-    _Language("rust", "rs", ("fn f() { @ }", "type T = @;", "@\nfn f() {}")),
-    _Language("scala", "scala sc"),
-    _Language("solidity", "sol", ("contract C { function f() { @; } }",)),
-    _Language("swift", "swift"),
-    _Language("tsx", "tsx", _IN_TYPESCRIPT),
-    _Language("typescript", "ts mts cts", _IN_TYPESCRIPT),
-    _Language("yaml", "yaml yml"),
-)
-_BY_EXTENSION = {
-    f".{extension}": language
-    for language in _LANGUAGES
-    for extension in language.extensions.split()
-}
+Span = tuple[int, int]  # The first and last line of a match.
 
 _VARIABLE = re.compile(r"(\$\$\$[A-Z_0-9]*|\$[A-Z_][A-Z_0-9]*)")
 _MOST_EXAMPLES = 64  # Every combination for a pattern with six variables.
+_WORD = re.compile(r"\w+")
+_STRING = re.compile(r"""("[^"'\\\n]+"|'[^"'\\\n]+')""")
+_MOST_QUOTINGS = 16
+_DEEPEST_MACRO = 8
+
+
+class Matches(NamedTuple):
+    """By pattern."""
+
+    spans: dict[str, list[Span]]
+    unparsed: dict[str, int]  # A line with a syntax error, in which a match may be hidden.
 
 
 def require_installed() -> None:
@@ -76,37 +44,118 @@ def require_installed() -> None:
         )
 
 
-def can_check(pattern: str, path: str) -> bool:
-    """Whether the file is in a language that ast-grep reads, and the pattern is code in it."""
-    language = _language_of(path)
-    return language is not None and bool(_readings(pattern, language))
+def is_code_in(pattern: str, path: str, text: str) -> bool:
+    """Tell whether the pattern is code in a language of the file, so that it could match there."""
+    return any(_readings(pattern, language) for language, _ in parts_of(path, text))
 
 
-def matching_lines(pattern: str, path: str, text: str) -> list[int]:
-    """The number of each line on which a match starts."""
-    language = _language_of(path)
-    if language is None or not (readings := _readings(pattern, language)):
-        return []
-    matches = _parse(text, language).find_all({"rule": {"any": readings}})
-    return sorted({node.range().start.line + 1 for node in matches})
+def has_words(pattern: str, text: str) -> bool:
+    """Tell whether the text has each of the pattern's plain words. Without them it cannot match."""
+    return all(word in text and whole.search(text) for word, whole in _plain_words(pattern))
 
 
-def _language_of(path: str) -> _Language | None:
-    return _BY_EXTENSION.get(posixpath.splitext(path)[1].lower())
+def find_matches(patterns: Sequence[str], path: str, text: str) -> Matches:
+    """Match all the patterns in one walk of the file. It is parsed only if one may match."""
+    found = Matches({}, {})
+    for language, code in parts_of(path, text):
+        _search(patterns, language, code, found)
+    return found
+
+
+def _search(
+    patterns: Sequence[str],
+    language: Language,
+    code: str,
+    found: Matches,
+    lines_above: int = 0,
+    depth: int = 0,  # How many macros the code is inside.
+) -> None:
+    likely = [each for each in _likely(patterns, language, code) if _readings(each, language)]
+    if not likely:
+        return
+    rules = [reading for pattern in likely for reading in _readings(pattern, language)]
+    rules.append({"kind": "ERROR"})
+    if language.macro:
+        rules.append({"kind": language.macro, "not": {"inside": {"kind": language.macro}}})
+
+    errors = []
+    for node in _parse(code, language).find_all({"rule": {"any": rules}}):
+        kind, text = node.kind(), node.text()
+        first, last = _span_of(node, lines_above)
+        for pattern in _likely(likely, language, text):
+            if kind == "ERROR":
+                errors.append((pattern, text, first))
+            elif node.matches(any=_readings(pattern, language)):
+                found.spans.setdefault(pattern, []).append((first, last))
+        if kind == language.macro and depth < _DEEPEST_MACRO:
+            body = language.places[0].replace("@", text)
+            _search(likely, language, body, found, first - 1, depth + 1)
+    if not depth:  # What a macro holds need not be whole code.
+        _note_hidden_matches(errors, found)
+
+
+def _likely(patterns: Sequence[str], language: Language, code: str) -> list[str]:
+    if language.name == "php":  # Its keywords have no case.
+        return [pattern for pattern in patterns if _has_words_in_any_case(pattern, code)]
+    return [pattern for pattern in patterns if has_words(pattern, code)]
+
+
+def _has_words_in_any_case(pattern: str, code: str) -> bool:
+    lower = code.lower()
+    return all(word.lower() in lower for word, _ in _plain_words(pattern))
+
+
+def _note_hidden_matches(errors: list[tuple[str, str, int]], found: Matches) -> None:
+    """Note where code that did not parse has the pattern's own text, and no match was found."""
+    for pattern, text, first_line in errors:
+        plain = max(_VARIABLE.split(pattern)[::2], key=len).strip()
+        spans = found.spans.get(pattern, [])
+        for number, line in enumerate(text.split("\n"), first_line):
+            is_suspect = plain in line and has_words(plain, line)
+            if is_suspect and not any(first <= number <= last for first, last in spans):
+                found.unparsed.setdefault(pattern, number)
+
+
+def _span_of(node: "SgNode", lines_above: int) -> Span:
+    place = node.range()
+    first, last = place.start.line, place.end.line
+    if last > first and not place.end.column:  # Some nodes take in their line end.
+        last -= 1
+    return lines_above + first + 1, lines_above + last + 1
 
 
 @cache
-def _readings(pattern: str, language: _Language) -> list[Any]:
-    """The ast-grep rules that the pattern can stand for."""
+def _plain_words(pattern: str) -> list[tuple[str, re.Pattern[str]]]:
+    """Return each word, the longest first, with an expression that finds it as a whole word."""
+    words = sorted(set(_WORD.findall(_VARIABLE.sub(" ", pattern))), key=len, reverse=True)
+    # With the word first, `re` looks for it as plain text, which is many times quicker.
+    return [(word, re.compile(rf"{word}(?!\w)(?<!\w{word})")) for word in words]
+
+
+@cache
+def _readings(pattern: str, language: Language) -> list[Any]:
+    """Return the ast-grep rules that the pattern can stand for."""
     require_installed()
-    pattern = pattern.strip()
     readings = []
-    for place in ("@", *language.places):
-        for example in islice(_examples(pattern), _MOST_EXAMPLES):
-            if reading := _reading(pattern, example, place, language):
-                readings.append(reading)
-                break
+    for quoted in islice(_quotings(pattern.strip(), language), _MOST_QUOTINGS):
+        for place in ("@", *language.places):
+            for example in islice(_examples(quoted), _MOST_EXAMPLES):
+                if reading := _reading(quoted, example, place, language):
+                    readings.append(reading)
+                    break
     return readings
+
+
+def _quotings(pattern: str, language: Language) -> Iterator[str]:
+    """Yield the pattern with its strings in each kind of quotes, which ast-grep tells apart."""
+    choices = []
+    for number, part in enumerate(_STRING.split(pattern)):
+        if number % 2 and language.has_two_quotes:
+            other = "'" if part[0] == '"' else '"'
+            choices.append([part, f"{other}{part[1:-1]}{other}"])
+        else:
+            choices.append([part])
+    return map("".join, product(*choices))
 
 
 def _examples(pattern: str) -> Iterator[str]:
@@ -122,7 +171,7 @@ def _examples(pattern: str) -> Iterator[str]:
     return ("".join(parts).strip() for parts in product(*choices))
 
 
-def _reading(pattern: str, example: str, place: str, language: _Language) -> Any:
+def _reading(pattern: str, example: str, place: str, language: Language) -> Any:
     """The rule for the pattern as it reads in `place`, if that rule matches the example there."""
     code = _parse(place.replace("@", example) + "\n", language)
     if code.find(kind="ERROR") or not (node := _node_of(example, code)):
@@ -149,7 +198,7 @@ def _node_of(example: str, code: "SgNode") -> "SgNode | None":
     return smallest
 
 
-def _parse(text: str, language: _Language) -> "SgNode":
+def _parse(text: str, language: Language) -> "SgNode":
     from ast_grep_py import SgRoot
 
     return SgRoot(text, language.name).root()

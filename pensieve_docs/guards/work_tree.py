@@ -1,140 +1,164 @@
 """Checking the whole work tree. A later run reads only the files that git says have changed."""
 
-import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.file_text import digest, revision_of
-from pensieve_docs.guards.breaches import Breach, breaches_in, can_break
+from pensieve_docs.corpus.file_text import digest
+from pensieve_docs.guards.breaches import Breach, Unread
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.declared import Declared, Problem
-from pensieve_docs.guards.guard import Guard
-from pensieve_docs.system import parallel
-from pensieve_docs.text import globs
-from pensieve_docs.text.lists import listed
+from pensieve_docs.guards.guard import Guard, any_covers
 
-_log = logging.getLogger(__name__)
-
-_Spot = tuple[int, str, int]  # A breach's line, text and repeat.
+_Spot = tuple[int, int, str, int]  # The number of a guard, and a breach's line, text and repeat.
+_Witnesses = dict[str, str]  # For a glob of a guard, a file which shows that it can fail.
 
 
 class Checked(NamedTuple):
     guards: list[Guard]
     breaches: list[Breach]
     problems: list[Problem]
+    unfetched: int = 0  # How many covered files a sparse checkout of a partial clone lacks.
 
 
 class _Scan(Struct, frozen=True):
-    """What one guard found in the work tree."""
+    """What the guards found in the work tree."""
 
-    commit: str | None = None
-    uncommitted: list[str] = []  # Git cannot say later whether these have changed again.
-    witness: str | None = None  # A file that the guard could judge, which shows that it can fail.
+    commit: str = ""
+    unsettled: list[str] = []  # Git cannot say later whether these have changed.
+    witnesses: _Witnesses = {}
     spots: dict[str, list[_Spot]] = {}
 
-    def after_reading(self, paths: list[str], guard: Guard, files: CodeFiles) -> "_Scan":
-        def spots_in(path: str) -> list[_Spot] | None:
-            data = files.read(path)
-            if data is None or not can_break(guard, path, data):
-                return None
-            return [(each.line, each.text, each.repeat) for each in breaches_in(guard, path, data)]
 
-        _log.debug("Checking %d files against `%s` of %s", len(paths), guard, guard.key)
-        witness, spots = self.witness, dict(self.spots)
-        for path, found in zip(paths, parallel.imap(spots_in, paths), strict=True):
-            if found is not None:
-                witness = witness or path
-            if found:
-                spots[path] = found
-        return _Scan(witness=witness, spots=spots)
+def check(corpus: Corpus, declared: Declared, *, use_cache: bool = True) -> Checked:
+    guards, files = declared.guards, CodeFiles(corpus)
+    documents = [path for path in sorted(files.included) if _any_guard_covers(guards, path)]
+    rules = digest([[(guard.key, guard.rule) for guard in guards], documents])
+    kept_rules, kept = corpus.cache.last_kept("guards", _Scan) if use_cache else ("", None)
+    earlier, paths = _left_to_check(kept if kept_rules == rules else None, guards, files)
 
+    spots, unread, unfetched = dict(earlier.spots), [], 0
+    unsettled = files.changed_since(files.head) if files.head else set()
+    for path, verdict in files.check(guards, filter(files.is_code, paths)):
+        if verdict.breaches:
+            spots[path] = [_spot(each, guards) for each in verdict.breaches]
+        unread += verdict.unread
+        unfetched += (is_unfetched := files.is_unfetched(path))
+        if verdict.unread or is_unfetched or files.is_symlink(path):
+            unsettled.add(path)
+    witnesses = _find_witnesses(corpus, guards, files, earlier.witnesses)
 
-def check(corpus: Corpus, declared: Declared) -> Checked:
-    breaches: list[Breach] = []
-    problems = list(declared.problems)
-    files = CodeFiles(corpus)
-    for guard in declared.guards:
-        scan = _cached_scan(corpus, guard, files)
-        for path, spots in sorted(scan.spots.items()):
-            breaches += [Breach(guard, path, *spot) for spot in spots]
-        if not scan.witness and _must_find_files(corpus, guard):
-            problems.append(_nothing_to_check(guard, files))
-    return Checked(declared.guards, breaches, problems)
+    still_unsettled = sorted(path for path in unsettled if _any_guard_covers(guards, path))
+    scan = _Scan(files.head, still_unsettled, witnesses, spots)
+    if use_cache and files.head and (kept_rules, kept) != (rules, scan):
+        corpus.cache.keep("guards", rules, scan)
+
+    breaches = []
+    for path, found in sorted(spots.items()):
+        for number, line, text, repeat in found:
+            breaches.append(Breach(guards[number], path, line, text, repeat))
+    problems = [*declared.problems, *_without_witness(corpus, guards, files, witnesses)]
+    problems += dict.fromkeys(map(unread_problem, unread))
+    return Checked(guards, breaches, problems, unfetched)
 
 
 def idle_guards(corpus: Corpus, guards: Sequence[Guard], files: CodeFiles) -> list[Problem]:
-    """The guards that have no file to judge. Unlike `check`, it stops reading at the first."""
-
-    def can_judge(guard: Guard, path: str) -> bool:
-        data = files.read(path)
-        return data is not None and can_break(guard, path, data)
-
-    problems = []
-    for guard in guards:
-        judged = (can_judge(guard, path) for path in covered_paths(guard, files))
-        if _must_find_files(corpus, guard) and not any(judged):
-            problems.append(_nothing_to_check(guard, files))
-    return problems
+    """Find the globs that leave no file to check. Unlike `check`, it stops at the first file."""
+    return _without_witness(corpus, guards, files, _find_witnesses(corpus, guards, files, {}))
 
 
 def covered_paths(guard: Guard, files: CodeFiles) -> list[str]:
-    within = {path for pattern in guard.within for path in globs.covered(pattern, files.paths)}
-    return sorted(path for path in within if files.is_code(path) and not guard.leaves_out(path))
+    return [path for path in files.paths if files.is_code(path) and guard.covers(path)]
 
 
-def _cached_scan(corpus: Corpus, guard: Guard, files: CodeFiles) -> _Scan:
-    if not files.head:
-        return _Scan().after_reading(covered_paths(guard, files), guard, files)
-    uncommitted = sorted(filter(guard.covers, files.changed_since(files.head)))
-    contents = [(path, revision_of(files.read(path) or b"")) for path in uncommitted]
-    listed_now = sorted(files.listed(uncommitted))
-    documents = sorted(filter(guard.covers, files.included))
-    rule = guard.key, guard.kind, guard.pattern, guard.within, guard.excepted, documents
-
-    def update(earlier: _Scan | None) -> _Scan:
-        scan = _updated(earlier, guard, files) if earlier else None
-        scan = scan or _Scan().after_reading(covered_paths(guard, files), guard, files)
-        return replace(scan, commit=files.head, uncommitted=uncommitted)
-
-    state = digest([files.head, contents, listed_now])
-    return corpus.cache.latest(f"guard {digest(rule)}", state, update, _Scan)
+def unread_problem(unread: Unread) -> Problem:
+    guard = unread.guard
+    message = f"A guard cannot read `{unread.path}`: {unread.cause}."
+    fix = f"{unread.remedy}, or list the file under the guard's `except`."
+    return Problem(guard.key, guard.path, guard.line, message, fix)
 
 
-def _updated(earlier: _Scan, guard: Guard, files: CodeFiles) -> _Scan | None:
-    """The earlier scan with what changed since read again. None if that is not enough."""
+def _any_guard_covers(guards: Iterable[Guard], path: str) -> bool:
+    return any(guard.covers(path) for guard in guards)
+
+
+def _spot(breach: Breach, guards: list[Guard]) -> _Spot:
+    return guards.index(breach.guard), breach.line, breach.text, breach.repeat
+
+
+def _left_to_check(
+    earlier: _Scan | None, guards: list[Guard], files: CodeFiles
+) -> tuple[_Scan, list[str]]:
+    """Return what still holds of an earlier scan, and the files that must be read."""
+    if earlier is None or not files.head:
+        return _Scan(), files.paths
     try:
-        since = files.changed_since(earlier.commit or "")
+        since = files.changed_since(earlier.commit)
     except git.GitError:  # A rebase may have dropped that commit.
-        return None
-    changed = {*earlier.uncommitted, *filter(guard.covers, since)}
+        return _Scan(), files.paths
+    changed = {*earlier.unsettled, *(path for path in since if _any_guard_covers(guards, path))}
     spots = {path: found for path, found in earlier.spots.items() if path not in changed}
-    witness = None if earlier.witness in changed else earlier.witness
-    scan = _Scan(witness=witness, spots=spots)
-    scan = scan.after_reading(sorted(files.listed(changed)), guard, files)
-    lost_its_witness = earlier.witness and not scan.witness
-    return None if lost_its_witness else scan
+    witnesses = {name: path for name, path in earlier.witnesses.items() if path not in changed}
+    return _Scan(witnesses=witnesses, spots=spots), sorted(files.listed(changed))
 
 
-def _must_find_files(corpus: Corpus, guard: Guard) -> bool:
+def _find_witnesses(
+    corpus: Corpus, guards: Sequence[Guard], files: CodeFiles, known: Mapping[str, str]
+) -> _Witnesses:
+    witnesses = {}
+    for guard in guards:
+        for glob in _required_globs(corpus, guard):
+            name = digest([guard.rule, glob])
+            if path := known.get(name) or _first_witness(guard, glob, files):
+                witnesses[name] = path
+    return witnesses
+
+
+def _first_witness(guard: Guard, glob: str, files: CodeFiles) -> str | None:
+    for path in _paths_in(guard, glob, files):
+        if files.could_break(guard, path):
+            return path
+    return None
+
+
+def _paths_in(guard: Guard, glob: str, files: CodeFiles) -> Iterator[str]:
+    for path in files.paths:
+        if any_covers([glob], path) and files.is_code(path) and not guard.leaves_out(path):
+            yield path
+
+
+def _required_globs(corpus: Corpus, guard: Guard) -> Sequence[str]:
+    """Return the globs of the guard's `in` that must each leave a file to check."""
     if guard.kind == "forbid_file":
-        return False  # Finding none is how it holds.
+        return ()  # Finding none is how it holds.
     # A company's maxim about Go is no fault in a project that has none.
     note = corpus.notes[guard.key]
-    return not (note.included and guard.path == note.path)
+    return () if note.included and guard.path == note.path else guard.within
 
 
-def _nothing_to_check(guard: Guard, files: CodeFiles) -> Problem:
-    scope = listed([f"`{pattern}`" for pattern in guard.within])
-    paths = covered_paths(guard, files)
-    if guard.kind == "forbid_code" and any(map(files.read, paths)):
-        message = f"ast-grep cannot read `{guard.pattern}` as code of any file in {scope}."
+def _without_witness(
+    corpus: Corpus, guards: Sequence[Guard], files: CodeFiles, witnesses: _Witnesses
+) -> list[Problem]:
+    problems = []
+    for guard in guards:
+        for glob in _required_globs(corpus, guard):
+            if digest([guard.rule, glob]) not in witnesses:
+                problems.append(_nothing_to_check(guard, glob, files))
+    return problems
+
+
+def _nothing_to_check(guard: Guard, glob: str, files: CodeFiles) -> Problem:
+    fix = "Correct `in` or `except`. Globs start at the project's root; `**/` is any folder."
+    if guard.kind == "forbid_code" and any(map(files.read, _paths_in(guard, glob, files))):
+        message = f"ast-grep cannot read `{guard.pattern}` as code of any file in `{glob}`."
         fix = "Write one whole expression or statement in the files' language, or use `forbid`."
+    elif len(guard.within) == 1:
+        message = f"The guard `{guard}` could never fail: `{glob}` leaves no text file to check."
     else:
-        message = f"The guard `{guard}` could never fail: {scope} leaves no text file to check."
-        fix = "Correct `in` or `except`. Globs start at the project's root; `**/` is any folder."
+        message = f"Of the globs of the guard `{guard}`, `{glob}` leaves no text file to check."
+    if any(any_covers([glob], path) for path in files.included):
+        fix += " Guards do not read included documents."
     return Problem(guard.key, guard.path, guard.line, message, fix)

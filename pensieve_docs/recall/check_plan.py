@@ -20,7 +20,7 @@ from pensieve_docs.recall.search import Matches, search
 from pensieve_docs.recall.ties import governs
 from pensieve_docs.staleness import Scan
 from pensieve_docs.text.budget import DEFAULT_LIMIT, shortened
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.lists import and_more, listed
 from pensieve_docs.text.words import telling_terms, terms
 
 _EXAMINED = 200  # The closest maxims and decisions, whose alternatives and conditions are read.
@@ -48,7 +48,8 @@ def check(
     matches, objections = consult(library, partial(_read, library, proposal, passes, limit))
 
     candidates = {each.note.key: each for each in matches.leading}
-    for evidence in (_broken_guards(corpus, proposal), objections):
+    broken, unchecked = _check_guards(corpus, proposal)
+    for evidence in (broken, objections):
         _add_evidence(library, candidates, evidence)
     _add_citing_notes(library, candidates, proposal.paths)
     ordered = [each for each in candidates.values() if passes(each.note)]
@@ -57,7 +58,7 @@ def check(
     # Maxims always hold, so those that the plan has nothing to do with are still named.
     quoted = {each.note.key for each in ordered if each.strong}
     maxims = [note for note in _binding_maxims(library) if passes(note) and note.key not in quoted]
-    notices = list(matches.notices)
+    notices = [*unchecked, *matches.notices]
     tied = [each for each in ordered if each.reason.startswith(_RESTING) and not each.strong]
     notices += [each.as_pointer() for each in tied[:_QUOTES]]
     if maxims:
@@ -96,18 +97,24 @@ def _read(
     return matches, found
 
 
-def _broken_guards(corpus: Corpus, proposal: Proposal) -> EvidenceByKey:
+def _check_guards(corpus: Corpus, proposal: Proposal) -> tuple[EvidenceByKey, list[str]]:
+    """Return the breaches that a diff makes, and notices of what could not be checked."""
     if not proposal.diff:
-        return {}
+        return {}, []
     from pensieve_docs.doctor.examination import still_open
-    from pensieve_docs.doctor.rules.guards import breach_finding
-    from pensieve_docs.guards.changes import in_diff
+    from pensieve_docs.doctor.rules.guards import breach_finding, problem_finding
+    from pensieve_docs.guards import changes, declared, work_tree
 
+    binding = declared.binding(corpus)
+    verdict = changes.in_diff(corpus, binding.guards, proposal.diff)
     found: EvidenceByKey = defaultdict(list)
-    for finding in still_open(corpus, map(breach_finding, in_diff(corpus, proposal.diff))):
+    for finding in still_open(corpus, map(breach_finding, verdict.breaches)):
         text = f"{finding.message} {finding.fix}"
         found[finding.key].append(Evidence("guard", finding.line, text, [finding.path]))
-    return found
+    problems = dict.fromkeys([*map(work_tree.unread_problem, verdict.unread), *binding.problems])
+    unchecked = still_open(corpus, map(problem_finding, problems))
+    notices = [f"Not checked for {each.key}: {each.message}" for each in unchecked[:_QUOTES]]
+    return found, [*notices, *and_more(len(unchecked) - _QUOTES)]
 
 
 def _add_evidence(library: Library, candidates: dict[str, Candidate], found: EvidenceByKey) -> None:

@@ -4,14 +4,12 @@ import re
 from typing import NamedTuple
 
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.guards.patches import paths_in_diff, without_colour
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness.cited_paths import paths_in
 from pensieve_docs.text import credentials
 
-_DIFF_START = re.compile(r"^(?:diff --git |--- .*\n\+\+\+ .*\n@@ -\d|@@ -\d)", re.MULTILINE)
-_FILE = re.compile(
-    r'^(?:(?:---|\+\+\+) "?(?:[abciow]/)?|rename (?:from|to) "?)([^\t\n"]+)', re.MULTILINE
-)
+_DIFF_START = re.compile(r"^(?:diff --(?:git|cc) |--- .*\n\+\+\+ .*\n@@ -\d|@@ -\d)", re.MULTILINE)
 _ADDED_LINE = re.compile(r"^\+(?!\+\+ )(.*)", re.MULTILINE)
 _REMOVED_LINE = re.compile(r"^-(?!-- )(.*)", re.MULTILINE)
 
@@ -32,12 +30,12 @@ def read_proposal(text: str) -> Proposal:
     if len(text) > (limit := SCHEMA.limits.input_bytes):
         cause = f"The plan or diff is larger than the limit of {limit / 2**20:g} MiB."
         raise PensieveError(cause, "Check it in parts, and leave out generated files.")
-    text = text.replace("\r\n", "\n")
+    text = without_colour(text).replace("\r\n", "\n")
     diff_start = _DIFF_START.search(text)
     boundary = diff_start.start() if diff_start else len(text)
     plan, diff = credentials.mask(text[:boundary]), credentials.mask(text[boundary:])
 
-    touched = [path for path in _FILE.findall(diff) if path != "/dev/null"]
+    touched = paths_in_diff(diff)
     proposed = "\n".join([plan, *_ADDED_LINE.findall(diff)])
     topic = "\n".join([*touched, proposed, *_REMOVED_LINE.findall(diff)])
     paths = list(dict.fromkeys([*touched, *paths_in(plan)]))

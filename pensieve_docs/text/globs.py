@@ -4,14 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice, product
 
 _WILDCARD = re.compile(r"[*?\[]")
 _NOT_PLAIN = re.compile(r"\[.*\]|/?\*\*/?|[*?]", re.DOTALL)
 _BRACES = re.compile(r"\{([^{},]*,[^{}]*)\}")
 _PIECE = re.compile(r"\[([!^]?)(\]?[^\]]*)\]|.", re.DOTALL)  # A character class, or one character.
 _CLASS_ITEM = re.compile(r"(.)(?:-(.))?", re.DOTALL)
-_MOST_EXPANSIONS = 100  # Each pair of braces multiplies their number.
+MOST_EXPANSIONS = 1000  # Each pair of braces multiplies their number.
 
 
 def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
@@ -23,12 +22,19 @@ def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
 
 
 def expanded(pattern: str) -> list[str]:
-    """`*.{ts,tsx}` as two patterns."""
-    choices = []
-    for number, part in enumerate(_BRACES.split(pattern)):
-        is_in_braces = number % 2 == 1
-        choices.append(part.split(",") if is_in_braces else [part])
-    return ["".join(chosen) for chosen in islice(product(*choices), _MOST_EXPANSIONS)]
+    """Return `*.{ts,tsx}` as two patterns. Braces may be nested, and have spaces after commas."""
+    patterns: dict[str, None] = {}
+    pending = [pattern]
+    for _ in range(MOST_EXPANSIONS * 10):  # Nested braces repeat themselves.
+        if not pending or len(patterns) == MOST_EXPANSIONS:
+            break
+        current = pending.pop()
+        if braces := _BRACES.search(current):
+            before, after = current[: braces.start()], current[braces.end() :]
+            pending += [before + choice.strip() + after for choice in braces[1].split(",")[::-1]]
+        else:
+            patterns[current] = None
+    return list(patterns)
 
 
 def is_glob(pattern: str) -> bool:
@@ -88,7 +94,9 @@ def _name_expression(name: str) -> str:
         elif match[0] == "?":
             pieces[-1] += "[^/]"
         elif match[2]:
-            pieces[-1] += _class_expression(match[2], negated=bool(match[1]))
+            # Or the brackets themselves, as in `app/[id]/*.tsx`.
+            members = _class_expression(match[2], negated=bool(match[1]))
+            pieces[-1] += f"(?>{re.escape(match[0])}|{members})"
         else:
             pieces[-1] += re.escape(match[0])
     pieces[-1] += r"(?:/|\Z)"

@@ -1,7 +1,24 @@
 import pytest
 
-from pensieve_docs.guards import syntax
+from pensieve_docs.guards import languages, syntax
 
+
+def matching_lines(pattern, path, code):
+    found = syntax.find_matches([pattern], path, code)
+    assert found.unparsed == {}
+    return sorted({first for first, _ in found.spans.get(pattern, [])})
+
+
+VUE = """<template>
+  <p class="alert" @click="alert(1)">alert(2) {{ alert(3) }}</p>
+  <!-- <script>alert(4)</script> -->
+  <p>{{ a }} alert(5)</p>
+</template>
+<script setup lang="ts" generic="T extends A<B>">
+const a: number = 1 // alert(6)
+alert(a as T)
+</script>
+"""
 GO = """package a
 // exec.LookPath("comment")
 func f() {
@@ -38,13 +55,35 @@ var found = must(exec.LookPath("go"))
         ("a.rb", "binding.pry", "def a\n  binding.pry\nend", [2]),
         ("a.json", '"strict": false', '{"options": {\n"strict": false}}', [2]),
         ("a.tf", "encrypted = false", 'resource "a" "b" {\n encrypted = false\n}', [2]),
+        ("a.js", "import $X from 'moment'", 'import a from "b"\nimport m from "moment"', [2]),
+        ("a.py", """f("a", 'b')""", """f('a', "c")\nf('a', "b")""", [2]),
+        ("a.vue", "alert($$$)", VUE, [2, 8]),
+        ("a.vue", "$X as T", VUE, [8]),
+        ("a.html", "eval($X)", '<p>eval(a)</p>\n<a onclick="eval(a)">\n<SCRIPT>eval(b)', [2, 3]),
+        ("a.rs", "$X.unwrap()", 'fn f() {\n println!("{}",\n vec![a.unwrap(), 1]);\n}', [3]),
+        ("a.rs", "$X.unwrap()", 'fn f() {\n println!("a.unwrap()");\n}', []),
+        ("a.c", "gets($$$)", "int a;\n#define READ(a) gets(a)\n", [2]),
+        ("a.php", "echo $X", "<?php\nECHO $a;", [2]),
+        ("bin/deploy", "eval($X)", "#!/usr/bin/env python3\neval(a)", [2]),
     ],
 )
 def test_a_pattern_matches_code_and_not_comments_or_text(path, pattern, code, lines):
-    assert syntax.matching_lines(pattern, path, code) == lines
+    assert matching_lines(pattern, path, code) == lines
 
 
 def test_in_no_language_does_a_name_match_another():
-    for language in syntax._LANGUAGES:
+    for language in languages.LANGUAGES:
         extension = language.extensions.split()[0]
-        assert syntax.matching_lines("absent", f"a.{extension}", "x") == []
+        assert matching_lines("absent", f"a.{extension}", "x") == []
+
+
+def test_a_file_is_parsed_once_for_all_patterns_and_not_without_their_words(monkeypatch):
+    patterns = ["eval($X)", "os.system($$$)", "exec($X)"]
+    code = "eval(os.system(a))\nliteral_eval(b)\n"
+    expected = {"eval($X)": [(1, 1)], "os.system($$$)": [(1, 1)]}
+    assert syntax.find_matches(patterns, "a.py", code).spans == expected
+    parsed, parse = [], syntax._parse
+    monkeypatch.setattr(syntax, "_parse", lambda *both: parsed.append(both[0]) or parse(*both))
+    assert syntax.find_matches(patterns, "a.py", code).spans == expected
+    assert syntax.find_matches(patterns, "a.py", "literal_eval(system)\n").spans == {}
+    assert parsed == [code]

@@ -18,6 +18,7 @@ from pensieve_docs.text.lists import and_more
 if TYPE_CHECKING:
     from pensieve_docs.corpus import Corpus
     from pensieve_docs.guards.breaches import Breach
+    from pensieve_docs.guards.guard import Guard
 
 _LARGEST_BYTES = 2 << 20  # A larger file is data, and the doctor can take its time over it.
 _QUOTED_TOKENS = 50  # Of a note's words.
@@ -58,36 +59,32 @@ def _new_breaches(delivery: Delivery, path: str) -> list["Breach"]:
     data = _read(delivery.roots, path) if guards else None
     if data is None:
         return []
-    from pensieve_docs.guards.breaches import breaches_in
+    from pensieve_docs.guards.breaches import check_file
 
-    found = []
-    for guard in guards:
-        breaches = breaches_in(guard, path, data)
-        untold = []
-        for breach in breaches:
-            is_accepted = [breach.key, breach.subject] in summary.accepted_breaches
-            name = f"{breach.key} {breach.subject}"
-            if not is_accepted and delivery.conversation.claim(Fact.WARNING, name):
-                untold.append(breach)
-        found += _uncommitted(delivery.roots, untold)
-    return found
+    untold = []
+    for breach in check_file(guards, path, data).breaches:
+        is_accepted = [breach.key, breach.subject] in summary.accepted_breaches
+        name = f"{breach.key} {breach.subject}"
+        if not is_accepted and delivery.conversation.claim(Fact.WARNING, name):
+            untold.append(breach)
+    return _uncommitted(delivery.roots, guards, untold)
 
 
-def _uncommitted(roots: Roots, breaches: list["Breach"]) -> list["Breach"]:
-    """Of one guard's breaches in one file, those that the last commit lacks."""
+def _uncommitted(roots: Roots, guards: list["Guard"], breaches: list["Breach"]) -> list["Breach"]:
+    """Return those of a file's breaches that the last commit lacks."""
     if not breaches:
         return []
     from pathlib import Path
 
     from pensieve_docs import git
-    from pensieve_docs.guards.breaches import beyond
+    from pensieve_docs.guards.breaches import beyond, check_file
 
     root, path = Path(roots.root), breaches[0].path
     with git.Objects(root) as objects:
         committed = objects.read(f"HEAD:./{path}", limit=sys.maxsize)
     if committed is None:
         return [] if git.ignored_among(root, [path]) else breaches
-    return beyond(breaches, committed)
+    return beyond(breaches, check_file(guards, path, committed).breaches)
 
 
 def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:

@@ -44,6 +44,7 @@ class _Comment:
         self._phrases = phrases = Phrases(comparison, _code)
         self._row_of: dict[str, Callable[[Any], str]] = {
             "broken_guards": _breach,
+            "waived": phrases.waiver,
             "outdated": phrases.outdated,
             "governing": self._governing,
             "new_findings": _finding,

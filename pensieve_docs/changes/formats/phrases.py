@@ -4,17 +4,27 @@ from collections.abc import Callable, Iterable, Iterator
 
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.notes import Kind, NoteChange
+from pensieve_docs.changes.waivers import WaivedBy, Waiver
 from pensieve_docs.staleness import Reason
 from pensieve_docs.text.lists import listed
 
 _MOST_NAMES = 3
 _SHOWN_ELSEWHERE = ("status", "updated")  # Fields that `details` need not name.
+_HOW_WAIVED = {
+    WaivedBy.ALLOW: "a comment allows it",
+    WaivedBy.BASELINE: "the baseline now accepts it",
+    WaivedBy.RULE_OFF: "GUARD-001 is turned off",
+    WaivedBy.GUARD_REMOVED: "the guard is removed",
+    WaivedBy.GUARD_NARROWED: "the guard is narrowed",
+}
 
 
 def headline(comparison: Comparison) -> str:
     parts = []
     if broken := len(comparison.code.broken_guards):
         parts.append(_counted(broken, "guard breach", "guard breaches"))
+    if waived := len(comparison.waived):
+        parts.append(f"{_counted(waived, 'breach', 'breaches')} waived")
     if outdated := len({(reason.key, reason.line) for reason in comparison.code.outdated}):
         parts.append(f"{_counted(outdated, 'line', 'lines')} made untrue")
     parts += [f"{count:,} {kind}" for kind, count in comparison.counts.items()]
@@ -49,6 +59,12 @@ class Phrases:
             yield words
         if followers := self._comparison.followers.get(change.note.key):
             yield f"links follow in {self.names(note.key for note in followers)}"
+
+    def waiver(self, waiver: Waiver) -> str:
+        place = self._quote(f"{waiver.path}:{waiver.line}")
+        note = self._quote(waiver.key) if waiver.key else "the guard of an unpublished note"
+        reason = f": {self._quote(waiver.reason)}" if waiver.reason else ""
+        return f"{place} breaks {note}, but {_HOW_WAIVED[waiver.by]}{reason}"
 
     def outdated(self, reason: Reason) -> str:
         name, where = self._quote(reason.subject), f"{self._quote(reason.key)} names"

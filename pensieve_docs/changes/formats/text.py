@@ -33,6 +33,7 @@ class _Rows:
         self._phrases = phrases = Phrases(comparison, terminal_line)
         self._row_of: dict[str, Callable[[Any], str]] = {
             "broken_guards": lambda broken: _finding(broken.finding),
+            "waived": phrases.waiver,
             "outdated": phrases.outdated,
             "governing": self._governing,
             "new_findings": _finding,

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.doctor.findings import Finding
+from pensieve_docs.doctor.findings import Finding, Unchecked
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.breaches import Breach
 from pensieve_docs.schema import SCHEMA
 
 
-def check(corpus: Corpus) -> Iterator[Finding]:
+def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
     binding = declared.binding(corpus)
     if not (binding.guards or binding.problems):
         return
@@ -18,6 +18,12 @@ def check(corpus: Corpus) -> Iterator[Finding]:
     checked = work_tree.check(corpus, binding)
     yield from map(breach_finding, checked.breaches)
     yield from map(problem_finding, checked.problems)
+    if checked.unfetched:
+        yield Unchecked(
+            f"Guards did not check {checked.unfetched:,} file(s) that this sparse checkout of a "
+            "partial clone lacks. Run `git sparse-checkout disable` to check them.",
+            family="GUARD-",
+        )
 
 
 def breach_finding(breach: Breach) -> Finding:

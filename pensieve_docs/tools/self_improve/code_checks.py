@@ -51,7 +51,7 @@ def _trials(corpus: Corpus, note: Note) -> Iterator[GuardTrial]:
     for problem in own.problems:
         yield GuardTrial(note.key, "", is_binding, problem=f"{problem.message} {problem.fix}")
     for guard in own.guards:
-        checked = work_tree.check(corpus, declared.Declared([guard]))
+        checked = work_tree.check(corpus, declared.Declared([guard]), use_cache=False)
         problems = " ".join(f"{problem.message} {problem.fix}" for problem in checked.problems)
         yield GuardTrial(
             note.key,

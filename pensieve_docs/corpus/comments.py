@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
-from pensieve_docs.corpus.file_text import blank_out, line_at
+from pensieve_docs.corpus.file_text import line_at
 
 HIDDEN = "\0"  # No note holds it: see `file_text.decode`.
 
@@ -26,18 +26,6 @@ _PASSES = 4
 def blanked(body: str) -> str:
     """`body` with spaces in place of its comments, so that lines and columns still hold."""
     return hidden(body).replace(HIDDEN, " ") if "%%" in body else body
-
-
-def removed(text: str, block_lines: tuple[int, int]) -> str:
-    """A whole file without its comments. `block_lines` are those of its frontmatter."""
-    if "%%" not in text:
-        return text
-    first, last = block_lines
-    lines = hidden(blank_out(text, first, last)).split("\n")
-    if first:
-        block = "\n".join(text.split("\n")[first - 1 : last])
-        lines[first - 1 : last] = [removed_from_value(block)]
-    return without_hidden("\n".join(lines))
 
 
 def without_hidden(text: str) -> str:

@@ -174,10 +174,6 @@ class Corpus:
         text = decode(self.data(note), note.path)
         return credentials.mask(text) if note.credentials else text
 
-    def published_text(self, note: Note) -> str:
-        """`text` without its `%%comments%%`."""
-        return comments.removed(self.text(note), note.block_lines)
-
     def body(self, note: Note) -> str:
         """`source_body` with spaces in place of its `%%comments%%`, which makes it fit to show."""
         return comments.blanked(self.source_body(note))

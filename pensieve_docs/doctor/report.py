@@ -110,8 +110,12 @@ class Report:
         return failures
 
     def build_failures(self, fail_on: str) -> list[Finding]:
-        """The `failures` that stop a site's build. Where the code is at fault, notes are sound."""
-        return [finding for finding in self.failures(fail_on) if not finding.blames_code]
+        """Return the `failures` that stop a site's build.
+
+        Where the code is at fault, the notes are sound. STR-801 is about builds other than ours.
+        """
+        failures = self.failures(fail_on)
+        return [each for each in failures if not each.blames_code and each.code != "STR-801"]
 
     def summary(self) -> dict[str, Any]:
         return {

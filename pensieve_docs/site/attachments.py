@@ -6,14 +6,16 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from pensieve_docs.corpus import comments
 from pensieve_docs.corpus.destinations import AUDIO, VIDEO, Reference
-from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.file_text import blank_out, revision_of
+from pensieve_docs.corpus.frontmatter import read_block
+from pensieve_docs.corpus.included.file_names import EXTENSIONS
 from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.contents import Lazy, Site
+from pensieve_docs.site.markdown_copy import shown_markdown
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.text import credentials
 
@@ -90,18 +92,18 @@ def _safe(tree: Tree, file: str) -> bytes:
     if not _is_svg(file) and (is_image(file) or file.lower().endswith(_BINARY)):
         return data
     text = credentials.mask(data.decode(errors="surrogateescape"))
-    if file.lower().endswith(".md"):
-        text = _without_comments(text)
+    if file.lower().endswith(EXTENSIONS):
+        text = _as_a_page_would_show(text)
     masked = text.encode(errors="surrogateescape")
     return _as_picture(text, masked) if _is_svg(file) else masked
 
 
-def _without_comments(markdown: str) -> str:
-    if "%%" not in markdown:
-        return markdown
+def _as_a_page_would_show(markdown: str) -> str:
+    """Return the text without its frontmatter and comments."""
     # The parser takes only valid text.
-    valid = markdown.encode(errors="replace").decode().replace("\r\n", "\n")
-    return comments.removed(valid, (0, 0))
+    valid = markdown.encode(errors="replace").decode("utf-8-sig").replace("\r\n", "\n")
+    block = read_block(valid, included=True)
+    return shown_markdown(blank_out(valid, block.first_line, block.last_line)).lstrip("\n")
 
 
 def _is_svg(file: str) -> bool:

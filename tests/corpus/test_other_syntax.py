@@ -168,7 +168,7 @@ def test_serena_names_a_memory_in_backticks():
 def test_a_comment_is_in_no_reading_of_the_note(body):
     document = Document(body)
     blanked = comments.blanked(body)
-    for reading in (document.html(), blanked, comments.removed(body, (0, 0))):
+    for reading in (document.html(), blanked, comments.without_hidden(comments.hidden(body))):
         assert "secret" not in reading
         assert "shown" in reading
     assert "secret" not in repr((document.headings, document.links))
@@ -176,8 +176,8 @@ def test_a_comment_is_in_no_reading_of_the_note(body):
 
 
 def test_the_published_copy_loses_only_the_comments():
-    text = "---\ntitle: A %%b%%\n---\n- a\n%% c %%\n- `%%d%%`\n"
-    assert comments.removed(text, (1, 3)) == "---\ntitle: A \n---\n- a\n- `%%d%%`\n"
+    hidden = comments.hidden("- a\n%% c %%\n- `%%d%%`\n")
+    assert comments.without_hidden(hidden) == "- a\n- `%%d%%`\n"
 
 
 _PIECES = [

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from mkdocs_pensieve.runner import serve_site
 from pensieve_docs.schema import SCHEMA
 from tests.site.reading import Published
 from tests.site.test_serve import serving
@@ -130,13 +131,15 @@ def plant(folder, generator):
     folder.write(SETTINGS, included(*tops) + others)
 
     links = "[a](source/raw.md) [b](source/x.env) ![](../../../vault/x.png) ![[mine]] ![[marked]]"
-    folder.note("knowledge/open", links)
+    folder.note("knowledge/open", f"{links} [c](source/plain.md)")
+    plain = "---\ncustomer: SECRET7x\n---\nOPEN7x <!-- SECRET8x -->"
+    folder.write(".pensieve/knowledge/open/source/plain.md", plain)
     folder.write(".pensieve/knowledge/open/source/raw.md", page("publish: false", "SECRET3x"))
     folder.write(".pensieve/knowledge/open/source/x.env", "SECRET4x")
     folder.note("knowledge/mine", "SECRET5x")
     folder.note("knowledge/marked", "SECRET6x", private="true")
     folder.write(".gitignore", "*.env\nmine/\n")
-    return opened
+    return {*opened, "OPEN7x"}
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="It needs symlinks.")
@@ -205,6 +208,18 @@ def test_a_loopback_server_shows_an_unchosen_folder_and_marks_it(folder, tmp_pat
         assert server.read("knowledge/notes/x") == ""
 
 
+@pytest.mark.parametrize(("host", "is_shown"), [("localhost", True), ("0.0.0.0", False)])
+def test_a_server_that_others_can_reach_leaves_it_out(folder, host, is_shown):
+    def stop_before_listening(address, built):
+        raise InterruptedError(Published(built.folder).holding("OPEN text"))
+
+    folder.write("notes/a.md", OPEN)
+    folder.write(SETTINGS, included("notes", settings=""))
+    with pytest.raises(InterruptedError) as stopped:
+        serve_site(folder.project, host=host, on_built=stop_before_listening)
+    assert bool(stopped.value.args[0]) is is_shown
+
+
 def test_notes_that_git_ignores_altogether_are_left_out_with_a_word(folder):
     folder.note("maxims/a")
     folder.write(".gitignore", ".pensieve/\n")
@@ -257,3 +272,4 @@ def test_settings_that_hand_a_withheld_note_to_another_generator_fail_the_doctor
     folder.run("doctor")
     folder.note("knowledge/x", "Mine.", publish="false")
     assert "STR-801" in folder.run("doctor", code=3).stdout
+    folder.run("build")  # With our plugin, nothing leaks.

@@ -138,7 +138,7 @@ def test_a_link_lands_on_its_block_even_inside_a_fold(page, address):
 def test_a_tag_stays_in_its_line_of_text(page, folder, host):
     folder.write("vault/.obsidian/app.json", "{}")
     folder.write("vault/Plan.md", "Ask #ops about it.")
-    folder.run("include", "vault")
+    folder.run("include", "vault", "--publish")
 
     page.goto(f"{host(Published.of(folder).root)}knowledge/vault/Plan/")
 

@@ -9,8 +9,6 @@ import os
 import sys
 from typing import Any
 
-from pensieve_docs.agents.hooks import dispatch
-from pensieve_docs.agents.hooks.events import Event
 from pensieve_docs.system import utf8
 
 
@@ -29,6 +27,10 @@ def main() -> None:
 
 
 def respond(fields: dict[str, Any]) -> dict[str, Any] | None:
+    # Here, so that the collector is off while they load.
+    from pensieve_docs.agents.hooks import dispatch
+    from pensieve_docs.agents.hooks.events import Event
+
     event = Event(fields)
     return event.reply(dispatch.answer(event)) if event.kind else None
 

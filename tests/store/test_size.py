@@ -11,6 +11,7 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Kind, compaction, log
+from pensieve_docs.system import state
 from pensieve_docs.tools.undo import undo
 from tests.store.faults import as_format_1, commit, killed, needs_fork, recover, segments
 
@@ -114,6 +115,7 @@ def test_the_doctor_checks_a_segment_again_only_once_it_has_changed(folder, monk
     commit(folder, {"a.md": b"a"})
     (segment,) = segments(folder)
     os.utime(segment, (1e9, 1e9))
+    monkeypatch.setattr(state, "TICK_NANOSECONDS", 0)
     assert examine(folder.corpus()).next_step != "wal recover"
     with monkeypatch.context() as patch:
         patch.setattr(log, "_lines_forward", None)

@@ -6,7 +6,6 @@ from pensieve_docs.agents.hooks import refresh
 from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.events import Client
 from pensieve_docs.agents.hooks.index import Citation, Index, IndexedNote
-from pensieve_docs.system import usage
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened, tokens
 
@@ -122,6 +121,8 @@ class Delivery:
                 quotations[note.key] = quotation
         if not quotations:
             return ""
+        from pensieve_docs.system import usage  # A silent hook seldom needs it.
+
         usage.count_delivered(self.roots, quotations)
         return self.spend([heading, *quotations.values(), self._last_line(left_out)])
 

@@ -10,7 +10,7 @@ from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.delivery import CONTEXT_FACTS, Delivery
 from pensieve_docs.agents.hooks.events import Event
 from pensieve_docs.agents.hooks.index import FILE_NAME, Index
-from pensieve_docs.system import state, usage
+from pensieve_docs.system import state
 from pensieve_docs.system.roots import Roots
 
 _MOST_PROJECTS = 3  # Of one workspace. More briefs would be cut off by the client.
@@ -197,6 +197,8 @@ def _source_files(delivery: Delivery, paths: list[str], *, opens_notes: bool) ->
         if key := delivery.index.key_at(path):
             delivery.conversation.claim(Fact.NOTE, key)
             if opens_notes:
+                from pensieve_docs.system import usage  # A silent hook seldom needs it.
+
                 usage.count_opened(delivery.roots, [key])
         elif not _is_in_notes_folder(delivery.roots, path):
             sources.append(path)

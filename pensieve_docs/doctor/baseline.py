@@ -3,18 +3,22 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
-from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.doctor.findings import Finding, Identity
+from pensieve_docs.doctor.rules import content
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.guards import breaches
 from pensieve_docs.schema import SCHEMA
 
 FILE_NAME = "baseline.json"
-VERSION = 1
+VERSION = 2
 
 # A secret must go, and an interrupted write is a fact about one machine.
 NEVER_ACCEPTED = frozenset({"SEC-001", "WAL-001"})
@@ -39,34 +43,19 @@ def accepted(corpus: Corpus) -> set[Identity]:
     """The baseline's entries, under the keys that their notes have now."""
     entries = [entry for entry in _read(corpus) if entry.code not in NEVER_ACCEPTED]
     moved = _moved_by_hand(corpus, entries)
-    return {_identity(entry).after(moved) for entry in entries}
+    return {Identity(each.code, each.key, each.subject).after(moved) for each in entries}
 
 
 def accepts(entries: set[Identity], finding: Finding) -> bool:
-    return entries.issuperset(finding.parts) or _any_sections(finding) in entries
+    return entries.issuperset(finding.parts)
 
 
 def fixed(entries: set[Identity], findings: Iterable[Finding]) -> set[Identity]:
     """The entries that none of `findings` needs any more."""
     unused = set(entries)
     for finding in findings if entries else ():
-        unused.difference_update([*finding.parts, _any_sections(finding)])
+        unused.difference_update(finding.parts)
     return unused
-
-
-def blind_spots(entries: set[Identity]) -> list[str]:
-    """A warning if there are entries that accept more than their authors saw."""
-    if not any(entry.code == "FM-405" and not entry.subject for entry in entries):
-        return []
-    return [
-        "The baseline accepts FM-405 without naming the sections, so it would hide the loss of "
-        "another. Run `pensieve doctor --write-baseline` to name them."
-    ]
-
-
-def _any_sections(finding: Finding) -> Identity | None:
-    """An FM-405 entry that names no section, as older baselines have, accepts every one."""
-    return Identity(finding.code, finding.key, "") if finding.code == "FM-405" else None
 
 
 def accepting(corpus: Corpus, findings: Iterable[Finding]) -> bytes:
@@ -90,12 +79,11 @@ def after_moves(before: Corpus, after: Corpus, moved: Mapping[str, str]) -> byte
     return _render(after, followed) if followed != entries else None
 
 
-def _identity(entry: _Accepted) -> Identity:
-    file, _, symbol = entry.subject.partition("::")
-    # Older baselines name a lost symbol with its file, as in `src/auth.py::refresh`.
-    if entry.code == "CODE-001" and symbol and ("/" in file or "." in file):
-        return Identity(entry.code, entry.key, symbol)
-    return Identity(entry.code, entry.key, entry.subject)
+def upgraded(corpus: Corpus) -> dict[str, bytes]:
+    """Return the file in today's version, by its path, if it has an older one."""
+    if _stored(corpus).version == VERSION:
+        return {}
+    return {corpus.path(FILE_NAME): adding(corpus, ())}
 
 
 def _moved_by_hand(corpus: Corpus, entries: list[_Accepted]) -> dict[str, str]:
@@ -125,14 +113,54 @@ def _render(corpus: Corpus, identities: Iterable[Identity]) -> bytes:
 
 
 def _read(corpus: Corpus) -> list[_Accepted]:
+    stored = _stored(corpus)
+    if stored.version == VERSION:
+        return stored.findings
+    moved = _moved_by_hand(corpus, stored.findings)
+    entries = []
+    for entry in stored.findings:
+        note = corpus.notes.get(moved.get(entry.key, entry.key))
+        entries += [replace(entry, subject=each) for each in _new_subjects(corpus, entry, note)]
+    return entries
+
+
+def _new_subjects(corpus: Corpus, entry: _Accepted, note: Note | None) -> list[str]:
+    """Convert the subject of an entry of version 1."""
+    if entry.code == "GUARD-001":  # It quoted the line.
+        return [breaches.without_code(entry.subject)]
+    if entry.code == "FM-405" and not entry.subject and note:  # It named no section.
+        return content.absent_sections(_as_accepted(corpus, note)) or [""]
+    file, _, symbol = entry.subject.partition("::")
+    if entry.code == "CODE-001" and symbol and ("/" in file or "." in file):
+        return [symbol]  # It was `src/auth.py::refresh`.
+    return [entry.subject]
+
+
+def _as_accepted(corpus: Corpus, note: Note) -> Note:
+    """Return the note as it was when this baseline was committed, or else as it is now."""
+    from pensieve_docs import git
+    from pensieve_docs.corpus.parse import read_note
+
+    root, path = corpus.project.root, corpus.path(FILE_NAME)
+    present = corpus.tree.read(path, SCHEMA.limits.input_bytes) or b""
+    with suppress(git.GitError), git.Objects(root) as objects:
+        for commit in list(git.read_log(root, paths=[path], limit=1, renames=git.NEVER)):
+            committed = objects.read(f"{commit.sha}:./{path}") or b""
+            data = objects.read(f"{commit.sha}:./{note.path}")
+            if data and committed.split() == present.split():
+                return read_note(note.path, note.place, data)
+    return note
+
+
+def _stored(corpus: Corpus) -> _Baseline:
     path = corpus.path(FILE_NAME)
     data = corpus.tree.read(path, SCHEMA.limits.input_bytes) if corpus.exists else None
     if data is None:
-        return []
+        return _Baseline(VERSION, [])
     try:
         stored = json.loads(decode(data, path))
-        if (version := msgspec.convert(stored, _Versioned).version) == VERSION:
-            return msgspec.convert(stored, _Baseline).findings
+        if (version := msgspec.convert(stored, _Versioned).version) in (1, VERSION):
+            return msgspec.convert(stored, _Baseline)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise PensieveError(
             f"It is not a valid baseline: {error}.",

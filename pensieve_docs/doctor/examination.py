@@ -64,8 +64,7 @@ def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report
         fixed = _without(fixed, "CODE-")
     if guards.check not in checks or any(finding.code == "GUARD-002" for finding in found):
         fixed = _without(fixed, "GUARD-")
-    reasons = [each.reason for each in unchecked] + baseline.blind_spots(accepted - fixed)
-    return Report(corpus, findings, sorted(fixed), reasons)
+    return Report(corpus, findings, sorted(fixed), [each.reason for each in unchecked])
 
 
 def findings_in_files(corpus: Corpus) -> Iterator[Finding]:

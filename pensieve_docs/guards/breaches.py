@@ -1,5 +1,6 @@
 """What one file makes of its guards: where it breaks them, and which cannot check it."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -41,7 +42,7 @@ class Breach(NamedTuple):
     def subject(self) -> str:
         """Tells it from the note's other breaches, however the lines around it shift."""
         subject = f"{self.path}: {self.text or self.guard}"
-        return f"{subject} ({self.repeat + 1})" if self.repeat else subject
+        return without_code(f"{subject} ({self.repeat + 1})" if self.repeat else subject)
 
     @property
     def message(self) -> str:
@@ -77,6 +78,12 @@ class Verdict(NamedTuple):
     breaches: list[Breach]
     allowed: list[Breach]  # By a comment.
     unread: list[Unread]
+
+
+def without_code(subject: str) -> str:
+    """Replace the line in `path: line` with a short digest, since any line may hold a password."""
+    path, _, line = subject.partition(": ")
+    return f"{path}: {hashlib.sha256(line.encode(errors='replace')).hexdigest()[:8]}"
 
 
 def require_valid_pattern(guard: Guard) -> None:
@@ -164,7 +171,8 @@ class _FileCheck:
     def _masked_lines(self) -> list[str]:
         from pensieve_docs.text import credentials
 
-        return credentials.mask(self._text).split("\n")
+        # Stored baselines hold digests of lines that were masked in just this way.
+        return credentials.find_and_mask(self._text, names_too=True)[0].split("\n")
 
     @cached_property
     def _comments(self) -> list[AllowComment]:

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from pensieve_docs.doctor import baseline
 from tests.support import DECISION_SECTIONS, FAKE_TOKEN, REPOSITORY
 
 LONELY = "pipelines/run-when-lonely"
@@ -161,7 +162,7 @@ def test_a_shared_id_does_not_hand_an_accepted_finding_to_another_note(healthy):
 @pytest.mark.parametrize(
     ("name", "text", "advice"),
     [
-        ("baseline.json", '{"version": 2, "entries": {}}', "pensieve upgrade"),
+        ("baseline.json", '{"version": 3, "entries": {}}', "pensieve upgrade"),
         ("config.toml", "version = 2\nnewer = true", "pensieve upgrade"),
         ("config.toml", 'version = "one"', "Correct the value"),
         ("baseline.json", "9" * 5000, "not a valid baseline"),
@@ -218,7 +219,27 @@ def test_an_accepted_absent_section_does_not_hide_the_loss_of_another(healthy):
     healthy.write(".pensieve/baseline.json", f'{{"version": 1, "findings": [{entry}]}}')
     report = healthy.json("doctor")
     assert (report["status"], report["fixed_in_baseline"]) == ("PASS", [])
-    assert "--write-baseline" in report["unchecked"][0]
+    healthy.commit()
+    without("Problem", "Decision", "Context")
+    assert healthy.json("doctor")["status"] == "PASS_WITH_WARNINGS"
+
+
+def test_no_line_of_code_is_in_a_baseline_and_an_older_one_accepts_the_same(healthy):
+    guards = '[{forbid: "PASSWORD =|private_key", in: "*.py"}]'
+    healthy.note("maxims/no-secrets", "None in code.", guards=guards)
+    code = 'PASSWORD = "hunter2"\n' * 2 + 'private_key = "certs/Prod2024/ServiceAccount.pem"\n'
+    healthy.write("settings.py", code)
+    assert "hunter2" not in str(healthy.json("doctor", "--fail-on", "never"))
+    stored = healthy.root / ".pensieve/baseline.json"
+    written_now = (REPOSITORY / "tests/fixtures/v2/baseline/baseline.json").read_text()
+
+    shutil.copy(REPOSITORY / "tests/fixtures/v1/baseline/with-breaches.json", stored)
+    report = healthy.json("doctor")
+    assert (report["must_fix"], report["baselined"], report["fixed_in_baseline"]) == (0, 3, [])
+    stored.write_bytes(baseline.upgraded(healthy.corpus())[".pensieve/baseline.json"])
+    assert stored.read_text() == written_now
+    assert "hunter2" not in written_now
+    assert healthy.json("doctor")["baselined"] == 3
 
 
 def test_a_released_entry_for_a_lost_symbol_is_still_accepted(healthy):

@@ -9,6 +9,7 @@ from pensieve_docs.corpus import Corpus, Note, seeds, site_configs
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import path_of
 from pensieve_docs.corpus.seeds import SeedState
+from pensieve_docs.doctor import baseline
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.store import Change
 from pensieve_docs.system import clock, origin
@@ -63,6 +64,7 @@ def plan(
 
     if keys:
         files |= sync_instructions.refreshed(corpus.with_changes(files))
+    files |= baseline.upgraded(corpus)
     if also:
         files |= also(corpus)
     files |= project_files.ignoring_output(

@@ -19,6 +19,7 @@ import nox_session
 import page_loads
 import recall_quality
 import search_quality
+import syntax_guards
 from timer import Ratio
 from workbench import Workbench
 
@@ -56,6 +57,7 @@ def _measure(scratch: Path, sizes: list[int], parts: set[str]) -> Iterator[Ratio
         yield from nox_session.measure(scratch / "session", _FIRST_RELEASE)
     if "code" in parts:
         yield from cited_code.measure(scratch / "code")
+        yield from syntax_guards.measure(scratch / "guards")
     if "include" in parts:
         yield from included_cost.measure(scratch / "include")
     if "journal" in parts:

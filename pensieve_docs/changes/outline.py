@@ -24,7 +24,7 @@ def outline(comparison: Comparison) -> list[Section]:
     code, changes = comparison.code, reading_order(comparison)
     of_code = [
         Section("broken_guards", "Guards that this branch breaks", code.broken_guards),
-        Section("waived", "Breaches that it waives", comparison.waived),
+        Section("waived", "Breaches that this branch waives", comparison.waived),
         Section("outdated", "Lines of notes that it makes untrue", code.outdated),
         Section("governing", "Decisions that govern the changed files", list(code.governing)),
     ]

@@ -4,6 +4,9 @@ ast-grep parses a pattern as if it were a whole file. There, Go reads `pkg.Call(
 conversion and C reads `call(x)` as a declaration, and the pattern silently matches no call. So we
 also parse it in the places where code usually stands, and keep each reading that matches an
 example made from the pattern itself. A pattern with no such reading is an error.
+
+Parsing is most of the cost, so a file is first searched as text: for the pattern's words, and then
+for those of its tokens that must stand side by side.
 """
 
 import re
@@ -12,6 +15,8 @@ from functools import cache
 from importlib.util import find_spec
 from itertools import islice, product
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import re2
 
 from pensieve_docs.guards.guard import GuardError
 from pensieve_docs.guards.languages import Language, parts_of
@@ -27,6 +32,14 @@ _WORD = re.compile(r"\w+")
 _STRING = re.compile(r"""("[^"'\\\n]+"|'[^"'\\\n]+')""")
 _MOST_QUOTINGS = 16
 _DEEPEST_MACRO = 8
+# What ast-grep may skip between two siblings: punctuation, keywords and comments.
+_SKIPPED = r"(?:\W|[a-z]|(?:#|//|--).*|(?:/\*|\{-|<!--|--\[|=begin)(?s:.*))*"
+
+
+class _Reading(NamedTuple):
+    rule: Any
+    shape: tuple[str, ...]  # The kind and text of each node. Readings of one shape match alike.
+    neighbours: list[Any]  # Expressions that any matching code must match.
 
 
 class Matches(NamedTuple):
@@ -70,28 +83,42 @@ def _search(
     lines_above: int = 0,
     depth: int = 0,  # How many macros the code is inside.
 ) -> None:
-    likely = [each for each in _likely(patterns, language, code) if _readings(each, language)]
-    if not likely:
+    rules_by_pattern = _possible_rules(patterns, language, code)
+    if not rules_by_pattern:
         return
-    rules = [reading for pattern in likely for reading in _readings(pattern, language)]
+    likely = list(rules_by_pattern)
+    rules = [rule for own in rules_by_pattern.values() for rule in own]
     rules.append({"kind": "ERROR"})
     if language.macro:
         rules.append({"kind": language.macro, "not": {"inside": {"kind": language.macro}}})
 
-    errors = []
+    broken_lines: set[int] = set()
     for node in _parse(code, language).find_all({"rule": {"any": rules}}):
         kind, text = node.kind(), node.text()
+        if kind == "ERROR":  # It may hold whole statements too, which are matched as usual.
+            loose = [child for child in node.children() if child.is_leaf()] or [node]
+            broken_lines.update(_span_of(child, 0)[0] for child in loose)
+            continue
         first, last = _span_of(node, lines_above)
         for pattern in _likely(likely, language, text):
-            if kind == "ERROR":
-                errors.append((pattern, text, first))
-            elif node.matches(any=_readings(pattern, language)):
+            if node.matches(any=rules_by_pattern[pattern]):
                 found.spans.setdefault(pattern, []).append((first, last))
         if kind == language.macro and depth < _DEEPEST_MACRO:
             body = language.places[0].replace("@", text)
             _search(likely, language, body, found, first - 1, depth + 1)
-    if not depth:  # What a macro holds need not be whole code.
-        _note_hidden_matches(errors, found)
+    if broken_lines and not depth:  # What a macro holds need not be whole code.
+        _note_hidden_matches(likely, code.split("\n"), sorted(broken_lines), found)
+
+
+def _possible_rules(patterns: Sequence[str], language: Language, code: str) -> dict[str, list[Any]]:
+    """Return each pattern's rules, less those that the code's text alone rules out."""
+    rules: dict[str, list[Any]] = {}
+    data = code.encode(errors="replace")
+    for pattern in _likely(patterns, language, code):
+        for reading in _readings(pattern, language):
+            if all(pair.search(data) for pair in reading.neighbours):
+                rules.setdefault(pattern, []).append(reading.rule)
+    return rules
 
 
 def _likely(patterns: Sequence[str], language: Language, code: str) -> list[str]:
@@ -105,13 +132,15 @@ def _has_words_in_any_case(pattern: str, code: str) -> bool:
     return all(word.lower() in lower for word, _ in _plain_words(pattern))
 
 
-def _note_hidden_matches(errors: list[tuple[str, str, int]], found: Matches) -> None:
-    """Note where code that did not parse has the pattern's own text, and no match was found."""
-    for pattern, text, first_line in errors:
+def _note_hidden_matches(
+    patterns: list[str], lines: list[str], broken: list[int], found: Matches
+) -> None:
+    """Note where a line that did not parse has a pattern's own text, and no match was found."""
+    for pattern in patterns:
         plain = max(_VARIABLE.split(pattern)[::2], key=len).strip()
         spans = found.spans.get(pattern, [])
-        for number, line in enumerate(text.split("\n"), first_line):
-            is_suspect = plain in line and has_words(plain, line)
+        for number in broken:
+            is_suspect = plain in lines[number - 1] and has_words(pattern, lines[number - 1])
             if is_suspect and not any(first <= number <= last for first, last in spans):
                 found.unparsed.setdefault(pattern, number)
 
@@ -133,17 +162,17 @@ def _plain_words(pattern: str) -> list[tuple[str, re.Pattern[str]]]:
 
 
 @cache
-def _readings(pattern: str, language: Language) -> list[Any]:
+def _readings(pattern: str, language: Language) -> list[_Reading]:
     """Return the ast-grep rules that the pattern can stand for."""
     require_installed()
-    readings = []
+    readings: dict[tuple[str, ...], _Reading] = {}
     for quoted in islice(_quotings(pattern.strip(), language), _MOST_QUOTINGS):
         for place in ("@", *language.places):
             for example in islice(_examples(quoted), _MOST_EXAMPLES):
                 if reading := _reading(quoted, example, place, language):
-                    readings.append(reading)
+                    readings.setdefault(reading.shape, reading)
                     break
-    return readings
+    return list(readings.values())
 
 
 def _quotings(pattern: str, language: Language) -> Iterator[str]:
@@ -171,7 +200,7 @@ def _examples(pattern: str) -> Iterator[str]:
     return ("".join(parts).strip() for parts in product(*choices))
 
 
-def _reading(pattern: str, example: str, place: str, language: Language) -> Any:
+def _reading(pattern: str, example: str, place: str, language: Language) -> _Reading | None:
     """The rule for the pattern as it reads in `place`, if that rule matches the example there."""
     code = _parse(place.replace("@", example) + "\n", language)
     if code.find(kind="ERROR") or not (node := _node_of(example, code)):
@@ -182,7 +211,37 @@ def _reading(pattern: str, example: str, place: str, language: Language) -> Any:
     except RuntimeError:  # How ast-grep refuses a rule.
         return None
     # The selector takes the first node of its kind, which may be part of the place.
-    return rule if match and match.text() == node.text() else None
+    if not match or match.text() != node.text():
+        return None
+    nodes = _descendants(node)
+    shape = tuple(f"{each.kind()} {each.text()}" for each in nodes)
+    neighbours = [] if language.name == "php" else list(_neighbours(pattern, nodes))
+    return _Reading(rule, shape, neighbours)
+
+
+def _descendants(node: "SgNode") -> list["SgNode"]:
+    nodes = [node]
+    for each in nodes:
+        nodes += each.children()
+    return nodes
+
+
+def _neighbours(pattern: str, nodes: list["SgNode"]) -> Iterator[Any]:
+    """Yield an expression for each token of the pattern and the start of its next sibling.
+
+    After a last child, ast-grep may skip anything: `import { a }` matches `import { a as B }`.
+    """
+    plain_parts = ["".join(part.split()) for part in _VARIABLE.split(pattern)[::2]]
+    for node in nodes[1:]:
+        following = node.next()
+        if not node.is_leaf() or not following:
+            continue
+        while first_child := following.child(0):
+            following = first_child
+        pair = node.text(), following.text()
+        is_plain = any("".join(pair) in part for part in plain_parts)
+        if is_plain and {"", ",", ";"}.isdisjoint(pair):  # A list may have no separator.
+            yield re2.compile(_SKIPPED.join(map(re2.escape, pair)).encode(errors="replace"))
 
 
 def _node_of(example: str, code: "SgNode") -> "SgNode | None":

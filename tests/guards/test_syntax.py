@@ -63,6 +63,11 @@ var found = must(exec.LookPath("go"))
         ("a.rs", "$X.unwrap()", 'fn f() {\n println!("{}",\n vec![a.unwrap(), 1]);\n}', [3]),
         ("a.rs", "$X.unwrap()", 'fn f() {\n println!("a.unwrap()");\n}', []),
         ("a.c", "gets($$$)", "int a;\n#define READ(a) gets(a)\n", [2]),
+        ("a.ts", "import { a } from 'm'", "let b\nimport { a as B } from 'm'", [2]),
+        ("a.py", "os.system($$$)", "(os  # B\n .  system\n (A))", [1]),
+        ("a.py", "run($$$, shell=True)", "a\nrun(A, shell = True,)", [2]),
+        ("A.java", "public void $F() {}", "class A {\npublic static final void f() {}\n}", [2]),
+        ("a.ts", "import { $A } from 'm'", "import { a, b } from 'm'\nf(async () => {\n(", []),
         ("a.php", "echo $X", "<?php\nECHO $a;", [2]),
         ("bin/deploy", "eval($X)", "#!/usr/bin/env python3\neval(a)", [2]),
     ],
@@ -85,5 +90,5 @@ def test_a_file_is_parsed_once_for_all_patterns_and_not_without_their_words(monk
     parsed, parse = [], syntax._parse
     monkeypatch.setattr(syntax, "_parse", lambda *both: parsed.append(both[0]) or parse(*both))
     assert syntax.find_matches(patterns, "a.py", code).spans == expected
-    assert syntax.find_matches(patterns, "a.py", "literal_eval(system)\n").spans == {}
+    assert syntax.find_matches(patterns, "a.py", "literal_eval(os, A, system)\n").spans == {}
     assert parsed == [code]

@@ -231,9 +231,9 @@ def test_plain_markdown_skips_the_sanitiser(monkeypatch):
 
 
 def test_what_the_code_has_lost_is_marked_wherever_the_text_has_it(folder):
-    folder.note("knowledge/a", "`TuiState::new`, TuiState and `MyTuiState` in `src/old.rs`.")
+    folder.note("knowledge/a", "`JobQueue::new`, JobQueue and `MyJobQueue` in `src/old.rs`.")
     outdated = [
-        Reason("CODE-001", 9, "", "TuiState", renamed_to="App"),
+        Reason("CODE-001", 9, "", "JobQueue", renamed_to="App"),
         Reason("CODE-001", 9, "", "crate/src/old.rs", typed="src/old.rs"),
     ]
     titles = body_of(folder, "knowledge/a", outdated=outdated).values("title")

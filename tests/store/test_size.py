@@ -1,6 +1,5 @@
 """The log is bounded in bytes, holds each content once, and is read only where needed."""
 
-import os
 import random
 import tracemalloc
 
@@ -11,7 +10,6 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Kind, compaction, log
-from pensieve_docs.system import state
 from pensieve_docs.tools.undo import undo
 from tests.store.faults import as_format_1, commit, killed, needs_fork, recover, segments
 
@@ -110,22 +108,13 @@ def test_a_large_log_of_format_1_shrinks_at_the_next_write_and_still_undoes(fold
         undo(folder.project)
 
 
-def test_the_doctor_checks_a_segment_again_only_once_it_has_changed(folder, monkeypatch):
+def test_the_doctor_finds_a_record_that_was_changed(folder):
     folder.note("maxims/a")
     commit(folder, {"a.md": b"a"})
     (segment,) = segments(folder)
-    os.utime(segment, (1e9, 1e9))
-    monkeypatch.setattr(state, "TICK_NANOSECONDS", 0)
     assert examine(folder.corpus()).next_step != "wal recover"
-    with monkeypatch.context() as patch:
-        patch.setattr(log, "_lines_forward", None)
-        assert examine(folder.corpus()).next_step != "wal recover"
 
-    changed_at = segment.stat().st_ctime_ns
     segment.write_bytes(segment.read_bytes().replace(b"a.md", b"b.md"))
-    os.utime(segment, (1e9, 1e9))
-    while segment.stat().st_ctime_ns == changed_at:
-        os.utime(segment, (1e9, 1e9))
     assert examine(folder.corpus()).next_step == "wal recover"
 
 

@@ -1,15 +1,13 @@
 """WAL-001: a write that was interrupted, or a damaged log."""
 
 from collections.abc import Iterator
-from itertools import chain
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor.findings import Finding, Unchecked, in_file
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import checkout, places, recovery
-from pensieve_docs.store.log import Segment, without_lock
+from pensieve_docs.store.log import without_lock
 from pensieve_docs.store.remnants import Remnant
-from pensieve_docs.system import state
 
 
 def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
@@ -35,12 +33,5 @@ def _remnant_finding(corpus: Corpus, remnant: Remnant) -> Finding:
 
 
 def _finds_damage(corpus: Corpus) -> bool:
-    """A segment's checksums are checked again only when its size, times or inode have changed."""
-    settled: dict[str, Segment] = {}
     logs = map(checkout.own_log, places.own_places(corpus.project))
-    for segment in chain.from_iterable(log.segments() for log in logs):
-        if signature := state.settled_signature(segment.path):
-            settled[signature] = segment
-        elif segment.has_damage():
-            return True
-    return bool(settled) and any(corpus.cache.derive("segments", settled, Segment.has_damage, bool))
+    return any(segment.has_damage() for log in logs for segment in log.segments())

@@ -20,7 +20,7 @@ from pensieve_docs.corpus.publishing.site_settings import READERS, SettingsFile,
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.system import clock
+from pensieve_docs.system import clock, utf8
 from pensieve_docs.text import globs
 
 log = logging.getLogger(__name__)
@@ -227,7 +227,7 @@ class Policy:
             data = self._corpus.tree.read(path, SCHEMA.limits.attachment_bytes) or b""
         except UnreadableError:
             return True  # Nor can it be copied.
-        text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+        text = utf8.text_of(data)
         is_page = not path.lower().endswith((".txt", ".html")) or text.startswith(("---", "+++"))
         return not is_page or _allows_publishing(text)
 

@@ -8,6 +8,7 @@ import click
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.system import utf8
 
 
 class Input(NamedTuple):
@@ -15,8 +16,11 @@ class Input(NamedTuple):
     name: str  # For messages.
 
 
-def read(file: IO[bytes] | None, wanted: str) -> Input:
-    """Read a `click.File("rb")`, or stdin for None. At a terminal, say `wanted`: never wait."""
+def read(file: IO[bytes] | None, wanted: str, *, quotes_code: bool = False) -> Input:
+    """Read a `click.File("rb")`, or stdin for None. At a terminal, say `wanted`: never wait.
+
+    What `quotes_code`, such as a diff, may hold lines in any encoding.
+    """
     file = file or sys.stdin.buffer
     if file.isatty():
         raise click.UsageError(wanted)
@@ -25,7 +29,7 @@ def read(file: IO[bytes] | None, wanted: str) -> Input:
     if len(data := file.read(limit + 1)) > limit:
         cause = f"The input is larger than the limit of {limit / 2**20:g} MiB."
         raise PensieveError(cause, "Send it in several parts.", path=name)
-    return Input(decode(data, name), name)
+    return Input(utf8.text_of(data) if quotes_code else decode(data, name), name)
 
 
 def typed(argument: str) -> str:

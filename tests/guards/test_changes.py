@@ -99,6 +99,13 @@ def test_check_reads_a_coloured_diff_that_was_made_in_a_subfolder(project, monke
     assert places(in_diff(project.corpus(), diff)) == [("forbid_code", "src/缓存.py", 14)]
 
 
+@pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
+def test_check_reads_a_diff_that_is_not_utf8(project, encoding):
+    diff = "--- /dev/null\n+++ b/new.py\n@@ -0,0 +1 @@\n+eval('é')\n"
+    project.write("change.diff", diff.encode(encoding))
+    assert "new.py:1" in project.run("check", "change.diff").stdout
+
+
 def test_a_patch_that_was_made_for_mail(project):
     project.write("src/缓存.py", NEW.replace("import a\n", ""))
     project.commit()

@@ -25,7 +25,8 @@ def command(file: BinaryIO | None, text: str | None, **narrowing: Any) -> None:
       git diff main | pensieve check -
     """
     if text is None:
-        text, _ = inputs.read(file, "Give --text or a FILE, or pipe in a plan or a diff.")
+        wanted = "Give --text or a FILE, or pipe in a plan or a diff."
+        text, _ = inputs.read(file, wanted, quotes_code=True)
     elif file:
         raise click.UsageError("Give either --text or a FILE, not both.")
     answers.report(check(Corpus.load(options.project()), inputs.typed(text), **narrowing))

@@ -18,6 +18,7 @@ _CODE = re.compile(r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>")
 # Line ends, and the quote marks and indents after them, hold the text around a comment together.
 _LINE_OF_COMMENT = re.compile(r"(\n[ \t>]*)|[^\n]+")
 _OPENS_A_BLOCK = re.compile(r"[ \t>]*%%+(?:\s|$)")
+_MORE_ON_THE_LINE = re.compile(r"[ \t]*\S")
 _STARTS_A_WORD = re.compile(r"[A-Za-z0-9~]")
 # A backtick in one comment can make the next one look like code until the first is gone.
 _PASSES = 4
@@ -59,7 +60,7 @@ def _is_deliberate(body: str, start: int, end: int) -> bool:
         return True
     # One that takes whole paragraphs stands apart from the text around it.
     opens_line = not body[body.rfind("\n", 0, start) + 1 : start].strip(" \t>")
-    return opens_line and not body[end:].partition("\n")[0].strip()
+    return opens_line and not _MORE_ON_THE_LINE.match(body, end)
 
 
 def removed_from_value(value: str) -> str:

@@ -16,7 +16,7 @@ _RELATIONS = [label for relation in SCHEMA.relations.values() for label in relat
 _SAYS_NOTHING = re.compile(
     r"[-*>|:\s]{0,200}+(?:status|date|deciders|authors?|tags|(?:last )?updated|状态|日期|决策者"
     rf"|{'|'.join(_RELATIONS)})[* ]*[:：|]"
-    r"|(?:\[?!\[[^\[\]]*\](?:\]?\([^()]*\)){1,2}|!\[\[[^\[\]]*\]\]|</?\w[^<>]*>|\W)*+\Z"
+    r"|(?>(?:\[?!\[[^\[\]]*\](?:\]?\([^()]*\)){1,2}|!\[\[[^\[\]]*\]\]|</?\w[^<>]*>|\W)*)\Z"
     r"| {0,3}\[[^\[\]]+\]:",
     re.IGNORECASE,
 )
@@ -30,6 +30,8 @@ def conclusion_of(note: Note, body: str) -> str:
 
 def concluding_paragraph(note: Note, body: str) -> str:
     """Return the conclusion as Markdown, on as many lines as it was typed. It may be empty."""
+    if note.included and note.description:  # There, an opening quotation is often an aside.
+        return note.description
     prose = _prose(note, body)
     below_title = _first_paragraph(_before_sections(note, prose))
     if below_title.startswith(">"):

@@ -40,10 +40,8 @@ def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
 
-def without_html_comments(text: str, *, keep_lines: bool = True) -> str:
-    """An unclosed comment runs to the end. With `keep_lines`, the line numbers still hold."""
-    if not keep_lines:
-        return _HTML_COMMENT.sub("", text)
+def without_html_comments(text: str) -> str:
+    """Empty each comment, and keep the lines' numbers. An unclosed one runs to the end."""
     return _HTML_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
 
 

@@ -13,14 +13,15 @@ from pensieve_docs.corpus import comments
 _COMMENT_OPENING = re.compile(r"<(?:!--|\?|!\[CDATA\[|![A-Za-z])")
 _COMMENT_CLOSINGS = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>"}
 _RENDERED_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<[!?][^>]*", re.DOTALL)
-_TAG = re.compile(r"""<[A-Za-z][\w-]*+\s(?:"[^"]*+"|'[^']*+'|[^<>]){1,2000}+>""")
+_TAG = re.compile(r"""<[A-Za-z][\w-]*+\s(?>(?:"[^"]*+"|'[^']*+'|[^<>]){1,2000})>""")
 _ATTRIBUTE = re.compile(r"""\s[\w:@.-]++\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 
-_CONTAINERS = r"(?:[ \t>]|[-*+] |\d{1,9}[.)] )*+"
-_LABEL = r"\[(?:[^\[\]\\]|\\.){1,1000}+\]"
+_CONTAINERS = r"(?>(?:[ \t>]|[-*+] |\d{1,9}[.)] )*)"
+_LABEL = r"\[(?>(?:[^\[\]\\]|\\.){1,1000})\]"
 # To the end of its paragraph, and on through the indented ones that a footnote may have.
 _DEFINITION = re.compile(
-    rf"^{_CONTAINERS}{_LABEL}:.*(?:\n[ \t>]*+\S.*|(?:\n[ \t>]*+)*?\n(?:> ?)*(?: {{4}}|\t).*\S.*)*+",
+    rf"^{_CONTAINERS}{_LABEL}:.*"
+    r"(?:\n[ \t]*+\S.*|(?:\n[ \t]*+(?=\n)){1,20}\n(?: {4}|\t)[ \t]*+\S.*)*",
     re.MULTILINE,
 )
 _LINE = re.compile(r"^[ \t>]*+(\S.*)", re.MULTILINE)

@@ -142,7 +142,7 @@ _LOGIN_IN_VALUE = re.compile(
     r"""|[;?& ](?:password|pwd|token|key|secret)=([^\s;&"'`(),]+)""",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"""(\"\"\"|\'\'\'|`)(?s:.{0,4000}?)\1|(["'])(?:\\.|(?!\2).){0,4000}+\2""")
+_QUOTED = re.compile(r"""(\"\"\"|\'\'\'|`)(?s:.{0,4000}?)\1|(["'])(?>(?:\\.|(?!\2).){0,4000})\2""")
 _NAMED_VALUE = re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]{1,100}+)(?=(?P<operator>["'\]]{0,2}
     (?:[ \t]*+:?[ \t]*+[&\w.\[\]<>']{1,40}(?:[ ]str)?(?=[ \t]+=))?   # A type.

@@ -43,7 +43,7 @@ _REFERENCE = re.compile(
       | (?<![\w./-])(?P<file>[\w./-]{1,300}\.md)\b
       | (?<![a-z])(?:adr|decision|record)[-_ \#]{0,3}
         (?P<number>(?:[a-z]{1,20}-)?\d{1,8}+(?![-/]\d)
-          (?:\.\d{1,2}|[a-z]{1,3}\d?|-[a-z](?![\w-]))?+)(?![a-z\d]|\.\d)""",
+          (?>\.\d{1,2}|[a-z]{1,3}\d?|-[a-z](?![\w-])|))(?![a-z\d]|\.\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _BARE_NAME = re.compile(r"(?:^|,|\band\b)[\W_]{0,9}(\d[\w-]{0,200})(?=[\W_]{0,9}(?:$|,|\(|and\b))")

@@ -33,7 +33,9 @@ def test_no_file_holds_what_the_page_hides(folder, publish):
         folder.note(f"knowledge/n{number}", f"{text}\n\nSee [[other]].")
         folder.write(f"docs/d{number}.md", f"{text}\n\nThe end.\n")
     folder.note("knowledge/raw", "[Raw](source/raw.md)")
-    folder.write(".pensieve/knowledge/raw/source/raw.md", "---\na: zebra\n---\nRaw <!-- zebra -->")
+    folder.write(
+        ".pensieve/knowledge/raw/source/raw.md", "---\na: zebra\n---\nRaw text <!-- zebra -->"
+    )
     folder.note("knowledge/unclosed", "Shown.\n\n<!-- zebra")
     folder.note("knowledge/zebra", publish="false")
     folder.note(
@@ -50,7 +52,7 @@ def test_no_file_holds_what_the_page_hides(folder, publish):
     site = publish()
 
     assert site.holding("zebra") == []
-    assert any(path.endswith("source/raw.md") for path in site.holding("Raw "))
+    assert [site.read(path) for path in site.holding("Raw text")] == ["Raw text "]
     assert site.read("knowledge/docs/yaml.md") == "---\ntitle: T\n---\nText\n"
 
 

@@ -212,7 +212,8 @@ def _withholds(fields: object) -> bool:
 
 def _strings_in_list(name: str, source: str) -> list[str]:
     """Find the quoted items of each list called `name` in JavaScript or EDN."""
-    lists = re.findall(rf"""{name}["']?\s*:?\s*\[((?:"[^"\n]*"|'[^'\n]*'|[^\]])*+)\]""", source)
+    item = r""""[^"\n]*"|'[^'\n]*'|[^\]]"""
+    lists = re.findall(rf"""{name}["']?\s*:?\s*\[((?>(?:{item})*))\]""", source)
     return [quoted[2] for items in lists for quoted in _QUOTED.finditer(items)]
 
 

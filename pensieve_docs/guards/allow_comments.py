@@ -19,7 +19,7 @@ _WORD = re.compile(r"\w")
 # The start of a line, up to a sign that opens a comment in some language and is not in quotes.
 _OPENS_COMMENT = re.compile(
     r"""\s*(?:[;%*!]|(?i:rem)\s|::|\.\.\s)
-    | (?:"(?:\\.|[^"\\])*+" | (?<!\w)'(?:\\.|[^'\\])*+' | (?<=\w)' | [^"'])*?
+    | (?:"(?>(?:\\.|[^"\\])*)" | (?<!\w)'(?>(?:\\.|[^'\\])*)' | (?<=\w)' | [^"'])*?
       (?:\#|(?<!:)//|/\*|<!--|--\s|\s;)""",
     re.VERBOSE,
 )

@@ -71,7 +71,7 @@ _SCRIPT_LANGUAGE = re.compile(r"""<script\b[^<>]*\blang=["']?(tsx?)\b""", re.IGN
 # A page's comment, or else its code: a script, `{{ code }}`, or a handler or directive.
 _CODE_IN_PAGE = re.compile(
     r"""<!--.*?(?:-->|\Z)
-    | <script\b(?:"[^"]*"|'[^']*'|[^<>"'])*+>(.*?)(?:</script|\Z)
+    | <script\b(?>(?:"[^"]*"|'[^']*'|[^<>"'])*)>(.*?)(?:</script|\Z)
     | \{\{(.*?)(?:\}\}|\Z)
     | \s(?:on|v-|[@:])[\w.:\[\]-]*+\s*=\s*(?:"([^"]*)"|'([^']*)')""",
     re.DOTALL | re.IGNORECASE | re.VERBOSE,

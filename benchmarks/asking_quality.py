@@ -24,7 +24,7 @@ import recall_quality
 from pensieve_docs.corpus import Corpus, Note, Project
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.recall import check, recall
-from pensieve_docs.recall.prompts import covering
+from pensieve_docs.recall.hits import covering_notes
 
 Case = dict[str, Any]
 Outcome = dict[str, bool]
@@ -76,7 +76,7 @@ def _judged(corpus: Corpus, case: Case) -> Outcome:
     results = ask(corpus, case["text"]).results
     first_three = {result.key for result in results[:3]}
     strong = {result.key for result in results if result.strong}
-    told = set(covering(str(corpus.project.state_root), case["text"]) or ())
+    told = set(covering_notes(str(corpus.project.state_root), case["text"]) or ())
 
     wanted, harmless = set(case["want"]), set(case["also"])
     if wanted:

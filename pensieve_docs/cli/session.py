@@ -11,7 +11,7 @@ from pensieve_docs import store
 from pensieve_docs.cli import collect_rarely, main, output
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.system import fork, utf8
+from pensieve_docs.system import parallel, utf8
 
 _NO_SITE = "--no-site"
 
@@ -47,7 +47,7 @@ def _builder(command: Sequence[str], build: Sequence[str]) -> Iterator[Callable[
     if "upgrade" in command:  # This process will then hold the old code.
         new_code = [sys.executable, "-P", "-m", "pensieve_docs", *build]
         yield lambda: subprocess.call(new_code, stdin=subprocess.DEVNULL, stdout=sys.stderr)
-    elif "self-improve" in command and fork.is_safe():
+    elif "self-improve" in command and parallel.can_fork():
         with _standing_by(build) as tell:
             yield tell
     else:
@@ -70,7 +70,7 @@ def _standing_by(build: Sequence[str]) -> Iterator[Callable[[], int]]:
         os.write(sender, b"1")
         return builder.wait()
 
-    builder = fork.Fork(build_when_told)
+    builder = parallel.Fork(build_when_told)
     try:
         yield tell
     finally:

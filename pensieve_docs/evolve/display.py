@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from pensieve_docs.evolve.buffer import Item, Statistics
 from pensieve_docs.evolve.records import Progress
-from pensieve_docs.text.lists import and_more
+from pensieve_docs.text.budget import and_more
 from pensieve_docs.tools.replies import MOST_LINES
 
 if TYPE_CHECKING:

@@ -21,9 +21,9 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import database
 from pensieve_docs.evolve.records import STREAM, Run
 from pensieve_docs.store import Kind, Record, checkout, places, transaction
+from pensieve_docs.store.compaction import SUMMARIES_KEPT, Runs
 from pensieve_docs.store.log import without_lock
 from pensieve_docs.store.record import signature
-from pensieve_docs.store.runs import SUMMARIES_KEPT, Runs
 from pensieve_docs.system import state
 
 _JOINED_FILE = "joined.json"  # The signature of each file when it was last joined. Only a cache.

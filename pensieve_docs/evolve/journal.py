@@ -24,7 +24,8 @@ from pensieve_docs.evolve.joining import home_of
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.evolve.records import STREAM, Opening, Progress, Run, Step
 from pensieve_docs.store import Kind, Record, Writer, adoption, checkout, places
-from pensieve_docs.text import credentials, lists
+from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import listed
 
 # Compaction keeps open tasks whole, so only these two bound them.
 TASK_BYTES = 8 * 2**20
@@ -161,7 +162,7 @@ class Journal:
             self.notices += [notice for notice in writer.notices if notice not in settled]
             for file in checkout.other_buffers(place):
                 keys = Buffer(self.project).take_over(place, file)
-                kept = adoption.put_aside(place, file)
+                kept = adoption.archive_adopted(place, file)
                 adopted = adopted.plus(adoption.Adoption(0, [], [], [kept], keys))
         home_of(self.project)  # What the work tree took over joins the rest.
         return adopted
@@ -245,7 +246,7 @@ def _not_open(home: Project, id_: str, last: Record | None) -> PensieveError:
         ended = "committed" if last.kind == Kind.COMMIT else "aborted"
         command = begin_command(id_, last.read(Run).type)
         return PensieveError(f"The task `{id_}` was {ended}.", f"Run `pensieve {command}`.")
-    others = lists.listed([task.id for task in _unfinished(home)])
+    others = listed([task.id for task in _unfinished(home)])
     remedy = f"Open one with `pensieve {begin_command(id_, 'TYPE')}`."
     cause = f"There is no open task `{id_}`."
     return PensieveError(cause, f"{remedy} Open now: {others}." if others else remedy)

@@ -12,9 +12,8 @@ from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.recall.hits import Hit
 from pensieve_docs.recall.library import Library
 from pensieve_docs.system import usage
-from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, tokens
+from pensieve_docs.text.budget import DEFAULT_BUDGET, and_more, fitting, listed, tokens
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.text.lists import and_more, listed
 
 _WARNINGS = 2  # For one result. `show` lists them all.
 _EVIDENCE = 4  # Lines of it in one result's text.

@@ -1,25 +1,25 @@
 """`recall`: the passages that answer a question."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 
 from msgspec.structs import replace
 
-from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.conclusion import conclusion_of
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.recall.answer import Answer, Candidate, Result, compose
-from pensieve_docs.recall.excerpts import excerpt
 from pensieve_docs.recall.indexer import consult
-from pensieve_docs.recall.library import LEARNING, Filter, Library
-from pensieve_docs.recall.passages import Passage, passages, visible
+from pensieve_docs.recall.library import GOVERNING, LEARNING, Filter, Library
+from pensieve_docs.recall.passages import Passage, excerpt, passages, visible
 from pensieve_docs.recall.search import search
-from pensieve_docs.recall.ties import GOVERNING, Ties
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import DEFAULT_LIMIT, shortened, tokens
 
 MAX_QUESTION = 20_000  # Characters. The rest is not read.
 
-_TIED = 3  # The strong results whose maxims and decisions are named, and how many of those.
+_MOST_LINKED = 3  # The strong results whose maxims and decisions are named, and how many of those.
 _SHORTEST_EXCERPT = 12  # Tokens. Less says nothing.
 _USUAL_EXCERPT = 50  # Tokens: two or three sentences.
 _NEARLY_AS_GOOD = 0.75  # The share of the best passage's score that makes another worth quoting.
@@ -40,45 +40,47 @@ def recall(
     text = credentials.mask(question[:MAX_QUESTION])
     matches = consult(library, partial(search, library, text=text, passes=passes, limit=limit))
 
-    tied = _tied_notes(library, matches.leading, passes)
-    notices = [*matches.notices, *(each.as_pointer() for each in tied)]
+    linked = _linked_notes(library, matches.leading, passes)
+    notices = [*matches.notices, *(each.as_pointer() for each in linked)]
     if unknown := matches.query.unknown:
         notices.append(shortened(f"No note mentions: {', '.join(unknown)}.", _NOTICE_TOKENS))
 
-    tied_keys = {each.note.key for each in tied}
+    linked_keys = {each.note.key for each in linked}
     return compose(
         library,
-        _with_ties(matches.leading, tied, limit),
+        _with_linked_notes(matches.leading, linked, limit),
         partial(_with_excerpt, library, matches.query.weights),
-        others=[note for note in matches.others if note.key not in tied_keys],
+        others=[note for note in matches.others if note.key not in linked_keys],
         notices=notices,
         budget=budget,
         limit=limit,
     )
 
 
-def _tied_notes(library: Library, leading: Sequence[Candidate], passes: Filter) -> list[Candidate]:
+def _linked_notes(
+    library: Library, leading: Sequence[Candidate], passes: Filter
+) -> list[Candidate]:
     """The maxims and decisions that the best answers are linked with, and that are not answers."""
     by_key = {each.note.key: each for each in leading}
     answers = [each.note for each in leading if each.strong]
-    ties = Ties(library)
-    tied: dict[str, Candidate] = {}
-    for answer in answers[:_TIED]:
-        for note in ties.of(answer):
+    links = _GoverningLinks(library)
+    linked: dict[str, Candidate] = {}
+    for answer in answers[:_MOST_LINKED]:
+        for note in links.of(answer):
             own = by_key.get(note.key, Candidate(note))
             if passes(note) and not own.strong:
-                tied.setdefault(note.key, own._replace(reason=f"tied to {answer.key}"))
-    return list(tied.values())[:_TIED]
+                linked.setdefault(note.key, own._replace(reason=f"tied to {answer.key}"))
+    return list(linked.values())[:_MOST_LINKED]
 
 
-def _with_ties(
-    leading: Sequence[Candidate], tied: Sequence[Candidate], limit: int
+def _with_linked_notes(
+    leading: Sequence[Candidate], linked: Sequence[Candidate], limit: int
 ) -> list[Candidate]:
     """Tied notes take the last places from weak matches, but never the first few."""
-    tied_keys = {each.note.key for each in tied}
-    untied = [each for each in leading if each.note.key not in tied_keys]
-    places = max(limit - len(tied), _TIED, sum(each.strong for each in untied))
-    return [*sorted([*untied[:places], *tied], key=Candidate.order), *untied[places:]]
+    linked_keys = {each.note.key for each in linked}
+    unlinked = [each for each in leading if each.note.key not in linked_keys]
+    places = max(limit - len(linked), _MOST_LINKED, sum(each.strong for each in unlinked))
+    return [*sorted([*unlinked[:places], *linked], key=Candidate.order), *unlinked[places:]]
 
 
 def _with_excerpt(
@@ -115,3 +117,44 @@ def _best_passages(every: Sequence[Passage], scores: Sequence[float]) -> list[Pa
     baseline = min(scores) if len(scores) > 1 else 0
     floor = baseline + (max(scores) - baseline) * _NEARLY_AS_GOOD
     return [every[place] for place in places if scores[place] >= floor]
+
+
+class _GoverningLinks:
+    """The maxims and decisions that notes link to, or are linked from."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+
+    def of(self, note: Note) -> list[Note]:
+        """Dependencies, then related notes, then mentions. A retired one's successor stands in."""
+        if note.layer == LEARNING:
+            return []
+        linked = []
+        for reference in self._library.corpus.graph.outgoing(note):
+            if reference.target and reference.target.layer in GOVERNING:
+                linked.append((reference.link.relation, reference.target))
+        linked += self._links_to(note)
+        linked.sort(key=lambda pair: (pair[0] == "mentions", pair[0] == "related"))
+
+        current = dict.fromkeys(self._library.current_form(other) for _, other in linked)
+        return [other for other in current if other and other.key != note.key]
+
+    def _links_to(self, note: Note) -> Iterator[tuple[str, Note]]:
+        """Each one's relation and source. `Graph.incoming` would resolve every link there is."""
+        names = [fold(name) for name in (note.name, note.id, *note.aliases) if name]
+        any_name = re.compile("|".join(map(re.escape, names)))
+        for source, targets in self._link_targets:
+            if not any_name.search(targets):
+                continue
+            for reference in self._library.corpus.graph.outgoing(source):
+                if reference.target and reference.target.key == note.key:
+                    yield reference.link.relation, source
+
+    @cached_property
+    def _link_targets(self) -> list[tuple[Note, str]]:
+        """Each maxim and decision, with the targets of its links as one text."""
+        found = []
+        for note in self._library.notes.values():
+            if note.layer in GOVERNING:
+                found.append((note, fold(" ".join([link.target for link in note.links]))))
+        return found

@@ -1,26 +1,30 @@
 """`check`: the notes that govern a plan or a diff, with evidence. The caller judges."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.corpus.dependents import resting_on
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.guards.patches import paths_in_diff, without_colour
 from pensieve_docs.recall.answer import Answer, Candidate, Evidence, Result, compose
 from pensieve_docs.recall.index import Index
 from pensieve_docs.recall.indexer import consult
 from pensieve_docs.recall.library import Filter, Library
-from pensieve_docs.recall.mentions import QUOTE_TOKENS, Mentions
+from pensieve_docs.recall.objections import QUOTE_TOKENS, Mentions
 from pensieve_docs.recall.passages import visible
-from pensieve_docs.recall.proposal import Proposal, read_proposal
-from pensieve_docs.recall.search import Matches, search
-from pensieve_docs.recall.ties import governs
+from pensieve_docs.recall.search import SearchMatches, search
+from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Scan
-from pensieve_docs.text.budget import DEFAULT_LIMIT, shortened
-from pensieve_docs.text.lists import and_more, listed
+from pensieve_docs.staleness.cited_paths import paths_in
+from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import DEFAULT_LIMIT, and_more, listed, shortened
 from pensieve_docs.text.words import telling_terms, terms
 
 _EXAMINED = 200  # The closest maxims and decisions, whose alternatives and conditions are read.
@@ -29,6 +33,23 @@ _MAXIMS_NAMED = 8
 _RESTING = "based on"  # Opens the reason of a decision that rests on a note which is quoted.
 
 EvidenceByKey = dict[str, list[Evidence]]
+
+_DIFF_START = re.compile(r"^(?:diff --(?:git|cc) |--- .*\n\+\+\+ .*\n@@ -\d|@@ -\d)", re.MULTILINE)
+_ADDED_LINE = re.compile(r"^\+(?!\+\+ )(.*)", re.MULTILINE)
+_REMOVED_LINE = re.compile(r"^-(?!-- )(.*)", re.MULTILINE)
+
+# Beyond these, a diff is mostly generated files. Guards are still checked on all of it.
+_MAX_TEXT = 500_000  # Characters.
+_MAX_PATHS = 2000
+
+
+class Proposal(NamedTuple):
+    """A plan or a diff, as the text that it proposes and the files that it touches."""
+
+    proposed: str  # Of a diff, the added lines only: removing a thing is not proposing it.
+    topic: str  # Also the removed lines, and the names of the files.
+    paths: list[str]
+    diff: str  # Empty for a plan. Not masked, since guards must see the code as it is.
 
 
 def check(
@@ -44,8 +65,10 @@ def check(
     library, passes = Library(corpus), Filter(layers, tags)
     if not text.strip():
         return Answer(nothing="The plan or diff is empty, so nothing was checked.")
-    proposal = read_proposal(text)
-    matches, objections = consult(library, partial(_read, library, proposal, passes, limit))
+    proposal = _read_proposal(text)
+    matches, objections = consult(
+        library, partial(_search_with_objections, library, proposal, passes, limit)
+    )
 
     candidates = {each.note.key: each for each in matches.leading}
     broken, unchecked = _check_guards(corpus, proposal)
@@ -59,8 +82,8 @@ def check(
     quoted = {each.note.key for each in ordered if each.strong}
     maxims = [note for note in _binding_maxims(library) if passes(note) and note.key not in quoted]
     notices = [*unchecked, *matches.notices]
-    tied = [each for each in ordered if each.reason.startswith(_RESTING) and not each.strong]
-    notices += [each.as_pointer() for each in tied[:_QUOTES]]
+    resting = [each for each in ordered if each.reason.startswith(_RESTING) and not each.strong]
+    notices += [each.as_pointer() for each in resting[:_QUOTES]]
     if maxims:
         names = listed([note.name for note in maxims], _MAXIMS_NAMED)
         notices.append(f"Maxims that hold everywhere: {names}.")
@@ -80,18 +103,18 @@ def check(
     )
 
 
-def _read(
+def _search_with_objections(
     library: Library,
     proposal: Proposal,
     passes: Filter,
     limit: int,
     index: Index,
     notes: Mapping[int, Note],
-) -> tuple[Matches, EvidenceByKey]:
+) -> tuple[SearchMatches, EvidenceByKey]:
     """The notes that match, and the objections of theirs that the proposal mentions."""
     matches = search(library, index, notes, proposal.topic, passes, limit)
     closest = [*(each.note for each in matches.leading), *matches.others]
-    governing = [note for note in closest if governs(library, note)]
+    governing = [note for note in closest if library.governs(note)]
     mentions = Mentions(index, proposal.proposed, matches.query.corrected)
     found = {note.key: mentions.of(note, library.body(note)) for note in governing[:_EXAMINED]}
     return matches, found
@@ -134,7 +157,7 @@ def _add_citing_notes(
     for key, files in cited.items():
         for note in resting_on(library.corpus, library.corpus.notes[key]):
             own = candidates.get(note.key, Candidate(note))
-            if governs(library, note) and not own.strong:
+            if library.governs(note) and not own.strong:
                 reason = f"{_RESTING} {key}, which cites {files[0]}"
                 candidates[note.key] = own._replace(reason=reason)
 
@@ -173,3 +196,20 @@ def _with_conclusion(
     )
     brief = replace(full, excerpt="", evidence=candidate.evidence[:1])
     return next((result for result in (full, brief) if result.cost <= room), None)
+
+
+def _read_proposal(text: str) -> Proposal:
+    """`text` is a plan, a diff, or a plan and then a diff."""
+    if len(text) > (limit := SCHEMA.limits.input_bytes):
+        cause = f"The plan or diff is larger than the limit of {limit / 2**20:g} MiB."
+        raise PensieveError(cause, "Check it in parts, and leave out generated files.")
+    text = without_colour(text).replace("\r\n", "\n")
+    diff_start = _DIFF_START.search(text)
+    boundary = diff_start.start() if diff_start else len(text)
+    plan, diff = credentials.mask(text[:boundary]), credentials.mask(text[boundary:])
+
+    touched = paths_in_diff(diff)
+    proposed = "\n".join([plan, *_ADDED_LINE.findall(diff)])
+    topic = "\n".join([*touched, proposed, *_REMOVED_LINE.findall(diff)])
+    paths = list(dict.fromkeys([*touched, *paths_in(plan)]))
+    return Proposal(proposed[:_MAX_TEXT], topic[:_MAX_TEXT], paths[:_MAX_PATHS], text[boundary:])

@@ -1,17 +1,45 @@
-"""The notes that lead for a query: read closely, judged, and each told once."""
+"""The notes that lead for a query: read closely, judged for strength, and without repeats.
 
+Strength says whether a note covers a text, whatever the other notes and results are. Its unit is a
+word that only one note holds. The thresholds were chosen on labelled questions:
+`docs/reference/recall.md` says how, and how they fare among more notes and fewer.
+"""
+
+import math
+import os
+import sqlite3
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from functools import cached_property
 from itertools import islice
 
-from pensieve_docs.recall.index import Index, Profile
-from pensieve_docs.recall.query import Query
-from pensieve_docs.recall.rank import read_closely
-from pensieve_docs.recall.strength import STRONG, holds_the_keywords, strength
+from pensieve_docs.recall.index import FILE_NAME, LEVEL_SCORES, TITLE_LEVEL, VERSION, Index, Profile
+from pensieve_docs.recall.query import Query, read_query
+from pensieve_docs.recall.rank import Reading, page_scores, read_closely
+from pensieve_docs.system import state
+from pensieve_docs.text import words
 from pensieve_docs.text.likeness import Wording
 
 # For each place in the answer. Where drafts pile up, most of them only repeat another note.
 _CANDIDATES_PER_PLACE = 4
+
+STRONG = 0.5  # Worth quoting to someone who asked.
+CERTAIN = 0.7  # Worth interrupting someone who did not.
+
+# Most Chinese words are one pair of characters, and tell more than an English word does.
+_UNSPACED_BONUS = 1.5
+# The least weight with which a few words, all of them in the note, single it out.
+_TELLING_KEYWORDS = 0.5
+_DWELT_ON = 5  # The level of three mentions.
+# The weight of a few sentences. A longer text, such as a diff, shares many words with every note.
+_LONG_TEXT = 10
+
+# The limits of `covering_notes`, which a hook waits for.
+_MAX_TEXT = 4000  # Characters. The rest is not read.
+_MAX_POSTINGS = 3000  # So that the cost does not grow with the number of notes.
+_EXAMINED = 3
+_DELIVERED = 2
+_RUNNER_UP_SHARE = 0.8  # A second note is given only if it is nearly as good as the first.
 
 
 class Hit:
@@ -78,3 +106,69 @@ def distinct_in_order(hits: Sequence[Hit]) -> list[Hit]:
         else:
             kept.append(hit)
     return sorted(kept, key=lambda hit: (not hit.is_strong, -hit.score, hit.key))
+
+
+def strength(query: Query, number: int, reading: Reading) -> float:
+    """The weight of what the note shares with the query, against the weight of what it lacks."""
+    shared = []
+    lacking = 0.0
+    for term in query.terms:
+        level = term.level_in(number)
+        if level is not None:
+            shared.append(_bonus(term.text) * term.weight * LEVEL_SCORES[level])
+        elif not words.is_unspaced(term.text):
+            # Half of the pairs in a Chinese sentence span two words, so no note would hold them.
+            lacking += term.weight
+
+    # Any one word may be shared by chance, so the best counts half. Two in a row seldom are.
+    evidence = sum(shared) - max(shared, default=0) / 2
+    evidence += sum(query.pairs[pair] for pair in sorted(reading.pairs))
+    length = sum(term.weight / _bonus(term.text) for term in query.terms)
+    return evidence / math.sqrt((1 + lacking) * max(1, length / _LONG_TEXT))
+
+
+def holds_the_keywords(query: Query, number: int) -> bool:
+    """Whether the note has all that a short query names. One name alone has little strength."""
+    keywords = [term for term in query.terms if not words.is_everyday(term.text)]
+    if 2 * len(keywords) < len(query.terms):
+        return False  # It is a sentence of everyday words, in which one happens to be rarer.
+    levels = {term.level_in(number) for term in query.terms}
+    if levels == {TITLE_LEVEL}:
+        return True
+    if sum(term.weight for term in keywords) < _TELLING_KEYWORDS:
+        return False
+    # If it lacks even an everyday word of the query, it must dwell on the keywords.
+    return None not in levels or all((term.level_in(number) or 0) >= _DWELT_ON for term in keywords)
+
+
+def _bonus(term: str) -> float:
+    return _UNSPACED_BONUS if words.is_unspaced(term) else 1
+
+
+def covering_notes(state_folder: str, text: str) -> list[str] | None:
+    """The keys of current notes as of the last `indexer.refresh`, best first.
+
+    None means that there is no usable index. This never builds one, and never raises.
+    """
+    file = os.path.join(state_folder, FILE_NAME)  # noqa: PTH118  # pathlib would slow the hook.
+    database = state.read_cache(file, VERSION)
+    if database is None:
+        return None
+    try:
+        with closing(database):  # The checksums catch a write in progress.
+            return _covering_notes(Index(database), text[:_MAX_TEXT])
+    except (OSError, UnicodeError, sqlite3.DatabaseError):
+        return None
+
+
+def _covering_notes(stored: Index, text: str) -> list[str]:
+    query = read_query(stored, text)
+    hits = read_leaders(stored, query, page_scores(query, _MAX_POSTINGS), _EXAMINED)
+    if all(hit.strength < CERTAIN for hit in hits):
+        return []  # The usual case, which must be quick.
+    hits = distinct_in_order(hits)
+    keys = []
+    for hit in hits[:_DELIVERED]:
+        if hit.strength >= CERTAIN and hit.score >= _RUNNER_UP_SHARE * hits[0].score:
+            keys.append(hit.key)
+    return keys

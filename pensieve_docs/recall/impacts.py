@@ -19,8 +19,7 @@ from pensieve_docs.recall.answer import room_for_results
 from pensieve_docs.recall.library import Filter
 from pensieve_docs.staleness import Scan
 from pensieve_docs.text import credentials
-from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, tokens
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, listed, tokens
 
 _LEFT_OUT_TOKENS = 15  # For the line that counts what did not fit.
 

@@ -18,11 +18,10 @@ from pensieve_docs.corpus.cache_file import code_version
 from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall import index
-from pensieve_docs.recall.index import Index, Profile, read_record
-from pensieve_docs.recall.levels import LEVEL_COUNT
+from pensieve_docs.recall.index import LEVEL_COUNT, Index, Profile, read_record
 from pensieve_docs.recall.library import Library
 from pensieve_docs.recall.passages import labels_of, passages, visible
-from pensieve_docs.recall.spelling import may_be_suggested
+from pensieve_docs.recall.query import may_be_suggested
 from pensieve_docs.system import parallel, state
 from pensieve_docs.text.words import terms
 
@@ -32,7 +31,7 @@ Question = Callable[[Index, Mapping[int, Note]], Result]
 Catalog = dict[str, int]  # The number of each note, by `_version_of` it.
 
 _log = logging.getLogger(__name__)
-_PATIENCE_SECONDS = 20  # For another process that is indexing. After that, we index in memory.
+_WAIT_SECONDS = 20  # For another process that is indexing. After that, we index in memory.
 
 
 def consult(library: Library, ask: Question[Result]) -> Result:
@@ -55,7 +54,7 @@ def refresh(corpus: Corpus) -> None:
 
 
 def _consult(file: Path | None, library: Library, ask: Question[Result]) -> Result:
-    database = state.open_cache(file, index.VERSION, _create, wait_seconds=_PATIENCE_SECONDS)
+    database = state.open_cache(file, index.VERSION, _create, wait_seconds=_WAIT_SECONDS)
     with closing(database):
         # The stamp leaves this out, since the prompt hook has no time to work it out.
         if read_record(database, "code") != code_version().encode():
@@ -169,7 +168,7 @@ class _PostingChanges:
             if self._removed[term] != self._added[term].tolist():
                 terms_by_shard[index.shard_name(term)].append(term)
 
-        come_or_gone = []
+        added_or_removed = []
         for name, changed_terms in terms_by_shard.items():
             shard = index.decode_shard(read_record(database, name))
             for term in changed_terms:
@@ -177,9 +176,9 @@ class _PostingChanges:
                 if after := self._applied(term, before):
                     shard[term] = after
                 if not before or not after:
-                    come_or_gone.append(term)
+                    added_or_removed.append(term)
             _write(database, name, index.encode_shard(shard))
-        _toggle_words(database, come_or_gone)
+        _toggle_words(database, added_or_removed)
 
     def _applied(self, term: str, stored: bytes) -> bytes:
         if not stored:
@@ -192,10 +191,10 @@ class _PostingChanges:
         return postings.tobytes()
 
 
-def _toggle_words(database: sqlite3.Connection, come_or_gone: list[str]) -> None:
+def _toggle_words(database: sqlite3.Connection, added_or_removed: list[str]) -> None:
     """Add to the vocabulary those of the terms that it lacks, and remove the others."""
     by_letter = defaultdict(set)
-    for term in filter(may_be_suggested, come_or_gone):
+    for term in filter(may_be_suggested, added_or_removed):
         by_letter[term[0]].add(term)
     for letter, changed in by_letter.items():
         words = changed.symmetric_difference(Index(database).words_starting_with(letter))

@@ -1,4 +1,4 @@
-"""All that can be recalled: the notes, and the entries in `.learnings/` dressed as notes."""
+"""All that can be recalled: the notes, and the entries in `.learnings/` in the form of notes."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -12,6 +12,7 @@ from pensieve_docs.evolve.learnings.kinds import KINDS
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Freshness
 
+GOVERNING = ("maxim", "decision")  # The layers that bind a plan.
 LEARNING = "learning"  # The layer of every entry.
 
 _Learnings = list[tuple[Note, str]]  # Each with its text.
@@ -46,6 +47,9 @@ class Library:
         if note.layer == LEARNING:
             return not self.successors(note)
         return self.corpus.standing.is_current(note)
+
+    def governs(self, note: Note) -> bool:
+        return note.layer in GOVERNING and self.is_current(note)
 
     def successors(self, note: Note) -> list[Note]:
         """What supersedes a note, or what an entry was promoted to."""
@@ -86,7 +90,7 @@ class Library:
 def _learnings(corpus: Corpus, kind: str) -> _Learnings:
     from pensieve_docs.evolve.learnings.parse import read_kind
 
-    dressed = []
+    learnings = []
     for entry in read_kind(corpus.tree, kind):
         note = Note(
             entry.path,
@@ -98,8 +102,8 @@ def _learnings(corpus: Corpus, kind: str) -> _Learnings:
             tags=(kind,),
             packed=Details({"promoted_to": entry.promoted_to}, {"title": entry.line}).packed(),
         )
-        dressed.append((note, entry.body))
-    return dressed
+        learnings.append((note, entry.body))
+    return learnings
 
 
 class Filter:

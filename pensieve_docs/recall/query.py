@@ -1,16 +1,18 @@
-"""A question as weighted terms. `templates/site/search/query.js` does the same."""
+"""A question as weighted terms, with its typos corrected against the notes' own words.
+
+`query.js` and `spelling.js` in `templates/site/search/` do the same.
+"""
 
 import math
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from pensieve_docs.recall import spelling
-from pensieve_docs.recall.index import Index
-from pensieve_docs.recall.levels import LEVEL_COUNT
+from pensieve_docs.recall.index import LEVEL_COUNT, Index
 from pensieve_docs.text import words
+from pensieve_docs.text.words import stem
 
 MAX_WORDS = 200  # Distinct ones. Of a longer text, the most frequent count.
 MAX_CORRECTIONS = 8  # A text with more unknown words is about something else.
@@ -23,6 +25,13 @@ EVERYDAY_SHARE = 0.4  # a word that suits any subject.
 # Rarity is worked out as if there were this many more notes, on other subjects. Otherwise a word in
 # two of three notes would count for nothing.
 IMAGINED_NOTES = 10
+
+_LETTERS = "abcdefghijklmnopqrstuvwxyz"
+SHORTEST_TYPO = 5  # Letters. One slip turns a shorter word into too many others.
+_LONGEST_TYPO = 30  # Anything longer is data, and has too many spellings to try.
+# A wrong or extra letter is the slip that most often gives another real word, as `plane` and
+# `place` show. So only a word of this length is suspected of it.
+LONG_WORD = 7
 
 
 class Term(NamedTuple):
@@ -100,11 +109,40 @@ def rarity(holders: int, note_count: int) -> float:
 
 def _corrected(index: Index, unknown: Sequence[str]) -> dict[str, str]:
     corrected = {}
-    suspects = [word for word in unknown if spelling.may_be_suggested(word)]
+    suspects = [word for word in unknown if may_be_suggested(word)]
     for word in suspects[:MAX_CORRECTIONS]:
         lowered = word.lower()
         if words.is_everyday(words.stem(lowered)):
             continue
-        if guess := spelling.correction(lowered, index.words_starting_with(lowered[0])):
+        if guess := correction(lowered, index.words_starting_with(lowered[0])):
             corrected[word] = guess
     return corrected
+
+
+def may_be_suggested(term: str) -> bool:
+    """Whether a word is one that may be corrected, or a term one that it may be corrected to."""
+    return SHORTEST_TYPO <= len(term) <= _LONGEST_TYPO and term.isascii() and term.isalpha()
+
+
+def correction(word: str, vocabulary: Iterable[str]) -> str | None:
+    """A spelling that is one slip from `word`, and whose stem is in the vocabulary."""
+    known = set(vocabulary)
+    starts = {term[:SHORTEST_TYPO] for term in known}  # Spares us stemming hundreds of spellings.
+    likely = (spelling for spelling in _respellings(word) if spelling[:SHORTEST_TYPO] in starts)
+    guesses = [spelling for spelling in likely if stem(spelling) in known]
+    # The longest stem explains most of the word.
+    return max(guesses, key=lambda spelling: len(stem(spelling)), default=None)
+
+
+def _respellings(word: str) -> Iterator[str]:
+    """People seldom get the first letter wrong, so it stays."""
+    is_long = len(word) >= LONG_WORD
+    for place in range(1, len(word)):
+        head, letter, tail = word[:place], word[place], word[place + 1 :]
+        yield head + tail[:1] + letter + tail[1:]  # Two letters were swapped.
+        if is_long or letter == head[-1]:
+            yield head + tail  # One was added, or doubled.
+        for other in _LETTERS:
+            yield head + other + letter + tail  # One was left out.
+            if is_long:
+                yield head + other + tail  # One was wrong.

@@ -10,13 +10,13 @@ from heapq import nlargest
 from itertools import pairwise
 from typing import NamedTuple
 
-from pensieve_docs.recall.index import Profile
-from pensieve_docs.recall.levels import (
+from pensieve_docs.recall.index import (
     HEADING_MENTIONS,
     LEVEL_COUNT,
     LEVEL_SCORES,
     SATURATION,
     TITLE_MENTIONS,
+    Profile,
     length_factor,
 )
 from pensieve_docs.recall.query import Query

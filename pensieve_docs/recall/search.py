@@ -15,7 +15,7 @@ from pensieve_docs.recall.rank import page_scores
 _FEWEST_PLACES = 10
 
 
-class Matches(NamedTuple):
+class SearchMatches(NamedTuple):
     query: Query
     leading: list[Candidate]  # The strong first, and then by score.
     others: list[Note]  # Those that share a word, and were not read closely. The best first.
@@ -24,7 +24,7 @@ class Matches(NamedTuple):
 
 def search(
     library: Library, index: Index, notes: Mapping[int, Note], text: str, passes: Filter, limit: int
-) -> Matches:
+) -> SearchMatches:
     query = read_query(index, text)
     places = max(limit, _FEWEST_PLACES)
     eligible, retired = [], []
@@ -52,7 +52,7 @@ def search(
 
     seen = set(leading).union(*(hit.repeated_by for hit in hits))
     others = [notes[number] for number, _ in eligible if notes[number].key not in seen]
-    return Matches(query, sorted(leading.values(), key=Candidate.order), others, notices)
+    return SearchMatches(query, sorted(leading.values(), key=Candidate.order), others, notices)
 
 
 def _give_place_to_successor(

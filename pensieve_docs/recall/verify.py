@@ -16,9 +16,8 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.staleness import Freshness, Scan
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.verify_evidence import Anchor, CodeEvidence, evidence_at
-from pensieve_docs.text.budget import shortened, tokens
+from pensieve_docs.text.budget import listed, shortened, tokens
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.text.lists import listed
 
 DEFAULT_BUDGET = 4000  # Tokens. Code costs more than the prose that recall quotes.
 DEFAULT_LIMIT = 3  # Notes. An agent judges a few well, and then asks for the next.
@@ -34,7 +33,7 @@ _INSTRUCTIONS = (
 )
 
 
-class Claim(Struct, frozen=True):
+class DoubtfulClaim(Struct, frozen=True):
     line: int
     text: str
     untrue: list[str]  # What the doctor can show already.
@@ -55,14 +54,14 @@ class DoubtfulNote(Struct, frozen=True):
     revision: str
     conclusion: str
     why: str
-    claims: list[Claim]
+    claims: list[DoubtfulClaim]
     omitted_claims: int = 0
 
     def as_text(self) -> str:
         heading = [f"## {self.key} ({self.path}, revision {self.revision})", self.why]
         if self.conclusion:
             heading.append(f"Concludes: {shortened(self.conclusion, _CLAIM_TOKENS)}")
-        parts = ["\n".join(map(terminal_line, heading)), *map(Claim.as_text, self.claims)]
+        parts = ["\n".join(map(terminal_line, heading)), *map(DoubtfulClaim.as_text, self.claims)]
         if self.omitted_claims:
             parts.append(f"Claims left out: {self.omitted_claims}. Raise the budget to see them.")
         return "\n\n".join(parts)
@@ -131,7 +130,9 @@ def verify(
     ranked = named or _most_doubtful_first(notes, stale, anchors)
     count = limit or len(named) or DEFAULT_LIMIT
     with scan.codebase as codebase:
-        shown = [_laid_out(codebase, note, stale, anchors[note.key]) for note in ranked[:count]]
+        shown = [
+            _doubtful_note(codebase, note, stale, anchors[note.key]) for note in ranked[:count]
+        ]
     return Verification(shown, [note.key for note in ranked[count:]], unchecked, budget)
 
 
@@ -148,7 +149,7 @@ def _changed_files(anchors: list[Anchor]) -> list[str]:
     return list(dict.fromkeys(anchor.path for anchor in anchors if anchor.has_changed))
 
 
-def _laid_out(
+def _doubtful_note(
     codebase: Codebase, note: Note, stale: Freshness, anchors: list[Anchor]
 ) -> DoubtfulNote:
     corpus = codebase.corpus
@@ -176,7 +177,9 @@ def _laid_out(
     for number in numbers[:_MOST_CLAIMS]:
         own = by_line.get(number, [])[:_MOST_EVIDENCE]
         evidence = [evidence_at(codebase, note, anchor) for anchor in own]
-        claims.append(Claim(number, lines[number - 1].strip(), untrue.get(number, []), evidence))
+        claims.append(
+            DoubtfulClaim(number, lines[number - 1].strip(), untrue.get(number, []), evidence)
+        )
     return DoubtfulNote(
         key=note.key,
         path=note.path,

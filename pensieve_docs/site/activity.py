@@ -82,7 +82,7 @@ def _values(site: Site) -> dict[str, object]:
     return {
         "tasks": [(task, brief.writes_since(task, history)) for task in tasks[:_ROWS_SHOWN]],
         "task_count": len(tasks),
-        "interrupted": recovery.awaiting(corpus.project),
+        "interrupted": recovery.pending_transaction(corpus.project),
         "history": history,
         "status_of": partial(_status_of, history),
         "items": buffer.items(),

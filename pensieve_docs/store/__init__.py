@@ -4,7 +4,6 @@ from pensieve_docs.store.adoption import left_behind
 from pensieve_docs.store.backups import back_up, write_outside
 from pensieve_docs.store.change import Change
 from pensieve_docs.store.log_writer import Writer, writer
-from pensieve_docs.store.placeholders import refuse_placeholders
 from pensieve_docs.store.queries import (
     History,
     history,
@@ -14,6 +13,7 @@ from pensieve_docs.store.queries import (
     records,
 )
 from pensieve_docs.store.record import Kind, Record
+from pensieve_docs.store.steps import refuse_placeholders
 from pensieve_docs.store.transaction import Keys, Transaction
 
 __all__ = [

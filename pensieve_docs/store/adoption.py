@@ -14,11 +14,11 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import checkout, compaction, places
+from pensieve_docs.store.compaction import Runs
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.record import Record, signature
-from pensieve_docs.store.runs import Runs
 from pensieve_docs.store.transaction import STREAM
-from pensieve_docs.text import lists
+from pensieve_docs.text.budget import listed
 
 
 class Adoption(NamedTuple):
@@ -52,7 +52,7 @@ def left_behind(project: Project) -> list[str]:
         "This project was copied, cloned, or restored from a backup or a stash, so its earlier "
         "changes cannot be undone, and any tasks and buffer that came with it are not used. "
         "If they are your own, `pensieve wal adopt` takes them over. "
-        f"If not, delete {lists.listed([project.relative(path) for path in paths])}."
+        f"If not, delete {listed([project.relative(path) for path in paths])}."
     )
     return [notice]
 
@@ -78,11 +78,11 @@ def adopt(project: Project, log: Log) -> Adoption:
         finished=sum(record.ends_run for record in taken),
         open=sorted({record.id for record in taken if not record.ends_run}),
         skipped=sorted(skipped),
-        kept=[put_aside(project, other.folder) for other in others],
+        kept=[archive_adopted(project, other.folder) for other in others],
     )
 
 
-def put_aside(project: Project, adopted: Path) -> str:
+def archive_adopted(project: Project, adopted: Path) -> str:
     place = project.state_path(f"kept/adopted/{datetime.now(UTC):%Y%m%d-%H%M%S}-{adopted.name}")
     return project.relative(adopted.rename(place))
 

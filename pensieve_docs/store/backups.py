@@ -8,9 +8,8 @@ from pathlib import Path
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
-from pensieve_docs.store import disk, lock
-from pensieve_docs.store.placeholders import refuse_placeholders
-from pensieve_docs.store.steps import ChangedError
+from pensieve_docs.store import checkout, disk
+from pensieve_docs.store.steps import ChangedError, refuse_placeholders
 
 _NAME_CHARACTERS = 60  # In Chinese that is 180 bytes, of the 255 that a file's name may have.
 
@@ -50,7 +49,7 @@ def write_outside(project: Project, path: Path, before: bytes | None, after: byt
     """Replace a file that is not the project's, atomically. Returns the backup of the old one."""
     file = Path(os.path.realpath(path))
     refuse_placeholders(project, [str(file)])
-    with lock.held(project):
+    with checkout.locked(project):
         if (file.read_bytes() if file.exists() else None) != before:
             raise ChangedError(str(path))
         name = f"backups/{datetime.now(UTC):%Y%m%d-%H%M%S}-{file.name}"

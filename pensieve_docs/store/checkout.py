@@ -1,4 +1,4 @@
-"""Which log, and which buffer, are this checkout's own.
+"""Which log, and which buffer, are this checkout's own, and the lock on writing to them.
 
 They are named after facts of the file system that a clone or a copy cannot bring along, and that
 renaming the project does not change. Any other beside them is used only once it is adopted.
@@ -7,11 +7,15 @@ renaming the project does not change. Any other beside them is used only once it
 seal keeps the name as well, with a proof made of facts about `.git` that the stash leaves alone.
 """
 
-from contextlib import suppress
+import math
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import disk
 from pensieve_docs.store.log import Log
 
@@ -20,6 +24,9 @@ _ANCHOR = f"{FOLDER}/anchor"
 _SEAL = f"{FOLDER}/seal"
 _SEAL_BYTES = 33  # A name, a space and a proof.
 _ANY_NAME = "[0-9a-f]" * 16  # Only such names are shown to agents.
+
+_TIMEOUT_VARIABLE = "PENSIEVE_LOCK_TIMEOUT"
+_TIMEOUT_SECONDS = 60
 
 
 def own_log(project: Project) -> Log:
@@ -99,3 +106,37 @@ def _others(project: Project, own: Path, pattern: str) -> list[Path]:
         if path != own and project.contains(path) and not path.is_symlink():
             others.append(path)
     return others
+
+
+class BusyError(PensieveError):
+    """Another process is writing."""
+
+
+@contextmanager
+def locked(project: Project, timeout: float | None = None) -> Iterator[None]:
+    """Hold the writer's lock. The system frees it when its holder dies, so none goes stale."""
+    import filelock  # Slow to import, and readers seldom need it.
+
+    seconds = _configured_timeout() if timeout is None else timeout
+    lock = filelock.FileLock(project.state_path(f"{FOLDER}/lock"))
+    try:
+        lock.acquire(seconds, poll_interval=0.01)
+    except filelock.Timeout:
+        raise BusyError(
+            f"Nothing was written: another process was still writing after {seconds:g} seconds.",
+            f"Try again when it has finished, or set {_TIMEOUT_VARIABLE} to wait longer.",
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _configured_timeout() -> float:
+    value = os.environ.get(_TIMEOUT_VARIABLE) or _TIMEOUT_SECONDS
+    try:
+        if 0 <= float(value) < math.inf:
+            return float(value)
+    except ValueError:
+        pass
+    raise PensieveError(f"{_TIMEOUT_VARIABLE} is {value!r}.", "Set it to a number of seconds.")

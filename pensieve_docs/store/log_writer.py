@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import adoption, checkout, compaction, disk, lock, recovery, worktree
+from pensieve_docs.store import adoption, checkout, compaction, disk, recovery, worktree
 from pensieve_docs.store.change import Change
-from pensieve_docs.store.diagnosis import progress_of
 from pensieve_docs.store.heads import Head
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.record import Kind, Record, signature
+from pensieve_docs.store.recovery import step_states
 from pensieve_docs.store.steps import Step, resolve
 from pensieve_docs.store.transaction import NO_KEYS, STREAM, Header, Keys, Transaction, save_steps
 
@@ -27,7 +27,7 @@ _CHECKS = "Check the free disk space and the permissions, close any program that
 @contextmanager
 def writer(project: Project, timeout: float | None = None) -> Iterator["Writer"]:
     """Wait for the lock, then recover whatever the last writer left. Do not nest two of these."""
-    with lock.held(project, timeout):
+    with checkout.locked(project, timeout):
         opened = Writer(project)
         try:
             yield opened
@@ -140,7 +140,7 @@ class Writer:
 
     def _abort(self, transaction: Transaction) -> None:
         try:
-            progress = progress_of(self._project, transaction)
+            progress = step_states(self._project, transaction)
             self.notices += recovery.roll_back(self._project, transaction, progress)
         except OSError as error:
             raise PensieveError(

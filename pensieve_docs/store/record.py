@@ -50,12 +50,12 @@ class Record(Struct, frozen=True, gc=False):
             ) from None
 
 
-class _Versioned(Struct):
+class _RecordVersion(Struct):
     version: int
 
 
 _RECORD = msgspec.json.Decoder(Record)
-_VERSIONED = msgspec.json.Decoder(_Versioned)
+_VERSIONED = msgspec.json.Decoder(_RecordVersion)
 
 
 def encode(record: Record) -> bytes:

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import heads, worktree
-from pensieve_docs.store.arrival import own_steps
 from pensieve_docs.store.log import Log
+from pensieve_docs.store.queries import own_steps
 from pensieve_docs.store.steps import Step, as_checked_out, holds
 from pensieve_docs.store.transaction import Transaction, newest_first, possibly_elsewhere
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import listed
 
 
 class Remnant(NamedTuple):

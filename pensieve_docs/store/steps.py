@@ -1,14 +1,20 @@
-"""Changes as the store makes them: with symlinks followed, and with each file's mode."""
+"""Changes as the store makes them: checked, with symlinks followed, and with each file's mode.
+
+Some disks take two spellings that differ in letter case for one file. Writing the new path and
+deleting the old one would leave neither, so there the file is renamed instead.
+"""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Project
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.store import disk, letter_case
+from pensieve_docs.store import disk
 from pensieve_docs.store.change import Change, action_of
 from pensieve_docs.store.contents import Content, LostContentError
 
@@ -95,7 +101,7 @@ def resolve(project: Project, changes: Sequence[Change]) -> list[Step]:
     """The steps that make these changes. Refuses if a file is not as the changes expect."""
     for change in changes:
         _refuse_bad_path(project, change.path)
-    respellings = letter_case.respellings(project, changes)
+    respellings = _case_changes(project, changes)
     steps: dict[str, Step] = {}
     for change in changes:
         if change.path in respellings.values():
@@ -185,3 +191,93 @@ def _shown(content: Content | None) -> bytes | None:
     except LostContentError:
         return b"(the log's copy is damaged or gone)\n"
     return b"symlink to %b\n" % data if content.symlink else data
+
+
+def refuse_placeholders(project: Project, paths: Iterable[str]) -> None:
+    """Raise if a sparse checkout hides one of `paths`, or it is a plain file for a symlink.
+
+    Git would take a new file at a hidden path for an edit of the team's. With
+    `core.symlinks=false`, it would take the text written to a symlink's stand-in for its target.
+    """
+    by_folder: dict[Path, list[str]] = {}
+    for path in paths:
+        file = Path(os.path.realpath(project.root / path))
+        folder = project.root
+        if not file.is_relative_to(folder):
+            folder = next(parent for parent in file.parents if parent.is_dir())
+        by_folder.setdefault(folder, []).append(file.relative_to(folder).as_posix())
+    for folder, below in by_folder.items():
+        _refuse_below(project, folder, below)
+
+
+def _refuse_below(project: Project, folder: Path, paths: list[str]) -> None:
+    found = git.placeholders(folder, {path.partition("/")[0] for path in paths})
+    for path in paths:
+        if path in found.hidden:
+            raise PensieveError(
+                "Nothing was written: git has this file, but the sparse checkout hides it.",
+                "Check out its folder with `git sparse-checkout add`, then run the command again.",
+                path=project.relative(folder / path),
+            )
+        for part in (path, *map(str, PurePosixPath(path).parents)):
+            if part in found.symlinks:
+                raise PensieveError(
+                    "Nothing was written: this is a symlink that git checked out as a plain file.",
+                    "Change the file that it names, or clone with `-c core.symlinks=true`.",
+                    path=project.relative(folder / part),
+                )
+
+
+def _case_changes(project: Project, changes: Sequence[Change]) -> dict[str, str]:
+    """The new spelling of each deleted path that is also written. Empty where case matters."""
+    deleted = {fold(change.path): change.path for change in changes if change.after is None}
+    found = {}
+    for change in changes:
+        old = deleted.get(fold(change.path))
+        if old and change.after is not None and _are_one_file(project, old, change.path):
+            found[old] = change.path
+    for old, new in found.items():
+        _refuse_shared_folder(project, old, new, found)
+    return found
+
+
+def rename_letter_case(project: Project, old: str, new: str) -> None:
+    """Rename each folder or file on the way that is spelled differently. It may be done twice."""
+    for before, after in _differing_parts(project, old, new):
+        if _is_spelled(after):
+            continue
+        before.rename(after)
+        if not _is_spelled(after):  # Linux takes that for a rename to itself, and does nothing.
+            before.rename(f"{after}~").rename(after)
+        disk.sync_folder(after.parent)
+
+
+def _are_one_file(project: Project, old: str, new: str) -> bool:
+    if not (project.root / new).exists():
+        return False
+    return not all(_is_spelled(after) for _, after in _differing_parts(project, old, new))
+
+
+def _refuse_shared_folder(project: Project, old: str, new: str, moving: dict[str, str]) -> None:
+    for before, after in _differing_parts(project, old, new):
+        for file in before.rglob("*"):
+            if file.is_file() and project.relative(file) not in moving:
+                raise PensieveError(
+                    f"This disk takes `{before.name}` and `{after.name}` for one folder, "
+                    f"which also holds {project.relative(file)}.",
+                    "Rename the folder with `git mv`.",
+                    path=project.relative(before),
+                )
+
+
+def _differing_parts(project: Project, old: str, new: str) -> Iterator[tuple[Path, Path]]:
+    """Both spellings of each folder or file that differs, from the top down."""
+    parent = project.root
+    for before, after in zip(PurePosixPath(old).parts, PurePosixPath(new).parts, strict=True):
+        if before != after:
+            yield parent / before, parent / after
+        parent /= before
+
+
+def _is_spelled(path: Path) -> bool:
+    return path.name in os.listdir(path.parent)  # noqa: PTH208

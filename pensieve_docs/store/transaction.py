@@ -11,7 +11,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.store.change import Change
+from pensieve_docs.store.change import Change, unified_diff
 from pensieve_docs.store.contents import Content, open_regular
 from pensieve_docs.store.heads import Head
 from pensieve_docs.store.log import Log
@@ -47,7 +47,7 @@ class Header(Struct, frozen=True, omit_defaults=True):
     keys: Keys = NO_KEYS
 
 
-class Abortion(Struct, frozen=True):
+class AbortDetails(Struct, frozen=True):
     """The data of an ABORT record, if git may bring part of the transaction back."""
 
     abandoned: bool
@@ -119,7 +119,7 @@ class Transaction:
         if last.kind == Kind.COMMIT:
             return "committed" if self.is_whole else "damaged"
         if last.kind == Kind.ABORT:
-            is_abandoned = self.may_be_elsewhere and last.read(Abortion).abandoned
+            is_abandoned = self.may_be_elsewhere and last.read(AbortDetails).abandoned
             return "abandoned" if is_abandoned else "aborted"
         return "interrupted"
 
@@ -135,8 +135,6 @@ class Transaction:
         return [step.as_change() for step in self.steps]
 
     def diff(self) -> str:
-        from pensieve_docs.store.diff import unified_diff
-
         return unified_diff(step.as_change() for step in self.steps)
 
     def as_json(self) -> dict[str, Any]:

@@ -9,9 +9,16 @@ from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.store import backups, disk, letter_case
+from pensieve_docs.store import backups, disk
 from pensieve_docs.store.contents import Content, LostContentError
-from pensieve_docs.store.steps import ChangedError, Step, holds, line_end_variants, may_write
+from pensieve_docs.store.steps import (
+    ChangedError,
+    Step,
+    holds,
+    line_end_variants,
+    may_write,
+    rename_letter_case,
+)
 from pensieve_docs.system.state import patiently
 
 
@@ -26,7 +33,7 @@ def carry_out(project: Project, steps: Sequence[Step]) -> list[str]:
         _put_in_place(project, step)
     for folder in {project.root, *_folders_above(project, steps)}:
         disk.sync_folder(folder)
-    notices = clear_away(project, rewrites)
+    notices = remove_leftovers(project, rewrites)
     respell(project, steps)
     return notices
 
@@ -51,7 +58,9 @@ def has_leftovers(project: Project, steps: Iterable[Step]) -> bool:
     )
 
 
-def clear_away(project: Project, steps: Iterable[Step], *, interrupted: bool = False) -> list[str]:
+def remove_leftovers(
+    project: Project, steps: Iterable[Step], *, interrupted: bool = False
+) -> list[str]:
     """Remove the steps' temporary files, but keep any that holds text which the log does not."""
     notices = []
     for step in steps:
@@ -75,7 +84,7 @@ def clear_away(project: Project, steps: Iterable[Step], *, interrupted: bool = F
 def respell(project: Project, steps: Iterable[Step]) -> None:
     for step in steps:
         if step.respelled and may_write(project, step.path):
-            letter_case.respell(project, step.path, step.respelled)
+            rename_letter_case(project, step.path, step.respelled)
 
 
 def missing_folders(project: Project, steps: Iterable[Step]) -> list[str]:
@@ -123,7 +132,7 @@ def _put_in_place(project: Project, step: Step) -> None:
         elif step.before is None:
             disk.rename_to_new(_staged(file), file)
         else:
-            disk.rename_over(_staged(file), file, aside=_displaced(file))
+            disk.rename_over(_staged(file), file, backup=_displaced(file))
     except (FileExistsError, FileNotFoundError):
         raise ChangedError(step.path) from None
 

@@ -1,4 +1,4 @@
-"""Sharing long jobs among the processor's cores.
+"""Running jobs in forked copies of this process, to use more cores or to spare its imports.
 
 Helpers are forked, so the function may be a closure over a whole corpus. They are not a pool: a
 pool's idle workers would outlive a killed parent, and keep the writer's lock that they inherited.
@@ -6,12 +6,13 @@ pool's idle workers would outlive a killed parent, and keep the writer's lock th
 
 import gc
 import os
+import signal
+import sys
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from time import perf_counter
-from typing import TYPE_CHECKING, Generic, TypeVar
-
-from pensieve_docs.system import fork
+from typing import TYPE_CHECKING, Generic, NoReturn, TypeVar
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
@@ -108,7 +109,7 @@ def _processes() -> int:
 
 def _cores() -> int:
     """How many this process may use, with its helpers."""
-    if not fork.is_safe():
+    if not can_fork():
         return 1
     from multiprocessing import current_process
 
@@ -164,3 +165,52 @@ def _helper(
             if process.pid:
                 process.kill()
                 process.join()
+
+
+def can_fork() -> bool:
+    # Windows cannot fork, and on macOS or beside other threads a copy may deadlock.
+    return sys.platform == "linux" and threading.active_count() == 1
+
+
+class Fork:
+    """Starts at once. The job returns its exit code."""
+
+    def __init__(self, job: Callable[[], int]) -> None:
+        _flush()  # Or both processes would print what is still buffered.
+        self._code: int | None = None
+        self._pid = os.fork()
+        if self._pid == 0:
+            gc.freeze()  # A collection would copy all the memory that the two share.
+            _exit_after(job)
+
+    def wait(self) -> int:
+        """The job's exit code."""
+        if self._code is None:
+            self._code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
+        return self._code
+
+    def stop(self) -> None:
+        """End the job, if it has not ended."""
+        if self._code is None:
+            os.kill(self._pid, signal.SIGTERM)
+        self.wait()
+
+
+def _exit_after(job: Callable[[], int]) -> NoReturn:
+    """However the job ends, the copy must not go on to do what the original does next."""
+    code = 1
+    try:
+        code = job()
+    except Exception:
+        sys.excepthook(*sys.exc_info())
+    finally:
+        try:
+            _flush()
+        finally:
+            os._exit(code)
+
+
+def _flush() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if stream:  # A scheduler may have closed it.
+            stream.flush()

@@ -1,7 +1,7 @@
-"""What text costs a model to read."""
+"""What text costs a model to read, and cutting text and lists short to fit."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 DEFAULT_BUDGET = 1500
 DEFAULT_LIMIT = 10
@@ -33,3 +33,14 @@ def fitting(lines: Iterable[str], budget: int) -> list[str]:
             break
         kept.append(line)
     return kept
+
+
+def listed(items: Sequence[str], most: int = 5) -> str:
+    """For a sentence: `a, b and 3 more`."""
+    rest = len(items) - most
+    return ", ".join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def and_more(count: int) -> list[str]:
+    """The line that ends a list from which `count` items were left out, if any were."""
+    return [f"… and {count:,} more"] if count > 0 else []

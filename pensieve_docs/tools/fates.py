@@ -8,7 +8,7 @@ from msgspec import Struct
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.parse import read_note
-from pensieve_docs.store import arrival, heads
+from pensieve_docs.store import heads, queries
 
 _MERGE, _MOVE, _DELETE = "refine merge", "refine move", "refine delete"
 
@@ -36,7 +36,7 @@ def fate_of(corpus: Corpus, id_: str) -> Fate | None:
             continue
         # A deleted branch counts as merged here: when in doubt, no text is brought back.
         in_history = heads.is_checked_out(corpus.project, transaction.header.head)
-        if in_history or arrival.has_arrived(corpus.project, transaction, history):
+        if in_history or queries.is_in_work_tree(corpus.project, transaction, history):
             return _fate(corpus, note.key, changes[age::-1])
     return None
 

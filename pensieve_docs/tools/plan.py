@@ -38,7 +38,7 @@ class Outcome(Generic[Result]):
     notices: Sequence[str] = ()  # In neither rendering: a front shows them beside the result.
 
     def diff(self) -> str:
-        from pensieve_docs.store.diff import unified_diff
+        from pensieve_docs.store.change import unified_diff
 
         return unified_diff(self.changes)
 

@@ -11,8 +11,8 @@ from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Change
+from pensieve_docs.text.budget import listed
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.text.lists import listed
 from pensieve_docs.tools.replies import first_lines
 
 

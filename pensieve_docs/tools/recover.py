@@ -7,7 +7,7 @@ from typing import Any
 from pensieve_docs import store
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import places, recovery
-from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.store.change import unified_diff
 
 
 @dataclass(frozen=True)
@@ -39,5 +39,5 @@ def recover(project: Project, *, dry_run: bool = False) -> Recovered:
         with store.writer(place) as writer:
             writer.repair()
         notices += writer.notices
-    advice = [each.advice for each in recovery.returned(project) if each.needs_user]
+    advice = [each.advice for each in recovery.returned_remnants(project) if each.needs_user]
     return Recovered([*notices, *advice])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, runtime_checkable
 
-from pensieve_docs.text.lists import and_more
+from pensieve_docs.text.budget import and_more
 
 # A list in a text answer ends here. At some 25 tokens a line, that is what recall may spend too.
 MOST_LINES = 60

@@ -12,8 +12,8 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock, usage
 from pensieve_docs.system.usage import Usage
+from pensieve_docs.text.budget import listed
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.text.lists import listed
 
 _MOST_USED_SHOWN = 3
 _LABEL_WIDTH = 12

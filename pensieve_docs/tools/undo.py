@@ -11,7 +11,7 @@ from pensieve_docs.doctor import Report, comparison, examine, state_files
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
-from pensieve_docs.store import arrival, heads, recovery
+from pensieve_docs.store import heads, queries, recovery
 from pensieve_docs.store.steps import Step, as_checked_out, holds, resolve
 from pensieve_docs.store.transaction import UNDO_DEPTH
 from pensieve_docs.text.escape import terminal_line
@@ -136,7 +136,7 @@ class _Reversal:
 
     def _require_its_branch(self) -> None:
         made_on = self.transaction.header.head
-        if made_on is None or arrival.has_arrived(self.project, self.transaction, self.history):
+        if made_on is None or queries.is_in_work_tree(self.project, self.transaction, self.history):
             return
         files = [Conflict(step.path, f"was {step.action} there") for step in self._own_steps()]
         if heads.is_deleted(self.project, made_on):
@@ -186,7 +186,7 @@ class _Reversal:
             raise self._refusal("would give two files one key.", conflicts, remedy)
 
     def _own_steps(self) -> list[Step]:
-        return arrival.own_steps(self.project, self.transaction)
+        return queries.own_steps(self.project, self.transaction)
 
     def _refusal(self, cause: str, conflicts: list[Conflict], remedy: str) -> ConflictError:
         transaction = self.transaction

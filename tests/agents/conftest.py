@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pensieve_docs.agents.hook import respond
-from pensieve_docs.agents.hooks import indexer, refresh
+from pensieve_docs.agents.hooks import hook_index, index_builder
 
 
 class Agent:
@@ -48,5 +48,5 @@ class Agent:
 @pytest.fixture
 def agent(folder, monkeypatch):
     """The index is built in this process, so that no test depends on how long that takes."""
-    monkeypatch.setattr(refresh, "_spawn", lambda roots: indexer.run(*map(Path, roots)))
+    monkeypatch.setattr(hook_index, "_spawn", lambda roots: index_builder.run(*map(Path, roots)))
     return Agent(folder)

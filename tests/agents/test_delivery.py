@@ -16,10 +16,8 @@ from pensieve_docs.agents.hooks import (
     dispatch,
     edited_code,
     events,
-    indexer,
-    refresh,
-    struggles,
-    watch,
+    hook_index,
+    index_builder,
 )
 from pensieve_docs.system import usage
 from pensieve_docs.text.budget import tokens
@@ -290,13 +288,13 @@ def test_a_struggle_that_ends_well_is_remarked_on_once(agent):
     told = agent.told("Stop")
     assert told.startswith("`make` failed 2 times and then worked")
     assert told.endswith(" self-improve`.")
-    assert tokens(told) <= struggles.BUDGET
+    assert tokens(told) <= dispatch.REMINDER_BUDGET
     struggle(agent)
     assert agent.told("Stop") is None
 
 
 def test_no_remark_beyond_the_conversations_budget(agent, monkeypatch):
-    monkeypatch.setattr(struggles, "CONVERSATION_BUDGET", 10)
+    monkeypatch.setattr(dispatch, "CONVERSATION_BUDGET", 10)
     struggle(agent)
     assert agent.told("Stop") is None
 
@@ -385,58 +383,58 @@ def test_the_indexer_does_not_bring_back_a_deleted_project(folder):
     project = folder.project
     shutil.rmtree(folder.root)
     with pytest.raises(SystemExit):
-        indexer.run(project.root, project.data_root, project.state_root)
+        index_builder.run(project.root, project.data_root, project.state_root)
     assert not folder.root.exists()
 
 
 def test_an_indexer_that_failed_is_not_waited_for(folder, agent, monkeypatch):
-    monkeypatch.setattr(indexer, "build", lambda project: 1 / 0)
+    monkeypatch.setattr(index_builder, "build", lambda project: 1 / 0)
     monkeypatch.setattr(time, "sleep", lambda seconds: pytest.fail("The hook waited."))
     assert agent.reads("src/pay.py") is None
-    assert "ZeroDivisionError" in folder.read(f".pensieve/.state/{refresh.MARKER}")
+    assert "ZeroDivisionError" in folder.read(f".pensieve/.state/{hook_index.MARKER}")
 
 
 def test_files_touched_before_the_index_was_ready_are_told_of_later(folder, agent, monkeypatch):
     monkeypatch.setenv("PENSIEVE_HOOK_WAIT", "0")
-    monkeypatch.setattr(refresh, "_spawn", lambda roots: None)
+    monkeypatch.setattr(hook_index, "_spawn", lambda roots: None)
     assert agent.reads("src/pay.py") is None
     assert agent.edits("src/new.py", "import requests\n") is None
-    indexer.build(folder.project)
+    index_builder.build(folder.project)
     told = agent.runs("ls")
     assert ("src/new.py:1 breaks" in told, keys(told)) == (True, [RETRIES])
 
     folder.note("knowledge/new", "Just captured.", short_term=True, sources="[src/other.py]")
     assert agent.reads("src/other.py") is None
-    indexer.build(folder.project)
+    index_builder.build(folder.project)
     assert keys(agent.runs("ls")) == ["knowledge/new"]
     assert agent.runs("ls") is None
 
 
 def test_many_cold_notes_are_not_waited_for_and_the_brief_follows(folder, agent, monkeypatch):
     started = []
-    monkeypatch.setattr(refresh, "FEW_NOTES", 1)
-    monkeypatch.setattr(refresh, "_spawn", started.append)
-    monkeypatch.setattr(refresh, "_after_build", lambda *_: pytest.fail("The hook waited."))
+    monkeypatch.setattr(hook_index, "FEW_NOTES", 1)
+    monkeypatch.setattr(hook_index, "_spawn", started.append)
+    monkeypatch.setattr(hook_index, "_after_build", lambda *_: pytest.fail("The hook waited."))
     monkeypatch.setattr(dispatch, "_MOST_READ_COLD", 1)
     assert "being indexed" in agent.told("SessionStart")
     assert agent.reads("src/pay.py") is None
     assert len(started) == 1
     assert not (folder.project.state_root / "cache.sqlite").exists()
-    indexer.build(folder.project)
+    index_builder.build(folder.project)
     told = agent.reads("src/pay.py")
     assert ("2 note(s)" in told, keys(told)) == (True, [RETRIES])
 
 
 def test_an_indexer_that_was_killed_is_started_again(folder, agent):
-    marker = folder.write(f".pensieve/.state/{refresh.MARKER}", "")
+    marker = folder.write(f".pensieve/.state/{hook_index.MARKER}", "")
     os.utime(marker, (time.time() - 60,) * 2)
     assert keys(agent.reads("src/pay.py")) == [RETRIES]
 
 
 def test_a_changed_note_is_never_quoted_from_an_old_index(folder, agent, monkeypatch):
-    monkeypatch.setattr(refresh, "FEW_NOTES", 1)
-    monkeypatch.setattr(watch, "_MOST_WATCHED", 0)
-    indexer.build(folder.project)
+    monkeypatch.setattr(hook_index, "FEW_NOTES", 1)
+    monkeypatch.setattr(index_builder, "_MOST_WATCHED", 0)
+    index_builder.build(folder.project)
     agent.reads("src/other.py")
     folder.note(RETRIES, "It no longer retries.", sources="[src/pay.py]")
     assert agent.reads("src/pay.py") is None

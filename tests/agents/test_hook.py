@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from pensieve_docs import evolve, store
-from pensieve_docs.agents.hooks import brief, edited_notes
+from pensieve_docs.agents.hooks import edited_notes, session_brief
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import roots
 from pensieve_docs.text.budget import tokens
@@ -85,7 +85,7 @@ def test_both_are_capped_and_say_what_they_left_out(folder, agent):
         folder.note(f"knowledge/k{number}", short_term=True)
     folder.note("knowledge/笔记 one", "\n".join(f"[[absent-{number}]]" for number in range(100)))
     opening, findings = agent.told("SessionStart"), agent.edits(BROKEN)
-    assert tokens(opening) <= brief.BUDGET
+    assert tokens(opening) <= session_brief.BUDGET
     assert len(opening) < 10_000
     assert tokens(findings) <= edited_notes.BUDGET
     assert (opening.count("… and"), findings.count("… and")) == (3, 1)

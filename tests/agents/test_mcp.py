@@ -10,7 +10,7 @@ from functools import partial
 import pytest
 
 from pensieve_docs import store
-from pensieve_docs.agents.mcp import answers
+from pensieve_docs.agents.mcp import tool
 from pensieve_docs.agents.mcp.server import Server
 from pensieve_docs.text.budget import tokens
 from tests.support import FAKE_TOKEN
@@ -240,12 +240,12 @@ def test_a_long_answer_stays_below_the_clients_limit_and_says_what_is_missing(fo
     folder.note("knowledge/long", "A sentence that goes on.\n\n" * 5000)
     call = request("tools/call", name="show", arguments={"key": "long", "budget": 50_000})
     (content,) = Server(folder.project).respond(call)["result"]["content"]
-    assert 7000 < tokens(content["text"]) <= answers.BUDGET < 10_000
+    assert 7000 < tokens(content["text"]) <= tool.ANSWER_BUDGET < 10_000
 
-    assert answers.as_text("word " * 20_000).endswith("left out. The command line prints them.")
+    assert tool.text_answer("word " * 20_000).endswith("left out. The command line prints them.")
     data = {"status": "FAIL", "rows": list(range(20_000)), "only": [{"diff": "缓存" * 9000}]}
-    text = answers.as_json(data)
+    text = tool.json_answer(data)
     cut = json.loads(text)
-    assert (tokens(text) <= answers.BUDGET, cut["status"]) == (True, "FAIL")
+    assert (tokens(text) <= tool.ANSWER_BUDGET, cut["status"]) == (True, "FAIL")
     assert len(cut["rows"]) + cut["left_out"]["rows"] == 20_000
     assert len(cut["only"][0]["diff"]) + cut["left_out"]["only.0.diff"] == 18_000

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from pensieve_docs.agents.hooks import indexer
+from pensieve_docs.agents.hooks import index_builder
 from tests.agents.stand_in import ADDRESS
 from tests.support import DECISION_SECTIONS, Folder
 
@@ -62,7 +62,7 @@ def project(folder):
     folder.write("bin/make", "#!/bin/sh\necho x >> tries\ntest $(wc -l < tries) = 3\n").chmod(0o755)
     folder.run("agents", "install", "--command", ".venv/bin/pensieve")
     folder.commit()
-    indexer.build(folder.project)
+    index_builder.build(folder.project)
     return folder
 
 

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mkdocs_pensieve.runner import build_site
-from pensieve_docs.recall.spelling import correction
+from pensieve_docs.recall.query import correction
 from pensieve_docs.text import words
 from tests.browser import held_back
 from tests.support import FAKE_TOKEN, REPOSITORY

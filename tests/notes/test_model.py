@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
 from pensieve_docs import store
-from pensieve_docs.store import renames
+from pensieve_docs.store import disk
 from pensieve_docs.tools import refine
 from pensieve_docs.tools.undo import ConflictError, undo
 from tests.notes.helpers import capture, fact, note, run
@@ -125,7 +125,7 @@ class Tools(RuleBasedStateMachine):
         return self.files() != files
 
     def recover_elsewhere(self):
-        was_interrupted = store.recovery.awaiting(self.folder.project)
+        was_interrupted = store.recovery.pending_transaction(self.folder.project)
         self.switch_branch()
         files = self.files()
         recover(self.folder)
@@ -247,7 +247,7 @@ class Tools(RuleBasedStateMachine):
     @rule(index=PICK)
     def save_just_before_the_rename(self, index):
         file = self.folder.root / note(self.folder, self.pick(index)).path
-        saved, exchange = b"saved %d" % next(self.numbers), renames.exchange
+        saved, exchange = b"saved %d" % next(self.numbers), disk._exchange
 
         def save_and_exchange(staged, target):
             if target == file:
@@ -255,7 +255,7 @@ class Tools(RuleBasedStateMachine):
             return exchange(staged, target)
 
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(renames, "exchange", save_and_exchange)
+            patch.setattr(disk, "_exchange", save_and_exchange)
             self.append(index, None)
         assert saved in kept(self.folder)
 

@@ -10,14 +10,12 @@ from contextlib import closing
 import pytest
 
 from pensieve_docs.recall import recall
-from pensieve_docs.recall.hits import distinct_in_order, read_leaders
+from pensieve_docs.recall.hits import covering_notes, distinct_in_order, read_leaders
+from pensieve_docs.recall.index import term_levels
 from pensieve_docs.recall.indexer import consult, refresh
-from pensieve_docs.recall.levels import term_levels
 from pensieve_docs.recall.library import Library
-from pensieve_docs.recall.prompts import covering
-from pensieve_docs.recall.query import rarity, read_query
+from pensieve_docs.recall.query import correction, rarity, read_query
 from pensieve_docs.recall.rank import page_scores
-from pensieve_docs.recall.spelling import correction
 
 INDEX = ".pensieve/.state/recall.sqlite"
 PADDING = " ".join(f"pad{number}" for number in range(390))  # Makes a note of the usual length.
@@ -40,7 +38,7 @@ def order(folder, text):
 
 
 def told(folder, text):
-    return covering(str(folder.project.state_root), text)
+    return covering_notes(str(folder.project.state_root), text)
 
 
 def test_the_title_beats_a_heading_which_beats_the_text(folder):
@@ -146,7 +144,7 @@ def test_common_terms_still_count_for_the_leaders_when_postings_run_out(folder):
 def test_the_hooks_ranking_imports_nothing_heavy():
     heavy = "{'msgspec', 'click', 'pathlib', 'logging', 'dataclasses', 'pensieve_docs.corpus'}"
     script = (
-        "import sys; before = set(sys.modules); import pensieve_docs.recall.prompts; "
+        "import sys; before = set(sys.modules); import pensieve_docs.recall.hits; "
         f"print((sys.modules.keys() - before) & {heavy})"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

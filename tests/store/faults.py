@@ -12,7 +12,7 @@ import msgspec
 import pytest
 
 from pensieve_docs import store
-from pensieve_docs.store import Change, checkout, record, renames
+from pensieve_docs.store import Change, checkout, disk, record
 
 needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="kills a forked process")
 
@@ -72,7 +72,7 @@ def _before_calls(monkeypatch, names, step, fault):
 
     for name in names:
         if name == "swap":
-            monkeypatch.setattr(renames, "_rename", watched(renames._rename))
+            monkeypatch.setattr(disk, "_rename", watched(disk._rename))
         else:
             monkeypatch.setattr(os, name, watched(getattr(os, name)))
 

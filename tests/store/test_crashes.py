@@ -146,7 +146,7 @@ def test_doctor_reports_it_and_recover_settles_it(folder):
 
 def test_doctor_does_not_report_a_write_that_is_under_way(folder):
     half_written(folder.root)
-    with store.lock.held(folder.project):
+    with store.checkout.locked(folder.project):
         assert "WAL-001" not in {each["code"] for each in folder.json("doctor")["findings"]}
 
 

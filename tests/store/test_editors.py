@@ -8,7 +8,7 @@ import pytest
 
 from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import Change, renames, worktree
+from pensieve_docs.store import Change, disk, worktree
 from tests.store.faults import kept, killed, needs_fork, recover
 
 SAVED = b"saved by the editor"
@@ -58,7 +58,7 @@ def test_so_is_a_save_that_only_removes_the_end(folder):
 
 
 def test_so_it_is_where_files_cannot_be_exchanged(folder, monkeypatch):
-    monkeypatch.setattr(renames, "_rename", lambda *_: False)
+    monkeypatch.setattr(disk, "_rename", lambda *_: False)
     folder.write("a.md", "old")
     assert text_named_in(folder, write_during(folder, in_place, b"old", b"new")) == SAVED
     assert folder.snapshot() == {"a.md": b"new"}
@@ -67,7 +67,7 @@ def test_so_it_is_where_files_cannot_be_exchanged(folder, monkeypatch):
 @pytest.mark.parametrize("atomic", [True, False])
 def test_a_file_that_appears_is_not_replaced(folder, monkeypatch, atomic):
     if not atomic:
-        monkeypatch.setattr(renames, "_rename", lambda *_: False)
+        monkeypatch.setattr(disk, "_rename", lambda *_: False)
     with pytest.raises(PensieveError, match="changed while the command ran"):
         write_during(folder, in_place, None, b"new")
     assert folder.snapshot() == {"a.md": SAVED}
@@ -78,7 +78,7 @@ def test_recovery_keeps_a_save_that_a_killed_write_displaced(folder):
     folder.write("a.md", "old")
 
     def write():
-        worktree.clear_away = lambda *_: os.truncate("", 0)  # The call that kills it.
+        worktree.remove_leftovers = lambda *_: os.truncate("", 0)  # The call that kills it.
         write_during(folder, by_renaming, b"old", b"new")
 
     assert killed(0, write, ["truncate"])

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import renames
+from pensieve_docs.store import disk
 from pensieve_docs.tools import refine
 from pensieve_docs.tools.undo import undo
 from tests.store.faults import killed, needs_fork, recover
@@ -50,7 +50,7 @@ def project(folder, monkeypatch, request):
     monkeypatch.setattr(io, "open", ignoring_case(io.open))
     monkeypatch.setattr(os, "rename", renamed)
     monkeypatch.setattr(os, "replace", renamed)
-    monkeypatch.setattr(renames, "_rename", lambda *_: False)
+    monkeypatch.setattr(disk, "_rename", lambda *_: False)
     assert (folder.root / ".pensieve/MAXIMS/Rule.md").exists()
     return folder
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pensieve_docs import store
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import Kind, checkout, log, record, runs
+from pensieve_docs.store import Kind, checkout, compaction, log, record
 from pensieve_docs.store.transaction import STREAM, Header
 from pensieve_docs.tools.undo import undo
 from tests.store.faults import commit, kept, recover, segments
@@ -112,7 +112,7 @@ def test_compaction_comes_by_itself_and_leaves_100_transactions_to_undo(folder):
 
 
 def test_compaction_keeps_open_runs_whole_and_summaries_of_the_rest(folder, monkeypatch):
-    monkeypatch.setattr(runs, "SUMMARIES_KEPT", 2)
+    monkeypatch.setattr(compaction, "SUMMARIES_KEPT", 2)
     with store.writer(folder.project) as writer:
         writer.append("task", "open", Kind.BEGIN, "goal")
         for id_, end in ("old", Kind.COMMIT), ("good", Kind.COMMIT), ("again", Kind.ABORT):

@@ -7,8 +7,8 @@ import pytest
 
 from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.store import Change, disk, renames
-from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.store import Change, disk
+from pensieve_docs.store.change import unified_diff
 from pensieve_docs.system import state
 from pensieve_docs.tools.undo import undo
 from tests.store.faults import commit
@@ -134,7 +134,7 @@ def test_on_windows_a_file_that_is_open_is_awaited_and_then_named(folder, monkey
         return replace(source, target)
 
     monkeypatch.setattr(Path, "replace", replace_unless_open)
-    monkeypatch.setattr(renames, "_rename", lambda *_: False)
+    monkeypatch.setattr(disk, "_rename", lambda *_: False)
     monkeypatch.setattr(disk, "_ON_WINDOWS", True)
     monkeypatch.setattr(state, "_ON_WINDOWS", True)
     monkeypatch.setattr(time, "sleep", lambda _: None)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from pensieve_docs.agents.hooks import refresh
+from pensieve_docs.agents.hooks import hook_index
 from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.events import Client
-from pensieve_docs.agents.hooks.index import Citation, Index, IndexedNote
+from pensieve_docs.agents.hooks.hook_index import Citation, HookIndex, IndexedNote
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened, tokens
 
@@ -27,7 +27,7 @@ class Delivery:
     """One event's view of one project."""
 
     def __init__(
-        self, roots: Roots, index: Index, conversation: Conversation, client: Client
+        self, roots: Roots, index: HookIndex, conversation: Conversation, client: Client
     ) -> None:
         self.roots = roots
         self.index = index
@@ -71,11 +71,11 @@ class Delivery:
 
     def about_text(self, text: str, subject: str) -> str:
         """The note that clearly covers a prompt, or the output of a command that failed."""
-        from pensieve_docs.recall import prompts
+        from pensieve_docs.recall import hits
 
-        keys = prompts.covering(self.roots.state_root, text)
+        keys = hits.covering_notes(self.roots.state_root, text)
         if keys is None:
-            refresh.start(self.roots, self.index)
+            hook_index.start_indexer(self.roots, self.index)
             return ""
         heading = f"Quoted from this project's notes, which seem to cover {subject}:"
         return self._quote(heading, [Citation(key) for key in keys])
@@ -127,7 +127,7 @@ class Delivery:
         return self.spend([heading, *quotations.values(), self._last_line(left_out)])
 
     def _await_next_index(self, path: str) -> None:
-        refresh.start(self.roots, self.index)
+        hook_index.start_indexer(self.roots, self.index)
         if path:
             self.conversation.forget_one(Fact.FILE, path)
             self.conversation.keep_paths(Fact.READ_TOO_EARLY, [path])

@@ -1,22 +1,31 @@
 """From one event to what each project has to say about it."""
 
 import os
+import re
 import sqlite3
+import zlib
 from collections.abc import Iterable
 from contextlib import closing, nullcontext
 
-from pensieve_docs.agents.hooks import refresh, struggles
+from pensieve_docs.agents.hooks import hook_index
 from pensieve_docs.agents.hooks.conversation import Conversation, Fact
-from pensieve_docs.agents.hooks.delivery import CONTEXT_FACTS, Delivery
-from pensieve_docs.agents.hooks.events import Event
-from pensieve_docs.agents.hooks.index import FILE_NAME, Index
+from pensieve_docs.agents.hooks.delivery import CONTEXT_FACTS, CONVERSATION_BUDGET, Delivery
+from pensieve_docs.agents.hooks.events import Event, FinishedCommand
+from pensieve_docs.agents.hooks.hook_index import FILE_NAME, HookIndex
 from pensieve_docs.system import state
 from pensieve_docs.system.roots import Roots
+from pensieve_docs.text.budget import shortened
 
 _MOST_PROJECTS = 3  # Of one workspace. More briefs would be cut off by the client.
 _MOST_FILES = 50  # Of one tool call.
 _MOST_READ_COLD = 1200  # Notes. Parsing them takes about a second.
 _BRIEF_IS_LATE = "This project's notes are being indexed. A brief of them will follow."
+
+REMINDER_BUDGET = 60
+_PROGRAM_TOKENS = 6
+_REPEATED = 2  # Failing once is the ordinary way to find out what to fix.
+_CAPTURE = re.compile(r"self[-_]improve|(?:pensieve\W*|__)learn\b")
+_TURN_FACTS = (Fact.FAILURES, Fact.NOTES_BEFORE, Fact.SOLVED, Fact.CAPTURED)
 
 
 def answer(event: Event) -> str:
@@ -77,11 +86,11 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
         return []
 
     needs_index = _needs_index(event, roots)
-    index = refresh.current_index(roots, may_wait=needs_index)
+    index = hook_index.current_index(roots, may_wait=needs_index)
     with closing(index) if index else nullcontext():
         notes = _edited_notes(event, roots, index)
         # Without an index the caches are cold too, and reading many notes would stall the agent.
-        can_read_notes = index is not None or refresh.has_at_most(roots, _MOST_READ_COLD)
+        can_read_notes = index is not None or hook_index.has_at_most(roots, _MOST_READ_COLD)
         messages = [_brief(event, roots, conversation, can_read_notes)]
         if notes and can_read_notes:
             from pensieve_docs.agents.hooks import edited_notes
@@ -93,8 +102,10 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
     if needs_index and (index is None or index.is_behind):
         conversation.keep_paths(Fact.READ_TOO_EARLY, _relative(roots, event.read))
         conversation.keep_paths(Fact.EDITED_TOO_EARLY, _relative(roots, event.edited))
-    if not needs_index and refresh.has_few_notes(roots, index):
-        refresh.wait_for_build(roots)  # It ran beside us and is nearly done: leave nothing running.
+    if not needs_index and hook_index.has_few_notes(roots, index):
+        hook_index.wait_for_build(
+            roots
+        )  # It ran beside us and is nearly done: leave nothing running.
     return messages
 
 
@@ -114,12 +125,12 @@ def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_note
             return _BRIEF_IS_LATE
     if event.kind == "stop" or not can_read_notes or not conversation.take(Fact.BRIEF_OWED):
         return ""
-    from pensieve_docs.agents.hooks import brief
+    from pensieve_docs.agents.hooks import session_brief
 
-    return brief.at_start(roots, event.client)
+    return session_brief.at_start(roots, event.client)
 
 
-def _edited_notes(event: Event, roots: Roots, index: Index | None) -> list[str]:
+def _edited_notes(event: Event, roots: Roots, index: HookIndex | None) -> list[str]:
     """The paths of the edited files that may be notes, ours or included ones."""
     paths = []
     for path in _relative(roots, event.edited):
@@ -148,7 +159,7 @@ def _at_prompt(event: Event, delivery: Delivery) -> str:
     prompt = event.text("prompt")
     if prompt.startswith("<task-notification>"):  # Claude Code's report on a background task.
         return ""
-    struggles.end_turn(delivery)
+    _end_turn(delivery)
     return delivery.about_text(prompt, "this prompt") if delivery.is_on("prompts") else ""
 
 
@@ -156,8 +167,8 @@ def _after_tool(event: Event, delivery: Delivery) -> list[str]:
     read = _source_files(delivery, _relative(delivery.roots, event.read), opens_notes=True)
     edited = _source_files(delivery, _relative(delivery.roots, event.edited), opens_notes=False)
     if not delivery.index.is_behind:
-        read += _files_put_off(delivery, Fact.READ_TOO_EARLY)
-        edited += _files_put_off(delivery, Fact.EDITED_TOO_EARLY)
+        read += _deferred_files(delivery, Fact.READ_TOO_EARLY)
+        edited += _deferred_files(delivery, Fact.EDITED_TOO_EARLY)
     messages = []
     if edited and delivery.is_on("edits"):
         from pensieve_docs.agents.hooks import edited_code
@@ -169,8 +180,8 @@ def _after_tool(event: Event, delivery: Delivery) -> list[str]:
     if run and run.error and delivery.is_on("prompts"):
         messages.append(delivery.about_text(run.error, "this failure"))
     if run and delivery.is_on("capture"):
-        struggles.record(delivery, run)
-    if struggles.is_capture(event):
+        _count_failures(delivery, run)
+    if _is_capture(event):
         delivery.conversation.claim(Fact.CAPTURED)
     return messages
 
@@ -179,12 +190,12 @@ def _at_stop(event: Event, delivery: Delivery) -> str:
     was_cut_short = event.text("status") in ("aborted", "error")
     is_follow_up = event.fields.get("stop_hook_active") or event.fields.get("loop_count")
     may_speak = delivery.is_on("capture") and not was_cut_short and not is_follow_up
-    message = struggles.reminder(delivery) if may_speak else ""
-    struggles.end_turn(delivery)
+    message = _capture_reminder(delivery) if may_speak else ""
+    _end_turn(delivery)
     return message
 
 
-def _files_put_off(delivery: Delivery, kind: Fact) -> list[str]:
+def _deferred_files(delivery: Delivery, kind: Fact) -> list[str]:
     """The last source files that the agent read or edited while the index was being built."""
     paths = delivery.conversation.take(kind)[-_MOST_FILES:]
     return _source_files(delivery, paths, opens_notes=False)
@@ -212,3 +223,53 @@ def _relative(roots: Roots, files: list[str]) -> list[str]:
 
 def _is_in_notes_folder(roots: Roots, path: str) -> bool:
     return path.startswith(f"{roots.relative(roots.data_root)}/")
+
+
+def _is_capture(event: Event) -> bool:
+    """Whether the tool or command that the agent called writes a note or a learning."""
+    called = [event.text("tool_name")]
+    if event.run:
+        called += [" ".join(step) for step in event.run.working_steps]
+    return any(_CAPTURE.search(each) for each in called)
+
+
+def _count_failures(delivery: Delivery, run: FinishedCommand) -> None:
+    conversation = delivery.conversation
+    if run.failed:
+        conversation.claim(Fact.NOTES_BEFORE, value=delivery.index.notes_digest())
+        conversation.add(Fact.FAILURES, _command_checksum(run.working_steps[-1]), 1)
+        return
+    for step in run.working_steps:
+        failures = conversation.number(Fact.FAILURES, _command_checksum(step))
+        if failures >= _REPEATED:
+            program = shortened(step[0], _PROGRAM_TOKENS)
+            conversation.claim(Fact.SOLVED, value=f"`{program}` failed {failures} times")
+        if failures:
+            conversation.forget_one(Fact.FAILURES, _command_checksum(step))
+
+
+def _capture_reminder(delivery: Delivery) -> str:
+    """What to say as a turn ends. A conversation hears it once."""
+    conversation = delivery.conversation
+    solved = conversation.take(Fact.SOLVED)
+    if not solved or conversation.has(Fact.CAPTURED):
+        return ""
+    if delivery.room(CONVERSATION_BUDGET) < REMINDER_BUDGET:
+        return ""
+    have_notes_changed = conversation.take(Fact.NOTES_BEFORE) != [delivery.index.notes_digest()]
+    if have_notes_changed or not conversation.claim(Fact.REMINDED):
+        return ""
+    message = (
+        f"{solved[0]} and then worked, and nothing was captured. If the cause was hard to find, "
+        f"it may be worth a note: `{delivery.index.summary.command} self-improve`."
+    )
+    return delivery.spend([shortened(message, REMINDER_BUDGET)])
+
+
+def _end_turn(delivery: Delivery) -> None:
+    delivery.conversation.forget(*_TURN_FACTS)
+
+
+def _command_checksum(step: tuple[str, ...]) -> str:
+    """The same for a retry with other options. A checksum, since a command may hold secrets."""
+    return str(zlib.crc32(" ".join(step).encode(errors="replace")))

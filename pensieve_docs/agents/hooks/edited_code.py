@@ -12,8 +12,7 @@ from pensieve_docs.agents.hooks.conversation import Fact
 from pensieve_docs.agents.hooks.delivery import CONVERSATION_BUDGET, Delivery
 from pensieve_docs.system import utf8
 from pensieve_docs.system.roots import Roots
-from pensieve_docs.text.budget import fitting, shortened, tokens
-from pensieve_docs.text.lists import and_more
+from pensieve_docs.text.budget import and_more, fitting, shortened, tokens
 
 if TYPE_CHECKING:
     from pensieve_docs.corpus import Corpus

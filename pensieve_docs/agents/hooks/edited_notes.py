@@ -4,7 +4,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pensieve_docs import store
-from pensieve_docs.agents.hooks.brief import section
+from pensieve_docs.agents.hooks.session_brief import section
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Report, examine, state_files
 from pensieve_docs.errors import PensieveError

@@ -1,9 +1,12 @@
-"""Claude Code's, Codex's and Cursor's events in one form, and our replies in theirs."""
+"""Claude Code, Codex and Cursor: their events in one form, our replies, and what each loads."""
 
 import json
 import os
 import re
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from pensieve_docs.corpus import Note
 
 Client = Literal["claude", "codex", "cursor"]
 Kind = Literal["start", "compaction", "prompt", "tool", "stop"]
@@ -24,8 +27,19 @@ _PATCHED_FILE = re.compile(
 _SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:[/\\])")
 _TRANSCRIPT_TAIL_BYTES = 256 * 1024  # Codex caps a command's recorded output well below this.
 
+# Who loads an instruction file, by its name or a folder on its path.
+# CLAUDE.md usually imports AGENTS.md, and Claude Code reads that where there is no CLAUDE.md.
+_LOADED_BY: dict[str, tuple[Client, ...]] = {
+    "/CLAUDE.md/": ("claude", "cursor"),
+    "/CLAUDE.local.md/": ("claude",),
+    "/AGENTS.md/": ("claude", "codex", "cursor"),
+    "/.claude/rules/": ("claude",),
+    "/.cursor/rules/": ("cursor",),
+    "/.cursorrules/": ("cursor",),
+}
 
-class Run(NamedTuple):
+
+class FinishedCommand(NamedTuple):
     """A shell command that has ended."""
 
     working_steps: list[tuple[str, ...]]  # Each program that does real work, with its operands.
@@ -42,7 +56,7 @@ class Event:
         self.folders = _folders(fields)
         self.read: list[str] = []  # These two hold absolute paths.
         self.edited: list[str] = []
-        self.run: Run | None = None
+        self.run: FinishedCommand | None = None
         if self.kind == "tool":
             self._read_tool_call()
 
@@ -98,10 +112,12 @@ class Event:
             return
         if has_failed:
             output = self.text("error") or self.text("error_message")
-            self.run = Run(working, True, shell.error_lines(output))
+            self.run = FinishedCommand(working, True, shell.error_lines(output))
         else:
             code, output = self._exit_code_and_output()
-            self.run = Run(working, code != 0, shell.error_lines(output) if code else "")
+            self.run = FinishedCommand(
+                working, code != 0, shell.error_lines(output) if code else ""
+            )
 
     def _exit_code_and_output(self) -> tuple[int, str]:
         """Codex and Cursor report a command that failed as a tool that worked."""
@@ -158,3 +174,10 @@ def _json_or_none(text: str | bytes) -> Any:
         return json.loads(text)
     except ValueError:
         return None
+
+
+def clients_that_load(note: "Note") -> tuple[Client, ...]:
+    for part, clients in _LOADED_BY.items():
+        if note.included and part in f"/{note.path}/":
+            return clients
+    return ()

@@ -26,7 +26,7 @@ _ERROR_LINES = 4  # The rest of a log only dilutes them.
 _LONGEST_LINE = 300
 
 
-class Step(NamedTuple):
+class SimpleCommand(NamedTuple):
     """One simple command of a command line."""
 
     program: str
@@ -42,7 +42,7 @@ class Step(NamedTuple):
         return self.program in _CHORES
 
 
-def steps(command: str) -> list[Step]:
+def steps(command: str) -> list[SimpleCommand]:
     without_text = _HERE_DOCUMENT.sub(r"\2", command)[:_LONGEST].replace("\\\n", " ")
     lexer = shlex.shlex(without_text, posix=True, punctuation_chars=";&|()<>\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
@@ -58,7 +58,7 @@ def steps(command: str) -> list[Step]:
     return [step for words in groups for step in _parse(words)]
 
 
-def touched_files(command_steps: list[Step], folder: str) -> tuple[list[str], list[str]]:
+def touched_files(command_steps: list[SimpleCommand], folder: str) -> tuple[list[str], list[str]]:
     """The absolute paths of the files that are read, and of those that are edited or removed."""
     read, edited = [], []
     # Some agents name the folder that the command began in, and some the one that it ended in.
@@ -90,7 +90,7 @@ def error_lines(output: str) -> str:
     return "\n".join(lines)
 
 
-def _parse(words: list[str]) -> Iterator[Step]:
+def _parse(words: list[str]) -> Iterator[SimpleCommand]:
     plain: list[str] = []
     written = []
     remaining = iter(words)
@@ -109,10 +109,10 @@ def _parse(words: list[str]) -> Iterator[Step]:
     if program in _SHELLS and len(arguments) == 2 and arguments[0] in ("-c", "-lc"):
         yield from steps(arguments[1])
     else:
-        yield Step(program, arguments, written)
+        yield SimpleCommand(program, arguments, written)
 
 
-def _edits_in_place(step: Step) -> bool:
+def _edits_in_place(step: SimpleCommand) -> bool:
     return step.program in ("sed", "perl") and any(map(_IN_PLACE.match, step.arguments))
 
 

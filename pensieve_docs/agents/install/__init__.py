@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from pensieve_docs.agents.install import command_lines
+from pensieve_docs.agents.install import clients
 from pensieve_docs.agents.install.clients import CLIENTS
-from pensieve_docs.agents.install.parts import Hooks, JsonServer, Skill, TheirsError, TomlServer
+from pensieve_docs.agents.install.parts import Hooks, JsonServer, Skill, TomlServer, UserOwnedError
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import generated, launcher, skill
@@ -48,14 +48,14 @@ def install(
     typed = command.replace(os.sep, "/") if command else launcher.command(corpus)
     # nox takes seconds to start, which no hook can afford.
     direct = launcher.PLAIN if typed.startswith("nox ") else typed
-    words = command_lines.words_of(direct)
+    words = clients.split_command(direct)
     arguments = ["mcp", "--read-only"] if read_only else ["mcp"]
 
     parts: list[Part] = list(_skills(corpus, agents, typed))
     for agent in agents:
         client = CLIENTS[agent]
-        parts.append(client.hooks(command_lines.hook(words, agent) if hooks else ""))
-        parts.append(client.server(command_lines.server(words, arguments) if mcp else ()))
+        parts.append(client.hooks(clients.hook_command(words, agent) if hooks else ""))
+        parts.append(client.server(clients.server_command(words, arguments) if mcp else ()))
     plan = _plan(corpus, parts)
 
     advice = plan.result
@@ -90,10 +90,10 @@ def refreshed(corpus: Corpus) -> dict[str, bytes | None]:
     for agent, client in CLIENTS.items():
         parts: list[Part] = []
         if command := _installed_hook(corpus, agent):
-            parts.append(client.hooks(command_lines.updated_hook(command, agent)))
+            parts.append(client.hooks(clients.updated_hook(command, agent)))
         with suppress(PensieveError):
             if server := client.server(()).installed(corpus.tree.read(client.server_file)):
-                parts.append(client.server(command_lines.updated_server(server)))
+                parts.append(client.server(clients.updated_server(server)))
         if agent == "cursor" and _cursor_reads_another_skill(corpus, ()):
             parts.append(Skill(_CURSOR_RULE, None))
         for part in parts:
@@ -142,6 +142,6 @@ def _plan(corpus: Corpus, parts: Iterable[Part]) -> Plan[list[str]]:
         data = files[path] if path in files else corpus.tree.read(path)
         try:
             files[path] = part.applied(data)
-        except TheirsError as reason:
+        except UserOwnedError as reason:
             advice.append(f"{part.path} was left as it is: {reason}.")
     return Plan(advice, files)

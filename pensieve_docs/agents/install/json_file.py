@@ -19,7 +19,7 @@ _INDENT = re.compile(r"^[ \t]+(?=\S)", re.MULTILINE)
 _DECODER = json.JSONDecoder()
 
 
-class _Item(NamedTuple):
+class _JsonItem(NamedTuple):
     name: str | int
     start: int
     value_start: int
@@ -113,8 +113,8 @@ class JsonFile:
         else:
             self._splice(container + 1, container + 1, item)
 
-    def _items(self, container: int) -> list[_Item]:
-        items: list[_Item] = []
+    def _items(self, container: int) -> list[_JsonItem]:
+        items: list[_JsonItem] = []
         position = _skip(self._text, container + 1)
         while self._text[position] not in "]}":
             name, value_start = len(items), position
@@ -122,11 +122,11 @@ class JsonFile:
                 name, end = _DECODER.raw_decode(self._text, position)
                 value_start = _skip(self._text, end)
             end = _DECODER.raw_decode(self._text, value_start)[1]
-            items.append(_Item(name, position, value_start, end))
+            items.append(_JsonItem(name, position, value_start, end))
             position = _skip(self._text, end)
         return items
 
-    def _find(self, container: int, name: str | int) -> _Item | None:
+    def _find(self, container: int, name: str | int) -> _JsonItem | None:
         """Of two members with one name, the last counts."""
         return {item.name: item for item in self._items(container)}.get(name)
 

@@ -21,7 +21,7 @@ _HOOK_COMMAND = re.compile(r"pensieve-hook\b")
 _EARLIER_MATCHERS = ("Edit|MultiEdit|Write", "apply_patch|Edit|Write", "Write")
 
 
-class TheirsError(Exception):
+class UserOwnedError(Exception):
     """What stands in our place is the user's, so it stays. The argument says why."""
 
 
@@ -54,9 +54,9 @@ class Skill(NamedTuple):
         if old is None or generated.is_unedited(old):
             return None if self.text is None else self.text.encode()
         if generated.is_ours(old):
-            raise TheirsError("it was edited. Delete it to drop the edits")
+            raise UserOwnedError("it was edited. Delete it to drop the edits")
         if self.text:
-            raise TheirsError("another skill has this name. Delete it to have ours")
+            raise UserOwnedError("another skill has this name. Delete it to have ours")
         return data
 
 
@@ -132,12 +132,12 @@ class TomlServer(NamedTuple):
         if not _differs(old, self.command):
             return data
         if old and self.command and old.keys() - {"command", "args"}:
-            raise TheirsError(f"its `{SERVER}` server has settings of yours. Edit it by hand")
+            raise UserOwnedError(f"its `{SERVER}` server has settings of yours. Edit it by hand")
         new = _without_our_tables(data or b"")
         if self.command:
             new += self._table_below(new)
         if not self._reads_as_intended(new, settings):
-            raise TheirsError("its `mcp_servers` are written in a form that we do not edit")
+            raise UserOwnedError("its `mcp_servers` are written in a form that we do not edit")
         return new or None
 
     def _table_below(self, data: bytes) -> bytes:
@@ -201,7 +201,7 @@ def _differs(server: object, command: Sequence[str]) -> bool:
     if installed := _our_command(server):
         return installed != list(command)
     if command:
-        raise TheirsError(f"another server is named `{SERVER}`. Rename it to have ours")
+        raise UserOwnedError(f"another server is named `{SERVER}`. Rename it to have ours")
     return False
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pensieve_docs.agents.mcp import answers
+from pensieve_docs.agents.mcp import tool
 from pensieve_docs.agents.mcp.tool import Tool
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools.replies import PlainReply, Reply
 
-_LARGEST_BUDGET = answers.BUDGET - 100  # So that the tool says what it left out, and not we.
+_LARGEST_BUDGET = tool.ANSWER_BUDGET - 100  # So that the tool says what it left out, and not we.
 _NOT_GIVEN = -1  # With None, the type in the schema would cost three times as much.
 _FINDINGS_LISTED = 30
 

@@ -12,7 +12,7 @@ from contextlib import redirect_stdout, suppress
 from typing import Any, BinaryIO
 
 from pensieve_docs import __version__
-from pensieve_docs.agents.mcp import answers, read_tools, task_tools, write_tools
+from pensieve_docs.agents.mcp import read_tools, tool, write_tools
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 
@@ -46,7 +46,7 @@ class Server:
     def __init__(self, project: Project, *, read_only: bool = False) -> None:
         self._project = project
         self._read_only = read_only
-        every = (*read_tools.TOOLS, *write_tools.TOOLS, *task_tools.TOOLS)
+        every = (*read_tools.TOOLS, *write_tools.TOOLS)
         self._tools = {tool.name: tool for tool in every if not (read_only and tool.writes)}
 
     def respond(self, line: bytes) -> Message | None:
@@ -139,4 +139,4 @@ def _envelope(params: object, **more: object) -> Message:
 
 
 def _failure(message: str) -> Message:
-    return {"content": [{"type": "text", "text": answers.as_text(message)}], "isError": True}
+    return {"content": [{"type": "text", "text": tool.text_answer(message)}], "isError": True}

@@ -1,23 +1,29 @@
 """A function as a tool: its signature is the schema, and its docstring the description.
 
 The schemas have no titles or defaults, which would treble what the list of tools costs an agent in
-every conversation.
+every conversation. An answer is masked, and short enough to arrive whole.
 """
 
 import inspect
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import msgspec
 
-from pensieve_docs.agents.mcp import answers
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.tools.replies import Reply, notices_of
+
+# Clients warn or cut at about 10,000 tokens, and JSON has more than our estimate gives it.
+ANSWER_BUDGET = 8000
+_NOTICE = 40  # Tokens that are kept for saying what was left out.
+_WORTH_CUTTING = 100  # Tokens.
 
 
 @dataclass(frozen=True)
@@ -51,9 +57,9 @@ class Tool:
         if format_ == "text":
             text = reply.as_text()
             unsaid = [notice for notice in notices if notice not in text]
-            return answers.as_text("\n".join([*unsaid, text]))
+            return text_answer("\n".join([*unsaid, text]))
         data = reply.as_json()
-        return answers.as_json(data | {"notices": notices} if notices else data)
+        return json_answer(data | {"notices": notices} if notices else data)
 
     def _checked(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
         try:
@@ -91,3 +97,70 @@ def require(action: str, **arguments: object) -> None:
     for name, value in arguments.items():
         if not value:
             raise PensieveError(f"`{action}` needs `{name}`.", "Call again with that argument.")
+
+
+def text_answer(text: str) -> str:
+    text = _sendable(credentials.mask(text))
+    if tokens(text) <= ANSWER_BUDGET:
+        return text
+    start = shortened(text, ANSWER_BUDGET - _NOTICE)
+    left_out = tokens(text) - tokens(start)
+    return f"{start}\nAbout {left_out:,} more tokens were left out. The command line prints them."
+
+
+def json_answer(data: dict[str, Any]) -> str:
+    """Always valid JSON. If it is too long, `left_out` says how much of which value is missing."""
+    plain = _masked(msgspec.to_builtins(data, enc_hook=str))
+    left_out: dict[str, int] = {}
+    while tokens(_dumped(plain)) > ANSWER_BUDGET - _NOTICE:
+        values = list(_cuttable(plain, ""))
+        if not values:
+            break
+        _, name, parent, key = max(values, key=lambda value: value[0])
+        whole = parent[key]
+        parent[key] = _first_half(whole)
+        left_out[name] = left_out.get(name, 0) + len(whole) - len(parent[key])
+    return _sendable(_dumped(plain | {"left_out": left_out} if left_out else plain))
+
+
+def _cuttable(parent: Any, prefix: str) -> Iterator[tuple[int, str, Any, Any]]:
+    """Each long value that can be halved, as (tokens, dotted name, container, key).
+
+    An object or a list of one item is searched for smaller values to cut, before it is cut itself.
+    """
+    members = parent.items() if isinstance(parent, dict) else enumerate(parent)
+    for key, value in members:
+        size, name = tokens(_dumped(value)), f"{prefix}{key}"
+        if size < _WORTH_CUTTING or not isinstance(value, str | list | dict):
+            continue
+        inside = []
+        if isinstance(value, dict) or (isinstance(value, list) and len(value) == 1):
+            inside = list(_cuttable(value, f"{name}."))
+        yield from inside or [(size, name, parent, key)]
+
+
+def _first_half(value: Any) -> Any:
+    if isinstance(value, dict):
+        return dict(_first_half(list(value.items())))
+    return value[: len(value) // 2]
+
+
+def _dumped(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _sendable(text: str) -> str:
+    """A file's name that is not UTF-8 would make a client refuse the whole message."""
+    return text.encode(errors="replace").decode()
+
+
+def _masked(value: Any) -> Any:
+    """Before it is JSON, in which the `n` of `\\n` would hide the start of a credential."""
+    match value:
+        case str():
+            return credentials.mask(value)
+        case dict():
+            return {_masked(key): _masked(item) for key, item in value.items()}
+        case list() | tuple():
+            return list(map(_masked, value))
+    return value

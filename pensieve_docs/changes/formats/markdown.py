@@ -13,8 +13,8 @@ from pensieve_docs.changes.redaction import public
 from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import Severity
 from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import and_more
 from pensieve_docs.text.escape import markdown_code, markdown_message, markdown_text, mermaid_label
-from pensieve_docs.text.lists import and_more
 from pensieve_docs.tools.ci_contract import COMMENT_BYTES, UNCHANGED
 
 _ROW_LIMITS = range(40, -1, -5)  # For each section. They are tried until the comment fits.

@@ -6,7 +6,7 @@ from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.notes import Kind, NoteChange
 from pensieve_docs.changes.waivers import WaivedBy, Waiver
 from pensieve_docs.staleness import Reason
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import listed
 
 _MOST_NAMES = 3
 _SHOWN_ELSEWHERE = ("status", "updated")  # Fields that `details` need not name.

@@ -11,8 +11,8 @@ from pensieve_docs.changes.notes import Kind, NoteChange
 from pensieve_docs.changes.outline import Section, outline
 from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.formats.text import describe
+from pensieve_docs.text.budget import and_more
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.text.lists import and_more
 
 _COLOURS = {Kind.ADDED: "green", Kind.REMOVED: "red", Kind.EDITED: "yellow"}
 # A section fills about a screen, and one that only follows from the others half of that.

@@ -8,8 +8,8 @@ from click import style
 from pensieve_docs.doctor.findings import Finding
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import SCHEMA, Severity
+from pensieve_docs.text.budget import and_more
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.text.lists import and_more
 
 _COLOURS = {
     Severity.MUST_FIX: "red",

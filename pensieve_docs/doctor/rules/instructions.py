@@ -9,7 +9,7 @@ from pensieve_docs.doctor.findings import Finding, in_file
 from pensieve_docs.doctor.rules.structure import only_includes
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import listed
 
 _CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files["agents"]
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor.findings import Finding, in_note
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import listed
 
 
 def check(corpus: Corpus) -> Iterator[Finding]:

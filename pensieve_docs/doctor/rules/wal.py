@@ -12,10 +12,10 @@ from pensieve_docs.store.remnants import Remnant
 
 def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
     try:
-        if transaction := recovery.awaiting(corpus.project):
+        if transaction := recovery.pending_transaction(corpus.project):
             message = f"A write by `{transaction.tool}` was interrupted, and awaits recovery."
             yield in_file("WAL-001", corpus.project.data_path, message)
-        elif remnants := recovery.returned(corpus.project):
+        elif remnants := recovery.returned_remnants(corpus.project):
             yield _remnant_finding(corpus, remnants[0])
         elif without_lock(lambda: _finds_damage(corpus)):
             yield in_file("WAL-001", corpus.project.data_path, "The log holds a damaged record.")

@@ -11,7 +11,7 @@ from pensieve_docs.evolve.learnings import kinds
 from pensieve_docs.evolve.learnings.append import annotated
 from pensieve_docs.evolve.learnings.parse import Learning, read_entries
 from pensieve_docs.evolve.projects import ProjectLike, project_of
-from pensieve_docs.text import lists
+from pensieve_docs.text.budget import listed
 from pensieve_docs.tools import self_improve
 from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.plan import Outcome, Plan
@@ -43,7 +43,7 @@ def _find(entries: list[Learning], name: str) -> Learning:
         or [entry for entry in entries if wanted and wanted in fold(f"{entry.key}\n{entry.title}")]
     )
     if len(hits) > 1:
-        keys = lists.listed([entry.key for entry in hits], 10)
+        keys = listed([entry.key for entry in hits], 10)
         raise PensieveError(f"`{name}` could mean several entries.", f"Name one of: {keys}.")
     if not hits:
         raise PensieveError(f"There is no entry `{name}`.", "See `pensieve learn list`.")

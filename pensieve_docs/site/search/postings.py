@@ -16,8 +16,8 @@ from zlib import crc32
 
 from msgspec import Struct
 
-from pensieve_docs.recall.levels import LEVEL_COUNT, TITLE_LEVEL, term_levels
-from pensieve_docs.recall.spelling import may_be_suggested
+from pensieve_docs.recall.index import LEVEL_COUNT, TITLE_LEVEL, term_levels
+from pensieve_docs.recall.query import may_be_suggested
 from pensieve_docs.text.words import LONGEST_TERM, count_terms, squeeze, terms
 
 # Terms that share this many first characters share a shard, so a query can match them by prefix.

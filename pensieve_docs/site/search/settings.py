@@ -2,33 +2,33 @@
 
 from msgspec import json
 
-from pensieve_docs.recall import levels, passages, query, rank, spelling
+from pensieve_docs.recall import index, passages, query, rank
 from pensieve_docs.site.search import postings
-from pensieve_docs.text import word_lists, words
+from pensieve_docs.text import words
 
 
 def settings_script() -> str:
     settings = {
         "UNSPACED": words.UNSPACED,
-        "STOP_WORDS": word_lists.STOP_WORDS.split(),
-        "CHINESE_STOP_WORDS": word_lists.CHINESE_STOP_WORDS.split(),
-        "EVERYDAY_WORDS": word_lists.EVERYDAY_WORDS.split(),
+        "STOP_WORDS": words.STOP_WORDS.split(),
+        "CHINESE_STOP_WORDS": words.CHINESE_STOP_WORDS.split(),
+        "EVERYDAY_WORDS": words.EVERYDAY_WORDS.split(),
         "DERIVATIONS": words.DERIVATIONS,
         "SHORTEST_ROOT": words.SHORTEST_ROOT,
         "LONGEST_TERM": words.LONGEST_TERM,
-        "SHORTEST_TYPO": spelling.SHORTEST_TYPO,
-        "LONG_WORD": spelling.LONG_WORD,
+        "SHORTEST_TYPO": query.SHORTEST_TYPO,
+        "LONG_WORD": query.LONG_WORD,
         "MAX_CORRECTIONS": query.MAX_CORRECTIONS,
         "PART_SHARE": query.PART_SHARE,
         "CORRECTED_SHARE": query.CORRECTED_SHARE,
         "EVERYDAY_SHARE": query.EVERYDAY_SHARE,
         "IMAGINED_NOTES": query.IMAGINED_NOTES,
-        "SATURATION": levels.SATURATION,
-        "LENGTH_EFFECT": levels.LENGTH_EFFECT,
-        "LEVEL_SCORES": levels.LEVEL_SCORES,
-        "TITLE_LEVEL": levels.TITLE_LEVEL,
-        "TITLE_MENTIONS": levels.TITLE_MENTIONS,
-        "HEADING_MENTIONS": levels.HEADING_MENTIONS,
+        "SATURATION": index.SATURATION,
+        "LENGTH_EFFECT": index.LENGTH_EFFECT,
+        "LEVEL_SCORES": index.LEVEL_SCORES,
+        "TITLE_LEVEL": index.TITLE_LEVEL,
+        "TITLE_MENTIONS": index.TITLE_MENTIONS,
+        "HEADING_MENTIONS": index.HEADING_MENTIONS,
         "PAIR_BONUS": rank.PAIR_BONUS,
         "DRAFT_SHARE": rank.DRAFT_SHARE,
         "USUAL_PASSAGE_LENGTH": rank.USUAL_PASSAGE_LENGTH,

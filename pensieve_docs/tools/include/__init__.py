@@ -19,7 +19,7 @@ from pensieve_docs.corpus.included.collection import (
 from pensieve_docs.corpus.publishing.policy import Withheld, withheld_by_setting
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import listed
 from pensieve_docs.tools import scaffold
 from pensieve_docs.tools.apply import Tool, apply
 from pensieve_docs.tools.include.discovery import discover

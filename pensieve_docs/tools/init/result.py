@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pensieve_docs.store import Change
+from pensieve_docs.text.budget import listed
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.text.lists import listed
 from pensieve_docs.tools.init.candidates import Candidate
 
 

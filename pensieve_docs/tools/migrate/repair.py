@@ -11,7 +11,7 @@ from pensieve_docs.corpus.layout import fold
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import REQUIRED_FIELDS, SCHEMA
 from pensieve_docs.store import Change
-from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.store.change import unified_diff
 from pensieve_docs.tools import editor, relocation
 from pensieve_docs.tools.migrate import scripts
 from pensieve_docs.tools.migrate.sources import MOVING_FOLDERS, NOTE_FOLDERS

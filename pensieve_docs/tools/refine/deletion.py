@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import listed
 from pensieve_docs.tools import lookup, note_edits, read_only, relocation
 from pensieve_docs.tools.plan import Plan
 from pensieve_docs.tools.refine.result import Refined

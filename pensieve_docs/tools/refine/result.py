@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import listed
 from pensieve_docs.tools.replies import first_lines
 
 

@@ -12,9 +12,8 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.standing import is_archived, is_reviewed
 from pensieve_docs.doctor.stale_marks import stale_notes
 from pensieve_docs.system import clock, usage
-from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, shortened, tokens
+from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, listed, shortened, tokens
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.text.lists import listed
 from pensieve_docs.tools import launcher, similarity
 from pensieve_docs.tools.refine.duplicates import Group, groups_among
 from pensieve_docs.tools.similarity import Match, Similarity

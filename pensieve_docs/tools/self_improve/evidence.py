@@ -11,7 +11,8 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Scan
-from pensieve_docs.text import credentials, lists
+from pensieve_docs.text import credentials
+from pensieve_docs.text.budget import and_more, listed
 from pensieve_docs.text.escape import terminal_line
 
 _MOST_FILES = 200
@@ -39,7 +40,7 @@ class CitingNote(Struct, frozen=True):
     files: list[str]
 
     def as_text(self) -> str:
-        return f"{self.key} ({self.title}), revision {self.revision}: {lists.listed(self.files)}"
+        return f"{self.key} ({self.title}), revision {self.revision}: {listed(self.files)}"
 
 
 class Evidence(Struct, frozen=True):
@@ -77,7 +78,7 @@ def _section(title: str, lines: list[str], omitted: int = 0) -> str:
     if not lines:
         return ""
     shown = lines[:_MOST_LINES]
-    rest = lists.and_more(omitted + len(lines) - len(shown))
+    rest = and_more(omitted + len(lines) - len(shown))
     return "\n  ".join([f"{title}:", *map(terminal_line, shown), *rest])
 
 

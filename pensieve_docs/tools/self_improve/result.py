@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.staleness import Unverified
-from pensieve_docs.text.lists import listed
+from pensieve_docs.text.budget import listed
 from pensieve_docs.tools import similarity
 from pensieve_docs.tools.fates import Fate
 from pensieve_docs.tools.replies import first_lines

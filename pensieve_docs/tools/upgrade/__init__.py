@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pensieve_docs.corpus import Project, seeds
 from pensieve_docs.store import Change
-from pensieve_docs.store.diff import unified_diff
+from pensieve_docs.store.change import unified_diff
 from pensieve_docs.text.escape import markdown_code
 from pensieve_docs.tools import ci, reports
 from pensieve_docs.tools.apply import apply

@@ -1,4 +1,4 @@
-// The browser's copy of pensieve_docs/recall/spelling.py, which gives the reasons.
+// The browser's copy of the typo correction in pensieve_docs/recall/query.py, which gives the reasons.
 
 import { LONG_WORD, SHORTEST_TYPO } from "./settings.js";
 import { stem } from "./words.js";

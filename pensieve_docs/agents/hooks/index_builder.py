@@ -1,4 +1,4 @@
-"""Building the hooks' index from the corpus. `refresh` runs this module as a process."""
+"""Building the hooks' index from the corpus. A hook starts this module as a process."""
 
 import json
 import re
@@ -7,15 +7,15 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from pensieve_docs.agents.hooks import conversation, index, refresh
-from pensieve_docs.agents.hooks.index import IndexedNote, Summary
-from pensieve_docs.agents.hooks.own_files import clients_that_load
-from pensieve_docs.agents.hooks.watch import Watch
-from pensieve_docs.corpus import Corpus, Note, Project, standing
+from pensieve_docs import git
+from pensieve_docs.agents.hooks import conversation, hook_index
+from pensieve_docs.agents.hooks.events import clients_that_load
+from pensieve_docs.agents.hooks.hook_index import IndexedNote, Summary
+from pensieve_docs.corpus import Corpus, Note, Project, config, standing
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.doctor import baseline
 from pensieve_docs.doctor.stale_marks import stale_notes
@@ -23,10 +23,16 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
 from pensieve_docs.recall import indexer as search_indexer
 from pensieve_docs.recall.library import Library
+from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import FileCitation, Scan
 from pensieve_docs.system import state
+from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.tools import launcher
+
+# Of a large folder's notes and their folders. Each costs every hook about 4 µs.
+_MOST_WATCHED = 100
+_CHANGED_MEANWHILE = "changed"  # Equals no signature, so the next hook starts another build.
 
 # With these, three notes fit in one hook's budget.
 _CONCLUSION_TOKENS, _LINE_TOKENS, _STALE_REASON_TOKENS = 55, 35, 30
@@ -34,18 +40,56 @@ _BROAD_FILES = 20  # A glob or folder that covers more says little about any one
 _WILDCARD = re.compile(r"[*?\[{]")
 
 
+class Watch:
+    """The files whose change tells a hook that its index is behind."""
+
+    def __init__(self, project: Project, started_ns: int) -> None:
+        self._project = project
+        self.roots = Roots(str(project.root), str(project.data_root), str(project.state_root))
+        self._started_ns = started_ns  # When the indexer began to read.
+
+    def signatures(self, note_paths: list[str], included_paths: list[str]) -> dict[str, str]:
+        """The paths to watch, with their signatures. Of many notes, only the latest to change."""
+        paths = set(note_paths)
+        for path in note_paths:
+            paths.update(map(str, PurePosixPath(path).parents[:-1]))
+        if len(note_paths) > hook_index.FEW_NOTES:
+            # A signature starts with the time of the last change.
+            paths = set(sorted(paths, key=self.signature, reverse=True)[:_MOST_WATCHED])
+        watched = {*self._always(), *included_paths, *paths} - {"."}
+        return {path: self.signature(path) for path in sorted(watched)}
+
+    def signature(self, path: str) -> str:
+        """The signature of the file as we read it. That is unknown if it has changed since."""
+        signature = hook_index.signature(self.roots, path)
+        changed_ns = int(signature.partition(" ")[0] or 0)
+        if self._started_ns < changed_ns <= time.time_ns():
+            return _CHANGED_MEANWHILE
+        return signature
+
+    def _always(self) -> list[str]:
+        """The settings, the folders that a new note would appear in, and git's sign of a commit."""
+        root, data_root = self._project.root, self._project.data_root
+        files = [data_root, data_root / config.FILE_NAME, data_root / baseline.FILE_NAME]
+        files += data_root.glob("[!.]*/")
+        files += data_root.glob(f"{SCHEMA.short_term.folder}/*/")
+        if reflog := git.internal_file(root, hook_index.REFLOG):
+            files.append(reflog)
+        return list(map(self._project.relative, files))
+
+
 def build(project: Project) -> None:
     """Write a new index beside the old one, and put it in its place."""
     watch = Watch(project, started_ns=time.time_ns())
 
     def fill(database: sqlite3.Connection) -> None:
-        for statement in index.TABLES.split(";"):
+        for statement in hook_index.TABLES.split(";"):
             database.execute(statement)
         summary = _fill(database, project, watch)
         database.execute("INSERT INTO summary VALUES (?)", (json.dumps(summary),))
 
-    with state.replacing(project.state_path(index.FILE_NAME)) as temporary:
-        state.open_cache(temporary, index.version(), fill).close()
+    with state.replacing(project.state_path(hook_index.FILE_NAME)) as temporary:
+        state.open_cache(temporary, hook_index.version(), fill).close()
     conversation.delete_old(watch.roots)
 
 
@@ -165,9 +209,9 @@ def run(root: Path, data_root: Path, state_root: Path) -> None:
         build(project)
     except Exception as error:
         # The marker stays, so that every hook does not start another indexer.
-        project.state_path(refresh.MARKER).write_text(ascii(error), encoding="ascii")
+        project.state_path(hook_index.MARKER).write_text(ascii(error), encoding="ascii")
     else:
-        project.state_path(refresh.MARKER).unlink(missing_ok=True)
+        project.state_path(hook_index.MARKER).unlink(missing_ok=True)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pensieve_docs.agents.hooks.events import Client
-from pensieve_docs.agents.hooks.own_files import clients_that_load
+from pensieve_docs.agents.hooks.events import Client, clients_that_load
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.errors import PensieveError
@@ -13,8 +12,7 @@ from pensieve_docs.store import recovery
 from pensieve_docs.system import clock
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
-from pensieve_docs.text.budget import fitting, shortened
-from pensieve_docs.text.lists import and_more
+from pensieve_docs.text.budget import and_more, fitting, shortened
 from pensieve_docs.tools import launcher
 from pensieve_docs.tools.sync_instructions.block import route_lines
 
@@ -63,7 +61,7 @@ class _Brief:
         )
 
     def recovery(self) -> str:
-        if not recovery.awaiting(self._corpus.project):
+        if not recovery.pending_transaction(self._corpus.project):
             return ""
         return f"A write to the notes was interrupted. `{self._command} wal recover` settles it."
 

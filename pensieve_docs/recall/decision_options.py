@@ -56,8 +56,10 @@ _TURNS_DOWN = re.compile(
     r"|\b(?:reject|defer|avoid|drop|replac|remov|skip|postpon|stop|revisit)|[不非弃替暂]|取代",
     re.IGNORECASE,
 )
-_PUT_ASIDE = re.compile(r"\b(?:rejected|deferred|dropped|postponed|ruled out)\b", re.IGNORECASE)
-_READ = 1000  # Characters of an option's first line, or of a verdict. Both say it sooner.
+_RULED_OUT = re.compile(r"\b(?:rejected|deferred|dropped|postponed|ruled out)\b", re.IGNORECASE)
+_MOST_CHARACTERS = (
+    1000  # Characters of an option's first line, or of a verdict. Both say it sooner.
+)
 
 # The share of an option's name that a verdict must hold, to choose it and to perhaps mean it.
 _MOST_OF_THE_NAME = 0.6
@@ -116,8 +118,8 @@ def verdicts(note: Note, body: str) -> list[str]:
 
 def _affirmed(text: str) -> str:
     """What the first clause that chooses anything is in favour of."""
-    for clause in _CLAUSE_END.split(_REASONS.split(text[:_READ], maxsplit=1)[0]):
-        if _PUT_ASIDE.search(clause):
+    for clause in _CLAUSE_END.split(_REASONS.split(text[:_MOST_CHARACTERS], maxsplit=1)[0]):
+        if _RULED_OUT.search(clause):
             continue
         favoured = _TURNS_DOWN.split(_WHAT_GOES.sub(" ", clause), maxsplit=1)[0]
         if _LABEL_ANYWHERE.search(favoured) or words.telling_terms(favoured):
@@ -178,6 +180,6 @@ def _items(lines: list[str]) -> Iterator[tuple[int, str, str]]:
         if lines[min(marks)].startswith("|"):
             del marks[min(marks)]  # The table's header.
         for start, end in pairwise([*marks, len(lines)]):
-            first_line = lines[start][marks[start].end() :].strip()[:_READ]
+            first_line = lines[start][marks[start].end() :].strip()[:_MOST_CHARACTERS]
             yield start, first_line, on_one_line([first_line, *lines[start + 1 : end]])
         return

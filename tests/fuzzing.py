@@ -23,7 +23,7 @@ with atheris.instrument_imports(["pensieve_docs"]) if __name__ == "__main__" els
     from pensieve_docs.errors import PensieveError
     from pensieve_docs.schema import SCHEMA
     from pensieve_docs.store import record
-    from pensieve_docs.tools import editor
+    from pensieve_docs.tools.shared import editor
 
 PATH = "decisions/2026-01-01-a.md"
 MARKERS = SCHEMA.markers["instructions"]

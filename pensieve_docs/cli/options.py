@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from pensieve_docs.cli import output, verbosity
+from pensieve_docs.cli import console
 from pensieve_docs.corpus import Project
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -28,17 +28,17 @@ def formats(*names: str, default: str | Callable[[], str] = "text") -> Callable[
         type=click.Choice(["text", "json", *names], case_sensitive=False),
         default=default,
         expose_value=False,
-        callback=lambda ctx, _, value: ctx.meta.update({output.FORMAT: value}),
+        callback=lambda ctx, _, value: ctx.meta.update({console.FORMAT: value}),
         help="How to print the result.",
     )
 
 
 def chosen_format() -> str:
-    return str(click.get_current_context().meta[output.FORMAT])
+    return str(click.get_current_context().meta[console.FORMAT])
 
 
 def is_verbose() -> bool:
-    return bool(click.get_current_context().meta.get(verbosity.VERBOSE))
+    return bool(click.get_current_context().meta.get(console.VERBOSE))
 
 
 dry_run = click.option("--dry-run", is_flag=True, help="Print the diff and change nothing.")

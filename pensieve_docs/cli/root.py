@@ -1,28 +1,33 @@
-"""The `pensieve` group. Each module in `commands/` is one command, imported only when it runs."""
+"""The `pensieve` group. It finds each command and turns errors into messages."""
 
 import importlib
-import pkgutil
 from pathlib import Path
 from typing import Any, NoReturn
 
 import click
 
 from pensieve_docs import __version__
-from pensieve_docs.cli import commands, output, verbosity
+from pensieve_docs.cli import commands, console
 from pensieve_docs.errors import PensieveError
+
+_HELP_MARGINS = 6  # As in click: the indent, the gap between the columns, and the right edge.
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        modules = pkgutil.iter_modules(commands.__path__)
-        return sorted(module.name.replace("_", "-") for module in modules)
+        return list(commands.MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name.replace("_", "-") not in self.list_commands(ctx):
-            return None
-        module = importlib.import_module(f"{commands.__name__}.{cmd_name.replace('-', '_')}")
-        command: click.Command = module.command
-        return command
+        name = cmd_name.replace("_", "-")
+        return _load_command(name) if name in commands.MODULES else None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, commands.MODULES))  # So that the sections line up.
+        room = formatter.width - width - _HELP_MARGINS
+        for heading, names in commands.SECTIONS.items():
+            rows = [(n.ljust(width), _load_command(n).get_short_help_str(room)) for n in names]
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -50,9 +55,15 @@ class _Commands(click.Group):
             _fail(ctx, PensieveError(cause, f"Please report it with {_save_traceback()}."))
 
 
+def _load_command(name: str) -> click.Command:
+    module = importlib.import_module(f"{commands.__name__}.{commands.MODULES[name]}")
+    command: click.Command = getattr(module, f"{name.replace('-', '_')}_command")
+    return command
+
+
 def _fail(ctx: click.Context, error: PensieveError) -> NoReturn:
-    output.error(error)
-    ctx.exit(output.REFUSED)
+    console.error(error)
+    ctx.exit(console.REFUSED)
 
 
 def _save_traceback() -> str:
@@ -75,7 +86,7 @@ def _save_traceback() -> str:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="The project's root folder. By default it is found from the current folder.",
 )
-@verbosity.option
+@console.verbose_option
 @click.version_option(__version__, "--version", message="pensieve-docs %(version)s")
 def pensieve(root: Path | None) -> None:
     """Validate, publish and maintain a .pensieve/ folder of linked Markdown.

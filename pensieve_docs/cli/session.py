@@ -8,7 +8,7 @@ from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
 
 from pensieve_docs import store
-from pensieve_docs.cli import collect_rarely, main, output
+from pensieve_docs.cli import collect_rarely, console, main
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import parallel, utf8
@@ -25,8 +25,8 @@ def _run(noxfile_folder: str, *arguments: str) -> int:
     try:
         project = Project.find(start=Path(noxfile_folder))
     except PensieveError as error:
-        output.notice(f"error: {error}")
-        return output.REFUSED
+        console.notice(f"error: {error}")
+        return console.REFUSED
     in_project = ["-C", str(project.root)]
     command = [argument for argument in arguments if argument != _NO_SITE]
     if _NO_SITE in arguments:
@@ -37,7 +37,7 @@ def _run(noxfile_folder: str, *arguments: str) -> int:
         before = store.last_transaction(project)
         code = _exit_code([*in_project, *command])
         if store.last_transaction(project) != before and rebuild() != 0:
-            output.notice("The change was written, but the site was not rebuilt. Do not retry it.")
+            console.notice("The change was written, but the site was not rebuilt. Do not retry it.")
     return code
 
 
@@ -64,7 +64,7 @@ def _standing_by(build: Sequence[str]) -> Iterator[Callable[[], int]]:
         from mkdocs_pensieve.warm_up import warm_up
 
         warm_up()
-        return _build(build) if os.read(receiver, 1) else output.REFUSED
+        return _build(build) if os.read(receiver, 1) else console.REFUSED
 
     def tell() -> int:
         os.write(sender, b"1")

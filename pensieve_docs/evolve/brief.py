@@ -75,7 +75,7 @@ def _notes_in(project: Project, writes: Sequence[Transaction]) -> list[str]:
 
 
 def _render(project: Project, tasks: Sequence[Progress], notes: dict[str, list[str]]) -> str:
-    from pensieve_docs.tools import launcher
+    from pensieve_docs.tools.shared import launcher
 
     return templates.render(
         BRIEF_FILE,

@@ -10,7 +10,7 @@ from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import display
 from pensieve_docs.evolve.buffer import DEFAULT_TTL, Buffer, parse_ttl
-from pensieve_docs.tools.replies import PlainReply
+from pensieve_docs.tools.shared.replies import PlainReply
 
 
 def set_(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from pensieve_docs.evolve.buffer import Item, Statistics
 from pensieve_docs.evolve.records import Progress
 from pensieve_docs.text.budget import and_more
-from pensieve_docs.tools.replies import MOST_LINES
+from pensieve_docs.tools.shared.replies import MOST_LINES
 
 if TYPE_CHECKING:
     from pensieve_docs.evolve.pattern_miner import Pattern, Patterns

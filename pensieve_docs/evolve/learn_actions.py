@@ -6,7 +6,7 @@ from pensieve_docs import store
 from pensieve_docs.corpus import Project
 from pensieve_docs.evolve import display, pattern_miner
 from pensieve_docs.evolve.learnings.parse import entries
-from pensieve_docs.tools.replies import PlainReply
+from pensieve_docs.tools.shared.replies import PlainReply
 
 
 def list_(project: Project, kind: str | None = None) -> PlainReply:

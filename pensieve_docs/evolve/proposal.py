@@ -13,11 +13,12 @@ from pensieve_docs.evolve import display, templates
 from pensieve_docs.evolve.journal import begin_command
 from pensieve_docs.evolve.pattern_miner import Pattern, Patterns, patterns
 from pensieve_docs.evolve.projects import ProjectLike, project_of
-from pensieve_docs.tools import note_names, self_improve
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.plan import Outcome
+from pensieve_docs.tools import self_improve
 from pensieve_docs.tools.self_improve import Captured
-from pensieve_docs.tools.self_improve.result import Written
+from pensieve_docs.tools.self_improve.captured import WrittenNote
+from pensieve_docs.tools.shared import note_names
+from pensieve_docs.tools.shared.apply import apply
+from pensieve_docs.tools.shared.plan import Outcome
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Proposed:
     captured: Captured
 
     @property
-    def written(self) -> Sequence[Written]:
+    def written(self) -> Sequence[WrittenNote]:
         return self.captured.written
 
     def as_json(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import msgspec
 
 from pensieve_docs.evolve import brief, display
 from pensieve_docs.evolve.journal import Journal
-from pensieve_docs.tools.replies import PlainReply
+from pensieve_docs.tools.shared.replies import PlainReply
 
 
 def begin(

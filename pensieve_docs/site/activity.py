@@ -24,7 +24,7 @@ from pensieve_docs.store import Transaction, checkout, places, recovery
 from pensieve_docs.store.queries import History
 from pensieve_docs.system import state
 from pensieve_docs.text import credentials
-from pensieve_docs.tools import launcher
+from pensieve_docs.tools.shared import launcher
 
 PATH = "activity"
 PLACEHOLDER = "<!-- pensieve:activity -->"

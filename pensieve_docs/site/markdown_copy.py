@@ -8,7 +8,7 @@ from pensieve_docs.guards.guard import KINDS
 from pensieve_docs.site.contents import Lazy
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import sanitise
-from pensieve_docs.tools import editor
+from pensieve_docs.tools.shared import editor
 
 _OF_ANY_DOCUMENT = ("title", "description", "status", "created", "updated", "tags", "aliases")
 _OF_OUR_NOTES = (*_OF_ANY_DOCUMENT, "id", "type", "review_by", "sources", "supersedes", "guards")

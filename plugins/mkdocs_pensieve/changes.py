@@ -18,7 +18,7 @@ from pensieve_docs.changes.formats.phrases import headline
 from pensieve_docs.changes.redaction import public
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
-from pensieve_docs.tools.ci_contract import ENTRY_PAGE
+from pensieve_docs.tools.admin.ci_pipeline import ENTRY_PAGE
 
 
 class ChangesOptions(Options):

@@ -19,8 +19,8 @@ from pensieve_docs.agents.install.json_file import JsonFile
 from pensieve_docs.cli.root import pensieve
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import init
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
+from pensieve_docs.tools.shared.apply import apply
 from tests.support import REPOSITORY, Folder, as_typed_here
 
 SKILL = ".claude/skills/pensieve/SKILL.md"

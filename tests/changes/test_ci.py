@@ -6,8 +6,8 @@ import yaml
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import origin
-from pensieve_docs.tools.ci import updates, write_pipeline
-from pensieve_docs.tools.ci_pipeline import GITLAB_JOBS, Pipeline
+from pensieve_docs.tools.admin.ci import updates, write_pipeline
+from pensieve_docs.tools.admin.ci_pipeline import GITLAB_JOBS, Pipeline
 from tests.support import REPOSITORY, Folder
 
 SOURCE = "git+https://git.example.test/tools/pensieve-docs@v1"

@@ -4,7 +4,7 @@ import pytest
 
 from pensieve_docs.changes import compare
 from pensieve_docs.changes.formats import markdown, text
-from pensieve_docs.tools.ci_contract import UNCHANGED
+from pensieve_docs.tools.admin.ci_pipeline import UNCHANGED
 from tests.changes.test_preview import everything_in, preview
 
 KEY = "decisions/2026-03-03-no-tokio"

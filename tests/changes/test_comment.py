@@ -4,7 +4,7 @@ import comrak
 
 from pensieve_docs.changes import compare
 from pensieve_docs.changes.formats import markdown
-from pensieve_docs.tools.ci_contract import COMMENT_BYTES, UNCHANGED
+from pensieve_docs.tools.admin.ci_pipeline import COMMENT_BYTES, UNCHANGED
 
 AWKWARD = '@team #12 <img src=x> [a](http://b.test) `c` **d** </details> "] e --> f ```'
 

@@ -3,9 +3,8 @@ import tarfile
 
 import pytest
 
-from pensieve_docs.tools.ci import write_pipeline
-from pensieve_docs.tools.ci_contract import ENTRY_PAGE, UNCHANGED
-from pensieve_docs.tools.ci_pipeline import PAGES_BRANCH
+from pensieve_docs.tools.admin.ci import write_pipeline
+from pensieve_docs.tools.admin.ci_pipeline import ENTRY_PAGE, PAGES_BRANCH, UNCHANGED
 from tests.changes.runners import GitHub, needs_a_shell
 from tests.support import REPOSITORY
 

@@ -5,8 +5,8 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from pensieve_docs.tools.ci import write_pipeline
-from pensieve_docs.tools.ci_contract import ENTRY_PAGE
+from pensieve_docs.tools.admin.ci import write_pipeline
+from pensieve_docs.tools.admin.ci_pipeline import ENTRY_PAGE
 from tests.changes.runners import needs_a_shell, run_gitlab_jobs
 from tests.support import Folder
 

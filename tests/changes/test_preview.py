@@ -10,7 +10,7 @@ from mkdocs_pensieve.changes import build_preview
 from mkdocs_pensieve.runner import build_site
 from pensieve_docs.changes import compare
 from pensieve_docs.changes.formats import markdown
-from pensieve_docs.tools.ci_contract import ENTRY_PAGE
+from pensieve_docs.tools.admin.ci_pipeline import ENTRY_PAGE
 from tests.support import FAKE_TOKEN, Folder
 
 AWKWARD = '<img src=x onerror=alert(1)> {{ 7*7 }} "] --> & `x` 中文'

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from pensieve_docs.tools import editor
+from pensieve_docs.tools.shared import editor
 from tests.corpus.test_included import including, record
 
 

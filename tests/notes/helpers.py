@@ -2,7 +2,7 @@
 
 from pensieve_docs.doctor import examine
 from pensieve_docs.tools import self_improve
-from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools.shared.apply import apply
 
 JANUARY_1, MARCH_1 = "1767225600", "1772323200"  # Of 2026, for SOURCE_DATE_EPOCH.
 

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import editor, note_names
-from pensieve_docs.tools.editor import Span
+from pensieve_docs.tools.shared import editor, note_names
+from pensieve_docs.tools.shared.editor import Span
 
 BOM = b"\xef\xbb\xbf"
 

@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import fix
+from pensieve_docs.tools.doctor import repairs
 from tests.notes.helpers import codes, destinations, note, run, text
 
 FIXABLE = {code for code, rule in SCHEMA.rules.items() if rule.fixable}
@@ -28,16 +28,16 @@ def untidy(folder):
 
 def test_it_cures_every_fixable_rule_once(untidy):
     assert codes(untidy) >= FIXABLE
-    lines = run(untidy, fix.plan).result
+    lines = run(untidy, repairs.plan).result
     assert {line.split()[1] for line in lines} == FIXABLE
     assert not codes(untidy) & {*FIXABLE, "FM-203", "FM-206"}
     assert "Kept" in untidy.read(".pensieve/state.md")
-    again = run(untidy, fix.plan)
+    again = run(untidy, repairs.plan)
     assert (again.result, again.transaction) == ([], None)
 
 
 def test_fields_come_from_the_heading_the_path_and_git(untidy):
-    run(untidy, fix.plan)
+    run(untidy, repairs.plan)
     cache = note(untidy, "knowledge/缓存")
     assert (cache.title, cache.status, str(cache.created)) == ("Cache: why", "active", "2025-03-04")
     assert text(untidy, cache.key).endswith("---\r\n# Cache: why\r\n\r\n[[maxims/new]]\r\n")
@@ -49,14 +49,14 @@ def test_fields_come_from_the_heading_the_path_and_git(untidy):
 def test_a_rule_that_is_off_is_not_applied(untidy):
     rules = "".join(f'{code} = "off"\n' for code in FIXABLE)
     untidy.write(".pensieve/config.toml", f"[rules]\n{rules}")
-    assert run(untidy, fix.plan).changes == ()
+    assert run(untidy, repairs.plan).changes == ()
 
 
 def test_a_withheld_note_stays_withheld(folder):
     folder.write(".pensieve/maxims/private.md", "publish: false\n\nPrivate.\n")
     folder.write(".pensieve/maxims/secret.md", "# Secret\n\nText.\n\npublish: no\n")
     folder.write(".pensieve/maxims/public.md", "Public.\n")
-    run(folder, fix.plan)
+    run(folder, repairs.plan)
     assert note(folder, "maxims/public").id == "public"
     assert not note(folder, "maxims/private").publish
     assert not note(folder, "maxims/secret").publish
@@ -66,7 +66,7 @@ def test_a_new_id_does_not_draw_a_link_away(folder):
     folder.note("knowledge/Auth", id="other")
     folder.note("knowledge/reader", "[[auth]]")
     folder.write(".pensieve/maxims/auth_.md", "Text\n")
-    run(folder, fix.plan)
+    run(folder, repairs.plan)
     assert destinations(folder, "knowledge/reader") == ["knowledge/Auth"]
 
 
@@ -74,7 +74,7 @@ def test_what_needs_judgement_does_not_hold_up_the_rest(folder):
     folder.note("maxims/twice", status="Active\nstatus: draft", tags=None)
     folder.note("maxims/when", created="03/04/2026", title="a: b")
     folder.write(".pensieve/maxims/open.md", "---\nid: open\n\nText [[short-term/maxims/when]]\n")
-    run(folder, fix.plan)
+    run(folder, repairs.plan)
     assert {"FM-101", "FM-103", "FM-204"} <= codes(folder)
     assert not codes(folder) & FIXABLE
 
@@ -105,7 +105,7 @@ def test_repeated_ids(folder):
     folder.note("maxims/copy", id="rule-7")
     folder.note("maxims/left", "[[side]]", id="side")
     folder.note("maxims/right", id="side")
-    run(folder, fix.plan)
+    run(folder, repairs.plan)
     ids = {each.name: each.id for each in folder.corpus().files}
     assert ids == {
         "auth": "auth",
@@ -119,7 +119,7 @@ def test_repeated_ids(folder):
 
 def test_only_what_was_cured_is_reported(folder):
     folder.write(".pensieve/maxims/a.md", "---\nid: a\ntitle: A\ntags: [x]\ncreated: no\n---\n")
-    lines = run(folder, fix.plan).result
+    lines = run(folder, repairs.plan).result
     assert [line.partition("FM-104 ")[2] for line in lines] == [
         "Filled in `type`.",
         "Filled in `status`.",

@@ -4,8 +4,8 @@ import pytest
 
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import refine
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.plan import Plan
+from pensieve_docs.tools.shared.apply import apply
+from pensieve_docs.tools.shared.plan import Plan
 from tests.notes.helpers import started
 
 GUIDE = "docs/guide.md"

@@ -18,7 +18,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from pensieve_docs import store
 from pensieve_docs.store import disk
 from pensieve_docs.tools import refine
-from pensieve_docs.tools.undo import ConflictError, undo
+from pensieve_docs.tools.admin.undo import UndoConflictError, undo
 from tests.notes.helpers import capture, fact, note, run
 from tests.store.faults import kept, killed, needs_fork, recover
 from tests.support import Folder
@@ -132,7 +132,7 @@ class Tools(RuleBasedStateMachine):
         assert self.files() == files
         self.switch_branch()
         if was_interrupted:
-            with suppress(ConflictError):  # It had written nothing.
+            with suppress(UndoConflictError):  # It had written nothing.
                 undo(self.folder.project, was_interrupted.id)
 
     def attempt(self, action, expected, crash):
@@ -149,7 +149,7 @@ class Tools(RuleBasedStateMachine):
 
     def undo_is_refused(self):
         files = self.folder.snapshot()
-        with pytest.raises(ConflictError):
+        with pytest.raises(UndoConflictError):
             undo(self.folder.project)
         assert self.folder.snapshot() == files
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pensieve_docs.text.contradiction import contradict
-from pensieve_docs.tools.similarity import Similarity, duplicate_groups
+from pensieve_docs.tools.shared.similarity import Similarity, duplicate_groups
 
 POOL = (
     "## Summary\nThe connection pool deadlocks when a job opens a second transaction.\n\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve_docs.cli.destinations import require_replaceable
+from pensieve_docs.cli.report_paths import require_replaceable
 from pensieve_docs.errors import PensieveError
 
 NOTE = ".pensieve/maxims/mine.md"

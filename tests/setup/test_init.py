@@ -8,7 +8,8 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import origin
 from pensieve_docs.system.origin import Origin
-from pensieve_docs.tools import init, project_files
+from pensieve_docs.tools import init
+from pensieve_docs.tools.shared import project_files
 from tests.support import FAKE_TOKEN, Folder, note_text
 
 

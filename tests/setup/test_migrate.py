@@ -7,8 +7,8 @@ from pensieve_docs.corpus import seeds
 from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools import init, migrate
-from pensieve_docs.tools.apply import apply
 from pensieve_docs.tools.migrate.scripts import modernised
+from pensieve_docs.tools.shared.apply import apply
 from tests.support import Folder, note_text
 
 OLD = ".claude/skills/pensieve"

@@ -1,7 +1,8 @@
 from pensieve_docs.system import usage
-from pensieve_docs.tools import init, state_file
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.status import status
+from pensieve_docs.tools import init
+from pensieve_docs.tools.admin.status import status
+from pensieve_docs.tools.shared import state_file
+from pensieve_docs.tools.shared.apply import apply
 from tests.support import REPOSITORY
 
 STATE = ".pensieve/state.md"

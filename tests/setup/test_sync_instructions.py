@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from pensieve_docs.corpus import routes
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import launcher, sync_instructions
+from pensieve_docs.tools import sync_instructions
+from pensieve_docs.tools.shared import launcher
 from pensieve_docs.tools.sync_instructions import block
 from tests.support import Folder
 

@@ -1,7 +1,7 @@
 import pytest
 
 from pensieve_docs.agents.install.parts import TomlServer
-from pensieve_docs.tools.include.settings_file import SettingsFile
+from pensieve_docs.tools.admin.include.settings_file import IncludeTables
 
 FIRST = '[[include]]\npath = "a"\n\n'
 BETWEEN = "# Rules.\n[[guards]]\nforbid = '''\n[[include]]\n'''\nin = [\n  ['x'],\n]\n\n"
@@ -12,14 +12,14 @@ LAST = '[[ "include" ]]  # Old.\npath = "b"\n'
     ("position", "left"), [(0, BETWEEN + LAST), (1, FIRST + BETWEEN.removesuffix("\n"))]
 )
 def test_removing_a_table_leaves_the_others_and_their_comments(position, left):
-    file = SettingsFile((FIRST + BETWEEN + LAST).encode(), "config.toml")
+    file = IncludeTables((FIRST + BETWEEN + LAST).encode(), "config.toml")
     file.remove([position])
     assert file.as_bytes().decode() == left
 
 
 def test_an_update_moves_no_table():
     text = FIRST + BETWEEN + LAST
-    file = SettingsFile(text.encode(), "config.toml")
+    file = IncludeTables(text.encode(), "config.toml")
     file.update(1, {"path": "c"})
     assert file.as_bytes().decode() == text.replace('"b"', '"c"')
 

@@ -15,9 +15,10 @@ from pensieve_docs.corpus import seeds, site_configs
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import origin
 from pensieve_docs.system.origin import Origin
-from pensieve_docs.tools import generated, init, project_files, skill, upgrade
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.reports import ReportFiles
+from pensieve_docs.tools import init, upgrade
+from pensieve_docs.tools.shared import generated_text, project_files
+from pensieve_docs.tools.shared.apply import apply
+from pensieve_docs.tools.shared.reports import ReportFiles
 from tests.support import REPOSITORY, Folder
 
 COMMITTING = "pipelines/run-when-committing"
@@ -40,7 +41,7 @@ def templates(folder, tmp_path, monkeypatch):
     """Those of a later release, for `folder`, which this one set up."""
     apply(folder.project, "init", init.plan, creates=True)
     copy = shutil.copytree(REPOSITORY / "templates", tmp_path / "t", ignore=lambda *_: ["site"])
-    for module in (seeds, generated):
+    for module in (seeds, generated_text):
         monkeypatch.setattr(module, "TEMPLATES", copy)
     return copy
 
@@ -178,7 +179,7 @@ def test_a_shared_address_is_not_replaced_by_a_local_one(folder, monkeypatch):
 
 def test_what_the_first_release_wrote_counts_as_unedited(folder):
     for name in ("routes.txt", "noxfile.txt", "mkdocs.txt"):
-        assert generated.is_unedited((FIXTURES / name).read_text("utf-8"))
+        assert generated_text.is_unedited((FIXTURES / name).read_text("utf-8"))
     key = "maxims/reduce-complexity-before-adding-branches"
     folder.write(f".pensieve/{key}.md", (FIXTURES / "seed.txt").read_bytes())
     assert seeds.state_of(folder.corpus(), key).name in ("CURRENT", "OLDER")
@@ -186,7 +187,7 @@ def test_what_the_first_release_wrote_counts_as_unedited(folder):
 
 def test_an_unedited_skill_is_refreshed_and_keeps_its_command(folder, templates):
     apply(folder.project, "install", partial(install, command="poetry run pensieve"))
-    claude, codex, _ = skill.PATHS.values()
+    claude, codex, _ = project_files.SKILL_PATHS.values()
     add(folder.root / codex, "Mine.\n")
     add(templates / "agents/SKILL.md", "New: `$command status`\n")
     result = refresh(folder)

@@ -6,8 +6,8 @@ from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import Buffer, Journal, resume
 from pensieve_docs.tools import init
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
+from pensieve_docs.tools.shared.apply import apply
 from tests.support import Folder
 
 

@@ -11,8 +11,8 @@ from pensieve_docs import store
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import Change, worktree
 from pensieve_docs.tools import refine
-from pensieve_docs.tools.fates import fate_of
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
+from pensieve_docs.tools.self_improve.removed_notes import find_removal
 from tests.notes.helpers import capture, fact, note, started
 from tests.store.faults import as_format_1, in_child, kept, killed, needs_fork, recover
 
@@ -247,9 +247,9 @@ def test_a_squashed_merge_is_still_what_became_of_a_note(project):
     do(project, "merge", "one", into="first")
     project.commit()
     project.git("checkout", "main")
-    assert fate_of(project.corpus(), id_) is None
+    assert find_removal(project.corpus(), id_) is None
     project.git("merge", "--squash", "feat")
-    assert fate_of(project.corpus(), id_).into == "knowledge/first"
+    assert find_removal(project.corpus(), id_).into == "knowledge/first"
 
 
 def test_the_same_change_on_two_branches_is_undone_on_each_by_itself(project):
@@ -355,19 +355,19 @@ def test_the_log_tells_how_much_an_undo_of_format_1_took_back(folder, taken_back
 def test_the_log_says_what_became_of_a_note(project, as_logged):
     cap(project, "one", "two")
     id_ = note(project, "knowledge/one").id
-    assert fate_of(project.corpus(), id_) is None
+    assert find_removal(project.corpus(), id_) is None
     merge = do(project, "merge", "one", into="two").transaction
     do(project, "move", "two", into="three")
     as_logged(project)
-    assert fate_of(project.corpus(), id_).as_text() == (
+    assert find_removal(project.corpus(), id_).as_text() == (
         f"knowledge/one was merged into knowledge/three. `pensieve undo {merge}` brings it back."
     )
     deletion = do(project, "delete", "three").transaction
-    fate = fate_of(project.corpus(), id_)
+    fate = find_removal(project.corpus(), id_)
     assert (fate.action, fate.into, fate.transaction) == ("deleted", None, deletion)
     for _ in range(3):
         undo(project.project)
-    assert fate_of(project.corpus(), id_) is None
+    assert find_removal(project.corpus(), id_) is None
 
 
 def test_what_became_of_a_note_on_one_branch_says_nothing_of_another(project):
@@ -376,10 +376,10 @@ def test_what_became_of_a_note_on_one_branch_says_nothing_of_another(project):
     id_ = note(project, "knowledge/one").id
     project.commit()
     do(project, "delete", "one")
-    assert fate_of(project.corpus(), id_).action == "deleted"
+    assert find_removal(project.corpus(), id_).action == "deleted"
     project.commit()
     project.git("checkout", "main")
-    assert fate_of(project.corpus(), id_) is None
+    assert find_removal(project.corpus(), id_) is None
 
 
 def test_a_merge_that_git_has_discarded_is_no_fate(project):
@@ -387,7 +387,7 @@ def test_a_merge_that_git_has_discarded_is_no_fate(project):
     id_ = note(project, "knowledge/one").id
     do(project, "merge", "one", into="two")
     project.git("clean", "--force", "-d")
-    assert fate_of(project.corpus(), id_) is None
+    assert find_removal(project.corpus(), id_) is None
     with pytest.raises(PensieveError, match="Nothing was undone"):
         undo(project.project)
 

@@ -11,7 +11,7 @@ import pytest
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import disk
 from pensieve_docs.tools import refine
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
 from tests.store.faults import killed, needs_fork, recover
 
 _TAKE_A_PATH = "stat lstat open mkdir rmdir unlink listdir scandir chmod readlink"

@@ -10,7 +10,7 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import Kind, checkout, compaction, log, record
 from pensieve_docs.store.transaction import STREAM, Header
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
 from tests.store.faults import commit, kept, recover, segments
 from tests.support import REPOSITORY
 

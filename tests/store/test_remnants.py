@@ -8,7 +8,7 @@ import pytest
 
 from pensieve_docs import store
 from pensieve_docs.doctor import examine
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
 from tests.store.faults import commit, killed, needs_fork, recover
 from tests.support import Folder, note_text
 

@@ -10,7 +10,7 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Kind, compaction, log
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
 from tests.store.faults import as_format_1, commit, killed, needs_fork, recover, segments
 
 

@@ -3,9 +3,9 @@ import gzip
 import pytest
 
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.plan import Plan
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
+from pensieve_docs.tools.shared.apply import apply
+from pensieve_docs.tools.shared.plan import Plan
 from tests.store.faults import commit, killed, needs_fork
 from tests.support import FAKE_TOKEN, note_text
 

@@ -10,7 +10,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.store import Change, disk
 from pensieve_docs.store.change import unified_diff
 from pensieve_docs.system import state
-from pensieve_docs.tools.undo import undo
+from pensieve_docs.tools.admin.undo import undo
 from tests.store.faults import commit
 from tests.support import FAKE_TOKEN, Folder
 

@@ -12,7 +12,7 @@ from pensieve_docs.staleness import Scan
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import shortened
-from pensieve_docs.tools import launcher, state_file
+from pensieve_docs.tools.shared import launcher, state_file
 
 # In tokens: the whole message, and each list's share of it.
 BUDGET = 800

@@ -28,7 +28,7 @@ from pensieve_docs.staleness import FileCitation, Scan
 from pensieve_docs.system import state
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened, tokens
-from pensieve_docs.tools import launcher
+from pensieve_docs.tools.shared import launcher
 
 # Of a large folder's notes and their folders. Each costs every hook about 4 µs.
 _MOST_WATCHED = 100

@@ -13,7 +13,7 @@ from pensieve_docs.system import clock
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import and_more, fitting, shortened
-from pensieve_docs.tools import launcher
+from pensieve_docs.tools.shared import launcher
 from pensieve_docs.tools.sync_instructions.block import route_lines
 
 # In tokens. Each part has a share of its own, so that a long one cannot crowd out the others.

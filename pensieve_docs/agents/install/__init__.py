@@ -12,15 +12,15 @@ from pensieve_docs.agents.install.clients import CLIENTS
 from pensieve_docs.agents.install.parts import Hooks, JsonServer, Skill, TomlServer, UserOwnedError
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import generated, launcher, skill
-from pensieve_docs.tools.apply import Tool, apply
-from pensieve_docs.tools.plan import Outcome, Plan
-from pensieve_docs.tools.replies import PlainReply
-from pensieve_docs.tools.sync_instructions.files import marked_files
+from pensieve_docs.tools.shared import generated_text, launcher, project_files
+from pensieve_docs.tools.shared.apply import Tool, apply
+from pensieve_docs.tools.shared.plan import Outcome, Plan
+from pensieve_docs.tools.shared.replies import PlainReply
+from pensieve_docs.tools.sync_instructions import marked_files
 
 Part = Skill | Hooks | JsonServer | TomlServer
 
-_CURSOR_RULE = skill.PATHS["cursor"]
+_CURSOR_RULE = project_files.SKILL_PATHS["cursor"]
 
 
 def run(
@@ -73,7 +73,11 @@ def uninstall(corpus: Corpus, agents: Sequence[str] = ()) -> Plan[list[str]]:
     parts: list[Part] = []
     for agent in agents:
         client = CLIENTS[agent]
-        parts += [Skill(skill.PATHS[agent], None), client.hooks(""), client.server(())]
+        parts += [
+            Skill(project_files.SKILL_PATHS[agent], None),
+            client.hooks(""),
+            client.server(()),
+        ]
     plan = _plan(corpus, parts)
     after = corpus.with_changes(plan.files)
     if _installed_hook(after, "cursor") and not any(_has_skill(after, each) for each in CLIENTS):
@@ -105,11 +109,14 @@ def refreshed(corpus: Corpus) -> dict[str, bytes | None]:
 def _skills(corpus: Corpus, agents: Sequence[str], command: str) -> Iterator[Skill]:
     for agent in agents:
         if agent != "cursor":
-            yield Skill(skill.PATHS[agent], skill.render(corpus, skill.PATHS[agent], command))
+            yield Skill(
+                project_files.SKILL_PATHS[agent],
+                project_files.skill(corpus, project_files.SKILL_PATHS[agent], command),
+            )
     if _cursor_reads_another_skill(corpus, agents):
         yield Skill(_CURSOR_RULE, None)
     elif "cursor" in agents:
-        yield Skill(_CURSOR_RULE, skill.render(corpus, _CURSOR_RULE, command))
+        yield Skill(_CURSOR_RULE, project_files.skill(corpus, _CURSOR_RULE, command))
 
 
 def _cursor_reads_another_skill(corpus: Corpus, installing: Sequence[str]) -> bool:
@@ -119,10 +126,10 @@ def _cursor_reads_another_skill(corpus: Corpus, installing: Sequence[str]) -> bo
 
 def _has_skill(corpus: Corpus, agent: str) -> bool:
     try:
-        data = corpus.tree.read(skill.PATHS[agent]) or b""
+        data = corpus.tree.read(project_files.SKILL_PATHS[agent]) or b""
     except PensieveError:
         return False
-    return generated.is_ours(data.decode(errors="replace"))
+    return generated_text.is_ours(data.decode(errors="replace"))
 
 
 def _installed_hook(corpus: Corpus, agent: str) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from pensieve_docs.agents.install.parts import Hooks, JsonServer, TomlServer
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import launcher
+from pensieve_docs.tools.shared import launcher
 
 _HOOK_SECONDS = 30
 

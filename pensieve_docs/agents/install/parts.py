@@ -11,8 +11,8 @@ import tomlkit
 from pensieve_docs.agents.install.json_file import JsonFile, Pointer
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import generated
-from pensieve_docs.tools.toml_tables import split_tables, values_in, without_tables
+from pensieve_docs.tools.shared import generated_text
+from pensieve_docs.tools.shared.toml_tables import split_tables, values_in, without_tables
 
 SERVER = "pensieve"
 
@@ -51,9 +51,9 @@ class Skill(NamedTuple):
         old = None if data is None else decode(data, self.path)
         if old == self.text:
             return data
-        if old is None or generated.is_unedited(old):
+        if old is None or generated_text.is_unedited(old):
             return None if self.text is None else self.text.encode()
-        if generated.is_ours(old):
+        if generated_text.is_ours(old):
             raise UserOwnedError("it was edited. Delete it to drop the edits")
         if self.text:
             raise UserOwnedError("another skill has this name. Delete it to have ours")

@@ -7,7 +7,7 @@ from pensieve_docs.agents.mcp import tool
 from pensieve_docs.agents.mcp.tool import Tool
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools.replies import PlainReply, Reply
+from pensieve_docs.tools.shared.replies import PlainReply, Reply
 
 _LARGEST_BUDGET = tool.ANSWER_BUDGET - 100  # So that the tool says what it left out, and not we.
 _NOT_GIVEN = -1  # With None, the type in the schema would cost three times as much.
@@ -100,7 +100,7 @@ def look(
 
             return verify(Corpus.load(project), [key] if key else [], budget=_usable(budget))
         case "include":
-            from pensieve_docs.tools import include
+            from pensieve_docs.tools.admin import include
 
             return include.survey(Corpus.load(project))
 

@@ -18,7 +18,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import shortened, tokens
-from pensieve_docs.tools.replies import Reply, notices_of
+from pensieve_docs.tools.shared.replies import Reply, notices_of
 
 # Clients warn or cut at about 10,000 tokens, and JSON has more than our estimate gives it.
 ANSWER_BUDGET = 8000

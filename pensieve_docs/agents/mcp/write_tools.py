@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pensieve_docs.agents.mcp.tool import Tool, require
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools.replies import Reply
+from pensieve_docs.tools.shared.replies import Reply
 
 _ANY_VERSION = -1
 
@@ -57,7 +57,8 @@ def maintain(
     """Upkeep. target: a path to include, undo's transaction, or a task type to propose a pipeline
     for."""
     from pensieve_docs import evolve
-    from pensieve_docs.tools import doctor, include, init, migrate, recover, sync_instructions, undo
+    from pensieve_docs.tools import doctor, init, migrate, sync_instructions
+    from pensieve_docs.tools.admin import include, undo, wal
 
     if action in ("include", "propose"):
         require(action, target=target)
@@ -73,7 +74,7 @@ def maintain(
         case "fix":
             return doctor.run(project, fix=True, dry_run=dry_run)
         case "recover":
-            return recover.recover(project, dry_run=dry_run)
+            return wal.recover(project, dry_run=dry_run)
         case "undo":
             return undo.undo(project, target or None, dry_run=dry_run)
         case "propose":

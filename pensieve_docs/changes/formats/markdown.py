@@ -15,7 +15,7 @@ from pensieve_docs.schema import Severity
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import and_more
 from pensieve_docs.text.escape import markdown_code, markdown_message, markdown_text, mermaid_label
-from pensieve_docs.tools.ci_contract import COMMENT_BYTES, UNCHANGED
+from pensieve_docs.tools.admin.ci_pipeline import COMMENT_BYTES, UNCHANGED
 
 _ROW_LIMITS = range(40, -1, -5)  # For each section. They are tried until the comment fits.
 _PICTURE_NOTES, _PICTURE_EDGES = 16, 24  # With more, its labels are too small in a comment.

@@ -1,3 +1,5 @@
+"""The `agents install` and `agents uninstall` commands."""
+
 from functools import partial
 from typing import Any
 
@@ -5,7 +7,7 @@ import click
 
 from pensieve_docs.agents import install as wiring
 from pensieve_docs.agents.install.clients import CLIENTS
-from pensieve_docs.cli import options, outcomes
+from pensieve_docs.cli import console, options
 
 _agents = click.option(
     "--agent",
@@ -17,7 +19,7 @@ _agents = click.option(
 
 
 @click.group()
-def command() -> None:
+def agents_command() -> None:
     """Wire Claude Code, Codex and Cursor to the notes.
 
     \b
@@ -27,7 +29,7 @@ def command() -> None:
     """
 
 
-@command.command()
+@agents_command.command()
 @_agents
 @click.option("--no-hooks", is_flag=True, help="Leave out the hooks.")
 @click.option("--no-mcp", is_flag=True, help="Leave out the MCP server.")
@@ -46,10 +48,10 @@ def install(no_hooks: bool, no_mcp: bool, dry_run: bool, **choices: Any) -> None
       pensieve agents install --command "poetry run pensieve"
     """
     tool = partial(wiring.install, hooks=not no_hooks, mcp=not no_mcp, **choices)
-    outcomes.show(wiring.run(options.project(), "agents install", tool, dry_run=dry_run))
+    console.show(wiring.run(options.project(), "agents install", tool, dry_run=dry_run))
 
 
-@command.command()
+@agents_command.command()
 @_agents
 @options.dry_run
 @options.formats()
@@ -61,4 +63,4 @@ def uninstall(agents: tuple[str, ...], dry_run: bool) -> None:
       pensieve agents uninstall
     """
     tool = partial(wiring.uninstall, agents=agents)
-    outcomes.show(wiring.run(options.project(), "agents uninstall", tool, dry_run=dry_run))
+    console.show(wiring.run(options.project(), "agents uninstall", tool, dry_run=dry_run))

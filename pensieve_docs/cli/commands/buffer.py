@@ -1,6 +1,8 @@
+"""The `buffer` commands."""
+
 import click
 
-from pensieve_docs.cli import inputs, options, outcomes
+from pensieve_docs.cli import console, inputs, options
 from pensieve_docs.evolve import buffer_actions, values
 
 _expect = click.option(
@@ -12,7 +14,7 @@ _expect = click.option(
 
 
 @click.group()
-def command() -> None:
+def buffer_command() -> None:
     """Keep JSON state on this machine, safe from crashes.
 
     \b
@@ -23,7 +25,9 @@ def command() -> None:
     """
 
 
-@command.command("set", context_settings={"ignore_unknown_options": True})  # A value may be -1.
+@buffer_command.command(
+    "set", context_settings={"ignore_unknown_options": True}
+)  # A value may be -1.
 @click.argument("key")
 @click.argument("value", metavar="JSON|-")
 @click.option("--ttl", default="7d", show_default=True, help="Such as 90s, 30m, 12h, 7d or never.")
@@ -40,10 +44,10 @@ def set_(key: str, value: str, ttl: str, expect: int | None) -> None:
     if value == "-":
         value = inputs.read(None, "Pipe the value in, or give it as an argument.").text
     decoded = values.decode(value, "value")
-    outcomes.show(buffer_actions.set_(options.project(), key, decoded, ttl=ttl, expect=expect))
+    console.show(buffer_actions.set_(options.project(), key, decoded, ttl=ttl, expect=expect))
 
 
-@command.command()
+@buffer_command.command()
 @click.argument("key")
 @options.formats()
 def get(key: str) -> None:
@@ -53,10 +57,10 @@ def get(key: str) -> None:
     Examples:
       pensieve buffer get plan
     """
-    outcomes.show(buffer_actions.get(options.project(), key))
+    console.show(buffer_actions.get(options.project(), key))
 
 
-@command.command()
+@buffer_command.command()
 @click.argument("key")
 @_expect
 @options.formats()
@@ -67,10 +71,10 @@ def delete(key: str, expect: int | None) -> None:
     Examples:
       pensieve buffer delete plan --expect 2
     """
-    outcomes.show(buffer_actions.delete(options.project(), key, expect=expect))
+    console.show(buffer_actions.delete(options.project(), key, expect=expect))
 
 
-@command.command("list")
+@buffer_command.command("list")
 @click.argument("prefix", default="")
 @options.formats()
 def list_(prefix: str) -> None:
@@ -80,10 +84,10 @@ def list_(prefix: str) -> None:
     Examples:
       pensieve buffer list plan
     """
-    outcomes.show(buffer_actions.list_(options.project(), prefix))
+    console.show(buffer_actions.list_(options.project(), prefix))
 
 
-@command.command()
+@buffer_command.command()
 @options.formats()
 def cleanup() -> None:
     """Remove the expired keys now.
@@ -92,10 +96,10 @@ def cleanup() -> None:
     Examples:
       pensieve buffer cleanup
     """
-    outcomes.show(buffer_actions.cleanup(options.project()))
+    console.show(buffer_actions.cleanup(options.project()))
 
 
-@command.command()
+@buffer_command.command()
 @options.formats()
 def stats() -> None:
     """Show how full the buffer is, and how much it is used.
@@ -104,4 +108,4 @@ def stats() -> None:
     Examples:
       pensieve buffer stats
     """
-    outcomes.show(buffer_actions.stats(options.project()))
+    console.show(buffer_actions.stats(options.project()))

@@ -1,3 +1,5 @@
+"""The `doctor` command, with its report formats and files."""
+
 import importlib
 import os
 from pathlib import Path
@@ -5,7 +7,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from pensieve_docs.cli import destinations, options, outcomes, output, verbosity
+from pensieve_docs.cli import console, options, report_paths
 from pensieve_docs.doctor import FAIL_ON, Report, explain
 from pensieve_docs.doctor.formats import text
 from pensieve_docs.doctor.state_files import GRAPH, REPORT, SUMMARY, StateFile
@@ -29,7 +31,7 @@ def _default_format() -> str:
 @click.option("--fix", is_flag=True, help="First repair what is mechanical.")
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings in baseline.json.")
 @options.dry_run
-@verbosity.option
+@console.verbose_option
 @click.option("--explain", "code", metavar="CODE", help="Describe one rule, and check nothing.")
 @click.option("--strict", is_flag=True, expose_value=False, help="Fail on MUST_FIX: the default.")
 @click.option("--root", type=options.FOLDER, help="The notes' folder, if not .pensieve/.")
@@ -43,7 +45,7 @@ def _default_format() -> str:
     expose_value=False,
     help="Accepted for older scripts. A check never changes state.md.",
 )
-def command(
+def doctor_command(
     fail_on: str,
     fix: bool,
     write_baseline: bool,
@@ -66,33 +68,33 @@ def command(
     """
     if code:
         code, rule = explain.find_rule(code)
-        output.result({"code": code} | msgspec.to_builtins(rule), explain.explanation(code, rule))
+        console.result({"code": code} | msgspec.to_builtins(rule), explain.explanation(code, rule))
         return
     project = options.project(root, state_dir)
-    destinations.require_replaceable(project, report_file, summary_json, graph_output)
+    report_paths.require_replaceable(project, report_file, summary_json, graph_output)
     checkup = doctor.run(project, fix=fix, write_baseline=write_baseline, dry_run=dry_run)
     if not dry_run:
         _save(checkup.report, {REPORT: report_file, SUMMARY: summary_json, GRAPH: graph_output})
     _print(checkup)
     if checkup.report.failures(fail_on):
-        raise click.exceptions.Exit(output.FINDINGS)
+        raise click.exceptions.Exit(console.FINDINGS)
 
 
 def _print(checkup: doctor.Checkup) -> None:
     chosen = options.chosen_format()
     if checkup.written:
-        outcomes.announce(checkup.written)
+        console.announce(checkup.written)
     if chosen == "json":
-        output.result(checkup.as_json(), "")
+        console.result(checkup.as_json(), "")
         return
     if checkup.written:
         # Another format's stdout is read by a program.
-        click.echo(outcomes.styled(checkup.written), err=chosen != "text")
+        click.echo(console.styled(checkup.written), err=chosen != "text")
     if chosen == "text":
-        output.result(None, text.render(checkup.report, fold=not options.is_verbose()))
+        console.result(None, text.render(checkup.report, fold=not options.is_verbose()))
         return
     renderer = importlib.import_module(f"pensieve_docs.doctor.formats.{chosen}")
-    output.result(None, renderer.render(checkup.report))
+    console.result(None, renderer.render(checkup.report))
     if chosen == "github" and (summary := os.environ.get("GITHUB_STEP_SUMMARY")):
         with Path(summary).open("ab") as file:
             file.write(renderer.step_summary(checkup.report))
@@ -107,4 +109,4 @@ def _save(report: Report, files: dict[StateFile, Path | None]) -> None:
             if not destination and report.corpus.exists:
                 file.write(report)
     except (OSError, PensieveError) as error:  # A read-only checkout can still be judged.
-        output.notice(f"The report files were not saved: {error}")
+        console.notice(f"The report files were not saved: {error}")

@@ -1,15 +1,18 @@
+"""The commands on what work has taught: learn and patterns."""
+
 from collections.abc import Callable
 
 import click
 
 from pensieve_docs import evolve
-from pensieve_docs.cli import options, outcomes
+from pensieve_docs.cli import console, options
 from pensieve_docs.cli.options import Command
+from pensieve_docs.evolve import learn_actions
 from pensieve_docs.evolve.learnings.kinds import KINDS
 
 
 @click.group()
-def command() -> None:
+def learn_command() -> None:
     """Keep lessons, errors and requests in .learnings/.
 
     \b
@@ -31,7 +34,7 @@ def _fields(kind: str) -> Callable[[Command], Command]:
     return add_options
 
 
-@command.command()
+@learn_command.command()
 @click.argument("title")
 @_fields("lesson")
 @options.dry_run
@@ -46,7 +49,7 @@ def lesson(title: str, dry_run: bool, **fields: str) -> None:
     _add("lesson", title, fields, dry_run)
 
 
-@command.command()
+@learn_command.command()
 @click.argument("title")
 @_fields("error")
 @options.dry_run
@@ -61,7 +64,7 @@ def error(title: str, dry_run: bool, **fields: str) -> None:
     _add("error", title, fields, dry_run)
 
 
-@command.command()
+@learn_command.command()
 @click.argument("title")
 @_fields("feature")
 @options.dry_run
@@ -76,7 +79,7 @@ def feature(title: str, dry_run: bool, **fields: str) -> None:
     _add("feature", title, fields, dry_run)
 
 
-@command.command("list")
+@learn_command.command("list")
 @click.option("--kind", type=click.Choice(list(KINDS), case_sensitive=False), help="Only these.")
 @options.formats()
 def list_(kind: str | None) -> None:
@@ -88,10 +91,10 @@ def list_(kind: str | None) -> None:
     """
     from pensieve_docs.evolve import learn_actions
 
-    outcomes.show(learn_actions.list_(options.project(), kind))
+    console.show(learn_actions.list_(options.project(), kind))
 
 
-@command.command()
+@learn_command.command()
 @click.argument("entry", metavar="KEY|TITLE")
 @options.dry_run
 @options.formats()
@@ -102,8 +105,29 @@ def promote(entry: str, dry_run: bool) -> None:
     Examples:
       pensieve learn promote "Port in use"
     """
-    outcomes.show(evolve.promote(entry, project=options.project(), dry_run=dry_run))
+    console.show(evolve.promote(entry, project=options.project(), dry_run=dry_run))
 
 
 def _add(kind: str, title: str, fields: dict[str, str], dry_run: bool) -> None:
-    outcomes.show(evolve.learn(kind, title, fields, project=options.project(), dry_run=dry_run))
+    console.show(evolve.learn(kind, title, fields, project=options.project(), dry_run=dry_run))
+
+
+@click.command()
+@click.argument("type_", metavar="[TYPE]", required=False)
+@click.option("--propose", is_flag=True, help="Write TYPE's usual steps as a draft pipeline.")
+@options.dry_run
+@options.formats()
+def patterns_command(type_: str | None, propose: bool, dry_run: bool) -> None:
+    """Show what finished tasks of a type have in common.
+
+    \b
+    Examples:
+      pensieve patterns
+      pensieve patterns release --propose
+    """
+    if not propose:
+        console.show(learn_actions.patterns(options.project(), type_))
+    elif type_:
+        console.show(evolve.propose(type_, project=options.project(), dry_run=dry_run))
+    else:
+        raise click.UsageError("--propose needs a TYPE.")

@@ -1,3 +1,5 @@
+"""The `mcp` command."""
+
 import click
 
 from pensieve_docs.cli import options
@@ -5,7 +7,7 @@ from pensieve_docs.cli import options
 
 @click.command()
 @click.option("--read-only", is_flag=True, help="Offer only the tools that change nothing.")
-def command(read_only: bool) -> None:
+def mcp_command(read_only: bool) -> None:
     """Serve the notes and tools to an agent over MCP.
 
     It speaks on stdin and stdout. An agent starts it once `pensieve agents install` has run.

@@ -1,11 +1,17 @@
+"""The `refine` commands, and the prompts that ask a person at a terminal for verdicts."""
+
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any, cast
 
 import click
 
-from pensieve_docs.cli import options, outcomes, output, refine_prompts
+from pensieve_docs.cli import console, options
 from pensieve_docs.corpus import Corpus
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools import refine
+from pensieve_docs.tools.shared import note_edits
 
 _keys = click.argument("keys", metavar="KEY...", nargs=-1, required=True)
 _all = click.option(
@@ -14,6 +20,9 @@ _all = click.option(
 _budget = click.option(
     "--budget", type=click.IntRange(1), metavar="TOKENS", help="How long the text may be."
 )
+
+_VERDICTS = ("promote", "keep", "merge", "move", "archive", "delete", "skip", "quit")
+_PREVIEW_LINES = 30  # With the prompt, about one screen.
 
 
 class _Refine(click.Group):
@@ -24,7 +33,7 @@ class _Refine(click.Group):
 
 
 @click.group(cls=_Refine, subcommand_metavar="[COMMAND [ARGS]...]")
-def command() -> None:
+def refine_command() -> None:
     """Review captured notes, and reorganise any note.
 
     With no command it walks through what is due in a terminal, and lists it elsewhere.
@@ -39,10 +48,10 @@ def command() -> None:
 
 
 def _writes(function: Callable[..., None]) -> click.Command:
-    return command.command()(options.dry_run(options.formats()(function)))
+    return refine_command.command()(options.dry_run(options.formats()(function)))
 
 
-@command.command("list")
+@refine_command.command("list")
 @_all
 @_budget
 @options.formats()
@@ -55,10 +64,10 @@ def list_(everything: bool, budget: int | None) -> None:
       pensieve refine list --all --budget 5000
     """
     corpus = Corpus.load(options.project())
-    outcomes.show(refine.queue(corpus, everything=everything, budget=budget))
+    console.show(refine.queue(corpus, everything=everything, budget=budget))
 
 
-@command.command()
+@refine_command.command()
 @click.argument("keys", metavar="[KEY]...", nargs=-1)
 @_budget
 @click.option("--limit", type=click.IntRange(1), help="How many notes, if no KEY is given.")
@@ -73,10 +82,10 @@ def verify(keys: tuple[str, ...], budget: int | None, limit: int | None) -> None
     """
     from pensieve_docs.recall.verify import verify
 
-    outcomes.show(verify(Corpus.load(options.project()), keys, budget=budget, limit=limit))
+    console.show(verify(Corpus.load(options.project()), keys, budget=budget, limit=limit))
 
 
-@command.command(hidden=True)
+@refine_command.command(hidden=True)
 @_all
 @_budget
 @options.dry_run
@@ -84,8 +93,8 @@ def verify(keys: tuple[str, ...], budget: int | None, limit: int | None) -> None
 @click.pass_context
 def review(ctx: click.Context, everything: bool, budget: int | None, dry_run: bool) -> None:
     """Walk through what is due in a terminal, and list it elsewhere."""
-    if sys.stdin.isatty() and sys.stdout.isatty() and not output.wants_json():
-        refine_prompts.walk(everything=everything, dry_run=dry_run)
+    if sys.stdin.isatty() and sys.stdout.isatty() and not console.wants_json():
+        _walk(everything=everything, dry_run=dry_run)
     else:
         ctx.invoke(list_, everything=everything, budget=budget)
 
@@ -99,7 +108,7 @@ def promote(keys: tuple[str, ...], dry_run: bool) -> None:
     Examples:
       pensieve refine promote knowledge/auth
     """
-    refine_prompts.run("promote", keys, dry_run=dry_run)
+    _run("promote", keys, dry_run=dry_run)
 
 
 @_writes
@@ -116,7 +125,7 @@ def merge(
     Examples:
       pensieve refine merge knowledge/login knowledge/logout --into knowledge/auth
     """
-    refine_prompts.run("merge", keys, into=into, title=title, related=related, dry_run=dry_run)
+    _run("merge", keys, into=into, title=title, related=related, dry_run=dry_run)
 
 
 @_writes
@@ -129,7 +138,7 @@ def move(key: str, new: str, dry_run: bool) -> None:
     Examples:
       pensieve refine move knowledge/auth knowledge/security/auth
     """
-    refine_prompts.run("move", [key], into=new, dry_run=dry_run)
+    _run("move", [key], into=new, dry_run=dry_run)
 
 
 @_writes
@@ -142,7 +151,7 @@ def keep(keys: tuple[str, ...], days: int | None, dry_run: bool) -> None:
     Examples:
       pensieve refine keep knowledge/auth --days 30
     """
-    refine_prompts.run("keep", keys, days=days, dry_run=dry_run)
+    _run("keep", keys, days=days, dry_run=dry_run)
 
 
 @_writes
@@ -154,7 +163,7 @@ def archive(keys: tuple[str, ...], dry_run: bool) -> None:
     Examples:
       pensieve refine archive knowledge/auth
     """
-    refine_prompts.run("archive", keys, dry_run=dry_run)
+    _run("archive", keys, dry_run=dry_run)
 
 
 @_writes
@@ -169,5 +178,74 @@ def delete(keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
       pensieve refine delete knowledge/auth --yes
     """
     if not yes and not dry_run:
-        refine_prompts.confirm_deletion(keys)
-    refine_prompts.run("delete", keys, yes=True, dry_run=dry_run)
+        _confirm_deletion(keys)
+    _run("delete", keys, yes=True, dry_run=dry_run)
+
+
+def _run(action: refine.Action, keys: Sequence[str], **arguments: Any) -> refine.RefinedNotes:
+    outcome = refine.run(options.project(), action, keys, **arguments)
+    console.show(outcome)
+    return outcome.result
+
+
+def _confirm_deletion(keys: Sequence[str]) -> None:
+    """Ask before the lock is taken, so that other writers do not wait for the answer."""
+    deleted = refine.delete(Corpus.load(options.project()), keys, confirmed=True).result
+    gentler = "`refine archive` and `refine merge` keep the links working."
+    if not sys.stdin.isatty():
+        cause = f"Deleting needs confirming. {refine.consequences(deleted)}"
+        raise PensieveError(cause, f"Add --yes to go ahead. {gentler}")
+    console.notice(refine.consequences(deleted))
+    if not click.confirm("Delete?", err=True):
+        raise PensieveError("Nothing was deleted.", gentler)
+
+
+def _walk(*, everything: bool, dry_run: bool) -> None:
+    """Each verdict is a transaction of its own, so quitting loses none of them."""
+    queue = refine.queue(Corpus.load(options.project()), everything=everything)
+    click.echo(refine.questions() if queue.items else terminal_text(queue.as_text()))
+    for number, item in enumerate(queue.items, 1):
+        corpus = Corpus.load(options.project())
+        if corpus.tree.locate(item.path) is None:
+            continue
+        click.secho(terminal_text(f"\n[{number}/{len(queue.items)}] {item.in_full()}"), bold=True)
+        _preview(corpus, item.path)
+        if not _settle(item, dry_run):
+            return
+
+
+def _preview(corpus: Corpus, path: str) -> None:
+    lines = corpus.body(note_edits.find_file(corpus, path)).strip().split("\n")
+    if len(lines) > _PREVIEW_LINES:
+        lines[_PREVIEW_LINES:] = [f"... the rest is in {path}"]
+    click.echo(terminal_text("\n".join(["", *lines, ""])))
+
+
+def _settle(item: refine.ReviewItem, dry_run: bool) -> bool:
+    """Ask until a verdict has been carried out. False ends the walk."""
+    path = item.path
+    choices = click.Choice(_VERDICTS, case_sensitive=False)
+    while True:
+        verdict = click.prompt("Verdict", "skip", type=choices)
+        if verdict in ("skip", "quit"):
+            return bool(verdict == "skip")
+        try:
+            if verdict == "delete" and not dry_run:
+                _confirm_deletion([path])
+            into = _ask_destination(verdict, item)
+            done = _run(cast(refine.Action, verdict), [path], into=into, yes=True, dry_run=dry_run)
+        except PensieveError as error:
+            console.error(error)
+            continue
+        if verdict != "move" or dry_run:
+            return True
+        path = done.written[0].path  # In its new place, it still needs a verdict.
+
+
+def _ask_destination(verdict: str, item: refine.ReviewItem) -> str:
+    if verdict == "move":
+        return str(click.prompt("New key, name or layer"))
+    if verdict == "merge":
+        likeliest = item.duplicates[0].key if item.duplicates else None
+        return str(click.prompt("Into", likeliest))
+    return ""

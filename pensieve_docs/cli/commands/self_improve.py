@@ -1,8 +1,10 @@
+"""The `self-improve` command."""
+
 from typing import IO, Any
 
 import click
 
-from pensieve_docs.cli import inputs, options
+from pensieve_docs.cli import console, inputs, options
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.schema import SCHEMA
 
@@ -45,7 +47,7 @@ from pensieve_docs.schema import SCHEMA
 )
 @options.dry_run
 @options.formats()
-def command(
+def self_improve_command(
     file: IO[bytes] | None, long_term: bool, from_diff: str | None, dry_run: bool, **given: Any
 ) -> None:
     """Capture a note, or update one.
@@ -60,7 +62,6 @@ def command(
       pensieve self-improve notes.json
       pensieve self-improve --from-diff main
     """
-    from pensieve_docs.cli import outcomes
     from pensieve_docs.tools import self_improve
 
     given["tags"] = ",".join(given["tags"]) or None
@@ -78,14 +79,14 @@ def command(
     outcome = self_improve.run(
         options.project(), request, long_term=long_term, flags=flags, dry_run=dry_run
     )
-    outcomes.show(outcome)
+    console.show(outcome)
 
 
 def _print_evidence(since: str, type_: str) -> None:
-    from pensieve_docs.cli import outcomes
-    from pensieve_docs.tools import note_names, self_improve
+    from pensieve_docs.tools import self_improve
+    from pensieve_docs.tools.shared import note_names
 
     if not (layer := note_names.layer_named(type_)):
         raise click.BadParameter(f"use one of {', '.join(SCHEMA.layers)}.", param_hint="--type")
     evidence = self_improve.from_diff(Corpus.load(options.project()), since, layer=layer)
-    outcomes.show(evidence)
+    console.show(evidence)

@@ -1,17 +1,19 @@
+"""The `task` commands."""
+
 from collections.abc import Callable
 
 import click
 
-from pensieve_docs.cli import options, outcomes
+from pensieve_docs.cli import console, options
 from pensieve_docs.evolve import task_actions, values
 from pensieve_docs.evolve.journal import Journal
-from pensieve_docs.tools.replies import Reply
+from pensieve_docs.tools.shared.replies import Reply
 
 _id = click.argument("id_", metavar="ID")
 
 
 @click.group()
-def command() -> None:
+def task_command() -> None:
     """Journal a task, to resume it after a crash.
 
     \b
@@ -23,7 +25,7 @@ def command() -> None:
     """
 
 
-@command.command()
+@task_command.command()
 @_id
 @click.option("--type", "type_", required=True, help="The kind of task. Patterns are per type.")
 @click.option("--goal", default="", help="What the task is for.")
@@ -41,7 +43,7 @@ def begin(id_: str, type_: str, goal: str, metadata: str, fresh: bool) -> None:
     _run(task_actions.begin, id_, type_, goal=goal, metadata=details, fresh=fresh)
 
 
-@command.command()
+@task_command.command()
 @_id
 @click.argument("step")
 @click.option("--data", metavar="JSON", default="null", help="Merged into the task's state.")
@@ -57,7 +59,7 @@ def log(id_: str, step: str, data: str, issues: tuple[str, ...]) -> None:
     _run(task_actions.log, id_, step, values.decode(data, "data"), issues)
 
 
-@command.command()
+@task_command.command()
 @_id
 @options.formats()
 def commit(id_: str) -> None:
@@ -70,7 +72,7 @@ def commit(id_: str) -> None:
     _run(task_actions.commit, id_)
 
 
-@command.command()
+@task_command.command()
 @_id
 @click.option("--error", default="", help="What went wrong.")
 @options.formats()
@@ -84,7 +86,7 @@ def abort(id_: str, error: str) -> None:
     _run(task_actions.abort, id_, error)
 
 
-@command.command("list")
+@task_command.command("list")
 @click.option("--all", "failed", is_flag=True, help="Also the aborted tasks whose state is kept.")
 @options.formats()
 def list_(failed: bool) -> None:
@@ -97,7 +99,7 @@ def list_(failed: bool) -> None:
     _run(task_actions.list_, failed=failed)
 
 
-@command.command()
+@task_command.command()
 @click.argument("id_", metavar="[ID]", required=False)
 @options.formats()
 def resume(id_: str | None) -> None:
@@ -114,4 +116,4 @@ def resume(id_: str | None) -> None:
 
 
 def _run(action: Callable[..., Reply], *arguments: object, **keywords: object) -> None:
-    outcomes.show(action(Journal(options.project()), *arguments, **keywords))
+    console.show(action(Journal(options.project()), *arguments, **keywords))

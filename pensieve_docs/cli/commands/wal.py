@@ -1,16 +1,37 @@
+"""The commands on the log of changes: undo and wal."""
+
 import click
 
 from pensieve_docs import store
-from pensieve_docs.cli import options, outcomes
+from pensieve_docs.cli import console, options
 from pensieve_docs.store import places
 from pensieve_docs.store.compaction import Compaction
-from pensieve_docs.tools.recover import recover
-from pensieve_docs.tools.replies import PlainReply
-from pensieve_docs.tools.show_log import show_log
+from pensieve_docs.tools.admin.wal import recover, show_log
+from pensieve_docs.tools.shared.replies import PlainReply
+
+
+@click.command()
+@click.argument("transaction", metavar="[ID]", required=False)
+@options.dry_run
+@options.formats()
+def undo_command(transaction: str | None, dry_run: bool) -> None:
+    """Take back a change that a tool made.
+
+    Without an ID, the newest change that still stands. It is taken back whole, on the branch where
+    it was made, or not at all: a refusal names the files, and where their earlier text is.
+
+    \b
+    Examples:
+      pensieve undo                      the last change; repeat to go further back
+      pensieve undo 3f9a --dry-run       what undoing this one would do
+    """
+    from pensieve_docs.tools.admin.undo import undo
+
+    console.show(undo(options.project(), transaction, dry_run=dry_run))
 
 
 @click.group()
-def command() -> None:
+def wal_command() -> None:
     """Read and maintain the log of what the tools changed.
 
     \b
@@ -22,7 +43,7 @@ def command() -> None:
     """
 
 
-@command.command()
+@wal_command.command()
 @click.argument("transaction", metavar="[ID]", required=False)
 @click.option(
     "--limit", type=click.IntRange(1), default=20, show_default=True, help="How many to list."
@@ -36,10 +57,10 @@ def log(transaction: str | None, limit: int) -> None:
       pensieve wal log --limit 100
       pensieve wal log 3f9a
     """
-    outcomes.show(show_log(options.project(), transaction, limit=limit))
+    console.show(show_log(options.project(), transaction, limit=limit))
 
 
-@command.command("recover")
+@wal_command.command("recover")
 @options.dry_run
 @options.formats()
 def recover_(dry_run: bool) -> None:
@@ -50,10 +71,10 @@ def recover_(dry_run: bool) -> None:
       pensieve wal recover
       pensieve wal recover --dry-run
     """
-    outcomes.show(recover(options.project(), dry_run=dry_run))
+    console.show(recover(options.project(), dry_run=dry_run))
 
 
-@command.command()
+@wal_command.command()
 @options.formats()
 def compact() -> None:
     """Drop what neither undo nor the task journal needs.
@@ -70,10 +91,10 @@ def compact() -> None:
             compacted = writer.compact()
         kept, dropped = kept + compacted.kept, dropped + compacted.dropped
         notices += writer.notices
-    outcomes.show(Compaction(kept, dropped, notices))
+    console.show(Compaction(kept, dropped, notices))
 
 
-@command.command()
+@wal_command.command()
 @options.formats()
 def adopt() -> None:
     """Take over the tasks and the buffer that came with a copy or a backup.
@@ -88,4 +109,4 @@ def adopt() -> None:
 
     journal = Journal(options.project())
     adopted = journal.adopt()
-    outcomes.show(PlainReply(adopted._asdict(), adopted.as_text(), journal.notices))
+    console.show(PlainReply(adopted._asdict(), adopted.as_text(), journal.notices))

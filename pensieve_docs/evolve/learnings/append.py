@@ -20,10 +20,9 @@ from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock
 from pensieve_docs.text.escape import markdown_block
-from pensieve_docs.tools import editor
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.editor import prose
-from pensieve_docs.tools.plan import Outcome, Plan
+from pensieve_docs.tools.shared import editor
+from pensieve_docs.tools.shared.apply import apply
+from pensieve_docs.tools.shared.plan import Outcome, Plan
 
 
 class Learned(Struct, frozen=True):
@@ -176,7 +175,7 @@ def _is_chinese(corpus: Corpus, kind: str, sample: str) -> bool:
         return chinese > english
     if language := corpus.config.site.language:
         return language == "zh"
-    return prose.has_chinese(sample)
+    return editor.has_chinese(sample)
 
 
 def _attributes(corpus: Corpus) -> dict[str, bytes]:

@@ -22,7 +22,7 @@ from pensieve_docs.evolve.learnings.kinds import KINDS, Kind
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.evolve.values import NAME_CHARACTERS, signature
 from pensieve_docs.text import credentials
-from pensieve_docs.tools.note_names import name_from
+from pensieve_docs.tools.shared.note_names import name_from
 
 # "2026-03-01: title", "[2026/3/1 14:05] title", "2026年3月1日：标题", "[ERR-20260301-001] title".
 _DATED = re.compile(

@@ -13,9 +13,9 @@ from pensieve_docs.evolve.learnings.parse import Learning, read_entries
 from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.text.budget import listed
 from pensieve_docs.tools import self_improve
-from pensieve_docs.tools.apply import apply
-from pensieve_docs.tools.plan import Outcome, Plan
 from pensieve_docs.tools.self_improve import Captured
+from pensieve_docs.tools.shared.apply import apply
+from pensieve_docs.tools.shared.plan import Outcome, Plan
 
 
 def promote(entry: str, *, project: ProjectLike = None, dry_run: bool = False) -> Outcome[Captured]:

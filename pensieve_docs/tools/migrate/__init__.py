@@ -8,15 +8,15 @@ from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editor, scaffold, state_file, sync_instructions
-from pensieve_docs.tools.apply import apply
+from pensieve_docs.tools import sync_instructions
 from pensieve_docs.tools.migrate import sources
 from pensieve_docs.tools.migrate.merge import merge
+from pensieve_docs.tools.migrate.migration import Action, Migration, MigrationStep
 from pensieve_docs.tools.migrate.repair import Repair, repaired
-from pensieve_docs.tools.migrate.report import Migration
-from pensieve_docs.tools.migrate.steps import Action, Step
-from pensieve_docs.tools.plan import Outcome, Plan
-from pensieve_docs.tools.reports import ReportFiles
+from pensieve_docs.tools.shared import editor, project_files, state_file
+from pensieve_docs.tools.shared.apply import apply
+from pensieve_docs.tools.shared.plan import Outcome, Plan
+from pensieve_docs.tools.shared.reports import ReportFiles
 
 __all__ = ["Migration", "plan", "run"]
 
@@ -55,7 +55,7 @@ def plan(corpus: Corpus, *, from_home: bool = False) -> Plan[Migration]:
         merge(work, source)
     if from_home:
         merge(work, sources.in_home())
-    _add(work, scaffold.missing(work.corpus), Action.CREATED)
+    _add(work, project_files.missing_scaffold(work.corpus), Action.CREATED)
     _add(work, sync_instructions.refreshed(work.corpus), Action.REFRESHED)
     # `apply` would refresh state.md too, but then the backup would lack it.
     state = examine(work.corpus, history=False, log=False).state_of_notes
@@ -66,7 +66,7 @@ def plan(corpus: Corpus, *, from_home: bool = False) -> Plan[Migration]:
 
 
 def _add(work: Repair, files: dict[str, bytes], action: Action) -> None:
-    work.steps += [Step(action, path) for path in files]
+    work.steps += [MigrationStep(action, path) for path in files]
     work.write(files)
 
 

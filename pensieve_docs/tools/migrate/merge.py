@@ -10,10 +10,10 @@ from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import fold, place_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editor, note_names
+from pensieve_docs.tools.migrate.migration import Action, MigrationStep
 from pensieve_docs.tools.migrate.repair import Repair, is_unedited_seed, names_for, repaired
 from pensieve_docs.tools.migrate.sources import Source
-from pensieve_docs.tools.migrate.steps import Action, Step
+from pensieve_docs.tools.shared import editor, note_names
 
 _TOP_FOLDERS = re.compile(rf"^(?:{SCHEMA.short_term.folder}/)?[^/]+/", re.IGNORECASE)
 
@@ -34,14 +34,14 @@ def merge(work: Repair, source: Source) -> None:
             work.renamed[old] = home
         elif action == Action.MOVED:
             action = Action.COPIED
-        work.steps.append(Step(action, old, home))
+        work.steps.append(MigrationStep(action, old, home))
 
     # Renames are reported above, and an edit of a file that was then skipped is no news.
     for step in converted.steps:
         if not step.destination and homes[step.path] in placer.files:
             work.steps.append(step._replace(path=homes[step.path]))
-    work.steps += [Step(Action.RETIRED, path) for path in source.retired]
-    work.steps += [Step(Action.LEFT, path) for path in source.left]
+    work.steps += [MigrationStep(Action.RETIRED, path) for path in source.retired]
+    work.steps += [MigrationStep(Action.LEFT, path) for path in source.left]
     deletions = dict.fromkeys((*source.removable, *source.retired))
     work.write(placer.files | deletions)
 

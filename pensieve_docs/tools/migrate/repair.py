@@ -12,11 +12,11 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import REQUIRED_FIELDS, SCHEMA
 from pensieve_docs.store import Change
 from pensieve_docs.store.change import unified_diff
-from pensieve_docs.tools import editor, relocation
 from pensieve_docs.tools.migrate import scripts
+from pensieve_docs.tools.migrate.migration import Action, MigrationStep
 from pensieve_docs.tools.migrate.sources import MOVING_FOLDERS, NOTE_FOLDERS
-from pensieve_docs.tools.migrate.steps import Action, Step
-from pensieve_docs.tools.note_names import PIPELINE_PREFIX
+from pensieve_docs.tools.shared import editor, relocation
+from pensieve_docs.tools.shared.note_names import PIPELINE_PREFIX
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Repair:
     corpus: Corpus  # As it is after `files` are written.
     files: dict[str, bytes | None] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)
-    steps: list[Step] = field(default_factory=list)
+    steps: list[MigrationStep] = field(default_factory=list)
 
     @property
     def own_notes(self) -> list[Note]:
@@ -82,7 +82,7 @@ def _rename_pipelines(repair: Repair, legacy: bool) -> None:
             action, name = Action.CONFLICT, _free_name(wanted, holders)
         holders[fold(name)] = note
         repair.renamed[note.path] = f"{posixpath.dirname(note.path)}/{name}.md"
-        repair.steps.append(Step(action, note.path, repair.renamed[note.path]))
+        repair.steps.append(MigrationStep(action, note.path, repair.renamed[note.path]))
     if repair.renamed:
         repair.write(relocation.relocate(repair.corpus, repair.renamed))
 
@@ -112,7 +112,7 @@ def _fill_frontmatter(repair: Repair, dates: Mapping[str, editor.Dates]) -> None
             if new != old:
                 files[note.path] = new
                 ids.add(str(editor.fields_of(new, note.path).get("id")))
-                repair.steps.append(Step(Action.COMPLETED, note.path))
+                repair.steps.append(MigrationStep(Action.COMPLETED, note.path))
     repair.write(files)
 
 
@@ -125,5 +125,5 @@ def _replace_scripts(repair: Repair, moved: set[str]) -> None:
             if new != old:
                 files[note.path] = new
                 diff = unified_diff([Change(note.path, old, new)])
-                repair.steps.append(Step(Action.REWRITTEN, note.path, diff=diff))
+                repair.steps.append(MigrationStep(Action.REWRITTEN, note.path, diff=diff))
     repair.write(files)

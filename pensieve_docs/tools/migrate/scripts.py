@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools.launcher import PLAIN
+from pensieve_docs.tools.shared.launcher import PLAIN
 
 # What a path mentions, and the command that does that job now. The first match wins.
 _COMMANDS = {

@@ -12,12 +12,11 @@ from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.system import clock
-from pensieve_docs.tools import editor, lookup, note_edits, note_names, read_only, relocation
-from pensieve_docs.tools.editor import prose
-from pensieve_docs.tools.plan import Plan, RefusedError
 from pensieve_docs.tools.refine import merged_text, move_notes
-from pensieve_docs.tools.refine.result import Refined
-from pensieve_docs.tools.route_updates import with_routes
+from pensieve_docs.tools.refine.refined import Refined
+from pensieve_docs.tools.shared import editor, note_edits, note_names, read_only, relocation
+from pensieve_docs.tools.shared.note_edits import with_routes
+from pensieve_docs.tools.shared.plan import Plan, RefusedError
 
 _POOLED = ("tags", "sources", "triggers", "supersedes", "aliases", "kept")
 
@@ -26,7 +25,7 @@ def merge(
     corpus: Corpus, keys: Iterable[str], into: str, *, title: str = "", related: Sequence[str] = ()
 ) -> Plan[list[Refined]]:
     """`into` is a note, or the whole key of a new long-term one, which is called `title`."""
-    named = lookup.find_all(corpus, keys)
+    named = note_edits.find_all(corpus, keys)
     if not named:
         raise PensieveError("There is nothing to merge.", "Name at least one note.")
     is_new = "/" in into and not _names_a_note(corpus, into)
@@ -37,7 +36,7 @@ def merge(
     elif title:
         raise PensieveError(f"`{into}` exists, and `title` is for a new note.", "Leave it out.")
     else:
-        corpus_with_target, target = corpus, lookup.find_editable(corpus, into)
+        corpus_with_target, target = corpus, note_edits.find_editable(corpus, into)
     sources = [note for note in named if note.path != target.path]
     if not sources:
         raise PensieveError("A note cannot be merged into itself.", "Name another note to merge.")
@@ -47,7 +46,7 @@ def merge(
     links = [("related", corpus.find(each).key) for each in related]
     files, attachments = _merged(corpus, corpus_with_target, sources, target)
     data = files[target.path] or b""
-    files[target.path] = prose.add_links(data, note_edits.reading(target, data), links)
+    files[target.path] = editor.add_links(data, note_edits.reread(target, data), links)
     if is_new and SCHEMA.layers[target.layer].must_link:
         _require_a_link(corpus.with_changes(files), target.key)
 
@@ -74,7 +73,9 @@ def _merged(
     """The files to write, and the moves of the sources' attachments."""
     notes = [target, *sources]
     attachments = _attachment_moves(corpus, sources, target)
-    files = relocation.carried(corpus, attachments) | dict.fromkeys(note.path for note in sources)
+    files = relocation.move_files(corpus, attachments) | dict.fromkeys(
+        note.path for note in sources
+    )
 
     # A first draft shows where each link and heading ends up, and so what has to be rewritten.
     contents = {note: with_target.data(note) for note in notes}
@@ -106,7 +107,7 @@ def _with_new_note(corpus: Corpus, key: str, title: str, sources: Sequence[Note]
         "tags": [layer],
         "publish": None if all(note.publish for note in sources) else False,
     }
-    data = editor.set_fields(f"\n{prose.heading(title)}\n".encode(), fields, path)
+    data = editor.set_fields(f"\n{editor.heading(title)}\n".encode(), fields, path)
     return corpus.with_changes({path: data})
 
 

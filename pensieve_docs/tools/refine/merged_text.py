@@ -10,8 +10,7 @@ from pensieve_docs.corpus.sections import title_heading
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 from pensieve_docs.text.escape import markdown_block, markdown_code
-from pensieve_docs.tools import editor, note_edits
-from pensieve_docs.tools.editor import prose
+from pensieve_docs.tools.shared import editor, note_edits
 
 _BOOKKEEPING = {*FIELD_SCHEMAS, "publish", SCHEMA.seeds.stamp_field} - {"description"}
 _ATX = re.compile(r"^( {0,3})(#{1,5})(?=\s|$)")
@@ -39,7 +38,7 @@ def changed_anchors(contents: Mapping[Note, bytes]) -> dict[tuple[str, str], str
     for note, source in sources:
         end = len(data.splitlines())
         data = editor.append(data, _section(note, decode(source, note.path)))
-        merged = note_edits.reading(target, data)
+        merged = note_edits.reread(target, data)
         added = [heading for heading in merged.headings if heading.line > end]
         if not added or added[0].line > end + 2:  # The section's heading follows one blank line.
             cause = "The note ends inside a code block or a comment, which would swallow the next."
@@ -88,7 +87,7 @@ def _section(note: Note, text: str) -> str:
         opening, _, body = body.partition("\n")
     else:
         title = str(block.fields.get("title") or note.title)
-        opening = prose.heading(" ".join(title.split()), 2)
+        opening = editor.heading(" ".join(title.split()), 2)
     origin = f"Merged from {markdown_code(note.key)}"
     if note.created:
         origin += f", created on {note.created}"

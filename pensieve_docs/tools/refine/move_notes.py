@@ -12,10 +12,10 @@ from pensieve_docs.corpus.standing import is_approved
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock
-from pensieve_docs.tools import lookup, note_edits, note_names, read_only, relocation
-from pensieve_docs.tools.plan import Plan
-from pensieve_docs.tools.refine.result import Refined
-from pensieve_docs.tools.route_updates import with_routes
+from pensieve_docs.tools.refine.refined import Refined
+from pensieve_docs.tools.shared import note_edits, note_names, read_only, relocation
+from pensieve_docs.tools.shared.note_edits import with_routes
+from pensieve_docs.tools.shared.plan import Plan
 
 _STAGING = f"{SCHEMA.short_term.folder}/"
 # What a path has that its key has not: `./.pensieve/short-term/` before, and `/content.md` after.
@@ -26,7 +26,7 @@ _AROUND_A_KEY = re.compile(
 
 def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
     """Make the notes active and long-term. Their keys stay, so wikilinks need no change."""
-    paths = {note: _long_term_path(corpus, note) for note in lookup.find_all(corpus, keys)}
+    paths = {note: _long_term_path(corpus, note) for note in note_edits.find_all(corpus, keys)}
     moves: dict[str, str] = {}
     for note, path in paths.items():
         if note.short_term:
@@ -47,7 +47,7 @@ def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
 
 def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
     """Give a note another key: a whole one, a name in the same layer, or just another layer."""
-    note = lookup.find_editable(corpus, key)
+    note = note_edits.find_editable(corpus, key)
     new_key = key_from(new, note)
     short_term = note.short_term or _STAGING in new.replace("\\", "/")
     if (new_key, short_term) == (note.key, note.short_term):

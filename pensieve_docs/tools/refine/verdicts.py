@@ -1,6 +1,6 @@
-"""The verdicts that change only a note's fields: keep and archive."""
+"""The verdicts that move no text: keep, archive and delete."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 from pensieve_docs.corpus import Corpus, Note
@@ -11,10 +11,12 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.staleness import Scan
 from pensieve_docs.staleness.stale_lines import KEPT_FIELD
 from pensieve_docs.system import clock
-from pensieve_docs.tools import lookup, note_edits, read_only
-from pensieve_docs.tools.plan import Plan
-from pensieve_docs.tools.refine.result import Refined
-from pensieve_docs.tools.route_updates import with_routes
+from pensieve_docs.text.budget import listed
+from pensieve_docs.tools.refine.refined import Refined
+from pensieve_docs.tools.shared import note_edits, read_only, relocation
+from pensieve_docs.tools.shared.note_edits import with_routes
+from pensieve_docs.tools.shared.plan import Plan
+from pensieve_docs.tools.shared.replies import first_lines
 
 LONG_TERM_DAYS = 90  # A quarter: seldom enough that a review is not a chore.
 MAX_DAYS = 3650
@@ -28,8 +30,8 @@ def keep(corpus: Corpus, keys: Iterable[str], *, days: int | None = None) -> Pla
     """
     if days is not None and not 1 <= days <= MAX_DAYS:
         raise PensieveError(f"A review cannot be {days} days away.", f"Give 1 to {MAX_DAYS} days.")
-    named = list(dict.fromkeys(lookup.find_file(corpus, key) for key in keys))
-    ours = [note_edits.readable(note) for note in named if not note.included]
+    named = list(dict.fromkeys(note_edits.find_file(corpus, key) for key in keys))
+    ours = [note_edits.require_readable(note) for note in named if not note.included]
     results, files = _accept_in_baseline(corpus, [note for note in named if note.included])
 
     claims = Scan(corpus, [note.key for note in ours], current_only=False).claims_to_keep()
@@ -53,7 +55,7 @@ def keep(corpus: Corpus, keys: Iterable[str], *, days: int | None = None) -> Pla
 def archive(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
     """Mark the notes as archived. They stay where they are, so links to them hold."""
     files, results = {}, []
-    for note in lookup.find_all(corpus, keys):
+    for note in note_edits.find_all(corpus, keys):
         if is_archived(note):
             results.append(Refined(note.key, note.path, "unchanged"))
             continue
@@ -88,3 +90,46 @@ def _next_review(corpus: Corpus, note: Note, days: int | None) -> date:
         usual = max(corpus.config.short_term.review_days, 1)
     # Never sooner than its author asked for.
     return max(clock.today() + timedelta(usual), note.review_by or date.min)
+
+
+def delete(corpus: Corpus, keys: Iterable[str], *, confirmed: bool) -> Plan[list[Refined]]:
+    """Remove the notes with their files, except any file that another note still links to."""
+    notes = list(dict.fromkeys(_find_deletable(corpus, key) for key in keys))
+    removed = {note.path for note in notes}
+    results = [
+        Refined(note.key, note.path, "deleted", linked_from=_linking(corpus, note, removed))
+        for note in notes
+    ]
+    if not confirmed:
+        raise PensieveError(
+            f"Deleting needs confirming. {consequences(results)}",
+            "Give `yes` to go ahead. `refine archive` and `refine merge` keep the links working.",
+        )
+
+    in_use = {link.file for link in corpus.graph.references() if link.source.path not in removed}
+    for note in notes:
+        removed.update(set(relocation.companions(corpus, note)) - in_use)
+    files: dict[str, bytes | None] = dict.fromkeys(sorted(removed))
+    # A short link that would fall to another note gets the full key, and breaks where it shows.
+    pinned = relocation.Relinker(corpus, corpus.with_changes(files), {}).changes()
+    return Plan(results, with_routes(corpus, {**pinned, **files}), may_break=True)
+
+
+def consequences(deleted: Sequence[Refined]) -> str:
+    lines = [
+        f"{note.key}, linked from {listed(note.linked_from) or 'no other note'}" for note in deleted
+    ]
+    return "\n  ".join(["This removes:", *first_lines(lines)])
+
+
+def _find_deletable(corpus: Corpus, key: str) -> Note:
+    """An unreadable note may be deleted too, unless its path is masked and so leads to no file."""
+    note = read_only.require_own(note_edits.find_file(corpus, key))
+    return note_edits.require_readable(note) if note.has_masked_name else note
+
+
+def _linking(corpus: Corpus, note: Note, removed: set[str]) -> tuple[str, ...]:
+    """The keys of the notes that stay, and that link to `note` or supersede it."""
+    others = [link.source for link in corpus.graph.incoming(note) if link.target is note]
+    others += corpus.standing.claimants(note)
+    return tuple(sorted({other.key for other in others if other.path not in removed}))

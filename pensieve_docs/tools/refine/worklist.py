@@ -1,5 +1,6 @@
 """What awaits a review, in the order in which to do it: duplicates, stale notes, then drafts."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -14,9 +15,10 @@ from pensieve_docs.doctor.stale_marks import stale_notes
 from pensieve_docs.system import clock, usage
 from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, listed, shortened, tokens
 from pensieve_docs.text.escape import terminal_line
-from pensieve_docs.tools import launcher, similarity
-from pensieve_docs.tools.refine.duplicates import Group, groups_among
-from pensieve_docs.tools.similarity import Match, Similarity
+from pensieve_docs.tools.shared import launcher, similarity
+from pensieve_docs.tools.shared.similarity import Match, Similarity, duplicate_groups
+
+_MOST_KEYS = 20  # In one command: more would not fit a section of the worklist.
 
 QUESTIONS = (
     "Would we miss it if it were gone? If not, delete it.",
@@ -30,7 +32,39 @@ _LINE_TOKENS = 50  # A title or a reason, so that one long line cannot use up a 
 _COUNT_TOKENS = 8  # The line that counts what a section leaves out.
 
 
-class Item(Struct, frozen=True):
+class DuplicateGroup(Struct, frozen=True):
+    keep: str
+    title: str
+    repeats: list[str]
+    command: str  # It settles the first `_MOST_KEYS` of the repeats.
+
+    def as_text(self) -> str:
+        heading = f"{len(self.repeats)} draft(s) repeat {self.keep}"
+        if len(self.repeats) > _MOST_KEYS:
+            heading += f". For the first {_MOST_KEYS}"
+        return f"{terminal_line(heading)}:\n    {terminal_line(self.command)}"
+
+
+def _groups_among(corpus: Corpus, drafts: Sequence[Note], pensieve: str) -> list[DuplicateGroup]:
+    groups = []
+    for keeper, *repeats in duplicate_groups(corpus, drafts):
+        keys = [note.key for note in repeats]
+        named = shlex.join(keys[:_MOST_KEYS])
+        command = f"{pensieve} refine archive {named}"
+        if all(_can_merge(note, keeper) for note in repeats):
+            command = f"{pensieve} refine merge {named} --into {shlex.quote(keeper.key)}"
+        groups.append(DuplicateGroup(keeper.key, keeper.title, keys, command))
+    return groups
+
+
+def _can_merge(note: Note, keeper: Note) -> bool:
+    """False where `merge` would refuse. Archiving loses no text either."""
+    if keeper.included or (keeper.publish and not note.publish):
+        return False
+    return note.layer == keeper.layer or not note.has_field("guards")
+
+
+class ReviewItem(Struct, frozen=True):
     key: str
     path: str
     layer: str
@@ -91,8 +125,8 @@ class _Section:
 
 @dataclass(frozen=True)
 class Queue:
-    groups: list[Group]  # The largest first.
-    items: list[Item]  # The stale ones first, then the most used, then the longest overdue.
+    groups: list[DuplicateGroup]  # The largest first.
+    items: list[ReviewItem]  # The stale ones first, then the most used, then the longest overdue.
     waiting: int  # Short-term notes that are not among the items, because they are not due yet.
     command: str  # How we are run in this project.
     budget: int  # Of the text.
@@ -122,7 +156,7 @@ class Queue:
         parts = [section.as_text(shares[section.heading]) for section in sections]
         return "\n\n".join([*parts, *ending])
 
-    def _drafts(self) -> list[Item]:
+    def _drafts(self) -> list[ReviewItem]:
         """Those that no earlier section deals with."""
         grouped = set()
         for group in self.groups:
@@ -169,7 +203,7 @@ def queue(corpus: Corpus, *, everything: bool = False, budget: int | None = None
     waiting = sum(note.short_term for note in live) - sum(note.short_term for note in chosen)
     command = launcher.command(corpus)
     return Queue(
-        groups=groups_among(corpus, drafts, command),
+        groups=_groups_among(corpus, drafts, command),
         items=items,
         waiting=waiting,
         command=command,
@@ -205,10 +239,10 @@ def _item(
     similar: Similarity,
     stale: list[str],
     counts: Mapping[str, usage.Usage],
-) -> Item:
+) -> ReviewItem:
     if not stale and not note.short_term and _is_due(corpus, note):
         stale = [f"Its review is due since {note.review_by}."]  # Today, or with CODE-003 off.
-    return Item(
+    return ReviewItem(
         key=note.key,
         path=note.path,
         layer=note.layer,

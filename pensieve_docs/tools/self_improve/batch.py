@@ -7,20 +7,19 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.layout import Place, fold
 from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.tools import lookup, note_edits
-from pensieve_docs.tools.editor import prose
-from pensieve_docs.tools.fates import Fate
 from pensieve_docs.tools.self_improve import note_content
-from pensieve_docs.tools.self_improve.item import Item
+from pensieve_docs.tools.self_improve.captured import WrittenNote
+from pensieve_docs.tools.self_improve.item import RequestItem
 from pensieve_docs.tools.self_improve.placement import Placement, Placer
+from pensieve_docs.tools.self_improve.removed_notes import Removal
 from pensieve_docs.tools.self_improve.request import naming_the_item
-from pensieve_docs.tools.self_improve.result import Written
+from pensieve_docs.tools.shared import editor, note_edits
 
 
 class Batch:
     """Each item sees the notes as the items before it left them, and may link to any item."""
 
-    def __init__(self, corpus: Corpus, items: Sequence[Item], long_term: bool) -> None:
+    def __init__(self, corpus: Corpus, items: Sequence[RequestItem], long_term: bool) -> None:
         self.files: dict[str, bytes] = {}
         self.notes: dict[str, Note] = {}  # The reading of each of `files`.
         self._corpus = corpus
@@ -28,7 +27,7 @@ class Batch:
         self._long_term = long_term
         self._placements: dict[int, Placement] = {}  # Of the new notes, by their items' numbers.
 
-    def write(self) -> list[Written]:
+    def write(self) -> list[WrittenNote]:
         """Fill `files`, and say what was done for each item."""
         # Every new note gets its key first, so that an item can link to a later one.
         placer = Placer(self._corpus, self._items, long_term=self._long_term)
@@ -36,7 +35,7 @@ class Batch:
             with naming_the_item(number, len(self._items)):
                 if item.layer and not item.update:
                     self._placements[number] = placer.place(item, item.layer)
-        done: list[tuple[Note, str] | Fate] = []
+        done: list[tuple[Note, str] | Removal] = []
         for number, item in enumerate(self._items, 1):
             with naming_the_item(number, len(self._items)):
                 if place := self._placements.get(number):
@@ -45,28 +44,28 @@ class Batch:
                     done.append(self._update(item))
         return list(map(self._written, done))
 
-    def _written(self, done: tuple[Note, str] | Fate) -> Written:
-        if isinstance(done, Fate):
-            return Written(done.key, "", done.action, "", fate=done)
+    def _written(self, done: tuple[Note, str] | Removal) -> WrittenNote:
+        if isinstance(done, Removal):
+            return WrittenNote(done.key, "", done.action, "", fate=done)
         note, action = done
         note = self.notes.get(note.path, note)  # A later item may have changed it again.
-        return Written(note.key, note.path, action, note.revision)
+        return WrittenNote(note.key, note.path, action, note.revision)
 
-    def _create(self, item: Item, place: Placement) -> tuple[Note, str]:
+    def _create(self, item: RequestItem, place: Placement) -> tuple[Note, str]:
         if place.exists:
             return self.notes.get(place.path) or self._corpus.notes[place.key], "unchanged"
         layer = item.layer or ""
         data = note_content.created(item, layer, place, long_term=self._long_term)
         note = read_note(place.path, Place(place.key, layer, not self._long_term), data)
-        data = self._with_links(note_edits.readable(note), data, item)
+        data = self._with_links(note_edits.require_readable(note), data, item)
         return self._store(note, data), "created"
 
-    def _update(self, item: Item) -> tuple[Note, str]:
+    def _update(self, item: RequestItem) -> tuple[Note, str]:
         found = self._note_to_update(item.update)
         note = self.notes.get(found.path, found)
         before = self.files.get(note.path) or self._corpus.data(note)
         data = note_content.updated(self._corpus, note, before, item)
-        data = self._with_links(note_edits.reading(note, data), data, item)
+        data = self._with_links(note_edits.reread(note, data), data, item)
         if data == before:  # Checked first: a retry expects the revision that it has replaced.
             return note, "unchanged"
         if item.expect not in ("", found.revision, note.revision):
@@ -84,14 +83,16 @@ class Batch:
         place = self._new_notes.get(fold(target))
         if place and place.path in self.notes:
             return self.notes[place.path]
-        return lookup.find_editable(self._corpus, place.key if place and place.exists else target)
+        return note_edits.find_editable(
+            self._corpus, place.key if place and place.exists else target
+        )
 
     def _store(self, note: Note, data: bytes) -> Note:
         self.files[note.path] = data
-        self.notes[note.path] = note_edits.reading(note, data)
+        self.notes[note.path] = note_edits.reread(note, data)
         return self.notes[note.path]
 
-    def _with_links(self, note: Note, data: bytes, item: Item) -> bytes:
+    def _with_links(self, note: Note, data: bytes, item: RequestItem) -> bytes:
         """`data` with those of the item's links that the note lacks."""
         if not item.links:
             return data
@@ -102,7 +103,7 @@ class Batch:
             key = target.partition("#")[0]
             if (relation, key) not in present and (relation, target) not in missing:
                 missing.append((relation, target))
-        return prose.add_links(data, note, missing)
+        return editor.add_links(data, note, missing)
 
     def _key_of(self, typed: str) -> str:
         """The key for a link, a title or a new item. As typed if unknown: the doctor will say."""

@@ -43,7 +43,7 @@ class CitingNote(Struct, frozen=True):
         return f"{self.key} ({self.title}), revision {self.revision}: {listed(self.files)}"
 
 
-class Evidence(Struct, frozen=True):
+class DiffEvidence(Struct, frozen=True):
     source: str  # "staged", "work tree" or "since REV"
     files: list[ChangedFile]
     omitted_files: int
@@ -82,7 +82,9 @@ def _section(title: str, lines: list[str], omitted: int = 0) -> str:
     return "\n  ".join([f"{title}:", *map(terminal_line, shown), *rest])
 
 
-def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowledge") -> Evidence:
+def from_diff(
+    corpus: Corpus, since: str | None = None, *, layer: str = "knowledge"
+) -> DiffEvidence:
     """The staged changes, else those of the work tree. Or all that changed since a revision."""
     corpus.require_folder()
     root = corpus.project.root
@@ -106,7 +108,7 @@ def from_diff(corpus: Corpus, since: str | None = None, *, layer: str = "knowled
         notes.append(CitingNote(key, note.title, note.revision, cited))
     skeleton = _skeleton(layer, files, notes) if files or commits else None
     shown = files[:_MOST_FILES]
-    return Evidence(source, shown, len(files) - len(shown), commits, notes, skeleton)
+    return DiffEvidence(source, shown, len(files) - len(shown), commits, notes, skeleton)
 
 
 def _fork_point(corpus: Corpus, revision: str) -> str:

@@ -8,10 +8,9 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock
 from pensieve_docs.text import credentials
-from pensieve_docs.tools import editor, note_edits, note_names
-from pensieve_docs.tools.editor import prose
-from pensieve_docs.tools.self_improve.item import FIELD_KEYS, Item
+from pensieve_docs.tools.self_improve.item import FIELD_KEYS, RequestItem
 from pensieve_docs.tools.self_improve.placement import Placement
+from pensieve_docs.tools.shared import editor, note_edits, note_names
 
 _MASKED = credentials.MASK * 4  # Fewer might be a decoration.
 # In a Markdown file, these may differ from the note's: an update sets them, or we keep them.
@@ -19,7 +18,7 @@ _MAY_DIFFER = {*FIELD_KEYS, "type", "id", "created", "updated"}
 _EMPTY: tuple[object, ...] = ("", [])
 
 
-def created(item: Item, layer: str, place: Placement, *, long_term: bool) -> bytes:
+def created(item: RequestItem, layer: str, place: Placement, *, long_term: bool) -> bytes:
     body = _plain_body(item)
     frontmatter = item.frontmatter.encode()
     status = "active" if long_term else "draft"
@@ -30,11 +29,11 @@ def created(item: Item, layer: str, place: Placement, *, long_term: bool) -> byt
         fields["triggers"] = _default_triggers(item)
     fields.update((key, value) for key, value in item.fields.items() if value not in _EMPTY)
     if not body.startswith("# "):
-        body = f"{prose.heading(item.title)}\n\n{body}"
+        body = f"{editor.heading(item.title)}\n\n{body}"
     return editor.append(editor.set_fields(frontmatter, fields, place.path), body)
 
 
-def updated(corpus: Corpus, note: Note, data: bytes, item: Item) -> bytes:
+def updated(corpus: Corpus, note: Note, data: bytes, item: RequestItem) -> bytes:
     """`data` with the item's text and fields. `note` is the reading of `data`."""
     if item.layer not in (None, note.layer):
         raise PensieveError(
@@ -56,13 +55,13 @@ def updated(corpus: Corpus, note: Note, data: bytes, item: Item) -> bytes:
     if item.append and (has_seen_it or not editor.holds_lines(data, item.append)):
         data = editor.append(data, item.append)
     if item.title and item.title != note.title:
-        data = _retitled(note_edits.reading(note, data), data, note.title, item.title)
+        data = _retitled(note_edits.reread(note, data), data, note.title, item.title)
     # An empty value removes its field.
     values = {key: None if value in _EMPTY else value for key, value in item.fields.items()}
     return note_edits.with_fields(corpus, note, data, values)
 
 
-def _refuse_other_fields(note: Note, data: bytes, item: Item) -> None:
+def _refuse_other_fields(note: Note, data: bytes, item: RequestItem) -> None:
     """A Markdown file may say more than an update can carry, and that must not vanish."""
     if not item.frontmatter:
         return
@@ -76,7 +75,7 @@ def _refuse_other_fields(note: Note, data: bytes, item: Item) -> None:
             )
 
 
-def _plain_body(item: Item) -> str:
+def _plain_body(item: RequestItem) -> str:
     body = item.body or ""
     if {"id", "type", "title"} & read_block(body).fields.keys():
         remedy = "Leave it out, and give its fields as keys. Or pass the Markdown file itself."
@@ -84,7 +83,7 @@ def _plain_body(item: Item) -> str:
     return body
 
 
-def _default_triggers(item: Item) -> list[str] | None:
+def _default_triggers(item: RequestItem) -> list[str] | None:
     """Without these, a pipeline's route would quote its file name, digest and all."""
     description = str(item.fields.get("description", "")).casefold()
     if any(label.casefold() in description for label in SCHEMA.trigger_labels):
@@ -98,7 +97,7 @@ def _with_body(note: Note, data: bytes, body: str) -> bytes:
     """`data` with `body` as its text. It keeps its H1, unless `body` brings one."""
     if note.block_lines[0] > 1:  # An H1 above the block is part of the body.
         data = editor.standardise(data, note.path)
-        note = note_edits.reading(note, data)
+        note = note_edits.reread(note, data)
     lines = decode(data, note.path).split("\n")
     end = note.block_lines[1]  # The frontmatter's last line, or 0.
     old = "\n".join(lines[end:]).strip()
@@ -112,6 +111,6 @@ def _with_body(note: Note, data: bytes, body: str) -> bytes:
 def _retitled(note: Note, data: bytes, old: str, new: str) -> bytes:
     """An H1 that repeated the title goes on repeating it."""
     heading = title_heading(note)
-    if not heading or not editor.holds_lines(data, prose.heading(old)) or heading.text != old:
+    if not heading or not editor.holds_lines(data, editor.heading(old)) or heading.text != old:
         return data
-    return editor.replace_lines(data, heading.line, heading.line, prose.heading(new))
+    return editor.replace_lines(data, heading.line, heading.line, editor.heading(new))

@@ -18,9 +18,9 @@ from pensieve_docs.corpus.layout import fold, path_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import clock
 from pensieve_docs.text import credentials
-from pensieve_docs.tools import editor, note_names
-from pensieve_docs.tools.fates import Fate, fate_of
-from pensieve_docs.tools.self_improve.item import Item
+from pensieve_docs.tools.self_improve.item import RequestItem
+from pensieve_docs.tools.self_improve.removed_notes import Removal, find_removal
+from pensieve_docs.tools.shared import editor, note_names
 
 # An id must never collide. A name is read by people, and gets more digits if it does.
 _ID_DIGITS, _NAME_DIGITS = 12, 6
@@ -34,18 +34,18 @@ class Placement(NamedTuple):
     path: str
     id: str
     exists: bool  # An earlier request, or an earlier item of this one, was the same note.
-    fate: Fate | None = None  # If so, and the note has since been merged or deleted.
+    fate: Removal | None = None  # If so, and the note has since been merged or deleted.
 
 
 class Placer:
-    def __init__(self, corpus: Corpus, items: Sequence[Item], *, long_term: bool) -> None:
+    def __init__(self, corpus: Corpus, items: Sequence[RequestItem], *, long_term: bool) -> None:
         self._corpus = corpus
         self._items = items
         self._long_term = long_term
         self._placed: dict[str, Placement] = {}  # By id.
         self._new_names: set[str] = set()
 
-    def place(self, item: Item, layer: str) -> Placement:
+    def place(self, item: RequestItem, layer: str) -> Placement:
         digest = _digest(item)
         # A name is shown in refusals, so it must not repeat a credential from the title.
         title = credentials.mask(item.title)
@@ -57,7 +57,7 @@ class Placer:
             return Placement(note.key, note.path, id_, exists=True)
         if placed := self._placed.get(id_):
             return placed._replace(exists=True)
-        fate = None if item.again else fate_of(self._corpus, id_)
+        fate = None if item.again else find_removal(self._corpus, id_)
         # An id that the user wrote, such as `content`, may well be that of another note.
         if fate and (not own_id or _is_named_for(fate.key, item, digest)):
             return Placement(fate.into or fate.key, "", id_, exists=True, fate=fate)
@@ -68,7 +68,7 @@ class Placer:
         self._placed[id_] = Placement(key, path, id_, exists=False)
         return self._placed[id_]
 
-    def _given_key(self, item: Item, layer: str) -> str:
+    def _given_key(self, item: RequestItem, layer: str) -> str:
         key = note_names.key_for(layer, item.name, clock.today())
         note_names.require_usable(key)
         if not self._is_free(key):
@@ -97,7 +97,7 @@ class Placer:
         name = fold(_name_in(key))
         return name not in self._new_names and name not in self._old_names
 
-    def _require_same_text(self, item: Item, note: Note) -> None:
+    def _require_same_text(self, item: RequestItem, note: Note) -> None:
         if not editor.holds_lines(self._corpus.data(note), item.body or ""):
             raise PensieveError(
                 f"`{note.key}` already has `id: {note.id}`, and other text.",
@@ -128,7 +128,7 @@ class Placer:
         return targets
 
 
-def _digest(item: Item) -> str:
+def _digest(item: RequestItem) -> str:
     """Stored in ids, so it must stay the same from release to release."""
     fields = dict(item.fields)
     if item.frontmatter:
@@ -141,7 +141,7 @@ def _digest(item: Item) -> str:
     return hashlib.sha256(unicodedata.normalize("NFC", serialised).encode()).hexdigest()
 
 
-def _is_named_for(key: str, item: Item, digest: str) -> bool:
+def _is_named_for(key: str, item: RequestItem, digest: str) -> bool:
     """Whether `key` is one that this item could have been given."""
     if item.name:
         return note_names.bare_name(_name_in(key)) == note_names.bare_name(_name_in(item.name))

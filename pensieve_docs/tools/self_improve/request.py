@@ -11,14 +11,14 @@ from pensieve_docs.corpus.frontmatter import Block, read_block
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.tools import editor
 from pensieve_docs.tools.self_improve.item import (
     FIELD_KEYS,
     INSTRUCTION_KEYS,
     RELATION_OF_KEY,
-    Item,
+    RequestItem,
     read_item,
 )
+from pensieve_docs.tools.shared import editor
 
 # Markdown may open with `[` too, but then with a link's text.
 _LOOKS_LIKE_JSON = re.compile(r"""\s*(?:```json\b|\{|\[\s*(?:[{\]"]|$))""")
@@ -45,7 +45,7 @@ def load(text: str, name: str) -> object:
         ) from None
 
 
-def items_of(request: object, flags: Mapping[str, object]) -> list[Item]:
+def items_of(request: object, flags: Mapping[str, object]) -> list[RequestItem]:
     """`flags` take the place of the same keys in each note of the request."""
     if isinstance(request, str):
         return [_from_markdown(request, flags)]
@@ -78,7 +78,7 @@ def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return data
 
 
-def _from_markdown(text: str, flags: Mapping[str, object]) -> Item:
+def _from_markdown(text: str, flags: Mapping[str, object]) -> RequestItem:
     text = decode(editor.standardise(text.encode(errors="surrogatepass"), _INPUT), _INPUT)
     block = read_block(text)
     for flaw in block.flaws:

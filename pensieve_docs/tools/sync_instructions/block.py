@@ -7,7 +7,7 @@ from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.markers import conflict_line, find_markers
 from pensieve_docs.schema import SCHEMA, Markers
 from pensieve_docs.text.escape import markdown_code, markdown_literal
-from pensieve_docs.tools import editor, generated, launcher
+from pensieve_docs.tools.shared import editor, generated_text, launcher
 
 MARKERS = SCHEMA.markers["instructions"]
 
@@ -28,7 +28,7 @@ def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
         alias = (
             f"\n- Where a note says `{launcher.PLAIN}`, run `{command}` from the project's root."
         )
-    return generated.render(
+    return generated_text.render(
         "project/routes.md",
         folder=corpus.path(""),
         command=command,
@@ -47,13 +47,13 @@ def route_lines(corpus: Corpus) -> list[str]:
 
 def repaired(corpus: Corpus, text: str) -> str | None:
     """What `sync-instructions` puts in place of the block `text`. None if that is right."""
-    if conflict_line(text) and not generated.is_ours(text):
+    if conflict_line(text) and not generated_text.is_ours(text):
         return corrected(corpus, _both_sides(text)) + "\n"
     if conflict_line(text):
         return render(corpus)
     if not any(routes.wrong_routes(corpus, text)):
         return None
-    is_edited = generated.is_ours(text) and not generated.is_unedited(text)
+    is_edited = generated_text.is_ours(text) and not generated_text.is_unedited(text)
     return corrected(corpus, text) + "\n" if is_edited else render(corpus)
 
 
@@ -78,7 +78,7 @@ def corrected(corpus: Corpus, text: str) -> str:
         if (existing := present.get(line, line)) in lines:
             position = lines.index(existing) + 1
 
-    if len(missing) > room and generated.is_ours(text) and _others(corpus) not in lines:
+    if len(missing) > room and generated_text.is_ours(text) and _others(corpus) not in lines:
         lines.append(_others(corpus))
     return "\n".join(lines)
 

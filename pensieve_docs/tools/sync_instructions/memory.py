@@ -12,7 +12,7 @@ from pensieve_docs.corpus.markers import find_markers
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Change
-from pensieve_docs.tools import editor, generated, launcher
+from pensieve_docs.tools.shared import editor, generated_text, launcher
 from pensieve_docs.tools.sync_instructions import block
 
 _MARKERS = SCHEMA.markers["memory"]
@@ -23,7 +23,7 @@ def prepare(corpus: Corpus) -> Change:
     before = file.read_bytes() if file.is_file() else None
     data = before or b""
     command = launcher.command(corpus)
-    text = generated.render("project/memory.md", folder=corpus.path(""), command=command)
+    text = generated_text.render("project/memory.md", folder=corpus.path(""), command=command)
     if find_markers(decode(data, str(file)), _MARKERS, str(file)):
         return Change(str(file), before, block.splice(data, str(file), text, _MARKERS))
     # At the top, since only the start of a long memory file is loaded.

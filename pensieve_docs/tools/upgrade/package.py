@@ -20,7 +20,7 @@ _WITHOUT_UPDATING = (
 )
 
 
-class Update(NamedTuple):
+class PackageUpdate(NamedTuple):
     installed: bool  # If so, this process now holds old code.
     message: str
 
@@ -34,20 +34,20 @@ def current_version() -> str:
     return f"{__version__} ({commit[:7]})" if commit else __version__
 
 
-def update(source: Origin | None, *, dry_run: bool = False) -> Update:
+def update(source: Origin | None, *, dry_run: bool = False) -> PackageUpdate:
     """Raises `PensieveError` if the origin is out of reach or has rewritten our history."""
     if source and source.kind == "git":
         return _from_git_url(source, dry_run)
     if source and source.kind == "checkout":
         return _from_checkout(source, dry_run)
-    return Update(
+    return PackageUpdate(
         False,
         "This copy did not come from a git URL or a checkout, so it cannot update itself. "
         f"Run: {_as_typed(_installer())} --force-reinstall NEWER_WHEEL_OR_GIT_URL",
     )
 
 
-def _from_git_url(source: Origin, dry_run: bool) -> Update:
+def _from_git_url(source: Origin, dry_run: bool) -> PackageUpdate:
     # A commit has no newer version, so from one we follow the default branch.
     is_pinned = source.commit.startswith(source.revision)
     branch = "" if is_pinned else source.revision
@@ -57,7 +57,7 @@ def _from_git_url(source: Origin, dry_run: bool) -> Update:
         latest = _fetch(mirror, source.url, branch or "HEAD")
         is_ahead = git.is_ancestor(mirror, source.commit, latest)
     if latest == source.commit:
-        return Update(False, f"{source.address(branch)} has nothing newer.")
+        return PackageUpdate(False, f"{source.address(branch)} has nothing newer.")
     address = source.address(branch or latest)
     if not is_ahead:
         command = _as_typed([*_installer(), "--force-reinstall", address])
@@ -66,19 +66,19 @@ def _from_git_url(source: Origin, dry_run: bool) -> Update:
             f"If you trust its new history, run: {command}\n{_WITHOUT_UPDATING}",
         )
     if dry_run:
-        return Update(False, f"Would update to {latest[:7]} from {source.url}.")
+        return PackageUpdate(False, f"Would update to {latest[:7]} from {source.url}.")
     _install(address)
-    return Update(True, f"Updated from {source.url}.")
+    return PackageUpdate(True, f"Updated from {source.url}.")
 
 
-def _from_checkout(source: Origin, dry_run: bool) -> Update:
+def _from_checkout(source: Origin, dry_run: bool) -> PackageUpdate:
     folder = source.path
     target = [str(folder)]
     if source.editable:
         target.insert(0, "--editable")
     commit = origin.commit_of_checkout(folder)
     if not commit or not git.find_commit(folder, "@{upstream}"):
-        return Update(
+        return PackageUpdate(
             False,
             f"{folder} is not on a git branch that has an upstream, so it cannot update itself. "
             f"Bring it up to date, then run: {_as_typed([*_installer(), *target])}",
@@ -87,7 +87,7 @@ def _from_checkout(source: Origin, dry_run: bool) -> Update:
     is_behind = not git.is_ancestor(folder, latest, commit)
     # An ordinary install is a copy, which lags if the checkout was pulled by hand.
     if not is_behind and (source.editable or dry_run):
-        return Update(False, f"{folder} is up to date.")
+        return PackageUpdate(False, f"{folder} is up to date.")
     if is_behind and not git.is_ancestor(folder, commit, latest):
         raise PensieveError(
             f"{folder} and its upstream have diverged, so this is no fast-forward.",
@@ -95,10 +95,10 @@ def _from_checkout(source: Origin, dry_run: bool) -> Update:
             f"again.\n{_WITHOUT_UPDATING}",
         )
     if dry_run:
-        return Update(False, f"Would fast-forward {folder} to {latest[:7]}.")
+        return PackageUpdate(False, f"Would fast-forward {folder} to {latest[:7]}.")
     git.fast_forward(folder, latest)
     _install(*target)
-    return Update(True, f"Installed from {folder}, which is now up to date.")
+    return PackageUpdate(True, f"Installed from {folder}, which is now up to date.")
 
 
 def _fetch(repository: Path, *url_and_branch: str) -> str:

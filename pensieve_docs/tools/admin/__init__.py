@@ -1,0 +1,1 @@
+"""The commands beside the seven tools: include, ci, status, undo and wal."""

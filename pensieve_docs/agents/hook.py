@@ -27,6 +27,7 @@ def main() -> None:
 
 
 def respond(fields: dict[str, Any]) -> dict[str, Any] | None:
+    """Return the reply to an event, in its client's form, or None for silence."""
     # Here, so that the collector is off while they load.
     from pensieve_docs.agents.hooks import dispatch
     from pensieve_docs.agents.hooks.events import Event

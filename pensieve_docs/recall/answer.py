@@ -53,10 +53,11 @@ class Candidate(NamedTuple):
         return cls(note, hit.score, hit.is_strong, "", (), hit.passage_scores, hit.repeated_by)
 
     def order(self) -> tuple[bool, float]:
+        """Return a sort key that puts the strong first, and then the higher score."""
         return not self.strong, -self.score
 
     def as_pointer(self) -> str:
-        """A line for a note that is not quoted, but is tied to one that is."""
+        """Return a "See also" line for a note that is linked with a quoted one."""
         return terminal_line(f"See also {self.note.key} ({self.note.title}), {self.reason}.")
 
 
@@ -150,7 +151,7 @@ class Answer:
 
 
 def room_for_results(budget: int) -> int:
-    """The rest, a tenth but from 20 to 80 tokens, is for saying what was left out."""
+    """Return the budget less a tenth, from 20 to 80 tokens, for saying what was left out."""
     return budget - min(80, max(20, budget // 10))
 
 
@@ -168,7 +169,7 @@ def compose(
     budget: int | None,
     limit: int,
 ) -> Answer:
-    """An answer from `candidates`, of which the strong come first.
+    """Build an answer from `candidates`, of which the strong come first.
 
     A budget that the caller gave limits the results. The default one limits only the text.
     """

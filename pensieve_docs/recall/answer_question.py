@@ -24,6 +24,8 @@ _SHORTEST_EXCERPT = 12  # Tokens. Less says nothing.
 _USUAL_EXCERPT = 50  # Tokens: two or three sentences.
 _NEARLY_AS_GOOD = 0.75  # The share of the best passage's score that makes another worth quoting.
 _NOTICE_TOKENS = 30
+_ROOM_DIVISOR = 4  # Each result may take a quarter of the room that is left.
+_OPENING_LENGTH = 40  # Characters of a conclusion that show that an excerpt holds it.
 
 
 def recall(
@@ -35,7 +37,7 @@ def recall(
     layers: Iterable[str] = (),
     tags: Iterable[str] = (),
 ) -> Answer:
-    """One result for each note: the strong first, each kind by score. Any text is a question."""
+    """Find the passages that answer a question: one for each note, the strong first."""
     library, passes = Library(corpus), Filter(layers, tags)
     text = credentials.mask(question[:MAX_QUESTION])
     matches = consult(library, partial(search, library, text=text, passes=passes, limit=limit))
@@ -60,7 +62,7 @@ def recall(
 def _linked_notes(
     library: Library, leading: Sequence[Candidate], passes: Filter
 ) -> list[Candidate]:
-    """The maxims and decisions that the best answers are linked with, and that are not answers."""
+    """Find the maxims and decisions that are linked with the best answers, and are not answers."""
     by_key = {each.note.key: each for each in leading}
     answers = [each.note for each in leading if each.strong]
     links = _GoverningLinks(library)
@@ -76,7 +78,7 @@ def _linked_notes(
 def _with_linked_notes(
     leading: Sequence[Candidate], linked: Sequence[Candidate], limit: int
 ) -> list[Candidate]:
-    """Tied notes take the last places from weak matches, but never the first few."""
+    """Give linked notes the last places of weak matches, but never the first few."""
     linked_keys = {each.note.key for each in linked}
     unlinked = [each for each in leading if each.note.key not in linked_keys]
     places = max(limit - len(linked), _MOST_LINKED, sum(each.strong for each in unlinked))
@@ -86,11 +88,11 @@ def _with_linked_notes(
 def _with_excerpt(
     library: Library, weights: Mapping[str, float], candidate: Candidate, bare: Result, room: int
 ) -> Result | None:
-    """Each result takes a quarter of the room that is left, so the best are told most fully."""
+    """Add an excerpt that takes a share of the room left, so the best are quoted most fully."""
     available = room - bare.cost - 2  # For a longer line number, and the break before the text.
     if available < _SHORTEST_EXCERPT:
         return None
-    allowance = min(available, max(_USUAL_EXCERPT, room // 4))
+    allowance = min(available, max(_USUAL_EXCERPT, room // _ROOM_DIVISOR))
     note = candidate.note
     body = library.body(note)
     conclusion = shortened(visible(conclusion_of(note, body)), min(allowance, _USUAL_EXCERPT))
@@ -101,7 +103,9 @@ def _with_excerpt(
     part = excerpt(body, best, weights, allowance)
     text = part.text
     # A passage of a decision may describe the very option that lost, so its conclusion goes first.
-    has_conclusion = conclusion[:40] in " ".join(text.split()) or conclusion == note.title
+    has_conclusion = (
+        conclusion[:_OPENING_LENGTH] in " ".join(text.split()) or conclusion == note.title
+    )
     if note.layer in GOVERNING and not has_conclusion:
         fuller = f"> {conclusion}\n{text}"
         if tokens(fuller) <= available:
@@ -111,7 +115,7 @@ def _with_excerpt(
 
 
 def _best_passages(every: Sequence[Passage], scores: Sequence[float]) -> list[Passage]:
-    """The best first, and of equals the earlier."""
+    """Return the passages that score nearly as well as the best, in order of score and place."""
     places = sorted(range(len(every)), key=lambda place: -scores[place])
     # Every passage scores for the title, so only what it adds to that tells them apart.
     baseline = min(scores) if len(scores) > 1 else 0
@@ -126,7 +130,7 @@ class _GoverningLinks:
         self._library = library
 
     def of(self, note: Note) -> list[Note]:
-        """Dependencies, then related notes, then mentions. A retired one's successor stands in."""
+        """List dependencies, then related notes, then mentions, each in its current form."""
         if note.layer == LEARNING:
             return []
         linked = []
@@ -140,7 +144,7 @@ class _GoverningLinks:
         return [other for other in current if other and other.key != note.key]
 
     def _links_to(self, note: Note) -> Iterator[tuple[str, Note]]:
-        """Each one's relation and source. `Graph.incoming` would resolve every link there is."""
+        """Yield the relation and source of each link. `Graph.incoming` would resolve all links."""
         names = [fold(name) for name in (note.name, note.id, *note.aliases) if name]
         any_name = re.compile("|".join(map(re.escape, names)))
         for source, targets in self._link_targets:

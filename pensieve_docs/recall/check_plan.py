@@ -61,7 +61,7 @@ def check(
     layers: Iterable[str] = (),
     tags: Iterable[str] = (),
 ) -> Answer:
-    """First come the notes whose guards it breaks, and then those that have ruled it out."""
+    """Find the notes that govern a plan or diff: broken guards first, then objections."""
     library, passes = Library(corpus), Filter(layers, tags)
     if not text.strip():
         return Answer(nothing="The plan or diff is empty, so nothing was checked.")
@@ -111,7 +111,7 @@ def _search_with_objections(
     index: Index,
     notes: Mapping[int, Note],
 ) -> tuple[SearchMatches, EvidenceByKey]:
-    """The notes that match, and the objections of theirs that the proposal mentions."""
+    """Return the notes that match, and the objections of theirs that the proposal mentions."""
     matches = search(library, index, notes, proposal.topic, passes, limit)
     closest = [*(each.note for each in matches.leading), *matches.others]
     governing = [note for note in closest if library.governs(note)]
@@ -150,7 +150,7 @@ def _add_evidence(library: Library, candidates: dict[str, Candidate], found: Evi
 def _add_citing_notes(
     library: Library, candidates: dict[str, Candidate], paths: Sequence[str]
 ) -> None:
-    """The notes that cite a file of the proposal, and the decisions that rest on those."""
+    """Add the notes that cite a file of the proposal, and the decisions that rest on those."""
     cited = Scan(library.corpus).notes_citing(paths)
     evidence = {key: [Evidence("code", 1, "", files[:_QUOTES])] for key, files in cited.items()}
     _add_evidence(library, candidates, evidence)
@@ -163,7 +163,7 @@ def _add_citing_notes(
 
 
 def _urgency(library: Library, candidate: Candidate) -> int:
-    """The lower, the sooner."""
+    """Rank a candidate by its kind of evidence. The lowest comes first."""
     kinds = {each.kind for each in candidate.evidence}
     if "guard" in kinds:
         return 0
@@ -184,7 +184,7 @@ def _binding_maxims(library: Library) -> list[Note]:
 def _with_conclusion(
     library: Library, candidate: Candidate, bare: Result, room: int
 ) -> Result | None:
-    """The result with its evidence and conclusion or, short of room, with one piece of evidence."""
+    """Add the evidence and conclusion or, short of room, one piece of evidence."""
     note = candidate.note
     guards = [each for each in candidate.evidence if each.kind == "guard"]
     quotations = [each for each in candidate.evidence if each.kind != "guard"]
@@ -199,7 +199,7 @@ def _with_conclusion(
 
 
 def _read_proposal(text: str) -> Proposal:
-    """`text` is a plan, a diff, or a plan and then a diff."""
+    """Parse a plan, a diff, or a plan and then a diff."""
     if len(text) > (limit := SCHEMA.limits.input_bytes):
         cause = f"The plan or diff is larger than the limit of {limit / 2**20:g} MiB."
         raise PensieveError(cause, "Check it in parts, and leave out generated files.")

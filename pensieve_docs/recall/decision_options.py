@@ -75,6 +75,7 @@ class Option(NamedTuple):
 
 
 def options_of(note: Note, body: str) -> list[Option]:
+    """Parse the options in a decision's section of alternatives."""
     heading = find_section(note, "alternatives")
     if not heading:
         return []
@@ -91,7 +92,7 @@ def options_of(note: Note, body: str) -> list[Option]:
 
 
 def chosen_among(options: Sequence[Option], note: Note, body: str) -> list[Option]:
-    """Authors often list the winner too. When in doubt, an option counts as chosen."""
+    """Find the winners, which authors often list too. When in doubt, an option counts as chosen."""
     open_options = [each for each in options if not _MARKED_REJECTED.search(each.first_line)]
     if marked := [each for each in open_options if _MARKED_CHOSEN.search(each.first_line)]:
         return marked
@@ -107,7 +108,7 @@ def chosen_among(options: Sequence[Option], note: Note, body: str) -> list[Optio
 
 
 def verdicts(note: Note, body: str) -> list[str]:
-    """The places where a decision says what it chose, the surest first."""
+    """Return the texts in which a decision says what it chose, the surest first."""
     if stated := _CHOSEN_OPTION.search(body):
         return [on_one_line([stated["name"]])]
     heading = find_section(note, "decision")
@@ -117,7 +118,7 @@ def verdicts(note: Note, body: str) -> list[str]:
 
 
 def _affirmed(text: str) -> str:
-    """What the first clause that chooses anything is in favour of."""
+    """Return what the first clause that chooses anything is in favour of."""
     for clause in _CLAUSE_END.split(_REASONS.split(text[:_MOST_CHARACTERS], maxsplit=1)[0]):
         if _RULED_OUT.search(clause):
             continue
@@ -135,7 +136,7 @@ def _by_label(options: Sequence[Option], verdict: str) -> list[Option]:
 
 
 def _by_name(options: Sequence[Option], verdict: str) -> list[Option]:
-    """The options that have most of their name in the verdict, if that is enough of it."""
+    """Return the options whose names the verdict holds most fully, if it holds enough."""
     telling = set(words.telling_terms(verdict))
     shares = []
     for option in options:
@@ -147,7 +148,7 @@ def _by_name(options: Sequence[Option], verdict: str) -> list[Option]:
 
 
 def _closest(options: Sequence[Option], verdict: str) -> list[Option]:
-    """The option that the verdict names.
+    """Find the option that the verdict names.
 
     Options often differ by one small word, so of equals the likest letter by letter is taken.
     """
@@ -163,7 +164,7 @@ def _closest(options: Sequence[Option], verdict: str) -> list[Option]:
 
 
 def _touched_by(options: Sequence[Option], verdict: str) -> list[Option]:
-    """The options that have a good part of their name in the verdict."""
+    """Return the options that have a good part of their name in the verdict."""
     return [option for option in options if _share_in(option, verdict) >= _PART_OF_THE_NAME]
 
 
@@ -172,7 +173,7 @@ def _share_in(option: Option, verdict: str) -> float:
 
 
 def _items(lines: list[str]) -> Iterator[tuple[int, str, str]]:
-    """Each item's offset, its first line without the mark that opens it, and all of its text."""
+    """Yield each item's offset, its first line without the opening mark, and all of its text."""
     for opening in _OPENINGS:
         marks = {offset: mark for offset, line in enumerate(lines) if (mark := opening.match(line))}
         if not marks:

@@ -66,6 +66,7 @@ class Hit:
         return set(filter(str.isdigit, f"{self.profile.title} {self.profile.text}".split()))
 
     def repeats(self, other: "Hit") -> bool:
+        """Tell whether this note says nothing that `other` does not."""
         if not self._numbers <= other._numbers:
             return False  # It may be a newer limit or version, which the reader must see.
         if self.profile.is_reviewed:
@@ -83,7 +84,7 @@ class Hit:
 def read_leaders(
     index: Index, query: Query, page_scores: Iterable[tuple[int, float]], places: int
 ) -> list[Hit]:
-    """Enough of the best current notes to fill so many places."""
+    """Read enough of the best current notes closely to fill so many places."""
     hits = []
     reviewed_count = 0
     for number, page_score in islice(page_scores, places * _CANDIDATES_PER_PLACE):
@@ -97,7 +98,7 @@ def read_leaders(
 
 
 def distinct_in_order(hits: Sequence[Hit]) -> list[Hit]:
-    """The strong first. Of notes that say the same, a reviewed one is kept, or else the best."""
+    """Drop repeats and put the strong first. Of repeats, a reviewed one stays, or else the best."""
     kept: list[Hit] = []
     for hit in sorted(hits, key=lambda hit: (not hit.profile.is_reviewed, -hit.score, hit.key)):
         if originals := [other for other in kept if hit.repeats(other)]:
@@ -109,7 +110,7 @@ def distinct_in_order(hits: Sequence[Hit]) -> list[Hit]:
 
 
 def strength(query: Query, number: int, reading: Reading) -> float:
-    """The weight of what the note shares with the query, against the weight of what it lacks."""
+    """Weigh what the note shares with the query against what it lacks."""
     shared = []
     lacking = 0.0
     for term in query.terms:
@@ -128,7 +129,7 @@ def strength(query: Query, number: int, reading: Reading) -> float:
 
 
 def holds_the_keywords(query: Query, number: int) -> bool:
-    """Whether the note has all that a short query names. One name alone has little strength."""
+    """Tell whether the note has all that a short query names. One name has little strength."""
     keywords = [term for term in query.terms if not words.is_everyday(term.text)]
     if 2 * len(keywords) < len(query.terms):
         return False  # It is a sentence of everyday words, in which one happens to be rarer.
@@ -146,9 +147,10 @@ def _bonus(term: str) -> float:
 
 
 def covering_notes(state_folder: str, text: str) -> list[str] | None:
-    """The keys of current notes as of the last `indexer.refresh`, best first.
+    """Return the keys of the notes that clearly cover a prompt or an error, best first.
 
-    None means that there is no usable index. This never builds one, and never raises.
+    It is for a hook, which must not wait: it reads the index as of the last `indexer.refresh`,
+    never builds one, and never raises. None means that there is no usable index.
     """
     file = os.path.join(state_folder, FILE_NAME)  # noqa: PTH118  # pathlib would slow the hook.
     database = state.read_cache(file, VERSION)

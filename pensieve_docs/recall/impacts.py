@@ -73,7 +73,10 @@ def impact(
     layers: Iterable[str] = (),
     tags: Iterable[str] = (),
 ) -> Impact:
-    """Nearest first. A target is a note, or a file or folder of the project, present or past."""
+    """List the notes that a change to the targets would affect, nearest first.
+
+    A target is a note, or a file or folder of the project, present or past.
+    """
     passes = Filter(list(layers) or ("decision", "pipeline"), tags)
     keys, code, cited, notices = _origins(corpus, targets)
     chains = {key: (key,) for key in cited} | dependents(corpus, [*keys, *cited])
@@ -114,7 +117,7 @@ def _origins(
 
 
 def _could_be_code(corpus: Corpus, path: str) -> bool:
-    """Otherwise it is a mistyped key, and the error can suggest the right one."""
+    """Tell a path from a mistyped key, for which the error can suggest the right one."""
     if _is_among_notes(corpus, path):
         return False
     return "." in path or "/" in path or bool(corpus.tree.locate(path))

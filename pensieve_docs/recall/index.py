@@ -55,7 +55,7 @@ VERSION = "2"
 
 
 def term_levels(title: Sequence[str], names: Iterable[str], text: Counter[str]) -> dict[str, int]:
-    """The level of each term. `names` are the terms of the headings, tags and other labels."""
+    """Return each term's level. `names` are the terms of the headings, tags and other labels."""
     dilution = length_factor(text.total(), _USUAL_LENGTH)
     level_of_count = {count: bisect(_STEPS, count / dilution) for count in set(text.values())}
     levels = dict(zip(text, map(level_of_count.__getitem__, text.values()), strict=True))
@@ -70,7 +70,7 @@ def term_levels(title: Sequence[str], names: Iterable[str], text: Counter[str]) 
 
 
 def length_factor(length: int, usual_length: int) -> float:
-    """BM25's divisor, by which a mention counts for less in a long text."""
+    """Return BM25's divisor, by which a mention counts for less in a long text."""
     return 1 - LENGTH_EFFECT + LENGTH_EFFECT * length / usual_length
 
 
@@ -112,7 +112,7 @@ class Index:
         self.note_count = int(read_record(database, "count"))
 
     def postings(self, term: str) -> Sequence[int]:
-        """For each note that holds `term`, in order: its number times `LEVEL_COUNT`, plus level."""
+        """Return `number * LEVEL_COUNT + level` for each note that holds `term`, in order."""
         shard = decode_shard(read_record(self._database, shard_name(term)))
         return memoryview(shard.get(term, b"")).cast("I")
 
@@ -146,7 +146,7 @@ def shard_name(term: str) -> str:
 
 
 def encode_shard(shard: dict[str, bytes]) -> bytes:
-    """A line of terms, a line with the size of each one's postings, and then the postings."""
+    """Encode a line of terms, a line with the sizes of their postings, and then the postings."""
     terms = " ".join(shard)
     sizes = " ".join(str(len(postings)) for postings in shard.values())
     return b"".join([f"{terms}\n{sizes}\n".encode(), *shard.values()])

@@ -91,7 +91,7 @@ def _update(database: sqlite3.Connection, library: Library) -> dict[int, Note]:
 
 
 def _version_of(library: Library, note: Note) -> str:
-    """Names all that the note's profile depends on."""
+    """Return a text that changes with all that the note's profile depends on."""
     if not library.is_current(note):
         return f"{note.revision} retired {note.key}"
     # The revision covers the note's status, and promotion moves it without changing a byte.
@@ -157,7 +157,7 @@ class _PostingChanges:
             self._removed[term].append(number * LEVEL_COUNT + level)
 
     def add(self, number: int, levels: Mapping[str, int]) -> None:
-        """Numbers must come in rising order."""
+        """Record a note's postings. Numbers must come in rising order."""
         first_posting = number * LEVEL_COUNT
         for term, level in levels.items():
             self._added[term].append(first_posting + level)

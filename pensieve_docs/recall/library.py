@@ -34,11 +34,11 @@ class Library:
             self._learning_texts[note.key] = text
 
     def stale_notes(self, keys: Sequence[str]) -> Freshness:
-        """Why each of these notes is no longer true, if it is not."""
+        """Find why each of these notes is no longer true, if it is not."""
         return stale_notes(self.corpus, keys)
 
     def body(self, note: Note) -> str:
-        """Masked. A note's has empty lines for its frontmatter, so that line numbers hold."""
+        """Return the masked text. Empty lines stand for frontmatter, so that line numbers hold."""
         if note.layer == LEARNING:
             return self._learning_texts[note.key]
         return self.corpus.body(note)
@@ -52,7 +52,7 @@ class Library:
         return note.layer in GOVERNING and self.is_current(note)
 
     def successors(self, note: Note) -> list[Note]:
-        """What supersedes a note, or what an entry was promoted to."""
+        """Return what supersedes a note, or what an entry was promoted to."""
         if note.layer != LEARNING:
             return list(self.corpus.standing.successors(note))
         key = note.fields["promoted_to"]
@@ -62,7 +62,7 @@ class Library:
         return self.corpus.standing.partial_successors(note)
 
     def current_form(self, note: Note) -> Note | None:
-        """The note itself, or what replaces it now. None if it is retired and nothing does."""
+        """Return the note, or what replaces it now. None if it is retired and nothing does."""
         chain, seen = [note], {note.key}
         for each in chain:
             if self.is_current(each):

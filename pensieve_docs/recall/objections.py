@@ -43,6 +43,7 @@ class Objection(NamedTuple):
 
 
 def objections(note: Note, body: str) -> list[Objection]:
+    """List a decision's rejected alternatives and its invalidation condition."""
     return [*_rejected_alternatives(note, body), *_conditions(body)]
 
 
@@ -78,7 +79,7 @@ def _conditions(body: str) -> Iterator[Objection]:
 
 
 def _names(text: str) -> set[str]:
-    """An identifier names a thing as a whole, and its parts do not."""
+    """Return the terms of the proper names in `text`. An identifier counts only as a whole."""
     return {terms[0] for name in _PROPER_NAME.findall(text) if (terms := telling_terms(name))}
 
 
@@ -99,6 +100,7 @@ class Mentions:
                 self._stretches[term].update((half, half + 1))
 
     def of(self, note: Note, body: str) -> list[Evidence]:
+        """Return evidence for each of the note's objections that the proposal mentions."""
         found = []
         for objection in objections(note, body):
             shared = self._together(objection.terms)
@@ -109,7 +111,7 @@ class Mentions:
         return found
 
     def _together(self, terms: Sequence[str]) -> list[str]:
-        """The most of `terms` that stand together: a long diff has every word somewhere."""
+        """Return the weightiest `terms` of one stretch: a long diff has every word somewhere."""
         by_stretch = defaultdict(list)
         for term in terms:
             for stretch in self._stretches.get(term, ()):
@@ -117,7 +119,7 @@ class Mentions:
         return max(by_stretch.values(), key=self._weight, default=[])
 
     def _is_mention(self, objection: Objection, shared: Collection[str]) -> bool:
-        """Whether the proposal is about this objection, and does not merely share a word."""
+        """Tell whether the proposal is about this objection, and does not merely share a word."""
         share = self._weight(shared) / self._weight(objection.terms)
         rare = {term for term in shared if self._is_rare(term)}
         # One rare word is enough when it names the thing, as "Kafka" does.

@@ -32,7 +32,7 @@ class Passage(NamedTuple):
 
 
 def passages(note: Note, body: str) -> list[Passage]:
-    """At least one, so that a note with no text can be found by its title."""
+    """Cut a note into passages: at least one, so that an empty note is found by its title."""
     line_lengths = (len(line) + 1 for line in body.split("\n"))
     line_starts = [0, 0, *accumulate(line_lengths)]  # Lines count from 1.
     title = title_heading(note)
@@ -55,12 +55,13 @@ def passages(note: Note, body: str) -> list[Passage]:
 
 
 def labels_of(note: Note) -> list[str]:
-    """What describes a note besides its title and its text."""
+    """Return what describes a note besides its title and its text."""
     listed = (*note.listed("triggers"), *note.listed("sources"))
     return [note.name, *note.tags, note.description, *listed]
 
 
 def visible(text: str) -> str:
+    """Remove what a reader of the page would not see: comments, anchors and web addresses."""
     return _LINK_ADDRESS.sub("]", _UNSEEN_HTML.sub("", text))
 
 
@@ -69,7 +70,7 @@ def on_one_line(lines: Iterable[str]) -> str:
 
 
 def _pieces(body: str, start: int, end: int) -> Iterator[tuple[int, str]]:
-    """The offset and text of each piece of a section."""
+    """Yield the offset and text of each piece of a section."""
     while start < end:
         stop = end if end - start <= PASSAGE_LENGTH else _best_break(body, start)
         text = body[start:stop].lstrip("\n")
@@ -95,7 +96,7 @@ class Excerpt(NamedTuple):
 def excerpt(
     body: str, best_first: Sequence[Passage], weights: Mapping[str, float], budget: int
 ) -> Excerpt:
-    """The best passage, or the best of it; with room to spare, the next passages too."""
+    """Quote the best passage, or the best of it. With room to spare, add the next passages."""
     best = best_first[0]
     anchor = best.trail[-1].anchor if best.trail else ""
     text = _quoted(best)
@@ -119,14 +120,14 @@ def _quoted(passage: Passage) -> str:
 
 
 def _compact(text: str) -> str:
-    """Without blank lines, or fences: a cut would leave one open, to swallow what follows."""
+    """Remove blank lines, and fences: a cut would leave one open, to swallow what follows."""
     return re.sub(r"\n\s*\n", "\n", _FENCE.sub("", text)).strip()
 
 
 def _best_part(
     body: str, passage: Passage, weights: Mapping[str, float], budget: int
 ) -> tuple[str, int]:
-    """The sentence that matches best with those around it, and how many lines come before it."""
+    """Return the best sentence with those around it, and how many lines come before it."""
     units = _UNIT.findall(visible(passage.text)) or [""]
     merits = [_merit(unit, weights) for unit in units]
     first = last = centre = merits.index(max(merits))
@@ -160,7 +161,7 @@ def _merit(text: str, weights: Mapping[str, float]) -> float:
 
 
 def _table_header(body: str, start: int, skipped: int) -> str:
-    """The first row of the table, without which another row means little."""
+    """Return the first row of the table, without which another row means little."""
     lines = body.split("\n")
     row = line_at(body, start) + skipped - 1
     while row and lines[row - 1].startswith("|"):

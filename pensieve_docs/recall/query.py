@@ -40,7 +40,7 @@ class Term(NamedTuple):
     postings: Sequence[int]
 
     def level_in(self, number: int) -> int | None:
-        """How prominent the term is in that note. None if the note lacks it."""
+        """Return how prominent the term is in that note, or None if the note lacks it."""
         place = bisect_left(self.postings, number * LEVEL_COUNT)
         if place == len(self.postings):
             return None
@@ -57,7 +57,7 @@ class Query(NamedTuple):
 
 
 def read_query(index: Index, text: str) -> Query:
-    """Any text is a valid query: there is no syntax."""
+    """Turn any text into weighted terms. There is no syntax."""
     every_word = words.search_words(text)
     frequent = [word for word, _ in Counter(every_word).most_common(MAX_WORDS)]
     terms_of = {word: words.terms_of_word(word)[:MAX_WORDS] for word in frequent}
@@ -99,7 +99,7 @@ def read_query(index: Index, text: str) -> Query:
 
 
 def rarity(holders: int, note_count: int) -> float:
-    """BM25's inverse document frequency, scaled to mean the same in any number of notes."""
+    """Return BM25's inverse document frequency, scaled to mean the same in any number of notes."""
 
     def inverse_frequency(count: int) -> float:
         return math.log((note_count + IMAGINED_NOTES + 1) / (count + 0.5))
@@ -120,12 +120,12 @@ def _corrected(index: Index, unknown: Sequence[str]) -> dict[str, str]:
 
 
 def may_be_suggested(term: str) -> bool:
-    """Whether a word is one that may be corrected, or a term one that it may be corrected to."""
+    """Tell whether a word may be corrected, or a term may be offered as a correction."""
     return SHORTEST_TYPO <= len(term) <= _LONGEST_TYPO and term.isascii() and term.isalpha()
 
 
 def correction(word: str, vocabulary: Iterable[str]) -> str | None:
-    """A spelling that is one slip from `word`, and whose stem is in the vocabulary."""
+    """Find a spelling that is one slip from `word`, and whose stem is in the vocabulary."""
     known = set(vocabulary)
     starts = {term[:SHORTEST_TYPO] for term in known}  # Spares us stemming hundreds of spellings.
     likely = (spelling for spelling in _respellings(word) if spelling[:SHORTEST_TYPO] in starts)
@@ -135,7 +135,7 @@ def correction(word: str, vocabulary: Iterable[str]) -> str | None:
 
 
 def _respellings(word: str) -> Iterator[str]:
-    """People seldom get the first letter wrong, so it stays."""
+    """Yield the spellings one slip away. People seldom get the first letter wrong, so it stays."""
     is_long = len(word) >= LONG_WORD
     for place in range(1, len(word)):
         head, letter, tail = word[:place], word[place], word[place + 1 :]

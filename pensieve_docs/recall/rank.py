@@ -37,7 +37,7 @@ class Reading(NamedTuple):
 
 
 def page_scores(query: Query, most_postings: float = float("inf")) -> list[tuple[int, float]]:
-    """The number and score of each note that holds a term of the query, best first.
+    """Return the number and score of each note that holds a term of the query, best first.
 
     Terms too common for `most_postings` only add to the scores of the leading notes.
     """

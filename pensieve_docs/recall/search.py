@@ -25,6 +25,7 @@ class SearchMatches(NamedTuple):
 def search(
     library: Library, index: Index, notes: Mapping[int, Note], text: str, passes: Filter, limit: int
 ) -> SearchMatches:
+    """Rank the current notes for `text`. A retired note gives its place to its successor."""
     query = read_query(index, text)
     places = max(limit, _FEWEST_PLACES)
     eligible, retired = [], []
@@ -68,7 +69,7 @@ def _give_place_to_successor(
 
 
 def _retired_leader(library: Library, retired: Sequence[Hit], hits: Sequence[Hit]) -> list[str]:
-    """A notice, if a note that no longer holds would have led the answer."""
+    """Return a notice, if a note that no longer holds would have led the answer."""
     to_beat = hits[0].score if hits and hits[0].is_strong else 0
     leaders = [hit for hit in retired if hit.is_strong and hit.score > to_beat]
     if not leaders:

@@ -65,7 +65,7 @@ class Shown(Struct, frozen=True):
         return self.within(self.budget)._whole_text()
 
     def within(self, budget: int) -> "Shown":
-        """The text comes first, but each list of links may have an eighth of the budget."""
+        """Cut it to the budget. The text comes first, but each list of links may have an eighth."""
         if tokens(self._whole_text()) <= budget:
             return self
 
@@ -111,7 +111,7 @@ def show(
     layers: Iterable[str] = (),
     tags: Iterable[str] = (),
 ) -> Shown:
-    """`target` is written as in a link, with or without `#heading`, or is a file's path.
+    """Return a note or section. `target` is a path, or as in a link, with or without `#heading`.
 
     `limit`, `layers` and `tags` narrow the lists of links. Without a `budget`, only the text form
     is ever cut.
@@ -176,7 +176,7 @@ def _find(library: Library, target: str) -> tuple[Note, str]:
 
 
 def _heading(note: Note, fragment: str) -> Heading:
-    """By its anchor or text, else by what the format calls that section, in either language."""
+    """Find a heading by its anchor or text, else by the section's name in either language."""
     anchor = anchor_in(note, fragment)
     for heading in note.headings:
         if heading.anchor == anchor:

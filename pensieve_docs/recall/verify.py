@@ -112,7 +112,7 @@ class Verification:
 def verify(
     corpus: Corpus, keys: Iterable[str] = (), *, budget: int | None = None, limit: int | None = None
 ) -> Verification:
-    """The notes that are named, else those that are most in doubt. Writes nothing."""
+    """Set claims beside the code, for the named notes or else the most doubtful. Write nothing."""
     corpus.require_folder()
     if budget is not None and budget < _LEAST_BUDGET:
         cause = f"A budget of {budget} tokens cannot hold one claim."
@@ -193,7 +193,7 @@ def _doubtful_note(
 
 
 def _anchors_by_line(anchors: list[Anchor]) -> dict[int, list[Anchor]]:
-    """Each piece of code once, at the first line that speaks of it. A name beats its whole file."""
+    """Group by the first line that speaks of each piece of code. A name beats its whole file."""
     with_names = {anchor.path for anchor in anchors if anchor.name}
     seen = set()
     by_line: dict[int, list[Anchor]] = {}

@@ -18,7 +18,7 @@ from pensieve_docs.store.compaction import Runs
 from pensieve_docs.store.log import Log
 from pensieve_docs.store.record import Record, signature
 from pensieve_docs.store.transaction import STREAM
-from pensieve_docs.text.budget import listed
+from pensieve_docs.text.budget import counted, listed
 
 
 class Adoption(NamedTuple):
@@ -34,15 +34,15 @@ class Adoption(NamedTuple):
     def as_text(self) -> str:
         if not self.kept:
             return "There is no log or buffer from another checkout."
-        tasks = f"{self.finished} finished and {len(self.open)} open task(s)"
-        lines = [f"Took over {tasks}, and {self.keys} key(s) of the buffer."]
+        tasks = f"{self.finished} finished and {counted(len(self.open), 'open task')}"
+        lines = [f"Took over {tasks}, and {counted(self.keys, 'key')} of the buffer."]
         lines += [f"`{id_}` was left out: that id has been used here." for id_ in self.skipped]
         lines += [f"What was there is now {path}." for path in self.kept]
         return "\n".join(lines)
 
 
 def left_behind(project: Project) -> list[str]:
-    """What the user should hear while another checkout's data lies here: one notice, or none."""
+    """Return a notice if another checkout's logs or buffers lie here."""
     paths = []
     for place in places.own_places(project):
         paths += [log.folder for log in checkout.other_logs(place)] + checkout.other_buffers(place)

@@ -37,7 +37,7 @@ def keep(project: Project, group: str, name: str, data: bytes) -> str:
 
 
 def keep_file(project: Project, group: str, name: str, file: Path) -> str:
-    """Like `keep`, but it moves `file`: an editor that still has it open writes to the kept one."""
+    """Move `file` to where `keep` saves, so an editor that has it open writes to the kept one."""
     unique = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{_plain(name)}"
     place = project.state_path(f"kept/{_plain(group)}/{unique}")
     shutil.move(file, place)

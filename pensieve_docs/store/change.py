@@ -55,7 +55,7 @@ def _diff_lines(change: Change) -> Iterator[str]:
 
 
 def _masked_lines(data: bytes | None) -> list[str] | None:
-    """Masked as a whole, since a hunk may hold too little of a private key to recognise it."""
+    """Mask the whole text and split it: a hunk may hold too little of a key to recognise it."""
     try:
         text = (data or b"").decode()
     except UnicodeDecodeError:

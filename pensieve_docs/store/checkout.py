@@ -30,7 +30,7 @@ _TIMEOUT_SECONDS = 60
 
 
 def own_log(project: Project) -> Log:
-    """Changes nothing on the disk: the log's folder may not exist yet."""
+    """Return this checkout's log, whose folder may not exist yet. Write nothing."""
     return Log(project.state_root / FOLDER / _own_name(project), project.root)
 
 
@@ -48,7 +48,7 @@ def other_buffers(project: Project) -> list[Path]:
 
 
 def place_anchor(project: Project) -> None:
-    """Call it before the first write: it settles the names."""
+    """Settle the names of this checkout's log and buffer. Call it before the first write."""
     anchor = project.state_path(_ANCHOR)
     with suppress(FileExistsError):
         anchor.touch(exist_ok=False)  # Touching it again would change them.
@@ -89,7 +89,7 @@ def _sealed_name(project: Project) -> str | None:
 
 
 def _seal_for(project: Project, name: str) -> bytes | None:
-    """None outside a repository."""
+    """Return the name with its proof, or None outside a repository."""
     for folder in (project.root, *project.root.parents):
         # Git writes one of these as it creates a repository or a work tree, and never again.
         for mark in (folder / ".git/description", folder / ".git"):

@@ -22,6 +22,7 @@ from pensieve_docs.store.transaction import (
     newest_first,
     save_steps,
 )
+from pensieve_docs.text.budget import counted
 
 # Compaction is due at any of these three. Together they keep a log under 64 MB.
 EVERY_RECORDS = 1000
@@ -59,21 +60,21 @@ def has_much_content(log: Log) -> bool:
 def compact(
     project: Project, log: Log, earlier: Sequence[Record] = (), without: str = ""
 ) -> Compaction:
-    """Call it after recovery: it drops any transaction that has not ended.
+    """Rewrite the log with only what is worth keeping. Recover first: unended transactions go.
 
     `earlier` records, numbered below the log's own, become part of it. Its own records of the
     stream `without` are dropped.
     """
     total = len(earlier)
 
-    def counted() -> Iterator[Record | DamagedLine]:
+    def lines_counted() -> Iterator[Record | DamagedLine]:
         nonlocal total
         for line in log.forward():
             total += isinstance(line, Record) and line.stream != OWN_STREAM
             if not (isinstance(line, Record) and line.stream == without):
                 yield line
 
-    runs = Runs(chain(earlier, counted()))
+    runs = Runs(chain(earlier, lines_counted()))
     notices = list(_keep_damaged(project, runs.damage))
     transactions, digests = _worth_keeping(log)
     others = runs.open_records
@@ -89,7 +90,7 @@ def compact(
 
 
 def _worth_keeping(log: Log) -> tuple[list[Transaction], set[str]]:
-    """The latest transactions that can be undone, and the digests of their contents."""
+    """Return the latest transactions that can be undone, and the digests of their contents."""
     kept: list[Transaction] = []
     digests: set[str] = set()
     depth = used_bytes = 0
@@ -112,7 +113,7 @@ def _worth_keeping(log: Log) -> tuple[list[Transaction], set[str]]:
 
 
 def _in_current_format(transaction: Transaction) -> Transaction:
-    """Format 1 held each file's content in its record."""
+    """Convert a transaction of format 1, which held each file's content in its record."""
     if transaction.records[0].version == VERSION:
         return transaction
     steps = iter(save_steps(transaction.log, transaction.steps))
@@ -130,7 +131,8 @@ def _keep_damaged(project: Project, damage: Sequence[Damage]) -> Iterator[str]:
         lines = [place.line for place in damage if place.segment == segment]
         copy = keep(project, "damaged", segment.name, segment.read_bytes())
         yield (
-            f"The log had {len(lines)} damaged record(s), the first on line {lines[0]} of "
+            f"The log had {counted(len(lines), 'damaged record')}, "
+            f"the first on line {lines[0]} of "
             f"{segment.name}. That file is kept as {copy}; the sound records stay in the log."
         )
 
@@ -150,7 +152,7 @@ class Runs:
 
     @classmethod
     def still_open(cls, log: Log) -> "Runs":
-        """Skips the transactions and the older summaries, which are nearly all of a log."""
+        """Read the runs, skipping transactions and older summaries: nearly all of a log."""
         return cls(log.forward(without=signature(STREAM), summaries=False))
 
     @property

@@ -36,7 +36,7 @@ class Content:
         return cls(digest, len(data), mode, symlink, partial(io.BytesIO, data))
 
     def chunks(self) -> Iterator[bytes]:
-        """Raises `LostContentError`, at the latest after the last chunk, if they are not right."""
+        """Yield the bytes. If they are wrong, raise `LostContentError` by the end at the latest."""
         seen, left = hashlib.sha256(), self.size
         try:
             with self.open() as file:
@@ -61,7 +61,7 @@ class Content:
         return True
 
     def is_at(self, file: Path) -> bool:
-        """Whether `file` has this content, whatever its mode."""
+        """Tell whether `file` has this content, whatever its mode."""
         if file.is_symlink():
             target = os.fsencode(file.readlink())
             return self.symlink and hashlib.sha256(target).hexdigest() == self.digest
@@ -86,7 +86,7 @@ class ContentStore:
         return partial(_open_compressed, self._file(digest))
 
     def save(self, contents: Collection[Content]) -> None:
-        """They are on the disk when this returns."""
+        """Store the contents. They are on the disk when this returns."""
         # One that is there already may have been torn by a crash, so it is checked.
         absent = {each.digest: each for each in contents if not self._has(each)}
         if not absent:
@@ -129,7 +129,7 @@ class ContentStore:
 
 
 def open_regular(file: Path) -> io.BufferedIOBase:
-    """A log that came with a clone could name a pipe, which would never answer."""
+    """Open only a regular file. A log from a clone could name a pipe, which never answers."""
     if not file.is_file():
         raise LostContentError
     return file.open("rb")

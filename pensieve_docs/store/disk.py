@@ -89,7 +89,7 @@ def _exchange(first: Path, second: Path) -> bool:
 
 
 def _rename_without_replacing(source: Path, target: Path) -> bool:
-    """Raises `FileExistsError` if `target` exists. False if that cannot be done here."""
+    """Rename, or raise `FileExistsError` if `target` exists. False if that cannot be done here."""
     return _rename(source, target, _NO_REPLACE)
 
 

@@ -15,7 +15,7 @@ class Head(Struct, frozen=True):
 
     @classmethod
     def of(cls, project: Project) -> Self | None:
-        """None outside a repository."""
+        """Return the current branch and commit, or None outside a repository."""
         if not any((folder / ".git").exists() for folder in (project.root, *project.root.parents)):
             return None
         branch, commit = git.branch_and_commit(project.root)
@@ -33,7 +33,7 @@ class Head(Struct, frozen=True):
 
 
 def is_checked_out(project: Project, made_on: Head | None) -> bool:
-    """Whether the work tree is that of `made_on`, or has come from it by a new branch or a merge.
+    """Tell whether the work tree is that of `made_on`, or came from it by a branch or a merge.
 
     True if the head is not known, as in a log of format 1. The files alone then decide.
     """
@@ -47,21 +47,21 @@ def is_checked_out(project: Project, made_on: Head | None) -> bool:
 
 
 def fork_point(project: Project, made_on: Head) -> str | None:
-    """The last commit that HEAD shares with `made_on`. None if there is none."""
+    """Return the last commit that HEAD shares with `made_on`. None if there is none."""
     if made_on.commit is None:
         return None
     return git.merge_base(project.root, made_on.commit, "HEAD")
 
 
 def is_deleted(project: Project, made_on: Head) -> bool:
-    """Whether its branch had a commit, and has since been deleted or renamed."""
+    """Tell whether its branch had a commit, and has since been deleted or renamed."""
     if made_on.branch is None or made_on.commit is None or Head.of(project) is None:
         return False
     return _tip_of(project, made_on.branch) is None
 
 
 def as_committed(project: Project, paths: Collection[str]) -> set[str]:
-    """Those of `paths` that are just as in HEAD, present or absent: git may have made them so."""
+    """Return the `paths` that are as in HEAD, present or absent: git may have made them so."""
     try:
         tracked = set(git.committed_files(project.root, "HEAD"))
         status = git.uncommitted(project.root)

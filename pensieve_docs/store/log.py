@@ -35,7 +35,7 @@ class Segment(NamedTuple):
     path: Path
 
     def has_damage(self) -> bool:
-        """By the checksums alone, which is far quicker than decoding."""
+        """Check by the checksums alone, which is far quicker than decoding."""
         return not all(is_sound(line) for _, line in _lines_forward(self.path))
 
 
@@ -77,7 +77,7 @@ class Log:
     def forward(
         self, *, holding: bytes = b"", without: bytes = b"", summaries: bool = True
     ) -> Iterator[Record | DamagedLine]:
-        """One line at a time. Only those `holding` some bytes, or `without` them, are checked."""
+        """Yield the lines, oldest first: only those `holding` some bytes and `without` others."""
         for segment in self.segments():
             start = 0 if summaries else _end_of_summaries(segment.path)
             for number, line in _lines_forward(segment.path, start):
@@ -86,7 +86,7 @@ class Log:
                     yield decode(line) or DamagedLine(Damage(segment.path, number), line)
 
     def backward(self, holding: bytes = b"", *, summaries: bool = True) -> Iterator[Record | None]:
-        """Records from the newest on, read only as far as asked for. None stands for damage."""
+        """Yield records from the newest on, reading no further. None stands for damage."""
         for segment in reversed(self.segments()):
             floor = 0 if summaries else _end_of_summaries(segment.path)
             for line in _lines_backward(segment.path, holding, floor):
@@ -94,13 +94,13 @@ class Log:
                     yield decode(line)
 
     def records(self, stream: str) -> list[Record]:
-        """The sound records of one stream, oldest first."""
+        """Return the sound records of one stream, oldest first."""
         lines = self.forward(holding=signature(stream))
         found = [line for line in lines if isinstance(line, Record) and line.stream == stream]
         return sorted(found, key=attrgetter("sequence"))
 
     def damage(self) -> list[Damage]:
-        """Reads all of the log."""
+        """Find the damaged lines, by reading all of the log."""
         return [line.place for line in self.forward() if isinstance(line, DamagedLine)]
 
     def segment_bytes(self) -> int:
@@ -139,7 +139,7 @@ class Log:
         return records
 
     def drop_torn_record(self) -> bool:
-        """Returns whether the log ended in one."""
+        """Cut off a torn last record, and return whether there was one."""
         segments = self.segments()
         if not segments:
             return False
@@ -196,7 +196,7 @@ def _last_sequence(segments: Sequence[Segment]) -> int:
 
 
 def _checkpoint_of(path: Path) -> tuple[_Checkpoint, int]:
-    """What opens a segment, and its length. An empty one if it is damaged."""
+    """Return the record that opens a segment, and its length. An empty one if it is damaged."""
     with path.open("rb") as file:
         line = file.readline()
     first = decode(line)
@@ -211,12 +211,12 @@ def _end_of_summaries(path: Path) -> int:
 
 
 def _is_torn(line: bytes) -> bool:
-    """Cut short by a crash, or being written now. A whole record with a wrong end is damage."""
+    """Tell whether a line is cut short or being written. A whole one with a wrong end is damage."""
     return not line.endswith(b"\n") and not is_sound(line[:-1])
 
 
 def _lines_forward(path: Path, start: int = 0) -> Iterator[tuple[int, bytes]]:
-    """The lines from the offset `start` on, and their numbers from there."""
+    """Yield the lines from the offset `start` on, and their numbers from there."""
     with path.open("rb") as file:
         file.seek(start)
         for number, line in enumerate(file, 1):
@@ -225,7 +225,7 @@ def _lines_forward(path: Path, start: int = 0) -> Iterator[tuple[int, bytes]]:
 
 
 def _lines_backward(path: Path, holding: bytes = b"", floor: int = 0) -> Iterator[bytes]:
-    """The lines past the offset `floor` that hold these bytes, with their ends, the last first."""
+    """Yield the lines past the offset `floor` that hold these bytes, with ends, the last first."""
     with path.open("rb") as file:
         end, size = file.seek(0, os.SEEK_END), _FIRST_BLOCK
         while end > floor:

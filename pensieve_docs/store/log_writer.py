@@ -18,6 +18,7 @@ from pensieve_docs.store.record import Kind, Record, signature
 from pensieve_docs.store.recovery import step_states
 from pensieve_docs.store.steps import Step, resolve
 from pensieve_docs.store.transaction import NO_KEYS, STREAM, Header, Keys, Transaction, save_steps
+from pensieve_docs.text.budget import counted
 
 _logger = logging.getLogger(__name__)
 
@@ -71,7 +72,7 @@ class Writer:
         return self._log.append(stream, id_, [(kind, data)])[0]
 
     def newest_first(self, stream: str, id_: str, *, summaries: bool = True) -> Iterator[Record]:
-        """The records with this id. The log is read only as far back as the caller iterates.
+        """Yield the records with this id, reading only as far back as the caller iterates.
 
         To learn whether a run is open, the `summaries` that compaction has kept need not be read.
         """
@@ -126,7 +127,7 @@ class Writer:
                 path=_place_of(project, error),
             ) from None
         worktree.prune(project, worktree.vacated_folders(project, steps))
-        _logger.debug("Wrote %d file(s) as transaction %s", len(steps), transaction.id)
+        _logger.debug("Wrote %s as transaction %s", counted(len(steps), "file"), transaction.id)
         if self._end(transaction.id, Kind.COMMIT) and compaction.has_much_content(self._log):
             self._compact_if_possible()
         return transaction.id
@@ -150,7 +151,7 @@ class Writer:
         self._end(transaction.id, Kind.ABORT)
 
     def _end(self, id_: str, kind: Kind) -> bool:
-        """False if the disk is too full for the record. Recovery will then see it in the files."""
+        """Log the end. False if the disk is too full: recovery will then see it in the files."""
         try:
             self._log.append(STREAM, id_, [(kind, None)])
         except OSError:
@@ -163,7 +164,7 @@ class Writer:
 
 
 def _place_of(project: Project, error: OSError) -> str | None:
-    """The file that could not be written or, for a temporary one, its folder."""
+    """Return the file that could not be written or, for a temporary one, its folder."""
     if not (name := error.filename2 or error.filename):
         return None
     file = Path(name)

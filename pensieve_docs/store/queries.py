@@ -51,14 +51,14 @@ class History:
         return standing
 
     def left_by_undo(self, transaction: Transaction) -> list[str]:
-        """The files of an undone transaction that were not taken back. Only format 1 has any."""
+        """List the files of an undone transaction that were not taken back, as in format 1."""
         undo = self._by_id.get(self.undone.get(transaction.id, ""))
         if not undo or transaction.status != "committed":
             return []
         return sorted(_own_paths(transaction) - _own_paths(undo))
 
     def find(self, id_: str) -> Transaction:
-        """The transaction with this id, or with the one id that starts so."""
+        """Find the transaction with this id, or with the one id that starts so."""
         start = id_.strip().lower()
         hits = [each for each in self.transactions if start and each.id.startswith(start)]
         if len(hits) == 1:
@@ -71,14 +71,14 @@ class History:
         return {transaction.id: transaction for transaction in self.transactions}
 
     def _changed_nothing(self, undo: Transaction, target: str) -> bool:
-        """In format 1, an undo on the wrong branch was logged although it took nothing back."""
+        """Tell whether an undo took nothing back. Format 1 logged those on the wrong branch."""
         if _own_paths(undo) or target not in self._by_id:
             return False
         return bool(_own_paths(self._by_id[target]))
 
 
 def history(project: Project, *, since: datetime | None = None) -> History:
-    """The transactions in the log, or only those that began at or after `since`."""
+    """Read the transactions in the log, or only those that began at or after `since`."""
     log = checkout.own_log(project)
 
     def is_wanted(transaction: Transaction) -> bool:
@@ -88,12 +88,12 @@ def history(project: Project, *, since: datetime | None = None) -> History:
 
 
 def last_event(project: Project) -> Transaction | None:
-    """The newest transaction that was not rolled back."""
+    """Return the newest transaction that was not rolled back."""
     return _newest(project, lambda transaction: transaction.status != "aborted")
 
 
 def last_transaction(project: Project) -> str | None:
-    """The id of the transaction that ended last, either way. It changes whenever files may have."""
+    """Return the id of the last transaction to end, which changes whenever files may have."""
     with suppress(OSError, PensieveError):
         for record in checkout.own_log(project).backward(signature(STREAM), summaries=False):
             if record and record.stream == STREAM and record.ends_run:
@@ -102,7 +102,7 @@ def last_transaction(project: Project) -> str | None:
 
 
 def records(project: Project, stream: str) -> list[Record]:
-    """The sound records of one stream, oldest first."""
+    """Return the sound records of one stream, oldest first."""
     return without_lock(lambda: checkout.own_log(project).records(stream))
 
 
@@ -116,7 +116,7 @@ def _newest(project: Project, is_wanted: Callable[[Transaction], bool]) -> Trans
 
 
 def _within_reach(log: Log) -> Iterator[Transaction]:
-    """A log of format 1 has no bound on its size until the next write compacts it."""
+    """Yield the newest transactions, up to a size. Format 1 has no bound until it is compacted."""
     left = UNDO_BYTES + EVERY_BYTES
     for transaction in newest_first(log):
         yield transaction
@@ -126,7 +126,7 @@ def _within_reach(log: Log) -> Iterator[Transaction]:
 
 
 def _own_paths(transaction: Transaction) -> set[str]:
-    """Without state.md, and without a change of letter case, whose undo has another path."""
+    """Return its paths, less state.md and any change of letter case, whose undo has another."""
     steps = (step for step in transaction.steps if not step.respelled)
     return {step.path for step in steps if not step.path.endswith(_STATE_FILE)}
 
@@ -155,13 +155,13 @@ def is_in_work_tree(project: Project, transaction: Transaction, history: History
 
 
 def own_steps(project: Project, transaction: Transaction) -> list[Step]:
-    """All but the refresh of state.md, which is regenerated, unless that is all it did."""
+    """Return all but the refresh of state.md, which is regenerated, unless that is all it did."""
     state_file = f"{project.data_path}/state.md"
     return [step for step in transaction.steps if step.path != state_file] or transaction.steps
 
 
 def _was_also_done_here(project: Project, transaction: Transaction, history: History) -> bool:
-    """If both branches promoted one note, the files here are the work of this branch."""
+    """Tell whether this branch did the same, as when both promoted one note."""
     results = {(step.path, step.after) for step in own_steps(project, transaction)}
     for other in history.transactions:
         if other.id == transaction.id or other.id in history.undone or other.status != "committed":
@@ -175,7 +175,7 @@ def _was_also_done_here(project: Project, transaction: Transaction, history: His
 
 
 def _is_new_since(project: Project, fork: str, steps: Sequence[Step]) -> bool:
-    """False if the files look as the steps left them only because they were so at the fork.
+    """Tell whether the steps' result differs from what the files were at the fork.
 
     A note that one branch added and then deleted is absent from every other branch too.
     """
@@ -193,5 +193,5 @@ def _is_new_since(project: Project, fork: str, steps: Sequence[Step]) -> bool:
 
 
 def _split_lines(content: bytes | None) -> list[bytes] | None:
-    """Without their ends, which git may convert."""
+    """Return the lines without their ends, which git may convert."""
     return None if content is None else content.splitlines()

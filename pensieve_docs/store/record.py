@@ -40,7 +40,7 @@ class Record(Struct, frozen=True, gc=False):
         return self.kind in (Kind.COMMIT, Kind.ABORT)
 
     def read(self, type_: type[Data]) -> Data:
-        """The data that was appended, as `type_`."""
+        """Decode the data that was appended, as `type_`."""
         try:
             return msgspec.json.decode(self.data, type=type_)
         except (msgspec.DecodeError, UnicodeError) as error:
@@ -64,12 +64,12 @@ def encode(record: Record) -> bytes:
 
 
 def is_sound(line: bytes) -> bool:
-    """Whether its checksum is right."""
+    """Tell whether the line's checksum is right."""
     return line[:9] == b"%08x " % zlib.crc32(line[9:].removesuffix(b"\n"))
 
 
 def decode(line: bytes) -> Record | None:
-    """The record on this line, or None if the line is damaged."""
+    """Return the record on this line, or None if the line is damaged."""
     if not is_sound(line):
         return None
     body = line[9:]
@@ -85,6 +85,6 @@ def decode(line: bytes) -> Record | None:
 
 
 def signature(stream: str, id_: str | None = None) -> bytes:
-    """Bytes that each line of a stream, or of one id in it, holds: a filter before decoding."""
+    """Return bytes that each line of a stream, or of one id in it, holds: a quick filter."""
     fields = {"stream": stream} if id_ is None else {"stream": stream, "id": id_}
     return msgspec.json.encode(fields)[1:-1]

@@ -34,7 +34,7 @@ class StepStates:
     changed: list[Step] = field(default_factory=list)  # By someone else.
 
     def way_back(self) -> list[Step]:
-        """In reverse, so that a crash in the rollback looks like one earlier in the write."""
+        """Invert the written steps, last first, so a crash looks like one in the write."""
         return [step.inverse() for step in reversed(worktree.in_order(self.written))]
 
 
@@ -46,6 +46,7 @@ class Diagnosis:
 
 
 def diagnose(project: Project, transaction: Transaction) -> Diagnosis:
+    """Decide whether an interrupted transaction stands, is rolled back, or is abandoned."""
     progress = step_states(project, transaction)
     made_on, now = transaction.header.head, Head.of(project)
     switched = made_on is not None and not made_on.is_same_branch(now)
@@ -68,6 +69,7 @@ def diagnose(project: Project, transaction: Transaction) -> Diagnosis:
 
 
 def step_states(project: Project, transaction: Transaction) -> StepStates:
+    """Sort the transaction's steps by what their files hold now."""
     progress = StepStates()
     for logged in worktree.in_order(transaction.steps):
         step = as_checked_out(project, logged)
@@ -111,7 +113,7 @@ def _may_be_stashed(project: Project, transaction: Transaction, progress: StepSt
 def _committed_since(
     project: Project, progress: StepStates, made_on: Head | None, now: Head | None
 ) -> set[str]:
-    """The files that look written, but that a commit or a checkout may have made so."""
+    """Find the files that look written, but that a commit or a checkout may have made so."""
     if made_on == now:
         return set()
     suspects = progress.written
@@ -133,7 +135,7 @@ class Recovery(NamedTuple):
 
 
 def pending_transaction(project: Project) -> Transaction | None:
-    """The transaction that the next writer will settle. Reads only the end of the log."""
+    """Return the transaction that the next writer will settle. Read only the end of the log."""
     if not _unfinished(project):
         return None
     try:
@@ -165,7 +167,7 @@ def returned_remnants(project: Project) -> list[Remnant]:
 
 
 def recover(project: Project, log: Log) -> Recovery:
-    """Safe to interrupt and to run again."""
+    """Settle what the last writer left. Safe to interrupt and to run again."""
     notices = []
     if log.drop_torn_record():
         notices.append("The last record of the log was torn, and was dropped.")
@@ -184,7 +186,7 @@ def recover(project: Project, log: Log) -> Recovery:
 
 
 def preview(project: Project) -> tuple[list[Change], list[str]]:
-    """What `recover` would do to the user's files, and why it would leave them alone."""
+    """Return what `recover` would do to the user's files, and why it would leave them alone."""
     transaction = interrupted(checkout.own_log(project))
     if not transaction:
         halves = [each for each in returned_remnants(project) if each.written]
@@ -232,7 +234,7 @@ def keep_versions(project: Project, transaction: Transaction, *sides: Side) -> d
 
 
 def folder_of(kept: Mapping[str, str]) -> str:
-    """The one folder of what `keep_versions` returned. Empty if it kept nothing."""
+    """Return the one folder of what `keep_versions` returned. Empty if it kept nothing."""
     return next((f"{posixpath.dirname(copy)}/" for copy in kept.values()), "")
 
 

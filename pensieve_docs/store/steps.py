@@ -42,7 +42,7 @@ class Step:
         return Step(self.path, self.after, self.before)
 
     def as_change(self) -> Change:
-        """For showing: a symlink, an attachment or a lost content becomes a line that says so."""
+        """Convert it for display. A symlink, attachment or lost content becomes one line."""
         return Change(self.path, _shown(self.before), _shown(self.after))
 
 
@@ -53,12 +53,13 @@ class ChangedError(PensieveError):
 
 
 def may_write(project: Project, path: str) -> bool:
+    """Tell whether `path` is in the project and outside `.git`, with symlinks followed."""
     file = project.root / path
     return "\0" not in path and project.contains(file) and project.contains(file.parent)
 
 
 def holds(project: Project, path: str, content: Content | None) -> bool:
-    """Whether `path` is ours to write and has this content or, for None, is absent."""
+    """Tell whether `path` is ours to write and has this content or, for None, is absent."""
     if not may_write(project, path):
         return False
     if content is None:
@@ -98,7 +99,7 @@ def _with_line_ends(content: Content | None, end: bytes) -> Content | None:
 
 
 def resolve(project: Project, changes: Sequence[Change]) -> list[Step]:
-    """The steps that make these changes. Refuses if a file is not as the changes expect."""
+    """Return the steps that make these changes. Refuse if a file is not as they expect."""
     for change in changes:
         _refuse_bad_path(project, change.path)
     respellings = _case_changes(project, changes)
@@ -141,7 +142,7 @@ def _steps_of(
 def _moved_symlink(
     project: Project, old: Path, new: Path, data: bytes, changes: Sequence[Change]
 ) -> Iterator[Step]:
-    """A symlink in the new place to the same file, which is followed if it moves too."""
+    """Yield the steps that move a symlink. It keeps its target, even if that moves too."""
     target = Path(os.path.realpath(old))
     name = project.relative(target)
     _refuse_bad_path(project, name)
@@ -229,7 +230,7 @@ def _refuse_below(project: Project, folder: Path, paths: list[str]) -> None:
 
 
 def _case_changes(project: Project, changes: Sequence[Change]) -> dict[str, str]:
-    """The new spelling of each deleted path that is also written. Empty where case matters."""
+    """Map each deleted path that is also written to its new spelling. Empty where case matters."""
     deleted = {fold(change.path): change.path for change in changes if change.after is None}
     found = {}
     for change in changes:
@@ -271,7 +272,7 @@ def _refuse_shared_folder(project: Project, old: str, new: str, moving: dict[str
 
 
 def _differing_parts(project: Project, old: str, new: str) -> Iterator[tuple[Path, Path]]:
-    """Both spellings of each folder or file that differs, from the top down."""
+    """Yield both spellings of each folder or file that differs, from the top down."""
     parent = project.root
     for before, after in zip(PurePosixPath(old).parts, PurePosixPath(new).parts, strict=True):
         if before != after:

@@ -178,7 +178,7 @@ def save_steps(log: Log, steps: Sequence[Step]) -> list[LoggedStep]:
 
 
 def newest_first(log: Log) -> Iterator[Transaction]:
-    """The log is read only as far back as the caller iterates."""
+    """Yield the transactions, reading only as far back as the caller iterates."""
     lines = log.backward(signature(STREAM), summaries=False)
     records = (record for record in lines if record and record.stream == STREAM)
     # The lock keeps the records of one transaction together.
@@ -195,7 +195,7 @@ def possibly_elsewhere(log: Log) -> Iterator[Transaction]:
 
 
 def interrupted(log: Log) -> Transaction | None:
-    """Every writer recovers before it appends, so only the end of the log needs reading."""
+    """Find an unended transaction. Every writer recovers first, so it can only be the last."""
     run: list[Record] = []
     for record in log.backward():
         if record is None or record.kind == Kind.CHECKPOINT:
@@ -207,7 +207,7 @@ def interrupted(log: Log) -> Transaction | None:
 
 
 def _moved_attachments(steps: Sequence[Step]) -> dict[str, str]:
-    """The new path of each large file that only moves, by its digest.
+    """Return the new path of each large file that only moves, by its digest.
 
     The log needs no copy of one. It is deleted only after it has been written in its new place,
     and a transaction is taken back only while it is still there.

@@ -39,12 +39,12 @@ def carry_out(project: Project, steps: Sequence[Step]) -> list[str]:
 
 
 def in_order(steps: Iterable[Step]) -> list[Step]:
-    """Deletions go last, so that moved text is in at least one place at every moment."""
+    """Put deletions last, so that moved text is in at least one place at every moment."""
     return sorted(steps, key=lambda step: step.after is None)
 
 
 def is_staged(project: Project, step: Step) -> bool:
-    """Whether the step's new content still waits beside its file."""
+    """Tell whether the step's new content still waits beside its file."""
     if not step.after or not may_write(project, step.path):
         return False
     return step.after.is_at(_staged(project.root / step.path))
@@ -82,19 +82,20 @@ def remove_leftovers(
 
 
 def respell(project: Project, steps: Iterable[Step]) -> None:
+    """Carry out the steps' changes of letter case."""
     for step in steps:
         if step.respelled and may_write(project, step.path):
             rename_letter_case(project, step.path, step.respelled)
 
 
 def missing_folders(project: Project, steps: Iterable[Step]) -> list[str]:
-    """The folders that these steps will create."""
+    """Return the folders that these steps will create."""
     above = _folders_above(project, (step for step in steps if step.after))
     return sorted(project.relative(folder) for folder in above if not folder.exists())
 
 
 def vacated_folders(project: Project, steps: Iterable[Step]) -> list[str]:
-    """The folders that these steps may leave empty, except those that the format asks for."""
+    """List the folders that these steps may leave empty, except those that the format asks for."""
     staging = project.data_root / SCHEMA.short_term.folder
     lasting = {project.data_root, staging}
     for layer in LAYER_OF_FOLDER:
@@ -122,7 +123,7 @@ def _stage(file: Path, content: Content) -> None:
 
 
 def _put_in_place(project: Project, step: Step) -> None:
-    """An editor may save after the check. So the old file is not destroyed, but moved aside."""
+    """Carry out one step. The old file is moved aside, since an editor may save after the check."""
     file = project.root / step.path
     if not holds(project, step.path, step.before):
         raise ChangedError(step.path)
@@ -149,7 +150,7 @@ def _is_half_staged(leftover: Path, step: Step) -> bool:
 
 
 def _staged(file: Path) -> Path:
-    """Where new content waits: a name that recovery can work out, and that is never too long."""
+    """Return where new content waits: a name that recovery can work out, and never too long."""
     return file.parent / f".pensieve-{revision_of(os.fsencode(file.name))}.tmp"
 
 
@@ -158,7 +159,7 @@ def _displaced(file: Path) -> Path:
 
 
 def _folders_above(project: Project, steps: Iterable[Step]) -> set[Path]:
-    """Up to the project's root, and without it."""
+    """Return the folders above the steps' files, up to the project's root and without it."""
     folders = set()
     for step in steps:
         for folder in Path(os.path.normpath(project.root / step.path)).parents:

@@ -46,7 +46,7 @@ class Origin:
         return f"{DISTRIBUTION} @ {self.address(self.commit)}"
 
     def address(self, revision: str = "") -> str:
-        """The URL as installers take it."""
+        """Return the URL as installers take it."""
         address = f"git+{self.url}" if self.kind == "git" else self.url
         if revision:
             address += f"@{revision}"
@@ -56,7 +56,7 @@ class Origin:
 
 
 def installed() -> Origin | None:
-    """None if the installer left no record, as when the package is merely on `sys.path`."""
+    """Return the origin that the installer recorded. None for a package merely on `sys.path`."""
     try:
         record = metadata.distribution(DISTRIBUTION).read_text("direct_url.json")
     except metadata.PackageNotFoundError:
@@ -65,7 +65,7 @@ def installed() -> Origin | None:
 
 
 def shareable() -> Origin | None:
-    """The origin to name in a tracked file: for a clean checkout that is pushed, its remote."""
+    """Return the origin to name in a tracked file: for a clean, pushed checkout, its remote."""
     origin = installed()
     if origin and origin.kind == "checkout":
         return _remote_of(origin.path) or origin
@@ -86,7 +86,7 @@ def from_record(direct_url_json: str) -> Origin | None:
 
 
 def commit_of_checkout(folder: Path) -> str | None:
-    """None unless `folder` is the top of a repository: a vendored copy has no commit of its own."""
+    """Return HEAD if `folder` is the top of a repository. A vendored copy has no commit."""
     if not (folder / ".git").exists():
         return None
     return git.find_commit(folder, "HEAD")
@@ -111,7 +111,7 @@ def _is_edited(checkout: Path) -> bool:
 
 
 def _public(url: str) -> str:
-    """Without a password, token or query. SSH needs its user name, which is no secret."""
+    """Remove any password, token or query. SSH needs its user name, which is no secret."""
     parts = urlsplit(url)
     login, _, host = parts.netloc.rpartition("@")
     user = f"{login.partition(':')[0]}@" if login and parts.scheme == "ssh" else ""

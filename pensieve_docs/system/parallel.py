@@ -56,7 +56,7 @@ def imap(
 def _in_turns(
     function: Callable[[Item], Result], batches: Sequence[Sequence[Item]]
 ) -> Iterator[Result]:
-    """This process takes the first batch, each helper one of the next, and so on round."""
+    """Yield the results in order. This process and each helper take the batches in turn."""
     processes = _processes()
     with ExitStack() as stack:
         helpers = {}
@@ -79,7 +79,7 @@ class Job(Generic[Result]):
         self._helper = helper
 
     def is_ready(self) -> bool:
-        """Whether a helper has finished. It holds its memory and its core until `result`."""
+        """Tell whether a helper has finished. It holds its memory and its core until `result`."""
         return self._helper is not None and self._helper.has_sent()
 
     def result(self) -> Result:
@@ -98,7 +98,7 @@ def meanwhile(work: Callable[[], Result]) -> Iterator[Job[Result]]:
 
 
 def _processes() -> int:
-    """How many may work on one more job, this one included. More would only cost memory."""
+    """Count the processes, this one included, that have a core for one more job."""
     cores = _cores()
     if cores == 1:
         return 1
@@ -108,7 +108,7 @@ def _processes() -> int:
 
 
 def _cores() -> int:
-    """How many this process may use, with its helpers."""
+    """Count the cores that this process may use, with its helpers."""
     if not can_fork():
         return 1
     from multiprocessing import current_process
@@ -126,7 +126,7 @@ class _Helper(Generic[Result]):
         return self._receiver.poll()
 
     def receive(self) -> list[Result] | None:
-        """The results of its next batch. None once it is done or has failed."""
+        """Return the results of its next batch. None once it is done or has failed."""
         with suppress(EOFError, OSError):
             results: list[Result] = self._receiver.recv()
             return results
@@ -137,7 +137,7 @@ class _Helper(Generic[Result]):
 def _helper(
     function: Callable[[Item], Result], batches: Sequence[Sequence[Item]], cores: int = 1
 ) -> Iterator[_Helper[Result]]:
-    """Another process, which works through the batches and may use that many cores."""
+    """Start a process that works through the batches, and may use that many cores."""
     import fcntl
     import multiprocessing
 
@@ -184,7 +184,7 @@ class Fork:
             _exit_after(job)
 
     def wait(self) -> int:
-        """The job's exit code."""
+        """Wait for the job, and return its exit code."""
         if self._code is None:
             self._code = os.waitstatus_to_exitcode(os.waitpid(self._pid, 0)[1])
         return self._code
@@ -197,7 +197,7 @@ class Fork:
 
 
 def _exit_after(job: Callable[[], int]) -> NoReturn:
-    """However the job ends, the copy must not go on to do what the original does next."""
+    """Run the job and exit however it ends, or the copy would go on with the original's work."""
     code = 1
     try:
         code = job()

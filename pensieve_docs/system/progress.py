@@ -9,13 +9,14 @@ _STEPS_BETWEEN_REDRAWS = 50
 
 
 def stage(label: str, notes: int) -> None:
+    """Announce a stage of a run, if there are many notes and a person is watching."""
     if _is_wanted(notes):
         print(f"{label} {notes:,} notes", file=sys.stderr)
 
 
 @contextmanager
 def bar(label: str, length: int) -> Iterator[Callable[[], None]]:
-    """Gives a function to call after each of `length` steps."""
+    """Show a progress bar, and yield a function to call after each of `length` steps."""
     if not _is_wanted(length):
         yield lambda: None
         return

@@ -26,7 +26,7 @@ class Roots(NamedTuple):
         return cls(root, data_root, state_root)
 
     def relative(self, path: str) -> str | None:
-        """The way from the root to an absolute path, with `/`. None if it is outside."""
+        """Return an absolute path relative to the root, with `/`. None if it is outside."""
         folder, name = os.path.split(os.path.normpath(path))
         for spelling in (os.path.join(folder, name), os.path.join(os.path.realpath(folder), name)):
             if _is_inside(spelling, self.root):
@@ -34,7 +34,7 @@ class Roots(NamedTuple):
         return None
 
     def contains(self, path: str) -> bool:
-        """Whether `path`, with its symlinks followed, is in one of the roots and not in `.git`."""
+        """Tell whether `path`, with symlinks followed, is in one of the roots and not in `.git`."""
         real = os.path.realpath(path)
         for root in self:
             if _is_inside(real, root) and ".git" not in real[len(root) :].lower().split(os.sep):
@@ -42,7 +42,7 @@ class Roots(NamedTuple):
         return False
 
     def state_path(self, name: str) -> str:
-        """The place for `name` in the state folder, with its parent folders created."""
+        """Return the path of `name` in the state folder, and create its parent folders."""
         path = os.path.join(self.state_root, *name.split("/"))
         parent, folder = os.path.split(self.state_root)
         expected = os.path.join(os.path.realpath(parent), folder, *name.split("/"))
@@ -61,7 +61,7 @@ class Roots(NamedTuple):
 
 
 def search(start: str) -> str:
-    """The nearest folder upward that has notes, inside this git work tree and below home."""
+    """Find the nearest folder upward that has notes, inside this git work tree and below home."""
     upward = [start]
     while (parent := os.path.dirname(upward[-1])) != upward[-1]:
         upward.append(parent)

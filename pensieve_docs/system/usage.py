@@ -44,12 +44,12 @@ class Usage(NamedTuple):
 
 
 def count_delivered(project: HasState, keys: Iterable[str]) -> None:
-    """A hook gave these notes to an agent."""
+    """Record that a hook or an answer gave these notes to an agent."""
     _append(project, dict.fromkeys(keys, Usage(delivered=1, last_used=_today())))
 
 
 def count_opened(project: HasState, keys: Iterable[str]) -> None:
-    """Someone asked for these notes by name, or an agent read their files."""
+    """Record that someone asked for these notes by name, or an agent read their files."""
     _append(project, dict.fromkeys(keys, Usage(opened=1, last_used=_today())))
 
 
@@ -62,7 +62,7 @@ def follow_moves(project: HasState, moved_keys: Mapping[str, str]) -> None:
 
 
 def read(project: HasState) -> dict[str, Usage]:
-    """The counts by key. Some of the keys may name notes that are gone."""
+    """Return the counts by key. Some of the keys may name notes that are gone."""
     try:
         return _add_up(project.state_path(FILE_NAME))[0]
     except (OSError, PensieveError):
@@ -70,7 +70,7 @@ def read(project: HasState) -> dict[str, Usage]:
 
 
 def _add_up(path: str | os.PathLike[str]) -> tuple[dict[str, Usage], list[bytes]]:
-    """The counts, and the lines that a later release wrote."""
+    """Return the counts, and the lines that a later release wrote."""
     with open(path, "rb") as file:
         lines = file.readlines()
     counts: dict[str, Usage] = {}

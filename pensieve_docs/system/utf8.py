@@ -11,7 +11,7 @@ UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def start() -> list[str]:
-    """A program's first call, which may start it again. Returns its arguments."""
+    """Switch to UTF-8 and return the arguments. Call it first: it may restart the program."""
     # Python chooses how it reads names as it starts. On Windows, it is UTF-8 in any locale.
     if os.name == "posix" and sys.getfilesystemencoding() != "utf-8":
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -22,7 +22,7 @@ def start() -> list[str]:
 
 
 def require() -> None:
-    """In a program that is not ours, such as MkDocs, names would be misread or miswritten."""
+    """Refuse another encoding of file names, in a program that is not ours, such as MkDocs."""
     if (encoding := sys.getfilesystemencoding()) != "utf-8":
         raise PensieveError(
             f"In this locale Python reads file names as {encoding}, but the notes' are UTF-8.",

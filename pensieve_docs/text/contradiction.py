@@ -43,7 +43,7 @@ class _Clause(NamedTuple):
 
 
 def contradict(ours: Iterable[str], theirs: Iterable[str]) -> bool:
-    """Whether one side opposes a clause of the other, and nowhere agrees with it."""
+    """Tell whether one side opposes a clause of the other, and nowhere agrees with it."""
     our_clauses, their_clauses = _clauses(ours), _clauses(theirs)
     for clauses, others in ((our_clauses, their_clauses), (their_clauses, our_clauses)):
         for clause in clauses:

@@ -20,7 +20,7 @@ class Credential(Struct, frozen=True, array_like=True):
     fingerprint: str  # Tells two credentials apart without holding either.
 
 
-class _Shape(NamedTuple):
+class _Format(NamedTuple):
     kind: str
     hints: tuple[str, ...]  # A substring test is far cheaper than the pattern, so it goes first.
     pattern: str
@@ -28,7 +28,7 @@ class _Shape(NamedTuple):
 
 
 def _is_login(encoded: str) -> bool:
-    """Whether it is a name and a password, and not a word or the usual example."""
+    """Tell whether it is a name and a password, and not a word or the usual example."""
     password = _LOGIN.fullmatch(a2b_base64(encoded).decode(errors="replace"))
     return bool(password and not _PLACEHOLDER.search(password[0]))
 
@@ -50,57 +50,57 @@ _RANDOM = (
 )
 _LABELLED = "key or password"
 _SHAPES = (
-    _Shape("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}}){_END}"),
-    _Shape("Alibaba Cloud key", ("ltai",), rf"{_START}(LTAI[A-Za-z0-9]{{12,20}}){_END}"),
-    _Shape("Tencent Cloud key", ("akid",), rf"{_START}(AKID[A-Za-z0-9]{{32}}){_END}"),
-    _Shape("Google API key", ("aiza",), rf"{_START}(AIza[\w-]{{35}})"),
-    _Shape(
+    _Format("AWS access key", ("akia", "asia"), rf"{_START}((?:AKIA|ASIA)[A-Z0-9]{{16}}){_END}"),
+    _Format("Alibaba Cloud key", ("ltai",), rf"{_START}(LTAI[A-Za-z0-9]{{12,20}}){_END}"),
+    _Format("Tencent Cloud key", ("akid",), rf"{_START}(AKID[A-Za-z0-9]{{32}}){_END}"),
+    _Format("Google API key", ("aiza",), rf"{_START}(AIza[\w-]{{35}})"),
+    _Format(
         "GitHub token",
         ("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
         rf"{_START}(gh[pousr]_[A-Za-z0-9]{{36,}}|github_pat_\w{{40,}})",
     ),
-    _Shape(
+    _Format(
         "GitLab token",
         ("glpat-",),
         rf"{_START}(glpat-(?:(?=[\w-]{{0,19}}[A-Z])|{_NOT_WORDS})[\w-]{{20,}})",
     ),
-    _Shape("Slack token", ("xox",), rf"{_START}(xox[abeprs]-\d[A-Za-z0-9-]{{16,}})"),
-    _Shape("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
-    _Shape("Stripe key", ("k_live_",), rf"{_START}([sr]k_live_[A-Za-z0-9]{{20,}})"),
-    _Shape(
+    _Format("Slack token", ("xox",), rf"{_START}(xox[abeprs]-\d[A-Za-z0-9-]{{16,}})"),
+    _Format("Slack webhook", ("hooks.slack",), r"hooks\.slack\.com/services/(T\w+/B\w+/\w{20,})"),
+    _Format("Stripe key", ("k_live_",), rf"{_START}([sr]k_live_[A-Za-z0-9]{{20,}})"),
+    _Format(
         "API key",
         ("sk-",),
         rf"(sk-(?<![A-Za-z0-9-]sk-)(?:{_MIXED}{_NOT_WORDS}[\w-]{{32,}}|[a-f0-9]{{32,}}))",
     ),
-    _Shape("npm token", ("npm_",), rf"{_START}(npm_[A-Za-z0-9]{{36,}})"),
-    _Shape("PyPI token", ("pypi-",), rf"{_START}(pypi-AgE[\w-]{{50,}})"),
-    _Shape("Hugging Face token", ("hf_",), rf"{_START}(hf_[A-Za-z0-9]{{34,}})"),
-    _Shape(
+    _Format("npm token", ("npm_",), rf"{_START}(npm_[A-Za-z0-9]{{36,}})"),
+    _Format("PyPI token", ("pypi-",), rf"{_START}(pypi-AgE[\w-]{{50,}})"),
+    _Format("Hugging Face token", ("hf_",), rf"{_START}(hf_[A-Za-z0-9]{{34,}})"),
+    _Format(
         "JSON web token",
         ("eyj",),
         # One try for each word, or `_eyJ_eyJ…` would take quadratic time.
         rf"(?<![\w-])(?>[\w-]*?{_START}(?=eyJ))(eyJ[\w-]{{8,}}\.eyJ[\w-]{{8,}}\.[\w-]{{16,}})",
     ),
-    _Shape(
+    _Format(
         "private key",
         ("private key",),
         r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?:\s*[A-Z][\w-]+: .{1,80}$){0,3}"
         rf"{_GAP}((?:[A-Za-z0-9+/=]{{16,}}+{_GAP})+[A-Za-z0-9+/=]*)",
     ),
-    _Shape(
+    _Format(
         "password in a URL",
         ("://",),
         # In JSON, a quote or the `\n` of a line end also ends the URL.
         r'://[^\s:/@"\\]{0,64}:(?=[^\s/@]{0,127}[\d!#%^&+])(?![$<{\[%])([^\s/@"\\]{8,128})@[\w\[]',
     ),
-    _Shape(
+    _Format(
         "HTTP Basic login",
         ("basic ",),
         r"(?:[Bb]asic|BASIC) ((?:[A-Za-z0-9+/]{4}){2,}(?:[A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?)"
         r"(?![\w+/=])",
         _is_login,
     ),
-    _Shape(
+    _Format(
         _LABELLED,
         ("key", "secret", "token", "passw", "bearer"),
         rf"(?i:(?=[abprst])(?:(?:{_NAME})[\"'`* \t]{{0,12}}+[:=：][\"'`* \t]{{0,12}}+|bearer ))"
@@ -216,7 +216,7 @@ def find_and_mask(text: str, *, names_too: bool = False) -> tuple[str, tuple[Cre
 
 
 def _spans(text: str) -> Iterator[tuple[int, int, str]]:
-    """An escape hides nothing: the text is searched without them, and spans are mapped back."""
+    """Yield each credential's span and kind. The search ignores escapes, so they hide nothing."""
     if "\\" not in text:
         yield from _plain_spans(text)
         return
@@ -265,7 +265,7 @@ def _is_a_name(text: str, start: int, end: int) -> bool:
 
 
 def _is_allowed(text: str, position: int) -> bool:
-    """Whether the line at `position` has the comment that allows a credential."""
+    """Tell whether the line at `position` has the comment that allows a credential."""
     line_start, line_end = text.rfind("\n", 0, position) + 1, text.find("\n", position)
     if line_end < 0:
         line_end = len(text)

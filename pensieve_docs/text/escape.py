@@ -11,23 +11,24 @@ _MERMAID_SYNTAX = re.compile(r"[^\w .,/-]")
 
 
 def terminal_text(text: str) -> str:
+    """Escape the control characters that a terminal would act on."""
     return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
 def terminal_line(text: str) -> str:
-    """For a path or a name, which must not start a line of its own."""
+    """Escape line breaks too, for a path or a name, which must not start a line of its own."""
     return terminal_text(text).replace("\n", "\\x0a")
 
 
 def markdown_code(text: str) -> str:
-    """An inline code span, in which nothing is markup, a link or a mention."""
+    """Return an inline code span, in which nothing is markup, a link or a mention."""
     text = terminal_text(" ".join(text.split())) or " "
     fence = _fence(text, 1)
     return f"{fence} {text} {fence}" if "`" in text else f"{fence}{text}{fence}"
 
 
 def markdown_block(code: str, language: str = "text", indent: str = "") -> str:
-    """A fenced block that no line of `code` can close. Only the fences get the `indent`."""
+    """Return a fenced block that no line of `code` can close. Only the fences get the `indent`."""
     fence = indent + _fence(code, 3)
     return f"{fence}{language}\n{code}\n{fence}"
 
@@ -37,20 +38,20 @@ def _fence(text: str, shortest: int) -> str:
 
 
 def markdown_literal(text: str) -> str:
-    """One line that renders as typed, for a file that we write."""
+    """Return one line that renders as typed, for a file that we write."""
     escaped = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", terminal_text(" ".join(text.split())))
     return _LINE_OPENER.sub(r"\1\\\2", escaped)
 
 
 def markdown_text(text: str) -> str:
-    """The same for a comment or report: a zero-width space defuses mentions and bare addresses."""
+    """Escape a line for a comment or report. Zero-width spaces defuse mentions and addresses."""
     trigger = r"[@#]|:(?=//|\w+:)|(?i:www(?=\.)|gh(?=-\d))"
     return re.sub(trigger, "\\g<0>\u200b", markdown_literal(text))
 
 
 @lru_cache(maxsize=256)  # Most findings share their remedy with many others.
 def markdown_message(message: str) -> str:
-    """One of our own messages: its `code` stays code, and all else is text."""
+    """Escape one of our own messages: its `code` stays code, and all else is text."""
     pieces = []
     for index, part in enumerate(re.split(r"`([^`]+)`", message)):
         if part.strip():
@@ -61,5 +62,5 @@ def markdown_message(message: str) -> str:
 
 
 def mermaid_label(text: str) -> str:
-    """A quoted node label."""
+    """Return a quoted node label."""
     return '"' + _MERMAID_SYNTAX.sub(lambda match: f"#{ord(match[0])};", text) + '"'

@@ -14,7 +14,7 @@ MOST_EXPANSIONS = 1000  # Each pair of braces multiplies their number.
 
 
 def by_name(paths: Iterable[str]) -> dict[str, list[str]]:
-    """`paths`, grouped by their last part."""
+    """Group `paths` by their last part."""
     namesakes: dict[str, list[str]] = {}
     for path in paths:
         namesakes.setdefault(path.rpartition("/")[2], []).append(path)
@@ -42,7 +42,7 @@ def is_glob(pattern: str) -> bool:
 
 
 def covered(pattern: str, sorted_paths: Sequence[str]) -> list[str]:
-    """Those of `sorted_paths` that `pattern` covers."""
+    """Return those of `sorted_paths` that `pattern` covers."""
     start = "" if pattern == "." else _WILDCARD.split(pattern, maxsplit=1)[0]
     first = bisect_left(sorted_paths, start)
     last = bisect_right(sorted_paths, start, first, key=lambda path: path[: len(start)])
@@ -50,14 +50,17 @@ def covered(pattern: str, sorted_paths: Sequence[str]) -> list[str]:
 
 
 def matching(pattern: str, paths: Iterable[str]) -> Iterator[str]:
-    """Like `covered`, for paths in any order, and only as far as the caller reads."""
+    """Yield the `paths`, in any order, that `pattern` covers."""
     # Looking for the pattern's longest plain part first spares most matching, and even compiling.
     plain = "" if pattern == "." else max(_NOT_PLAIN.split(pattern), key=len)
     return (path for path in paths if plain in path and covers(pattern, path))
 
 
 def covers(pattern: str, path: str) -> bool:
-    """`*` stays within one name, `**` crosses folders, and a folder covers all that it holds."""
+    """Tell whether `pattern` covers `path`.
+
+    `*` stays within one name, `**` crosses folders, and a folder covers all that it holds.
+    """
     # As plain text first, since `app/[id]/page.tsx` is a real file's name.
     if pattern == "." or f"{path}/".startswith(f"{pattern}/"):
         return True
@@ -66,7 +69,7 @@ def covers(pattern: str, path: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def matcher(pattern: str) -> Callable[[str], object]:
-    """`covers` for one pattern and many paths.
+    """Compile `covers` for one pattern and many paths.
 
     Each wildcard takes the earliest match and never gives it back, as in `fnmatch`, so no pattern
     can make the search take exponential time.
@@ -86,7 +89,7 @@ def matcher(pattern: str) -> Callable[[str], object]:
 
 
 def _name_expression(name: str) -> str:
-    """The regular expression for one part of a path, with the slash that follows it."""
+    """Return the regular expression for one part of a path, with the slash that follows it."""
     pieces = [""]  # What lies between one `*` and the next.
     for match in _PIECE.finditer(name):
         if match[0] == "*":

@@ -30,7 +30,7 @@ class Wording(NamedTuple):
         return cls(in_title, in_title | _telling(names), in_text, in_title | in_text)
 
     def retells(self, other: "Wording") -> bool:
-        """Whether this note has the subject of `other`, and says little that `other` does not."""
+        """Tell whether this note has the subject of `other`, and adds little to it."""
         if len(self.whole) < _FEWEST_TERMS:
             return bool(self.whole) and self.whole == other.whole
         if len(self.text) >= _FEWEST_TERMS and self.overlap(other) >= _MOST:
@@ -45,11 +45,12 @@ class Wording(NamedTuple):
         return self.overlap(other) >= _COPIED
 
     def overlap(self, other: "Wording") -> float:
-        """From 0, if the texts have no term in common, to 1, if they have all."""
+        """Return from 0, if the texts have no term in common, to 1, if they have all."""
         return 2 * len(self.text & other.text) / (len(self.text) + len(other.text) or 1)
 
 
 def share_within(part: frozenset[str], whole: frozenset[str]) -> float:
+    """Return the share of `part` that is also in `whole`."""
     return len(part & whole) / (len(part) or 1)
 
 

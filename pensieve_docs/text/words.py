@@ -95,17 +95,17 @@ _compiled = cache(re.compile)
 
 
 def split_words(text: str) -> list[str]:
-    """The words as typed. In a script without spaces, each character counts as one."""
+    """Return the words as typed. In a script without spaces, each character counts as one."""
     return _compiled(_WORD).findall(text)
 
 
 def split_losslessly(text: str) -> list[str]:
-    """The words, the runs of white space and each other character. Joined, they give `text`."""
+    """Split into words, runs of white space and other characters, which join to give `text`."""
     return _compiled(rf"{_WORD}|\s+|.").findall(text)
 
 
 def terms(text: str) -> list[str]:
-    """The terms of `text` in order, with repeats and without stop words.
+    """Return the terms of `text` in order, with repeats and without stop words.
 
     An identifier gives itself and its parts. A script without spaces gives each pair of
     neighbouring characters, since only a dictionary could tell where its words end.
@@ -118,12 +118,12 @@ def count_terms(text: str) -> Counter[str]:
 
 
 def telling_terms(text: str) -> list[str]:
-    """The terms that tell what `text` is about, in order: each once, and no everyday one."""
+    """Return the terms that tell what `text` is about, in order: each once, and no everyday one."""
     return [term for term in dict.fromkeys(terms(text)) if not is_everyday(term)]
 
 
 def search_words(text: str) -> list[str]:
-    """The words that terms are made of: whole identifiers, and whole runs of unspaced script."""
+    """Return the words that terms are made of: whole identifiers, and runs of unspaced script."""
     if text.isascii():
         return _spaced_words(text)
     found: list[str] = []
@@ -135,7 +135,7 @@ def search_words(text: str) -> list[str]:
 
 
 def terms_of_word(word: str) -> list[str]:
-    """The terms of one of `search_words`. For an identifier, the whole of it is the first."""
+    """Return the terms of one of `search_words`. An identifier's whole comes first."""
     if is_unspaced(word):
         return list(map(add, word, word[1:])) or [word]
     if not word[0].isalnum() or not word[-1].isalnum():
@@ -155,17 +155,18 @@ def terms_of_word(word: str) -> list[str]:
 
 
 def is_unspaced(word: str) -> bool:
+    """Tell whether a word starts in a script that has no spaces, such as Chinese."""
     return not word.isascii() and bool(_compiled(_UNSPACED_RUN).match(word))
 
 
 def unspaced_characters(text: str) -> str:
-    """`text` with all but its unspaced scripts taken out."""
+    """Return `text` with all but its unspaced scripts taken out."""
     return "" if text.isascii() else "".join(_compiled(_UNSPACED_RUN).findall(text))
 
 
 @lru_cache(maxsize=1 << 14)
 def is_everyday(term: str) -> bool:
-    """Whether a term suits any subject: a common word, a lone character or a small number."""
+    """Tell whether a term suits any subject: a common word, a lone character or a small number."""
     if len(term) == 1 or (len(term) == 2 and term.isdigit()):
         return True
     # Only the words that start with it can have it as their stem. The hook has no time for all.
@@ -174,12 +175,12 @@ def is_everyday(term: str) -> bool:
 
 
 def squeeze(text: str) -> str:
-    """All of `text` as one term, so that case, spaces and punctuation make no difference."""
+    """Return all of `text` as one term, so that case, spaces and punctuation make no difference."""
     return "".join(filter(str.isalnum, _plain(text))).lower()[:LONGEST_TERM]
 
 
 def stem(word: str) -> str:
-    """What the forms of a lower-case English word share: `rotat` for `rotates` and `rotating`."""
+    """Return what the forms of a lower-case English word share: `rotat` for `rotates`."""
     if len(word) <= 3 or not word.isascii() or not word.isalpha():
         return word
     if word.endswith(("s", "ed", "ing")):
@@ -234,7 +235,7 @@ _terms_by_chunk = _TermsByChunk()
 
 
 def _each_term(text: str) -> Iterator[str]:
-    """This is most of the cost of indexing, so no Python code runs for a word seen before."""
+    """Yield the terms. This is most of indexing, so no Python code runs for a word seen before."""
     # As bytes, because only those are translated quickly whatever the script.
     spaced = text.encode(errors="replace").translate(_MARKS_TO_SPACES).replace(b". ", b" ")
     return chain.from_iterable(map(_terms_by_chunk.__getitem__, spaced.split()))
@@ -249,7 +250,7 @@ def _spaced_words(text: str) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    """Without Latin accents, ligatures and full-width forms."""
+    """Remove Latin accents, and replace ligatures and full-width forms."""
     if text.isascii():
         return text
     from unicodedata import normalize

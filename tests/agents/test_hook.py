@@ -27,7 +27,7 @@ def test_the_brief_has_current_maxims_routes_and_what_is_due(folder, agent):
     told = agent.told("SessionStart", source="startup")
     assert "- Hide ••••" in told
     assert "ship it: `.pensieve/pipelines/run-when-releasing.md`" in told
-    assert "1 note(s) due" in told
+    assert "1 note due" in told
     assert "knowledge/overdue" in told
     assert not any(word in told for word in ("maxims/old", "archived", "staged", FAKE_TOKEN))
 

@@ -217,6 +217,6 @@ def test_a_copy_of_the_repository_has_them_once_it_adopts_them(main, tmp_path):
     assert (open_tasks(copy), keys(copy)) == ({}, {})
     assert "`pensieve wal adopt`" in copy.run("task", "list").stderr
     adopted = copy.run("wal", "adopt")
-    assert ("1 open task(s), and 1 key(s)" in adopted.stdout, adopted.stderr) == (True, "")
+    assert ("1 open task, and 1 key of" in adopted.stdout, adopted.stderr) == (True, "")
     assert (open_tasks(copy), keys(copy)) == ({"t": []}, {"k": 1})
     assert store.left_behind(copy.project) == []

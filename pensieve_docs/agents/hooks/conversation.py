@@ -48,7 +48,7 @@ class Conversation:
 
     @classmethod
     def open(cls, roots: Roots, name: str) -> Self:
-        """Without a name or a usable file, the conversation lasts for this one event."""
+        """Open the conversation. Without a name or a usable file, it lasts for this one event."""
         if name:
             file_name = re.sub(r"[^\w-]", "_", name, flags=re.ASCII)[:120]
             with suppress(OSError, PensieveError, sqlite3.Error):
@@ -77,12 +77,12 @@ class Conversation:
         return int(self._database.execute(query, (kind, _encoded(name))).fetchone()[0])
 
     def values(self, kind: Fact) -> list[str]:
-        """Oldest first."""
+        """Return the values of a kind, oldest first."""
         query = "SELECT value FROM fact WHERE kind = ? ORDER BY rowid"
         return [str(value) for (value,) in self._database.execute(query, (kind,))]
 
     def take(self, kind: Fact) -> list[str]:
-        """The values of a kind, which are then forgotten."""
+        """Return the values of a kind, and forget them."""
         values = self.values(kind)
         if values:
             self.forget(kind)

@@ -7,7 +7,7 @@ from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.events import Client
 from pensieve_docs.agents.hooks.hook_index import Citation, HookIndex, IndexedNote
 from pensieve_docs.system.roots import Roots
-from pensieve_docs.text.budget import shortened, tokens
+from pensieve_docs.text.budget import counted, shortened, tokens
 
 MESSAGE_BUDGET = 300
 # Each kind stops once the conversation has been told this many tokens in all. So broad notes leave
@@ -38,11 +38,11 @@ class Delivery:
         return self.index.summary.switches.get(switch, False)
 
     def room(self, ceiling: int) -> int:
-        """The tokens that one message may take."""
+        """Return the tokens that one message may take."""
         return min(MESSAGE_BUDGET, ceiling - self.conversation.number(Fact.SPENT))
 
     def spend(self, lines: list[str]) -> str:
-        """The message that these lines make, charged to the conversation."""
+        """Join the lines into a masked message, and charge it to the conversation."""
         from pensieve_docs.text import credentials
 
         message = credentials.mask("\n".join(lines))  # A file's name can hold one too.
@@ -50,7 +50,7 @@ class Delivery:
         return message
 
     def about_files(self, paths: Iterable[str]) -> str:
-        """The notes that cite the files which the conversation meets for the first time."""
+        """Quote the notes that cite the files which the conversation meets for the first time."""
         citations = []
         for path in paths:
             if not self.conversation.has(Fact.FILE, path) and (found := self.index.citations(path)):
@@ -70,7 +70,7 @@ class Delivery:
         return message
 
     def about_text(self, text: str, subject: str) -> str:
-        """The note that clearly covers a prompt, or the output of a command that failed."""
+        """Quote the notes that clearly cover a prompt, or the output of a command that failed."""
         from pensieve_docs.recall import hits
 
         keys = hits.covering_notes(self.roots.state_root, text)
@@ -81,7 +81,7 @@ class Delivery:
         return self._quote(heading, [Citation(key) for key in keys])
 
     def _untold_citations(self, citations: list[Citation]) -> list[Citation]:
-        """One for each note, with the broad ones last."""
+        """Return one citation for each note not yet quoted, with the broad ones last."""
         has_room_for_broad = self.room(BROAD_CEILING) == MESSAGE_BUDGET
         untold: dict[str, Citation] = {}
         for citation in sorted(citations, key=lambda each: each.is_broad):
@@ -92,7 +92,7 @@ class Delivery:
         return list(untold.values())
 
     def _untold(self, key: str) -> IndexedNote | None:
-        """The note, unless the agent has had it from us or loads it by itself."""
+        """Return the note, unless the agent has had it from us or loads it by itself."""
         if self.conversation.has(Fact.NOTE, key):
             return None
         note = self.index.note(key)
@@ -143,11 +143,11 @@ class Delivery:
 def _files(citations: list[Citation]) -> str:
     first, *others = dict.fromkeys(citation.path for citation in citations)
     name = shortened(_one_line(first), _PATH_TOKENS)
-    return f"{name} and {len(others)} more file(s)" if others else name
+    return f"{name} and {counted(len(others), 'more file')}" if others else name
 
 
 def _quotation(note: IndexedNote, citation: Citation) -> str:
-    """A note's words stand only on lines that start with `>`, so that they cannot pass for ours."""
+    """Quote a note. Its words stand only after `>`, so that they cannot pass for ours."""
     lines = [f"{note.key} ({note.marks})" if note.marks else note.key, f"> {note.conclusion}"]
     if citation.text and citation.text.strip("…") not in note.conclusion:
         lines.append(f"> Line {citation.line}: {citation.text}")

@@ -29,6 +29,7 @@ _TURN_FACTS = (Fact.FAILURES, Fact.NOTES_BEFORE, Fact.SOLVED, Fact.CAPTURED)
 
 
 def answer(event: Event) -> str:
+    """Return all that the agent should be told at this event."""
     messages = []
     for roots in _projects(event):
         with closing(Conversation.open(roots, event.conversation)) as conversation:
@@ -47,7 +48,7 @@ def answer(event: Event) -> str:
 
 
 def _projects(event: Event) -> list[Roots]:
-    """The projects with notes that the event is about.
+    """Find the projects with notes that the event is about.
 
     A file in a sub-project, another work tree or another root belongs to the folder above it.
     """
@@ -68,7 +69,7 @@ def _with_notes(folders: Iterable[str]) -> list[Roots]:
 
 
 def _is_repeat(event: Event, conversation: Conversation) -> bool:
-    """Cursor runs Claude Code's hooks as well as its own, so it sends each event twice."""
+    """Tell whether the event came before. Cursor runs Claude Code's hooks as well as its own."""
     if event.client != "cursor":
         return False
     call = event.text("tool_use_id")
@@ -110,7 +111,7 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
 
 
 def _needs_index(event: Event, roots: Roots) -> bool:
-    """The brief, and the findings in an edited note, come from the notes themselves."""
+    """Tell whether the event needs the index. The brief and an edited note's findings do not."""
     if event.kind == "start":
         return False
     notes_folder = os.path.join(roots.data_root, "")
@@ -118,7 +119,7 @@ def _needs_index(event: Event, roots: Roots) -> bool:
 
 
 def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_notes: bool) -> str:
-    """The brief is owed from the start until an event can carry it."""
+    """Return the brief if it is owed, as it is from the start until an event can carry it."""
     if event.kind == "start":
         conversation.claim(Fact.BRIEF_OWED)
         if not can_read_notes:
@@ -131,7 +132,7 @@ def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_note
 
 
 def _edited_notes(event: Event, roots: Roots, index: HookIndex | None) -> list[str]:
-    """The paths of the edited files that may be notes, ours or included ones."""
+    """Return the paths of the edited files that may be notes, ours or included ones."""
     paths = []
     for path in _relative(roots, event.edited):
         is_included = index is not None and index.key_at(path) is not None
@@ -196,13 +197,13 @@ def _at_stop(event: Event, delivery: Delivery) -> str:
 
 
 def _deferred_files(delivery: Delivery, kind: Fact) -> list[str]:
-    """The last source files that the agent read or edited while the index was being built."""
+    """Take the last source files that the agent read or edited while the index was being built."""
     paths = delivery.conversation.take(kind)[-_MOST_FILES:]
     return _source_files(delivery, paths, opens_notes=False)
 
 
 def _source_files(delivery: Delivery, paths: list[str], *, opens_notes: bool) -> list[str]:
-    """Those of `paths` that are not notes. A note that the agent has seen counts as told."""
+    """Return the `paths` that are not notes, and record the notes among them as told."""
     sources = []
     for path in paths:
         if key := delivery.index.key_at(path):
@@ -226,7 +227,7 @@ def _is_in_notes_folder(roots: Roots, path: str) -> bool:
 
 
 def _is_capture(event: Event) -> bool:
-    """Whether the tool or command that the agent called writes a note or a learning."""
+    """Tell whether the tool or command that the agent called writes a note or a learning."""
     called = [event.text("tool_name")]
     if event.run:
         called += [" ".join(step) for step in event.run.working_steps]
@@ -234,6 +235,7 @@ def _is_capture(event: Event) -> bool:
 
 
 def _count_failures(delivery: Delivery, run: FinishedCommand) -> None:
+    """Count a command's failures in this turn, and record when it works after several."""
     conversation = delivery.conversation
     if run.failed:
         conversation.claim(Fact.NOTES_BEFORE, value=delivery.index.notes_digest())
@@ -249,7 +251,7 @@ def _count_failures(delivery: Delivery, run: FinishedCommand) -> None:
 
 
 def _capture_reminder(delivery: Delivery) -> str:
-    """What to say as a turn ends. A conversation hears it once."""
+    """Suggest a note, once in a conversation, if a command kept failing and then worked."""
     conversation = delivery.conversation
     solved = conversation.take(Fact.SOLVED)
     if not solved or conversation.has(Fact.CAPTURED):
@@ -271,5 +273,5 @@ def _end_turn(delivery: Delivery) -> None:
 
 
 def _command_checksum(step: tuple[str, ...]) -> str:
-    """The same for a retry with other options. A checksum, since a command may hold secrets."""
+    """Identify a command, whatever its options, by a checksum: it may hold secrets."""
     return str(zlib.crc32(" ".join(step).encode(errors="replace")))

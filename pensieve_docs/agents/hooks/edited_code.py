@@ -27,6 +27,7 @@ _WORD = re.compile(r"\w+")
 
 
 def warnings(delivery: Delivery, paths: list[str]) -> str:
+    """Describe the guards that the edits break, and the lines of notes that they make untrue."""
     room = delivery.room(CONVERSATION_BUDGET) - _LAST_LINE_TOKENS
     if room < _USEFUL_TOKENS:
         return ""
@@ -48,7 +49,7 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
 
 
 def _new_breaches(delivery: Delivery, path: str) -> list["Breach"]:
-    """The file's breaches that are not in the baseline, not committed, and not yet told."""
+    """Find the file's breaches that are not in the baseline, not committed, and not yet told."""
     summary = delivery.index.summary
     if not summary.guards:
         return []
@@ -87,7 +88,7 @@ def _uncommitted(roots: Roots, guards: list["Guard"], breaches: list["Breach"]) 
 
 
 def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:
-    """One warning for each note, however many lines break it."""
+    """Yield one warning for each note, however many lines break it."""
     by_key: dict[str, list[Breach]] = {}
     for breach in breaches:
         by_key.setdefault(breach.key, []).append(breach)
@@ -113,7 +114,7 @@ def _notes_on_removed_files(delivery: Delivery, paths: list[str]) -> set[str]:
 
 
 def _notes_on_changed_lines(delivery: Delivery, path: str) -> set[str]:
-    """The notes that name something which this file may no longer hold."""
+    """Find the notes that name something which this file may no longer hold."""
     watched = delivery.index.watched_lines(path) + _watched_since(delivery, path)
     data = _read(delivery.roots, path) if watched else None
     if data is None:
@@ -135,7 +136,7 @@ def _notes_on_changed_lines(delivery: Delivery, path: str) -> set[str]:
 
 
 def _watch_again(delivery: Delivery, corpus: "Corpus") -> None:
-    """A rename goes file by file. Watch those that still hold the name, to catch the last one."""
+    """Watch the files that still hold a name, to catch the last step of a rename."""
     from pensieve_docs.staleness import Scan
 
     for watched in Scan(corpus).watched_lines():
@@ -149,7 +150,7 @@ def _watched_since(delivery: Delivery, path: str) -> list[tuple[list[str], list[
 
 
 def _corpus_of(delivery: Delivery, keys: set[str]) -> "Corpus":
-    """Only these notes, if that can be done: reading ten thousand takes too long."""
+    """Load only these notes, if that can be done: reading ten thousand takes too long."""
     from pathlib import Path
 
     from pensieve_docs.corpus import Corpus, Project

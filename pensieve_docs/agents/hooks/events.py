@@ -120,7 +120,7 @@ class Event:
             )
 
     def _exit_code_and_output(self) -> tuple[int, str]:
-        """Codex and Cursor report a command that failed as a tool that worked."""
+        """Read a command's result. Codex and Cursor report a failure as a tool that worked."""
         match self.fields.get("tool_response") or _json_or_none(self.text("tool_output")):
             case {"exitCode": int(code), **rest} | {"exit_code": int(code), **rest}:
                 streams = (rest.get(name) for name in ("output", "stdout", "stderr"))
@@ -130,7 +130,7 @@ class Event:
         return 0, ""
 
     def _recorded_exit_code(self) -> int:
-        """Codex's event has no exit code, but its transcript does."""
+        """Read the exit code from Codex's transcript, since its event has none."""
         call = self.text("tool_use_id").encode()
         try:
             with open(self.text("transcript_path"), "rb") as file:
@@ -150,7 +150,7 @@ class Event:
 
 
 def native_path(path: str) -> str:
-    """On Windows, Cursor writes `c:/repo` as `/c:/repo`."""
+    """Remove the slash that Cursor puts before a Windows drive, as in `/c:/repo`."""
     return _SLASH_BEFORE_DRIVE.sub("", path)
 
 
@@ -163,7 +163,7 @@ def _client(event_name: str, fields: dict[str, Any]) -> Client:
 
 
 def _folders(fields: dict[str, Any]) -> list[str]:
-    """The agent's current folder if it says one, then each root of its workspace."""
+    """Return the agent's current folder if it says one, then each root of its workspace."""
     named = [fields.get("cwd"), *(fields.get("workspace_roots") or ())]
     folders = [native_path(folder) for folder in named if folder and isinstance(folder, str)]
     return [os.path.abspath(folder) for folder in folders or ["."]]
@@ -177,6 +177,7 @@ def _json_or_none(text: str | bytes) -> Any:
 
 
 def clients_that_load(note: "Note") -> tuple[Client, ...]:
+    """Return the agents that read this file by themselves, and need not hear of it from us."""
     for part, clients in _LOADED_BY.items():
         if note.included and part in f"/{note.path}/":
             return clients

@@ -81,7 +81,7 @@ class HookIndex:
 
     @classmethod
     def open(cls, roots: Roots) -> Self | None:
-        """None if the index is absent, damaged, from other code, or came with a clone."""
+        """Return None if the index is absent, damaged, from other code, or came with a clone."""
         database = None
         try:
             file = roots.state_path(FILE_NAME)
@@ -104,7 +104,7 @@ class HookIndex:
         return any(signature(self._roots, path) != expected for path, expected in watched)
 
     def notes_digest(self) -> str:
-        """Changes when a note is written, however that is done."""
+        """Return a text that changes when a note is written, however that is done."""
         paths = sorted(path for path in self.summary.watched if not path.endswith(REFLOG))
         signatures = " ".join(signature(self._roots, path) for path in paths)
         return str(zlib.crc32(signatures.encode()))
@@ -121,7 +121,7 @@ class HookIndex:
         return str(rows[0][0]) if rows else None
 
     def citations(self, path: str) -> list[Citation]:
-        """The best citation of each note that cites the file, most specific first."""
+        """Return the best citation of each note that cites the file, most specific first."""
         rows = []
         for cited in (path, *self._patterns_covering(path)):
             query = f"SELECT rowid, * FROM citation WHERE path = ? LIMIT {_MOST_CITATIONS}"
@@ -132,12 +132,12 @@ class HookIndex:
         return list(best.values())
 
     def watched_lines(self, path: str) -> list[tuple[list[str], list[str]]]:
-        """For each name in a file that notes mention: how its lines start, and the notes' keys."""
+        """List, for each of a file's names in notes, how its lines start and the notes' keys."""
         rows = self._rows("SELECT starts, keys FROM watched WHERE path = ?", path)
         return [(json.loads(starts), json.loads(keys)) for starts, keys in rows]
 
     def keys_referring_to(self, path: str) -> set[str]:
-        """The notes that name this file or folder, or anything in it."""
+        """Find the notes that name this file or folder, or anything in it."""
         where = "WHERE path = ? OR (path > ? AND path < ?)"
         bounds = path, f"{path}/", f"{path}0"  # "0" is the character after "/".
         keys = {key for (key,) in self._rows(f"SELECT key FROM citation {where}", *bounds)}
@@ -173,7 +173,7 @@ def version() -> str:
 
 
 def current_index(roots: Roots, *, may_wait: bool = True) -> HookIndex | None:
-    """The best index that can be had without stalling the agent. It may be behind the notes."""
+    """Open the best index to be had without stalling the agent. It may be behind the notes."""
     index = HookIndex.open(roots)
     if index and not index.is_behind:
         if abs(time.time() - index.built_at) > _FRESH_SECONDS:  # The clock may have gone back.
@@ -190,7 +190,7 @@ def current_index(roots: Roots, *, may_wait: bool = True) -> HookIndex | None:
 
 
 def wait_for_build(roots: Roots) -> None:
-    """The time counts from the indexer's start, so a slow one holds up one hook and no more."""
+    """Wait for the indexer. Time counts from its start, so a slow one holds up only one hook."""
     marker = os.path.join(roots.state_root, MARKER)
     longest = _wait_seconds()
     with suppress(OSError):  # The marker has gone, so the index is ready.
@@ -205,7 +205,7 @@ def has_few_notes(roots: Roots, index: HookIndex | None) -> bool:
 
 
 def has_at_most(roots: Roots, files_in_all: int) -> bool:
-    """Whether the notes' folder is that small. It stops counting once it knows."""
+    """Tell whether the notes' folder is that small. It stops counting once it knows."""
     seen = 0
     for _, folders, files in os.walk(roots.data_root):
         folders[:] = [name for name in folders if not name.startswith(".")]

@@ -49,7 +49,7 @@ class Watch:
         self._started_ns = started_ns  # When the indexer began to read.
 
     def signatures(self, note_paths: list[str], included_paths: list[str]) -> dict[str, str]:
-        """The paths to watch, with their signatures. Of many notes, only the latest to change."""
+        """Return the paths to watch, with signatures. Of many notes, only the latest to change."""
         paths = set(note_paths)
         for path in note_paths:
             paths.update(map(str, PurePosixPath(path).parents[:-1]))
@@ -60,7 +60,7 @@ class Watch:
         return {path: self.signature(path) for path in sorted(watched)}
 
     def signature(self, path: str) -> str:
-        """The signature of the file as we read it. That is unknown if it has changed since."""
+        """Return the file's signature as we read it, which is unknown if it has changed since."""
         signature = hook_index.signature(self.roots, path)
         changed_ns = int(signature.partition(" ")[0] or 0)
         if self._started_ns < changed_ns <= time.time_ns():
@@ -68,7 +68,7 @@ class Watch:
         return signature
 
     def _always(self) -> list[str]:
-        """The settings, the folders that a new note would appear in, and git's sign of a commit."""
+        """List the settings, the folders that a new note would appear in, and git's reflog."""
         root, data_root = self._project.root, self._project.data_root
         files = [data_root, data_root / config.FILE_NAME, data_root / baseline.FILE_NAME]
         files += data_root.glob("[!.]*/")
@@ -155,7 +155,7 @@ def _store_citations(database: sqlite3.Connection, corpus: Corpus) -> None:
 
 
 def _is_broad(citation: FileCitation) -> bool:
-    """Whether it covers many files, or all below a top folder, as `src/**` does."""
+    """Tell whether it covers many files, or all below a top folder, as `src/**` does."""
     if not citation.is_pattern:
         return False
     is_all_below_top = "**" in citation.path and "/" not in _fixed_folder(citation.path)
@@ -163,7 +163,7 @@ def _is_broad(citation: FileCitation) -> bool:
 
 
 def _around(name: str, line: str) -> str:
-    """The line, less as much of its start as would push `name` out of the quotation."""
+    """Return the line, less as much of its start as would push `name` out of the quotation."""
     line = " ".join(line.split()).lstrip("-*>| ")
     position = line.find(name)
     if position < 0 or tokens(line[: position + len(name)]) < _LINE_TOKENS:
@@ -176,12 +176,12 @@ def _around(name: str, line: str) -> str:
 
 
 def _fixed_folder(pattern: str) -> str:
-    """A folder that holds all that the pattern covers: `src` for `src/*.py` and `src/auth`."""
+    """Return a folder that holds all that it covers: `src` for `src/*.py` and `src/auth`."""
     return _WILDCARD.split(pattern)[0].rpartition("/")[0]
 
 
 def _guards(corpus: Corpus) -> tuple[list[list[object]], list[list[str]]]:
-    """The binding guards, and the breaches of them that the baseline accepts."""
+    """Return the binding guards, and the breaches of them that the baseline accepts."""
     if corpus.config.rules.get("GUARD-001") == "off":
         return [], []
     guards = [list[object](guard) for guard in declared.binding(corpus).guards]

@@ -12,7 +12,7 @@ from pensieve_docs.store import recovery
 from pensieve_docs.system import clock
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
-from pensieve_docs.text.budget import and_more, fitting, shortened
+from pensieve_docs.text.budget import and_more, counted, fitting, shortened
 from pensieve_docs.tools.shared import launcher
 from pensieve_docs.tools.sync_instructions.block import route_lines
 
@@ -28,7 +28,7 @@ _ONE_LINE = 180
 
 
 def at_start(roots: Roots, client: Client) -> str:
-    """Unfinished tasks, binding maxims, routes, and what is due."""
+    """Write the brief: unfinished tasks, binding maxims, routes, and what is due."""
     brief = _Brief(Corpus.load(Project(*map(Path, roots))), client)
     parts = []
     for part in (brief.opening, brief.recovery, brief.tasks, brief.maxims, brief.routes, brief.due):
@@ -40,7 +40,7 @@ def at_start(roots: Roots, client: Client) -> str:
 
 
 def section(heading: str, lines: Sequence[str], budget: int) -> str:
-    """As many lines as the budget allows, and a count of the rest. Empty if there are none."""
+    """List as many lines as the budget allows, and count the rest. Empty if there are none."""
     if not lines:
         return ""
     shown = fitting((shortened(line, _ONE_LINE) for line in lines), budget)
@@ -56,7 +56,7 @@ class _Brief:
     def opening(self) -> str:
         count, command = len(self._corpus.notes), self._command
         return (
-            f"This project keeps {count} note(s) in {self._corpus.path('')}. "
+            f"This project keeps {counted(count, 'note')} in {self._corpus.path('')}. "
             f'`{command} recall "QUESTION"` searches them, and `{command} show KEY` prints one.'
         )
 
@@ -96,5 +96,5 @@ class _Brief:
             day = self._corpus.due_date(note)
             if day and day <= today:
                 due.append((day, note.key))
-        heading = f"{len(due)} note(s) due for review with `{self._command} refine`:"
+        heading = f"{counted(len(due), 'note')} due for review with `{self._command} refine`:"
         return section(heading, [f"- {key}" for _, key in sorted(due)], _DUE)

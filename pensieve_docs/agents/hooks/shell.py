@@ -43,6 +43,7 @@ class SimpleCommand(NamedTuple):
 
 
 def steps(command: str) -> list[SimpleCommand]:
+    """Split a command line into its simple commands."""
     without_text = _HERE_DOCUMENT.sub(r"\2", command)[:_LONGEST].replace("\\\n", " ")
     lexer = shlex.shlex(without_text, posix=True, punctuation_chars=";&|()<>\n")
     lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
@@ -59,7 +60,7 @@ def steps(command: str) -> list[SimpleCommand]:
 
 
 def touched_files(command_steps: list[SimpleCommand], folder: str) -> tuple[list[str], list[str]]:
-    """The absolute paths of the files that are read, and of those that are edited or removed."""
+    """Return the absolute paths of the files that are read, and of those edited or removed."""
     read, edited = [], []
     # Some agents name the folder that the command began in, and some the one that it ended in.
     folders = [folder]
@@ -79,7 +80,7 @@ def touched_files(command_steps: list[SimpleCommand], folder: str) -> tuple[list
 
 
 def error_lines(output: str) -> str:
-    """What a command that failed says about it: its lines that name an error, or else its last."""
+    """Return the lines of a failed command's output that name an error, or else its last."""
     plain = re.sub(r"\AExit code \d+|\x1b\[[\d;]*m", "", output)
     lines = [line.strip()[:_LONGEST_LINE] for line in plain.split("\n") if line.strip()]
     if len(lines) > _ERROR_LINES:

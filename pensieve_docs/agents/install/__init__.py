@@ -86,7 +86,7 @@ def uninstall(corpus: Corpus, agents: Sequence[str] = ()) -> Plan[list[str]]:
 
 
 def refreshed(corpus: Corpus) -> dict[str, bytes | None]:
-    """For `upgrade`: an earlier install's files, with today's events and commands.
+    """Return an earlier install's files with today's events and commands, for `upgrade`.
 
     It adds nothing for an agent that has no hook or server of ours, and objects to nothing.
     """
@@ -120,7 +120,7 @@ def _skills(corpus: Corpus, agents: Sequence[str], command: str) -> Iterator[Ski
 
 
 def _cursor_reads_another_skill(corpus: Corpus, installing: Sequence[str]) -> bool:
-    """Cursor reads Claude Code's and Codex's skills, so beside either it needs no rule."""
+    """Tell whether Cursor needs no rule, since it reads Claude Code's and Codex's skills."""
     return any(agent in installing or _has_skill(corpus, agent) for agent in ("claude", "codex"))
 
 

@@ -27,7 +27,7 @@ class Client(NamedTuple):
     is_flat: bool = False  # Whether an event lists handlers, and not groups of them.
 
     def hooks(self, command: str) -> Hooks:
-        """With no command, the part that takes our hooks out."""
+        """Return the part that installs our hooks or, with no command, takes them out."""
         required = {"version": 1} if self.is_flat else {}
         events = self.events if command else {}
         entries = {event: self._entry(command, tools) for event, tools in events.items()}
@@ -105,7 +105,7 @@ def split_command(command: str) -> list[str]:
 
 
 def hook_command(words: Sequence[str], agent: str) -> str:
-    """A shell command. `words` run `pensieve`."""
+    """Return the shell command that runs the hook. `words` run `pensieve`."""
     words = [*words[:-1], f"{words[-1]}-hook"]
     command = shlex.join(words)
     if len(words) > 1:
@@ -120,7 +120,7 @@ def hook_command(words: Sequence[str], agent: str) -> str:
 
 
 def server_command(words: Sequence[str], arguments: Sequence[str]) -> list[str]:
-    """A program and its arguments: clients start a server without a shell."""
+    """Return a program and its arguments: clients start a server without a shell."""
     if not _is_relative(words[0]) or _is_for_windows(words[0]):
         return [*words, *arguments]
     script = f'{_climb_to(words[0])}; exec {shlex.join(words)} "$@"'
@@ -128,7 +128,7 @@ def server_command(words: Sequence[str], arguments: Sequence[str]) -> list[str]:
 
 
 def updated_hook(command: str, agent: str) -> str:
-    """An installed hook's command as we would write it now. The user's own stays as it is."""
+    """Rewrite an installed hook's command as we would now. The user's own stays as it is."""
     program = command.removeprefix(_FROM_CLAUDES_ROOT)
     if not _PLAIN_HOOK.fullmatch(program):
         return command
@@ -145,11 +145,11 @@ def _is_relative(program: str) -> bool:
 
 
 def _is_for_windows(program: str) -> bool:
-    """Only there has an environment a Scripts folder, and there may be no `sh`."""
+    """Tell by its Scripts folder whether a program is for Windows, which may have no `sh`."""
     return "Scripts" in program.split("/")
 
 
 def _climb_to(program: str) -> str:
-    """Shell code that goes up until it finds `program`, but never out of the work tree."""
+    """Return shell code that goes up until it finds `program`, but never out of the work tree."""
     at_root = '[ -e .git ] || [ "$PWD" = / ]'
     return f"until [ -x {shlex.quote(program)} ] || {at_root}; do cd ..; done"

@@ -51,7 +51,7 @@ class JsonFile:
         return None if had_content else self._original
 
     def get(self, pointer: Pointer) -> Any:
-        """The value there, or None."""
+        """Return the value there, or None."""
         value = json.loads(self._text.removeprefix("\ufeff") or "{}")
         for name in pointer:
             try:
@@ -127,7 +127,7 @@ class JsonFile:
         return items
 
     def _find(self, container: int, name: str | int) -> _JsonItem | None:
-        """Of two members with one name, the last counts."""
+        """Find an item by its name or position. Of two members with one name, the last counts."""
         return {item.name: item for item in self._items(container)}.get(name)
 
     def _require(self, start: int, bracket: str, names: Sequence[str]) -> None:
@@ -143,7 +143,7 @@ class JsonFile:
 
 
 def _skip(text: str, position: int) -> int:
-    """The position of the next value or bracket."""
+    """Return the position of the next value or bracket."""
     gap = _GAP.match(text, position)
     return gap.end() if gap else position
 

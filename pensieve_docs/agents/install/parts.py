@@ -66,7 +66,7 @@ class Hooks(NamedTuple):
     required: Mapping[str, Any] = {}  # Members that the file's format asks for.
 
     def installed(self, data: bytes | None) -> str | None:
-        """The command of our hooks in the file, if it has any."""
+        """Return the command of our hooks in the file, if it has any."""
         handlers = _our_handlers(JsonFile(self.path, data).get(["hooks"]))
         return handlers[0].command if handlers else None
 
@@ -147,7 +147,7 @@ class TomlServer(NamedTuple):
         return (gap + table).replace("\n", newline).encode()
 
     def _reads_as_intended(self, data: bytes, settings: dict[str, Any]) -> bool:
-        """TOML has many ways to write a table, so the result is checked and not assumed."""
+        """Check the result by parsing it, since TOML has many ways to write a table."""
         server = _server(self.command) if self.command else None
         try:
             return self._read(data) == (settings, server)
@@ -155,7 +155,7 @@ class TomlServer(NamedTuple):
             return False
 
     def _read(self, data: bytes) -> tuple[dict[str, Any], Any]:
-        """All that is the user's, and our server."""
+        """Return all that is the user's, and our server."""
         try:
             settings = tomllib.loads(decode(data, self.path))
         except tomllib.TOMLDecodeError as error:
@@ -184,7 +184,7 @@ def _server(command: Sequence[str]) -> dict[str, Any]:
 
 
 def _our_command(server: object) -> list[str] | None:
-    """The program and arguments of a server's entry, if they run `pensieve mcp`."""
+    """Return the program and arguments of a server's entry, if they run `pensieve mcp`."""
     match server:
         case {"command": str(program), "args": list(arguments)} if "mcp" in arguments:
             words = [program, *map(str, arguments)]
@@ -195,7 +195,7 @@ def _our_command(server: object) -> list[str] | None:
 
 
 def _differs(server: object, command: Sequence[str]) -> bool:
-    """Whether the server that has our name is ours to change, and needs changing."""
+    """Tell whether the server that has our name is ours to change, and needs changing."""
     if server is None:
         return bool(command)
     if installed := _our_command(server):
@@ -206,7 +206,7 @@ def _differs(server: object, command: Sequence[str]) -> bool:
 
 
 def _our_handlers(hooks: object) -> list[_Handler]:
-    """`hooks` is the value of the file's member of that name."""
+    """Find our handlers in the value of a file's `hooks` member."""
     return list(_handlers_in(hooks, ("hooks",)))
 
 

@@ -50,7 +50,7 @@ class Server:
         self._tools = {tool.name: tool for tool in every if not (read_only and tool.writes)}
 
     def respond(self, line: bytes) -> Message | None:
-        """The response to a request. A notification gets none."""
+        """Return the response to a request. A notification gets none."""
         try:
             message = json.loads(line)
         except (ValueError, RecursionError):
@@ -127,7 +127,7 @@ def _response(request_id: object, **body: object) -> Message:
 
 
 def _envelope(params: object, **more: object) -> Message:
-    """What the stateless version adds to a result. Empty if the request is of an earlier one."""
+    """Return what the stateless version adds to a result. Empty for an earlier version."""
     meta = params.get("_meta") if isinstance(params, dict) else None
     version = meta.get(f"{_META}protocolVersion") if isinstance(meta, dict) else None
     if version is None or version in _HANDSHAKE_VERSIONS:

@@ -42,7 +42,7 @@ class Tool:
         return listing if self.writes else listing | {"annotations": {"readOnlyHint": True}}
 
     def call(self, project: Project, arguments: Mapping[str, Any]) -> str:
-        """The answer as masked text. Raises `PensieveError` for what the caller can put right."""
+        """Return the answer as masked text. Raise `PensieveError` for what the caller can mend."""
         if len(json.dumps(arguments)) > SCHEMA.limits.input_bytes:
             limit = f"{SCHEMA.limits.input_bytes / 2**20:g} MiB"
             raise PensieveError(f"The arguments are over the limit of {limit}.", "Send less.")
@@ -100,6 +100,7 @@ def require(action: str, **arguments: object) -> None:
 
 
 def text_answer(text: str) -> str:
+    """Mask the text and cut it to the budget, saying how much was left out."""
     text = _sendable(credentials.mask(text))
     if tokens(text) <= ANSWER_BUDGET:
         return text
@@ -109,7 +110,7 @@ def text_answer(text: str) -> str:
 
 
 def json_answer(data: dict[str, Any]) -> str:
-    """Always valid JSON. If it is too long, `left_out` says how much of which value is missing."""
+    """Return valid, masked JSON. If it is cut, `left_out` says how much of which value is gone."""
     plain = _masked(msgspec.to_builtins(data, enc_hook=str))
     left_out: dict[str, int] = {}
     while tokens(_dumped(plain)) > ANSWER_BUDGET - _NOTICE:
@@ -124,7 +125,7 @@ def json_answer(data: dict[str, Any]) -> str:
 
 
 def _cuttable(parent: Any, prefix: str) -> Iterator[tuple[int, str, Any, Any]]:
-    """Each long value that can be halved, as (tokens, dotted name, container, key).
+    """Yield each long value that can be halved, as (tokens, dotted name, container, key).
 
     An object or a list of one item is searched for smaller values to cut, before it is cut itself.
     """
@@ -150,12 +151,12 @@ def _dumped(value: object) -> str:
 
 
 def _sendable(text: str) -> str:
-    """A file's name that is not UTF-8 would make a client refuse the whole message."""
+    """Replace what is not UTF-8, as in a file's name, or a client would refuse the message."""
     return text.encode(errors="replace").decode()
 
 
 def _masked(value: Any) -> Any:
-    """Before it is JSON, in which the `n` of `\\n` would hide the start of a credential."""
+    """Mask each string. In JSON, the `n` of `\\n` would hide the start of a credential."""
     match value:
         case str():
             return credentials.mask(value)

@@ -346,7 +346,7 @@ def test_cursor_has_several_roots_sends_events_twice_and_cannot_be_told_at_a_pro
     cursor = agent.but(
         cwd=None, conversation_id="c", workspace_roots=[str(other.root), str(folder.root)]
     )
-    assert "2 note(s)" in cursor.reply("sessionStart")["additional_context"]
+    assert "2 notes" in cursor.reply("sessionStart")["additional_context"]
     assert cursor.reply("SessionStart", cursor_version="2.4") is None
 
     assert cursor.reply("beforeSubmitPrompt", prompt=SYMPTOM) is None
@@ -354,7 +354,7 @@ def test_cursor_has_several_roots_sends_events_twice_and_cannot_be_told_at_a_pro
     assert keys(cursor.reply("postToolUse", **read)["additional_context"]) == [RETRIES]
 
     assert cursor.reply("preCompact") is None
-    assert "2 note(s)" in cursor.reply("postToolUse", **read)["additional_context"]
+    assert "2 notes" in cursor.reply("postToolUse", **read)["additional_context"]
 
     shell = cursor.but(cwd=str(folder.root), tool_name="Shell", tool_input={"command": "make"})
     for call, code in [("a", 2), ("a", 2), ("b", 2), ("b", 2), ("c", 0), ("c", 0)]:
@@ -422,7 +422,7 @@ def test_many_cold_notes_are_not_waited_for_and_the_brief_follows(folder, agent,
     assert not (folder.project.state_root / "cache.sqlite").exists()
     index_builder.build(folder.project)
     told = agent.reads("src/pay.py")
-    assert ("2 note(s)" in told, keys(told)) == (True, [RETRIES])
+    assert ("2 notes" in told, keys(told)) == (True, [RETRIES])
 
 
 def test_an_indexer_that_was_killed_is_started_again(folder, agent):
@@ -459,7 +459,7 @@ def test_nothing_is_written_through_a_symlink(folder, tmp_path):
     (tmp_path / "outside").mkdir()
     (folder.root / ".pensieve/.state").symlink_to(tmp_path / "outside")
     event = {"hook_event_name": "SessionStart", "session_id": "s", "cwd": str(folder.root)}
-    assert "2 note(s)" in str(respond(event))
+    assert "2 notes" in str(respond(event))
     assert list((tmp_path / "outside").iterdir()) == []
 
 

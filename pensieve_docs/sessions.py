@@ -85,7 +85,7 @@ def _call(command: Sequence[str], folder: str) -> int:
 
 
 def _install_once(session: nox.Session, arguments: Sequence[str]) -> str:
-    """The session's Python. The installer runs only when its arguments change."""
+    """Install us unless these arguments are installed already, and return the session's Python."""
     record = Path(session.bin).parent / _RECORD
     wanted = "\n".join(arguments)
     if not record.exists() or record.read_text("utf-8") != wanted:
@@ -95,7 +95,7 @@ def _install_once(session: nox.Session, arguments: Sequence[str]) -> str:
 
 
 def _our_python() -> str:
-    """That of the environment which the generated noxfile installed us in, or else nox's."""
+    """Return the Python that the generated noxfile installed us for, or else nox's."""
     for folder in Path(__file__).parents:
         if folder.parent.name == ".nox" and (folder / _RECORD).exists():
             return str(folder / ("Scripts" if sys.platform == "win32" else "bin") / "python")

@@ -22,6 +22,6 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def collect_rarely() -> None:
-    """Modules and notes are many small objects that stay alive, so collection finds nothing."""
+    """Make garbage collection rare: modules and notes stay alive, so it would find nothing."""
     gc.set_threshold(2_000_000)
     atexit.register(gc.freeze)  # Or Python would search them all once more as it ends.

@@ -55,6 +55,7 @@ def show(reply: Reply) -> None:
 
 
 def announce(reply: Reply) -> None:
+    """Print the reply's notices, and say if it was a dry run."""
     for message in notices_of(reply):
         notice(message)
     if getattr(reply, "dry_run", False):
@@ -62,7 +63,7 @@ def announce(reply: Reply) -> None:
 
 
 def styled(reply: Reply) -> str:
-    """The reply's text for a terminal, with its diff in colour if it has one."""
+    """Return the reply's text for a terminal, with its diff in colour if it has one."""
     text = reply.as_text()
     diff = getattr(reply, "shown_diff", "").removesuffix("\n")
     if not diff:

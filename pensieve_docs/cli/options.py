@@ -16,13 +16,13 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def project(data_root: Path | None = None, state_root: Path | None = None) -> Project:
-    """The project that `-C`, the environment or the current folder names."""
+    """Return the project that `-C`, the environment or the current folder names."""
     root = click.get_current_context().find_root().params.get("root")
     return Project.find(root, data_root=data_root, state_root=state_root)
 
 
 def formats(*names: str, default: str | Callable[[], str] = "text") -> Callable[[Command], Command]:
-    """`--format text|json|...`. `output.result` honours it; `chosen_format` tells the others."""
+    """Add `--format text|json|...`. `console.result` honours it, and `chosen_format` reads it."""
     return click.option(
         "--format",
         type=click.Choice(["text", "json", *names], case_sensitive=False),

@@ -24,7 +24,10 @@ def main(arguments: list[str]) -> int:
 
 
 def _nested_projects(top: Path) -> list[str]:
-    """The outermost folders with tracked notes. Empty if the doctor finds the project itself."""
+    """Find the outermost folders with tracked notes.
+
+    Empty if the doctor finds the project itself.
+    """
     is_named = os.environ.get("PENSIEVE_PROJECT_ROOT") or os.environ.get("PENSIEVE_DATA_ROOT")
     if is_named or (top / SCHEMA.folder).is_dir():
         return []

@@ -25,7 +25,10 @@ _START_BYTES = 1000  # Room for a comment above the title.
 
 
 def require_replaceable(project: Project, *destinations: Path | None) -> None:
-    """Call it before the command changes anything. None is a flag that was not given."""
+    """Raise if a report would replace a note or other text.
+
+    Call it before anything changes. None is a flag that was not given.
+    """
     for file in filter(None, destinations):
         if _is_reserved(project, outside_git(file)) or _holds_other_text(file):
             raise PensieveError(
@@ -36,7 +39,7 @@ def require_replaceable(project: Project, *destinations: Path | None) -> None:
 
 
 def _is_reserved(project: Project, file: Path) -> bool:
-    """Even if there is no such file yet: the command may be about to put one there."""
+    """Return whether a note or a file of ours belongs there, even if there is none yet."""
     real, folder = Path(os.path.realpath(file)), Path(os.path.realpath(project.data_root))
     if not real.is_relative_to(folder):
         return False

@@ -43,7 +43,7 @@ def _run(noxfile_folder: str, *arguments: str) -> int:
 
 @contextmanager
 def _builder(command: Sequence[str], build: Sequence[str]) -> Iterator[Callable[[], int]]:
-    """Gives the quickest function that can run `build` after `command`, and return its code."""
+    """Yield the quickest function that can run `build` after `command` and return its code."""
     if "upgrade" in command:  # This process will then hold the old code.
         new_code = [sys.executable, "-P", "-m", "pensieve_docs", *build]
         yield lambda: subprocess.call(new_code, stdin=subprocess.DEVNULL, stdout=sys.stderr)
@@ -56,7 +56,7 @@ def _builder(command: Sequence[str], build: Sequence[str]) -> Iterator[Callable[
 
 @contextmanager
 def _standing_by(build: Sequence[str]) -> Iterator[Callable[[], int]]:
-    """A capture nearly always writes, so a second process loads MkDocs while it runs.
+    """Load MkDocs in a second process while a capture runs, since it nearly always writes.
 
     With a core to spare, that saves a tenth of the session's time.
     """

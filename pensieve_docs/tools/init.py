@@ -21,7 +21,7 @@ from pensieve_docs.store import Change
 from pensieve_docs.system import origin
 from pensieve_docs.system.origin import Origin
 from pensieve_docs.text import credentials
-from pensieve_docs.text.budget import listed
+from pensieve_docs.text.budget import counted, listed
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools import sync_instructions
 from pensieve_docs.tools.admin import include
@@ -57,6 +57,7 @@ class SuggestedNote(NamedTuple):
 
 
 def candidates(corpus: Corpus) -> list[SuggestedNote]:
+    """Suggest notes to write, from recent commits' messages and the files that change most."""
     commits = _recent_commits(corpus)
     return [
         *islice(_from_messages(commits), _MOST_OF_A_KIND),
@@ -65,7 +66,7 @@ def candidates(corpus: Corpus) -> list[SuggestedNote]:
 
 
 def _recent_commits(corpus: Corpus) -> list[LogEntry]:
-    """Those that change code. Outside a repository, or before its first commit, there are none."""
+    """Return the recent commits that change code. Without a repository there are none."""
     log = git.read_log(corpus.project.root, limit=_RECENT_COMMITS, renames=git.NEVER, merges=False)
     try:
         return [commit for commit in log if _code_paths(corpus, commit)]
@@ -79,7 +80,10 @@ def _code_paths(corpus: Corpus, commit: LogEntry) -> list[str]:
 
 
 def _from_messages(commits: list[LogEntry]) -> Iterator[SuggestedNote]:
-    """Commits whose message has a body come first: they have the most to record."""
+    """Suggest notes from commits' messages.
+
+    Those with a body come first: they have most to record.
+    """
     for commit in sorted(commits, key=lambda commit: "\n" not in commit.message):
         subject = credentials.mask(commit.message.partition("\n")[0])
         sha = commit.sha[:_SHORT_SHA]
@@ -92,7 +96,7 @@ def _from_messages(commits: list[LogEntry]) -> Iterator[SuggestedNote]:
 
 
 def _hot_files(corpus: Corpus, commits: list[LogEntry]) -> Iterator[SuggestedNote]:
-    """The files that change most often, and that no note cites."""
+    """Suggest a note for the files that change most often, and that no note cites."""
     changes: Counter[str] = Counter()
     for commit in commits:
         changes.update(_code_paths(corpus, commit))
@@ -169,10 +173,11 @@ def run(
 
 
 def plan(corpus: Corpus, *, instructions: bool = True) -> Plan[Initialised]:
+    """Plan the files that the project lacks, with advice on those that it has."""
     files: dict[str, bytes | None] = dict(project_files.missing_scaffold(corpus))
     advice = []
     for folder, notes in legacy_folders(corpus.tree, corpus.project.data_path):
-        found = f"{folder}/ holds {len(notes)} older note(s)."
+        found = f"{folder}/ holds {counted(len(notes), 'older note')}."
         advice.append(f"{found} Bring them in with `pensieve migrate`.")
 
     source = origin.shareable()

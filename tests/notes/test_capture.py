@@ -388,7 +388,7 @@ def test_a_guard_can_be_given_as_a_flag(project):
     project.write("a.txt", "fine\n")
     guard = '{"forbid": "TODO", "in": "*.txt"}'
     printed = project.run("self-improve", "--update", "plain", "--guard", guard).stdout
-    assert "The guard `forbid: TODO` covers 1 file(s), and holds.\n" in printed
+    assert "The guard `forbid: TODO` covers 1 file, and holds.\n" in printed
     assert "no longer" not in printed
 
     other = guard.replace("TODO", "FIXME")

@@ -19,7 +19,7 @@ from pensieve_docs.tools.shared.replies import Reply
 def _narrowing(
     items: str, *formats: str, budget: int | None = None, limit: int | None = None
 ) -> Callable[[Command], Command]:
-    """`--budget`, `--limit`, `--layer`, `--tag` and `--format`."""
+    """Add `--budget`, `--limit`, `--layer`, `--tag` and `--format`."""
     bounded: dict[str, Any] = {"type": click.IntRange(min=1), "show_default": True}
     decorators = [
         click.option(
@@ -138,7 +138,7 @@ def _print_page(corpus: Corpus, targets: list[str], layers: tuple[str, ...], **r
 
 
 def _as_meant(project: Project, target: str) -> str:
-    """From a sub-folder, a path that the shell completed starts there, not at the root."""
+    """Resolve a path that the shell completed in a sub-folder: it starts there, not at the root."""
     here = Path.cwd()
     is_local = here != project.root and project.contains(here) and os.path.lexists(target)
     return str(here / target) if is_local else target

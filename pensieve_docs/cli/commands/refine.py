@@ -201,7 +201,7 @@ def _confirm_deletion(keys: Sequence[str]) -> None:
 
 
 def _walk(*, everything: bool, dry_run: bool) -> None:
-    """Each verdict is a transaction of its own, so quitting loses none of them."""
+    """Ask for a verdict on each note. Each is its own transaction, so quitting loses none."""
     queue = refine.queue(Corpus.load(options.project()), everything=everything)
     click.echo(refine.questions() if queue.items else terminal_text(queue.as_text()))
     for number, item in enumerate(queue.items, 1):

@@ -96,7 +96,7 @@ def include_command(
 
 
 def _from_root(project: Project, typed: str) -> str:
-    """A path may start at the current folder, as a shell completes it, or at the root."""
+    """Return a path from the root, whether it was typed from there or from the current folder."""
     if Path(typed).is_absolute():
         return project.relative(Path(typed).resolve())
     if Path.cwd().is_relative_to(project.root) and os.path.lexists(typed):

@@ -72,6 +72,7 @@ def write_pipeline(
     force: bool = False,
     dry_run: bool = False,
 ) -> Outcome[WrittenPipeline]:
+    """Write the pipeline files for `service`. An edited file is replaced only with `force`."""
     project.require_folder()
     repository = _repository_of(project)
     tree = DiskTree(repository)
@@ -103,7 +104,7 @@ def write_pipeline(
 
 
 def updates(corpus: Corpus) -> Iterator[FileUpdate]:
-    """For `upgrade`: this release's text of the project's pipelines, with the settings kept."""
+    """Yield, for `upgrade`, this release's text of the pipelines, with their settings kept."""
     project = corpus.project
     repository = _repository_of(project)
     tree = DiskTree(repository)
@@ -131,12 +132,12 @@ def write_above(project: Project, changes: Sequence[Change]) -> None:
 
 
 def _repository_of(project: Project) -> Project:
-    """`project`, with the top of its git repository as the root."""
+    """Return `project`, with the top of its git repository as the root."""
     return replace(project, root=git.top(project.root))
 
 
 def _with_project_settings(pipeline: Pipeline, corpus: Corpus) -> Pipeline:
-    """`pipeline` with the settings that follow from the project."""
+    """Return `pipeline` with the settings that follow from the project."""
     data_path = corpus.project.data_path
     return replace(
         pipeline,
@@ -146,7 +147,7 @@ def _with_project_settings(pipeline: Pipeline, corpus: Corpus) -> Pipeline:
 
 
 def _includes_a_submodule(corpus: Corpus) -> bool:
-    """Submodules are fetched only if needed: a private one would fail the whole checkout."""
+    """Return whether to fetch submodules. A private one would fail the whole checkout."""
     included = [Path(each.path) for each in corpus.config.include]
     if not included:
         return False
@@ -157,7 +158,7 @@ def _includes_a_submodule(corpus: Corpus) -> bool:
 
 
 def _change(project: Project, repository: Project, path: str, data: bytes) -> Change:
-    """`path` is from the top of the repository, and the result's from the project's root."""
+    """Return the change to `path`, given from the repository's top, as the project names it."""
     file = repository.root / path
     if not repository.contains(file):
         cause = "This path is reached through a symlink that leaves the repository."
@@ -166,7 +167,7 @@ def _change(project: Project, repository: Project, path: str, data: bytes) -> Ch
 
 
 def _files(pipeline: Pipeline, tree: Tree, *, force: bool) -> dict[str, bytes]:
-    """The files that have to change."""
+    """Return the files that have to change."""
     files = {}
     for path, text in pipeline.files().items():
         current = _text(tree, path)
@@ -208,7 +209,7 @@ def _gitlab_advice(main_file: str) -> Iterator[str]:
 
 
 def _branch(folder: Path, given: str | None) -> str:
-    """The branch that the user named, else the repository's default one."""
+    """Return the branch that the user named, else the repository's default one."""
     if given:
         if not git.is_branch_name(folder, given):
             raise PensieveError(f"`{given}` is not a name for a branch.", "Correct --branch.")
@@ -222,10 +223,10 @@ def _branch(folder: Path, given: str | None) -> str:
 
 
 def _text(tree: Tree, path: str) -> str:
-    """Empty if there is no such file."""
+    """Read a file's text, which is empty if there is no such file."""
     return decode(tree.read(path) or b"", path)
 
 
 def _has_key(yaml: str, key: str) -> bool:
-    """Whether the YAML has `key` at its top level. GitLab's own tags rule out parsing it."""
+    """Return whether the YAML has `key` at its top level. GitLab's own tags rule out parsing it."""
     return bool(re.search(rf"""^["']?{key}["']?[ \t]*:""", yaml, re.MULTILINE))

@@ -59,7 +59,7 @@ class Pipeline:
     submodules: bool = False  # Whether included documents need them checked out.
 
     def files(self) -> dict[str, str]:
-        """The text of each file, by its path from the top of the repository."""
+        """Return the text of each file, by its path from the top of the repository."""
         import jinja2
 
         # The usual delimiters mean something to GitHub and to the shell.
@@ -92,14 +92,14 @@ class Pipeline:
         return files
 
     def _requirement(self) -> str:
-        """pip's argument, with the extra that `forbid_code` guards need."""
+        """Return pip's argument, with the extra that `forbid_code` guards need."""
         if "://" in self.source:
             return f"{origin.DISTRIBUTION}[syntax] @ $PENSIEVE_SOURCE"
         return "${PENSIEVE_SOURCE}[syntax]"
 
 
 def read_pipeline(service: str, text: str) -> Pipeline | None:
-    """The settings in the joined text of a service's files. None if an edit took one away."""
+    """Read the settings from the joined text of a service's files. None if an edit removed one."""
     source, project, branch = _SOURCE.search(text), _PROJECT.search(text), _BRANCH.search(text)
     if not (source and project and branch):
         return None
@@ -112,7 +112,7 @@ def read_pipeline(service: str, text: str) -> Pipeline | None:
 
 
 def is_unedited(text: str) -> bool:
-    """Whether the digest in the first line still fits the other lines."""
+    """Return whether the digest in the first line still fits the other lines."""
     return text == _stamped(text.partition("\n")[2])
 
 
@@ -128,7 +128,10 @@ def _quoted(value: str) -> str:
 
 
 def resolve_source(top: Path, given: str | None) -> str:
-    """A URL or a path. Never a bare name, which pip would look up on an index that is not ours."""
+    """Return a URL or a path to install from.
+
+    Never a bare name, which pip would look up on an index that is not ours.
+    """
     if given is None:
         known = origin.shareable()
         if known is None or known.kind != "git":
@@ -143,7 +146,7 @@ def resolve_source(top: Path, given: str | None) -> str:
 
 
 def upgraded_source(source: str) -> str:
-    """`source` with this copy's commit, if it pins another commit of the same repository."""
+    """Return `source` with this copy's commit, if it pins another commit of the same repository."""
     known = origin.shareable()
     if not known or known.kind != "git" or not _PINNED_COMMIT.search(source):
         return source

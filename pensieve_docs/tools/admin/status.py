@@ -12,7 +12,7 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock, usage
 from pensieve_docs.system.usage import Usage
-from pensieve_docs.text.budget import listed
+from pensieve_docs.text.budget import counted, listed
 from pensieve_docs.text.escape import terminal_line
 
 _MOST_USED_SHOWN = 3
@@ -29,7 +29,7 @@ class ShortTermCounts(NamedTuple):
 
     def as_text(self) -> str:
         upcoming = f", the next on {self.next_due}" if self.next_due else ""
-        return f"{self.notes} note(s), {self.due} due{upcoming}"
+        return f"{counted(self.notes, 'note')}, {self.due} due{upcoming}"
 
 
 @dataclass(frozen=True)
@@ -82,8 +82,8 @@ class ProjectStatus:
         delivered = sum(counts.delivered for counts in self.usage.values())
         opened = sum(counts.opened for counts in self.usage.values())
         return (
-            f"{len(self.usage)} of {self.doctor['graph']['notes']} note(s): "
-            f"delivered {delivered} time(s), opened {opened}"
+            f"{len(self.usage)} of {counted(self.doctor['graph']['notes'], 'note')}: "
+            f"delivered {counted(delivered, 'time')}, opened {opened}"
         )
 
     def _most_used(self) -> str:
@@ -95,7 +95,7 @@ class ProjectStatus:
         if not event:
             return ""
         time = datetime.fromisoformat(event["time"]).astimezone()
-        files = f"{len(event['changes'])} file(s), {event['status']}"
+        files = f"{counted(len(event['changes']), 'file')}, {event['status']}"
         return f"{event['tool']} at {time:%Y-%m-%d %H:%M}: {files} ({event['id']})"
 
 

@@ -14,6 +14,7 @@ from pensieve_docs.schema import Severity
 from pensieve_docs.store import heads, queries, recovery
 from pensieve_docs.store.steps import Step, as_checked_out, holds, resolve
 from pensieve_docs.store.transaction import UNDO_DEPTH
+from pensieve_docs.text.budget import counted
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools.shared import state_file
 from pensieve_docs.tools.shared.note_edits import shared_keys
@@ -93,6 +94,7 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
 
 
 def _choose(project: Project, history: store.History, id_: str | None) -> store.Transaction:
+    """Return the transaction to undo, or raise if it cannot be."""
     if id_ is None:
         if standing := history.standing:
             return standing[0]
@@ -122,7 +124,7 @@ class _Reversal:
     dry_run: bool
 
     def plan(self) -> _Planned:
-        """Raises `UndoConflictError` unless all of the transaction can be taken back."""
+        """Plan the undo. Raise `UndoConflictError` unless all of the transaction can be undone."""
         self._require_its_branch()
         steps = self._way_back()
         store.refuse_placeholders(self.project, [step.path for step in steps])
@@ -146,6 +148,7 @@ class _Reversal:
         raise self._refusal(f"was made on {made_on}.", files, remedy)
 
     def _way_back(self) -> list[Step]:
+        """Return the inverse steps, or raise if a file has changed since or its copy is damaged."""
         own, partly_written = self._own_steps(), self.transaction.may_be_elsewhere
         written, conflicts = [], []
         for logged in self.transaction.steps:
@@ -172,7 +175,7 @@ class _Reversal:
         return [step.inverse() for step in written]
 
     def _refuse_shared_keys(self, before: Corpus, after: Corpus) -> None:
-        """Such as when a note has been captured under the key that an undone move gives back."""
+        """Raise if the undo gives two files one key, as when an old key has been reused."""
         own_paths = {step.path for step in self.transaction.steps}
         # If it settled two files with one key itself, then both are meant to come back.
         accepted = {*shared_keys(before), *self.transaction.header.keys.shared}
@@ -211,7 +214,7 @@ def _files_after(steps: Sequence[Step]) -> dict[str, bytes | None]:
 
 
 def _state_refresh(report: Report, steps: Sequence[Step]) -> list[Step]:
-    """The step that brings state.md up to date, unless it is absent or is taken back itself."""
+    """Return the step that refreshes state.md, unless that is absent or is itself undone."""
     corpus = report.corpus
     path = _state_path(corpus.project)
     if any(step.path == path for step in steps) or not corpus.tree.locate(path):
@@ -222,10 +225,10 @@ def _state_refresh(report: Report, steps: Sequence[Step]) -> list[Step]:
 
 
 def _new_faults(before: Corpus, after: Report) -> list[str]:
-    """A notice if the undo adds MUST_FIX findings, which it may."""
+    """Return a notice if the undo adds MUST_FIX findings, which it may."""
     faults = [finding for finding in after.open if finding.severity == Severity.MUST_FIX]
     if faults and (added := comparison.added(findings_in_files(before), faults)):
-        return [f"This undo adds {len(added)} MUST_FIX finding(s): see `pensieve doctor`."]
+        return [f"This undo adds {counted(len(added), 'MUST_FIX finding')}: see `pensieve doctor`."]
     return []
 
 

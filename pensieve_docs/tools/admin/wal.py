@@ -9,6 +9,7 @@ from pensieve_docs import store
 from pensieve_docs.corpus import Project
 from pensieve_docs.store import places, recovery
 from pensieve_docs.store.change import unified_diff
+from pensieve_docs.text.budget import counted
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools.shared.replies import first_lines
 
@@ -63,12 +64,13 @@ class ShownLog:
 
 
 def show_log(project: Project, id_: str | None, *, limit: int) -> ShownLog:
+    """Return the latest transactions, or the one with this id and its diff."""
     project.require_folder()
     history = store.history(project)
     notices = store.left_behind(project)
     if history.damage:
         notices.append(
-            f"The log has {len(history.damage)} damaged record(s). "
+            f"The log has {counted(len(history.damage), 'damaged record')}. "
             "Run `pensieve wal recover` to put them aside."
         )
     chosen = [history.find(id_)] if id_ else history.transactions[:limit]
@@ -95,6 +97,7 @@ class Recovered:
 
 
 def recover(project: Project, *, dry_run: bool = False) -> Recovered:
+    """Settle an interrupted write, and put aside any damage in the log."""
     project.require_folder()
     if dry_run:
         changes, refusals = recovery.preview(project)

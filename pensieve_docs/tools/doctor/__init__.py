@@ -35,6 +35,7 @@ class Checkup:
 def run(
     project: Project, *, fix: bool = False, write_baseline: bool = False, dry_run: bool = False
 ) -> Checkup:
+    """Write the fixes or the baseline, if asked to, and then examine the notes."""
     if not (fix or write_baseline):
         return Checkup(examine(Corpus.load(project)))
     # A plain check runs often, and should not wait for the writer to be imported.

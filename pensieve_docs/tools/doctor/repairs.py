@@ -12,6 +12,7 @@ from pensieve_docs.doctor.rules.keys import repeated_ids
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.staleness import Scan, with_moves
+from pensieve_docs.text.budget import counted
 from pensieve_docs.tools.shared import editor, note_names, state_file
 from pensieve_docs.tools.shared.apply import apply
 from pensieve_docs.tools.shared.plan import Outcome, Plan
@@ -22,6 +23,7 @@ _Edits = Iterator[tuple[str, bytes | None]]  # A path, and its new content.
 
 
 def run(project: Project, *, fix: bool, write_baseline: bool, dry_run: bool) -> Outcome[PlainReply]:
+    """Apply the repairs, the baseline or both, as one transaction."""
     name = "doctor"
     if fix:
         name += " --fix"
@@ -50,7 +52,7 @@ def _with_baseline(corpus: Corpus, fixes: Plan[list[str]]) -> Plan[list[str]]:
             chosen.append(finding)
     return replace(
         fixes,
-        result=[*fixes.result, f"{path} accepts {len(chosen)} finding(s)."],
+        result=[*fixes.result, f"{path} accepts {counted(len(chosen), 'finding')}."],
         files={**fixes.files, path: baseline.accepting(fixed, chosen)},
     )
 
@@ -61,7 +63,10 @@ class _Repair(NamedTuple):
 
 
 def plan(corpus: Corpus) -> Plan[list[str]]:
-    """The result has a line for each finding that is gone. Rules that are off are not applied."""
+    """Plan the repairs, with a line for each finding that is gone.
+
+    Rules that are off are skipped.
+    """
     files, lines = _follow_moved_files(corpus)
     corpus = corpus.with_changes(files)
     findings = list(findings_in_files(corpus))
@@ -82,7 +87,7 @@ def plan(corpus: Corpus) -> Plan[list[str]]:
 
 
 def _follow_moved_files(corpus: Corpus) -> tuple[_Files, list[str]]:
-    """The repair of CODE-001, which stands apart because only git's history shows that fault."""
+    """Repair CODE-001, which stands apart because only git's history shows that fault."""
     if corpus.config.rules.get("CODE-001") == "off":
         return {}, []
     moves = Scan(corpus).moved_citations()
@@ -106,7 +111,10 @@ def _follow_moved_files(corpus: Corpus) -> tuple[_Files, list[str]]:
 def _drop_harmful_edits(
     corpus: Corpus, findings: list[Finding], edits: _Files
 ) -> tuple[_Files, Corpus, list[Finding]]:
-    """The edits, the corpus after them and its findings, less any edit that breaks its note."""
+    """Drop each edit that breaks its note.
+
+    Return the rest, the corpus after them and its findings.
+    """
     after = corpus.with_changes(edits)
     remaining = list(findings_in_files(after))
     caused = comparison.added(findings, remaining)
@@ -172,7 +180,7 @@ def _give_own_ids(corpus: Corpus, faults: Sequence[Finding]) -> _Edits:
 
 
 def _keeper_of(id_: str, notes: Sequence[Note]) -> Note | None:
-    """Which of the notes that share an id has the best claim to it, if any has."""
+    """Return the note with the best claim to the id that these share, if any has."""
     for note in notes:
         if note.name == id_:
             return note

@@ -30,6 +30,7 @@ def run(
     summary_file: Path | None = None,
     dry_run: bool = False,
 ) -> Outcome[Migration]:
+    """Migrate the project, with a backup first and a report afterwards."""
     # Named once, since `apply` may plan twice.
     started = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"
 
@@ -48,6 +49,7 @@ def run(
 
 
 def plan(corpus: Corpus, *, from_home: bool = False) -> Plan[Migration]:
+    """Plan to repair the notes in place, bring in the legacy folders and add what is missing."""
     dates = editor.git_dates(corpus.project, corpus.project.data_path)
     work = repaired(corpus, dates, legacy=False)
     moved_keys = _moved_keys(corpus, work.renamed)

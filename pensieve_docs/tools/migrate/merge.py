@@ -19,6 +19,7 @@ _TOP_FOLDERS = re.compile(rf"^(?:{SCHEMA.short_term.folder}/)?[^/]+/", re.IGNORE
 
 
 def merge(work: Repair, source: Source) -> None:
+    """Add a legacy folder's files to the migration, and record what was done with each."""
     converted = _converted(work.corpus, source)
     placer = _Placer(work.corpus)
     homes: dict[str, str] = {}  # From a converted file's path to the one that it was given.
@@ -47,13 +48,13 @@ def merge(work: Repair, source: Source) -> None:
 
 
 def _in_lowercase_folders(corpus: Corpus, path: str) -> str:
-    """Or `Maxims/` would stand beside `maxims/`, which a checkout on Windows cannot hold."""
+    """Lower the case of the layer's folder: Windows cannot hold `Maxims/` beside `maxims/`."""
     inner = path.removeprefix(corpus.path(""))
     return corpus.path(_TOP_FOLDERS.sub(lambda match: match[0].lower(), inner))
 
 
 def _converted(corpus: Corpus, source: Source) -> Repair:
-    """The source's notes in today's format, as if they were alone in `.pensieve/`.
+    """Convert the source's notes to today's format, as if they were alone in `.pensieve/`.
 
     What is there already has no say, so a note that was brought in before is recognised.
     """
@@ -72,7 +73,7 @@ def _converted(corpus: Corpus, source: Source) -> Repair:
 
 
 def _rebased(corpus: Corpus, note: Note, source: Source) -> bytes:
-    """The note with its relative links to whatever stays behind, such as code, still right."""
+    """Rewrite the note's relative links to whatever stays behind, such as code."""
     inner_folder = posixpath.dirname(note.path.removeprefix(corpus.path("")))
     lines, spans = corpus.text(note).split("\n"), []
     for link in note.links:
@@ -98,7 +99,7 @@ class _Placer:
         self._folders: dict[str, str] = {}
 
     def place(self, path: str, data: bytes) -> tuple[Action, str]:
-        """What was done with the file, and where its content now is."""
+        """Place a file. Return what was done with it, and where its content now is."""
         for name in self._names(path):
             holder = self._paths.get(self._slot(name))
             if holder is None:
@@ -118,7 +119,7 @@ class _Placer:
         return Action.CONFLICT, name
 
     def _names(self, path: str) -> Iterator[str]:
-        """The paths to try, without end. An attachment starts in its note's new folder."""
+        """Yield the paths to try, without end. An attachment starts in its note's new folder."""
         for old, new in self._folders.items():
             if path.startswith(old) and not self._key(path):
                 return names_for(new + path.removeprefix(old))
@@ -134,7 +135,7 @@ class _Placer:
         return place.key if place else None
 
     def _slot(self, path: str) -> str:
-        """Two files collide if they have one key, or one name on a system that ignores case."""
+        """Return what two files collide by: their key, or else their path, in any letter case."""
         return fold(self._key(path) or path)
 
     def _read(self, path: str) -> bytes | None:
@@ -153,7 +154,7 @@ class _Placer:
 
 
 def _is_same(one: bytes | None, other: bytes, *, is_note: bool) -> bool:
-    """Notes may differ in what we fill in ourselves: the id and the dates."""
+    """Return whether two files are the same. Notes may differ in their id and dates."""
     if one is None or one == other or not is_note:
         return one == other
     try:

@@ -30,7 +30,7 @@ class Repair:
 
     @property
     def own_notes(self) -> list[Note]:
-        """No tool rewrites an included document."""
+        """The notes that a tool may rewrite, which included documents are not."""
         return [note for note in self.corpus.files if not note.included]
 
     def write(self, files: Mapping[str, bytes | None]) -> None:
@@ -40,7 +40,10 @@ class Repair:
 
 
 def repaired(corpus: Corpus, dates: Mapping[str, editor.Dates], *, legacy: bool) -> Repair:
-    """In a `legacy` folder every pipeline gets a valid name; elsewhere only the known old ones."""
+    """Repair the notes' names, frontmatter and commands.
+
+    In a `legacy` folder every pipeline gets a valid name; elsewhere only the known old ones.
+    """
     repair = Repair(corpus)
     _rename_pipelines(repair, legacy)
     moved_dates = {repair.renamed.get(path, path): days for path, days in dates.items()}
@@ -50,7 +53,7 @@ def repaired(corpus: Corpus, dates: Mapping[str, editor.Dates], *, legacy: bool)
 
 
 def names_for(path: str) -> Iterator[str]:
-    """`path`, then the names under which the other side of a conflict may stand beside it."""
+    """Yield `path`, then the names under which the other side of a conflict may stand beside it."""
     stem, suffix = posixpath.splitext(path)
     # A note's own folder is renamed with it, but a layer's folder is not.
     if stem.endswith("/content") and stem.count("/") > 2:

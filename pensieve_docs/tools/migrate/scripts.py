@@ -44,7 +44,7 @@ _FOLLOWS_THE_HELP = re.compile(
 
 
 def modernised(text: str, folder: str, moved: Iterable[str]) -> str:
-    """`text` with our commands in place of the scripts, and the `moved` folders in `folder`."""
+    """Put our commands in place of the scripts, and point the `moved` folders into `folder`."""
     old_places = rf"{_OLD_FOLDER}(?=(?:{'|'.join(moved)})\b)|{_SHIPPED_NOTE}"
     text = re.sub(old_places, lambda _: folder, text)
     replaced = _with_our_commands(text)
@@ -82,7 +82,7 @@ def _instruction_to_run(sentence: re.Match[str]) -> str:
 
 
 def _span(word: re.Match[str]) -> tuple[int, int]:
-    """Without the full stop or the lone quote that belongs to the sentence around it."""
+    """Return a word's span, less a full stop or lone quote of the sentence around it."""
     text = word[0].rstrip(".")
     lone_quotes = "".join(quote for quote in "\"'" if text.count(quote) % 2)
     start = len(text) - len(text.lstrip(lone_quotes))
@@ -91,7 +91,7 @@ def _span(word: re.Match[str]) -> tuple[int, int]:
 
 
 def _command(path: str) -> str:
-    """For a script, the command that does its job. For a page, the one that tells what it told."""
+    """Return the command that does a script's job, or that tells what a page told."""
     inside_tool = _REFERENCE.split(path)[-1]
     if inside_tool.lstrip("/").startswith("references"):
         return _SKELETON

@@ -33,6 +33,7 @@ class Source:
 
 
 def in_project(corpus: Corpus) -> Iterator[Source]:
+    """Read each legacy folder in the project."""
     tree, project = corpus.tree, corpus.project
     # One agent's folder is often a symlink to another's.
     folders = (tree.locate(folder) for folder, _ in legacy_folders(tree, project.data_path))
@@ -42,7 +43,7 @@ def in_project(corpus: Corpus) -> Iterator[Source]:
 
 
 def in_home() -> Source:
-    """It serves all of the user's projects, so nothing in it is ever removed."""
+    """Read the user's own legacy folder. It serves all projects, so nothing in it is removed."""
     folder, shown = _home_folder(), f"~/{SCHEMA.legacy.home_folder}"
     if not folder.is_dir():
         raise PensieveError("There is no such folder.", "Leave out `--from-home`.", path=shown)

@@ -47,7 +47,10 @@ def run(
     yes: bool = False,
     dry_run: bool = False,
 ) -> Outcome[RefinedNotes]:
-    """`into` is where `move` and `merge` put the notes. `yes` confirms `delete`."""
+    """Carry out an action.
+
+    `into` is where `move` and `merge` put notes; `yes` confirms `delete`.
+    """
     if action == "move" and len(keys) != 1:
         raise PensieveError("`move` takes one key.", "Call it once for each note.")
 

@@ -24,7 +24,7 @@ _POOLED = ("tags", "sources", "triggers", "supersedes", "aliases", "kept")
 def merge(
     corpus: Corpus, keys: Iterable[str], into: str, *, title: str = "", related: Sequence[str] = ()
 ) -> Plan[list[Refined]]:
-    """`into` is a note, or the whole key of a new long-term one, which is called `title`."""
+    """Merge notes `into` another, or into a new long-term one with that key and `title`."""
     named = note_edits.find_all(corpus, keys)
     if not named:
         raise PensieveError("There is nothing to merge.", "Name at least one note.")
@@ -70,7 +70,7 @@ def _names_a_note(corpus: Corpus, typed: str) -> bool:
 def _merged(
     corpus: Corpus, with_target: Corpus, sources: Sequence[Note], target: Note
 ) -> tuple[dict[str, bytes | None], dict[str, str]]:
-    """The files to write, and the moves of the sources' attachments."""
+    """Return the files to write, and the moves of the sources' attachments."""
     notes = [target, *sources]
     attachments = _attachment_moves(corpus, sources, target)
     files = relocation.move_files(corpus, attachments) | dict.fromkeys(
@@ -134,14 +134,17 @@ def _refuse_to_drop_guards(sources: Sequence[Note], target: Note) -> None:
 
 
 def _require_a_link(after: Corpus, key: str) -> None:
-    """The doctor would refuse it too, but with a remedy for a file that does not exist yet."""
+    """Refuse a new note without links.
+
+    The doctor's remedy would name a file that does not exist.
+    """
     for finding in findings_in_files(after):
         if (finding.code, finding.key, finding.severity) == ("GRAPH-002", key, Severity.MUST_FIX):
             raise RefusedError([replace(finding, fix="Name a note for it in `related`.")])
 
 
 def _attachment_moves(corpus: Corpus, sources: Sequence[Note], target: Note) -> dict[str, str]:
-    """Into the target's folder, with a number after a name that is taken."""
+    """Move attachments into the target's folder, with a number after a name that is taken."""
     folder = relocation.folder_of(target.path)
     taken = {fold(path) for path in relocation.companions(corpus, target)}
     moves = {}
@@ -164,7 +167,7 @@ def _free_path(path: str, taken: set[str]) -> str:
 
 
 def _pooled_fields(contents: Mapping[Note, bytes]) -> dict[str, object]:
-    """The target's list fields that change, with the sources' items after its own."""
+    """Return the target's list fields that change, with the sources' items after its own."""
     _, *sources = contents
     target_fields, *source_fields = (
         editor.fields_of(data, note.path) for note, data in contents.items()

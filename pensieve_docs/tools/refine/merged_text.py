@@ -19,7 +19,7 @@ _DEFINITION = re.compile(r" {0,3}\[([^\[\]]{1,999})\]:\s*(\S.*)")
 
 
 def join(contents: Mapping[Note, bytes]) -> bytes:
-    """The first note is the target."""
+    """Append each later note to the first, as a section."""
     (_, data), *sources = contents.items()
     for note, source in sources:
         for flaw in note.flaws:
@@ -31,7 +31,7 @@ def join(contents: Mapping[Note, bytes]) -> bytes:
 
 
 def changed_anchors(contents: Mapping[Note, bytes]) -> dict[tuple[str, str], str]:
-    """The new anchor of each source's heading that now shares its text with an earlier one."""
+    """Return the new anchor of each heading that now shares its text with an earlier one."""
     (target, data), *sources = contents.items()
     anchors: dict[tuple[str, str], str] = {}
     previous = target
@@ -52,7 +52,7 @@ def changed_anchors(contents: Mapping[Note, bytes]) -> dict[tuple[str, str], str
 
 
 def refuse_clashing_labels(contents: Mapping[Note, bytes]) -> None:
-    """Of two definitions of `[1]` or `[^1]`, Markdown would use the first for both."""
+    """Raise if two notes define one `[1]` or `[^1]`: Markdown would use the first for both."""
     defined: dict[str, Note] = {}
     for note, data in contents.items():
         for label, line in _labels(note, decode(data, note.path)):
@@ -73,7 +73,7 @@ def _labels(note: Note, text: str) -> Iterator[tuple[str, int]]:
 
 
 def _section(note: Note, text: str) -> str:
-    """A source one heading level down, below its title and a line that says where it came from."""
+    """Return a source one heading level down, below its title and a line on where it came from."""
     block, lines = read_block(text), text.split("\n")
     above, below = lines[: max(block.first_line - 1, 0)], lines[block.last_line :]
     body_start = note.block_lines[1]  # Rewriting `supersedes` may have changed `block`'s length.
@@ -96,7 +96,10 @@ def _section(note: Note, text: str) -> str:
 
 
 def _demote(lines: list[str], index: int, level: int) -> None:
-    """An underlined heading leaves a blank line, so that the later ones stay where they are."""
+    """Lower a heading by a level.
+
+    An underline leaves a blank line, so that later lines stay put.
+    """
     if _ATX.match(lines[index]):
         lines[index] = _ATX.sub(r"\1#\2", lines[index])
     elif _UNDERLINED.fullmatch("\n".join(lines[index : index + 2])):
@@ -104,7 +107,7 @@ def _demote(lines: list[str], index: int, level: int) -> None:
 
 
 def _own_fields(block: Block, lines: list[str]) -> str:
-    """What the frontmatter says that the target's cannot: a description, custom keys, comments."""
+    """Return what the target's frontmatter cannot hold: a description, custom keys, comments."""
     bookkeeping: set[int] = set()
     for entry in block.entries:
         if entry.name in _BOOKKEEPING:

@@ -71,7 +71,7 @@ def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
 
 
 def key_from(typed: str, note: Note) -> str:
-    """The key that a user means for `note`, whose layer or name stands in for what is left out."""
+    """Return the key that a user means for `note`, whose layer or name fills any gap."""
     text = unicodedata.normalize("NFC", typed.strip().replace("\\", "/"))
     first, slash, rest = _AROUND_A_KEY.sub("", text).partition("/")
     layer = note_names.layer_named(first)
@@ -94,7 +94,7 @@ def key_from(typed: str, note: Note) -> str:
 
 
 def require_free(corpus: Corpus, key: str, *, besides: Note | None = None) -> None:
-    """Keys that differ only in letter case are one file on Windows and macOS."""
+    """Raise if the key is taken, in any letter case: on Windows and macOS that is one file."""
     folded = fold(key)
     for other in corpus.files:
         if fold(other.key) == folded and other is not besides:
@@ -126,7 +126,7 @@ def _promoted_fields(corpus: Corpus, note: Note) -> dict[str, object]:
 
 
 def _with_companions(corpus: Corpus, note: Note, path: str) -> dict[str, str]:
-    """The old and new paths of the note, and of the files that go with it."""
+    """Return the old and new paths of the note, and of the files that go with it."""
     old_folder, new_folder = relocation.folder_of(note.path), relocation.folder_of(path)
     moves = {note.path: path}
     for file in relocation.companions(corpus, note):

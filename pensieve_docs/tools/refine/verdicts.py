@@ -68,7 +68,7 @@ def archive(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
 def _accept_in_baseline(
     corpus: Corpus, documents: list[Note]
 ) -> tuple[list[Refined], dict[str, bytes]]:
-    """No tool writes in an included document, so the baseline takes what is gone from it."""
+    """Accept the documents' stale lines in the baseline, since no tool writes in a document."""
     if not documents:
         return [], {}
     untrue = Scan(corpus, [each.key for each in documents]).freshness(["CODE-001"]).reasons
@@ -116,6 +116,7 @@ def delete(corpus: Corpus, keys: Iterable[str], *, confirmed: bool) -> Plan[list
 
 
 def consequences(deleted: Sequence[Refined]) -> str:
+    """Say what a deletion removes, and which notes link to that."""
     lines = [
         f"{note.key}, linked from {listed(note.linked_from) or 'no other note'}" for note in deleted
     ]
@@ -123,13 +124,16 @@ def consequences(deleted: Sequence[Refined]) -> str:
 
 
 def _find_deletable(corpus: Corpus, key: str) -> Note:
-    """An unreadable note may be deleted too, unless its path is masked and so leads to no file."""
+    """Find a note to delete.
+
+    It may be unreadable, unless its path is masked and leads to no file.
+    """
     note = read_only.require_own(note_edits.find_file(corpus, key))
     return note_edits.require_readable(note) if note.has_masked_name else note
 
 
 def _linking(corpus: Corpus, note: Note, removed: set[str]) -> tuple[str, ...]:
-    """The keys of the notes that stay, and that link to `note` or supersede it."""
+    """Return the keys of the notes that stay, and that link to `note` or supersede it."""
     others = [link.source for link in corpus.graph.incoming(note) if link.target is note]
     others += corpus.standing.claimants(note)
     return tuple(sorted({other.key for other in others if other.path not in removed}))

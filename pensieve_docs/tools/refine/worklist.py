@@ -13,7 +13,7 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.standing import is_archived, is_reviewed
 from pensieve_docs.doctor.stale_marks import stale_notes
 from pensieve_docs.system import clock, usage
-from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, listed, shortened, tokens
+from pensieve_docs.text.budget import DEFAULT_BUDGET, counted, fitting, listed, shortened, tokens
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools.shared import launcher, similarity
 from pensieve_docs.tools.shared.similarity import Match, Similarity, duplicate_groups
@@ -39,7 +39,8 @@ class DuplicateGroup(Struct, frozen=True):
     command: str  # It settles the first `_MOST_KEYS` of the repeats.
 
     def as_text(self) -> str:
-        heading = f"{len(self.repeats)} draft(s) repeat {self.keep}"
+        verb = "repeats" if len(self.repeats) == 1 else "repeat"
+        heading = f"{counted(len(self.repeats), 'draft')} {verb} {self.keep}"
         if len(self.repeats) > _MOST_KEYS:
             heading += f". For the first {_MOST_KEYS}"
         return f"{terminal_line(heading)}:\n    {terminal_line(self.command)}"
@@ -58,7 +59,7 @@ def _groups_among(corpus: Corpus, drafts: Sequence[Note], pensieve: str) -> list
 
 
 def _can_merge(note: Note, keeper: Note) -> bool:
-    """False where `merge` would refuse. Archiving loses no text either."""
+    """Return False where `merge` would refuse. Archiving loses no text either."""
     if keeper.included or (keeper.publish and not note.publish):
         return False
     return note.layer == keeper.layer or not note.has_field("guards")
@@ -78,10 +79,10 @@ class ReviewItem(Struct, frozen=True):
     included: bool
 
     def as_text(self) -> str:
-        """For the worklist: a line, and below it only what bears on the verdict."""
+        """Render a line for the worklist, and below it only what bears on the verdict."""
         remarks = []
         if self.used:
-            remarks.append(f"used {self.used} time(s)")
+            remarks.append(f"used {counted(self.used, 'time')}")
         if self.due and self.short_term:
             remarks.append(f"due {self.due}")
         if self.included:
@@ -97,7 +98,7 @@ class ReviewItem(Struct, frozen=True):
         return "\n    ".join(map(terminal_line, lines))
 
     def in_full(self) -> str:
-        """For a person who is asked for a verdict."""
+        """Render all of it, for a person who is asked for a verdict."""
         lines = [self.as_text(), *self.stale[1:]]
         if self.duplicates:
             lines.append(f"Near-duplicate of: {similarity.describe(self.duplicates)}")
@@ -144,7 +145,9 @@ class Queue:
         sections = self._sections()
         ending = []
         if self.waiting:
-            ending.append(f"{self.waiting} short-term note(s) are not due yet: `all` lists them.")
+            waiting = counted(self.waiting, "short-term note")
+            verb = "is" if self.waiting == 1 else "are"
+            ending.append(f"{waiting} {verb} not due yet: `all` lists every draft.")
         if not sections:
             return "\n\n".join(["Nothing is due for review.", *ending])
         # The questions are a reminder, so they give way when there is little room.
@@ -157,7 +160,7 @@ class Queue:
         return "\n\n".join([*parts, *ending])
 
     def _drafts(self) -> list[ReviewItem]:
-        """Those that no earlier section deals with."""
+        """Return the drafts that no earlier section deals with."""
         grouped = set()
         for group in self.groups:
             grouped.update(group.repeats)
@@ -168,7 +171,7 @@ class Queue:
         stale, drafts = [item for item in self.items if item.stale], self._drafts()
         sections = [
             _Section(
-                f"Probable duplicates ({len(self.groups)} group(s)):",
+                f"Probable duplicates ({counted(len(self.groups), 'group')}):",
                 [group.as_text() for group in self.groups],
             ),
             _Section(
@@ -185,7 +188,7 @@ class Queue:
 
 
 def queue(corpus: Corpus, *, everything: bool = False, budget: int | None = None) -> Queue:
-    """Duplicates, stale notes and the drafts that are due. With `everything`, all drafts."""
+    """List duplicates, stale notes and the drafts that are due. With `everything`, all drafts."""
     corpus.require_folder()
     live = [note for note in corpus.files if _may_need_review(corpus, note)]
     drafts = [note for note in live if not is_reviewed(note) and not note.included]
@@ -218,7 +221,10 @@ def questions() -> str:
 
 
 def _may_need_review(corpus: Corpus, note: Note) -> bool:
-    """A draft that has been superseded still needs a verdict, or it would stay in short-term."""
+    """Return whether a note may be listed.
+
+    A superseded draft may, or it would stay in short-term.
+    """
     if note.short_term:
         return not is_archived(note)
     return corpus.standing.is_current(note)
@@ -258,7 +264,7 @@ def _item(
 
 
 def _shares(sections: Sequence[_Section], budget: int) -> dict[str, int]:
-    """Equal shares by heading. What a short section does not need goes to the longer ones."""
+    """Share the budget equally, by heading. What a short section leaves goes to the longer ones."""
     shares = {}
     shortest_first = sorted(sections, key=lambda section: section.cost)
     for done, section in enumerate(shortest_first):

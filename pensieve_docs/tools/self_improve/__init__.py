@@ -34,7 +34,7 @@ def plan(
     long_term: bool = False,
     flags: Mapping[str, object] | None = None,
 ) -> Plan[Captured]:
-    """`request` is an object as in the JSON input, a list of them, or a Markdown file's text."""
+    """Plan a request: an object as in the JSON input, a list of them, or a Markdown file's text."""
     batch = Batch(corpus, items_of(request, flags or {}), long_term)
     written = _with_similar_notes(corpus, batch, batch.write())
     return Plan(Captured(written), with_routes(corpus, batch.files))
@@ -65,6 +65,7 @@ def run(
 
 
 def _checked_against_code(before: Corpus, applied: Plan[Captured]) -> Captured:
+    """Add what the code says of the written notes. These checks warn, and never refuse."""
     paths = {each.path for each in applied.result.written} & applied.files.keys()
     if not paths:
         return applied.result
@@ -79,7 +80,7 @@ def _checked_against_code(before: Corpus, applied: Plan[Captured]) -> Captured:
 
 
 def _in_terms_of_request(finding: Finding, written: Sequence[WrittenNote]) -> Finding:
-    """The doctor's remedy for a note without links is to edit a file, which does not exist yet."""
+    """Reword the remedy for a note without links: the doctor's names a file that does not exist."""
     if finding.code != "GRAPH-002":
         return finding
     likely: list[Match] = []
@@ -128,7 +129,7 @@ def _keys_named(corpus: Corpus, targets: Sequence[str]) -> set[str]:
 
 
 def _update_of(corpus: Corpus, match: Match) -> dict[str, str] | None:
-    """The request to fill in. None for a note that no update can change."""
+    """Return a request that would update the match, or None if no update can change it."""
     note = corpus.notes.get(match.key)
     if not note or note.included:
         return None
@@ -138,7 +139,7 @@ def _update_of(corpus: Corpus, match: Match) -> dict[str, str] | None:
 
 
 def _unverified_names(before: Corpus, after: Corpus, notes: Sequence[Note]) -> list[Unverified]:
-    """Of an updated note, only the names that it did not have before."""
+    """Find the names that the code lacks. Of an updated note, only those that are new in it."""
     names = []
     for each in Scan(after, [note.key for note in notes], current_only=False).unknown_names():
         old = before.notes.get(each.key)
@@ -148,7 +149,7 @@ def _unverified_names(before: Corpus, after: Corpus, notes: Sequence[Note]) -> l
 
 
 def _guard_trials(before: Corpus, after: Corpus, notes: Sequence[Note]) -> Iterator[GuardTrial]:
-    """For the notes whose guards are new or changed."""
+    """Try each new or changed guard on the code."""
     for note in notes:
         old = before.notes.get(note.key)
         guards = note.fields.get("guards")
@@ -157,6 +158,7 @@ def _guard_trials(before: Corpus, after: Corpus, notes: Sequence[Note]) -> Itera
 
 
 def _dropped_guards(before: Corpus, after: Corpus, notes: Sequence[Note]) -> Iterator[DroppedGuard]:
+    """Yield the guards that an update took away."""
     for note in notes:
         old = before.notes.get(note.key)
         if old and old.has_field("guards"):

@@ -11,7 +11,7 @@ from pensieve_docs.tools.self_improve import note_content
 from pensieve_docs.tools.self_improve.captured import WrittenNote
 from pensieve_docs.tools.self_improve.item import RequestItem
 from pensieve_docs.tools.self_improve.placement import Placement, Placer
-from pensieve_docs.tools.self_improve.removed_notes import Removal
+from pensieve_docs.tools.self_improve.removed_notes import RemovedNote
 from pensieve_docs.tools.self_improve.request import naming_the_item
 from pensieve_docs.tools.shared import editor, note_edits
 
@@ -35,7 +35,7 @@ class Batch:
             with naming_the_item(number, len(self._items)):
                 if item.layer and not item.update:
                     self._placements[number] = placer.place(item, item.layer)
-        done: list[tuple[Note, str] | Removal] = []
+        done: list[tuple[Note, str] | RemovedNote] = []
         for number, item in enumerate(self._items, 1):
             with naming_the_item(number, len(self._items)):
                 if place := self._placements.get(number):
@@ -44,8 +44,8 @@ class Batch:
                     done.append(self._update(item))
         return list(map(self._written, done))
 
-    def _written(self, done: tuple[Note, str] | Removal) -> WrittenNote:
-        if isinstance(done, Removal):
+    def _written(self, done: tuple[Note, str] | RemovedNote) -> WrittenNote:
+        if isinstance(done, RemovedNote):
             return WrittenNote(done.key, "", done.action, "", fate=done)
         note, action = done
         note = self.notes.get(note.path, note)  # A later item may have changed it again.
@@ -79,7 +79,7 @@ class Batch:
         return self._store(note, note_edits.with_fields(self._corpus, note, data, today)), "updated"
 
     def _note_to_update(self, target: str) -> Note:
-        """One that an earlier item created, else one of the corpus."""
+        """Find the note among those that earlier items created, else in the corpus."""
         place = self._new_notes.get(fold(target))
         if place and place.path in self.notes:
             return self.notes[place.path]
@@ -93,7 +93,7 @@ class Batch:
         return self.notes[note.path]
 
     def _with_links(self, note: Note, data: bytes, item: RequestItem) -> bytes:
-        """`data` with those of the item's links that the note lacks."""
+        """Return `data` with those of the item's links that the note lacks."""
         if not item.links:
             return data
         present = {(link.relation, self._key_of(link.target)) for link in note.links}
@@ -106,7 +106,7 @@ class Batch:
         return editor.add_links(data, note, missing)
 
     def _key_of(self, typed: str) -> str:
-        """The key for a link, a title or a new item. As typed if unknown: the doctor will say."""
+        """Return the key for a link, a title or a new item. If unknown, it stays for the doctor."""
         if new := self._new_notes.get(fold(typed)):
             return new.key
         target, mark, fragment = typed.partition("#")
@@ -122,7 +122,7 @@ class Batch:
 
     @cached_property
     def _new_notes(self) -> dict[str, Placement]:
-        """By title and by key."""
+        """The new notes' places, by title and by key."""
         new_notes = {}
         for number, place in self._placements.items():
             new_notes[fold(self._items[number - 1].title)] = place

@@ -9,8 +9,8 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.staleness import Unverified
-from pensieve_docs.text.budget import listed
-from pensieve_docs.tools.self_improve.removed_notes import Removal
+from pensieve_docs.text.budget import counted, listed
+from pensieve_docs.tools.self_improve.removed_notes import RemovedNote
 from pensieve_docs.tools.shared import similarity
 from pensieve_docs.tools.shared.replies import first_lines
 from pensieve_docs.tools.shared.similarity import Match
@@ -25,7 +25,7 @@ class WrittenNote(Struct, frozen=True):
     revision: str  # What a later update can `expect`.
     duplicates: Sequence[Match] = ()
     likely_links: Sequence[Match] = ()
-    fate: Removal | None = None
+    fate: RemovedNote | None = None
     instead: dict[str, str] | None = None  # The request that would update its closest duplicate.
 
     def as_text(self) -> str:
@@ -60,7 +60,7 @@ class GuardTrial(Struct, frozen=True):
             return f"Warning: a guard of {self.key} cannot be checked. {self.problem}"
         places = [f"{breach['path']}:{breach['line']}" for breach in self.breaches]
         finding = f"is broken at {listed(places)}" if places else "holds"
-        text = f"The guard `{self.guard}` covers {self.files:,} file(s), and {finding}."
+        text = f"The guard `{self.guard}` covers {counted(self.files, 'file')}, and {finding}."
         return text if self.binding else f"{text} It binds once {self.key} is promoted and active."
 
 

@@ -85,7 +85,7 @@ def _section(title: str, lines: list[str], omitted: int = 0) -> str:
 def from_diff(
     corpus: Corpus, since: str | None = None, *, layer: str = "knowledge"
 ) -> DiffEvidence:
-    """The staged changes, else those of the work tree. Or all that changed since a revision."""
+    """Gather the staged changes, else those of the work tree, or all since a revision."""
     corpus.require_folder()
     root = corpus.project.root
     if not git.is_in_work_tree(root):
@@ -112,7 +112,7 @@ def from_diff(
 
 
 def _fork_point(corpus: Corpus, revision: str) -> str:
-    """What a branch gained after this work left it is not part of this work."""
+    """Return where this work left `revision`. What that gained later is not part of it."""
     base = git.merge_base(corpus.project.root, revision, "HEAD")
     if not base:
         remedy = (
@@ -141,7 +141,10 @@ def _commits(corpus: Corpus, base: str) -> list[CommitMessage]:
 
 
 def _skeleton(layer: str, files: list[ChangedFile], notes: list[CitingNote]) -> dict[str, Any]:
-    """Its empty title is refused, so it cannot be captured unfilled."""
+    """Return a request to fill in.
+
+    Its empty title is refused, so it cannot be captured unfilled.
+    """
     body = ""
     for name in SCHEMA.layers[layer].sections:
         body += f"## {SCHEMA.sections[name][0]}\n\n"

@@ -19,7 +19,7 @@ _QUOTED_CHARACTERS = 80  # Of a bad value, in its error.
 
 
 def _one_of(word: str, choices: Collection[str], what: str) -> str:
-    """The choice that `word` spells, in any letter case and with `-` for `_`."""
+    """Return the choice that `word` spells, in any letter case and with `-` for `_`."""
     spelling = word.strip().lower().replace("-", "_")
     if spelling in choices:
         return spelling
@@ -42,7 +42,7 @@ def _read_line(key: str, value: object) -> str:
 
 
 def _read_markdown(key: str, value: object) -> str:
-    """Without a BOM, CRs and blank lines at its ends. The first line keeps its indent."""
+    """Read text without a BOM, CRs and blank lines at its ends. The first line keeps its indent."""
     plain = re.sub(r"\r\n?", "\n", _read_text(key, value).removeprefix("\ufeff"))
     return re.sub(r"\A\s*\n", "", plain.rstrip())
 
@@ -62,7 +62,7 @@ def _read_date(key: str, value: object) -> date:
 
 
 def _read_list(key: str, value: object) -> list[str]:
-    """A list of text without blanks and repeats. One string will do for a list of one."""
+    """Read a list of text without blanks and repeats. One string will do for a list of one."""
     if isinstance(value, str):
         value = re.split("[,，、]", value) if key in _COMMA_SEPARATED else [value]
     if not isinstance(value, list | tuple) or not all(isinstance(each, str) for each in value):
@@ -83,7 +83,7 @@ def _read_link_targets(key: str, value: object) -> list[str]:
 
 
 def _read_guards(key: str, value: object) -> list[dict[str, object]]:
-    """Only their shape is checked here. A guard that cannot work is reported, and not refused."""
+    """Check only the guards' shape. One that cannot work is reported later, and not refused."""
     checked = []
     for guard in value if isinstance(value, list | tuple) else [value]:
         if not isinstance(guard, Mapping):
@@ -139,6 +139,7 @@ class RequestItem:
 
 
 def read_item(data: object, frontmatter: str = "") -> RequestItem:
+    """Check one object of a request, and return it as an item."""
     if not isinstance(data, Mapping):
         remedy = 'Give {"type": ..., "title": ..., "body": ...}, or a list of such objects.'
         raise PensieveError("A note must be a JSON object.", remedy)
@@ -187,7 +188,7 @@ def _links(given: Mapping[str, object]) -> list[tuple[str, str]]:
 
 
 def _layer(given: Mapping[str, object]) -> str | None:
-    """The layer that `type` names, else the first whose signals hold."""
+    """Return the layer that `type` names, else the first whose signals hold."""
     signals = _signals(given.get("signals", []))
     if named := _read_text("type", given.get("type", "")):
         return note_names.layer_named(named) or _one_of(named, SCHEMA.layers, "type")
@@ -198,7 +199,7 @@ def _layer(given: Mapping[str, object]) -> str | None:
 
 
 def _signals(value: object) -> set[str]:
-    """Those that hold, from a list of names or from an object of names and booleans."""
+    """Return the signals that hold, from a list of names or an object of names and booleans."""
     known: list[str] = []
     for layer in SCHEMA.layers.values():
         known += [*layer.signals.all, *layer.signals.any]

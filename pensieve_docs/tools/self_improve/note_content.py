@@ -19,6 +19,7 @@ _EMPTY: tuple[object, ...] = ("", [])
 
 
 def created(item: RequestItem, layer: str, place: Placement, *, long_term: bool) -> bytes:
+    """Return the content of a new note."""
     body = _plain_body(item)
     frontmatter = item.frontmatter.encode()
     status = "active" if long_term else "draft"
@@ -34,7 +35,7 @@ def created(item: RequestItem, layer: str, place: Placement, *, long_term: bool)
 
 
 def updated(corpus: Corpus, note: Note, data: bytes, item: RequestItem) -> bytes:
-    """`data` with the item's text and fields. `note` is the reading of `data`."""
+    """Return `data` with the item's text and fields. `note` is the reading of `data`."""
     if item.layer not in (None, note.layer):
         raise PensieveError(
             f"`{note.key}` is a {note.layer} note, and an update cannot make it a {item.layer}.",
@@ -62,7 +63,7 @@ def updated(corpus: Corpus, note: Note, data: bytes, item: RequestItem) -> bytes
 
 
 def _refuse_other_fields(note: Note, data: bytes, item: RequestItem) -> None:
-    """A Markdown file may say more than an update can carry, and that must not vanish."""
+    """Raise if a Markdown file changes a field that an update cannot carry, and would lose."""
     if not item.frontmatter:
         return
     present = editor.fields_of(data, note.path)
@@ -84,7 +85,7 @@ def _plain_body(item: RequestItem) -> str:
 
 
 def _default_triggers(item: RequestItem) -> list[str] | None:
-    """Without these, a pipeline's route would quote its file name, digest and all."""
+    """Derive a pipeline's triggers, or its route would quote its file name, digest and all."""
     description = str(item.fields.get("description", "")).casefold()
     if any(label.casefold() in description for label in SCHEMA.trigger_labels):
         return None
@@ -94,7 +95,7 @@ def _default_triggers(item: RequestItem) -> list[str] | None:
 
 
 def _with_body(note: Note, data: bytes, body: str) -> bytes:
-    """`data` with `body` as its text. It keeps its H1, unless `body` brings one."""
+    """Return `data` with `body` as its text. It keeps its H1, unless `body` brings one."""
     if note.block_lines[0] > 1:  # An H1 above the block is part of the body.
         data = editor.standardise(data, note.path)
         note = note_edits.reread(note, data)
@@ -109,7 +110,7 @@ def _with_body(note: Note, data: bytes, body: str) -> bytes:
 
 
 def _retitled(note: Note, data: bytes, old: str, new: str) -> bytes:
-    """An H1 that repeated the title goes on repeating it."""
+    """Change the H1 too, if it repeated the old title."""
     heading = title_heading(note)
     if not heading or not editor.holds_lines(data, editor.heading(old)) or heading.text != old:
         return data

@@ -19,7 +19,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import clock
 from pensieve_docs.text import credentials
 from pensieve_docs.tools.self_improve.item import RequestItem
-from pensieve_docs.tools.self_improve.removed_notes import Removal, find_removal
+from pensieve_docs.tools.self_improve.removed_notes import RemovedNote, find_removal
 from pensieve_docs.tools.shared import editor, note_names
 
 # An id must never collide. A name is read by people, and gets more digits if it does.
@@ -34,7 +34,7 @@ class Placement(NamedTuple):
     path: str
     id: str
     exists: bool  # An earlier request, or an earlier item of this one, was the same note.
-    fate: Removal | None = None  # If so, and the note has since been merged or deleted.
+    fate: RemovedNote | None = None  # If so, and the note has since been merged or deleted.
 
 
 class Placer:
@@ -46,6 +46,7 @@ class Placer:
         self._new_names: set[str] = set()
 
     def place(self, item: RequestItem, layer: str) -> Placement:
+        """Choose a new note's key, path and id, or find that it was captured before."""
         digest = _digest(item)
         # A name is shown in refusals, so it must not repeat a credential from the title.
         title = credentials.mask(item.title)
@@ -93,7 +94,7 @@ class Placer:
         raise PensieveError(f"Every name like `{plain}` is taken.", "Choose one with `name`.")
 
     def _is_free(self, key: str) -> bool:
-        """Whether no note has this name, in any layer or as its id: short links must hold."""
+        """Return whether no note has this name or id, in any layer: short links must hold."""
         name = fold(_name_in(key))
         return name not in self._new_names and name not in self._old_names
 
@@ -117,7 +118,7 @@ class Placer:
 
     @cached_property
     def _link_targets(self) -> set[str]:
-        """What the notes and this request link to, as typed."""
+        """The targets that the notes and this request link to, as typed."""
         targets: set[str] = set()
         for note in self._corpus.files:
             targets.update(link.target for link in note.links)
@@ -129,7 +130,7 @@ class Placer:
 
 
 def _digest(item: RequestItem) -> str:
-    """Stored in ids, so it must stay the same from release to release."""
+    """Hash the item. The result is stored in ids, so it must stay the same in every release."""
     fields = dict(item.fields)
     if item.frontmatter:
         for name in _LATER_FIELDS:
@@ -142,7 +143,7 @@ def _digest(item: RequestItem) -> str:
 
 
 def _is_named_for(key: str, item: RequestItem, digest: str) -> bool:
-    """Whether `key` is one that this item could have been given."""
+    """Return whether `key` is one that this item could have been given."""
     if item.name:
         return note_names.bare_name(_name_in(key)) == note_names.bare_name(_name_in(item.name))
     return f"-{digest[:_NAME_DIGITS]}" in key

@@ -13,7 +13,7 @@ from pensieve_docs.store import heads, queries
 _MERGE, _MOVE, _DELETE = "refine merge", "refine move", "refine delete"
 
 
-class Removal(Struct, frozen=True):
+class RemovedNote(Struct, frozen=True):
     action: Literal["merged", "deleted"]
     key: str  # The last one that it had.
     into: str | None  # The note that holds its text now.
@@ -24,8 +24,8 @@ class Removal(Struct, frozen=True):
         return f"{self.key} was {what}. `pensieve undo {self.transaction}` brings it back."
 
 
-def find_removal(corpus: Corpus, id_: str) -> Removal | None:
-    """None unless `refine` removed the note with this id, on this branch, and that still stands."""
+def find_removal(corpus: Corpus, id_: str) -> RemovedNote | None:
+    """Return how `refine` removed the note with this id, if on this branch and not undone."""
     history = store.history(corpus.project)
     changes = history.standing
     for age, transaction in enumerate(changes):
@@ -41,18 +41,20 @@ def find_removal(corpus: Corpus, id_: str) -> Removal | None:
     return None
 
 
-def _follow_text(corpus: Corpus, key: str, since: Sequence[store.Transaction]) -> Removal | None:
+def _follow_text(
+    corpus: Corpus, key: str, since: Sequence[store.Transaction]
+) -> RemovedNote | None:
     """Follow the text through the transaction that removed its note, and through those after it."""
     holder = key
     for transaction in since:
         if transaction.tool == _DELETE:
             if any(note.key == holder for note in _removed_notes(corpus, transaction)):
-                return Removal("deleted", key, None, transaction.id)
+                return RemovedNote("deleted", key, None, transaction.id)
         elif transaction.tool in (_MERGE, _MOVE):
             holder = _moved_keys(corpus, transaction).get(holder, holder)
     if holder == key or holder not in corpus.notes:
         return None  # Git has taken the merged note away, so the text is nowhere.
-    return Removal("merged", key, holder, since[0].id)
+    return RemovedNote("merged", key, holder, since[0].id)
 
 
 def _moved_keys(corpus: Corpus, transaction: store.Transaction) -> dict[str, str]:

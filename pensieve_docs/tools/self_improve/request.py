@@ -26,7 +26,7 @@ _INPUT = "input"  # How errors name a Markdown file, whose path is not known her
 
 
 def load(text: str, name: str) -> object:
-    """A request for `plan`: the data of a JSON file, or the text of a Markdown one."""
+    """Return a request for `plan`: the data of a JSON file, or the text of a Markdown one."""
     if not text.strip():
         raise PensieveError("The input is empty.", "Give a note as JSON or Markdown.", path=name)
     suffix = name.lower().rpartition(".")[2]
@@ -46,7 +46,7 @@ def load(text: str, name: str) -> object:
 
 
 def items_of(request: object, flags: Mapping[str, object]) -> list[RequestItem]:
-    """`flags` take the place of the same keys in each note of the request."""
+    """Read a request's items. `flags` take the place of the same keys in each."""
     if isinstance(request, str):
         return [_from_markdown(request, flags)]
     objects = request if isinstance(request, list) else [request]
@@ -69,7 +69,7 @@ def naming_the_item(number: int, total: int) -> Iterator[None]:
 
 
 def _without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON would silently keep the last."""
+    """Refuse a repeated key, of which JSON would silently keep the last."""
     data = {}
     for key, value in pairs:
         if key in data:
@@ -97,7 +97,7 @@ def _from_markdown(text: str, flags: Mapping[str, object]) -> RequestItem:
 
 
 def _keys_in(block: Block) -> dict[str, object]:
-    """The request's keys among a Markdown file's fields."""
+    """Return the request's keys among a Markdown file's fields."""
     given: dict[str, object] = {}
     for key, value in block.fields.items():
         if key in RELATION_OF_KEY and value != "":
@@ -110,7 +110,7 @@ def _keys_in(block: Block) -> dict[str, object]:
 
 
 def _kept_frontmatter(text: str, block: Block) -> str:
-    """The file's block, less the keys that only tell us what to do."""
+    """Return the file's block, less the keys that only tell us what to do."""
     if not block.last_line:
         return ""
     lines = text.split("\n")[: block.last_line]
@@ -119,7 +119,7 @@ def _kept_frontmatter(text: str, block: Block) -> str:
 
 
 def _flattened(value: object) -> list[object]:
-    """YAML reads `[[knowledge/auth]]` as a list in a list."""
+    """Flatten nested lists, since YAML reads `[[knowledge/auth]]` as a list in a list."""
     if not isinstance(value, list):
         return [value]
     items = []

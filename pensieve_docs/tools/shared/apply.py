@@ -76,12 +76,16 @@ def _prepare(before: Corpus, tool: Tool[Result]) -> _Prepared[Result]:
 
 
 def _needs_state_file(corpus: Corpus) -> bool:
-    """A project that only includes its own documents gets none."""
+    """Return whether to write state.md.
+
+    A project that only includes its own documents gets none.
+    """
     only_includes = corpus.collections and all(note.included for note in corpus.files)
     return not only_includes or corpus.tree.locate(corpus.path(state_file.FILE_NAME)) is not None
 
 
 def _changes(before: Corpus, plan: Plan[Result], files: dict[str, bytes | None]) -> list[Change]:
+    """Compare the planned files with the present ones, and return those that differ."""
     notes = {note.path: note for note in before.files if note.path in files and note.revision}
     origins = {new: old for old, new in plan.moved_files.items()}
     changes = []
@@ -100,7 +104,7 @@ def _changes(before: Corpus, plan: Plan[Result], files: dict[str, bytes | None])
 
 
 def _caused(before: Corpus, after: Report, plan: Plan[Result]) -> list[Finding]:
-    """The findings that the change adds, of those that its author should hear of."""
+    """Return the findings that the change adds, of those that its author should hear of."""
     suspects = [finding for finding in after.open if _concerns(plan, finding)]
     if not suspects:
         return []  # The usual case, which spares examining the old corpus as well.
@@ -108,6 +112,7 @@ def _caused(before: Corpus, after: Report, plan: Plan[Result]) -> list[Finding]:
 
 
 def _concerns(plan: Plan[Result], finding: Finding) -> bool:
+    """Return whether the plan's author should hear of this finding."""
     if finding.code.startswith("GUARD-"):
         return False  # The code is at fault. The knowledge is sound, so it may be written.
     if finding.severity == Severity.SHOULD_FIX:
@@ -116,7 +121,7 @@ def _concerns(plan: Plan[Result], finding: Finding) -> bool:
 
 
 def _refresh_graph_file(report: Report | None) -> list[str]:
-    """Returns a notice if that fails: the change itself has been made."""
+    """Write the graph file. A failure is only a notice, since the change has been made."""
     try:
         if report:
             state_files.GRAPH.write(report)

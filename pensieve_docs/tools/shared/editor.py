@@ -52,7 +52,7 @@ class Span(NamedTuple):
 
 
 def replace_spans(data: bytes, spans: Iterable[Span]) -> bytes:
-    """The spans refer to `data` as it is, and must not overlap."""
+    """Replace each span. They refer to `data` as it is, and must not overlap."""
     bom, lines = _split(data)
     by_line = defaultdict[int, list[Span]](list)
     for span in sorted(spans):
@@ -85,7 +85,7 @@ def append(data: bytes, text: str) -> bytes:
 
 
 def holds_lines(data: bytes, text: str) -> bool:
-    """Whether the lines of `text` follow one another in the file, blank lines aside."""
+    """Return whether the lines of `text` follow one another in the file, blank lines aside."""
 
     def joined(lines: Iterable[bytes]) -> bytes:
         return b"\n".join([b"", *filter(None, map(bytes.rstrip, lines)), b""])
@@ -99,7 +99,7 @@ def _split(data: bytes) -> tuple[bytes, list[bytes]]:
 
 
 def _ending(nearest_first: Iterable[bytes]) -> bytes:
-    """The line end of the first of these lines that has one."""
+    """Return the line end of the first of these lines that has one."""
     for line in nearest_first:
         if ending := line[len(line.rstrip(b"\r\n")) :]:
             return ending
@@ -107,7 +107,7 @@ def _ending(nearest_first: Iterable[bytes]) -> bytes:
 
 
 def fields_of(data: bytes, path: str) -> dict[str, Any]:
-    """The fields as typed. Those of a `Note` are masked, and so must never be written back."""
+    """Return the fields as typed. Those of a `Note` are masked, so must never be written back."""
     return read_block(decode(data, path)).fields
 
 
@@ -143,7 +143,7 @@ def standardise(data: bytes, path: str) -> bytes:
 
 
 def _with_block_at_the_top(data: bytes, path: str) -> bytes:
-    """Blank lines above the block go, and a title there moves below it."""
+    """Drop the blank lines above the frontmatter, and move a title there below it."""
     text = decode(data, path)
     block = read_block(text)
     if block.first_line <= 1:
@@ -191,7 +191,7 @@ def _set_field(data: bytes, block: Block, name: str, value: object) -> bytes:
 
 
 def _line_for(name: str, block: Block) -> int:
-    """Where a new field goes: below the ones that usually come before it."""
+    """Return the line for a new field: below the ones that usually come before it."""
     if name not in _ORDER:
         return block.last_line
     earlier = _ORDER[: _ORDER.index(name)]
@@ -200,6 +200,7 @@ def _line_for(name: str, block: Block) -> int:
 
 
 def _standard_form(entry: Field) -> str:
+    """Rewrite one field as standard YAML, keeping its comments."""
     typed = "\n".join(_own_lines(entry))
     # A value that is standard already, or that we cannot read, stays as it was typed.
     if entry.value is None or read_value(entry.name, entry.typed).quirk is None:
@@ -218,7 +219,7 @@ def _standard_form(entry: Field) -> str:
 
 
 def _rewritten(entry: Field, value: object) -> str:
-    """The lines that give the field this value, with the comments that it had."""
+    """Return the lines that give the field this value, with the comments that it had."""
     beside, *below = _comments(entry)
     lines = [beside.strip()]
     if value is not None:
@@ -233,7 +234,7 @@ def _own_lines(entry: Field) -> list[str]:
 
 
 def _comments(entry: Field) -> list[str]:
-    """The comment on each of the field's lines, with the spaces before it."""
+    """Return the comment on each of the field's lines, with the spaces before it."""
     values, comments = [], []
     for line in _own_lines(entry):
         # The space lets the pattern find a comment at the very start of the line.
@@ -249,7 +250,7 @@ def _comments(entry: Field) -> list[str]:
 
 
 def field_text(name: str, value: object) -> str:
-    """YAML that is quoted only where a reader would otherwise take it for something else."""
+    """Write a field as YAML, quoted only where a reader would take it for something else."""
     if isinstance(value, list) and value and all(isinstance(item, dict) and item for item in value):
         return _list_of_mappings(name, value)
     flow_style = None if isinstance(value, list) else False
@@ -260,7 +261,7 @@ def field_text(name: str, value: object) -> str:
 
 
 def _list_of_mappings(name: str, mappings: list[dict[str, object]]) -> str:
-    """With a line for each key, since people edit these by hand."""
+    """Write a list of mappings with a line for each key, since people edit these by hand."""
     lines = [f"{name}:"]
     for mapping in mappings:
         indent = "  - "
@@ -283,7 +284,7 @@ class Dates(NamedTuple):
 
 
 def git_dates(project: Project, folder: str) -> dict[str, Dates]:
-    """The dates of each committed file below `folder`, by project path. Empty without git."""
+    """Return the dates of each committed file below `folder`, by path. Empty without git."""
     dates: dict[str, Dates] = {}
     entries = git.read_log(project.root, paths=[folder], renames=git.NEVER, merges=False)
     with suppress(git.GitError):
@@ -324,7 +325,7 @@ def fill_frontmatter(
 
 
 def _created(note: Note, dates: Dates | None) -> date:
-    """The date in its name, else of its first commit, else today. Never after `updated`."""
+    """Return the date in its name, else of its first commit, else today. Never after `updated`."""
     named = date_readings(note.name[: len("YYYY-MM-DD")])
     if len(named) == 1:
         created = named[0]
@@ -336,7 +337,7 @@ def _created(note: Note, dates: Dates | None) -> date:
 
 
 def heading(title: str, level: int = 1) -> str:
-    """A heading that renders as the title, escaped only if it has to be."""
+    """Return a heading that renders as the title, escaped only if it has to be."""
     outside_code = re.sub("`[^`]*`", "", title)
     if _MARKUP.search(outside_code):
         title = markdown_literal(title)

@@ -17,27 +17,29 @@ _OWN_LINE = re.compile(r"(?:site_name|docs_dir): .*|- .*\.md ?`+|- Others: .*|- 
 
 
 def render(template: str, **values: str) -> str:
-    """`template` is a path in templates/."""
+    """Fill in `template`, a path in templates/, and stamp the text with its digest."""
     text = Template((TEMPLATES / template).read_text("utf-8")).substitute(values)
     return _STAMP.sub(_digest(text), text, count=1)
 
 
 def is_ours(text: str) -> bool:
+    """Return whether the text carries our stamp."""
     return bool(_STAMP.search(text))
 
 
 def is_unedited(text: str) -> bool:
+    """Return whether the text's stamp still fits it."""
     stamp = _STAMP.search(text)
     return stamp is not None and stamp[0] == _digest(text)
 
 
 def own_lines(text: str) -> list[str]:
-    """The lines that a refresh carries over."""
+    """Return the lines that a refresh carries over."""
     return list(filter(_OWN_LINE.fullmatch, text.split("\n")))
 
 
 def _digest(text: str) -> str:
-    """Blank lines, trailing spaces, the stamp and the project's own lines make no difference."""
+    """Hash the text, less blank lines, trailing spaces, the stamp and the project's own lines."""
     lines = []
     for line in _STAMP.sub("", text, count=1).split("\n"):
         line = line.rstrip()

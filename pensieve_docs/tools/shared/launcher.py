@@ -20,7 +20,7 @@ _REGISTER = re.compile(
 
 
 def command(corpus: Corpus) -> str:
-    """What stands for `pensieve` here. It holds no absolute path."""
+    """Return the command that runs `pensieve` in this project. It holds no absolute path."""
     root, environment = corpus.project.root, Path(sys.prefix).resolve()
     prefix = nox_prefix(corpus)
     through_nox = f"nox -s {prefix}{PLAIN} --"
@@ -39,7 +39,7 @@ def command(corpus: Corpus) -> str:
 
 
 def nox_prefix(corpus: Corpus) -> str | None:
-    """What our sessions' names start with, or None if the noxfile does not register them."""
+    """Return the prefix of our sessions' names, or None if the noxfile does not register them."""
     try:
         source = corpus.tree.read(NOXFILE) or b""
     except UnreadableError:

@@ -12,7 +12,7 @@ from pensieve_docs.tools.shared import editor, note_names, read_only
 
 
 def find_file(corpus: Corpus, target: str) -> Note:
-    """Like `Corpus.find`, but a path tells two files with one key apart."""
+    """Find a note as `Corpus.find` does, but let a path tell two files with one key apart."""
     note = corpus.find(target)
     if len(corpus.files) == len(corpus.notes):
         return note
@@ -27,16 +27,17 @@ def find_file(corpus: Corpus, target: str) -> Note:
 
 
 def find_editable(corpus: Corpus, target: str) -> Note:
+    """Find a note, and raise if it is included or unreadable."""
     return require_readable(read_only.require_own(find_file(corpus, target)))
 
 
 def find_all(corpus: Corpus, targets: Iterable[str]) -> list[Note]:
-    """Each note once, however often it is named."""
+    """Find each editable note once, however often it is named."""
     return list(dict.fromkeys(find_editable(corpus, target) for target in targets))
 
 
 def shared_keys(corpus: Corpus) -> dict[str, list[str]]:
-    """The paths of each key that has several files."""
+    """Return the paths of each key that has several files."""
     if len(corpus.files) == len(corpus.notes):
         return {}
     paths: dict[str, list[str]] = {}
@@ -46,7 +47,7 @@ def shared_keys(corpus: Corpus) -> dict[str, list[str]]:
 
 
 def with_fields(corpus: Corpus, note: Note, data: bytes, values: Mapping[str, object]) -> bytes:
-    """`data`, the note's content, with these fields set. If it has no frontmatter, it gets all."""
+    """Set these fields in `data`, the note's content. Without frontmatter, it gets all of it."""
     if not values:
         return data
     if not note.block_lines[0]:
@@ -61,12 +62,12 @@ def with_fields(corpus: Corpus, note: Note, data: bytes, values: Mapping[str, ob
 
 
 def updated_today(note: Note) -> date:
-    """Never before `created`, which a colleague further east may have set to tomorrow."""
+    """Return today, or `created` if a colleague further east has set that to tomorrow."""
     return max(clock.today(), note.created or date.min)
 
 
 def reread(note: Note, data: bytes) -> Note:
-    """The note as it would be with this content."""
+    """Return the note as it would be with this content."""
     return require_readable(read_note(note.path, note.place, data))
 
 
@@ -78,7 +79,7 @@ def require_readable(note: Note) -> Note:
 
 
 def with_routes(corpus: Corpus, files: Mapping[str, bytes | None]) -> dict[str, bytes | None]:
-    """`files`, and the instruction files whose routes they make out of date."""
+    """Return `files`, and the instruction files whose routes they make out of date."""
     places = filter(None, map(corpus.place, files))
     if all(place.short_term for place in places):  # No draft has a route.
         return dict(files)

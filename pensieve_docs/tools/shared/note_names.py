@@ -31,7 +31,7 @@ _UNUSABLE = re.compile(
 
 
 def name_from(title: str) -> str:
-    """The title's words joined by hyphens, in its own script. Empty if it has no words."""
+    """Join the title's words with hyphens, in its own script. Empty if it has no words."""
     text = _APOSTROPHE.sub("", unicodedata.normalize("NFKC", title).lower())
     spaced = "".join(character if _is_in_a_word(character) else " " for character in text)
     name = "-".join(spaced.split())
@@ -48,14 +48,14 @@ def _is_in_a_word(character: str) -> bool:
 
 
 def ascii_name(text: str) -> str:
-    """What is left of `name_from` in an id: accents are dropped, and other scripts left out."""
+    """Return `name_from` as an id has it: without accents, and without other scripts."""
     letters = unicodedata.normalize("NFKD", name_from(text))
     plain = "".join(each for each in letters if not unicodedata.combining(each))
     return "-".join(re.findall("[a-z0-9]+", plain))
 
 
 def id_for(key: str, taken: Container[str]) -> str:
-    """An id that follows from the key, so that every clone derives the same one."""
+    """Return an id that follows from the key, so that every clone derives the same one."""
     name = key.rpartition("/")[2]
     readable = ascii_name(name)
     if name.isascii() and readable and readable not in taken:
@@ -70,7 +70,7 @@ def id_for(key: str, taken: Container[str]) -> str:
 
 
 def taken_ids(corpus: Corpus) -> set[str]:
-    """The ids in use, and those that would draw a link away from the note that it finds now."""
+    """Return the ids in use, and those that would draw a link away from its present target."""
     ids, folded_names = set(), set()
     linked: set[str] = set()
     for note in corpus.files:
@@ -83,7 +83,7 @@ def taken_ids(corpus: Corpus) -> set[str]:
 
 
 def key_for(layer: str, name: str, day: date) -> str:
-    """The key of a note called `name`, with the date or the prefix that its layer's names have."""
+    """Return the key of a note called `name`, with its layer's date or prefix."""
     prefix = SCHEMA.layers[layer].file.partition("{name}")[0]
     has_its_own_date = "{date}" in prefix and _DATE.match(name)
     if not has_its_own_date:
@@ -92,12 +92,12 @@ def key_for(layer: str, name: str, day: date) -> str:
 
 
 def bare_name(name: str) -> str:
-    """A note's name without the date or the prefix that `key_for` adds."""
+    """Return a note's name without the date or the prefix that `key_for` adds."""
     return _DATE.sub("", name).removeprefix(PIPELINE_PREFIX)
 
 
 def is_usable(key: str) -> bool:
-    """Whether a note can have this key on every system, and be linked to by it."""
+    """Return whether a note can have this key on every system, and be linked to by it."""
     if key.partition("/")[0] not in LAYER_OF_FOLDER or _UNUSABLE.search(key):
         return False
     place = place_of(path_of(key))
@@ -115,6 +115,6 @@ def require_usable(key: str) -> None:
 
 
 def layer_named(word: str) -> str | None:
-    """The layer that a user means by its name or by its folder's, in any letter case."""
+    """Return the layer that a user means by its name or by its folder's, in any letter case."""
     word = word.strip().lower()
     return word if word in SCHEMA.layers else LAYER_OF_FOLDER.get(word)

@@ -10,6 +10,7 @@ import msgspec
 from pensieve_docs.doctor import Finding
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.store.change import Change
+from pensieve_docs.text.budget import counted
 from pensieve_docs.tools.shared.replies import Reply, first_lines
 
 Result = TypeVar("Result")
@@ -72,12 +73,13 @@ class RefusedError(PensieveError):
     """The change would add MUST_FIX findings, so none of it was made."""
 
     def __init__(self, findings: Sequence[Finding]) -> None:
-        cause = f"Nothing was written: the change would add {len(findings)} MUST_FIX finding(s)."
+        added = counted(len(findings), "MUST_FIX finding")
+        cause = f"Nothing was written: the change would add {added}."
         super().__init__(cause, _described(findings))
         self.findings = findings
 
     def reworded(self, findings: Sequence[Finding]) -> "RefusedError":
-        """The same refusal with other remedies. What recovery added to it is still said."""
+        """Return the same refusal with other remedies. What recovery added to it is still said."""
         error = RefusedError(findings)
         error.remedy += self.remedy.removeprefix(_described(self.findings))
         return error

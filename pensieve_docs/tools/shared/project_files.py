@@ -33,7 +33,7 @@ _SKILL_EXAMPLE = re.compile(r'^(.+) recall "', re.MULTILINE)
 
 
 def missing_scaffold(corpus: Corpus) -> dict[str, bytes]:
-    """The files that would complete the folder. None of them exists yet."""
+    """Return the seeds, layer folders and `.gitignore` that the notes' folder lacks."""
     files = {}
     for key in seeds.KEYS:
         if key not in corpus.notes:
@@ -54,19 +54,20 @@ def missing_gitignore(corpus: Corpus) -> dict[str, bytes]:
 
 
 def noxfile(requirement: str | None) -> str:
-    """Without an address to install us from, it installs nothing: our name is not ours."""
+    """Render noxfile.py. Without an address it installs nothing: an index may hold a namesake."""
     if requirement is None:
         return generated_text.render("project/noxfile-plain.py.in")
     return generated_text.render("project/noxfile.py.in", requirement=json.dumps(requirement))
 
 
 def requirement_in(noxfile_text: str) -> str | None:
+    """Return what a generated noxfile installs us from."""
     match = _REQUIREMENT.search(noxfile_text)
     return match[1] if match else None
 
 
 def mkdocs(corpus: Corpus, settings: Sequence[str] = ()) -> str:
-    """The configuration, with these lines for the site's name and folder or else fresh ones."""
+    """Render mkdocs.yml, with these lines for the site's name and folder or else fresh ones."""
     lines = list(settings or _fresh_settings(corpus))
     for line in lines:
         name, _, value = line.partition(": ")
@@ -81,7 +82,7 @@ def enables_plugin(mkdocs_file: bytes) -> bool:
 
 
 def ignoring_output(corpus: Corpus, *, site: bool, nox: bool) -> dict[str, bytes]:
-    """The project's .gitignore, if it lacks a folder that our mkdocs.yml or noxfile.py fills."""
+    """Add to the project's .gitignore the folders that our mkdocs.yml or noxfile.py fills."""
     if (corpus.project.root / _GITIGNORE).is_symlink():
         return {}  # Git does not follow it.
     try:
@@ -101,7 +102,7 @@ def ignoring_output(corpus: Corpus, *, site: bool, nox: bool) -> dict[str, bytes
 
 
 def appended(data: bytes, text: str) -> bytes:
-    """`data` with the lines of `text` at its end, in its own line ends."""
+    """Return `data` with the lines of `text` at its end, in its own line ends."""
     line_end = b"\r\n" if b"\r\n" in data else b"\n"
     if data and not data.endswith(b"\n"):
         data += line_end
@@ -119,6 +120,7 @@ def _fresh_settings(corpus: Corpus) -> list[str]:
 
 
 def skill(corpus: Corpus, path: str, command: str) -> str:
+    """Render the skill for the agent whose file is `path`."""
     is_cursor_rule = path == SKILL_PATHS["cursor"]
     first_line = "alwaysApply: false" if is_cursor_rule else "name: pensieve"
     return generated_text.render(
@@ -127,6 +129,6 @@ def skill(corpus: Corpus, path: str, command: str) -> str:
 
 
 def regenerated_skill(corpus: Corpus, path: str, text: str) -> str:
-    """Today's skill, with the command that `text` names: the user may have chosen it."""
+    """Render today's skill with the command that `text` names: the user may have chosen it."""
     example = _SKILL_EXAMPLE.search(text)
     return skill(corpus, path, example[1] if example else launcher.command(corpus))

@@ -27,12 +27,14 @@ class IncludedError(PensieveError):
 
 
 def require_own(note: Note) -> Note:
+    """Return the note, or raise if it is an included document."""
     if note.included:
         raise IncludedError([note])
     return note
 
 
 def refuse_rewrites(corpus: Corpus, changes: Sequence[Change]) -> None:
+    """Raise if a change touches an included document outside its block of routes."""
     touched = []
     for change in changes:
         note = corpus.note_at(change.path)
@@ -45,7 +47,7 @@ def refuse_rewrites(corpus: Corpus, changes: Sequence[Change]) -> None:
 def links_to_edit(
     before: Corpus, files: Mapping[str, bytes | None], moves: Mapping[str, str]
 ) -> list[str]:
-    """A notice for each link in an included document that these `moves` of paths will break."""
+    """Return a notice for each link in an included document that these `moves` will break."""
     linking = [note for note in before.files if note.included and note.links]
     if not linking:
         return []
@@ -80,14 +82,14 @@ def _destination(after: Corpus, link: Reference, path: str) -> str:
 
 
 def _changes_only_routes(change: Change) -> bool:
-    """The block of routes is ours, even in a CLAUDE.md that is included."""
+    """Return whether only the routes change. They are ours, even in an included CLAUDE.md."""
     if change.before is None or change.after is None:
         return False
     return _without_routes(change.before, change.path) == _without_routes(change.after, change.path)
 
 
 def _without_routes(data: bytes, path: str) -> list[str]:
-    """The lines that are the author's, less the blank ones, which a new block brings along."""
+    """Return the author's lines, less the blank ones, which a new block brings along."""
     text = decode(data, path)
     lines = text.split("\n")
     with suppress(PensieveError):  # Malformed markers enclose nothing.

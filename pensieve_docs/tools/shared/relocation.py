@@ -25,14 +25,14 @@ _URL_FRAGMENT = re.compile(r"""[^#]*#([^\s)>"']*)""")
 
 
 def relocate(corpus: Corpus, moves: Mapping[str, str]) -> dict[str, bytes | None]:
-    """The files to write, or to delete, to move each old path to its new one."""
+    """Return the files to write, or to delete, to move each old path to its new one."""
     files = move_files(corpus, moves)
     relinked = Relinker(corpus, corpus.with_changes(files), moves).changes()
     return files | {moves.get(path, path): data for path, data in relinked.items()}
 
 
 def move_files(corpus: Corpus, moves: Mapping[str, str]) -> dict[str, bytes | None]:
-    """The same, with no link rewritten."""
+    """Return the files to write, or to delete, for these moves, with no link rewritten."""
     notes = {note.path: note for note in corpus.files if note.path in moves and note.readable}
     files: dict[str, bytes | None] = dict.fromkeys(moves)
     for old, new in moves.items():
@@ -46,12 +46,12 @@ def move_files(corpus: Corpus, moves: Mapping[str, str]) -> dict[str, bytes | No
 
 
 def folder_of(note_path: str) -> str:
-    """Where a note's `source/` and attachments are: around `content.md`, or named like the file."""
+    """Return the folder of a note's attachments: around `content.md`, or named like the file."""
     return re.sub(r"(?i)(?:/content)?\.md$", "", note_path)
 
 
 def companions(corpus: Corpus, note: Note) -> list[str]:
-    """The files that go where the note goes: all of its folder, or `source/` if it shares that."""
+    """List the files that move with a note: all of its folder, or `source/` if it shares that."""
     folder = folder_of(note.path)
     if any(each.path.startswith(f"{folder}/") and each is not note for each in corpus.files):
         folder += "/source"
@@ -79,7 +79,7 @@ class Relinker:
     anchors: Mapping[tuple[str, str], str] = field(default_factory=dict)  # By old path and anchor.
 
     def changes(self) -> dict[str, bytes]:
-        """Our notes that need it with their links rewritten, by their old paths."""
+        """Return the new content of each of our notes whose links change, by its old path."""
         changes = {}
         for note in self.before.files:
             if note.included or not (note.links or note.has_field("supersedes")):
@@ -115,7 +115,7 @@ class Relinker:
         return editor.Span(link.line, link.start, link.end, typed) if typed else None
 
     def _new_anchor(self, old: Reference) -> editor.Span | None:
-        """A merge gives a heading another anchor if the note that it joins has one like it."""
+        """Rewrite a link's anchor, which a merge changes if both notes have that heading."""
         link = old.link
         if not (self.anchors and old.target and link.fragment):
             return None
@@ -128,6 +128,7 @@ class Relinker:
         return editor.Span(link.line, *typed.span(1), anchor) if typed else None
 
     def _to_note(self, target: Note, old: Reference, new: Reference) -> str | None:
+        """Return what a link to a note must now say, or None if it may stay."""
         key = self._key_of(target)
         if not new.target and key not in self.after.notes:
             return None  # The note was deleted, and the link says so.
@@ -144,6 +145,7 @@ class Relinker:
         return _destination(old.link, new.source.path, self.moves.get(target.path, target.path))
 
     def _to_file(self, old: Reference, new: Reference) -> str | None:
+        """Return what a link to a file must now say, or None if it may stay."""
         if not old.file or old.namesakes or (old.kind == "missing" and new.target):
             return None
         path = self._path_of(old.file)
@@ -153,7 +155,7 @@ class Relinker:
         return _destination(old.link, new.source.path, path)
 
     def _followed(self, target: str, note: Note, moved: Note) -> str:
-        """What an item of `supersedes` must say from now on."""
+        """Return what an item of `supersedes` must say from now on."""
         hits = self.before.resolver.resolve(target, note)
         if len(hits) != 1:
             return target
@@ -168,7 +170,7 @@ class Relinker:
         return note.key
 
     def _path_of(self, file: str) -> str:
-        """Where a file is now, or a folder that moved with a note."""
+        """Return where a file is now, or a folder that moved with a note."""
         if file in self.moves:
             return self.moves[file]
         if "/source/" in f"{file}/":
@@ -180,12 +182,12 @@ class Relinker:
 
 
 def _is_exact(reference: Reference) -> bool:
-    """Whether the link spells the path from its note to its file."""
+    """Return whether the link spells the path from its note to its file."""
     return _destination(reference.link, reference.source.path, reference.file) is None
 
 
 def _destination(link: Link, source: str, path: str) -> str | None:
-    """What to type in `source` to reach `path`, or None if the link already says it."""
+    """Return what to type in `source` to reach `path`, or None if the link already says it."""
     if link.target.startswith("/"):
         target = f"/{path}"
     else:

@@ -13,10 +13,10 @@ MOST_LINES = 60
 @runtime_checkable
 class Reply(Protocol):
     def as_json(self) -> dict[str, Any]:
-        """All of the result, as plain data."""
+        """Return all of the result, as plain data."""
 
     def as_text(self) -> str:
-        """The result within a budget, with no styling and no option of one front."""
+        """Return the result within a budget, with no styling and no option of one front."""
 
 
 @dataclass(frozen=True)
@@ -28,17 +28,19 @@ class PlainReply:
     notices: Sequence[str] = ()
 
     def as_json(self) -> dict[str, Any]:
+        """Return"""
         return self.data
 
     def as_text(self) -> str:
+        """Return"""
         return self.text
 
 
 def notices_of(reply: Reply) -> Sequence[str]:
-    """What a front shows beside a reply, such as that a write was recovered first."""
+    """Return what a front shows beside a reply, such as that a write was recovered first."""
     return getattr(reply, "notices", ())
 
 
 def first_lines(lines: Sequence[str], most: int = MOST_LINES) -> list[str]:
-    """The start of a long list, and a last line that counts the rest."""
+    """Return the start of a long list, and a last line that counts the rest."""
     return [*lines[:most], *and_more(len(lines) - most)]

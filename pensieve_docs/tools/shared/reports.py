@@ -21,7 +21,10 @@ class ReportFiles(NamedTuple):
     def write(
         self, project: Project, outcome: Outcome[Result], markdown: str, data: dict[str, Any]
     ) -> Outcome[Result]:
-        """A failure is only a notice in the outcome, since the change itself has been made."""
+        """Save the report and the summary.
+
+        A failure is only a notice, since the change has been made.
+        """
         if outcome.dry_run:
             return outcome
         try:
@@ -38,12 +41,13 @@ class ReportFiles(NamedTuple):
 
 
 def section(title: str, items: Iterable[str]) -> str:
-    """A heading and a list, or nothing if there are no items."""
+    """Return a heading and a list, or nothing if there are no items."""
     lines = "\n".join(f"- {item}" for item in items)
     return f"## {title}\n\n{lines}" if lines else ""
 
 
 def diff_section(title: str, diff: str) -> str:
+    """Return a heading and a fenced diff, or nothing if the diff is empty."""
     block = markdown_block(diff.removesuffix("\n"), "diff")
     return f"## {title}\n\n{block}" if diff else ""
 

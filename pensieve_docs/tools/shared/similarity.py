@@ -47,14 +47,14 @@ class Match(Struct, frozen=True):
 
 class Similarity:
     def __init__(self, corpus: Corpus, subjects: Iterable[str]) -> None:
-        """`subjects` are the bodies that will be asked about, so that one pass serves them all."""
+        """Prepare to compare `subjects`, the bodies that will be asked about, in one pass."""
         self._corpus = corpus
         self._notes = [note for note in corpus.notes.values() if corpus.standing.is_current(note)]
         self._subject_lines = {line for body in subjects for line in _long_lines(body)}
         self._wordings: dict[Note, Wording] = {}
 
     def duplicates(self, note: Note, body: str) -> list[Match]:
-        """The notes that this one probably repeats or contradicts.
+        """Find the notes that this one probably repeats or contradicts.
 
         Reviewed ones come first, and among those the ones that it contradicts.
         """
@@ -67,13 +67,13 @@ class Similarity:
         return [match for *_, match in sorted(found)[:_SHOWN]]
 
     def repeats(self, note: Note, other: Note) -> bool:
-        """Whether one note of the corpus probably repeats another."""
+        """Return whether one note of the corpus probably repeats another."""
         body = self._corpus.body(note)
         match = self._compare(note, body, _wording(note, body), other)
         return match is not None and match.relation == "repeats"
 
     def likely_links(self, note: Note, body: str, *, besides: Iterable[str] = ()) -> list[Match]:
-        """The notes whose title, tags or sources this one speaks of, and does not link to yet."""
+        """Find the unlinked notes whose title, tags or sources this one speaks of."""
         known = {note.key, *besides}
         for link in note.links:
             known.update(hit.key for hit in self._corpus.resolver.resolve(link.target))
@@ -87,7 +87,7 @@ class Similarity:
         return sorted(matches, key=lambda match: (-match.score, match.key))[:_SHOWN]
 
     def _candidates(self, note: Note, body: str, wording: Wording) -> set[Note]:
-        """Other notes with a similar title, with the same lines, or on the same topics."""
+        """Find other notes with a similar title, with the same lines, or on the same topics."""
         titles = process.extract(
             _sorted_words(note.title),
             self._titles,
@@ -109,6 +109,7 @@ class Similarity:
         return {other for other in candidates if other.path != note.path}
 
     def _compare(self, note: Note, body: str, wording: Wording, other: Note) -> Match | None:
+        """Return a match if `note` probably repeats or contradicts `other`."""
         other_body = self._corpus.body(other)
         if other not in self._wordings:
             self._wordings[other] = _wording(other, other_body)
@@ -129,7 +130,7 @@ class Similarity:
         return None
 
     def _on_topics(self, topics: Iterable[str]) -> list[tuple[Note, float]]:
-        """The notes that are most about these topics, each with the weight of those it shares."""
+        """Return the notes that are most about these topics, each with its shared weight."""
         shared: dict[Note, float] = defaultdict(float)
         for topic in sorted(topics):
             if weight := self._weight(topic):
@@ -138,7 +139,7 @@ class Similarity:
         return sorted(shared.items(), key=lambda pair: (-pair[1], pair[0].key))[:_FEW_NOTES]
 
     def _weight(self, topic: str) -> float:
-        """A rare topic counts for more, and one that many notes have counts for nothing."""
+        """Weigh a topic: a rare one counts for more, and one that many notes have for nothing."""
         count = len(self._notes_by_topic.get(topic, ()))
         if not count or count > max(_FEW_NOTES, len(self._notes) // 10):
             return 0
@@ -166,7 +167,7 @@ class Similarity:
 
 
 def duplicate_groups(corpus: Corpus, notes: Iterable[Note]) -> list[list[Note]]:
-    """Groups in which some of `notes` repeat the first, which is the one to keep. Largest first.
+    """Group those of `notes` that repeat a note under that note, the one to keep. Largest first.
 
     A note joins a group only by repeating its first, so a chain of likenesses makes no one group.
     """
@@ -187,10 +188,12 @@ def duplicate_groups(corpus: Corpus, notes: Iterable[Note]) -> list[list[Note]]:
 
 
 def describe(matches: Sequence[Match]) -> str:
+    """List the matches' keys and titles, for a sentence."""
     return ", ".join(f"{match.key} ({match.title})" for match in matches)
 
 
 def _keeping_order(note: Note) -> tuple[bool, date, str]:
+    """Return a sort key that puts the note to keep first: reviewed, then oldest."""
     return not is_reviewed(note), note.created or date.min, note.key
 
 

@@ -27,7 +27,7 @@ _SECTION = re.compile(
 
 
 def refreshed(corpus: Corpus, state: str) -> dict[str, bytes]:
-    """The file to write, or nothing if the one that is there is unreadable or not ours."""
+    """Return state.md as it should be, or nothing if it is current, unreadable or not ours."""
     path = corpus.path(FILE_NAME)
     try:
         data = corpus.tree.read(path) or b""

@@ -41,11 +41,12 @@ def without_tables(pieces: list[str], removed: Collection[int]) -> str:
 
 
 def values_in(piece: str) -> dict[str, Any]:
+    """Parse one piece of TOML into plain values."""
     return tomlkit.parse(piece).unwrap()
 
 
 def _is_complete(piece: str) -> bool:
-    """If not, the next line is inside a string or an array, and is no header."""
+    """Return whether the piece parses. If not, the next line is in a string or an array."""
     try:
         tomlkit.parse(piece)
     except ParseError:

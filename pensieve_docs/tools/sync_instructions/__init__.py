@@ -68,7 +68,7 @@ def plan(
 
 
 def refreshed(corpus: Corpus) -> dict[str, bytes]:
-    """The instruction files whose routes no longer match `corpus`, corrected.
+    """Return the instruction files whose routes no longer match `corpus`, corrected.
 
     It is for tools that change pipelines, so it touches only routes, and objects to nothing.
     """
@@ -81,6 +81,7 @@ def refreshed(corpus: Corpus) -> dict[str, bytes]:
 
 
 def marked_files(corpus: Corpus) -> Iterator[Marked]:
+    """Yield each instruction file that has a sound block."""
     for path in _real_paths(corpus, [_CLAUDE, _AGENTS]):
         with suppress(PensieveError):  # The doctor reports it.
             data = corpus.tree.read(path) or b""
@@ -118,7 +119,7 @@ def _named(corpus: Corpus, file: str | Path) -> str:
 
 
 def _real_paths(corpus: Corpus, names: list[str]) -> list[str]:
-    """One file is often a symlink to the other."""
+    """Resolve the names, each file once: one is often a symlink to the other."""
     return list(dict.fromkeys(corpus.tree.locate(name) or name for name in names))
 
 
@@ -129,14 +130,17 @@ def _inside(data: bytes, path: str) -> str | None:
 
 
 def _opening(corpus: Corpus, path: str) -> bytes:
-    """Claude Code stops reading AGENTS.md once there is a CLAUDE.md, unless that imports it."""
+    """Return a new file's first line.
+
+    Claude Code stops reading AGENTS.md once there is a CLAUDE.md, unless that imports it.
+    """
     if path == _CLAUDE and corpus.tree.locate(_AGENTS):
         return f"@{_AGENTS}\n".encode()
     return b""
 
 
 def _is_served_by_import(corpus: Corpus, path: str, data: bytes, names: list[str]) -> bool:
-    """Whether this is a CLAUDE.md that needs no block, because it imports the one in AGENTS.md."""
+    """Return whether this CLAUDE.md needs no block, because it imports the one in AGENTS.md."""
     if path != _CLAUDE or corpus.tree.locate(_AGENTS) == path:
         return False
     if _inside(data, path) is not None or not routes.imports_file(decode(data, path), _AGENTS):
@@ -153,6 +157,7 @@ def run(
     with_memory: bool = False,
     dry_run: bool = False,
 ) -> Outcome[SyncedFiles]:
+    """Sync the routes and, with `with_memory`, the pointer in Claude Code's memory."""
     # Prepared first, so that malformed markers there refuse the whole run.
     pointer = memory.prepare(Corpus.load(project)) if with_memory else None
     tool = partial(plan, target=target, files=files, force=force)

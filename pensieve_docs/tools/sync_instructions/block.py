@@ -21,7 +21,7 @@ _OTHERS = "- Others: see the file names in"
 
 
 def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
-    """The text between the markers, with these route lines or else fresh ones."""
+    """Return the text between the markers, with these route lines or else fresh ones."""
     command = launcher.command(corpus)
     alias = ""
     if command != launcher.PLAIN:
@@ -46,7 +46,7 @@ def route_lines(corpus: Corpus) -> list[str]:
 
 
 def repaired(corpus: Corpus, text: str) -> str | None:
-    """What `sync-instructions` puts in place of the block `text`. None if that is right."""
+    """Return what `sync-instructions` puts in place of the block `text`, or None if it is right."""
     if conflict_line(text) and not generated_text.is_ours(text):
         return corrected(corpus, _both_sides(text)) + "\n"
     if conflict_line(text):
@@ -58,7 +58,7 @@ def repaired(corpus: Corpus, text: str) -> str | None:
 
 
 def corrected(corpus: Corpus, text: str) -> str:
-    """A block in anyone's words, without its dead routes and with those that it lacks."""
+    """Drop a block's dead routes and add those that it lacks, whoever worded it."""
     lines = [line for line in text.split("\n") if not _is_dead(corpus, line)]
     present: dict[str, str] = {}  # A route as we would write it -> the line that serves as it.
     missing = []
@@ -84,7 +84,7 @@ def corrected(corpus: Corpus, text: str) -> str:
 
 
 def splice(data: bytes, path: str, text: str, markers: Markers = MARKERS) -> bytes:
-    """`data` with `text` between the markers, which are added at the end if there are none."""
+    """Put `text` between the markers, which are added at the end if there are none."""
     if marked := find_markers(decode(data, path), markers, path):
         data = editor.replace_lines(data, marked.start + 1, marked.end - 1, text)
     else:
@@ -99,7 +99,7 @@ def _in_order(lines: Iterable[str]) -> list[str]:
 
 
 def _both_sides(text: str) -> str:
-    """`text` with each merge conflict replaced by the lines of both branches."""
+    """Return `text` with each merge conflict replaced by the lines of both branches."""
     kept = []
     side = None  # The mark that opened the part of a conflict that we are in.
     for line in text.split("\n"):
@@ -111,7 +111,7 @@ def _both_sides(text: str) -> str:
 
 
 def _is_dead(corpus: Corpus, line: str) -> bool:
-    """Whether a line routes to nothing, or wrongly says that there are no routes."""
+    """Return whether a line routes to nothing, or wrongly says that there are no routes."""
     if line == _NO_ROUTES:
         return bool(routes.routed_pipelines(corpus))
     for legacy in SCHEMA.legacy.folders:
@@ -131,7 +131,10 @@ def _route(pipeline: Note) -> str:
 
 
 def _as_text(trigger: str) -> str:
-    """Outside a code span, Claude Code would import the file that `@path` names."""
+    """Escape a trigger.
+
+    Outside a code span, Claude Code would import the file that `@path` names.
+    """
     words = trigger.split()
     return " ".join(
         markdown_code(word) if "@" in word else markdown_literal(word) for word in words

@@ -19,6 +19,7 @@ _MARKERS = SCHEMA.markers["memory"]
 
 
 def prepare(corpus: Corpus) -> Change:
+    """Return the change that gives MEMORY.md our pointer."""
     file = _folder(corpus.project) / "MEMORY.md"
     before = file.read_bytes() if file.is_file() else None
     data = before or b""
@@ -32,7 +33,7 @@ def prepare(corpus: Corpus) -> Change:
 
 
 def write(project: Project, change: Change) -> Path | None:
-    """Returns the backup of the file that was there."""
+    """Write the memory file, and return the backup of the one that was there."""
     return store.write_outside(project, Path(change.path), change.before, change.after or b"")
 
 
@@ -47,7 +48,10 @@ def _folder(project: Project) -> Path:
 
 
 def _chosen_folder(settings: Path) -> Path | None:
-    """From the user's settings only: a cloned project must not say where we write."""
+    """Read the memory folder from the user's settings.
+
+    A cloned project must not say where we write.
+    """
     if not settings.is_file():
         return None
     try:

@@ -82,7 +82,7 @@ def refresh(
     also: Refresher | None = None,
     dry_run: bool = False,
 ) -> Outcome[Upgraded]:
-    """The half of an upgrade that changes the project. Outside one it only reports the versions."""
+    """Refresh the project's seeds and generated files. Outside one, only report the versions."""
     if not reset and not project.data_root.is_dir():
         return Outcome(Upgraded(previous_version, current_version(), [], [], []), dry_run=dry_run)
     done = apply(project, "upgrade", partial(plan, reset=reset, also=also), dry_run=dry_run)
@@ -110,7 +110,10 @@ class LeftOver(NamedTuple):
 def plan(
     corpus: Corpus, reset: Sequence[str] = (), also: Refresher | None = None
 ) -> Plan[LeftOver]:
-    """`reset` names the seeds that become ours even if they are edited or absent."""
+    """Plan to refresh what is unedited.
+
+    The seeds in `reset` become ours even if edited or absent.
+    """
     keys = seed_keys(corpus, reset)
     updates = chain(
         _seeds(corpus, keys), _project_files(corpus), _blocks(corpus), ci.updates(corpus)
@@ -148,7 +151,7 @@ def seed_keys(corpus: Corpus, names: Sequence[str]) -> set[str]:
 
 
 def _seed_key(corpus: Corpus, name: str) -> str:
-    """The seed that `name` means, even one that is absent."""
+    """Return the seed that `name` means, even one that is absent."""
     resolved = [note.key for note in corpus.resolver.resolve(name.replace("\\", "/"))]
     for key in seeds.KEYS:
         if name in (key, key.rpartition("/")[2]) or key in resolved:
@@ -168,7 +171,7 @@ def _seeds(corpus: Corpus, reset: Collection[str]) -> Iterator[FileUpdate]:
 
 
 def _replanted(corpus: Corpus, note: Note) -> bytes:
-    """Our text, with the dates and line ends of the copy that is there."""
+    """Return our text, with the dates and line ends of the copy that is there."""
     today = clock.today()
     created = note.created or today
     old = corpus.data(note) if note.readable else b""
@@ -188,7 +191,7 @@ def _project_files(corpus: Corpus) -> Iterator[FileUpdate]:
 
 
 def _text_of(corpus: Corpus, path: str) -> str:
-    """Empty if the file is absent or unreadable, and so is not one that we wrote."""
+    """Read a file's text. Empty if it is absent or unreadable, and so not one that we wrote."""
     try:
         return decode(corpus.tree.read(path) or b"", path)
     except UnreadableError:
@@ -204,7 +207,7 @@ def _regenerated(corpus: Corpus, path: str, text: str) -> str | None:
 
 
 def _requirement(present: str | None) -> str | None:
-    """Ours, unless only this machine can reach it and the team can reach the `present` one."""
+    """Return our source, unless only this machine reaches it and the team reaches `present`."""
     source = origin.shareable()
     if source is None or (source.is_local and present and "file:" not in present):
         return present
@@ -223,7 +226,7 @@ def _blocks(corpus: Corpus) -> Iterator[FileUpdate]:
 
 
 def _mended_site_configs(corpus: Corpus) -> tuple[dict[str, bytes], list[str]]:
-    """Even an edited mkdocs.yml gains the line that keeps the notes from other generators.
+    """Give even an edited mkdocs.yml the line that keeps the notes from other generators.
 
     Also returns a notice for each file where that cannot be done by adding a line.
     """

@@ -26,7 +26,7 @@ class PackageUpdate(NamedTuple):
 
 
 def current_version() -> str:
-    """With the commit, since all the commits between two releases share one number."""
+    """Return the version with its commit, since commits between two releases share one number."""
     source = origin.installed()
     commit = source.commit if source else None
     if source and source.editable:
@@ -35,7 +35,7 @@ def current_version() -> str:
 
 
 def update(source: Origin | None, *, dry_run: bool = False) -> PackageUpdate:
-    """Raises `PensieveError` if the origin is out of reach or has rewritten our history."""
+    """Install the origin's newest commit. Raise if it is out of reach or has rewritten history."""
     if source and source.kind == "git":
         return _from_git_url(source, dry_run)
     if source and source.kind == "checkout":

@@ -43,13 +43,14 @@ class Choices(NamedTuple):
 
 
 def survey(corpus: Corpus) -> CollectionList:
+    """List what is included, and what could be."""
     rows = [CollectionRow.of(collection, included=True) for collection in corpus.collections]
     rows += [CollectionRow.of(collection, included=False) for collection in candidates(corpus)]
     return CollectionList(rows)
 
 
 def candidates(corpus: Corpus) -> list[Collection]:
-    """What the repository holds that is not included, as it would be if all of it were."""
+    """Return the collections that are not included, as they would be if all of them were."""
     included = {collection.path for collection in corpus.collections}
     paths = [path for path in discover(corpus) if path not in included]
     tables = [*corpus.config.include, *map(IncludeConfig, paths)]
@@ -113,7 +114,7 @@ def _plan_adding(corpus: Corpus, paths: Sequence[str] | None, choices: Choices) 
 
 
 def _hints_on_records(corpus: Corpus, paths: Sequence[str]) -> list[str]:
-    """A hint for each folder of decision records that was included as part of plain Markdown."""
+    """Return a hint for each folder of decision records that was included as plain Markdown."""
     folders: set[str] = set()
     for collection in corpus.collections:
         if collection.path in paths and collection.family is families.PLAIN:
@@ -126,7 +127,10 @@ def _hints_on_records(corpus: Corpus, paths: Sequence[str]) -> list[str]:
 
 
 def _new_table(corpus: Corpus, path: str, choices: Choices, taken: set[str]) -> dict[str, Any]:
-    """Also writes down what a key depends on, if that could change as documents come and go."""
+    """Return the settings for a new path.
+
+    They pin what its keys depend on, if that could change as documents come and go.
+    """
     table = IncludeConfig(path, exclude=tuple(choices.exclude or ()))
     (collection,) = read_collections(corpus.project, corpus.tree, [table])
     if collection.problem:
@@ -147,7 +151,7 @@ def _new_table(corpus: Corpus, path: str, choices: Choices, taken: set[str]) -> 
 
 
 def _taken_names(corpus: Corpus) -> set[str]:
-    """Those of the collections, and whatever follows the layer in a key of our own."""
+    """Return the collections' names, and whatever follows the layer in a key of our own."""
     names = {collection.name.casefold() for collection in corpus.collections}
     return names | {key.split("/")[1].casefold() for key in corpus.notes}
 

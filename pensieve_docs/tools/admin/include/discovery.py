@@ -29,7 +29,7 @@ _NOTHING_TO_READ = re.compile(
 
 
 def discover(corpus: Corpus) -> list[str]:
-    """Likely folders and files, the outer ones first. Some may turn out to hold no document."""
+    """Find likely folders and files, the outer ones first. Some may hold no document."""
     everything = _repository_files(corpus)
     ours = (corpus.path(""), *(f"{folder}/" for folder in SCHEMA.legacy.folders))
     files = []
@@ -74,7 +74,7 @@ def _usual_places(corpus: Corpus, pages: list[str]) -> Iterator[str]:
 
 
 def _submodules_with_notes(corpus: Corpus, files: list[str]) -> Iterator[str]:
-    """Git lists a submodule, or a repository inside this one, as if it were a file."""
+    """Find the notes of submodules and inner repositories, which git lists as files."""
     root = corpus.project.root
     for path in files:
         if not path.lower().endswith(EXTENSIONS) and (root / path / ".git").exists():
@@ -93,7 +93,10 @@ def _vaults(corpus: Corpus, pages: list[str]) -> Iterator[str]:
 
 
 def _is_part_of_vault(path: str, vaults: set[str]) -> bool:
-    """A vault stays whole, so that its links and attachments resolve as they do in Obsidian."""
+    """Return whether the path belongs to a vault.
+
+    A vault stays whole, so that its links and attachments resolve as they do in Obsidian.
+    """
     family = families.family_at(path)
     if path in vaults or (family and family is not families.RECORDS):
         return False
@@ -101,7 +104,7 @@ def _is_part_of_vault(path: str, vaults: set[str]) -> bool:
 
 
 def _folders_of_records(corpus: Corpus, pages: list[str]) -> set[str]:
-    """Folders of numbered records that have none of the usual names."""
+    """Find folders of numbered records that have none of the usual names."""
     numbered: dict[str, list[str]] = {}
     for page in pages:
         folder, name = posixpath.split(page)
@@ -116,7 +119,7 @@ def _folders_of_records(corpus: Corpus, pages: list[str]) -> set[str]:
 
 
 def _folders_of_markdown(files: list[str]) -> Iterator[str]:
-    """The top-level folders that are named for documents, or hold little else."""
+    """Find the top-level folders that are named for documents, or hold little else."""
     contents: dict[str, list[str]] = {}
     for path in files:
         folder, slash, _ = path.partition("/")
@@ -131,7 +134,7 @@ def _folders_of_markdown(files: list[str]) -> Iterator[str]:
 
 
 def _has_content(corpus: Corpus, path: str) -> bool:
-    """False for an instruction file that holds only our routes, headings and imports."""
+    """Return false for an instruction file that holds only our routes, headings and imports."""
     if families.family_at(path) is not families.INSTRUCTIONS:
         return True
     with suppress(UnreadableError):
@@ -141,7 +144,7 @@ def _has_content(corpus: Corpus, path: str) -> bool:
 
 
 def _with_parents(path: str) -> Iterator[str]:
-    """`path`, then each folder above it, short of the root."""
+    """Yield `path`, then each folder above it, short of the root."""
     while path:
         yield path
         path = posixpath.dirname(path)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Self
 from pensieve_docs.corpus.included.collection import Collection
 from pensieve_docs.corpus.publishing.policy import withheld_by_setting
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text.budget import counted
 from pensieve_docs.text.escape import terminal_line
 from pensieve_docs.tools.shared.replies import first_lines
 
@@ -96,7 +97,7 @@ class Inclusion:
         else:
             lines = ["No longer included. The files stay as they are:", _table(self.rows)]
         if self.other_findings:
-            lines.append(f"`pensieve doctor` has {self.other_findings:,} new warning(s).")
+            lines.append(f"`pensieve doctor` has {counted(self.other_findings, 'new warning')}.")
         return "\n".join(lines)
 
 

@@ -53,7 +53,7 @@ class IncludeTables:
             self._text = text and text.removesuffix("\n") + "\n"
 
     def as_bytes(self) -> bytes:
-        """With the BOM and the line ends that the file had."""
+        """Encode the file with the BOM and the line ends that it had."""
         line_end = "\r\n" if b"\r\n" in self._original else "\n"
         encoding = "utf-8-sig" if self._original.startswith(BOM_UTF8) else "utf-8"
         return self._text.replace("\n", line_end).encode(encoding)

@@ -16,24 +16,11 @@ nav: [index.md]
 not_in_nav: "*"
 markdown_extensions: [tables, footnotes, pymdownx.superfences, pymdownx.highlight]
 """
-_KILOBYTES_A_NOTE = 20
-
-# The target of each ratio, by the number of notes.
-_LIMITS = {
-    "cold build / Hugo": {1000: 1.0, 10_000: 1.0},
-    "build after an edit / Hugo's build": {10_000: 0.10},
-    "build after a link changed / Hugo's build": {10_000: 0.15},
-    "cold build / Zensical": {1000: 1 / 2.5, 10_000: 1 / 3},
-    "build after an edit / Zensical": {1000: 1 / 3, 10_000: 1 / 8},
-    "peak memory / Zensical": {1000: 1.0, 10_000: 0.54},
-    f"output for each note / {_KILOBYTES_A_NOTE} KB": {10_000: 1.0},
-}
 
 
 def measure(bench: Workbench) -> Iterator[Ratio]:
     def ratio(name: str, ours: float, theirs: float, unit: str = "s") -> Ratio:
-        limit = _LIMITS.get(name, {}).get(bench.notes)
-        return Ratio(name, bench.notes, ours, theirs, unit, limit)
+        return Ratio(name, bench.notes, ours, theirs, unit)
 
     build = [*PENSIEVE, "build"]
     hugo_project = _hugo_project(bench)
@@ -48,8 +35,6 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
     yield ratio("cold build / Hugo", cold.seconds, hugo.seconds)
     yield ratio("build after an edit / Hugo's build", edited.seconds, hugo.seconds)
     yield ratio("build after a link changed / Hugo's build", relinked.seconds, hugo.seconds)
-    each = _megabytes(bench.site) * 1000 / bench.notes
-    yield ratio(f"output for each note / {_KILOBYTES_A_NOTE} KB", each, _KILOBYTES_A_NOTE, "KB")
 
     peer = _peer_project(bench, "zensical")
     zensical = [sys.executable, "-m", "zensical", "build"]

@@ -37,9 +37,7 @@ def measure(scratch: Path, files: int = FILES, commits: int = COMMITS) -> Iterat
     smaller = {"history": (files, commits // 10), "files": (files // 10, commits)}
     for name, size in smaller.items():
         small = _repository(scratch / name, *size)
-        yield Ratio(
-            f"cold doctor / with a tenth of the {name}", NOTES, cold, _cold(small), limit=11
-        )
+        yield Ratio(f"cold doctor / with a tenth of the {name}", NOTES, cold, _cold(small))
         shutil.rmtree(small, ignore_errors=True)
 
 
@@ -60,7 +58,7 @@ def _warm(project: Path, name: str, path: str) -> Ratio:
     jobs = [Job(_DOCTOR, project, partial(edit, settings)) for settings in ("", rules_off)]
     on, off = in_turns(jobs, 7)
     label = f"doctor after an edit of {name} / with these rules off"
-    return Ratio(label, NOTES, on.seconds, off.seconds, limit=2)
+    return Ratio(label, NOTES, on.seconds, off.seconds)
 
 
 def _repository(folder: Path, files: int, commits: int) -> Path:

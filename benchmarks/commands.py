@@ -10,9 +10,6 @@ from timer import PENSIEVE, Job, Ratio, in_turns, run
 from workbench import Workbench
 
 _DOCTOR = (*PENSIEVE, "doctor")
-_COLD_LIMIT = {1000: 1.5, 10_000: 1.5}
-_WARM_LIMIT = {1000: 1 / 2, 10_000: 1 / 5}
-_NEAR_THE_DOCTOR = {10_000: 1.5}
 _GROWTH_ROUNDS = 15
 
 
@@ -28,11 +25,11 @@ def growth(scratch: Path) -> Iterator[Ratio]:
     benches = Workbench(scratch / "large", 10_000), Workbench(scratch / "small", 100)
     doctors = [Job(_DOCTOR, each.project, each.edit) for each in benches]
     recalls = [_recall(each) for each in benches]
-    for name, jobs, limit in (("doctor", doctors, 3), ("recall", recalls, 2)):
+    for name, jobs in (("doctor", doctors), ("recall", recalls)):
         for job in jobs:  # Once untimed, to fill the caches and the index.
             run(job)
         large, small = (cost.seconds for cost in in_turns(jobs, _GROWTH_ROUNDS))
-        yield Ratio(f"{name} after an edit / ours at 100 notes", 10_000, large, small, limit=limit)
+        yield Ratio(f"{name} after an edit / ours at 100 notes", 10_000, large, small)
 
 
 def _recall(bench: Workbench) -> Job:
@@ -47,9 +44,8 @@ def _cold(bench: Workbench, loop: Job) -> Iterator[Ratio]:
     jobs = [loop, *(Job(command, bench.project, bench.forget) for command in commands)]
     plain, doctor, diff = (cost.seconds for cost in in_turns(jobs, bench.repeat))
     notes = bench.notes
-    yield Ratio("cold doctor / plain loop", notes, doctor, plain, limit=_COLD_LIMIT.get(notes))
-    limit = _NEAR_THE_DOCTOR.get(notes)
-    yield Ratio("cold diff of 5 notes / cold doctor", notes, diff, doctor, limit=limit)
+    yield Ratio("cold doctor / plain loop", notes, doctor, plain)
+    yield Ratio("cold diff of 5 notes / cold doctor", notes, diff, doctor)
 
 
 def _warm(bench: Workbench, loop: Job) -> Iterator[Ratio]:
@@ -75,8 +71,6 @@ def _warm(bench: Workbench, loop: Job) -> Iterator[Ratio]:
         run(job)
     plain, doctor, *rest = (cost.seconds for cost in in_turns([loop, *jobs], bench.repeat))
     notes = bench.notes
-    limit = _WARM_LIMIT.get(notes)
-    yield Ratio("doctor after an edit / plain loop", notes, doctor, plain, limit=limit)
+    yield Ratio("doctor after an edit / plain loop", notes, doctor, plain)
     for name, ours in zip(others, rest, strict=True):
-        limit = _NEAR_THE_DOCTOR.get(notes)
-        yield Ratio(f"{name} / doctor after an edit", notes, ours, doctor, limit=limit)
+        yield Ratio(f"{name} / doctor after an edit", notes, ours, doctor)

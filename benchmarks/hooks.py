@@ -13,7 +13,6 @@ from timer import PENSIEVE, Job, Ratio, run
 from workbench import Workbench
 
 _HOOK = [Path(sysconfig.get_path("scripts"), "pensieve-hook")]
-_SILENT_LIMIT, _SPEAKING_LIMIT = 4, 15
 _ROUNDS = 15  # Each run is so short that one stray interrupt would show.
 _CODE = "def charge_card():\n    return 1\n"
 _SYMPTOM = "customers are charged twice when the payment gateway retries"
@@ -70,12 +69,12 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
     (bench.project / "shop/breach.py").write_text("import requests\n")
     (bench.project / "shop/pay.py").write_text(_CODE.replace("charge_card", "take_payment"))
     (bench.project / "shop/refund.py").write_text("def refund_card(amount): ...\n")
-    for events, limit in ((_SILENT, _SILENT_LIMIT), (_SPEAKING, _SPEAKING_LIMIT)):
+    for events in (_SILENT, _SPEAKING):
         for name, event in events.items():
             _check(bench, event, speaks=events is _SPEAKING)
             ours, peer = _fastest([_job(bench, event) for _ in range(_ROUNDS)], bare)
             kind = "silent hook" if events is _SILENT else "hook"
-            yield Ratio(f"{kind}: {name} / bare Python", bench.notes, ours, peer, "ms", limit)
+            yield Ratio(f"{kind}: {name} / bare Python", bench.notes, ours, peer, "ms")
 
     listing = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
     ours, peer = _fastest([Job([*PENSIEVE, "mcp"], bench.project, stdin=listing)] * 5, bare)

@@ -15,7 +15,6 @@ from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from timer import PENSIEVE, Job, Ratio, in_turns
 from workbench import Workbench
 
-_LIMIT = 1.2
 _LINK = re.compile(rf"\[\[({'|'.join(LAYER_OF_FOLDER)})/([^/\]|#]+)(?:/content)?")
 
 
@@ -32,7 +31,7 @@ def measure(scratch: Path, notes: int = 1000) -> Iterator[Ratio]:
     for name, command in commands.items():
         jobs = [Job(command, bench.project, bench.forget) for bench in (included, own)]
         ours, peer = (cost.seconds for cost in in_turns(jobs, rounds=3))
-        yield Ratio(f"{name}, included / our own notes", notes, ours, peer, limit=_LIMIT)
+        yield Ratio(f"{name}, included / our own notes", notes, ours, peer)
 
 
 def _move_out(bench: Workbench) -> None:

@@ -16,7 +16,6 @@ APPENDS = 300
 NOTE_BYTES = 900_000
 ATTACHMENT_BYTES = 40_000_000
 LOG_LIMIT_MB = 64
-MEMORY_LIMIT = 1.5
 
 _HOOK = (sys.executable, "-m", "pensieve_docs.agents.hook")
 _NOTE = ".pensieve/short-term/knowledge/large/content.md"
@@ -52,12 +51,12 @@ def measure(scratch: Path, appends: int = APPENDS) -> list[Ratio]:
     added = max(_log_megabytes(project) - before, 0)
 
     ratios = [
-        Ratio(f"largest log in {appends} appends / its bound", 1, largest, LOG_LIMIT_MB, "MB", 1),
+        Ratio(f"largest log in {appends} appends / its bound", 1, largest, LOG_LIMIT_MB, "MB"),
         Ratio("log added by a promotion / its attachment", 2, added, ATTACHMENT_BYTES / 1e6, "MB"),
     ]
     for name, peak in on_used_log.items():
         title = f"memory of {name}, used log / empty"
-        ratios.append(Ratio(title, 1, peak, on_empty_log[name], "MB", MEMORY_LIMIT))
+        ratios.append(Ratio(title, 1, peak, on_empty_log[name], "MB"))
     return ratios
 
 

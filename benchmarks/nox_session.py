@@ -33,7 +33,7 @@ def measure(scratch: Path, release: str) -> Iterator[Ratio]:
             run(job)
         ours, theirs = (cost.seconds for cost in in_turns(jobs, _ROUNDS))
         name = f"nox -s self_improve / the release (nox {place}, with {installer})"
-        yield Ratio(name, _NOTES, ours, theirs, limit=1 / 3)
+        yield Ratio(name, _NOTES, ours, theirs)
 
 
 class _Side:

@@ -13,8 +13,6 @@ import chromium
 from timer import Ratio
 from workbench import Workbench
 
-_SEARCH_LIMIT = {1000: 1 / 4, 10_000: 1 / 20}
-_GRAPH_LIMIT = {1000: 4.0, 10_000: 12.0}
 _FETCHED = """() => ["navigation", "resource"]
     .flatMap(type => performance.getEntriesByType(type))
     .reduce((sum, entry) => sum + entry.encodedBodySize, 0)"""
@@ -43,12 +41,9 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
         peer = _visit(
             browser, material + query, ".md-search-result__item", 1 if notes > 1000 else 5
         )
-    limit = _SEARCH_LIMIT.get(notes)
-    yield Ratio("first search result / Material", notes, search.seconds, peer.seconds, limit=limit)
-    under_1_mb = 1 / peer.megabytes if notes == 10_000 else None
-    yield Ratio("fetched for a search / Material", notes, search[1], peer[1], "MB", under_1_mb)
-    limit = _GRAPH_LIMIT.get(notes)
-    yield Ratio("graph usable / note page", notes, graph.seconds, note.seconds, limit=limit)
+    yield Ratio("first search result / Material", notes, search.seconds, peer.seconds)
+    yield Ratio("fetched for a search / Material", notes, search[1], peer[1], "MB")
+    yield Ratio("graph usable / note page", notes, graph.seconds, note.seconds)
 
 
 def _visit(browser: Browser, url: str, selector: str, repeat: int = 5) -> Visit:

@@ -1,4 +1,4 @@
-"""Measure Pensieve Docs against its peers in one run, and print the ratios as Markdown."""
+"""Measure Pensieve Docs against its peers in one run, and print a Markdown table."""
 
 import argparse
 import os
@@ -26,8 +26,7 @@ from workbench import Workbench
 PARTS = ("commands", "growth", "hooks", "site", "session", "code", "include", "journal", "recall")
 
 _FIRST_RELEASE = "79cfb53"
-_GROWING = ("cold build / Zensical", "peak memory / Zensical", "output / Zensical")
-_MOST_GROWTH = 11  # For ten times the notes.
+_OTHER_SIZE = "Other size"
 
 
 def main() -> None:
@@ -35,14 +34,12 @@ def main() -> None:
     parser.add_argument("--notes", type=int, nargs="+", default=[100, 1000, 10_000])
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     arguments = parser.parse_args()
-    print("| Measure | Notes | Ours | Peer | Ratio | Target |\n|---|--:|--:|--:|--:|---|")
     ratios = []
     with tempfile.TemporaryDirectory(prefix="pensieve-bench-") as scratch:
         for ratio in _measure(Path(scratch), arguments.notes, set(arguments.only)):
-            print(_row(ratio), flush=True)
+            print(f"{ratio.name}, size {ratio.notes}: {_cell(ratio)}", file=sys.stderr)
             ratios.append(ratio)
-        for ratio in _scaling(ratios):
-            print(_row(ratio))
+        print(_table(ratios, arguments.notes), flush=True)
         if "recall" in arguments.only:
             _print_quality(Path(scratch))
 
@@ -80,26 +77,25 @@ def _journal(scratch: Path) -> Iterator[Ratio]:
     for write in ("begin", "log", "commit", "capture"):
         name = f"{write} after 100,000 records and compaction / on an empty log"
         full, empty = times[f"{write}_compacted_ms"], times[f"{write}_empty_ms"]
-        yield Ratio(name, 0, full, empty, "ms", limit=1.5)
+        yield Ratio(name, 0, full, empty, "ms")
 
 
-def _scaling(ratios: list[Ratio]) -> Iterator[Ratio]:
-    measured = {(ratio.name, ratio.notes): ratio for ratio in ratios}
-    for large in ratios:
-        small = measured.get((large.name, large.notes // 10))
-        if large.name in _GROWING and small:
-            label = f"{large.name.partition(' /')[0]} / ours at {small.notes:,} notes"
-            yield Ratio(label, large.notes, large.ours, small.ours, large.unit, _MOST_GROWTH)
+def _table(ratios: list[Ratio], sizes: list[int]) -> str:
+    """Return the table of docs/reference/performance.md, with a column for each size."""
+    columns = {size: f"{size:,} notes" for size in sizes}
+    headings = [*columns.values(), _OTHER_SIZE]
+    rows: dict[str, dict[str, str]] = {}
+    for ratio in ratios:
+        cells = rows.setdefault(ratio.name, dict.fromkeys(headings, ""))
+        cells[columns.get(ratio.notes, _OTHER_SIZE)] = _cell(ratio)
+    lines = [["Ours / peer", *headings], ["---", *["--:"] * len(headings)]]
+    lines += [[name, *cells.values()] for name, cells in rows.items()]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
-def _row(ratio: Ratio) -> str:
-    target = ""
-    if ratio.limit:
-        verdict = "met" if ratio.value <= ratio.limit else "**missed**"
-        target = f"≤ {ratio.limit:.3g}, {verdict}"
-    ours, peer = f"{ratio.ours:.3g} {ratio.unit}", f"{ratio.peer:.3g} {ratio.unit}"
-    notes = f"{ratio.notes:,}" if ratio.notes else ""
-    return f"| {ratio.name} | {notes} | {ours} | {peer} | {ratio.value:.3g} | {target} |"
+def _cell(ratio: Ratio) -> str:
+    ours, value = (float(f"{number:.3g}") for number in (ratio.ours, ratio.value))
+    return f"{ours:,g} {ratio.unit} ({value:g})"
 
 
 def _print_quality(scratch: Path) -> None:

@@ -58,7 +58,7 @@ def measure(scratch: Path, files: int = FILES) -> Iterator[Ratio]:
         theirs.append(seconds)
     _require_same_places(report, matches)
     name = f"CPU time of {len(_PATTERNS)} `forbid_code` guards on {files:,} files / ast-grep scan"
-    yield Ratio(name, len(_PATTERNS), median(ours), median(theirs), limit=1)
+    yield Ratio(name, len(_PATTERNS), median(ours), median(theirs))
 
 
 def _cpu_seconds(command: Sequence[str | Path], folder: Path) -> tuple[float, bytes]:

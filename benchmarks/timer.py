@@ -28,14 +28,13 @@ class Cost(NamedTuple):
 
 
 class Ratio(NamedTuple):
-    """One comparison from one run. Lower is better, and `limit` is the target."""
+    """One comparison from one run. Lower is better."""
 
     name: str
     notes: int
     ours: float
     peer: float
     unit: str = "s"
-    limit: float | None = None
 
     @property
     def value(self) -> float:

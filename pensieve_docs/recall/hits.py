@@ -2,7 +2,7 @@
 
 Strength says whether a note covers a text, whatever the other notes and results are. Its unit is a
 word that only one note holds. The thresholds were chosen on labelled questions:
-`docs/reference/recall.md` says how, and how they fare among more notes and fewer.
+`docs/reference/accuracy.md` says how, and how they fare among more notes and fewer.
 """
 
 import math

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor.stale_marks import stale_notes
+from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.staleness import Reason
 
 Label = dict[str, Any]

@@ -15,11 +15,10 @@ from pensieve_docs.changes.repository import Repository
 from pensieve_docs.changes.trees import GitTree, WorkTree
 from pensieve_docs.changes.waivers import Waiver, find_waivers
 from pensieve_docs.corpus import Corpus, Note, Project, config
-from pensieve_docs.corpus.dependents import dependents
-from pensieve_docs.corpus.graph import Edge, as_edges
+from pensieve_docs.corpus.graph import Edge, as_edges, dependents
 from pensieve_docs.doctor import Finding, Report, baseline, examine
-from pensieve_docs.doctor import comparison as findings
 from pensieve_docs.doctor.examination import still_open
+from pensieve_docs.doctor.findings import added_findings, removed_findings
 from pensieve_docs.doctor.rules.guards import problem_finding
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
@@ -141,7 +140,7 @@ def compare(project: Project, base: str, head: str | None = None) -> Comparison:
     changes = changed_notes(before, after, set(files.paths))
     moved = moved_keys(changes)
     links_gained, links_lost = changed_links(before, after, moved)
-    new_findings = [*code.unread, *findings.added(old_report.findings, report.findings, moved)]
+    new_findings = [*code.unread, *added_findings(old_report.findings, report.findings, moved)]
     of_code = code.findings(after)
     settings = (after.path(config.FILE_NAME), after.path(baseline.FILE_NAME))
     return Comparison(
@@ -154,7 +153,7 @@ def compare(project: Project, base: str, head: str | None = None) -> Comparison:
         links_gained,
         links_lost,
         new_findings,
-        fixed_findings=findings.removed(old_report.findings, report.findings, moved),
+        fixed_findings=removed_findings(old_report.findings, report.findings, moved),
         affected=_affected(before, after, changes),
         waived=find_waivers(branch, moved),
         settings=[path for path in settings if path in files.paths],

@@ -41,7 +41,7 @@ class Field:
 
 
 @dataclass
-class Block:
+class Frontmatter:
     """A note's frontmatter. With none, `first_line` and `last_line` are 0."""
 
     first_line: int = 0
@@ -63,7 +63,7 @@ class Block:
         return visible
 
 
-def read_block(text: str, *, included: bool = False) -> Block:
+def read_block(text: str, *, included: bool = False) -> Frontmatter:
     """Read whatever can be read, and list what is wrong. May raise `UnreadableError`.
 
     An `included` document need not have a block, so there a `---` may be a horizontal rule.
@@ -75,7 +75,7 @@ def read_block(text: str, *, included: bool = False) -> Block:
     return block
 
 
-def _allows_publishing(block: Block, text: str, included: bool) -> bool:
+def _allows_publishing(block: Frontmatter, text: str, included: bool) -> bool:
     """Also records a flaw if the setting that withholds the note lies outside the block."""
     doubts = [flaw for flaw in block.flaws if flaw.code in ("FM-101", "FM-103")]
     # What we could not read may have been meant to withhold the note. Other tools accept values
@@ -107,7 +107,7 @@ class _LooseHandler(BaseHandler):
         super().__init__()
         self._text = text  # `parse` strips what it hands to `split`, which would shift the lines.
         self._included = included
-        self.block = Block()
+        self.block = Frontmatter()
 
     def split(self, text: str) -> tuple[str, str]:
         text, block = self._text, self.block

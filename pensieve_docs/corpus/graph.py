@@ -1,15 +1,19 @@
 """Every link resolved, and the relations between notes that the links come to."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pensieve_docs.corpus.destinations import Destinations, IncludedFolder, Reference
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.resolver import Resolver
 from pensieve_docs.corpus.tree import Tree
+
+if TYPE_CHECKING:
+    from pensieve_docs.corpus.corpus import Corpus
 
 __all__ = ["Edge", "Graph", "Reference", "as_edges", "without_repeats"]
 
@@ -101,3 +105,36 @@ def without_repeats(links: Iterable[Edge]) -> list[Edge]:
         if not repeats:
             edges.append(edge)
     return edges
+
+
+def dependents(corpus: "Corpus", keys: Iterable[str]) -> dict[str, tuple[str, ...]]:
+    """Find the notes that depend on any of `keys`, nearest first, without the archived ones.
+
+    Each comes with a shortest chain of keys, which starts at one of `keys` and ends at itself.
+    """
+    chains: dict[str, tuple[str, ...]] = {key: (key,) for key in keys if key in corpus.notes}
+    waiting = deque(chains)
+    while waiting:
+        key = waiting.popleft()
+        for note in direct_dependents(corpus, corpus.notes[key]):
+            if note.key not in chains:
+                chains[note.key] = (*chains[key], note.key)
+                waiting.append(note.key)
+    found = {}
+    for key, its_chain in chains.items():
+        if len(its_chain) > 1 and corpus.standing.is_current(corpus.notes[key]):
+            found[key] = its_chain
+    return found
+
+
+def direct_dependents(corpus: "Corpus", note: Note) -> Iterator[Note]:
+    """Yield the notes that are based on `note`, or that it leads to."""
+    for reference in corpus.graph.incoming(note):
+        # Nothing may be "based on" a maxim, so any link to one is how a note says it follows it.
+        follows = note.layer == "maxim" and reference.source.layer != "maxim"
+        if follows or reference.link.relation == "based-on":
+            yield reference.source
+    for reference in corpus.graph.outgoing(note):
+        target = reference.target
+        if reference.link.relation == "leads-to" and target and target.key != note.key:
+            yield target

@@ -2,9 +2,14 @@
 
 import re
 import unicodedata
-from typing import NamedTuple
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING, NamedTuple
 
 from pensieve_docs.schema import SCHEMA
+
+if TYPE_CHECKING:
+    from pensieve_docs.corpus.tree import Tree
 
 RESERVED_ON_WINDOWS = r"con|prn|aux|nul|com\d|lpt\d"  # As a pattern for a file's stem.
 SITE_MARKER = ".pensieve-site"  # A file in each folder that we have built a site into.
@@ -72,3 +77,19 @@ def is_image(path: str) -> bool:
 def fold(text: str) -> str:
     """The form in which letter case and Unicode normal form make no difference."""
     return unicodedata.normalize("NFC", text.casefold())
+
+
+def is_legacy_note(inner_path: str) -> bool:
+    name = inner_path.rpartition("/")[2]
+    generated = any(fnmatchcase(name, pattern) for pattern in SCHEMA.legacy.generated_files)
+    return not generated and place_of(inner_path) is not None
+
+
+def legacy_folders(tree: "Tree", data_path: str) -> Iterator[tuple[str, list[str]]]:
+    """Each legacy folder and its notes. One with no notes is a skill, and is left out."""
+    for folder in SCHEMA.legacy.folders:
+        if not tree.has_folder(folder) or tree.locate(folder) == tree.locate(data_path):
+            continue
+        paths = sorted(tree.walk(folder))
+        if notes := [path for path in paths if is_legacy_note(path.removeprefix(f"{folder}/"))]:
+            yield folder, notes

@@ -8,11 +8,11 @@ table cell.
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from pensieve_docs.corpus import block_ids, callouts, comments, commonmark, formulas, links
+from pensieve_docs.corpus import block_ids, callouts, comments, commonmark, links
 from pensieve_docs.corpus.commonmark import TOKEN
 from pensieve_docs.corpus.html_cursor import HtmlCursor
 from pensieve_docs.corpus.layout import is_image
@@ -36,6 +36,23 @@ _TYPED_TAG = re.compile(r"<[A-Za-z]")
 # A vault's tag follows a space, and is not a number such as `#12`.
 _HASHTAG = re.compile(r"#(?<!\S#)(?=[\d/-]*+[^\W\d])(\w[\w/-]{0,99}+)(?<!/)")
 _LINE_OF_FORMULA = re.compile(r"[^\s>][^\n]*")
+
+# In `$5 or $6` and `$HOME/$USER`, the second sign follows a space or precedes a word.
+_FORMULA = re.compile(
+    r"""
+    \$(?<![A-Za-z0-9_\\$]\$)
+    (?:
+        \$(?P<display>(?>(?:[^$`\n\\]|\\.|\n(?![ \t>]*(?:\n|~~~))){1,10000}))\$\$
+      | `(?P<ticked>[^`\s][^`\n]{0,1000}+)`\$
+      | (?!\s)(?P<inline>(?>(?:[^$`\n\\]|\\[^\n]){1,1000}))(?<!\s)\$
+    )
+    (?![A-Za-z0-9${(])
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_TEX = re.compile(r"[\\^_={+]")
+_LINE_PREFIX = re.compile(r"\n[ \t>]*")
+_LONGEST_LOOK_BACK = 2000  # Keeps the search linear in one very long line.
 
 
 class _Candidate(NamedTuple):
@@ -253,7 +270,7 @@ def _candidates(text: str, dialect: str) -> list[_Candidate]:
     found = [_Candidate(*links.span_of(match), "link", match) for match in links.find(text)]
     link_count = len(found)
     if "$" in text:
-        for match in formulas.find(text):
+        for match in _find_formulas(text):
             # A marker for each line keeps the numbers of the lines below.
             for line in _LINE_OF_FORMULA.finditer(text, *match.span()):
                 found.append(_Candidate(*line.span(), "formula", match))
@@ -271,7 +288,7 @@ def _formula_html(line: _Candidate) -> str:
     if line.start != line.match.start():
         return ""
     style = "display" if line.match["display"] else "inline"
-    tex = formulas.tex_of(line.match).replace(comments.HIDDEN, "")
+    tex = _tex_of(line.match).replace(comments.HIDDEN, "")
     return f'<span class="math-{style}">{html.escape(tex)}</span>'
 
 
@@ -283,3 +300,31 @@ def _limit_tags(rendered: str) -> None:
             "the limit for a note that holds anything like an HTML tag, even in code."
         )
         raise UnreadableError(cause, "Split it into several notes.", line=1)
+
+
+def _find_formulas(text: str) -> Iterator[re.Match[str]]:
+    """The candidates. The parser has the last word, since they may stand in code."""
+    for match in _FORMULA.finditer(text):
+        before = text[max(match.start() - _LONGEST_LOOK_BACK, 0) : match.start()]
+        before = before.rpartition("\n")[2]
+        if before.count("`") % 2 == 0 and _is_formula(match, before):
+            yield match
+
+
+def _tex_of(match: re.Match[str]) -> str:
+    """The formula without its dollar signs, and without the `>` of a quote that it stands in."""
+    return _LINE_PREFIX.sub("\n", match[match.lastgroup or 0]).strip()
+
+
+def _is_formula(match: re.Match[str], before: str) -> bool:
+    tex = _tex_of(match)
+    if not tex or "](" in tex:
+        return False
+    if match["display"]:
+        # `$$` is also a shell's process id, and a price in a table.
+        is_tight = tex == match["display"]
+        opens_the_line = not before.strip(" \t>")
+        return is_tight or opens_the_line or bool(_TEX.search(tex))
+    # "$5, or 4$" starts with a price and goes on in words.
+    starts_with_price = re.match(r"\d[\d.,]*[kKM]?\W{0,3}(?:\s[A-Za-z]{2}|[^\x00-\x7f])", tex)
+    return not starts_with_price or bool(_TEX.search(tex))

@@ -10,11 +10,11 @@ from pensieve_docs.corpus.layout import Place
 from pensieve_docs.text.credentials import Credential
 
 
-class _Record(Struct, frozen=True, array_like=True, gc=False):
+class _CachedStruct(Struct, frozen=True, array_like=True, gc=False):
     """Compact in the cache, and invisible to the garbage collector: there are no cycles."""
 
 
-class Flaw(_Record, frozen=True):
+class Flaw(_CachedStruct, frozen=True):
     """Something wrong that showed while reading. The doctor turns it into a finding."""
 
     code: str
@@ -24,14 +24,14 @@ class Flaw(_Record, frozen=True):
     fix: str = ""
 
 
-class Heading(_Record, frozen=True):
+class Heading(_CachedStruct, frozen=True):
     level: int
     text: str
     anchor: str
     line: int
 
 
-class Link(_Record, frozen=True):
+class Link(_CachedStruct, frozen=True):
     """A wikilink, or a relative Markdown or HTML destination, outside code and comments."""
 
     target: str  # Unescaped. Empty for a heading of the same note.
@@ -46,7 +46,7 @@ class Link(_Record, frozen=True):
     typed: str = ""  # A wikilink's target and fragment as typed, if it has a "#".
 
 
-class Succession(_Record, frozen=True):
+class Succession(_CachedStruct, frozen=True):
     """An included record's word that it replaces another, or is replaced by it."""
 
     target: str  # The other record, as a path, name, URL or number.
@@ -55,7 +55,7 @@ class Succession(_Record, frozen=True):
     line: int
 
 
-class Details(_Record, frozen=True):
+class Details(_CachedStruct, frozen=True):
     """Three quarters of what is known of a note. Most commands need it of only a few notes."""
 
     fields: dict[str, Any] = {}
@@ -69,7 +69,7 @@ class Details(_Record, frozen=True):
         return PackedDetails("\n".join(["", *self.fields, ""]), Raw(msgpack.encode(self)))
 
 
-class PackedDetails(_Record, frozen=True):
+class PackedDetails(_CachedStruct, frozen=True):
     field_names: str  # Each between two line breaks.
     encoded: Raw
 
@@ -78,7 +78,7 @@ _NO_DETAILS = Details().packed()
 _unpack = msgpack.Decoder(Details).decode
 
 
-class Rendering(_Record, frozen=True):
+class Rendering(_CachedStruct, frozen=True):
     """A body as the parser renders it, unsanitised."""
 
     encoded: bytes  # As text, one Chinese character would double its size.

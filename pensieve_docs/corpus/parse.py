@@ -1,19 +1,26 @@
 """From one file's bytes to a `Note`. Imported only when the cache lacks a note."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
 from msgspec.structs import replace
 
-from pensieve_docs.corpus.field_links import links_in_fields
+from pensieve_docs.corpus import comments, links
 from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_of
-from pensieve_docs.corpus.frontmatter import read_block
+from pensieve_docs.corpus.frontmatter import Frontmatter, read_block
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.note import Details, Flaw, Link, Note, text_items
 from pensieve_docs.errors import UnreadableError
+from pensieve_docs.schema import FIELD_SCHEMAS
 from pensieve_docs.text import credentials
+
+# These hold names, patterns, or keys that are checked and rewritten on their own.
+_WITHOUT_LINKS = {*FIELD_SCHEMAS, "guards", "globs", "paths", "applyTo"} - {"description"}
+_UP_TO_COMMENT = re.compile(r"""(?>(?:"[^"]*"|'[^']*'|\[\[[^\[\]]*\]\]|(?<=\S)#|[^#])*)""")
+_ROW_OF_A_NESTED_LIST = re.compile(r"""[\d\s.-]*|["'].*|.*,.*""")
 
 
 def read_note(
@@ -37,13 +44,13 @@ def read_note(
     fields = block.visible_fields
     h1 = next((heading.text for heading in document.headings if heading.level == 1), "")
     created = _date(fields, "created")
-    links = (*document.links, *links_in_fields(block, text))
+    all_links = (*document.links, *_links_in_fields(block, text))
     details = Details(
         fields=fields,
         field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
         headings=tuple(document.headings),
         anchors=tuple(document.anchors),
-        links=links,
+        links=all_links,
         code_lines=tuple(document.code_lines),
     )
     return Note(
@@ -61,7 +68,7 @@ def read_note(
         packed=details.packed(),
         block_lines=(block.first_line, block.last_line),
         block_revision=digest(block),
-        outline_revision=_outline_revision(document, links),
+        outline_revision=_outline_revision(document, all_links),
         credentials=found,
         flaws=tuple(block.flaws),
         aliases=text_items(fields.get("aliases")),
@@ -86,10 +93,10 @@ def _named_after_credential(path: str, place: Place) -> Note:
     return Note(path, *place, revision="", title=place.key.rpartition("/")[2], flaws=(flaw,))
 
 
-def _outline_revision(document: Document, links: Sequence[Link]) -> str:
+def _outline_revision(document: Document, all_links: Sequence[Link]) -> str:
     """Leaves out lines and columns, which almost any edit shifts."""
     headings = [replace(heading, line=0) for heading in document.headings]
-    unplaced_links = [replace(link, line=0, start=0, end=0) for link in links]
+    unplaced_links = [replace(link, line=0, start=0, end=0) for link in all_links]
     return digest([headings, document.anchors, unplaced_links])
 
 
@@ -103,3 +110,31 @@ def _date(fields: dict[str, Any], name: str) -> date | None:
         return date.fromisoformat(_text(fields, name))
     except ValueError:
         return None
+
+
+def _links_in_fields(block: Frontmatter, text: str) -> Iterator[Link]:
+    """A field named like a relation, such as `based_on`, types its links."""
+    for field in block.entries:
+        if field.name in _WITHOUT_LINKS or "]" not in field.typed:
+            continue
+        relation = links.relation_named(field.name)
+        lines = text.split("\n", field.last_line)
+        for number in range(field.first_line, field.last_line + 1):
+            line = comments.hidden_in_line(lines[number - 1])
+            if field.name != "description" and (value := _UP_TO_COMMENT.match(line)):
+                line = value[0]
+            for match in filter(_is_link, links.find(line)):
+                yield links.to_link(match, number, relation, embed=False)
+
+
+def _is_link(match: re.Match[str]) -> bool:
+    before = match.string[: match.start()]
+    if before.count("`") % 2:
+        return False
+    if not links.is_wikilink(match):
+        return match.lastgroup in ("bare", "angled") and "[" in before
+    target = match["wiki"]
+    if target != target.strip() or target.startswith(":"):
+        return False  # A shell's `[[ -f x ]]`, or a pattern's `[[:alpha:]]`.
+    is_quoted = '"' in before or "'" in before
+    return is_quoted or not _ROW_OF_A_NESTED_LIST.fullmatch(target)

@@ -91,3 +91,11 @@ def outside_git(path: Path) -> Path:
         if os.path.lexists(folder / ".git"):
             break
     return path
+
+
+ProjectLike = Project | Path | str | None  # How a caller of the Python API names a project.
+
+
+def project_of(given: ProjectLike) -> Project:
+    """None stands for the project of the current folder, as on the command line."""
+    return given if isinstance(given, Project) else Project.find(given)

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.doctor.findings import Finding, Identity
-from pensieve_docs.doctor.rules import content
+from pensieve_docs.doctor.rules import notes
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import breaches
 from pensieve_docs.schema import SCHEMA
@@ -31,11 +31,11 @@ class _Accepted(Struct, frozen=True, order=True, omit_defaults=True):
     id: str = ""  # Finds the note again after it was moved by hand.
 
 
-class _Versioned(Struct):
+class _VersionOnly(Struct):
     version: int
 
 
-class _Baseline(_Versioned):
+class _Baseline(_VersionOnly):
     findings: list[_Accepted]
 
 
@@ -129,7 +129,7 @@ def _new_subjects(corpus: Corpus, entry: _Accepted, note: Note | None) -> list[s
     if entry.code == "GUARD-001":  # It quoted the line.
         return [breaches.without_code(entry.subject)]
     if entry.code == "FM-405" and not entry.subject and note:  # It named no section.
-        return content.absent_sections(_as_accepted(corpus, note)) or [""]
+        return notes.absent_sections(_as_accepted(corpus, note)) or [""]
     file, _, symbol = entry.subject.partition("::")
     if entry.code == "CODE-001" and symbol and ("/" in file or "." in file):
         return [symbol]  # It was `src/auth.py::refresh`.
@@ -159,7 +159,7 @@ def _stored(corpus: Corpus) -> _Baseline:
         return _Baseline(VERSION, [])
     try:
         stored = json.loads(decode(data, path))
-        if (version := msgspec.convert(stored, _Versioned).version) in (1, VERSION):
+        if (version := msgspec.convert(stored, _VersionOnly).version) in (1, VERSION):
             return msgspec.convert(stored, _Baseline)
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         raise PensieveError(

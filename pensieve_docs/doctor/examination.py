@@ -10,18 +10,9 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor import baseline
 from pensieve_docs.doctor.findings import Finding, Identity, Unchecked
 from pensieve_docs.doctor.report import Report
-from pensieve_docs.doctor.rules import (
-    code,
-    guards,
-    instructions,
-    keys,
-    links,
-    notes,
-    queue,
-    structure,
-    wal,
-)
+from pensieve_docs.doctor.rules import code, guards, links, notes, structure, wal
 from pensieve_docs.schema import SCHEMA, Severity
+from pensieve_docs.staleness import Freshness, Reason, Scan
 
 _log = logging.getLogger(__name__)
 
@@ -30,12 +21,15 @@ _Check = Callable[[Corpus], Iterable[Finding | Unchecked]]
 
 _CHECKS_OF_FILES = (
     structure.check,
-    instructions.check,
+    structure.check_routes,
     notes.check,
-    keys.check,
+    links.check_unique_keys,
     links.check,
-    queue.check,
+    notes.check_due_dates,
 )
+
+# A file in `sources` that changed (CODE-002) says too little about a note to mark it.
+MARKING_CODES = ("CODE-001", "CODE-003")
 
 
 def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report:
@@ -132,3 +126,17 @@ def _linked_file(finding: Finding) -> str:
 def _without(entries: set[Identity], family: str) -> set[Identity]:
     """A rule that did not run has not shown that its entries are fixed."""
     return {entry for entry in entries if not entry.code.startswith(family)}
+
+
+def stale_notes(corpus: Corpus, keys: Iterable[str] | None = None) -> Freshness:
+    """The notes, or those of `keys`, that are no longer true or are due for review."""
+    judged = Scan(corpus, keys).freshness(MARKING_CODES)
+    if not judged.reasons:
+        return judged
+    accepted = baseline.accepted(corpus)
+    reasons: dict[str, list[Reason]] = {}
+    for key, own in judged.reasons.items():
+        for reason in own:
+            if Identity(reason.code, key, reason.subject) not in accepted:
+                reasons.setdefault(key, []).append(reason)
+    return Freshness(corpus, reasons, judged.unchecked)

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pensieve_docs.evolve.brief import resume
     from pensieve_docs.evolve.buffer import Buffer, ConflictError
-    from pensieve_docs.evolve.journal import Journal
-    from pensieve_docs.evolve.learnings.append import learn
-    from pensieve_docs.evolve.learnings.parse import entries
-    from pensieve_docs.evolve.learnings.promotion import promote
+    from pensieve_docs.evolve.journal import Journal, Task, task
+    from pensieve_docs.evolve.learned_pipeline import propose
+    from pensieve_docs.evolve.learnings.reading import entries
+    from pensieve_docs.evolve.learnings.writing import learn, promote
     from pensieve_docs.evolve.pattern_miner import patterns
-    from pensieve_docs.evolve.proposal import propose
-    from pensieve_docs.evolve.tasks import Task, task
 
 __all__ = [
     "Buffer",
@@ -35,14 +33,14 @@ _MODULES = {
     "Buffer": "buffer",
     "ConflictError": "buffer",
     "Journal": "journal",
-    "Task": "tasks",
-    "entries": "learnings.parse",
-    "learn": "learnings.append",
+    "Task": "journal",
+    "entries": "learnings.reading",
+    "learn": "learnings.writing",
     "patterns": "pattern_miner",
-    "promote": "learnings.promotion",
-    "propose": "proposal",
+    "promote": "learnings.writing",
+    "propose": "learned_pipeline",
     "resume": "brief",
-    "task": "tasks",
+    "task": "journal",
 }
 
 

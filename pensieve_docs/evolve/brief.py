@@ -10,20 +10,20 @@ import msgspec
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.layout import place_of
+from pensieve_docs.corpus.project import ProjectLike
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import templates
+from pensieve_docs.evolve import display
 from pensieve_docs.evolve.display import preview
 from pensieve_docs.evolve.journal import BRIEF_FILE, Journal, begin_command, checked_id
-from pensieve_docs.evolve.projects import ProjectLike
-from pensieve_docs.evolve.records import Progress
+from pensieve_docs.evolve.records import TaskProgress
 from pensieve_docs.store import History, Transaction, disk
 from pensieve_docs.text import credentials
 
 
 @dataclass(frozen=True)
 class Brief:
-    tasks: Sequence[Progress]  # The latest first.
+    tasks: Sequence[TaskProgress]  # The latest first.
     notes: dict[str, list[str]]  # By task id, the keys of the notes written since it started.
     text: str  # Markdown. Empty if there is nothing to resume.
     notices: Sequence[str] = ()  # Why a task or a step may be missing.
@@ -53,12 +53,12 @@ def resume(id: str | None = None, *, project: ProjectLike = None) -> Brief:
     return Brief(tasks, notes, text, journal.warnings())
 
 
-def writes_since(task: Progress, history: History) -> list[Transaction]:
+def writes_since(task: TaskProgress, history: History) -> list[Transaction]:
     """Newest first, those that still stand. The log cannot tell whose they were."""
     return [write for write in history.standing if write.time >= task.started]
 
 
-def _named(journal: Journal, id_: str) -> Progress:
+def _named(journal: Journal, id_: str) -> TaskProgress:
     for task in journal.unfinished(failed=True):
         if task.id == id_:
             return task
@@ -74,10 +74,10 @@ def _notes_in(project: Project, writes: Sequence[Transaction]) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def _render(project: Project, tasks: Sequence[Progress], notes: dict[str, list[str]]) -> str:
+def _render(project: Project, tasks: Sequence[TaskProgress], notes: dict[str, list[str]]) -> str:
     from pensieve_docs.tools.shared import launcher
 
-    return templates.render(
+    return display.render_template(
         BRIEF_FILE,
         tasks=tasks,
         notes=notes,

@@ -13,11 +13,11 @@ import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus import Project
+from pensieve_docs.corpus.project import ProjectLike, project_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import values
 from pensieve_docs.evolve.database import PUT_ROW, Row, read_rows, transaction
 from pensieve_docs.evolve.joining import home_of
-from pensieve_docs.evolve.projects import ProjectLike, project_of
 
 DEFAULT_TTL = timedelta(days=7)
 MAX_TTL = timedelta(days=36_500)
@@ -37,7 +37,7 @@ class ConflictError(PensieveError):
     """A compare-and-set lost: the key is not at the expected version."""
 
 
-class Item(Struct, frozen=True):
+class BufferItem(Struct, frozen=True):
     key: str
     version: int  # 1 when first set, and one more with every `set`.
     accesses: int
@@ -69,7 +69,7 @@ class Buffer:
         *,
         ttl: timedelta | None = DEFAULT_TTL,
         expect: int | None = None,
-    ) -> Item:
+    ) -> BufferItem:
         """Store `value`. With `expect`, only if the key is at that version: 0 for a new key."""
         key, text = values.checked_name(key, "key"), values.encode(value, "value")
         if ttl is not None and not timedelta() < ttl <= MAX_TTL:
@@ -78,7 +78,7 @@ class Buffer:
 
     def store(
         self, key: str, text: str, ttl: timedelta | None = DEFAULT_TTL, expect: int | None = None
-    ) -> Item:
+    ) -> BufferItem:
         """`set` for JSON that has been checked already."""
         with self._transaction(create=True) as (database, now):
             _compare(database, key, expect, now)
@@ -103,7 +103,7 @@ class Buffer:
         item = self.item(key)
         return item.value if item else default
 
-    def item(self, key: str) -> Item | None:
+    def item(self, key: str) -> BufferItem | None:
         """The value with its version and times. This counts as an access."""
         key = values.checked_name(key, "key")
         with self._transaction() as (database, now):
@@ -119,7 +119,7 @@ class Buffer:
             _erase(database, "key = :key AND version > 0", key=key, now=now)
             return version > 0
 
-    def items(self, prefix: str = "") -> list[Item]:
+    def items(self, prefix: str = "") -> list[BufferItem]:
         """List the live keys in order. Looking changes nothing, not even their access counts."""
         prefix = prefix and values.checked_name(prefix, "prefix")
         with self._transaction() as (database, now):
@@ -219,13 +219,13 @@ def _make_room(database: sqlite3.Connection, now: float) -> None:
         )
 
 
-def _select(database: sqlite3.Connection, condition: str, **parameters: object) -> list[Item]:
+def _select(database: sqlite3.Connection, condition: str, **parameters: object) -> list[BufferItem]:
     query = f"SELECT * FROM item WHERE {condition} AND {_LIVE} ORDER BY key"
     return [_item(*msgspec.convert(row, Row)) for row in database.execute(query, parameters)]
 
 
-def _item(key: str, version: int, accesses: int, size: int, *rest: Any) -> Item:
+def _item(key: str, version: int, accesses: int, size: int, *rest: Any) -> BufferItem:
     *times, text = rest
     created, updated, accessed, expires = (at and datetime.fromtimestamp(at, UTC) for at in times)
     value = msgspec.json.decode(text)
-    return Item(key, version, accesses, size, created, updated, accessed, expires, value)
+    return BufferItem(key, version, accesses, size, created, updated, accessed, expires, value)

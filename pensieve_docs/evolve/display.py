@@ -1,23 +1,27 @@
-"""Tasks, the buffer and patterns as plain text, for a terminal or an agent."""
+"""Tasks, the buffer and patterns as plain text, or as Markdown from `templates/evolve/`."""
 
 import json
+import shlex
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from pensieve_docs.evolve.buffer import Item, Statistics
-from pensieve_docs.evolve.records import Progress
+from pensieve_docs.evolve.buffer import BufferItem, Statistics
+from pensieve_docs.evolve.records import TaskProgress
+from pensieve_docs.system.resources import TEMPLATES
 from pensieve_docs.text.budget import and_more
+from pensieve_docs.text.escape import markdown_code, markdown_literal
 from pensieve_docs.tools.shared.replies import MOST_LINES
 
 if TYPE_CHECKING:
     from pensieve_docs.evolve.pattern_miner import Pattern, Patterns
 
+
 _TYPES_SHOWN = 8  # A pattern takes up to about ten lines.
 _VALUE_CHARACTERS = 40  # So that a row of the buffer fits a terminal.
 
 
-def tasks(unfinished: Sequence[Progress]) -> str:
+def tasks(unfinished: Sequence[TaskProgress]) -> str:
     rows = [
         (task.id, task.type, task.status, moment(task.updated), "".join(task.steps[-1:]))
         for task in unfinished
@@ -26,7 +30,7 @@ def tasks(unfinished: Sequence[Progress]) -> str:
     return table(header, rows) if rows else "There are no unfinished tasks."
 
 
-def items(live: Sequence[Item]) -> str:
+def items(live: Sequence[BufferItem]) -> str:
     rows = [
         (
             item.key,
@@ -106,3 +110,20 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
     return "\n".join([*lines, *and_more(len(rows) - MOST_LINES)])
+
+
+def render_template(template: str, /, **values: object) -> str:
+    """A template must pass users' words through its filter `code` or `text`."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES / "evolve"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(code=markdown_code, text=markdown_literal)
+    return (
+        environment.get_template(f"{template}.jinja").render(values, quote=shlex.quote).rstrip()
+        + "\n"
+    )

@@ -19,7 +19,7 @@ from pensieve_docs import store
 from pensieve_docs.corpus import Project
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import database
-from pensieve_docs.evolve.records import STREAM, Run
+from pensieve_docs.evolve.records import STREAM, RunSummary
 from pensieve_docs.store import Kind, Record, checkout, places, transaction
 from pensieve_docs.store.compaction import SUMMARIES_KEPT, Runs
 from pensieve_docs.store.log import without_lock
@@ -138,7 +138,7 @@ def _joined_open_runs(ours: Runs, theirs: Runs, summaries: list[Record]) -> list
 
 def _name_of(record: Record) -> _RunName:
     """Name a run by its first or its last record."""
-    begun = record.read(Run).begun if record.ends_run else None
+    begun = record.read(RunSummary).begun if record.ends_run else None
     return record.id.partition("@")[0][:_ID_STEM], begun or record.time
 
 

@@ -7,6 +7,7 @@ buffer, from where the next attempt takes it.
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from datetime import UTC, datetime
 from itertools import takewhile
 from typing import Any, NamedTuple
@@ -17,12 +18,12 @@ from msgspec.structs import replace
 from pensieve_docs import store
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.layout import fold
+from pensieve_docs.corpus.project import ProjectLike, project_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import records, values
 from pensieve_docs.evolve.buffer import Buffer, BufferAt
 from pensieve_docs.evolve.joining import home_of
-from pensieve_docs.evolve.projects import ProjectLike, project_of
-from pensieve_docs.evolve.records import STREAM, Opening, Progress, Run, Step
+from pensieve_docs.evolve.records import STREAM, LoggedStep, Opening, RunSummary, TaskProgress
 from pensieve_docs.store import Kind, Record, Writer, adoption, checkout, places
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import listed
@@ -39,7 +40,7 @@ _RECORD_BYTES = 150  # What the log adds to the data of a record.
 
 
 class Begun(NamedTuple):
-    progress: Progress
+    progress: TaskProgress
     resumed: bool
 
 
@@ -59,7 +60,7 @@ class Journal:
     ) -> Begun:
         """Open a task. One that is open, or failed, under this id carries on, unless `fresh`."""
         now = datetime.now(UTC)
-        new = Progress(
+        new = TaskProgress(
             id=checked_id(id_),
             type=checked_type(type_),
             goal=values.checked_text(goal, "goal"),
@@ -90,10 +91,10 @@ class Journal:
         *,
         issues: Sequence[str] = (),
         state: Mapping[str, Any] | None = None,
-    ) -> Step:
+    ) -> LoggedStep:
         """Record a finished step, or with None only the rest. `state` replaces the saved state."""
         id_ = checked_id(id_)
-        entry = Step(
+        entry = LoggedStep(
             used=0,
             name=None if step is None else values.checked_name(step, "step"),
             data=values.checked_json(data, "data"),
@@ -112,7 +113,7 @@ class Journal:
             writer.append(STREAM, id_, Kind.DATA, entry)
         return entry
 
-    def commit(self, id_: str) -> Progress:
+    def commit(self, id_: str) -> TaskProgress:
         """End the task as a success, and clear its state."""
         with self._writer() as (writer, home):
             run = _require_open(writer, home, id_)
@@ -120,7 +121,7 @@ class Journal:
             self._end(writer, run, datetime.now(UTC), success=True)
         return replace(records.replay(run), status="committed", state={}, error=None)
 
-    def abort(self, id_: str, error: str = "") -> Progress:
+    def abort(self, id_: str, error: str = "") -> TaskProgress:
         """End the task as a failure, and keep its state, with the error, for the next attempt."""
         error, now = values.checked_text(error, "error"), datetime.now(UTC)
         with self._writer() as (writer, home):
@@ -132,7 +133,7 @@ class Journal:
             self._end(writer, run, now, success=False, error=error)
         return failed
 
-    def unfinished(self, *, failed: bool = False) -> list[Progress]:
+    def unfinished(self, *, failed: bool = False) -> list[TaskProgress]:
         """The open tasks, and with `failed` those whose state is still kept. The latest first."""
         return _unfinished(home_of(self.project), failed=failed)
 
@@ -146,10 +147,10 @@ class Journal:
             )
         return warnings
 
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[RunSummary]:
         """The summaries of finished tasks, oldest first."""
         stored = store.records(home_of(self.project), STREAM)
-        return [each.read(Run) for each in stored if each.ends_run]
+        return [each.read(RunSummary) for each in stored if each.ends_run]
 
     def adopt(self) -> adoption.Adoption:
         """Take over the tasks and the buffer that came with a copy of the project."""
@@ -174,10 +175,10 @@ class Journal:
             yield writer, home
             self.notices += writer.notices
 
-    def _carry_on(self, writer: Writer, run: list[Record], asked: Progress) -> Progress:
+    def _carry_on(self, writer: Writer, run: list[Record], asked: TaskProgress) -> TaskProgress:
         _require_type(records.replay(run), asked.type)
         used = records.bytes_used(run) + _cost(asked)
-        mark = Step(used, resumed=True, goal=asked.goal, metadata=asked.metadata)
+        mark = LoggedStep(used, resumed=True, goal=asked.goal, metadata=asked.metadata)
         return records.replay([*run, writer.append(STREAM, asked.id, Kind.DATA, mark)])
 
     def _end(
@@ -225,7 +226,7 @@ def _open_runs(home: Project) -> dict[str, list[Record]]:
     return {id_: run for (stream, id_), run in runs.items() if stream == STREAM}
 
 
-def _unfinished(home: Project, *, failed: bool = False) -> list[Progress]:
+def _unfinished(home: Project, *, failed: bool = False) -> list[TaskProgress]:
     runs = _open_runs(home)
     tasks = [records.replay(run) for run in runs.values()]
     if failed:
@@ -244,7 +245,7 @@ def _require_open(writer: Writer, home: Project, typed: str) -> list[Record]:
 def _not_open(home: Project, id_: str, last: Record | None) -> PensieveError:
     if last:
         ended = "committed" if last.kind == Kind.COMMIT else "aborted"
-        command = begin_command(id_, last.read(Run).type)
+        command = begin_command(id_, last.read(RunSummary).type)
         return PensieveError(f"The task `{id_}` was {ended}.", f"Run `pensieve {command}`.")
     others = listed([task.id for task in _unfinished(home)])
     remedy = f"Open one with `pensieve {begin_command(id_, 'TYPE')}`."
@@ -276,7 +277,7 @@ def _cost(data: object) -> int:
     return len(msgspec.json.encode(data)) + _RECORD_BYTES
 
 
-def _next_attempt(failed: Progress, asked: Progress) -> Progress:
+def _next_attempt(failed: TaskProgress, asked: TaskProgress) -> TaskProgress:
     _require_type(failed, asked.type)
     return replace(
         failed,
@@ -287,7 +288,7 @@ def _next_attempt(failed: Progress, asked: Progress) -> Progress:
     )
 
 
-def _require_type(progress: Progress, type_: str) -> None:
+def _require_type(progress: TaskProgress, type_: str) -> None:
     if progress.type != type_:
         raise PensieveError(
             f"`{progress.id}` is an unfinished task of the type `{progress.type}`.",
@@ -295,8 +296,72 @@ def _require_type(progress: Progress, type_: str) -> None:
         )
 
 
-def _saved_task(value: object) -> Progress | None:
+def _saved_task(value: object) -> TaskProgress | None:
     try:
-        return msgspec.convert(value, Progress)
+        return msgspec.convert(value, TaskProgress)
     except msgspec.ValidationError:
         return None  # No such key, or one of the user's own.
+
+
+class Task:
+    """An open task. After a failure or a crash, it starts with what had been saved."""
+
+    def __init__(self, journal: Journal, begun: Begun) -> None:
+        self.id = begun.progress.id
+        self.resumed = begun.resumed
+        self.error = begun.progress.error
+        self.steps = begun.progress.steps
+        self.state = begun.progress.state  # Change it freely: `log` and `save` keep it.
+        self._journal = journal
+        self._saved = deepcopy(self.state)
+
+    def log(self, step: str, data: object = None, *, issue: str = "") -> None:
+        """Record that `step` is done, together with the state. `data` is merged into the state."""
+        entry = self._journal.log(self.id, step, data, issues=[issue], state=self._unsaved())
+        self.state.update(records.merged({}, entry.name, entry.data))
+        self._saved = deepcopy(self.state)
+        if entry.name and entry.name not in self.steps:
+            self.steps.append(entry.name)
+
+    def save(self) -> None:
+        """Keep the state, in the middle of a step."""
+        if (state := self._unsaved()) is not None:
+            self._journal.log(self.id, None, state=state)
+            self._saved = deepcopy(state)
+
+    def _unsaved(self) -> dict[str, Any] | None:
+        return None if self.state == self._saved else self.state
+
+
+@contextmanager
+def task(
+    id: str,
+    type: str,
+    *,
+    goal: str = "",
+    metadata: Mapping[str, Any] | None = None,
+    fresh: bool = False,
+    project: ProjectLike = None,
+) -> Iterator[Task]:
+    """Commit if the block ends, and abort if it raises. Ctrl-C and `sys.exit` leave it open."""
+    journal = Journal(project)
+    current = Task(journal, journal.begin(id, type, goal=goal, metadata=metadata, fresh=fresh))
+    try:
+        yield current
+    except BaseException as error:
+        with _noted_on(error):
+            current.save()
+        if isinstance(error, Exception):
+            with _noted_on(error):
+                journal.abort(current.id, error_text(error))
+        raise
+    journal.commit(current.id)
+
+
+@contextmanager
+def _noted_on(error: BaseException) -> Iterator[None]:
+    """Trouble with the journal must not take the place of the caller's own exception."""
+    try:
+        yield
+    except (PensieveError, OSError) as problem:
+        error.add_note(f"The task journal could not record this: {problem}")

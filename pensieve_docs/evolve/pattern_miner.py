@@ -10,10 +10,10 @@ from typing import Literal
 from msgspec import Struct
 
 from pensieve_docs.corpus.layout import fold
+from pensieve_docs.corpus.project import ProjectLike
 from pensieve_docs.evolve import step_order
 from pensieve_docs.evolve.journal import Journal, checked_type
-from pensieve_docs.evolve.projects import ProjectLike
-from pensieve_docs.evolve.records import Run
+from pensieve_docs.evolve.records import RunSummary
 from pensieve_docs.evolve.values import signature
 
 MIN_RUNS = 5  # With fewer, one run moves a share by more than any threshold below.
@@ -81,9 +81,9 @@ def patterns(type: str | None = None, *, project: ProjectLike = None) -> Pattern
     return mine(chosen)
 
 
-def mine(runs: Iterable[Run]) -> Patterns:
+def mine(runs: Iterable[RunSummary]) -> Patterns:
     """The most frequent type comes first."""
-    by_type = defaultdict[str, list[Run]](list)
+    by_type = defaultdict[str, list[RunSummary]](list)
     for run in runs:
         by_type[run.type].append(run)
     found, too_few = [], []
@@ -95,7 +95,7 @@ def mine(runs: Iterable[Run]) -> Patterns:
     return Patterns(tuple(found), tuple(too_few))
 
 
-def _pattern(name: str, runs: list[Run]) -> Pattern:
+def _pattern(name: str, runs: list[RunSummary]) -> Pattern:
     good: list[list[str]] = []  # The steps of each successful run.
     bad: list[list[str]] = []
     steps = _in_one_spelling([run.steps for run in runs], _step_signature)
@@ -151,7 +151,7 @@ def _evidence(order: step_order.Order, successes: int) -> str:
     return f"No order of steps stands out from chance in {successes} successful runs."
 
 
-def _common_issues(runs: Sequence[Run]) -> tuple[Issue, ...]:
+def _common_issues(runs: Sequence[RunSummary]) -> tuple[Issue, ...]:
     issues = _in_one_spelling([run.issues for run in runs], signature)
     common = []
     for issue, count in _runs_with(issues).most_common():
@@ -183,7 +183,7 @@ def _chance(suspect: RiskyStep, successes: int, failures: int) -> float:
     return ways / comb(failures + successes, having)
 
 
-def _recommendations(runs: list[Run]) -> Iterator[Recommendation]:
+def _recommendations(runs: list[RunSummary]) -> Iterator[Recommendation]:
     slow = sum(run.duration > SLOW_SECONDS for run in runs)
     if 100 * slow > SLOW_PERCENT * len(runs):
         message = (

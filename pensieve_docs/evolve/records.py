@@ -17,7 +17,7 @@ SUMMARY_ISSUES = 20
 ISSUE_CHARACTERS = 200
 
 
-class Progress(Struct, kw_only=True):
+class TaskProgress(Struct, kw_only=True):
     """How far a task has come, in this attempt and in those that failed before it."""
 
     id: str
@@ -38,11 +38,11 @@ class Progress(Struct, kw_only=True):
 class Opening(Struct, frozen=True):
     """The data of a BEGIN."""
 
-    progress: Progress
+    progress: TaskProgress
     used: int
 
 
-class Step(Struct, frozen=True, omit_defaults=True):
+class LoggedStep(Struct, frozen=True, omit_defaults=True):
     """The data of a DATA record. A step and its state are one record, so a crash splits neither."""
 
     used: int  # The run's bytes so far, so that a write need read only the record before it.
@@ -55,7 +55,7 @@ class Step(Struct, frozen=True, omit_defaults=True):
     metadata: dict[str, Any] = {}
 
 
-class Run(Struct, frozen=True):
+class RunSummary(Struct, frozen=True):
     """The data of a COMMIT or ABORT: all that compaction keeps of a finished run."""
 
     type: str
@@ -86,7 +86,7 @@ def merged(state: dict[str, Any], step: str | None, data: object) -> dict[str, A
     return state | {step or "data": data}
 
 
-def replay(run: Sequence[Record]) -> Progress:
+def replay(run: Sequence[Record]) -> TaskProgress:
     progress = _opening(run[0])
     done, issues = dict.fromkeys(progress.steps), dict.fromkeys(progress.issues)
     for _, step in _steps(run):
@@ -104,7 +104,9 @@ def replay(run: Sequence[Record]) -> Progress:
     return progress
 
 
-def summarise(run: Sequence[Record], ended: datetime, *, success: bool, error: str = "") -> Run:
+def summarise(
+    run: Sequence[Record], ended: datetime, *, success: bool, error: str = ""
+) -> RunSummary:
     opening = _opening(run[0])
     names, issues = [], [error]
     seconds, previous = (ended - run[0].time).total_seconds(), run[0].time
@@ -118,7 +120,7 @@ def summarise(run: Sequence[Record], ended: datetime, *, success: bool, error: s
     if opening.steps and opening.steps[0] not in names:  # It carried on, and did not start over.
         names = opening.steps + names
     one_line_issues = [" ".join(issue.split())[:ISSUE_CHARACTERS] for issue in issues if issue]
-    return Run(
+    return RunSummary(
         type=opening.type,
         success=success,
         ended=ended,
@@ -129,13 +131,13 @@ def summarise(run: Sequence[Record], ended: datetime, *, success: bool, error: s
     )
 
 
-def _opening(first: Record) -> Progress:
+def _opening(first: Record) -> TaskProgress:
     if first.kind == Kind.BEGIN:
         return replace(first.read(Opening).progress, id=first.id)  # Joining may have renamed it.
     # Damage took the BEGIN, which is no reason to lose the steps as well.
     since = first.time
-    return Progress(id=first.id, type="unknown", started=since, updated=since, damaged=True)
+    return TaskProgress(id=first.id, type="unknown", started=since, updated=since, damaged=True)
 
 
-def _steps(run: Sequence[Record]) -> list[tuple[datetime, Step]]:
-    return [(record.time, record.read(Step)) for record in run if record.kind == Kind.DATA]
+def _steps(run: Sequence[Record]) -> list[tuple[datetime, LoggedStep]]:
+    return [(record.time, record.read(LoggedStep)) for record in run if record.kind == Kind.DATA]

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.conclusion import conclusion_of
-from pensieve_docs.corpus.dependents import resting_on
+from pensieve_docs.corpus.graph import direct_dependents
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards.patches import paths_in_diff, without_colour
 from pensieve_docs.recall.answer import Answer, Candidate, Evidence, Result, compose
@@ -155,7 +155,7 @@ def _add_citing_notes(
     evidence = {key: [Evidence("code", 1, "", files[:_QUOTES])] for key, files in cited.items()}
     _add_evidence(library, candidates, evidence)
     for key, files in cited.items():
-        for note in resting_on(library.corpus, library.corpus.notes[key]):
+        for note in direct_dependents(library.corpus, library.corpus.notes[key]):
             own = candidates.get(note.key, Candidate(note))
             if library.governs(note) and not own.strong:
                 reason = f"{_RESTING} {key}, which cites {files[0]}"

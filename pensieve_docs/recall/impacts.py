@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.corpus.dependents import dependents
+from pensieve_docs.corpus.graph import dependents
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall.answer import room_for_results

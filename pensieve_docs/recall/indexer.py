@@ -14,7 +14,7 @@ from typing import TypeVar
 import msgspec
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.cache_file import code_version
+from pensieve_docs.corpus.cache import code_version
 from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall import index

@@ -6,7 +6,7 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold
 from pensieve_docs.corpus.note import Details
-from pensieve_docs.doctor.stale_marks import stale_notes
+from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.evolve.learnings.kinds import KINDS
 from pensieve_docs.schema import SCHEMA
@@ -88,7 +88,7 @@ class Library:
 
 
 def _learnings(corpus: Corpus, kind: str) -> _Learnings:
-    from pensieve_docs.evolve.learnings.parse import read_kind
+    from pensieve_docs.evolve.learnings.reading import read_kind
 
     learnings = []
     for entry in read_kind(corpus.tree, kind):

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.conclusion import conclusion_of
-from pensieve_docs.doctor.stale_marks import stale_notes
+from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.staleness import Freshness, Scan
 from pensieve_docs.staleness.codebase import Codebase

@@ -18,7 +18,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import brief, display, pattern_miner
 from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.journal import Journal
-from pensieve_docs.evolve.records import Run
+from pensieve_docs.evolve.records import RunSummary
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.store import Transaction, checkout, places, recovery
 from pensieve_docs.store.queries import History
@@ -114,11 +114,11 @@ def _duration(strings: Mapping[str, str], seconds: float) -> str:
     return strings["activity_seconds"].format(count=seconds)
 
 
-def _last_runs(runs: Sequence[Run], type_: str) -> list[Run]:
+def _last_runs(runs: Sequence[RunSummary], type_: str) -> list[RunSummary]:
     return [run for run in runs if run.type == type_][-_RUNS_CHARTED:]
 
 
-def _days(runs: Sequence[Run]) -> list[_Day]:
+def _days(runs: Sequence[RunSummary]) -> list[_Day]:
     counts = Counter((run.ended.astimezone().date(), run.success) for run in runs)
     days = (date.today() - timedelta(days=ago) for ago in reversed(range(_DAYS)))
     return [_Day(day, counts[day, True], counts[day, False]) for day in days]

@@ -9,7 +9,7 @@ from functools import partial
 from pensieve_docs.corpus.destinations import AUDIO, VIDEO, Reference
 from pensieve_docs.corpus.file_text import blank_out, revision_of
 from pensieve_docs.corpus.frontmatter import read_block
-from pensieve_docs.corpus.included.file_names import EXTENSIONS
+from pensieve_docs.corpus.included.families import EXTENSIONS
 from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.errors import UnreadableError

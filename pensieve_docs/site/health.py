@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.doctor import Finding
-from pensieve_docs.doctor.stale_marks import MARKING_CODES, stale_notes
+from pensieve_docs.doctor.examination import MARKING_CODES, stale_notes
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.site.publication import Publication

@@ -13,7 +13,7 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
-from pensieve_docs.corpus.cache_file import code_version
+from pensieve_docs.corpus.cache import code_version
 from pensieve_docs.corpus.file_text import digest, revision_of
 from pensieve_docs.corpus.layout import SITE_MARKER
 from pensieve_docs.site.contents import FileContent, LateFiles, Lazy, Site, inputs_of, made

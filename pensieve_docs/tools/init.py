@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Project, site_configs
-from pensieve_docs.corpus.legacy import legacy_folders
+from pensieve_docs.corpus.layout import legacy_folders
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.git import LogEntry
 from pensieve_docs.staleness import Scan

@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from pensieve_docs.corpus.cache_file import code_version
+from pensieve_docs.corpus.cache import code_version
 from pensieve_docs.site.publication import interface_strings
 
 _MODULES = (

@@ -9,7 +9,7 @@ import yaml
 
 from pensieve_docs.doctor import examine
 from pensieve_docs.doctor.formats import github, markdown
-from pensieve_docs.doctor.formats.fingerprints import LineHashes
+from pensieve_docs.doctor.formats.sarif import LineHashes
 from pensieve_docs.text.escape import markdown_text
 from tests.support import REPOSITORY, Folder
 

@@ -9,7 +9,7 @@ from pensieve_docs import evolve
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve.pattern_miner import Issue, RiskyStep, mine
-from pensieve_docs.evolve.records import Run
+from pensieve_docs.evolve.records import RunSummary
 from pensieve_docs.evolve.step_order import usual_order
 
 STEPS = ("fetch", "build", "test", "tag", "publish")
@@ -32,7 +32,7 @@ def noisy_runs(seed, strays=12, count=30):
 
 
 def run(steps=STEPS, *, success=True, duration=10, issues=()):
-    return Run("release", success, datetime.now(UTC), duration, tuple(steps), tuple(issues))
+    return RunSummary("release", success, datetime.now(UTC), duration, tuple(steps), tuple(issues))
 
 
 def pattern_of(runs):

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from pensieve_docs.doctor import examine
-from pensieve_docs.doctor.stale_marks import stale_notes
+from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.staleness import Scan
 from pensieve_docs.staleness.note_cache import FEW_NOTES
 from tests.staleness.helpers import (

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pensieve_docs.corpus.dependents import dependents
+from pensieve_docs.corpus.graph import dependents
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall.verify import verify
 from pensieve_docs.staleness import Scan, with_moves

@@ -18,7 +18,7 @@ from pensieve_docs.agents.hooks.hook_index import IndexedNote, Summary
 from pensieve_docs.corpus import Corpus, Note, Project, config, standing
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.doctor import baseline
-from pensieve_docs.doctor.stale_marks import stale_notes
+from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
 from pensieve_docs.recall import indexer as search_indexer

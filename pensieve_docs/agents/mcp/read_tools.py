@@ -63,9 +63,9 @@ def doctor(project: Project) -> Reply:
 
 def patterns(project: Project, type: str = "") -> Reply:
     """Usual steps and issues of past tasks."""
-    from pensieve_docs.evolve import learn_actions
+    from pensieve_docs.evolve import actions
 
-    return learn_actions.patterns(project, type or None)
+    return actions.list_patterns(project, type or None)
 
 
 def look(
@@ -78,19 +78,19 @@ def look(
     """Read state. resume: open tasks' steps; buffer: a key or all; worklist: notes to review;
     verify: doubtful claims beside the code; include: existing documents."""
     from pensieve_docs import evolve
-    from pensieve_docs.evolve import buffer_actions, learn_actions, task_actions
+    from pensieve_docs.evolve import actions
 
     match at:
         case "tasks":
-            return task_actions.list_(evolve.Journal(project), failed=all)
+            return actions.list_tasks(evolve.Journal(project), failed=all)
         case "resume":
-            return task_actions.resume(evolve.Journal(project), key or None)
+            return actions.resume_task(evolve.Journal(project), key or None)
         case "buffer":
-            return buffer_actions.get(project, key) if key else buffer_actions.list_(project)
+            return actions.get_key(project, key) if key else actions.list_keys(project)
         case "stats":
-            return buffer_actions.stats(project)
+            return actions.buffer_stats(project)
         case "learnings":
-            return learn_actions.list_(project)
+            return actions.list_learnings(project)
         case "worklist":
             from pensieve_docs.tools import refine
 

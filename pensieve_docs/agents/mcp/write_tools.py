@@ -92,21 +92,21 @@ def task(
     fresh: bool = False,
 ) -> Reply:
     """Journal work so it survives a crash. text: begin's goal, log's step, abort's error."""
-    from pensieve_docs.evolve import Journal, task_actions
+    from pensieve_docs.evolve import Journal, actions
 
     journal = Journal(project)
     require(action, id=id)
     match action:
         case "begin":
             require(action, type=type)
-            return task_actions.begin(journal, id, type, goal=text, metadata=data, fresh=fresh)
+            return actions.begin_task(journal, id, type, goal=text, metadata=data, fresh=fresh)
         case "log":
             require(action, text=text)
-            return task_actions.log(journal, id, text, data or None, issues)
+            return actions.log_step(journal, id, text, data or None, issues)
         case "commit":
-            return task_actions.commit(journal, id)
+            return actions.commit_task(journal, id)
         case "abort":
-            return task_actions.abort(journal, id, text)
+            return actions.abort_task(journal, id, text)
 
 
 def buffer(
@@ -118,7 +118,7 @@ def buffer(
     expect: int = _ANY_VERSION,
 ) -> Reply:
     """Durable JSON scratch state. ttl: 7d; expect: version."""
-    from pensieve_docs.evolve import buffer_actions
+    from pensieve_docs.evolve import actions
 
     version = None if expect == _ANY_VERSION else expect
     if action in ("set", "delete"):
@@ -126,11 +126,11 @@ def buffer(
     match action:
         case "set":
             require(action, value=value is not None)
-            return buffer_actions.set_(project, key, value, ttl=ttl, expect=version)
+            return actions.set_key(project, key, value, ttl=ttl, expect=version)
         case "delete":
-            return buffer_actions.delete(project, key, expect=version)
+            return actions.delete_key(project, key, expect=version)
         case "cleanup":
-            return buffer_actions.cleanup(project)
+            return actions.clean_buffer(project)
 
 
 def learn(

@@ -3,7 +3,7 @@
 import click
 
 from pensieve_docs.cli import console, inputs, options
-from pensieve_docs.evolve import buffer_actions, values
+from pensieve_docs.evolve import actions, values
 
 _expect = click.option(
     "--expect",
@@ -44,7 +44,7 @@ def set_(key: str, value: str, ttl: str, expect: int | None) -> None:
     if value == "-":
         value = inputs.read(None, "Pipe the value in, or give it as an argument.").text
     decoded = values.decode(value, "value")
-    console.show(buffer_actions.set_(options.project(), key, decoded, ttl=ttl, expect=expect))
+    console.show(actions.set_key(options.project(), key, decoded, ttl=ttl, expect=expect))
 
 
 @buffer_command.command()
@@ -57,7 +57,7 @@ def get(key: str) -> None:
     Examples:
       pensieve buffer get plan
     """
-    console.show(buffer_actions.get(options.project(), key))
+    console.show(actions.get_key(options.project(), key))
 
 
 @buffer_command.command()
@@ -71,7 +71,7 @@ def delete(key: str, expect: int | None) -> None:
     Examples:
       pensieve buffer delete plan --expect 2
     """
-    console.show(buffer_actions.delete(options.project(), key, expect=expect))
+    console.show(actions.delete_key(options.project(), key, expect=expect))
 
 
 @buffer_command.command("list")
@@ -84,7 +84,7 @@ def list_(prefix: str) -> None:
     Examples:
       pensieve buffer list plan
     """
-    console.show(buffer_actions.list_(options.project(), prefix))
+    console.show(actions.list_keys(options.project(), prefix))
 
 
 @buffer_command.command()
@@ -96,7 +96,7 @@ def cleanup() -> None:
     Examples:
       pensieve buffer cleanup
     """
-    console.show(buffer_actions.cleanup(options.project()))
+    console.show(actions.clean_buffer(options.project()))
 
 
 @buffer_command.command()
@@ -108,4 +108,4 @@ def stats() -> None:
     Examples:
       pensieve buffer stats
     """
-    console.show(buffer_actions.stats(options.project()))
+    console.show(actions.buffer_stats(options.project()))

@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from pensieve_docs.cli import console, options, report_paths
-from pensieve_docs.doctor import FAIL_ON, Report, explain
+from pensieve_docs.doctor import FAIL_ON, Report, rules
 from pensieve_docs.doctor.formats import text
 from pensieve_docs.doctor.state_files import GRAPH, REPORT, SUMMARY, StateFile
 from pensieve_docs.errors import PensieveError
@@ -67,8 +67,8 @@ def doctor_command(
       pensieve doctor --explain GRAPH-002
     """
     if code:
-        code, rule = explain.find_rule(code)
-        console.result({"code": code} | msgspec.to_builtins(rule), explain.explanation(code, rule))
+        code, rule = rules.find_rule(code)
+        console.result({"code": code} | msgspec.to_builtins(rule), rules.explanation(code, rule))
         return
     project = options.project(root, state_dir)
     report_paths.require_replaceable(project, report_file, summary_json, graph_output)

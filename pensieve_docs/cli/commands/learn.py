@@ -7,7 +7,7 @@ import click
 from pensieve_docs import evolve
 from pensieve_docs.cli import console, options
 from pensieve_docs.cli.options import Command
-from pensieve_docs.evolve import learn_actions
+from pensieve_docs.evolve import actions
 from pensieve_docs.evolve.learnings.kinds import KINDS
 
 
@@ -89,9 +89,9 @@ def list_(kind: str | None) -> None:
     Examples:
       pensieve learn list --kind error
     """
-    from pensieve_docs.evolve import learn_actions
+    from pensieve_docs.evolve import actions
 
-    console.show(learn_actions.list_(options.project(), kind))
+    console.show(actions.list_learnings(options.project(), kind))
 
 
 @learn_command.command()
@@ -126,7 +126,7 @@ def patterns_command(type_: str | None, propose: bool, dry_run: bool) -> None:
       pensieve patterns release --propose
     """
     if not propose:
-        console.show(learn_actions.patterns(options.project(), type_))
+        console.show(actions.list_patterns(options.project(), type_))
     elif type_:
         console.show(evolve.propose(type_, project=options.project(), dry_run=dry_run))
     else:

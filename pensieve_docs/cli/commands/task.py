@@ -5,7 +5,7 @@ from collections.abc import Callable
 import click
 
 from pensieve_docs.cli import console, options
-from pensieve_docs.evolve import task_actions, values
+from pensieve_docs.evolve import actions, values
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.tools.shared.replies import Reply
 
@@ -40,7 +40,7 @@ def begin(id_: str, type_: str, goal: str, metadata: str, fresh: bool) -> None:
       pensieve task begin fix-login --type bugfix --goal "Stop the redirect loop"
     """
     details = values.decode(metadata, "metadata")
-    _run(task_actions.begin, id_, type_, goal=goal, metadata=details, fresh=fresh)
+    _run(actions.begin_task, id_, type_, goal=goal, metadata=details, fresh=fresh)
 
 
 @task_command.command()
@@ -56,7 +56,7 @@ def log(id_: str, step: str, data: str, issues: tuple[str, ...]) -> None:
     Examples:
       pensieve task log fix-login reproduce --issue "It fails only in Safari"
     """
-    _run(task_actions.log, id_, step, values.decode(data, "data"), issues)
+    _run(actions.log_step, id_, step, values.decode(data, "data"), issues)
 
 
 @task_command.command()
@@ -69,7 +69,7 @@ def commit(id_: str) -> None:
     Examples:
       pensieve task commit fix-login
     """
-    _run(task_actions.commit, id_)
+    _run(actions.commit_task, id_)
 
 
 @task_command.command()
@@ -83,7 +83,7 @@ def abort(id_: str, error: str) -> None:
     Examples:
       pensieve task abort fix-login --error "Cannot reproduce it"
     """
-    _run(task_actions.abort, id_, error)
+    _run(actions.abort_task, id_, error)
 
 
 @task_command.command("list")
@@ -96,7 +96,7 @@ def list_(failed: bool) -> None:
     Examples:
       pensieve task list --all
     """
-    _run(task_actions.list_, failed=failed)
+    _run(actions.list_tasks, failed=failed)
 
 
 @task_command.command()
@@ -112,7 +112,7 @@ def resume(id_: str | None) -> None:
       pensieve task resume
       pensieve task resume fix-login
     """
-    _run(task_actions.resume, id_)
+    _run(actions.resume_task, id_)
 
 
 def _run(action: Callable[..., Reply], *arguments: object, **keywords: object) -> None:

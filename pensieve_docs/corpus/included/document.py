@@ -14,11 +14,10 @@ from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.included import families, header
 from pensieve_docs.corpus.included.collection import Collection
-from pensieve_docs.corpus.included.families import Family
-from pensieve_docs.corpus.included.file_names import stem_of
+from pensieve_docs.corpus.included.families import Family, stem_of
 from pensieve_docs.corpus.included.header import Statement
 from pensieve_docs.corpus.included.statuses import (
-    Status,
+    StatedStatus,
     is_partial,
     is_unfilled,
     read_banner,
@@ -137,8 +136,8 @@ def _text_field(note: Note, name: str) -> str:
     return " ".join(value.split()) if isinstance(value, str) else ""
 
 
-def _stated_status(statements: Sequence[Statement]) -> Status:
-    status = Status()
+def _stated_status(statements: Sequence[Statement]) -> StatedStatus:
+    status = StatedStatus()
     for statement in statements:
         if statement.fact != "status":
             continue
@@ -155,23 +154,23 @@ def _banners(note: Note, lines: Sequence[str]) -> list[Statement]:
     return [each for each in header.opening_remarks(note, lines) if read_banner(each.text).meaning]
 
 
-def _step_of_history(line: str) -> Status:
+def _step_of_history(line: str) -> StatedStatus:
     is_brief = len(re.findall(r"[^\W\d]+", line)) <= _MOST_WORDS_OF_HISTORY
     # "Rejected: 2024-03-04" is a step, and "Superseded: no" is a form's field.
     _, colon, value = line.replace("：", ":").partition(":")
     is_field = colon and not re.search(r"\d{4}", line) and value.strip("*_ ")
-    return read_verdict(line) if is_brief and not is_field else Status()
+    return read_verdict(line) if is_brief and not is_field else StatedStatus()
 
 
-def _after_successions(status: Status, successions: Sequence[Succession]) -> Status:
+def _after_successions(status: StatedStatus, successions: Sequence[Succession]) -> StatedStatus:
     """A record that names its successor is superseded, even if its status line was forgotten."""
     replacements = [each for each in successions if each.is_replaced]
     if any(not each.partly for each in replacements):
         if status.meaning == "archived" or is_partial(status.word):
             return status
-        return Status("archived", "Superseded")
+        return StatedStatus("archived", "Superseded")
     if replacements and status.word.lower() in ("superseded", "replaced"):
-        return Status("active", "Partly superseded")
+        return StatedStatus("active", "Partly superseded")
     return status
 
 

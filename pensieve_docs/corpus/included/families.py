@@ -1,6 +1,35 @@
-"""The kinds of folder that we understand. To add one, add a row to `FAMILIES`."""
+"""The kinds of folder that we understand, and what a file's name says in each.
 
+To add a kind, add a row to `FAMILIES`.
+"""
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable
 from typing import Literal, NamedTuple
+
+EXTENSIONS = (".md", ".markdown", ".mdc")
+
+# `0007-kafka`, `ADR-7` or `20240219-kafka`. Chapters, as in `01-intro`, have fewer digits.
+_RECORD_NUMBER = re.compile(
+    r"(?:.*\badr[-_ ]?(?:[a-z]+-)?(\d+)|(?!\d{4}[-_]\d\d[-_]\d\d)(\d{3,}))(?:[-_ .]|$)", re.I
+)
+# The same with what tells a record from its siblings, as in `ADR-040a`, `0040.1` or `040-b-cache`.
+_NUMBER_AND_PART = re.compile(
+    r"(?:.*\badr[-_ ]?(?:[a-z]+-)?|(?!\d{4}[-_]\d\d[-_]\d\d)(?=\d{3}))(\d+)"
+    r"(?:(\.\d{1,2}|[a-z]{1,3}\d?)|-([a-z]))?(?:[-_ .]|$)"
+)
+_INDEX = re.compile(r"(?:_?index|readme(?:[._-][a-z_-]{2,7})?|current|toc|目录|索引)\.md", re.I)
+_OUR_CURSOR_RULE = "pensieve.mdc"  # `agents install` writes it.
+_TEMPLATE_WORDS = {"template", "模板", "模版"}
+# Beside only these words, "template" names a blank form. In `use-go-template` it is a topic.
+_FILLER = re.compile(
+    r"\d*|x+|n+|[ymd]+|m?adr|rfc|decisions?|records?|notes?|bare|minimal|short|long|full|决策"
+    r"|en|zh|cn"
+)
+# A form that has letters where a record has its number, such as `NNNN-title.md`.
+_UNNUMBERED = re.compile(r"(?:adr[-_ ]?)?(?:n{3,}|x{3,}|yyyy-?mm-?dd)[-_ .]")
 
 
 class Family(NamedTuple):
@@ -99,3 +128,75 @@ def is_private(path: str) -> bool:
             return True
         path = path.rpartition("/")[0]
     return False
+
+
+def stem_of(path: str) -> str:
+    name = posixpath.basename(path)
+    return name.rpartition(".")[0] if name.lower().endswith(EXTENSIONS) else name
+
+
+def record_number(name: str) -> int | None:
+    match = _RECORD_NUMBER.match(name)
+    return int(match[1] or match[2]) if match else None
+
+
+def record_ids(name: str) -> list[str]:
+    """Return what other records may call the one with this file name, such as `40` or `40a`."""
+    match = _NUMBER_AND_PART.match(name.lower())
+    if not match:
+        return []
+    number, part, letter = str(int(match[1])), match[2] or "", match[3]
+    # A lone letter may as well be the first word of the title.
+    return [number, number + letter] if letter else [number + part]
+
+
+def documents_among(inner_paths: Iterable[str], family: Family) -> list[str]:
+    """The paths, all from the top of one collection, less attachments, templates and indexes."""
+    pages = []
+    for path in inner_paths:
+        if _is_markdown(path, family) and not _is_template(path, family):
+            pages.append(path)
+    if family is VAULT:
+        return pages  # Its README or index is its home page, and other pages link to it.
+
+    pages_below: Counter[str] = Counter()
+    for path in pages:
+        while path:
+            path = path.rpartition("/")[0]
+            pages_below[path] += 1
+    documents = []
+    for path in pages:
+        folder, _, name = path.rpartition("/")
+        # With nothing to list, as in `0007-kafka/README.md`, such a page is the document itself.
+        if not _INDEX.fullmatch(name) or pages_below[folder] == 1:
+            documents.append(path)
+    return documents
+
+
+def _is_markdown(path: str, family: Family) -> bool:
+    if path == _OUR_CURSOR_RULE:
+        return False
+    if path.lower().endswith(EXTENSIONS):
+        return True
+    name = posixpath.basename(path)
+    return family is RECORDS and "." not in name and record_number(name) is not None
+
+
+def _is_template(path: str, family: Family) -> bool:
+    path = path.lower()
+    if family is RECORDS and _UNNUMBERED.match(posixpath.basename(path)):
+        return True
+    if not any(word in path for word in _TEMPLATE_WORDS):
+        return False
+    *folders, name = path.split("/")
+    for folder in folders:
+        # Vaults number their folders, as in `99 - Templates`.
+        if folder.strip("_-. 0123456789").removesuffix("s") in _TEMPLATE_WORDS:
+            return True
+    if family is VAULT:
+        return False  # Obsidian keeps templates in a folder. A page of that name is about them.
+    words = re.split(r"[-_. ]+|(?=模[板版])", stem_of(name))
+    if words[-1] in _TEMPLATE_WORDS and record_number(name) == 0:
+        return True
+    others = [word for word in words if word not in _TEMPLATE_WORDS]
+    return len(others) < len(words) and all(map(_FILLER.fullmatch, others))

@@ -98,14 +98,14 @@ _PARTIAL = re.compile(
     re.IGNORECASE,
 )
 # "Kept for reference only" and "see the last section" do not limit what was replaced.
-_ASIDE = re.compile(
+_NO_LIMIT = re.compile(
     r"\b(?:only )?(?:kept|retained|preserved|see|for (?:history|historical|reference))\b[^.,;)]*"
     r"|仅(?:[作供留]|用[于作]|保留)[^，。；）]*|[详参]见[^，。；）]*",
     re.IGNORECASE,
 )
 
 
-class Status(NamedTuple):
+class StatedStatus(NamedTuple):
     meaning: str = ""  # Draft, active or archived. Empty if the word is none that we know.
     word: str = ""
 
@@ -115,37 +115,39 @@ class Status(NamedTuple):
         return ["", *_WORDS].index(self.meaning)
 
 
-def read_status(typed: str) -> Status:
+def read_status(typed: str) -> StatedStatus:
     """The status that `typed` opens with. Of a history, as in "draft → accepted", the last."""
     text = _STRUCK_OUT.sub("", typed)
     if is_unfilled(text):
-        return Status()
+        return StatedStatus()
     for step in reversed(_THEN.split(text)):
         step = _undecorated(step)
         if partly := _PARTLY.match(step):
-            return Status("active", partly[0])
+            return StatedStatus("active", partly[0])
         if negated := _NEGATED.match(step):
-            return Status(_meaning_of_negation(negated), negated[0])
+            return StatedStatus(_meaning_of_negation(negated), negated[0])
         if (replaced := _REPLACED_BY.match(step)) and not is_partial(_LINK.sub("", replaced[0])):
-            return Status("archived", "已被取代")
+            return StatedStatus("archived", "已被取代")
         if word := _WORD.match(step):
             meaning = _meaning_of(word[0])
             if meaning == "archived" and _is_limited(step[word.end() :]):
-                return Status("active", f"{word[0]} in part")
-            return Status(meaning, word[0])
+                return StatedStatus("active", f"{word[0]} in part")
+            return StatedStatus(meaning, word[0])
     text = _undecorated(text).strip("*_ ")
     is_one_word = text.isalpha() and text.lower() not in ("tbd", "none", "todo")
-    return Status(word=text if is_one_word else "")
+    return StatedStatus(word=text if is_one_word else "")
 
 
-def read_verdict(line: str) -> Status:
+def read_verdict(line: str) -> StatedStatus:
     """The status in a line that has no label, if the line is plainly about the record itself."""
     text = _undecorated(line)
     word = _NEGATED.match(text) or _REPLACED_BY.match(text) or _WORD.match(text)
-    return read_status(line) if word and _AFTER_A_VERDICT.match(text, word.end()) else Status()
+    return (
+        read_status(line) if word and _AFTER_A_VERDICT.match(text, word.end()) else StatedStatus()
+    )
 
 
-def read_banner(text: str) -> Status:
+def read_banner(text: str) -> StatedStatus:
     """Read an opening remark that retires a document: "> Deprecated", "This page is obsolete"."""
     text = text[:_LONGEST_BANNER]
     quoted = [text] if text.startswith(">") else []
@@ -153,7 +155,7 @@ def read_banner(text: str) -> Status:
         status = read_verdict(remark)
         if status.meaning == "archived" and not is_partial(_LINK.sub("", remark)):
             return status
-    return Status()
+    return StatedStatus()
 
 
 def is_unfilled(text: str) -> bool:
@@ -167,7 +169,7 @@ def is_unfilled(text: str) -> bool:
 
 def is_partial(text: str) -> bool:
     """Whether `text` speaks of only a part of a record."""
-    return bool(_PARTIAL.search(text) and _PARTIAL.search(_ASIDE.sub("", text)))
+    return bool(_PARTIAL.search(text) and _PARTIAL.search(_NO_LIMIT.sub("", text)))
 
 
 def _meaning_of(word: str) -> str:

@@ -293,7 +293,7 @@ class Policy:
 
 
 def _allows_publishing(text: str) -> bool:
-    from pensieve_docs.corpus.frontmatter import read_block  # Slow to import.
+    from pensieve_docs.corpus.frontmatter import read_block
 
     try:
         return read_block(text, included=True).publish

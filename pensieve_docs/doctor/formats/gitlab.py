@@ -3,7 +3,7 @@
 import json
 
 from pensieve_docs import git
-from pensieve_docs.doctor.formats.fingerprints import fingerprinted
+from pensieve_docs.doctor.formats.sarif import with_fingerprints
 from pensieve_docs.doctor.report import Report
 from pensieve_docs.schema import Severity
 
@@ -20,6 +20,6 @@ def render(report: Report) -> str:
             "severity": _LEVELS[finding.severity],
             "location": {"path": prefix + finding.path, "lines": {"begin": finding.line}},
         }
-        for finding, fingerprint in fingerprinted(report)
+        for finding, fingerprint in with_fingerprints(report)
     ]
     return json.dumps(issues, ensure_ascii=False, indent=2)

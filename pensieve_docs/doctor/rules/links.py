@@ -1,19 +1,60 @@
-"""GRAPH-001 to 006: where links lead."""
+"""GRAPH and FM-206: where links lead, and that the keys and ids that they name are unique."""
 
 import posixpath
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Reference
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.sections import anchor_in
 from pensieve_docs.doctor.findings import Finding, in_note
-from pensieve_docs.doctor.rules.link_hints import SKILL_FILE, OtherFiles
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text.budget import listed
 
 _STAGING = f"{SCHEMA.short_term.folder}/"
 _MOST_CANDIDATES = 10  # In one message.
+
+_SKILL_FILE = "SKILL.md"
+_SKILL_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills", ".cursor/skills", "skills")
+
+
+class _OtherFiles:
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+
+    def named(self, target: str) -> str | None:
+        """The path of the one skill or file that `target` names."""
+        tree, name = self._corpus.tree, target.strip("/")
+        likely = [f"{folder}/{name}/{_SKILL_FILE}" for folder in _SKILL_FOLDERS]
+        for path in (*likely, f"{name}/{_SKILL_FILE}", f"{name}.md", name):
+            if ".." not in path and tree.locate(path) and not tree.has_folder(path):
+                return path
+        for ending in (f"/{name}/{_SKILL_FILE}", f"/{name}.md", f"/{name}"):
+            ending = fold(ending)
+            namesakes = self._tracked.get(ending.rpartition("/")[2], ())
+            found = [path for path in namesakes if fold(f"/{path}").endswith(ending)]
+            if len(found) == 1:
+                return found[0]
+        return None
+
+    @cached_property
+    def _tracked(self) -> dict[str, list[str]]:
+        """The files that git tracks outside the notes' folder, by lowercase name."""
+        project = self._corpus.project
+        try:
+            tracked = git.tracked_files(project.root)
+        except git.GitError:
+            return {}
+        notes_folder = f"{project.data_path}/"
+        by_name: dict[str, list[str]] = {}
+        for path in tracked:
+            if not path.startswith(notes_folder):
+                by_name.setdefault(posixpath.basename(path).casefold(), []).append(path)
+        return by_name
 
 
 class _Sifted(NamedTuple):
@@ -81,7 +122,7 @@ def _is_sound(corpus: Corpus, note: Note, references: Sequence[Reference]) -> bo
 
 
 def _findings(corpus: Corpus) -> Iterator[Finding]:
-    other_files = OtherFiles(corpus)
+    other_files = _OtherFiles(corpus)
     for note in doubtful_notes(corpus):
         references = corpus.graph.outgoing(note)
         for reference in references:
@@ -140,7 +181,7 @@ def _check_resolved(reference: Reference, target: Note) -> list[Finding]:
     return found
 
 
-def _check_supersedes(corpus: Corpus, note: Note, other_files: OtherFiles) -> Iterator[Finding]:
+def _check_supersedes(corpus: Corpus, note: Note, other_files: _OtherFiles) -> Iterator[Finding]:
     line = note.line_of("supersedes")
     for target in note.listed("supersedes"):
         hits = corpus.resolver.resolve(target, note)
@@ -151,16 +192,16 @@ def _check_supersedes(corpus: Corpus, note: Note, other_files: OtherFiles) -> It
 
 
 def _ambiguous(note: Note, line: int, target: str, candidates: Sequence[str]) -> Finding:
-    listed = ", ".join(f"`{candidate}`" for candidate in candidates[:_MOST_CANDIDATES])
-    return in_note("GRAPH-005", note, line, f"`{target}` could mean {listed}.", subject=target)
+    names = ", ".join(f"`{candidate}`" for candidate in candidates[:_MOST_CANDIDATES])
+    return in_note("GRAPH-005", note, line, f"`{target}` could mean {names}.", subject=target)
 
 
 def _unresolved(
-    corpus: Corpus, note: Note, line: int, target: str, other_files: OtherFiles
+    corpus: Corpus, note: Note, line: int, target: str, other_files: _OtherFiles
 ) -> Finding:
     message, fix = f"`{target}` names no note.", ""
     if path := other_files.named(target):
-        kind = "skill" if path.endswith(f"/{SKILL_FILE}") else "file"
+        kind = "skill" if path.endswith(f"/{_SKILL_FILE}") else "file"
         message += f" There is a {kind} of that name, `{path}`."
         fix = f"To link to that {kind}, write `[{target}]({_way_to(path, note)})`."
     elif (close := corpus.resolver.suggest(target)) and close.key != note.key:
@@ -168,7 +209,7 @@ def _unresolved(
     return in_note("GRAPH-001", note, line, message, subject=target, fix=fix)
 
 
-def _missing_file(reference: Reference, other_files: OtherFiles) -> Finding:
+def _missing_file(reference: Reference, other_files: _OtherFiles) -> Finding:
     note, link = reference.source, reference.link
     message, fix = f"There is no file `{link.target}`.", ""
     from_the_root = posixpath.normpath(f"/{link.target}")
@@ -185,3 +226,22 @@ def _way_to(path: str, note: Note) -> str:
 
 def _keys(notes: Sequence[Note]) -> list[str]:
     return [note.key for note in notes]
+
+
+def check_unique_keys(corpus: Corpus) -> Iterator[Finding]:
+    for note in corpus.files:
+        if (first := corpus.notes[note.key]).path != note.path:  # Masked paths may be equal.
+            yield in_note("GRAPH-007", note, 1, f"`{first.path}` has the same key, `{note.key}`.")
+
+    for id_, (first, second, *rest) in repeated_ids(corpus).items():
+        others = listed([f"`{note.key}`" for note in (first, *rest)], most=1)
+        message = f"`id: {id_}` is also the id of {others}."
+        yield in_note("FM-206", second, second.line_of("id"), message, subject=id_)
+
+
+def repeated_ids(corpus: Corpus) -> dict[str, list[Note]]:
+    by_id: dict[str, list[Note]] = {}
+    for note in corpus.notes.values():
+        if note.id and not note.included:
+            by_id.setdefault(note.id, []).append(note)
+    return {id_: notes for id_, notes in by_id.items() if len(notes) > 1}

@@ -1,18 +1,19 @@
-"""STR: the folder, its seeds, state.md, and what the bash tool left behind."""
+"""STR: the folder, its seeds, state.md, the routes, and what the bash tool left behind."""
 
 import re
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from pensieve_docs.corpus import Corpus, config, seeds, site_configs
+from pensieve_docs.corpus import Corpus, config, routes, seeds, site_configs
 from pensieve_docs.corpus.file_text import decode, line_at
-from pensieve_docs.corpus.layout import path_of
-from pensieve_docs.corpus.legacy import legacy_folders
+from pensieve_docs.corpus.layout import legacy_folders, path_of
+from pensieve_docs.corpus.markers import conflict_line, find_markers
 from pensieve_docs.corpus.seeds import SeedState
 from pensieve_docs.doctor.findings import Finding, in_file, in_note
-from pensieve_docs.errors import UnreadableError
+from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.schema import SCHEMA, Severity
+from pensieve_docs.text.budget import listed
 
 _NOT_FOR_STATE_FILE = {
     "an inline graph": re.compile(r"^(?:```+|~~~+) ?mermaid", re.MULTILINE),
@@ -22,6 +23,8 @@ _NOT_FOR_STATE_FILE = {
         re.MULTILINE,
     ),
 }
+
+_CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files["agents"]
 
 
 def check(corpus: Corpus) -> Iterator[Finding]:
@@ -108,3 +111,45 @@ def _state_file(corpus: Corpus) -> Iterator[Finding]:
         if match := pattern.search(text):
             line = line_at(text, match.start())
             yield in_file("STR-601", path, f"state.md holds {what}.", line=line, subject=what)
+
+
+def check_routes(corpus: Corpus) -> Iterator[Finding]:
+    if not corpus.exists or only_includes(corpus):
+        return
+    # One file is often a symlink to the other.
+    by_file = {corpus.tree.locate(path) or "": path for path in (_CLAUDE, _AGENTS)}
+    present = [path for real, path in by_file.items() if real]
+    if not present:
+        yield in_file("STR-701", _AGENTS, f"There is no {_CLAUDE} or {_AGENTS}.")
+    for path in present:
+        may_import = path == _CLAUDE and _AGENTS in present
+        try:
+            yield from _check_routes_in(corpus, path, may_import=may_import)
+        except PensieveError as error:
+            yield in_file("STR-702", path, error.cause, line=error.line, fix=error.remedy)
+
+
+def _check_routes_in(corpus: Corpus, path: str, *, may_import: bool) -> Iterator[Finding]:
+    text = decode(corpus.tree.read(path) or b"", path)
+    marked = find_markers(text, SCHEMA.markers["instructions"], path)
+    if not marked:
+        if not (may_import and routes.imports_file(text, _AGENTS)):
+            yield in_file("STR-702", path, "The file has no routing block.")
+        return
+    block = marked.inside(text)
+    if line := conflict_line(block):
+        message = "The routing block holds an unresolved merge conflict."
+        yield in_file("STR-703", path, message, line=marked.start + line)
+        return
+    missing, gone = routes.wrong_routes(corpus, block)
+    problems = []
+    if missing:
+        problems.append(f"No route to: {_quoted(missing)}.")
+    if gone:
+        problems.append(f"Routes to what is gone, archived or superseded: {_quoted(gone)}.")
+    if problems:
+        yield in_file("STR-703", path, " ".join(problems), line=marked.start)
+
+
+def _quoted(keys: list[str]) -> str:
+    return listed([f"`{key}`" for key in keys])

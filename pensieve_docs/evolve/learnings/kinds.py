@@ -5,7 +5,7 @@ from typing import NamedTuple
 FOLDER = ".learnings"
 
 
-class Kind(NamedTuple):
+class EntryKind(NamedTuple):
     file: str
     titles: tuple[str, str]  # English, then Chinese.
     fields: dict[str, tuple[str, ...]]  # English, Chinese, then the other wordings that we read.
@@ -16,7 +16,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "lesson": Kind(
+    "lesson": EntryKind(
         "LEARNINGS.md",
         ("Learnings", "学习记录"),
         {
@@ -25,7 +25,7 @@ KINDS = {
             "improve": ("To improve", "待改进", "Improvements", "What to improve", "可以改进"),
         },
     ),
-    "error": Kind(
+    "error": EntryKind(
         "ERRORS.md",
         ("Errors", "错误记录"),
         {
@@ -35,7 +35,7 @@ KINDS = {
             "prevention": ("Prevention", "预防措施", "预防"),
         },
     ),
-    "feature": Kind(
+    "feature": EntryKind(
         "FEATURE_REQUESTS.md",
         ("Feature requests", "功能需求"),
         {

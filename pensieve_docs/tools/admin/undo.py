@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor import Report, comparison, examine, state_files
+from pensieve_docs.doctor import Report, examine, findings, state_files
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
@@ -227,7 +227,7 @@ def _state_refresh(report: Report, steps: Sequence[Step]) -> list[Step]:
 def _new_faults(before: Corpus, after: Report) -> list[str]:
     """Return a notice if the undo adds MUST_FIX findings, which it may."""
     faults = [finding for finding in after.open if finding.severity == Severity.MUST_FIX]
-    if faults and (added := comparison.added(findings_in_files(before), faults)):
+    if faults and (added := findings.added_findings(findings_in_files(before), faults)):
         return [f"This undo adds {counted(len(added), 'MUST_FIX finding')}: see `pensieve doctor`."]
     return []
 

@@ -6,9 +6,10 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from pensieve_docs.corpus import Corpus, Note, Project
-from pensieve_docs.doctor import Finding, baseline, comparison, examine
+from pensieve_docs.doctor import Finding, baseline, examine
 from pensieve_docs.doctor.examination import findings_in_files
-from pensieve_docs.doctor.rules.keys import repeated_ids
+from pensieve_docs.doctor.findings import added_findings, removed_findings
+from pensieve_docs.doctor.rules.links import repeated_ids
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.staleness import Scan, with_moves
@@ -78,7 +79,7 @@ def plan(corpus: Corpus) -> Plan[list[str]]:
         # Each repair starts from the last one's result, so that its line numbers hold.
         edits, corpus, findings = _drop_harmful_edits(corpus, findings, edits)
         files |= edits
-        for cured in comparison.removed(faults, findings):
+        for cured in removed_findings(faults, findings):
             lines.append(f"{cured.path}: {code} {repair.done.format(subject=cured.subject)}")
 
     # `apply` writes state.md itself, with the lifecycle state that follows from all of this.
@@ -117,7 +118,7 @@ def _drop_harmful_edits(
     """
     after = corpus.with_changes(edits)
     remaining = list(findings_in_files(after))
-    caused = comparison.added(findings, remaining)
+    caused = added_findings(findings, remaining)
     broken = {finding.path for finding in caused if finding.severity == Severity.MUST_FIX}
     if broken.isdisjoint(edits):
         return edits, after, remaining

@@ -8,8 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, place_of
-from pensieve_docs.corpus.legacy import is_legacy_note, legacy_folders
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, is_legacy_note, legacy_folders, place_of
 from pensieve_docs.corpus.tree import DiskTree, Tree
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.schema import SCHEMA

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import decode
-from pensieve_docs.corpus.frontmatter import Block, read_block
+from pensieve_docs.corpus.frontmatter import Frontmatter, read_block
 from pensieve_docs.corpus.sections import title_heading
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
@@ -106,7 +106,7 @@ def _demote(lines: list[str], index: int, level: int) -> None:
         lines[index : index + 2] = [f"{'#' * (level + 1)} {lines[index]}", ""]
 
 
-def _own_fields(block: Block, lines: list[str]) -> str:
+def _own_fields(block: Frontmatter, lines: list[str]) -> str:
     """Return what the target's frontmatter cannot hold: a description, custom keys, comments."""
     bookkeeping: set[int] = set()
     for entry in block.entries:

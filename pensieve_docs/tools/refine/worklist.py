@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.standing import is_archived, is_reviewed
-from pensieve_docs.doctor.stale_marks import stale_notes
+from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.system import clock, usage
 from pensieve_docs.text.budget import DEFAULT_BUDGET, counted, fitting, listed, shortened, tokens
 from pensieve_docs.text.escape import terminal_line

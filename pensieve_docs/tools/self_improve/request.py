@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from pensieve_docs.corpus.file_text import blank_out, decode
-from pensieve_docs.corpus.frontmatter import Block, read_block
+from pensieve_docs.corpus.frontmatter import Frontmatter, read_block
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
@@ -96,7 +96,7 @@ def _from_markdown(text: str, flags: Mapping[str, object]) -> RequestItem:
     return read_item({**given, **flags}, _kept_frontmatter(text, block))
 
 
-def _keys_in(block: Block) -> dict[str, object]:
+def _keys_in(block: Frontmatter) -> dict[str, object]:
     """Return the request's keys among a Markdown file's fields."""
     given: dict[str, object] = {}
     for key, value in block.fields.items():
@@ -109,7 +109,7 @@ def _keys_in(block: Block) -> dict[str, object]:
     return given
 
 
-def _kept_frontmatter(text: str, block: Block) -> str:
+def _kept_frontmatter(text: str, block: Frontmatter) -> str:
     """Return the file's block, less the keys that only tell us what to do."""
     if not block.last_line:
         return ""

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.layout import fold
-from pensieve_docs.doctor import Finding, Report, baseline, comparison, examine, state_files
+from pensieve_docs.doctor import Finding, Report, baseline, examine, findings, state_files
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
@@ -108,7 +108,7 @@ def _caused(before: Corpus, after: Report, plan: Plan[Result]) -> list[Finding]:
     suspects = [finding for finding in after.open if _concerns(plan, finding)]
     if not suspects:
         return []  # The usual case, which spares examining the old corpus as well.
-    return comparison.added(findings_in_files(before), suspects, plan.moved_keys)
+    return findings.added_findings(findings_in_files(before), suspects, plan.moved_keys)
 
 
 def _concerns(plan: Plan[Result], finding: Finding) -> bool:

@@ -21,7 +21,7 @@ from pensieve_docs.corpus import Note, Project
 from pensieve_docs.corpus.dates import date_readings
 from pensieve_docs.corpus.fields import MARKDOWN_COMMENT, read_value
 from pensieve_docs.corpus.file_text import decode
-from pensieve_docs.corpus.frontmatter import Block, Field, read_block
+from pensieve_docs.corpus.frontmatter import Field, Frontmatter, read_block
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.corpus.sections import find_section, section_named, section_text
@@ -154,7 +154,7 @@ def _with_block_at_the_top(data: bytes, path: str) -> bytes:
     return replace_lines(data, 1, block.first_line - 1, "")
 
 
-def _editable_block(data: bytes, path: str) -> Block:
+def _editable_block(data: bytes, path: str) -> Frontmatter:
     block = read_block(decode(data, path))
     for flaw in block.flaws:
         if flaw.code in ("FM-101", "FM-103") and not flaw.subject:
@@ -164,7 +164,9 @@ def _editable_block(data: bytes, path: str) -> Block:
     return block
 
 
-def _set_toml_fields(data: bytes, block: Block, values: Mapping[str, object], path: str) -> bytes:
+def _set_toml_fields(
+    data: bytes, block: Frontmatter, values: Mapping[str, object], path: str
+) -> bytes:
     import tomlkit
 
     lines = decode(data, path).split("\n")[block.first_line : block.last_line - 1]
@@ -177,7 +179,7 @@ def _set_toml_fields(data: bytes, block: Block, values: Mapping[str, object], pa
     return replace_lines(data, block.first_line + 1, block.last_line - 1, document.as_string())
 
 
-def _set_field(data: bytes, block: Block, name: str, value: object) -> bytes:
+def _set_field(data: bytes, block: Frontmatter, name: str, value: object) -> bytes:
     entry = next((entry for entry in block.entries if entry.name == name), None)
     if entry is None:
         if value is None:
@@ -190,7 +192,7 @@ def _set_field(data: bytes, block: Block, name: str, value: object) -> bytes:
     return replace_lines(data, entry.first_line, entry.last_line, _rewritten(entry, value))
 
 
-def _line_for(name: str, block: Block) -> int:
+def _line_for(name: str, block: Frontmatter) -> int:
     """Return the line for a new field: below the ones that usually come before it."""
     if name not in _ORDER:
         return block.last_line

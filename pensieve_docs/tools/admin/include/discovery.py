@@ -8,8 +8,8 @@ from contextlib import suppress
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.included import families
-from pensieve_docs.corpus.included.file_names import EXTENSIONS, record_number
-from pensieve_docs.corpus.included.recognition import recognise
+from pensieve_docs.corpus.included.collection import recognise
+from pensieve_docs.corpus.included.families import EXTENSIONS, record_number
 from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA

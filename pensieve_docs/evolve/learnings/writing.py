@@ -1,28 +1,34 @@
-"""Adding an entry, or one more sighting of a known error."""
+"""Adding an entry, counting a known error again, and promoting an entry to a note."""
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.file_text import decode
+from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.project import ProjectLike, project_of
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import values
+from pensieve_docs.evolve import display, values
 from pensieve_docs.evolve.learnings import kinds, union_merge
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.evolve.learnings.parse import Learning, parse, read_file
-from pensieve_docs.evolve.projects import ProjectLike, project_of
+from pensieve_docs.evolve.learnings.reading import Learning, parse, read_entries, read_file
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock
+from pensieve_docs.text.budget import listed
 from pensieve_docs.text.escape import markdown_block
 from pensieve_docs.tools.shared import editor
 from pensieve_docs.tools.shared.apply import apply
 from pensieve_docs.tools.shared.plan import Outcome, Plan
+
+if TYPE_CHECKING:
+    from pensieve_docs.tools.self_improve import Captured
 
 
 class Learned(Struct, frozen=True):
@@ -56,7 +62,7 @@ def learn(
     return apply(project_of(project), "learn", tool, dry_run=dry_run)
 
 
-def annotated(
+def _annotated(
     corpus: Corpus, entry: Learning, labels: tuple[str, str], text: str
 ) -> dict[str, bytes]:
     """The files to write so that one more line stands right below the entry's heading.
@@ -100,7 +106,7 @@ def _plan(kind: str, title: str, fields: dict[str, str], corpus: Corpus) -> Plan
         sighting = str(clock.today())
         if title != known.title:
             sighting += f" ({_as_text(title)})"
-        files = annotated(corpus, known, kinds.SEEN_AGAIN, sighting)
+        files = _annotated(corpus, known, kinds.SEEN_AGAIN, sighting)
     else:
         files = _appended(corpus, kind, title, stored)
     if len(files[path]) > SCHEMA.limits.note_bytes:
@@ -184,3 +190,41 @@ def _attributes(corpus: Corpus) -> dict[str, bytes]:
     present = decode(data, path)
     absent = "".join(f"{line}\n" for line in union_merge.ATTRIBUTES if line not in present)
     return {path: editor.append(data, absent)} if absent else {}
+
+
+def promote(
+    entry: str, *, project: ProjectLike = None, dry_run: bool = False
+) -> "Outcome[Captured]":
+    """Write a draft knowledge note from the entry with this key, title, or part of either."""
+    return apply(
+        project_of(project), "learn promote", partial(_plan_promotion, entry), dry_run=dry_run
+    )
+
+
+def _plan_promotion(name: str, corpus: Corpus) -> "Plan[Captured]":
+    from pensieve_docs.tools import self_improve
+
+    entry = _find(read_entries(corpus.tree), name)
+    if entry.promoted_to in corpus.notes:
+        cause = f"`{entry.key}` is already the note `{entry.promoted_to}`."
+        raise PensieveError(cause, "Change that note with `pensieve self-improve --update`.")
+    body = display.render_template("promoted.md", entry=entry)
+    request = {"type": "knowledge", "title": entry.title, "tags": [entry.kind], "body": body}
+    capture = self_improve.plan(corpus, request)
+    mark = _annotated(corpus, entry, kinds.PROMOTED, f"`{capture.result.written[0].key}`")
+    return replace(capture, files={**capture.files, **mark})
+
+
+def _find(entries: list[Learning], name: str) -> Learning:
+    wanted = fold(" ".join(name.split()))
+    hits = (
+        [entry for entry in entries if fold(entry.key) == wanted]
+        or [entry for entry in entries if fold(entry.title) == wanted]
+        or [entry for entry in entries if wanted and wanted in fold(f"{entry.key}\n{entry.title}")]
+    )
+    if len(hits) > 1:
+        keys = listed([entry.key for entry in hits], 10)
+        raise PensieveError(f"`{name}` could mean several entries.", f"Name one of: {keys}.")
+    if not hits:
+        raise PensieveError(f"There is no entry `{name}`.", "See `pensieve learn list`.")
+    return hits[0]

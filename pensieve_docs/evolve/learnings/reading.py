@@ -15,11 +15,11 @@ from pensieve_docs.corpus.dates import date_readings
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus.project import ProjectLike, project_of
 from pensieve_docs.corpus.tree import DiskTree, Tree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.evolve.learnings import kinds, union_merge
-from pensieve_docs.evolve.learnings.kinds import KINDS, Kind
-from pensieve_docs.evolve.projects import ProjectLike, project_of
+from pensieve_docs.evolve.learnings.kinds import KINDS, EntryKind
 from pensieve_docs.evolve.values import NAME_CHARACTERS, signature
 from pensieve_docs.text import credentials
 from pensieve_docs.tools.shared.note_names import name_from
@@ -95,7 +95,7 @@ def parse(text: str, kind: str) -> list[Learning]:
     except UnreadableError as error:
         remedy = "Move older entries to another file."
         raise UnreadableError(error.cause, remedy, path=KINDS[kind].path, line=error.line) from None
-    return _numbered(list(_File(kind, plain.split("\n"), document).entries()))
+    return _numbered(list(_EntryParser(kind, plain.split("\n"), document).entries()))
 
 
 def _numbered(found: list[Learning]) -> list[Learning]:
@@ -124,7 +124,7 @@ class _Label(NamedTuple):
     text: str
 
 
-class _File:
+class _EntryParser:
     def __init__(self, kind: str, lines: list[str], document: Document) -> None:
         self._kind = kind
         self._lines = ["", *lines]  # So that a line's number is its index.
@@ -277,7 +277,7 @@ def _unquoted(message: str) -> str:
     return message
 
 
-def _field_named(kind: Kind, label: str) -> str | None:
+def _field_named(kind: EntryKind, label: str) -> str | None:
     return next((name for name, known in kind.fields.items() if _is_one_of(label, known)), None)
 
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import msgspec
 
+from pensieve_docs.corpus.project import ProjectLike, project_of
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.evolve import display, templates
+from pensieve_docs.evolve import display
 from pensieve_docs.evolve.journal import begin_command
 from pensieve_docs.evolve.pattern_miner import Pattern, Patterns, patterns
-from pensieve_docs.evolve.projects import ProjectLike, project_of
 from pensieve_docs.tools import self_improve
 from pensieve_docs.tools.self_improve import Captured
 from pensieve_docs.tools.self_improve.captured import WrittenNote
@@ -53,7 +53,7 @@ def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) ->
 
 
 def _request(pattern: Pattern) -> list[dict[str, object]]:
-    render = partial(templates.render, pattern=pattern, duration=display.duration)
+    render = partial(display.render_template, pattern=pattern, duration=display.duration)
     name = note_names.name_from(pattern.type) or "a task"
     evidence = f"Evidence from {pattern.runs} runs of {name}"
     type_ = re.sub(r"\[\[|\]\]", "", pattern.type)  # Even in frontmatter, that would be a link.

@@ -25,7 +25,7 @@ _Attributes = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Tag:
+class HtmlTag:
     name: str
     look: str  # The attributes that tell it from another element of its name.
     attributes: str = field(compare=False)  # All of them, as HTML.
@@ -42,15 +42,15 @@ class Word(NamedTuple):
     """
 
     html: str
-    inside: tuple[Tag, ...]  # The inline elements around it.
+    inside: tuple[HtmlTag, ...]  # The inline elements around it.
     label: str = ""  # Plain text, which is shown only if the word changed.
 
 
-class Block(NamedTuple):
+class HtmlBlock(NamedTuple):
     """An element that holds blocks or, with no tag, a run of words."""
 
-    tag: Tag | None
-    blocks: tuple["Block", ...] = ()
+    tag: HtmlTag | None
+    blocks: tuple["HtmlBlock", ...] = ()
     words: tuple[Word, ...] = ()
 
     @property
@@ -58,7 +58,7 @@ class Block(NamedTuple):
         return self.tag.name if self.tag else ""
 
 
-def parse(html: str) -> tuple[Block, ...]:
+def parse(html: str) -> tuple[HtmlBlock, ...]:
     parser = _Parser()
     parser.feed(html)
     return parser.finish()
@@ -67,15 +67,15 @@ def parse(html: str) -> tuple[Block, ...]:
 class _Parser(HTMLParser):
     def __init__(self) -> None:
         super().__init__()
-        self._open_blocks: list[tuple[Tag | None, list[Block]]] = [(None, [])]
-        self._inline: tuple[Tag, ...] = ()
+        self._open_blocks: list[tuple[HtmlTag | None, list[HtmlBlock]]] = [(None, [])]
+        self._inline: tuple[HtmlTag, ...] = ()
         self._labels: list[str] = []  # One for each of `_inline`.
         self._words: list[Word] = []
         self._too_deep = 0  # Open elements past the limit on nesting. Only their text is kept.
         self._indivisible = ""  # The name of such an element, while it is open.
         self._indivisible_html = ""
 
-    def finish(self) -> tuple[Block, ...]:
+    def finish(self) -> tuple[HtmlBlock, ...]:
         self.close()
         while len(self._open_blocks) > 1:
             self._end_block()
@@ -93,9 +93,11 @@ class _Parser(HTMLParser):
             self._too_deep += 1
         elif tag in BLOCKS or (tag == "code" and self._innermost_block() == "pre"):
             self._end_run()
-            self._open_blocks.append((Tag(tag, _described(attributes), _as_html(attributes)), []))
+            self._open_blocks.append(
+                (HtmlTag(tag, _described(attributes), _as_html(attributes)), [])
+            )
         else:
-            self._inline += (Tag(tag, attributes.get("class", ""), _as_html(attributes)),)
+            self._inline += (HtmlTag(tag, attributes.get("class", ""), _as_html(attributes)),)
             self._labels.append(_label_of_inline(attributes))
 
     def handle_endtag(self, tag: str) -> None:
@@ -124,10 +126,10 @@ class _Parser(HTMLParser):
             self._words.append(Word(" " if is_gap else escape(token, quote=False), self._inline))
 
     def _add_void(self, name: str, attributes: _Attributes) -> None:
-        tag = Tag(name, _described(attributes), _as_html(attributes))
+        tag = HtmlTag(name, _described(attributes), _as_html(attributes))
         if name == "hr":
             self._end_run()
-            self._open_blocks[-1][1].append(Block(tag))
+            self._open_blocks[-1][1].append(HtmlBlock(tag))
         elif name == "input":  # A real checkbox takes no colour and no line through it.
             self._words.append(Word("☑" if "checked" in attributes else "☐", self._inline))
         elif name == "img":
@@ -153,7 +155,7 @@ class _Parser(HTMLParser):
     def _end_block(self) -> None:
         self._end_run()
         tag, blocks = self._open_blocks.pop()
-        self._open_blocks[-1][1].append(Block(tag, tuple(blocks)))
+        self._open_blocks[-1][1].append(HtmlBlock(tag, tuple(blocks)))
 
     def _end_run(self) -> None:
         words, self._words = self._words, []
@@ -162,7 +164,7 @@ class _Parser(HTMLParser):
             visible = [number for number, word in enumerate(words) if word.html != " "]
             words = words[visible[0] : visible[-1] + 1] if visible else []
         if words:
-            self._open_blocks[-1][1].append(Block(None, words=tuple(words)))
+            self._open_blocks[-1][1].append(HtmlBlock(None, words=tuple(words)))
 
     def _innermost_block(self) -> str:
         tag = self._open_blocks[-1][0]

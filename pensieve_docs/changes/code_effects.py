@@ -12,7 +12,7 @@ from pensieve_docs.doctor.examination import still_open
 from pensieve_docs.doctor.findings import in_note
 from pensieve_docs.doctor.rules.guards import breach_finding, problem_finding
 from pensieve_docs.guards import declared
-from pensieve_docs.guards.breaches import Breach, Unread, Verdict, beyond
+from pensieve_docs.guards.breaches import Breach, Unread, Verdict, added_breaches
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
 from pensieve_docs.guards.work_tree import unread_problem
@@ -113,7 +113,7 @@ def _added_faults(
     old_paths = {moves.get(each.path, each.path) for each in now.breaches}
     old_paths.update(each.path for each in now.unread)
     earlier = check_files(before, old_guards, filter(CodeFiles(before).is_code, old_paths))
-    breaches = beyond(now.breaches, earlier.breaches, moves)
+    breaches = added_breaches(now.breaches, earlier.breaches, moves)
     unread = [each for each in now.unread if each not in earlier.unread]
     if new_guards:
         files = code_files(after)

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 
 from pensieve_docs.changes.code_effects import Branch, CodeEffects, code_effects, code_files
-from pensieve_docs.changes.notes import Kind, NoteChange, changed_notes, moved_keys
+from pensieve_docs.changes.note_changes import ChangeKind, NoteChange, changed_notes, moved_keys
 from pensieve_docs.changes.repository import Repository
 from pensieve_docs.changes.trees import GitTree, WorkTree
 from pensieve_docs.changes.waivers import Waiver, find_waivers
@@ -74,9 +74,9 @@ class Comparison:
         return followers
 
     @cached_property
-    def counts(self) -> dict[Kind, int]:
+    def counts(self) -> dict[ChangeKind, int]:
         counts = Counter(change.kind for change in self.own_changes)
-        return {kind: counts[kind] for kind in Kind if counts[kind]}
+        return {kind: counts[kind] for kind in ChangeKind if counts[kind]}
 
     @cached_property
     def citing(self) -> dict[str, list[str]]:

@@ -1,11 +1,23 @@
-"""The result of `pensieve diff`."""
+"""The result of `pensieve diff`, and its text for a terminal."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from click import style
+
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.formats import text
+from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
+from pensieve_docs.changes.outline import Section, outline
+from pensieve_docs.changes.phrases import Phrases, headline
+from pensieve_docs.doctor import Finding
+from pensieve_docs.doctor.formats.text import describe
+from pensieve_docs.text.budget import and_more
+from pensieve_docs.text.escape import terminal_line
+
+_COLOURS = {ChangeKind.ADDED: "green", ChangeKind.REMOVED: "red", ChangeKind.EDITED: "yellow"}
+# A section fills about a screen, and one that only follows from the others half of that.
+_MOST_ROWS, _MOST_FOLDED_ROWS = 25, 10
 
 
 @dataclass(frozen=True)
@@ -20,10 +32,66 @@ class Diff:
         return self.comparison.as_json()
 
     def as_text(self) -> str:
-        return text.render(self.comparison)
+        return render_text(self.comparison)
 
     def as_markdown(self) -> str:
         """A pull request comment. Unlike the others, it shows nothing that is withheld."""
-        from pensieve_docs.changes.formats import markdown  # It loads the site's code.
+        from pensieve_docs.changes import comment  # It loads the site's code.
 
-        return markdown.render(self.comparison)
+        return comment.render_comment(self.comparison)
+
+
+def render_text(comparison: Comparison) -> str:
+    since = f"Since {comparison.base[:10]}: {headline(comparison)}."
+    if not comparison.is_empty:
+        since += f" Doctor: {comparison.report.status}."
+    rows = _Rows(comparison)
+    return "\n\n".join([since, *map(rows.section, outline(comparison))])
+
+
+class _Rows:
+    def __init__(self, comparison: Comparison) -> None:
+        self._comparison = comparison
+        self._phrases = phrases = Phrases(comparison, terminal_line)
+        self._row_of: dict[str, Callable[[Any], str]] = {
+            "broken_guards": lambda broken: _finding(broken.finding),
+            "waived": phrases.waiver,
+            "outdated": phrases.outdated,
+            "governing": self._governing,
+            "new_findings": _finding,
+            "first": self._change,
+            "notes": self._change,
+            "settings": terminal_line,
+            "unread_submodules": terminal_line,
+            "affected": phrases.affected,
+            "citing": phrases.citing,
+            "fixed_findings": _fixed_finding,
+            "links_gained": phrases.link,
+            "links_lost": phrases.link,
+        }
+
+    def section(self, section: Section) -> str:
+        most = _MOST_FOLDED_ROWS if section.is_folded else _MOST_ROWS
+        rows = list(map(self._row_of[section.name], section.items[:most]))
+        rows += [f"{more}; the JSON lists all." for more in and_more(len(section.items) - most)]
+        return "\n".join([style(section.title, bold=True), *rows]).replace("\n", "\n  ")
+
+    def _change(self, change: NoteChange) -> str:
+        kind = style(f"{change.kind:8}", fg=_COLOURS.get(change.kind, "cyan"))
+        alert = style(f"  [{change.alert}]", fg="red", bold=True) if change.alert else ""
+        about = " · ".join([terminal_line(change.note.title), *self._phrases.details(change)])
+        return f"{kind}  {terminal_line(change.note.key)}{alert}\n{'':10}{about}"
+
+    def _governing(self, key: str) -> str:
+        title = self._comparison.after.notes[key].title
+        paths = self._phrases.names(self._comparison.code.governing[key])
+        return f"{terminal_line(key)}: {terminal_line(title)}\n  for {paths}"
+
+
+def _finding(finding: Finding) -> str:
+    accepted = " (Accepted in the baseline.)" if finding.baselined else ""
+    return describe([finding]) + accepted
+
+
+def _fixed_finding(finding: Finding) -> str:
+    return terminal_line(f"{finding.path}: {finding.code} {finding.message}")

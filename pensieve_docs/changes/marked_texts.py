@@ -8,15 +8,15 @@ from html import escape
 from markupsafe import Markup
 
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.notes import NoteChange, moved_keys
+from pensieve_docs.changes.note_changes import NoteChange, moved_keys
 from pensieve_docs.changes.redline import redline
 from pensieve_docs.corpus import Note
 from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 from pensieve_docs.site import Site
 from pensieve_docs.site.attachments import add_attachments
 from pensieve_docs.site.body import body_html
-from pensieve_docs.site.contents import inputs_of
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.site.site_contents import inputs_of
 
 # A note's page shows no other field's value, and `supersedes` may name a withheld note.
 _SHOWN_FIELDS = FIELD_SCHEMAS.keys() - {"supersedes"}

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.notes import Kind, moved_keys
+from pensieve_docs.changes.note_changes import ChangeKind, moved_keys
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.graph import Edge
-from pensieve_docs.site.graph.network import Change as Mark
+from pensieve_docs.site.network import Change as Mark
 from pensieve_docs.site.publication import Publication
 
-_MARKS: dict[Kind, Mark] = {Kind.ADDED: "added", Kind.REMOVED: "removed"}
+_MARKS: dict[ChangeKind, Mark] = {ChangeKind.ADDED: "added", ChangeKind.REMOVED: "removed"}
 
 
 class Neighbourhood(NamedTuple):
@@ -49,13 +49,13 @@ def neighbourhood(comparison: Comparison, most_notes: int, most_edges: int) -> N
 def _edges(comparison: Comparison, publication: Publication) -> Iterator[tuple[Edge, Mark]]:
     """Those that changed come first, then the typed ones."""
     gained, lost = set(comparison.links_gained), set(comparison.links_lost)
-    yield from ((edge, "added") for edge in publication.ties.edges if edge in gained)
+    yield from ((edge, "added") for edge in publication.link_summary.edges if edge in gained)
     if lost:
         moved = moved_keys(comparison.changes)
         for source, relation, target in comparison.before.graph.edges:
             edge = Edge(moved.get(source, source), relation, moved.get(target, target))
             if edge in lost:
                 yield edge, "removed"
-    kept = [edge for edge in publication.ties.edges if edge not in gained]
+    kept = [edge for edge in publication.link_summary.edges if edge not in gained]
     kept.sort(key=lambda edge: edge.relation == "mentions")
     yield from ((edge, "") for edge in kept)

@@ -12,7 +12,7 @@ from pensieve_docs.tools.shared.note_names import bare_name
 Pair = tuple[Note | None, Note | None]
 
 _SIMILAR = 0.5  # The share of phrases that two texts must have in common, as for git's renames.
-_TELLING_PHRASES = 20  # Texts with fewer in common match only if their titles are the same.
+_ENOUGH_PHRASES = 20  # Texts with fewer in common match only if their titles are the same.
 _BOILERPLATE_NOTES = 4  # A phrase in more notes than this identifies none of them.
 _ENDS_IN_A_DIGEST = re.compile(r"-[0-9a-f]{8,}$")  # As the ids that our tools make do.
 
@@ -32,7 +32,7 @@ def match(before: Corpus, after: Corpus) -> Iterator[Pair]:
         yield from claim(_sharing(attrgetter(trait), unpaired_old, unpaired_new))
     if unpaired_old and unpaired_new:
         same_id = _sharing(attrgetter("id"), before.files, after.files)
-        yield from claim(pair for pair in same_id if _id_is_telling(*pair))
+        yield from claim(pair for pair in same_id if _has_specific_id(*pair))
         yield from claim(_similar(_phrases(before, unpaired_old), _phrases(after, unpaired_new)))
     yield from ((old, None) for old in unpaired_old)
     yield from ((None, new) for new in unpaired_new)
@@ -55,7 +55,7 @@ def _by_unique(trait: Callable[[Note], Hashable], notes: Iterable[Note]) -> dict
     return {trait(note): note for note in notes if counts[trait(note)] == 1}
 
 
-def _id_is_telling(old: Note, new: Note) -> bool:
+def _has_specific_id(old: Note, new: Note) -> bool:
     """Whether the id was made for this note. One like `content` or `todo` came with a template."""
     is_its_name = old.id in (old.name, bare_name(old.name))
     return is_its_name or old.title == new.title or bool(_ENDS_IN_A_DIGEST.search(old.id))
@@ -89,6 +89,6 @@ def _similar(olds: dict[Note, set[int]], news: dict[Note, set[int]]) -> list[tup
                 shared_with.update(holders[phrase])
         for old, shared in shared_with.items():
             score = 2 * shared / (len(olds[old]) + len(phrases))
-            if score >= _SIMILAR and (shared >= _TELLING_PHRASES or old.title == new.title):
+            if score >= _SIMILAR and (shared >= _ENOUGH_PHRASES or old.title == new.title):
                 scores[old, new] = score
     return sorted(scores, key=lambda pair: (-scores[pair], pair[0].path, pair[1].path))

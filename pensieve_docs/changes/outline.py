@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.notes import NoteChange
+from pensieve_docs.changes.note_changes import NoteChange
 from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import Severity
 

@@ -12,7 +12,7 @@ from msgspec import structs
 
 from pensieve_docs.changes.code_effects import BrokenGuard, CodeEffects
 from pensieve_docs.changes.comparison import Comparison, changed_links
-from pensieve_docs.changes.notes import NoteChange, moved_keys
+from pensieve_docs.changes.note_changes import NoteChange, moved_keys
 from pensieve_docs.changes.waivers import Waiver
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor import Finding
@@ -26,8 +26,8 @@ def public(comparison: Comparison) -> Comparison:
     hidden_paths = _hidden_paths(comparison)
     if not hidden_paths:
         return comparison
-    before = _withholding(comparison.before, hidden_paths)
-    after = _withholding(comparison.after, hidden_paths)
+    before = _withhold(comparison.before, hidden_paths)
+    after = _withhold(comparison.after, hidden_paths)
     hidden_keys = _hidden_keys(before) | _hidden_keys(after)
 
     changes = []
@@ -46,14 +46,14 @@ def public(comparison: Comparison) -> Comparison:
         waived=[_public_waiver(waiver, hidden_keys) for waiver in comparison.waived],
         links_gained=links_gained,
         links_lost=links_lost,
-        new_findings=discreet(comparison.new_findings, before, after),
-        fixed_findings=discreet(comparison.fixed_findings, before, after),
+        new_findings=redact_findings(comparison.new_findings, before, after),
+        fixed_findings=redact_findings(comparison.fixed_findings, before, after),
         affected={key: chain for key, chain in affected if hidden_keys.isdisjoint(chain)},
         withheld=len(comparison.changes) - len(changes),
     )
 
 
-def discreet(findings: Sequence[Finding], before: Corpus, after: Corpus) -> list[Finding]:
+def redact_findings(findings: Sequence[Finding], before: Corpus, after: Corpus) -> list[Finding]:
     """The findings in words that name no withheld note, the worst first."""
     sides = [Publication(before), Publication(after)]
     hidden_keys = _hidden_keys(before) | _hidden_keys(after)
@@ -164,7 +164,7 @@ def _hidden_keys(corpus: Corpus) -> set[str]:
     return {key for key, note in corpus.notes.items() if not corpus.policy.allows(note)}
 
 
-def _withholding(corpus: Corpus, paths: Set[str]) -> Corpus:
+def _withhold(corpus: Corpus, paths: Set[str]) -> Corpus:
     if not any(note.path in paths and corpus.policy.allows(note) for note in corpus.files):
         return corpus  # It keeps its graph, which is costly.
     files = []

@@ -14,9 +14,9 @@ from typing import Literal
 from rapidfuzz.distance import Indel
 
 from pensieve_docs.changes.alignment import align
-from pensieve_docs.changes.blocks import BLOCKS, HEADINGS, Block, Tag, Word, parse
+from pensieve_docs.changes.blocks import BLOCKS, HEADINGS, HtmlBlock, HtmlTag, Word, parse
 
-_Pair = tuple[Block | None, Block | None]
+_Pair = tuple[HtmlBlock | None, HtmlBlock | None]
 _Mark = Literal["ins", "del", ""]
 
 _ALIKE = 0.3  # Blocks with a smaller share of their words in common are replaced whole.
@@ -36,7 +36,7 @@ def redline(old_html: str, new_html: str, unchanged: str) -> str:
     if old_blocks == new_blocks:
         return ""
     parts: list[str] = []
-    same: list[Block] = []
+    same: list[HtmlBlock] = []
     for old, new in _pairs(old_blocks, new_blocks):
         if new and old == new:
             same.append(new)
@@ -48,14 +48,14 @@ def redline(old_html: str, new_html: str, unchanged: str) -> str:
     return "".join(parts) + _folded(same, unchanged)
 
 
-def _folded(blocks: Sequence[Block], summary: str) -> str:
+def _folded(blocks: Sequence[HtmlBlock], summary: str) -> str:
     html = "".join(_whole(block, "") for block in blocks)
     if len(blocks) <= _FEW_BLOCKS:
         return html
     return f'<details class="pv-unchanged"><summary>{escape(summary)}</summary>{html}</details>'
 
 
-def _pairs(old: Sequence[Block], new: Sequence[Block]) -> Iterator[_Pair]:
+def _pairs(old: Sequence[HtmlBlock], new: Sequence[HtmlBlock]) -> Iterator[_Pair]:
     """Each block with its counterpart, or with None."""
     for stretch in align(old, new):
         olds, news = old[stretch.old], new[stretch.new]
@@ -65,12 +65,12 @@ def _pairs(old: Sequence[Block], new: Sequence[Block]) -> Iterator[_Pair]:
             yield from _pairs_by_likeness(olds, news)
 
 
-def _stay_in_place(olds: Sequence[Block], news: Sequence[Block]) -> bool:
+def _stay_in_place(olds: Sequence[HtmlBlock], news: Sequence[HtmlBlock]) -> bool:
     names = [block.name for block in olds]
     return names == [block.name for block in news] and set(names) <= set(_FIXED_IN_PLACE)
 
 
-def _pairs_by_likeness(olds: Sequence[Block], news: Sequence[Block]) -> Iterator[_Pair]:
+def _pairs_by_likeness(olds: Sequence[HtmlBlock], news: Sequence[HtmlBlock]) -> Iterator[_Pair]:
     samples = list(map(_sample, news))
     done = 0  # How many of `news` have their place.
     for old in olds:
@@ -89,17 +89,17 @@ def _pairs_by_likeness(olds: Sequence[Block], news: Sequence[Block]) -> Iterator
     yield from ((None, new) for new in news[done:])
 
 
-def _sample(block: Block) -> list[str]:
+def _sample(block: HtmlBlock) -> list[str]:
     return list(islice(_plain_words(block), _SAMPLE_WORDS))
 
 
-def _plain_words(block: Block) -> Iterator[str]:
+def _plain_words(block: HtmlBlock) -> Iterator[str]:
     yield from (word.html for word in block.words if word.html[:1].isalnum())
     for inner in block.blocks:
         yield from _plain_words(inner)
 
 
-def _merged(old: Block | None, new: Block | None) -> str:
+def _merged(old: HtmlBlock | None, new: HtmlBlock | None) -> str:
     if not new:
         return _whole(old, "del") if old else ""
     if not old:
@@ -115,7 +115,7 @@ def _merged(old: Block | None, new: Block | None) -> str:
     return _opened(new.tag, html)
 
 
-def _whole(block: Block, mark: _Mark) -> str:
+def _whole(block: HtmlBlock, mark: _Mark) -> str:
     if not block.tag:
         return _marked_words(block.words, mark)
     html = "".join(_whole(inner, mark) for inner in block.blocks)
@@ -124,7 +124,7 @@ def _whole(block: Block, mark: _Mark) -> str:
     return _opened(block.tag, html or _mark(_label(f"<{block.name}>"), mark))
 
 
-def _opened(tag: Tag, html: str) -> str:
+def _opened(tag: HtmlTag, html: str) -> str:
     """An element with a change in it, which must not hide that."""
     if tag.name == "hr":
         return html + tag.around("")

@@ -7,8 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from pensieve_docs import git
-from pensieve_docs.changes.blobs import Blobs
-from pensieve_docs.changes.repository import Repository, TreeItem
+from pensieve_docs.changes.repository import Blobs, Repository, TreeItem
 from pensieve_docs.corpus.tree import DiskTree, bad_symlink, not_a_file, too_large
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA

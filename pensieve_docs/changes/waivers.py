@@ -39,7 +39,7 @@ def find_waivers(branch: Branch, moved_keys: Mapping[str, str]) -> list[Waiver]:
     old_guards, guards = declared.binding(before).guards, declared.binding(after).guards
     if not old_guards:
         return []
-    by_base = check_files(after, old_guards, _paths_at_stake(branch, old_guards, guards))
+    by_base = check_files(after, old_guards, _paths_to_check(branch, old_guards, guards))
     suspects = _reported_by_base(branch, [*by_base.breaches, *by_base.allowed])
     paths = sorted({breach.path for breach in suspects})
     by_branch = check_files(after, guards, filter(CodeFiles(after).is_code, paths))
@@ -61,12 +61,14 @@ def find_waivers(branch: Branch, moved_keys: Mapping[str, str]) -> list[Waiver]:
         if old_comments[allowance]:
             old_comments[allowance] -= 1
         elif reported.isdisjoint(same):
-            by = _how_it_passes(after, same) or _fate(breach.guard, key, guards, old_guards)
+            by = _how_it_passes(after, same) or _how_guard_changed(
+                breach.guard, key, guards, old_guards
+            )
             waivers.add(Waiver(key, breach.path, breach.line, by, reason or None))
     return sorted(waivers, key=lambda each: (each.path, each.line, each.key, each.by))
 
 
-def _paths_at_stake(
+def _paths_to_check(
     branch: Branch, old_guards: Sequence[Guard], guards: Sequence[Guard]
 ) -> Iterable[str]:
     """Return the changed files or, if a guard or a setting may have been loosened, all."""
@@ -118,7 +120,9 @@ def _how_it_passes(after: Corpus, breaches: list[Breach]) -> WaivedBy | None:
     return WaivedBy.RULE_OFF if is_off else WaivedBy.BASELINE
 
 
-def _fate(old: Guard, key: str, guards: Sequence[Guard], old_guards: Sequence[Guard]) -> WaivedBy:
+def _how_guard_changed(
+    old: Guard, key: str, guards: Sequence[Guard], old_guards: Sequence[Guard]
+) -> WaivedBy:
     """Tell whether a guard that no longer finds a breach has been edited, or is gone."""
     old_rules = {guard.rule for guard in old_guards}
     for guard in guards:

@@ -123,7 +123,7 @@ def check_file(guards: Sequence[Guard], path: str, data: bytes) -> Verdict:
     return check.verdict
 
 
-def beyond(
+def added_breaches(
     breaches: Iterable[Breach], earlier: Iterable[Breach], moved: Mapping[str, str] | None = None
 ) -> list[Breach]:
     """Return the breaches that `earlier` ones do not account for. `moved` has files' old paths."""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 class Language(NamedTuple):
     name: str  # As ast-grep spells it. It panics on any other.
     extensions: str
-    places: tuple[str, ...] = ()  # Code in which `@` stands for the pattern.
+    contexts: tuple[str, ...] = ()  # Code in which `@` stands for the pattern.
     macro: str = ""  # The kind of node that holds code which the grammar leaves unparsed.
 
     @property

@@ -104,7 +104,7 @@ def _search(
             if node.matches(any=rules_by_pattern[pattern]):
                 found.spans.setdefault(pattern, []).append((first, last))
         if kind == language.macro and depth < _DEEPEST_MACRO:
-            body = language.places[0].replace("@", text)
+            body = language.contexts[0].replace("@", text)
             _search(likely, language, body, found, first - 1, depth + 1)
     if broken_lines and not depth:  # What a macro holds need not be whole code.
         _note_hidden_matches(likely, code.split("\n"), sorted(broken_lines), found)
@@ -167,9 +167,9 @@ def _readings(pattern: str, language: Language) -> list[_Reading]:
     require_installed()
     readings: dict[tuple[str, ...], _Reading] = {}
     for quoted in islice(_quotings(pattern.strip(), language), _MOST_QUOTINGS):
-        for place in ("@", *language.places):
+        for context in ("@", *language.contexts):
             for example in islice(_examples(quoted), _MOST_EXAMPLES):
-                if reading := _reading(quoted, example, place, language):
+                if reading := _reading(quoted, example, context, language):
                     readings.setdefault(reading.shape, reading)
                     break
     return list(readings.values())
@@ -200,12 +200,12 @@ def _examples(pattern: str) -> Iterator[str]:
     return ("".join(parts).strip() for parts in product(*choices))
 
 
-def _reading(pattern: str, example: str, place: str, language: Language) -> _Reading | None:
+def _reading(pattern: str, example: str, context: str, language: Language) -> _Reading | None:
     """The rule for the pattern as it reads in `place`, if that rule matches the example there."""
-    code = _parse(place.replace("@", example) + "\n", language)
+    code = _parse(context.replace("@", example) + "\n", language)
     if code.find(kind="ERROR") or not (node := _node_of(example, code)):
         return None
-    rule: Any = {"pattern": {"context": place.replace("@", pattern), "selector": node.kind()}}
+    rule: Any = {"pattern": {"context": context.replace("@", pattern), "selector": node.kind()}}
     try:
         match = code.find({"rule": rule})
     except RuntimeError:  # How ast-grep refuses a rule.

@@ -13,7 +13,9 @@ from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.declared import Declared, Problem
 from pensieve_docs.guards.guard import Guard, any_covers
 
-_Spot = tuple[int, int, str, int]  # The number of a guard, and a breach's line, text and repeat.
+_CachedBreach = tuple[
+    int, int, str, int
+]  # The number of a guard, and a breach's line, text and repeat.
 _Witnesses = dict[str, str]  # For a glob of a guard, a file which shows that it can fail.
 
 
@@ -28,9 +30,9 @@ class _Scan(Struct, frozen=True):
     """What the guards found in the work tree."""
 
     commit: str = ""
-    unsettled: list[str] = []  # Git cannot say later whether these have changed.
+    to_recheck: list[str] = []  # Git cannot say later whether these have changed.
     witnesses: _Witnesses = {}
-    spots: dict[str, list[_Spot]] = {}
+    spots: dict[str, list[_CachedBreach]] = {}
 
 
 def check(corpus: Corpus, declared: Declared, *, use_cache: bool = True) -> Checked:
@@ -41,18 +43,18 @@ def check(corpus: Corpus, declared: Declared, *, use_cache: bool = True) -> Chec
     earlier, paths = _left_to_check(kept if kept_rules == rules else None, guards, files)
 
     spots, unread, unfetched = dict(earlier.spots), [], 0
-    unsettled = files.changed_since(files.head) if files.head else set()
+    to_recheck = files.changed_since(files.head) if files.head else set()
     for path, verdict in files.check(guards, filter(files.is_code, paths)):
         if verdict.breaches:
-            spots[path] = [_spot(each, guards) for each in verdict.breaches]
+            spots[path] = [_cached_breach(each, guards) for each in verdict.breaches]
         unread += verdict.unread
         unfetched += (is_unfetched := files.is_unfetched(path))
         if verdict.unread or is_unfetched or files.is_symlink(path):
-            unsettled.add(path)
+            to_recheck.add(path)
     witnesses = _find_witnesses(corpus, guards, files, earlier.witnesses)
 
-    still_unsettled = sorted(path for path in unsettled if _any_guard_covers(guards, path))
-    scan = _Scan(files.head, still_unsettled, witnesses, spots)
+    covered_to_recheck = sorted(path for path in to_recheck if _any_guard_covers(guards, path))
+    scan = _Scan(files.head, covered_to_recheck, witnesses, spots)
     if use_cache and files.head and (kept_rules, kept) != (rules, scan):
         corpus.cache.keep("guards", rules, scan)
 
@@ -85,7 +87,7 @@ def _any_guard_covers(guards: Iterable[Guard], path: str) -> bool:
     return any(guard.covers(path) for guard in guards)
 
 
-def _spot(breach: Breach, guards: list[Guard]) -> _Spot:
+def _cached_breach(breach: Breach, guards: list[Guard]) -> _CachedBreach:
     return guards.index(breach.guard), breach.line, breach.text, breach.repeat
 
 
@@ -99,7 +101,7 @@ def _left_to_check(
         since = files.changed_since(earlier.commit)
     except git.GitError:  # A rebase may have dropped that commit.
         return _Scan(), files.paths
-    changed = {*earlier.unsettled, *(path for path in since if _any_guard_covers(guards, path))}
+    changed = {*earlier.to_recheck, *(path for path in since if _any_guard_covers(guards, path))}
     spots = {path: found for path, found in earlier.spots.items() if path not in changed}
     witnesses = {name: path for name, path in earlier.witnesses.items() if path not in changed}
     return _Scan(witnesses=witnesses, spots=spots), sorted(files.listed(changed))

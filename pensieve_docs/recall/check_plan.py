@@ -126,10 +126,10 @@ def _check_guards(corpus: Corpus, proposal: Proposal) -> tuple[EvidenceByKey, li
         return {}, []
     from pensieve_docs.doctor.examination import still_open
     from pensieve_docs.doctor.rules.guards import breach_finding, problem_finding
-    from pensieve_docs.guards import changes, declared, work_tree
+    from pensieve_docs.guards import declared, diff_check, work_tree
 
     binding = declared.binding(corpus)
-    verdict = changes.in_diff(corpus, binding.guards, proposal.diff)
+    verdict = diff_check.in_diff(corpus, binding.guards, proposal.diff)
     found: EvidenceByKey = defaultdict(list)
     for finding in still_open(corpus, map(breach_finding, verdict.breaches)):
         text = f"{finding.message} {finding.fix}"

@@ -19,7 +19,7 @@ from pensieve_docs.evolve import brief, display, pattern_miner
 from pensieve_docs.evolve.buffer import Buffer
 from pensieve_docs.evolve.journal import Journal
 from pensieve_docs.evolve.records import RunSummary
-from pensieve_docs.site.contents import Page, Site
+from pensieve_docs.site.site_contents import Page, Site
 from pensieve_docs.store import Transaction, checkout, places, recovery
 from pensieve_docs.store.queries import History
 from pensieve_docs.system import state

@@ -14,9 +14,9 @@ from pensieve_docs.corpus.layout import is_image
 from pensieve_docs.corpus.tree import Tree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.contents import Lazy, Site
 from pensieve_docs.site.markdown_copy import shown_markdown
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.site.site_contents import Lazy, Site
 from pensieve_docs.text import credentials
 
 _BINARY = (".pdf", ".zip", ".gz", ".tgz", ".docx", ".xlsx", ".pptx", *AUDIO, *VIDEO)
@@ -60,7 +60,7 @@ def _references_to_attachments(publication: Publication) -> Iterator[Reference]:
     withheld = [note.path for note in own if not publication.allows(note)]
     private = tuple(path.removesuffix(".md").removesuffix("/content") + "/" for path in withheld)
     for key, note in publication.notes.items():
-        if not publication.ties.by_key[key].attachments:
+        if not publication.link_summary.by_key[key].attachments:
             continue
         for reference in corpus.graph.outgoing(note):
             if reference.kind != "attachment":
@@ -93,12 +93,12 @@ def _safe(tree: Tree, file: str) -> bytes:
         return data
     text = credentials.mask(data.decode(errors="surrogateescape"))
     if file.lower().endswith(EXTENSIONS):
-        text = _as_a_page_would_show(text)
+        text = _without_hidden_text(text)
     masked = text.encode(errors="surrogateescape")
     return _as_picture(text, masked) if _is_svg(file) else masked
 
 
-def _as_a_page_would_show(markdown: str) -> str:
+def _without_hidden_text(markdown: str) -> str:
     """Return the text without its frontmatter and comments."""
     # The parser takes only valid text.
     valid = markdown.encode(errors="replace").decode("utf-8-sig").replace("\r\n", "\n")

@@ -6,21 +6,36 @@ from html import escape, unescape
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.markdown import Document, link_text
-from pensieve_docs.site import embeds, steps
-from pensieve_docs.site.body_links import BodyPage, LinkRenderer, repeated_title, sanitised_text
-from pensieve_docs.site.citation_marks import link_citations, mark_outdated
+from pensieve_docs.corpus.note import Heading
+from pensieve_docs.corpus.sections import find_section, subsections
+from pensieve_docs.site.body_links import (
+    BodyPage,
+    LinkRenderer,
+    embedded_in,
+    sanitised_text,
+)
 from pensieve_docs.site.highlight import highlight_blocks
 from pensieve_docs.site.mathml import typeset_formulas
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import safe_html
 from pensieve_docs.staleness import FileCitation, Reason
 
-__all__ = ["body_html", "description_html", "inputs_of_body", "markdown_html", "repeated_title"]
-
 # Its group is the label, or else the target.
 WIKILINK_IN_A_FIELD = re.compile(r"\[\[(?:[^\[\]|]*+\|)?([^\[\]]+)\]\]")
 
 _TYPE_AS_TITLE = re.compile(r'(?<=class="markdown-alert-title">)[A-Z][a-z]+(?=</)')
+
+# These read sanitised HTML only. A link, a code block and a formula are passed over whole.
+_INLINE_CODE = re.compile(r"<a\b.*?</a>|<pre\b.*?</pre>|<code>([^<]*)</code>", re.DOTALL)
+_TEXT = re.compile(
+    r'<div class="pv-mermaid">.*?</div>|<math\b.*?</math>|<[^<>]*>|([^<]+)', re.DOTALL
+)
+# What may follow a path: `:12`, `:12-20`, `#L12`, or a symbol.
+_PLACE_IN_FILE = re.compile(r"(?::|#L?)(?P<line>\d{1,9})?\S*\Z")
+
+_NUMBERED = re.compile(r"(?:task|step|phase|任务|步骤|阶段)\s*\d|第.{1,3}步", re.IGNORECASE)
+_BEFORE_HEADING = re.compile(r'(?=<h[1-6] id=")')
+_OPENING = re.compile(r'<h([1-6]) id="([^"]+)"')
 
 
 def body_html(
@@ -47,9 +62,9 @@ def body_html(
     )
     links = LinkRenderer(page, note, trail=[(note.path, "")])
     html = _finished(publication, links.render(sanitised_text(publication, note)))
-    html = mark_outdated(publication, link_citations(publication, html, citations), outdated)
+    html = _mark_outdated(publication, _link_citations(publication, html, citations), outdated)
     if note.layer == "pipeline":
-        html = steps.marked(html, note)
+        html = _mark_steps(html, note)
     if at is None and ("<img" in html or 'class="pv-mermaid"' in html):
         # The words that note.js needs to enlarge them.
         enlarge, close = publication.strings["body_enlarge"], publication.strings["body_close"]
@@ -82,8 +97,8 @@ def description_html(publication: Publication, note: Note) -> str:
 def inputs_of_body(publication: Publication, note: Note, attachments: Mapping[str, str]) -> object:
     """Plain data that changes whenever the note's text would render differently."""
     inputs = [_own_inputs(publication, note, attachments)]
-    if publication.ties.by_key[note.key].has_embeds:
-        for embedded in embeds.embedded_in(publication, note):
+    if publication.link_summary.by_key[note.key].has_embeds:
+        for embedded in embedded_in(publication, note):
             inputs.append(_own_inputs(publication, embedded, attachments))
     return inputs
 
@@ -96,8 +111,8 @@ def markdown_html(publication: Publication, text: str, *, at: str) -> str:
 
 
 def _own_inputs(publication: Publication, note: Note, attachments: Mapping[str, str]) -> object:
-    ties = publication.ties.by_key[note.key]
-    return note.path, note.revision, ties.outcomes, list(map(attachments.get, ties.attachments))
+    links = publication.link_summary.by_key[note.key]
+    return note.path, note.revision, links.outcomes, list(map(attachments.get, links.attachments))
 
 
 def _finished(publication: Publication, html: str) -> str:
@@ -110,3 +125,82 @@ def _finished(publication: Publication, html: str) -> str:
         html = _TYPE_AS_TITLE.sub(translate, html)
     html = html.replace("<table", '<table tabindex="0"')  # A wide one scrolls by keyboard.
     return html.replace("<input", f'<input disabled aria-label="{publication.strings["task"]}"')
+
+
+def _link_citations(publication: Publication, html: str, citations: Sequence[FileCitation]) -> str:
+    """Inline code that names a file or folder becomes a link to it at the repository's host."""
+    paths = {}
+    for citation in citations:
+        is_glob = any(sign in citation.path for sign in "*?{")
+        if not citation.gone and not is_glob:
+            paths[_PLACE_IN_FILE.sub("", citation.typed)] = citation.path
+
+    def link(code: re.Match[str]) -> str:
+        typed, line = unescape(code[1] or ""), 0
+        if place := _PLACE_IN_FILE.search(typed):
+            typed, line = typed[: place.start()], int(place["line"] or 0)
+        if typed in paths and (url := publication.source_url(paths[typed], line)):
+            return f'<a class="pv-cited" href="{escape(url)}">{code[0]}</a>'
+        return code[0]
+
+    return _INLINE_CODE.sub(link, html) if paths else html
+
+
+def _mark_outdated(publication: Publication, html: str, outdated: Sequence[Reason]) -> str:
+    """Wherever the text has a name that the code has lost, it says so."""
+    strings = publication.strings
+    explanations = {}
+    for each in outdated:
+        explanation = strings["body_outdated"]
+        if each.renamed_to:
+            explanation = strings["body_renamed"].format(name=each.renamed_to)
+        if name := each.typed or each.subject:
+            explanations[escape(name, quote=False)] = escape(explanation)
+    if not explanations:
+        return html
+    longest_first = sorted(explanations, key=len, reverse=True)
+    names = re.compile(
+        rf"(?<![\w&#-])(?:{'|'.join(map(re.escape, longest_first))})(?!\w)", re.ASCII
+    )
+
+    def mark(name: re.Match[str]) -> str:
+        return f'<span class="pv-outdated" title="{explanations[name[0]]}">{name[0]}</span>'
+
+    return _TEXT.sub(lambda text: names.sub(mark, text[1]) if text[1] else text[0], html)
+
+
+def _tasks_of(pipeline: Note) -> list[Heading]:
+    """The subsections of its Task Blueprint, or else the headings like "Task 1"."""
+    if blueprint := find_section(pipeline, "blueprint"):
+        inside = subsections(pipeline.headings, blueprint)
+        if inside:
+            return [heading for heading in inside if heading.level == inside[0].level]
+    return [heading for heading in pipeline.headings if _NUMBERED.match(heading.text)]
+
+
+def _mark_steps(html: str, pipeline: Note) -> str:
+    """Each task in a numbered section. Without tasks, the blueprint's list holds the steps."""
+    numbers = {task.anchor: number for number, task in enumerate(_tasks_of(pipeline), 1)}
+    blueprint = find_section(pipeline, "blueprint")
+    first, *sections = _BEFORE_HEADING.split(html)
+    pieces = [first]
+    task_level = 0  # Of the heading of the task that is open, if one is.
+    for section in sections:
+        opening = _OPENING.match(section)
+        if not opening:
+            pieces.append(section)
+            continue
+        level, anchor = int(opening[1]), opening[2]
+        if task_level and (level <= task_level or anchor in numbers):
+            pieces.append("</section>")
+            task_level = 0
+        if anchor in numbers:
+            pieces.append(f'<section class="pv-step" data-step="{numbers[anchor]}">')
+            task_level = level
+        if not numbers and blueprint and anchor == blueprint.anchor:
+            pieces.append(section.replace("<ol>", '<ol class="pv-steps">', 1))
+        else:
+            pieces.append(section)
+    if task_level:
+        pieces.append("</section>")
+    return "".join(pieces)

@@ -12,11 +12,8 @@ from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import anchor_in, title_heading
-from pensieve_docs.site import embeds
-from pensieve_docs.site.code_spans import with_code
-from pensieve_docs.site.publication import Publication
-from pensieve_docs.site.sanitiser import safe_html, sanitise
-from pensieve_docs.site.tags import tag_path
+from pensieve_docs.site.publication import Publication, tag_path
+from pensieve_docs.site.sanitiser import safe_html, sanitise, with_code
 
 # These read sanitised HTML only.
 _IMAGE = re.compile(r'<img\b(?P<before>[^<>]*?) src="(?P<src>[^"]*)"(?P<after>[^<>]*)>')
@@ -30,6 +27,12 @@ _ID = re.compile(r' (?:id|name)="[^"<>]*"(?=[^<>]*>)')
 _EMPTY_PARAGRAPH = re.compile(r"<p>\s*</p>")
 _OURS = re.compile(r"link:(\d{1,9})")
 _ELSEWHERE = re.compile(r"(?:https?:|ftp:|mailto:|tel:|//|#).", re.IGNORECASE)
+
+EMBED_DEPTH = 3  # An embed inside so many others is shown as a link.
+MOST_EMBEDS = 100  # Ten embeds in each of three notes would otherwise make a thousand.
+
+_HEADING = re.compile(r"<h([1-6]) id=")
+_FOOTNOTES = '<section class="footnotes"'
 
 
 def repeated_title(note: Note) -> Heading | None:
@@ -86,7 +89,7 @@ class BodyPage:
     root: str
     pages: Container[str]
     attachments: Mapping[str, str]
-    embeds_left: int = embeds.MOST_ON_A_PAGE
+    embeds_left: int = MOST_EMBEDS
     texts: dict[str, str] = field(default_factory=dict)  # Of embedded notes, by path.
 
     def url_of(self, path: str) -> str:
@@ -173,7 +176,7 @@ class LinkRenderer:
         if name.endswith((*AUDIO, *VIDEO)) and (url := self._page.attachment_url(reference)):
             tag = "audio" if name.endswith(AUDIO) else "video"
             return f'<{tag} controls preload="metadata" src="{url}"></{tag}>'
-        target = embeds.embedded_note(self._publication, reference)
+        target = embedded_note(self._publication, reference)
         if not target or target.key not in self._page.pages:
             return None
         html = self._embedded(target, reference.link.fragment)
@@ -195,7 +198,7 @@ class LinkRenderer:
         anchor = anchor_in(note, fragment) if fragment else ""
         if anchor is None or (note.path, anchor) in self._trail:
             return None
-        if len(self._trail) > embeds.DEPTH or not page.embeds_left:
+        if len(self._trail) > EMBED_DEPTH or not page.embeds_left:
             return None
         page.embeds_left -= 1
         if note.path not in page.texts:
@@ -203,7 +206,7 @@ class LinkRenderer:
         part: str | None = page.texts[note.path]
         title = repeated_title(note)
         if anchor and not (title and title.anchor == anchor):
-            part = embeds.part_of(page.texts[note.path], anchor)
+            part = part_of(page.texts[note.path], anchor)
         if part is None:
             return None
         # The part is cut from a page, so its tags must be balanced again. Its ids stay there.
@@ -265,3 +268,45 @@ def _alt_and_size(image: str, is_wikilink: bool) -> tuple[str, str]:
 def _why_absent(reference: Reference) -> str:
     exists = reference.target or reference.kind in ("attachment", "file")
     return "not_published" if exists else "unresolved"
+
+
+def embedded_note(publication: Publication, reference: Reference) -> Note | None:
+    """The note that a link shows in place, if it is an embed and readers may see that note."""
+    target = reference.target
+    return target if reference.link.embed and target and publication.shows(target) else None
+
+
+def embedded_in(publication: Publication, note: Note) -> list[Note]:
+    """Every other note of which the page of `note` may show a part."""
+    found, level = {note.path: note}, [note]
+    for _ in range(EMBED_DEPTH):
+        deeper = []
+        for outer in level:
+            for reference in publication.corpus.graph.outgoing(outer):
+                inner = embedded_note(publication, reference)
+                if inner and inner.path not in found:
+                    found[inner.path] = inner
+                    deeper.append(inner)
+        level = deeper
+    return list(found.values())[1:]
+
+
+def part_of(html: str, anchor: str) -> str | None:
+    """The section or block with this id, in a note's sanitised HTML."""
+    opening = re.search(rf'<(\w+)[^<>]*? id="{re.escape(anchor)}"[^<>]*>', html)
+    if not opening:
+        return None
+    if heading := _HEADING.match(html, opening.start()):
+        following = re.compile(rf"<h[1-{heading[1]}] id=|{_FOOTNOTES}").search(html, opening.end())
+        return html[opening.start() : following.start() if following else None]
+    block = html[opening.start() : _end_of_element(html, opening)]
+    return f"<ul>{block}</ul>" if opening[1] == "li" else block
+
+
+def _end_of_element(html: str, opening: re.Match[str]) -> int:
+    depth = 0
+    for tag in re.compile(rf"<(/?){opening[1]}\b[^<>]*>").finditer(html, opening.start()):
+        depth += -1 if tag[1] else 1
+        if depth == 0:
+            return tag.end()
+    return opening.end()

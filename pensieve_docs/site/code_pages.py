@@ -1,16 +1,21 @@
 """A page for each source file that notes cite, and a tree of them."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from html import escape
 from typing import NamedTuple
 
-from pensieve_docs.corpus import Note
+from markupsafe import Markup
+
+from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.site.contents import Lazy, Page, Site
+from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.site.guard_states import GuardState
-from pensieve_docs.site.quotations import quoted_line
 from pensieve_docs.site.rows import Mention, Row
+from pensieve_docs.site.sanitiser import plain_text
+from pensieve_docs.site.site_contents import Lazy, Page, Site
 from pensieve_docs.staleness import FileCitation, Reason, Scan
 from pensieve_docs.text import globs
 
@@ -20,6 +25,10 @@ _SPARE_FOLDER = "pages/code"  # For a site whose other docs have a `code` of the
 _DECIDING_LAYERS = ("maxim", "decision")
 _MOST_THROUGH_PATTERNS = 20  # Notes that cite only `src/**` must not swamp every file's page.
 _MOST_FILES_UNFOLDED = 150  # A longer tree opens with its folders closed.
+
+_LONGEST_QUOTATION = 400  # Characters: a long sentence, not a whole paragraph on one line.
+_CODE_SPAN = re.compile(r"<code>(.*?)</code>", re.DOTALL)
+_CELL_BORDER = re.compile(r"\s*(?<!\\)\|\s*")
 
 
 class CodeLink(NamedTuple):
@@ -40,7 +49,7 @@ class _Item(NamedTuple):
     revision: str  # The page quotes the note, so it depends on its text.
 
 
-class _File(NamedTuple):
+class _CitedFile(NamedTuple):
     """All that the page of a file, folder or glob shows."""
 
     path: str
@@ -129,7 +138,7 @@ class CodePages:
             others = [citation for key, citation in broader.items() if key not in direct]
             shown = [*direct.values(), *others[:_MOST_THROUGH_PATTERNS]]
             subject = citations[0]
-            file = _File(
+            file = _CitedFile(
                 path=path,
                 is_gone=path in self._gone,
                 source_url=self._link(path, subject).source_url,
@@ -164,7 +173,7 @@ class CodePages:
         revision = self._publication.notes[citation.key].revision
         return _Item(citation, rows[citation.key], self._is_untrue(citation), revision)
 
-    def _render(self, page: str, file: _File) -> str:
+    def _render(self, page: str, file: _CitedFile) -> str:
         corpus = self._publication.corpus
         sections: dict[str, list[tuple[_Item, str]]] = {"decided": [], "known": []}
         for item in file.items:
@@ -237,3 +246,20 @@ def _in_file(state: GuardState, path: str) -> GuardState:
     breaches = [place for place in state.breaches if place[0] == path]
     verdict = "holds" if state.verdict == "broken" and not breaches else state.verdict
     return GuardState(state.guard, verdict, breaches)
+
+
+def quoted_line(corpus: Corpus, note: Note, number: int) -> Markup:
+    """The line as a reader sees it, with code as code. Empty for frontmatter and comments."""
+    body = hidden_text.blanked(corpus.body(note))
+    lines = body.split("\n")
+    line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
+    if len(line) > _LONGEST_QUOTATION:
+        line = f"{line[:_LONGEST_QUOTATION]}…"
+    if any(first <= number <= last for first, last in note.code_lines):
+        return Markup("<code>%s</code>") % line
+    if line.startswith("|"):
+        line = _CELL_BORDER.sub(" · ", line.strip("| "))
+    # Prose and code alternate.
+    pieces = [escape(plain_text(piece)) for piece in _CODE_SPAN.split(Document(line).html())]
+    pieces[1::2] = [f"<code>{piece}</code>" for piece in pieces[1::2]]
+    return Markup("".join(pieces).strip())

@@ -40,7 +40,7 @@ def groups_of(publication: Publication, note: Note, rows: Mapping[str, Row]) -> 
     """All of the note's own links by relation, and then some that others made to it."""
     groups = []
     for members in _members(publication, note):
-        others = _foremost(members.theirs, rows)[: members.room]
+        others = _current_first(members.theirs, rows)[: members.room]
         shown = [rows[key].mention for key in (*members.own, *others)]
         if shown:
             groups.append(Group(members.relation, shown, more=len(members.theirs) - len(others)))
@@ -49,7 +49,7 @@ def groups_of(publication: Publication, note: Note, rows: Mapping[str, Row]) -> 
 
 def linking_to(publication: Publication, note: Note, rows: Mapping[str, Row]) -> list[str]:
     """The keys of the notes that link to `note`."""
-    return _foremost(publication.ties.by_key[note.key].sources, rows)
+    return _current_first(publication.link_summary.by_key[note.key].sources, rows)
 
 
 def links_out(publication: Publication, note: Note) -> bool:
@@ -61,10 +61,10 @@ def links_out(publication: Publication, note: Note) -> bool:
 
 def overflows(publication: Publication, note: Note) -> bool:
     """Whether more notes link to `note` than its page has room for."""
-    ties = publication.ties.by_key[note.key]
-    if len(ties.sources) > BACKLINKS_SHOWN:
+    links = publication.link_summary.by_key[note.key]
+    if len(links.sources) > BACKLINKS_SHOWN:
         return True
-    if len(ties.sources) + ties.link_count <= _IN_A_GROUP:  # Most notes, and quick to tell.
+    if len(links.sources) + links.link_count <= _IN_A_GROUP:  # Most notes, and quick to tell.
         return False
     return any(len(members.theirs) > members.room for members in _members(publication, note))
 
@@ -72,7 +72,7 @@ def overflows(publication: Publication, note: Note) -> bool:
 def _members(publication: Publication, note: Note) -> list[_Members]:
     own = _own_links(publication, note)
     theirs: dict[str, list[str]] = {relation: [] for relation in own}
-    for source, relations in publication.ties.by_key[note.key].sources.items():
+    for source, relations in publication.link_summary.by_key[note.key].sources.items():
         for inverse in map(_INVERSE.get, relations):
             if inverse and source not in own[inverse]:
                 theirs[inverse].append(source)
@@ -98,6 +98,6 @@ def _leads_elsewhere(publication: Publication, reference: Reference) -> bool:
     return target.key in publication.notes
 
 
-def _foremost(keys: Iterable[str], rows: Mapping[str, Row]) -> list[str]:
+def _current_first(keys: Iterable[str], rows: Mapping[str, Row]) -> list[str]:
     """Notes without a mark of caution before the others, and the newest first."""
     return sorted(keys, key=lambda key: (not rows[key].marks, rows[key].updated), reverse=True)

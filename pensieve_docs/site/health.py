@@ -10,8 +10,8 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.examination import MARKING_CODES, stale_notes
 from pensieve_docs.schema import SCHEMA, Severity
-from pensieve_docs.site.contents import Page, Site
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.site.site_contents import Page, Site
 from pensieve_docs.staleness import Reason
 
 PATH = "health"

@@ -1,16 +1,19 @@
-"""The ways in: the home page, and an index for each layer, each tag and the review queue."""
+"""The home page, and paged lists of notes: for each layer, each tag and the review queue."""
 
 import heapq
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import islice
 from operator import attrgetter
 from typing import NamedTuple
 
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.contents import Page, Site
-from pensieve_docs.site.listings import Listing, add_listing, page_paths, pager
+from pensieve_docs.site.publication import Tag, tags_of
 from pensieve_docs.site.rows import Row
-from pensieve_docs.site.tags import Tag, tags_of
+from pensieve_docs.site.site_contents import Lazy, Page, Site
+
+PAGE_SIZE = 100
+_NEARBY_PAGES = 2  # On each side of the current one, in the pager.
 
 QUEUE = SCHEMA.short_term.folder
 
@@ -19,6 +22,51 @@ _TAGS_ON_A_PAGE = 1000
 _RECENT_NOTES = 10
 _POPULAR_TAGS = 20
 _NOTES_ON_A_CARD = 3
+
+
+class Listing(NamedTuple):
+    path: str
+    title: str
+    rows: Sequence[Row]
+    about: str = ""
+    layer: str = ""
+    day: str = "updated"  # Which of a row's dates is shown.
+    nav: int | None = None
+    parent: str | None = None
+    has_filter: bool = True
+
+
+def add_listing(site: Site, listing: Listing) -> None:
+    starts = range(0, len(listing.rows) or 1, PAGE_SIZE)
+    paths = page_paths(listing.path, len(starts))
+    for number, (path, start) in enumerate(zip(paths, starts, strict=True), 1):
+        values = {
+            "listing": listing._replace(rows=listing.rows[start : start + PAGE_SIZE]),
+            "total": len(listing.rows),
+            "number": number,
+            "page_count": len(paths),
+            "pager": pager(paths, number),
+        }
+        html = Lazy(values, partial(site.render, "listing.html", path, **values))
+        nav, parent = listing.nav, listing.parent
+        if number > 1:
+            nav, parent = None, listing.parent or listing.path
+        site.add_page(Page(path, listing.title, html, nav, parent, listing.about, wide=True))
+
+
+def page_paths(first: str, count: int) -> list[str]:
+    """Later pages are not below the first, where a note could have their path.
+
+    lists.js finds them by the same rule.
+    """
+    return [first, *(f"pages/{number}/{first}" for number in range(2, count + 1))]
+
+
+def pager(paths: list[str], current: int) -> list[tuple[int, str]]:
+    """The first page, the last, and those near the current one, each with its number."""
+    last = len(paths)
+    nearby = range(max(current - _NEARBY_PAGES, 1), min(current + _NEARBY_PAGES, last) + 1)
+    return [(number, paths[number - 1]) for number in sorted({1, *nearby, last})]
 
 
 class _LayerCard(NamedTuple):
@@ -102,7 +150,11 @@ def _add_home(
         "home.html",
         "",
         name=site.name,
-        totals={"notes": len(rows), "links": site.publication.ties.edge_count, "tags": len(tags)},
+        totals={
+            "notes": len(rows),
+            "links": site.publication.link_summary.edge_count,
+            "tags": len(tags),
+        },
         cards=cards,
         recent=list(islice(rows.values(), _RECENT_NOTES)),
         tags=tags[:_POPULAR_TAGS],

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from pensieve_docs.evolve.learnings.kinds import KINDS
 from pensieve_docs.evolve.learnings.reading import Learning, read_entries
 from pensieve_docs.site.body import markdown_html
-from pensieve_docs.site.contents import Lazy, Page, Site
+from pensieve_docs.site.site_contents import Lazy, Page, Site
 
 PATH = "learnings"
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.contents import ASSETS, Site
+from pensieve_docs.site.site_contents import ASSETS, Site
 
 # Whatever an earlier build may have made, whether or not this one does.
 _OUR_NAMES = (
@@ -25,11 +25,11 @@ log = logging.getLogger(__name__)
 
 def remove_earlier_site(folder: Path, site: Site, withheld: Iterable[str]) -> None:
     """Keep the host's files, and also delete `withheld`, which are paths inside `folder`."""
-    doomed = {folder / path for path in withheld}
+    to_delete = {folder / path for path in withheld}
     for root in {folder / site.publication.prefix, *_earlier_roots(folder)}:
         for name in _OUR_NAMES:
-            doomed.update(_files_below(root / name))
-    for file in doomed.difference(folder / path for path in site.host_files):
+            to_delete.update(_files_below(root / name))
+    for file in to_delete.difference(folder / path for path in site.host_files):
         with suppress(FileNotFoundError, NotADirectoryError):
             file.unlink()
             log.debug("Deleted %s", file)

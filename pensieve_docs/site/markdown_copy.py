@@ -5,9 +5,9 @@ from functools import partial
 
 from pensieve_docs.corpus import Note, comments, hidden_text
 from pensieve_docs.guards.guard import KINDS
-from pensieve_docs.site.contents import Lazy
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import sanitise
+from pensieve_docs.site.site_contents import Lazy
 from pensieve_docs.tools.shared import editor
 
 _OF_ANY_DOCUMENT = ("title", "description", "status", "created", "updated", "tags", "aliases")
@@ -22,7 +22,7 @@ def markdown_copy(publication: Publication, note: Note) -> Lazy[str]:
     if note.has_field("supersedes"):
         claimed = publication.corpus.standing.claimed_by(note)
         superseded = [each.key for each in claimed if publication.shows(each)]
-    inputs = note.revision, publication.ties.by_key[note.key].outcomes, superseded
+    inputs = note.revision, publication.link_summary.by_key[note.key].outcomes, superseded
     return Lazy(inputs, partial(_text, publication, note, superseded))
 
 

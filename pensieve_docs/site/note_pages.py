@@ -18,15 +18,16 @@ from pensieve_docs.corpus.routes import triggers_of
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import connections
 from pensieve_docs.site.attachments import add_attachments
-from pensieve_docs.site.body import body_html, description_html, inputs_of_body, repeated_title
+from pensieve_docs.site.body import body_html, description_html, inputs_of_body
+from pensieve_docs.site.body_links import repeated_title
 from pensieve_docs.site.code_pages import CodeLink, CodePages
 from pensieve_docs.site.connections import BACKLINKS_SHOWN
-from pensieve_docs.site.contents import Lazy, Page, Site
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.guard_states import GuardState
-from pensieve_docs.site.listings import Listing, add_listing
+from pensieve_docs.site.indexes import Listing, add_listing
+from pensieve_docs.site.publication import tag_path
 from pensieve_docs.site.rows import Mention, Row
-from pensieve_docs.site.tags import tag_path
+from pensieve_docs.site.site_contents import Lazy, Page, Site
 from pensieve_docs.staleness import Commit, FileCitation, Reason
 
 DEFAULT_MERMAID_URL = "https://cdn.jsdelivr.net/npm/mermaid@11/dist/mermaid.min.js"
@@ -35,7 +36,7 @@ _CONNECTIONS_ID = "pv-connections"
 _DEEPEST_IN_CONTENTS = 3  # The level of a heading.
 
 
-class Knowledge(NamedTuple):
+class NoteFacts(NamedTuple):
     """What a build has found out about the notes. Mappings are by key."""
 
     rows: Mapping[str, Row]
@@ -46,7 +47,7 @@ class Knowledge(NamedTuple):
     code: CodePages
 
 
-class _Surroundings(Struct, frozen=True, array_like=True, gc=False):
+class _PageFacts(Struct, frozen=True, array_like=True, gc=False):
     """What a note's page shows that is neither in its own file nor in those that link to it."""
 
     row: Row
@@ -61,13 +62,15 @@ class _Surroundings(Struct, frozen=True, array_like=True, gc=False):
 
 
 class NotePages:
-    def __init__(self, site: Site, known: Knowledge) -> None:
+    def __init__(self, site: Site, known: NoteFacts) -> None:
         self._site = site
         self._known = known
         self._publication = publication = site.publication
         corpus = publication.corpus
         self._attachments = add_attachments(site)
-        self._wordings = {key: self._wording(note) for key, note in publication.notes.items()}
+        self._text_digests = {
+            key: self._text_digest(note) for key, note in publication.notes.items()
+        }
         self._superseded: dict[str, list[Mention]] = {}
         for key, note in publication.notes.items():
             for successor in corpus.standing.successors(note):
@@ -76,11 +79,14 @@ class NotePages:
         self._mermaid_url = DEFAULT_MERMAID_URL if address is None else address
 
     def add(self, note: Note) -> None:
-        around = self._surroundings(note)
+        around = self._page_facts(note)
         banners = [fill(note) for fill in self._site.slots["banner"]]
         inputs = (
-            self._wordings[note.key],
-            [self._wordings[key] for key in self._publication.ties.by_key[note.key].sources],
+            self._text_digests[note.key],
+            [
+                self._text_digests[key]
+                for key in self._publication.link_summary.by_key[note.key].sources
+            ],
             around,
             banners,
             len(self._site.slots["aside"]),
@@ -96,15 +102,15 @@ class NotePages:
         )
         self._site.add_page(page)
 
-    def _wording(self, note: Note) -> str:
+    def _text_digest(self, note: Note) -> str:
         """Changes whenever the note's text, or a backlink from it, would render differently."""
         body = inputs_of_body(self._publication, note, self._attachments)
         return digest((body, self._known.rows[note.key].marks))
 
-    def _surroundings(self, note: Note) -> _Surroundings:
+    def _page_facts(self, note: Note) -> _PageFacts:
         known, key = self._known, note.key
         overflows = connections.overflows(self._publication, note)
-        return _Surroundings(
+        return _PageFacts(
             row=known.rows[key],
             all_backlinks=self._list_backlinks(note) if overflows else "",
             supersedes=self._superseded.get(key, ()),
@@ -125,7 +131,7 @@ class NotePages:
         add_listing(self._site, Listing(path, title, listed, parent=parent, has_filter=False))
         return path
 
-    def _headings(self, note: Note, around: _Surroundings) -> list[Heading]:
+    def _headings(self, note: Note, around: _PageFacts) -> list[Heading]:
         title = repeated_title(note)
         shown = []
         for heading in note.headings:
@@ -140,7 +146,7 @@ class NotePages:
             shown.append(Heading(level, label, _CONNECTIONS_ID, 0))
         return shown
 
-    def _render(self, note: Note, around: _Surroundings, banners: Sequence[str]) -> str:
+    def _render(self, note: Note, around: _PageFacts, banners: Sequence[str]) -> str:
         publication, rows = self._publication, self._known.rows
         backlinks = []
         for key in connections.linking_to(publication, note, rows)[:BACKLINKS_SHOWN]:

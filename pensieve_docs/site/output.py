@@ -3,22 +3,34 @@
 import logging
 import os
 import shutil
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, TypeVar
 
 import msgspec
+from filelock import FileLock
 from msgspec import Struct
 
+from pensieve_docs.corpus import Project
 from pensieve_docs.corpus.cache import code_version
 from pensieve_docs.corpus.file_text import digest, revision_of
 from pensieve_docs.corpus.layout import SITE_MARKER
-from pensieve_docs.site.contents import FileContent, LateFiles, Lazy, Site, inputs_of, made
-from pensieve_docs.site.survey import Written, survey
+from pensieve_docs.corpus.project import outside_git
+from pensieve_docs.errors import PensieveError
+from pensieve_docs.site.site_contents import (
+    FileContent,
+    LateFiles,
+    Lazy,
+    Site,
+    inputs_of,
+    materialise,
+)
 from pensieve_docs.system import parallel, progress, state
+from pensieve_docs.system.state import Signature, signature_of
 
 Result = TypeVar("Result")
 
@@ -28,7 +40,48 @@ _LARGE_SITE = 2000  # Files. With fewer, starting a helper takes longer than it 
 log = logging.getLogger(__name__)
 
 
-class _Record(Struct):
+class Written(Struct, array_like=True, gc=False):
+    digest: str  # Of what the file was made from.
+    signature: Signature
+
+
+class Survey(NamedTuple):
+    strays: list[str]  # Files and whole folders that the last build did not leave exactly so.
+    lost: set[str]  # Recorded files that are absent or changed.
+
+
+def survey(root: str, recorded: Mapping[str, Written]) -> Survey:
+    """`root` ends in `/`. Symlinks are strays."""
+    found = Survey(strays=[], lost=set(recorded))
+
+    def visit(folder: str) -> int:
+        """Sort what the folder holds into `found`, and return how many of its files can stay."""
+        lost_before = len(found.lost)
+        for entry in list(os.scandir(root + folder)):
+            path = folder + entry.name
+            if path.startswith("."):  # Such as `.git` or `.nojekyll`; MkDocs keeps them too.
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                staying = visit(f"{path}/")
+                if not staying:
+                    found.strays.append(path)
+            elif path in recorded and _is_as_left(entry, recorded[path]):
+                found.lost.remove(path)
+            else:
+                found.strays.append(path)
+        return lost_before - len(found.lost)
+
+    if os.path.isdir(root):
+        visit("")
+    return found
+
+
+def _is_as_left(entry: os.DirEntry[str], written: Written) -> bool:
+    # On Windows, `entry.stat` leaves out the inode.
+    return signature_of(os.lstat(entry)) == written.signature
+
+
+class _BuildRecord(Struct):
     stamp: str
     files: dict[str, Written]
 
@@ -51,8 +104,8 @@ class Output:
         self._late: list[LateFiles] = []
         self._folders: set[str] = set()  # Those that exist, of those that we write to.
         self._open = ExitStack()
-        self._look_around = partial(survey, self._root, self._kept)
-        self._survey = parallel.Job(self._look_around)
+        self._survey_folder = partial(survey, self._root, self._kept)
+        self._survey = parallel.Job(self._survey_folder)
         # These come with the plan.
         self.advance: Callable[[], None]  # Counts one file as written.
         self._prefix = self._setting = ""
@@ -64,7 +117,7 @@ class Output:
     def survey_meanwhile(self) -> None:
         """Have a helper look through a large folder while the notes are checked."""
         if len(self._kept) >= _LARGE_SITE:
-            self._survey = self.meanwhile(self._look_around)
+            self._survey = self.meanwhile(self._survey_folder)
 
     def sweep(self) -> None:
         """Delete whatever the last build did not leave exactly so, symlinks included."""
@@ -114,7 +167,7 @@ class Output:
         files = {path: self._kept.get(path) or self._written(path) for path in self._digests}
         with suppress(OSError, UnicodeError):  # The next build will only take longer.
             self._record.touch()
-            record = _Record(self._stamp(self._record), files)
+            record = _BuildRecord(self._stamp(self._record), files)
             self._record.write_bytes(msgspec.msgpack.encode(record))
 
     def write_changed(self, site: Site) -> None:
@@ -160,7 +213,7 @@ class Output:
 
     def _write(self, item: tuple[str, FileContent]) -> None:
         path, content = item
-        data = made(content)
+        data = materialise(content)
         if isinstance(data, str):
             data = data.encode(errors="replace")
         file = self._root + path
@@ -177,7 +230,7 @@ class Output:
 
     def _recorded(self, file: Path) -> dict[str, Written]:
         with suppress(OSError, msgspec.DecodeError, UnicodeError):
-            record = msgspec.msgpack.decode(file.read_bytes(), type=_Record)
+            record = msgspec.msgpack.decode(file.read_bytes(), type=_BuildRecord)
             if record.stamp == self._stamp(file):
                 return record.files
         return {}
@@ -190,3 +243,35 @@ class Output:
 @cache  # Reading a package's metadata takes milliseconds.
 def _renderers() -> str:
     return " ".join(map(version, ("comrak", "latex2mathml", "nh3", "pygments")))
+
+
+@contextmanager
+def owned_output(project: Project, folder: Path, *, sources: Path) -> Iterator[Output]:
+    """An output that is safe to empty, and that no other build of this project writes meanwhile."""
+    folder = outside_git(folder).resolve()
+    _refuse_if_not_ours(project, folder, sources.resolve())
+    with ExitStack() as stack:
+        try:
+            name = f"site-records/{revision_of(os.fsencode(folder.name))}"
+            stack.enter_context(FileLock(project.state_path(f"{name}.lock")))
+            record = project.state_path(name)
+        except (OSError, PensieveError):  # A read-only checkout: every build is a whole one.
+            record = Path(stack.enter_context(TemporaryDirectory()), "record")
+        output = stack.enter_context(closing(Output(folder, record)))
+        output.survey_meanwhile()
+        yield output
+
+
+def _refuse_if_not_ours(project: Project, folder: Path, docs: Path) -> None:
+    sources = (project.root, project.data_root, project.state_root, docs)
+    holds_sources = any(source.is_relative_to(folder) for source in sources)
+    is_among_sources = folder.is_relative_to(project.data_root) or folder.is_relative_to(docs)
+    is_in_state = folder.is_relative_to(project.state_root)
+    if holds_sources or (is_among_sources and not is_in_state):
+        cause = f"{folder} holds the project's own files, or is among them."
+        raise PensieveError(cause, "Name a folder of its own with `--out`.")
+    if folder.exists() and not (folder / SITE_MARKER).is_file() and any(folder.iterdir()):
+        raise PensieveError(
+            f"{folder} holds files that a build did not put there.",
+            "Name a new or empty folder with `--out`, or delete this one yourself.",
+        )

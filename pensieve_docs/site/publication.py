@@ -1,20 +1,28 @@
-"""The part of a corpus that readers may see, and where they find it."""
+"""The part of a corpus that readers may see: its notes and tags, and their URLs."""
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from typing import NamedTuple
 from urllib.parse import quote
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.file_text import revision_of
+from pensieve_docs.corpus.layout import RESERVED_ON_WINDOWS, fold
+from pensieve_docs.corpus.standing import is_archived, is_reviewed
+from pensieve_docs.site.link_summary import LinkSummary
 from pensieve_docs.site.repository_links import RepositoryLinks
-from pensieve_docs.site.ties import Ties
 from pensieve_docs.system.resources import TEMPLATES
 
 SITE_TEMPLATES = TEMPLATES / "site"
 
 _NEEDS_QUOTING = re.compile(r"[^\w./~-]", re.ASCII)
+
+_LONGEST_TAG = 60  # Characters. In UTF-8, that stays within the 255 bytes of a file name.
+
+STATES = ("superseded", "archived", "unreviewed")  # Also the names of their interface strings.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,8 +45,8 @@ class Publication:
         return {key: note for key, note in self.corpus.notes.items() if self.allows(note)}
 
     @cached_property
-    def ties(self) -> Ties:
-        return Ties(self.corpus, self.notes)
+    def link_summary(self) -> LinkSummary:
+        return LinkSummary(self.corpus, self.notes)
 
     @cached_property
     def strings(self) -> Mapping[str, str]:
@@ -91,3 +99,42 @@ def interface_strings() -> Mapping[str, Mapping[str, str]]:
         for language, strings in tomllib.loads(file.read_text("utf-8")).items():
             by_language.setdefault(language, {}).update(strings)
     return by_language
+
+
+class Tag(NamedTuple):
+    name: str
+    path: str
+    notes: list[str]  # Their keys.
+
+
+@lru_cache(maxsize=8192)
+def tag_path(tag: str) -> str:
+    """Letter case makes no other tag. `C++` and `C#` get different pages, with safe names."""
+    folded = fold(tag)
+    name = re.sub(r"[^\w-]+", "-", folded)[:_LONGEST_TAG]
+    if name != folded or re.fullmatch(RESERVED_ON_WINDOWS, name):
+        name = f"{name.strip('-')}-{revision_of(folded.encode(errors='replace'))[:6]}"
+    return f"tags/{name}"
+
+
+def tags_of(notes: Iterable[Note]) -> list[Tag]:
+    """The most used first, each spelled as it first appears."""
+    tags: dict[str, Tag] = {}
+    for note in notes:
+        for name in note.tags:
+            path = tag_path(name)
+            if path not in tags:
+                tags[path] = Tag(name, path, [])
+            tagged = tags[path].notes
+            if note.key not in tagged[-1:]:  # A note may spell one tag in two ways.
+                tagged.append(note.key)
+    return sorted(tags.values(), key=lambda tag: (-len(tag.notes), tag.path))
+
+
+def state_of(corpus: Corpus, note: Note) -> str:
+    """The first of `STATES` that holds, if any does."""
+    if corpus.standing.is_superseded(note):
+        return "superseded"
+    if is_archived(note):
+        return "archived"
+    return "" if is_reviewed(note) else "unreviewed"

@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.standing import is_archived, is_reviewed
-from pensieve_docs.site.code_spans import with_code
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.site.sanitiser import with_code
 from pensieve_docs.staleness import Commit
 from pensieve_docs.system import clock
 
@@ -116,7 +116,7 @@ def rows_of(
             partial_successors=mentions(publication, partial_successors)
             if partial_successors
             else (),
-            linked=len(publication.ties.by_key[note.key].sources),
+            linked=len(publication.link_summary.by_key[note.key].sources),
         )
     return rows
 

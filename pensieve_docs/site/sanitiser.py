@@ -3,6 +3,7 @@
 import html
 import re
 from collections import Counter
+from html import escape
 
 import nh3
 
@@ -65,6 +66,8 @@ _NESTING_TAG = re.compile(
 )
 _DEEPEST = 2 * SCHEMA.limits.nesting
 _FEW_TAGS = 1000  # These cannot nest deeply enough to matter.
+
+_CODE_SPAN = re.compile(r"`([^`]+)`")
 
 
 def _keep(tag: str, attribute: str, value: str) -> str | None:
@@ -136,3 +139,9 @@ def _shallow(tagged: str) -> str:
         return tag[0]
 
     return _NESTING_TAG.sub(admit, tagged)
+
+
+def with_code(text: str) -> str:
+    """HTML in which the `code` is code, and all else is text."""
+    escaped = escape(text)
+    return _CODE_SPAN.sub(r"<code>\1</code>", escaped) if "`" in text else escaped

@@ -1,4 +1,4 @@
-"""One run of MkDocs: the state that the parts share, and its way into the generator."""
+"""One run of MkDocs: the parts of the suite, and the state that they share."""
 
 import html
 import logging
@@ -8,10 +8,11 @@ from enum import IntEnum
 from functools import cached_property
 from ipaddress import ip_address
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from jinja2 import Environment
-from mkdocs.config.base import LegacyConfig
+from mkdocs.config import config_options as options
+from mkdocs.config.base import Config, LegacyConfig
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import Abort
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
@@ -20,16 +21,15 @@ from mkdocs.structure.nav import Navigation
 from mkdocs.structure.pages import Page
 from mkdocs.utils.templates import TemplateContext
 
-from mkdocs_pensieve import navigation, translations
+from mkdocs_pensieve import translations
 from mkdocs_pensieve.frames import Frames
-from mkdocs_pensieve.generated import GeneratedPage
-from mkdocs_pensieve.header import with_header
+from mkdocs_pensieve.generated_page import GeneratedPage
 from mkdocs_pensieve.host_files import HostFiles
 from mkdocs_pensieve.settings import Settings
-from mkdocs_pensieve.site_pages import SitePages
-from mkdocs_pensieve.theme import drop_unused_files, translated
+from mkdocs_pensieve.site_pages import SitePages, extend_navigation, link_from_navigation
+from mkdocs_pensieve.theme import drop_unused_files, translated, with_header
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.doctor import Report, examine
+from pensieve_docs.doctor import FAIL_ON, Report, examine
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
 from pensieve_docs.site.leftovers import remove_earlier_site
@@ -52,14 +52,6 @@ class Turn(IntEnum):
     NOTE_PAGES = 3  # For the one part that makes them: they hold what the others put in slots.
 
 
-class Contributor(Protocol):
-    """What a build needs of each part."""
-
-    turn: Turn
-
-    def contribute(self, site: Site) -> None: ...
-
-
 class Build(BasePlugin[LegacyConfig]):
     """Registered once for each configuration, by `pensieve build` or else by the first part."""
 
@@ -75,7 +67,7 @@ class Build(BasePlugin[LegacyConfig]):
         self.prefix: str | None = None
         self.fail_on: str | None = None
         self._own_output = output
-        self._parts: list[Contributor] = []
+        self._parts: list[Part] = []
 
     @classmethod
     def of(cls, config: MkDocsConfig) -> Self:
@@ -85,9 +77,7 @@ class Build(BasePlugin[LegacyConfig]):
             build = config.plugins[NAME] = cls(Project.find(start=start))
         return build
 
-    def join(
-        self, part: Contributor, *, prefix: str | None, fail_on: str | None, serving: bool
-    ) -> None:
+    def join(self, part: "Part", *, prefix: str | None, fail_on: str | None, serving: bool) -> None:
         """Add a part. Where parts disagree about an option, the first one wins."""
         if part not in self._parts:
             self._parts.append(part)
@@ -170,8 +160,8 @@ class Build(BasePlugin[LegacyConfig]):
     @event_priority(50)
     def on_nav(self, nav: Navigation, config: MkDocsConfig, files: Files) -> Navigation:
         if translations.is_further_language(config):
-            return navigation.with_links_to(self.site, nav)
-        self._nav = navigation.extended(nav, self._pages.known_to_mkdocs, self.site, config)
+            return link_from_navigation(self.site, nav)
+        self._nav = extend_navigation(nav, self._pages.known_to_mkdocs, self.site, config)
         # MkDocs next asks which files are up to date, so this is the last moment to delete any.
         if not self.is_our_command:  # With `--dirty`, MkDocs has not emptied the folder.
             withheld = self._host_files.withheld_outputs
@@ -235,9 +225,9 @@ class Build(BasePlugin[LegacyConfig]):
         self, server: "LiveReloadServer", config: MkDocsConfig, builder: Callable[[], None]
     ) -> None:
         # The server's libraries take a tenth of a small build to import.
-        from mkdocs_pensieve import live_reload, watcher
+        from mkdocs_pensieve import live_reload
 
-        watcher.watch_notes(server, config, self.project)
+        live_reload.watch_notes(server, config, self.project)
         live_reload.survive_errors(server)
         live_reload.reload_error_pages(server)
 
@@ -247,3 +237,38 @@ def _is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+class Options(Config):
+    """Every part takes these, so that any of them can stand alone."""
+
+    prefix = options.Optional(options.Type(str))
+    fail_on = options.Optional(options.Choice(tuple(FAIL_ON)))
+
+
+class Part(BasePlugin[Options]):
+    """A plugin that adds to the site. The first one to be configured starts the shared build."""
+
+    build: Build
+    turn = Turn.USUAL
+    _serving = False
+
+    def contribute(self, site: Site) -> None:
+        """Add pages, files and slots. Files may also be added later, up to `on_env`."""
+
+    def on_startup(self, *, command: Literal["build", "gh-deploy", "serve"], dirty: bool) -> None:
+        self._serving = command == "serve"
+
+    @event_priority(90)
+    def on_config(self, config: MkDocsConfig) -> None:
+        self.build = Build.of(config)
+        self.build.join(
+            self, prefix=self.config.prefix, fail_on=self.config.fail_on, serving=self._serving
+        )
+
+
+def enable(config: MkDocsConfig, name: str, part: Part) -> None:
+    """Add a part as if `mkdocs.yml` listed it, with the options that it already has, if any."""
+    if not isinstance(part.config, Options):
+        part.load_config({})
+    config.plugins[name] = part

@@ -11,10 +11,10 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import event_priority
 
-from mkdocs_pensieve.part import Options, Part
+from mkdocs_pensieve.build import Options, Part
 from mkdocs_pensieve.runner import Built, build_site
-from pensieve_docs.changes import Comparison, compare, page
-from pensieve_docs.changes.formats.phrases import headline
+from pensieve_docs.changes import Comparison, compare, preview_pages
+from pensieve_docs.changes.phrases import headline
 from pensieve_docs.changes.redaction import public
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.site import Site
@@ -33,7 +33,7 @@ class PreviewPlugin(Part):
 
     def contribute(self, site: Site) -> None:
         if self.comparison:
-            page.add_changes(site, self.comparison)
+            preview_pages.add_changes(site, self.comparison)
 
     def on_post_build(self, config: MkDocsConfig) -> None:
         if self.comparison:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import click
 from mkdocs.config.defaults import MkDocsConfig
 
-from mkdocs_pensieve.build import log
-from mkdocs_pensieve.part import Part
+from mkdocs_pensieve.build import Part, log
 from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.formats import text
 from pensieve_docs.errors import PensieveError

@@ -19,14 +19,13 @@ from mkdocs.structure.files import File
 from mkdocs.structure.nav import Navigation, Section
 from mkdocs.structure.toc import AnchorLink
 
-from mkdocs_pensieve.generated import GeneratedPage, table_of_contents
-from mkdocs_pensieve.header import with_header
+from mkdocs_pensieve.generated_page import GeneratedPage, table_of_contents
 from mkdocs_pensieve.minifier import Minifier
-from mkdocs_pensieve.theme import translated
+from mkdocs_pensieve.theme import translated, with_header
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.site import Lazy, Page, Site
-from pensieve_docs.site.contents import compiled_templates, inputs_of, made
+from pensieve_docs.site.site_contents import compiled_templates, inputs_of, materialise
 
 _GAP = re.compile("\0(\\w+)\0")  # No note holds a NUL.
 _STAND_IN_HTML = "<h1>\0</h1>"  # Material adds a heading to a page without one.
@@ -35,7 +34,7 @@ _STAND_IN_TOC_ITEM = re.compile(r'<li class="md-nav__item">\s*<a href="#\0anchor
 _READS_THE_PAGE = re.compile(rb"\{[{%][^}]*\b(?:pages?|toc_item)\b")
 
 
-class _Shape(NamedTuple):
+class _FrameShape(NamedTuple):
     """All that makes one page's frame differ from another's."""
 
     depth: int
@@ -72,13 +71,13 @@ class Frames:
         self._nav = nav
         self._site = site
         self._parents = parents
-        self._pieces: dict[_Shape, list[str]] = {}
+        self._pieces: dict[_FrameShape, list[str]] = {}
         self._digests: dict[str | None, str] = {}  # By parent.
         self._minifier = None
         if config.theme.name == "material" and site.pages:
             # A user's template may need what another plugin gives to real pages only.
             with suppress(TemplateError):
-                self._minifier = Minifier(site, self._render(_Shape(1, None, wide=False)))
+                self._minifier = Minifier(site, self._render(_FrameShape(1, None, wide=False)))
 
     def around(self, page: Page) -> Lazy[str]:
         """The whole file of `page`."""
@@ -86,7 +85,7 @@ class Frames:
             # The frames under one parent differ only in what they leave out, and in the depth of
             # their links. So the fullest stands for all, at the depth of most notes.
             depth = self._site.publication.depth("layer/note")
-            fullest = _Shape(depth, page.parent, wide=False)
+            fullest = _FrameShape(depth, page.parent, wide=False)
             self._digests[page.parent] = digest(self._frame(fullest))
         frame = self._digests[page.parent], page.wide
         inputs = frame, self._site.url, page.title, page.description
@@ -105,12 +104,12 @@ class Frames:
         publication = self._site.publication
         headings = page.headings()
         depth = publication.depth(page.path)
-        shape = _Shape(depth, page.parent, page.wide, bool(headings), bool(page.description))
+        shape = _FrameShape(depth, page.parent, page.wide, bool(headings), bool(page.description))
         gaps = {
             "title": escape(page.title),
             "description": escape(page.description),
             "canonical": self._site.url + publication.url(page.path),
-            "content": made(page.html).strip(),
+            "content": materialise(page.html).strip(),
             "anchor": escape(headings[0].anchor) if headings else "",
             "toc": _toc_items(table_of_contents(headings)),
         }
@@ -118,7 +117,7 @@ class Frames:
         pieces[1::2] = [gaps[name] for name in pieces[1::2]]
         return "".join(pieces)
 
-    def _frame(self, shape: _Shape) -> list[str]:
+    def _frame(self, shape: _FrameShape) -> list[str]:
         """Text and the names of gaps, in turn."""
         if shape not in self._pieces:
             html = self.finish(self._render(shape), "-/" * shape.depth)
@@ -127,7 +126,7 @@ class Frames:
             self._pieces[shape] = _GAP.split(html)
         return self._pieces[shape]
 
-    def _render(self, shape: _Shape) -> str:
+    def _render(self, shape: _FrameShape) -> str:
         source = Page(
             path="",
             title="\0title\0",

@@ -1,8 +1,8 @@
 """`pensieve-graph`: the graph's page, `graph.json` and each note's local graph."""
 
-from mkdocs_pensieve.part import Part
+from mkdocs_pensieve.build import Part
 from pensieve_docs.site import Site
-from pensieve_docs.site.graph import add_graph
+from pensieve_docs.site.graph_page import add_graph
 
 
 class GraphPlugin(Part):

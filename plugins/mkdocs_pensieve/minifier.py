@@ -8,7 +8,7 @@ import re
 from urllib.parse import quote
 
 from pensieve_docs.site import Site
-from pensieve_docs.site.contents import ASSETS
+from pensieve_docs.site.site_contents import ASSETS
 
 # The article is a user's text, and in the other elements white space has a meaning.
 _KEPT_AS_IT_IS = re.compile(

@@ -1,9 +1,8 @@
 """`pensieve-pages`: a page for each note, the index pages, and the files for machines."""
 
-from mkdocs_pensieve.build import Turn
-from mkdocs_pensieve.part import Part
+from mkdocs_pensieve.build import Part, Turn
 from pensieve_docs.site import Site
-from pensieve_docs.site.pages import add_pages
+from pensieve_docs.site.all_pages import add_pages
 
 
 class PagesPlugin(Part):

@@ -9,28 +9,28 @@ from tempfile import TemporaryDirectory
 from typing import Any, Literal, NamedTuple
 from urllib.parse import urlsplit
 
+from markupsafe import Markup
 from mkdocs.commands import build as mkdocs_build
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 
-from mkdocs_pensieve.build import NAME, Build
-from mkdocs_pensieve.configuration import Configuration
+from mkdocs_pensieve.build import NAME, Build, Part, enable
 from mkdocs_pensieve.doctor import DoctorPlugin, FindingsError
-from mkdocs_pensieve.link_back import LinkBackPlugin
-from mkdocs_pensieve.part import Part, enable
-from mkdocs_pensieve.settings import remove_empty_docs_dir, site_url
+from mkdocs_pensieve.settings import Configuration, remove_empty_docs_dir, site_url
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import Finding, Report
 from pensieve_docs.doctor.formats import text
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site.output import Output
-from pensieve_docs.site.ownership import owned_output
+from pensieve_docs.site import Site
+from pensieve_docs.site.output import Output, owned_output
 from pensieve_docs.text.escape import terminal_text
 
 _NOT_BUILT = (
     "The site was not built. Fix these findings, accept all but credentials with "
     "`pensieve doctor --write-baseline`, or pass `--fail-on never`."
 )
+
+_LINK = Markup('<a class="pv-back" href="%s">← %s</a>')
 
 
 class Built(NamedTuple):
@@ -80,7 +80,7 @@ def build_site(
         cleanup.callback(remove_empty_docs_dir, project)  # A forked process would leave it behind.
         configuration = Configuration(corpus)
         if out and not back_to:
-            back_to = configuration.way_back_from(out)
+            back_to = configuration.back_link_from(out)
         if back_to:
             config = configuration.load_notes_only()
             parts = [*parts, LinkBackPlugin(back_to)]
@@ -124,7 +124,7 @@ def serve_site(
         on_built(server.url, Built(folder, build.report, failures))
         return config
 
-    def rebuild_or_tell() -> None:
+    def rebuild_or_report() -> None:
         try:
             rebuild()
         except PensieveError as error:
@@ -136,14 +136,14 @@ def serve_site(
         mount = urlsplit(site_url(Configuration(corpus).load(), corpus) or "/").path
     with TemporaryDirectory(prefix="pensieve-") as temporary:
         folder = Path(temporary, "site")
-        server = LiveReloadServer(rebuild_or_tell, host, port, str(folder), mount)
+        server = LiveReloadServer(rebuild_or_report, host, port, str(folder), mount)
         server.error_handler = lambda code: (folder / "404.html").read_bytes()
         try:
             config = rebuild()
             for path in (config.docs_dir, config.config_file_path, config.theme.custom_dir):
                 if path:
                     server.watch(path)
-            config.plugins.on_serve(server, config=config, builder=rebuild_or_tell)
+            config.plugins.on_serve(server, config=config, builder=rebuild_or_report)
             for path in config.watch:
                 server.watch(path)
             with suppress(KeyboardInterrupt), _listening_errors(f"{host}:{port}"):
@@ -214,3 +214,25 @@ def _plain_errors() -> Iterator[None]:
         logger.removeHandler(logged)
         for warning in logged.warnings:
             print(f"warning: {warning}", file=sys.stderr)
+
+
+class LinkBackPlugin(Part):
+    def __init__(self, address: str) -> None:
+        """`address` is a full one, a path from the server's root, or a path from our own."""
+        scheme = urlsplit(address.partition("/")[0]).scheme
+        if scheme not in ("", "http", "https"):
+            raise PensieveError(
+                f"`{address}` is not the address of a site.",
+                "Give one that starts with https://, or a path such as `../`.",
+            )
+        self._address = address
+        self._is_relative = not scheme and not address.startswith("/")
+
+    def contribute(self, site: Site) -> None:
+        label = site.publication.strings["back"]
+
+        def link(root: str) -> str:
+            start = root if self._is_relative else ""
+            return str(_LINK % (start + self._address, label))
+
+        site.add_to_header(link)

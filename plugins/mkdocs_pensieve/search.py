@@ -8,14 +8,13 @@ from mkdocs.plugins import CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
 
-from mkdocs_pensieve.build import Turn
-from mkdocs_pensieve.generated import GeneratedPage
-from mkdocs_pensieve.part import Part
+from mkdocs_pensieve.build import Part, Turn
+from mkdocs_pensieve.generated_page import GeneratedPage
 from pensieve_docs.corpus.note import text_items
 from pensieve_docs.site import Site
-from pensieve_docs.site.contents import LateFiles
 from pensieve_docs.site.sanitiser import plain_text
-from pensieve_docs.site.search import FOLDER, HostPage, add_interface, index_of
+from pensieve_docs.site.site_contents import LateFiles
+from pensieve_docs.site.site_search import FOLDER, HostPage, add_interface, index_of
 from pensieve_docs.system.parallel import Job
 
 _REPLACED = ("search", "material/search")
@@ -24,7 +23,7 @@ _WORTH_A_HELPER = 300  # Notes.
 
 class SearchPlugin(Part):
     turn = Turn.EARLY
-    _gives_way = False
+    _keeps_themes_search = False
     # By URL. mkdocs-static-i18n builds each language in turn, into the one site.
     _host_pages: dict[str, HostPage]
     _index_of_notes: Job[dict[str, bytes]]
@@ -33,15 +32,15 @@ class SearchPlugin(Part):
     def _replace_the_themes(self, config: MkDocsConfig) -> None:
         listed = [name for name in _REPLACED if name in config.plugins]
         # Other themes build their header and scripts around their own search, and break without.
-        self._gives_way = bool(listed) and config.theme.name != "material"
-        if not self._gives_way:
+        self._keeps_themes_search = bool(listed) and config.theme.name != "material"
+        if not self._keeps_themes_search:
             for name in listed:
                 _disable(config, name)
 
     on_config = CombinedEvent(Part.on_config, _replace_the_themes)
 
     def contribute(self, site: Site) -> None:
-        if self._gives_way:
+        if self._keeps_themes_search:
             return
         add_interface(site)
         self._host_pages = {}
@@ -52,7 +51,7 @@ class SearchPlugin(Part):
             self._index_of_notes = self.build.output.meanwhile(partial(index_of, site))
 
     def on_env(self, env: Environment, config: MkDocsConfig, files: Files) -> None:
-        if self._gives_way:
+        if self._keeps_themes_search:
             return
         for file in files.documentation_pages():
             if file.page and _is_searchable(file.page):

@@ -4,19 +4,22 @@ MkDocs spends more on a page than we do. So it renders the few in the navigation
 only where another plugin or a template has to see each of them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from html import escape
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure import StructureItem
 from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Link, Navigation, Section
 from mkdocs.utils import get_build_date
 from mkdocs_gen_files.editor import FilesEditor
 
 from mkdocs_pensieve.frames import Frames, can_share_frames
-from mkdocs_pensieve.generated import GeneratedPage
+from mkdocs_pensieve.generated_page import GeneratedPage
 from pensieve_docs.site import Lazy, Page, Site
-from pensieve_docs.site.contents import made
+from pensieve_docs.site.site_contents import materialise
 
 _PAGE_EVENTS = ("pre_page", "page_markdown", "page_content", "page_context", "post_page")
 _FILE_EVENTS = ("files", "nav", "env")
@@ -99,7 +102,7 @@ class SitePages:
         for page in self._site.pages.values():
             if page.nav is not None:
                 with editor.open(self._source_name(page), "wb") as source:
-                    source.write(made(page.html).encode(errors="replace"))
+                    source.write(materialise(page.html).encode(errors="replace"))
         return dict(editor.files.src_uris)
 
     def _source_name(self, page: Page) -> str:
@@ -113,3 +116,53 @@ def _others_handle(config: MkDocsConfig, events: tuple[str, ...]) -> bool:
             if not handler.__module__.startswith(f"{__package__}."):
                 return True
     return False
+
+
+def extend_navigation(
+    nav: Navigation, ours: Mapping[str, GeneratedPage], site: Site, config: MkDocsConfig
+) -> Navigation:
+    """`nav` with our index pages at its end, unless the user has placed any of them."""
+    titles = dict(_titles(config.nav))
+    for page in ours.values():
+        if page.source.parent is not None and page.source.parent in ours:
+            page.parent = cast(Section, ours[page.source.parent])
+        if title := titles.get(page.file.src_uri):
+            page.title = title
+
+    listed = [ours[page.path] for page in site.listed_pages()]
+    placed = {page.file.src_uri for page in nav.pages}
+    if not listed or any(page.file.src_uri in placed for page in listed):
+        return nav
+    items: list[StructureItem] = list(listed)
+    if nav.items:
+        items = [_section(site, items)]
+    return Navigation([*nav.items, *items], [*nav.pages, *listed])
+
+
+def link_from_navigation(site: Site, nav: Navigation) -> Navigation:
+    """`nav` with links to our index pages, which another run of MkDocs has built."""
+    links: list[StructureItem] = []
+    for page in site.listed_pages():
+        links.append(Link(escape(page.title), site.publication.url(page.path) or "./"))
+    if not links:
+        return nav
+    return Navigation([*nav.items, _section(site, links)], nav.pages)
+
+
+def _section(site: Site, items: list[StructureItem]) -> Section:
+    section = Section(site.publication.strings["section"], items)
+    for item in items:
+        item.parent = section
+    return section
+
+
+def _titles(entry: object, title: str = "") -> Iterator[tuple[str, str]]:
+    """The titles that `nav:` gives to files. MkDocs applies them only to pages that it creates."""
+    if isinstance(entry, str):
+        yield entry, title
+    elif isinstance(entry, list):
+        for item in entry:
+            yield from _titles(item)
+    elif isinstance(entry, dict):
+        for name, value in entry.items():
+            yield from _titles(value, name)

@@ -1,4 +1,4 @@
-"""Changes to the theme: less work on its files, and words that it leaves untranslated."""
+"""Changes to the theme: less work on its files, untranslated words, and our part of its header."""
 
 import os
 import re
@@ -10,9 +10,16 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files
 from mkdocs.theme import Theme
 
+from pensieve_docs.site import Site
+
 _SEARCH_FOLDERS = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
 _SEARCH_PLUGINS = {"search", "material/search"}
 _MADE_WITH = re.compile(r'Made with(?=\s*<a href="https://squidfunk)')
+
+_HEADER_END = re.compile(
+    r'class="md-header__inner.*?(?=<div class="md-header__source"|</nav>)', re.DOTALL
+)
+_BODY_START = re.compile(r"<body[^>]*>")
 
 
 class QuickTheme(Theme):
@@ -56,3 +63,21 @@ def drop_unused_files(files: Files, config: MkDocsConfig) -> None:
         is_unused = file.src_uri.startswith(_SEARCH_FOLDERS) or file.src_uri.endswith(".map")
         if is_of_the_theme and is_unused:
             files.remove(file)
+
+
+def with_header(html: str, site: Site, url: str, *, ours: bool = False) -> str:
+    """Add to the finished page, which works whichever of its templates the user overrides."""
+    root = "../" * url.count("/") or "./"
+    if ours:
+        # Material would ask the repository's host for its number of stars.
+        html = html.replace(' data-md-component="source"', "")
+        head = "".join(tag(root) for tag in site.head)
+        html = html.replace("</head>", f"{head}</head>", 1)
+    if not site.header:
+        return html
+    # Other themes have no header that we know, so there it goes at the top of the page.
+    place = _HEADER_END.search(html) or _BODY_START.search(html)
+    if not place:
+        return html
+    additions = "".join(addition(root) for addition in site.header)
+    return html[: place.end()] + additions + html[place.end() :]

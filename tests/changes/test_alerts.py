@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from pensieve_docs.changes import compare
-from pensieve_docs.changes.formats import markdown, text
+from pensieve_docs.changes.comment import render_comment
+from pensieve_docs.changes.diff import render_text
 from tests.support import DECISION_SECTIONS
 
 KEY = "decisions/2026-02-02-retry"
@@ -83,7 +84,7 @@ def test_links_that_follow_a_rename_are_folded_under_it(renamed):
     assert not any(change.alert for change in comparison.changes)
     assert [change.note.key for change in comparison.own_changes] == ["knowledge/store"]
     assert len(comparison.followers["knowledge/store"]) == 4
-    for rendered in (text.render(comparison), markdown.render(comparison)):
+    for rendered in (render_text(comparison), render_comment(comparison)):
         assert "1 renamed" in rendered
         assert "edited" not in rendered.lower()
         assert "links follow in" in rendered
@@ -114,7 +115,7 @@ def test_a_broken_link_comes_before_routine_edits(repo):
     repo.note("knowledge/zone", "See [[nowhere]].")
     comparison = compare(repo.project, "main")
 
-    for rendered in (text.render(comparison), markdown.render(comparison)):
+    for rendered in (render_text(comparison), render_comment(comparison)):
         notes = rendered[rendered.index("Notes") :]
         assert rendered.index("GRAPH-001") < rendered.index("Notes")
         assert notes.index("knowledge/zone") < notes.index("knowledge/cache")
@@ -126,7 +127,7 @@ def test_of_two_files_with_one_key_the_published_one_is_named(repo, withheld_is_
     base = repo.commit()
     published = repo.note("knowledge/twin", short_term=not withheld_is_short_term)
 
-    comment = markdown.render(compare(repo.project, base))
+    comment = render_comment(compare(repo.project, base))
 
     assert f"GRAPH-007** `{published.relative_to(repo.root).as_posix()}:1`" in comment
     assert "## Knowledge: 1 added\n" in comment
@@ -137,4 +138,4 @@ def test_of_two_files_with_one_key_the_published_one_is_named(repo, withheld_is_
 def test_a_long_text_answer_says_what_it_left_out(repo):
     for number in range(30):
         repo.note(f"knowledge/n{number}")
-    assert "… and 5 more; the JSON lists all." in text.render(compare(repo.project, "main"))
+    assert "… and 5 more; the JSON lists all." in render_text(compare(repo.project, "main"))

@@ -3,7 +3,8 @@
 import pytest
 
 from pensieve_docs.changes import compare
-from pensieve_docs.changes.formats import markdown, text
+from pensieve_docs.changes.comment import render_comment
+from pensieve_docs.changes.diff import render_text
 from pensieve_docs.tools.admin.ci_pipeline import UNCHANGED
 from tests.changes.test_preview import everything_in, preview
 
@@ -49,17 +50,17 @@ def test_a_branch_of_code_alone_opens_with_guards_then_lines_then_decisions(guar
     ]
     assert data["governing"] == [{"key": KEY, "paths": ["Cargo.toml"]}]
     assert (data["status"], data["changes"]) == ("FAIL", [])
-    comment = markdown.render(comparison)
+    comment = render_comment(comparison)
     assert UNCHANGED not in comment
     assert "Renames `JobQueue` to `RunQueue`, which `knowledge/job` names on line 10" in comment
-    for rendered in (comment, text.render(comparison)):
+    for rendered in (comment, render_text(comparison)):
         assert rendered.index("Stay synchronous") < rendered.index("Job") < rendered.index("govern")
 
 
 def test_a_branch_with_nothing_to_say_gets_no_comment(guarded):
     guarded.write("src/job.py", guarded.read("src/job.py") + "    colours = 3\n")
     guarded.write("README.md", "A typo less.\n")
-    assert UNCHANGED in markdown.render(compare(guarded.project, "main"))
+    assert UNCHANGED in render_comment(compare(guarded.project, "main"))
 
 
 def test_a_line_that_the_branch_corrects_is_not_reported(guarded):
@@ -96,7 +97,7 @@ def test_a_withheld_note_s_guard_shows_only_the_line_of_code(guarded):
     base = guarded.commit()
     break_both(guarded)
 
-    comment = markdown.render(compare(guarded.project, base))
+    comment = render_comment(compare(guarded.project, base))
     site = preview(guarded, base)
 
     assert "`Cargo.toml:2`" in comment
@@ -146,7 +147,7 @@ def test_an_untrue_line_counts_in_the_status(guarded, severity, status):
     guarded.write("src/job.py", "rows = 1\n")
     comparison = compare(guarded.project, "main")
     assert comparison.report.status == status
-    assert "Findings: 1 new" in markdown.render(comparison)
+    assert "Findings: 1 new" in render_comment(comparison)
 
 
 def test_a_partial_clone_says_what_it_did_not_check(guarded):

@@ -3,14 +3,14 @@ import re
 import comrak
 
 from pensieve_docs.changes import compare
-from pensieve_docs.changes.formats import markdown
+from pensieve_docs.changes.comment import render_comment
 from pensieve_docs.tools.admin.ci_pipeline import COMMENT_BYTES, UNCHANGED
 
 AWKWARD = '@team #12 <img src=x> [a](http://b.test) `c` **d** </details> "] e --> f ```'
 
 
 def comment(folder, base="main"):
-    return markdown.render(compare(folder.project, base))
+    return render_comment(compare(folder.project, base))
 
 
 def test_a_comment_leads_with_what_matters_and_draws_the_neighbourhood(repo):

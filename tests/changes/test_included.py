@@ -3,7 +3,7 @@
 import pytest
 
 from pensieve_docs.changes import compare
-from pensieve_docs.changes.formats import markdown
+from pensieve_docs.changes.comment import render_comment
 from tests.changes.test_preview import everything_in, preview
 from tests.support import Folder
 
@@ -66,7 +66,7 @@ def test_nothing_withheld_reaches_a_preview_or_a_comment(repo):
     repo.note("knowledge/added", "Other words.\n\n%%\nzebra\n%%", title="Added %%zebra%%")
     removed.unlink()
 
-    comment, site = markdown.render(compare(repo.project, base)), preview(repo, base)
+    comment, site = render_comment(compare(repo.project, base)), preview(repo, base)
 
     assert "3 withheld" in comment
     assert '<ins class="pv-ins">twice</ins>' in site.read("changes/index.html")
@@ -106,4 +106,4 @@ def test_a_changed_submodule_that_is_not_checked_out_is_named(repo, company, hea
 
     assert (comparison.changes, comparison.new_findings) == ([], [])
     assert comparison.unread_submodules == ["company"]
-    assert "- `company`" in markdown.render(comparison)
+    assert "- `company`" in render_comment(comparison)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from mkdocs_pensieve.changes import build_preview
 from mkdocs_pensieve.runner import build_site
 from pensieve_docs.changes import compare
-from pensieve_docs.changes.formats import markdown
+from pensieve_docs.changes.comment import render_comment
 from pensieve_docs.tools.admin.ci_pipeline import ENTRY_PAGE
 from tests.support import FAKE_TOKEN, Folder
 
@@ -102,9 +102,7 @@ def test_users_text_stays_text_under_a_sub_path_and_a_prefix(repo, new_page, hos
 def test_mermaid_parses_the_comment_s_picture(repo, page, node_modules):
     repo.note("knowledge/a", "Related: [[cache]]", title='"] --> x; %%{a}% <b>#1 中 `end`')
     (repo.root / ".pensieve/pipelines/run-when-tuning.md").unlink()
-    picture = (
-        markdown.render(compare(repo.project, "main")).split("```mermaid\n")[1].split("```")[0]
-    )
+    picture = render_comment(compare(repo.project, "main")).split("```mermaid\n")[1].split("```")[0]
 
     page.add_script_tag(path=node_modules / "mermaid/dist/mermaid.min.js")
     page.set_content(page.evaluate("async text => (await mermaid.render('m', text)).svg", picture))

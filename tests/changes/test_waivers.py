@@ -3,7 +3,8 @@
 import pytest
 
 from pensieve_docs.changes import compare
-from pensieve_docs.changes.formats import markdown, text
+from pensieve_docs.changes.comment import render_comment
+from pensieve_docs.changes.diff import render_text
 from tests.changes.test_preview import everything_in, preview
 from tests.support import FAKE_TOKEN
 
@@ -52,7 +53,7 @@ def test_each_way_to_waive_a_new_or_an_old_breach(guarded, way, is_old):
     guarded.commit()
     expected = [(KEY, "src/a.py:2", way.partition(",")[0], None)]
     assert waived(guarded, "HEAD" if is_old else None) == expected
-    assert f"`src/a.py:2` breaks `{KEY}`, but" in markdown.render(compare(guarded.project, "main"))
+    assert f"`src/a.py:2` breaks `{KEY}`, but" in render_comment(compare(guarded.project, "main"))
 
 
 def test_an_allow_comment_stands_with_its_reason_below_the_broken_guards(guarded):
@@ -64,9 +65,9 @@ def test_an_allow_comment_stands_with_its_reason_below_the_broken_guards(guarded
 
     comparison = compare(guarded.project, "main")
     page = preview(guarded, "main").read("changes/index.html")
-    assert "`<b>@team</b> signs" in markdown.render(comparison)
+    assert "`<b>@team</b> signs" in render_comment(comparison)
     assert "&lt;b&gt;@team" in page
-    for shown in (markdown.render(comparison), text.render(comparison), page):
+    for shown in (render_comment(comparison), render_text(comparison), page):
         assert shown.index("a.py:4") < shown.index("a.py:2") < shown.index("Decisions that govern")
         assert FAKE_TOKEN not in shown
 
@@ -96,7 +97,7 @@ def test_a_withheld_note_s_key_is_left_out(guarded):
     comments = ["no-eval: trusted input", "no-eval: see no-eval"]
     guarded.write("src/a.py", "".join(f"eval(x)  # pensieve:allow {each}\n" for each in comments))
     site = preview(guarded, "main")
-    comment = markdown.render(compare(guarded.project, "main"))
+    comment = render_comment(compare(guarded.project, "main"))
     for shown in (comment, site.read("changes/index.html")):
         assert shown.index("a.py:1") < shown.index("trusted input") < shown.index("a.py:2")
     assert "no-eval" not in comment + everything_in(site)

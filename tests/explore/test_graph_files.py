@@ -1,4 +1,4 @@
-from pensieve_docs.site.graph.local import MAX_PER_SIDE
+from pensieve_docs.site.graph_page import MAX_PER_SIDE
 from tests.site.reading import Published
 
 

@@ -1,10 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from mkdocs_pensieve.part import Part
+from mkdocs_pensieve.build import Part
 from mkdocs_pensieve.runner import build_site
 from pensieve_docs.site import Page
-from pensieve_docs.site.graph import Edge, Node, embed_graph
+from pensieve_docs.site.graph_page import embed_graph
+from pensieve_docs.site.network import NetworkEdge, NetworkNode
 
 MARKUP = '<a href="x"><img src=x onerror="alert(1)"></script>'
 READY = "pensieve-graph[data-state=ready]"
@@ -218,8 +219,14 @@ def test_both_graphs_are_accessible(new_page, chain, axe, scheme, width):
 def test_another_page_can_show_changes(page, folder, host):
     class Preview(Part):
         def contribute(self, site):
-            nodes = [Node("old", "Old", "maxim", "", change="removed"), Node("k", "K", "maxim", "")]
-            edges = [Edge("old", "related", "k", "removed"), Edge("k", "related", "absent")]
+            nodes = [
+                NetworkNode("old", "Old", "maxim", "", change="removed"),
+                NetworkNode("k", "K", "maxim", ""),
+            ]
+            edges = [
+                NetworkEdge("old", "related", "k", "removed"),
+                NetworkEdge("k", "related", "absent"),
+            ]
             site.add_page(Page("diff", "Diff", embed_graph(site, "diff", nodes, edges)))
 
     folder.note("maxims/k")

@@ -8,9 +8,8 @@ from mkdocs.commands.build import build
 from mkdocs.config import load_config
 
 from mkdocs_pensieve.runner import build_site
-from pensieve_docs.site.search.host_pages import content_of
-from pensieve_docs.site.search.index import index_files
-from pensieve_docs.site.search.postings import MAX_PAGES, Content, FindablePage
+from pensieve_docs.site.search_index import MAX_PAGES, FindablePage, PageText, index_files
+from pensieve_docs.site.site_search import content_of
 from tests.support import REPOSITORY
 
 
@@ -28,7 +27,7 @@ def test_no_text_can_break_the_format_of_a_shard(title, tag, text):
             return list(map(compute, inputs.values()))
 
     entry = FindablePage("a/", title, "1", "maxim", (tag,))
-    shard = index_files([entry], lambda _: Content(text), NoCache())["terms/0.txt"].decode()
+    shard = index_files([entry], lambda _: PageText(text), NoCache())["terms/0.txt"].decode()
 
     assert "\n" not in shard
     assert all(len(item.split("\v")[1]) == 1 for item in shard.split("\t")[1:])
@@ -41,7 +40,7 @@ def test_a_new_page_costs_the_indexing_of_its_segment_only(folder):
 
     def content(entry):
         read.append(entry)
-        return Content(entry.url)
+        return PageText(entry.url)
 
     index_files(entries, content, cache)
     read.clear()
@@ -56,7 +55,7 @@ def test_an_edit_changes_few_files_of_the_index(folder):
     pages = [FindablePage(f"page-{number}/", "Title", "common") for number in range(1500)]
 
     def files():
-        return index_files(pages, lambda page: Content(f"{page.url} {page.revision}"), cache)
+        return index_files(pages, lambda page: PageText(f"{page.url} {page.revision}"), cache)
 
     before = files()
     pages[700] = FindablePage("page-700/", "Title", "common quokka")

@@ -1,6 +1,6 @@
 import pytest
 
-from pensieve_docs.guards import changes, declared
+from pensieve_docs.guards import declared, diff_check
 from pensieve_docs.recall import check
 
 OLD = "import a\neval(old)\n" + "\n" * 10 + "def f():\n    return 1\n"
@@ -20,7 +20,7 @@ def project(guarded):
 
 
 def in_diff(corpus, diff):
-    verdict = changes.in_diff(corpus, declared.binding(corpus).guards, diff)
+    verdict = diff_check.in_diff(corpus, declared.binding(corpus).guards, diff)
     assert verdict.unread == []
     return verdict.breaches
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.site import embeds
+from pensieve_docs.site import body_links
 from pensieve_docs.site.body import body_html
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.mathml import typeset
@@ -80,7 +80,7 @@ def test_embeds_end_at_a_loop_and_at_the_stated_depth(folder):
     assert body_of(folder, "knowledge/loop").text.count("Inside.") == 2
     deep = body_of(folder, "knowledge/n0")
     assert set(re.findall(r"Text(\d)", deep.text)) == set("0123")
-    assert deep.values("class").count("pv-embed") == embeds.MOST_ON_A_PAGE
+    assert deep.values("class").count("pv-embed") == body_links.MOST_EMBEDS
 
 
 def test_a_page_follows_what_it_embeds_and_never_shows_a_withheld_note(folder, publish):

@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from pensieve_docs.site import Publication, listings
+from pensieve_docs.site import Publication, indexes
 from pensieve_docs.site.excerpts import Excerpts
+from pensieve_docs.site.publication import tag_path
 from pensieve_docs.site.repository_links import RepositoryLinks
-from pensieve_docs.site.tags import tag_path
 from tests.site.reading import Published
 
 DECISION = "decisions/2026-01-01-use-sqlite"
@@ -91,7 +91,7 @@ def test_a_summary_is_the_conclusion_or_the_first_prose(folder, body, summary):
 
 
 def test_a_hub_and_an_index_stay_bounded_and_still_reach_every_note(folder, publish, monkeypatch):
-    monkeypatch.setattr(listings, "PAGE_SIZE", 10)
+    monkeypatch.setattr(indexes, "PAGE_SIZE", 10)
     folder.note("maxims/hub")
     for number in range(25):
         folder.note(f"knowledge/n{number}", "- Related: [[hub]]")

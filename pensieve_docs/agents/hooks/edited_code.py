@@ -77,14 +77,14 @@ def _uncommitted(roots: Roots, guards: list["Guard"], breaches: list["Breach"]) 
     from pathlib import Path
 
     from pensieve_docs import git
-    from pensieve_docs.guards.breaches import beyond, check_file
+    from pensieve_docs.guards.breaches import added_breaches, check_file
 
     root, path = Path(roots.root), breaches[0].path
     with git.Objects(root) as objects:
         committed = objects.read(f"HEAD:./{path}", limit=sys.maxsize)
     if committed is None:
         return [] if git.ignored_among(root, [path]) else breaches
-    return beyond(breaches, check_file(guards, path, committed).breaches)
+    return added_breaches(breaches, check_file(guards, path, committed).breaches)
 
 
 def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:

@@ -128,7 +128,7 @@ def impact_command(targets: tuple[str, ...], **narrowing: Any) -> None:
 
 def _print_page(corpus: Corpus, targets: list[str], layers: tuple[str, ...], **rest: Any) -> None:
     from pensieve_docs.recall import impact
-    from pensieve_docs.site.graph.impact_page import render_impact
+    from pensieve_docs.site.impact_page import render_impact
 
     answer = impact(corpus, targets, layers=layers or SCHEMA.layers, **rest)
     for notice in answer.notices:  # Not in the page, since they may name a withheld note.

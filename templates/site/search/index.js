@@ -1,4 +1,4 @@
-// Reads the files that pensieve_docs/site/search/index.py writes, each once and only on demand.
+// Reads the files that pensieve_docs/site/search_index.py writes, each once and only on demand.
 
 import { FIRST_CODE, LEVEL_SCORES, PREFIX_LENGTH } from "./settings.js";
 

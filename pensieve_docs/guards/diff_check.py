@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.guards.breaches import Unread, Verdict, beyond, check_file
+from pensieve_docs.guards.breaches import Unread, Verdict, added_breaches, check_file
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
 from pensieve_docs.guards.patches import Patch, Sides, read_patches
@@ -33,7 +33,7 @@ def in_diff(corpus: Corpus, guards: Sequence[Guard], diff: str) -> Verdict:
         verdict = check_file(covering, patch.path, sides.new)
         earlier = [guard for guard in covering if patch.old_path and guard.covers(patch.old_path)]
         old_breaches = check_file(earlier, patch.path, sides.old).breaches
-        found.breaches.extend(beyond(verdict.breaches, old_breaches))
+        found.breaches.extend(added_breaches(verdict.breaches, old_breaches))
         found.unread.extend(verdict.unread)
     return found
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.notes import Kind, NoteChange
+from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
 from pensieve_docs.changes.waivers import WaivedBy, Waiver
 from pensieve_docs.staleness import Reason
 from pensieve_docs.text.budget import listed
@@ -43,9 +43,9 @@ class Phrases:
         """What there is to say of a change beside its kind."""
         if change.old_key:
             yield f"was {self._quote(change.old_key)}"
-        elif change.old_path and change.kind == Kind.EDITED:
+        elif change.old_path and change.kind == ChangeKind.EDITED:
             yield f"moved to {self._quote(change.note.path)}"
-        if change.kind == Kind.ADDED and change.note.short_term:
+        if change.kind == ChangeKind.ADDED and change.note.short_term:
             yield "short-term"
         if change.status_change:
             was, now = (self._quote(status or "none") for status in change.status_change)

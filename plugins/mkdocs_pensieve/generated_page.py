@@ -10,7 +10,7 @@ from mkdocs.structure.toc import AnchorLink, TableOfContents
 
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.site import Page
-from pensieve_docs.site.contents import made
+from pensieve_docs.site.site_contents import materialise
 
 
 class GeneratedPage(pages.Page):
@@ -40,7 +40,7 @@ class GeneratedPage(pages.Page):
             self.fill()
 
     def fill(self) -> None:
-        self.content = (self.file.content_string or made(self.source.html)).strip()
+        self.content = (self.file.content_string or materialise(self.source.html)).strip()
         if self._config.theme.name != "material":  # Our styles count on Material's class.
             self.content = f'<div class="md-typeset">{self.content}</div>'
         self.toc = table_of_contents(self.source.headings())

@@ -10,9 +10,9 @@ from uuid import NAMESPACE_URL, uuid5
 from markupsafe import Markup
 
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.site.contents import Lazy, Site
 from pensieve_docs.site.markdown_copy import markdown_copy
 from pensieve_docs.site.rows import Row
+from pensieve_docs.site.site_contents import Lazy, Site
 
 _FEED = "feed.xml"
 _IN_THE_FEED = 50
@@ -42,10 +42,11 @@ def _llms_txt(site: Site, rows: Mapping[str, Row]) -> str:
     for key in site.publication.notes:
         row = rows[key]
         marks = "".join(f" ({strings[mark]})" for mark in row.marks)
-        line = f"- [{_inert(row.title)}]({base}{quote(key)}.md): {_inert(row.summary)}{marks}"
+        title, summary = _escape_links(row.title), _escape_links(row.summary)
+        line = f"- [{title}]({base}{quote(key)}.md): {summary}{marks}"
         by_layer[row.layer].append(line.rstrip(": "))
 
-    lines = [f"# {_inert(site.name)}", "", f"> {strings['llms_about']}"]
+    lines = [f"# {_escape_links(site.name)}", "", f"> {strings['llms_about']}"]
     for name, listed in by_layer.items():
         if listed:
             heading = f"## {strings[f'{name}_plural']} ({strings[f'{name}_meaning']})"
@@ -56,7 +57,7 @@ def _llms_txt(site: Site, rows: Mapping[str, Row]) -> str:
     return "\n".join([*lines, ""])
 
 
-def _inert(text: str) -> str:
+def _escape_links(text: str) -> str:
     """One line that opens no link or tag. Other Markdown is harmless, and cheaper to read as is."""
     return _OPENS_LINK_OR_TAG.sub(r"\\\g<0>", " ".join(text.split()))
 

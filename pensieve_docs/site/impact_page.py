@@ -8,7 +8,7 @@ import jinja2
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.recall.impacts import Impact
-from pensieve_docs.site.graph.network import vis_network_file
+from pensieve_docs.site.network import vis_network_file
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.system.resources import TEMPLATES
 from pensieve_docs.text import credentials

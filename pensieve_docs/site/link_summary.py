@@ -15,7 +15,7 @@ from pensieve_docs.corpus.graph import Edge, as_edges, without_repeats
 from pensieve_docs.doctor.rules.links import doubtful_notes
 
 
-class NoteTies(Struct, frozen=True, array_like=True, gc=False):
+class NoteLinks(Struct, frozen=True, array_like=True, gc=False):
     outcomes: str  # Changes whenever one of the note's links would show differently.
     link_count: int
     has_embeds: bool
@@ -24,17 +24,17 @@ class NoteTies(Struct, frozen=True, array_like=True, gc=False):
 
 
 class _Summary(Struct, frozen=True, array_like=True):
-    by_key: dict[str, NoteTies]
+    by_key: dict[str, NoteLinks]
     edge_count: int
     edges_revision: str
 
 
-class Ties:
+class LinkSummary:
     def __init__(self, corpus: Corpus, published: Mapping[str, Note]) -> None:
         self._corpus = corpus
         self._published = published
         summary = corpus.cache.latest("ties", self._revision(), self._summarise, _Summary)
-        self.by_key: Mapping[str, NoteTies] = summary.by_key
+        self.by_key: Mapping[str, NoteLinks] = summary.by_key
         self.edge_count = summary.edge_count
         self.edges_revision = summary.edges_revision
 
@@ -77,7 +77,7 @@ class Ties:
         by_key = {}
         for key, note in self._published.items():
             references = self._corpus.graph.outgoing(note)
-            by_key[key] = NoteTies(
+            by_key[key] = NoteLinks(
                 outcomes=digest(self._outcomes(note)),
                 link_count=len(references),
                 has_embeds=any(link.embed for link in note.links),

@@ -13,8 +13,8 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.doctor import Report
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.site.code_spans import with_code
 from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
+from pensieve_docs.site.sanitiser import with_code
 from pensieve_docs.system.parallel import Job
 
 Content = TypeVar("Content", bound=str | bytes, covariant=True)
@@ -43,7 +43,7 @@ def source_of(name: str) -> str:
     return (SITE_TEMPLATES / name).read_text("utf-8")
 
 
-def made(content: Content | Lazy[Content]) -> Content:
+def materialise(content: Content | Lazy[Content]) -> Content:
     return content.make() if isinstance(content, Lazy) else content
 
 

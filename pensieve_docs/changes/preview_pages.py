@@ -9,14 +9,15 @@ from markupsafe import Markup
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.marked_texts import MarkedTexts, marked_fields
 from pensieve_docs.changes.neighbourhood import neighbourhood
-from pensieve_docs.changes.notes import NoteChange
+from pensieve_docs.changes.note_changes import NoteChange
 from pensieve_docs.changes.outline import outline, reading_order
-from pensieve_docs.changes.redaction import discreet
+from pensieve_docs.changes.redaction import redact_findings
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.site import Site
-from pensieve_docs.site.contents import Page
-from pensieve_docs.site.graph import Edge, Node, embed_graph
+from pensieve_docs.site.graph_page import embed_graph
+from pensieve_docs.site.network import NetworkEdge, NetworkNode
+from pensieve_docs.site.site_contents import Page
 
 PATH = "changes"
 
@@ -102,7 +103,7 @@ class _ChangesPages:
             sections=outline(comparison),
             addresses=self._addresses,
             status=report.status,
-            failures=discreet(failures, comparison.before, comparison.after),
+            failures=redact_findings(failures, comparison.before, comparison.after),
             graph=graph,
             left_out=left_out,
             notes=notes,
@@ -119,8 +120,8 @@ class _ChangesPages:
         nodes = []
         for note, mark in notes.items():
             url = self._site.publication.url(note.key) if note.key in self._linkable else ""
-            nodes.append(Node(note.key, note.title, note.layer, url, note.tags, change=mark))
-        lines = [Edge(*edge, mark) for edge, mark in edges.items()]
+            nodes.append(NetworkNode(note.key, note.title, note.layer, url, note.tags, change=mark))
+        lines = [NetworkEdge(*edge, mark) for edge, mark in edges.items()]
         return Markup(embed_graph(self._site, PATH, nodes, lines)), left_out
 
 

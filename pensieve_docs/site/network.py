@@ -25,24 +25,24 @@ _OPTIONS = {
 }
 
 
-class Node(Struct, frozen=True, gc=False, omit_defaults=True):
+class NetworkNode(Struct, frozen=True, gc=False, omit_defaults=True):
     key: str
     title: str
     layer: str
     url: str  # From the site's root. Empty if there is nothing to open.
     tags: tuple[str, ...] = ()
-    state: str = ""  # Empty, or one of `states.STATES`.
+    state: str = ""  # Empty, or one of `publication.STATES`.
     change: Change = ""
 
 
-class Edge(Struct, frozen=True, gc=False, omit_defaults=True):
+class NetworkEdge(Struct, frozen=True, gc=False, omit_defaults=True):
     source: str
     relation: str
     target: str
     change: Change = ""
 
 
-def network_json(nodes: Sequence[Node], edges: Sequence[Edge]) -> bytes:
+def network_json(nodes: Sequence[NetworkNode], edges: Sequence[NetworkEdge]) -> bytes:
     """An edge is a row of numbers, and is left out if either end is not among `nodes`."""
     number_of = {node.key: number for number, node in enumerate(nodes)}
     relations = list(SCHEMA.relations)

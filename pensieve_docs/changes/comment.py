@@ -5,10 +5,10 @@ from typing import Any
 
 from pensieve_docs.changes.code_effects import BrokenGuard
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.formats.phrases import Phrases, headline
 from pensieve_docs.changes.neighbourhood import neighbourhood
-from pensieve_docs.changes.notes import Kind, NoteChange
+from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
 from pensieve_docs.changes.outline import Section, outline
+from pensieve_docs.changes.phrases import Phrases, headline
 from pensieve_docs.changes.redaction import public
 from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import Severity
@@ -27,7 +27,7 @@ _SIGNS = {"added": "+ ", "removed": "− ", "changed": "~ ", "": ""}
 _ARROWS = {"added": "==>", "removed": "-.->", "changed": "-->", "": "-->"}
 
 
-def render(comparison: Comparison) -> str:
+def render_comment(comparison: Comparison) -> str:
     comment = _Comment(public(comparison))
     for most_rows in _ROW_LIMITS:
         text = "\n\n".join(comment.blocks(most_rows))
@@ -83,7 +83,7 @@ class _Comment:
 
     def _change(self, change: NoteChange) -> str:
         what: str = change.alert or change.kind
-        if change.kind != Kind.EDITED and change.kind not in what:
+        if change.kind != ChangeKind.EDITED and change.kind not in what:
             what += f" ({change.kind})"
         named = f"**{what.capitalize()}:** {_title(change.note.title)}"
         return " · ".join([named, _code(change.note.key), *self._phrases.details(change)])

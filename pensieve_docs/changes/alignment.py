@@ -12,6 +12,8 @@ _MOST_PAIRS = 20_000**2
 
 
 class Stretch(NamedTuple):
+    """A run of items on both sides, which either all agree or all differ."""
+
     is_same: bool
     old: slice
     new: slice
@@ -35,7 +37,7 @@ def align(old: Sequence[Hashable], new: Sequence[Hashable]) -> Iterator[Stretch]
 
 
 def count_changed_words(old: str, new: str) -> tuple[int, int]:
-    """How many words were added, and how many removed."""
+    """Count the words added, and those removed."""
     added = removed = 0
     # Aligning the lines first leaves few words to align.
     old_lines, new_lines = old.split("\n"), new.split("\n")
@@ -51,7 +53,7 @@ def count_changed_words(old: str, new: str) -> tuple[int, int]:
 
 
 def _matches(old_items: Sequence[Hashable], new_items: Sequence[Hashable]) -> Iterator[_Match]:
-    """The common start, the runs that the middles share, and the common end. Any may be empty."""
+    """Yield the common start, the runs that the middles share, and the end. Any may be empty."""
     # rapidfuzz compares hashes, which can collide. Numbers cannot.
     numbers: dict[Hashable, int] = {}
     old = [numbers.setdefault(item, len(numbers)) for item in old_items]

@@ -59,6 +59,7 @@ class HtmlBlock(NamedTuple):
 
 
 def parse(html: str) -> tuple[HtmlBlock, ...]:
+    """Read sanitised HTML into its top-level blocks."""
     parser = _Parser()
     parser.feed(html)
     return parser.finish()
@@ -175,7 +176,7 @@ class _Parser(HTMLParser):
 
 
 def _label_of_inline(attributes: _Attributes) -> str:
-    """Where a link leads, and an element's tooltip, direction and language."""
+    """Describe where a link leads, and an element's tooltip, direction and language."""
     address = attributes.get("href", "")
     if _WAY_TO_THE_ROOT.match(address):  # A page of this site, so mostly a note's key.
         address = unquote(_WAY_TO_THE_ROOT.sub("", address)).removesuffix("/")

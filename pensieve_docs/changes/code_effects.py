@@ -23,6 +23,8 @@ _GOVERNING_LAYERS = ("maxim", "decision")
 
 
 class Branch(NamedTuple):
+    """The two sides of a comparison, and the files that differ."""
+
     base: str  # The merge base.
     head: str | None  # None for the work tree.
     before: Corpus
@@ -44,7 +46,7 @@ class CodeEffects:
     unread: Sequence[Finding] = ()  # Of files that a guard cannot read since this branch.
 
     def findings(self, corpus: Corpus) -> list[Finding]:
-        """What the doctor reports because of this code."""
+        """Return what the doctor reports because of this code."""
         untrue = [_finding_of(corpus, reason) for reason in self.outdated]
         return [*(broken.finding for broken in self.broken_guards), *still_open(corpus, untrue)]
 
@@ -62,6 +64,7 @@ class CodeEffects:
 
 
 def code_effects(branch: Branch) -> CodeEffects:
+    """Find the guards that a branch breaks, and the notes that it outdates or touches on."""
     old_code, new_code = CodeFiles(branch.before), CodeFiles(branch.after)
     paths = [
         path for path in branch.files.paths if old_code.is_code(path) and new_code.is_code(path)
@@ -79,7 +82,7 @@ def code_effects(branch: Branch) -> CodeEffects:
 
 
 def code_files(corpus: Corpus) -> CodeFiles:
-    """Those of the commit or the work tree that the corpus was read from."""
+    """Return the code files of the commit or work tree that the corpus was read from."""
     if isinstance(corpus.tree, GitTree):
         return CodeFiles(corpus, corpus.tree.own_files())
     return CodeFiles(corpus)
@@ -131,7 +134,10 @@ def _still_broken(after: Corpus, breaches: list[Breach]) -> list[BrokenGuard]:
 
 
 def _harmless_moves(branch: Branch, guards: Sequence[Guard]) -> dict[str, str]:
-    """The baseline knows a breach by its path, so moving an accepted one fails the doctor."""
+    """Map moved files to their old paths, except those with a breach in the baseline.
+
+    The baseline knows a breach by its path, so moving an accepted one fails the doctor.
+    """
     moves = branch.files.old_paths
     breaches = check_files(branch.before, guards, moves.values()).breaches
     findings = [breach_finding(breach) for breach in breaches]
@@ -147,7 +153,7 @@ def _prefetch(corpus: Corpus, guards: Sequence[Guard], paths: list[str]) -> None
 
 
 def _outdated(branch: Branch) -> list[Reason]:
-    """Less what the team accepts: the settings and the baseline count as they do for CODE-001."""
+    """Find the lines that the branch makes untrue, less what settings and baseline accept."""
     corpus = branch.after
     if all(path.startswith(corpus.path("")) for path in branch.files.paths):
         return []
@@ -167,7 +173,7 @@ def _finding_of(corpus: Corpus, reason: Reason) -> Finding:
 def _governing(
     corpus: Corpus, guards: Sequence[Guard], paths: list[str], citing: Mapping[str, list[str]]
 ) -> dict[str, list[str]]:
-    """The binding maxims and decisions that cite or guard a changed file, narrowest first."""
+    """Find the binding maxims and decisions that cite or guard a changed file, narrowest first."""
     governed: dict[str, set[str]] = {}
     for key, cited in citing.items():
         note = corpus.notes[key]

@@ -28,6 +28,7 @@ _ARROWS = {"added": "==>", "removed": "-.->", "changed": "-->", "": "-->"}
 
 
 def render_comment(comparison: Comparison) -> str:
+    """Render the public part of a comparison, with as many rows as a comment has room for."""
     comment = _Comment(public(comparison))
     for most_rows in _ROW_LIMITS:
         text = "\n\n".join(comment.blocks(most_rows))
@@ -125,7 +126,7 @@ def _finding(finding: Finding) -> str:
 
 
 def _picture(comparison: Comparison) -> str:
-    """A Mermaid graph of the notes around the change. Empty if it would have no link."""
+    """Draw a Mermaid graph of the notes around the change. Empty if it would have no link."""
     notes, edges, left_out = neighbourhood(comparison, _PICTURE_NOTES, _PICTURE_EDGES)
     if not edges:
         return ""

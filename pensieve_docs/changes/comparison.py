@@ -166,7 +166,7 @@ def compare(project: Project, base: str, head: str | None = None) -> Comparison:
 def changed_links(
     before: Corpus, after: Corpus, moved: Mapping[str, str], *, only_published: bool = False
 ) -> tuple[list[Edge], list[Edge]]:
-    """The links gained, and those lost. One that follows a rename is neither."""
+    """Return the links gained, and those lost. One that follows a rename is neither."""
     old = set()
     for source, relation, target in _links(before, only_published):
         old.add(Edge(moved.get(source, source), relation, moved.get(target, target)))
@@ -191,12 +191,13 @@ def _load_head(repository: Repository, commit: str | None, notices: list[str]) -
     corpus = Corpus.load(repository.project, tree)
     repository.blobs.remember(map(corpus.data, corpus.files))
     if ignored := sum(bool(corpus.place(path)) for path in tree.ignored):
-        notices.append(f"Git ignores {ignored} note(s), so they are left out.")
+        what = "1 note, so it is" if ignored == 1 else f"{ignored} notes, so they are"
+        notices.append(f"Git ignores {what} left out.")
     return corpus
 
 
 def _examine(corpus: Corpus) -> Report:
-    """The rules that need only the notes. Those include whether each guard could ever fail."""
+    """Run the rules that need only the notes, and check that each guard could ever fail."""
     report = examine(corpus, history=False, log=False)
     binding = declared.binding(corpus)
     idle = idle_guards(corpus, binding.guards, code_files(corpus)) if binding.guards else []
@@ -206,7 +207,10 @@ def _examine(corpus: Corpus) -> Report:
 
 
 def _examine_base(project: Project, tree: GitTree, notices: list[str]) -> Report:
-    """A branch that repairs the settings or the baseline must still be comparable."""
+    """Examine the base, without its settings or baseline if they are invalid.
+
+    A branch that repairs the settings or the baseline must still be comparable.
+    """
     settings = [f"{project.data_path}/{name}" for name in (config.FILE_NAME, baseline.FILE_NAME)]
     while True:
         try:
@@ -220,7 +224,7 @@ def _examine_base(project: Project, tree: GitTree, notices: list[str]) -> Report
 
 
 def _unread_submodules(base_tree: GitTree, after: Corpus, changed_paths: list[str]) -> list[str]:
-    """The changed submodules that hold included documents, and lack one of the two commits."""
+    """Find the changed submodules that hold included documents and lack one of the commits."""
     unavailable = set(base_tree.unavailable)
     if isinstance(after.tree, GitTree):
         unavailable |= after.tree.unavailable
@@ -235,7 +239,7 @@ def _unread_submodules(base_tree: GitTree, after: Corpus, changed_paths: list[st
 def _affected(
     before: Corpus, after: Corpus, changes: Sequence[NoteChange]
 ) -> dict[str, tuple[str, ...]]:
-    """What rests on a changed or superseded note, or rested on one that is gone."""
+    """Find what rests on a changed or superseded note, or rested on one that is gone."""
     moved = moved_keys(changes)
     changed, removed, superseded = [], [], []
     for change in changes:

@@ -35,7 +35,7 @@ class Diff:
         return render_text(self.comparison)
 
     def as_markdown(self) -> str:
-        """A pull request comment. Unlike the others, it shows nothing that is withheld."""
+        """Render a pull request comment. Unlike the others, it shows nothing that is withheld."""
         from pensieve_docs.changes import comment  # It loads the site's code.
 
         return comment.render_comment(self.comparison)

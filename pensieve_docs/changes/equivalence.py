@@ -19,6 +19,8 @@ _LINK_NUMBER = re.compile(r'(?<="link:)\d+')  # How `Document.html` numbers a no
 
 @dataclass(frozen=True)
 class Revisions:
+    """The notes before and after a change, and where each one moved."""
+
     before: Corpus
     after: Corpus
     moved: Mapping[str, str]  # The old and the new path of each note that has another.
@@ -27,7 +29,7 @@ class Revisions:
     def read_the_same(
         self, old: Note, new: Note, old_lines: Container[int], new_lines: Container[int]
     ) -> bool:
-        """Whether these lines of the body differ in no more than layout and emphasis."""
+        """Tell whether these lines of the body differ in no more than layout and emphasis."""
         old_links = _links_on(self.before, old, old_lines)
         new_links = _links_on(self.after, new, new_lines)
         if not self._lead_to_the_same(old_links, new_links):
@@ -37,7 +39,7 @@ class Revisions:
         return old_text == new_text or _as_read(old_text) == _as_read(new_text)
 
     def bodies(self, old: Note, new: Note) -> tuple[str, str]:
-        """Both texts, without the links' targets if those have at most followed a move."""
+        """Return both texts, without the links' targets if those have at most followed a move."""
         old_links, new_links = self.before.graph.outgoing(old), self.after.graph.outgoing(new)
         if not self.moved or not self._lead_to_the_same(old_links, new_links):
             return self.before.body(old), self.after.body(new)
@@ -47,7 +49,7 @@ class Revisions:
         )
 
     def followed_moves(self, old: Note, new: Note) -> list[Note]:
-        """The moved notes that `new` was edited to follow. Empty if it has any other edit."""
+        """Find the moved notes that `new` was edited to follow. Empty if it has any other edit."""
         if not self.moved or old.path != new.path:
             return []
         old_links, new_links = self.before.graph.outgoing(old), self.after.graph.outgoing(new)
@@ -65,7 +67,7 @@ class Revisions:
         return list(filter(None, map(self.after.note_at, moved)))
 
     def changed_attachments(self, old: Note, new: Note) -> list[str]:
-        """The pictures and other files that one link or picture shows with another content."""
+        """Find the pictures and other files whose content changed behind the same link."""
         was = {each.link.target: each for each in self.before.graph.outgoing(old)}
         changed = []
         for now in self.after.graph.outgoing(new):
@@ -102,7 +104,7 @@ class Revisions:
         return any(str(path) in self.changed_paths for path in (file, real, *real.parents))
 
     def _fields_differ(self, old: Note, new: Note) -> bool:
-        """In anything but the targets of links, and the names of superseded notes."""
+        """Tell whether fields differ in more than link targets and superseded notes' names."""
         was_superseded = {self.path_now(note) for note in self.before.standing.claimed_by(old)}
         if was_superseded != {note.path for note in self.after.standing.claimed_by(new)}:
             return True
@@ -116,7 +118,7 @@ class Revisions:
         return self.moved.get(old.path, old.path)
 
     def _owner_of(self, file: str) -> str:
-        """The path of the moved note in whose folder an attachment lies, or else nothing."""
+        """Return the path of the moved note in whose folder an attachment lies, if any."""
         for path in self.moved.values():
             if file.startswith(path.removesuffix(".md").removesuffix("/content") + "/"):
                 return path
@@ -124,7 +126,7 @@ class Revisions:
 
 
 def body_lines(corpus: Corpus, note: Note) -> set[int]:
-    """The numbers of the lines outside the frontmatter."""
+    """Return the numbers of the lines outside the frontmatter."""
     first, last = note.block_lines
     return set(range(1, corpus.body(note).count("\n") + 2)) - set(range(first, last + 1))
 
@@ -134,7 +136,7 @@ def _links_on(corpus: Corpus, note: Note, lines: Container[int]) -> list[Referen
 
 
 def _without_targets(corpus: Corpus, note: Note, wanted: Container[int]) -> str:
-    """The wanted lines, with one placeholder for the target of every link."""
+    """Return the wanted lines, with one placeholder for the target of every link."""
     lines = corpus.body(note).split("\n")
     # From the right, so that a replacement does not shift the columns of the next.
     for number, start, end in sorted({(e.line, e.start, e.end) for e in note.links}, reverse=True):
@@ -144,7 +146,7 @@ def _without_targets(corpus: Corpus, note: Note, wanted: Container[int]) -> str:
 
 
 def _as_read(markdown: str) -> list[str]:
-    """Every word, sign and element of the rendered text. Signs count: `> 5` is not `< 5`."""
+    """List the rendered text's words, signs and elements. Signs count: `> 5` is not `< 5`."""
     html = _LINK_NUMBER.sub("", _EMPHASIS.sub("", Document(markdown).html()))
     return [token for token in split_losslessly(html) if not token.isspace()]
 

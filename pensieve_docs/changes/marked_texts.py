@@ -15,6 +15,7 @@ from pensieve_docs.schema import FIELD_SCHEMAS, SCHEMA
 from pensieve_docs.site import Site
 from pensieve_docs.site.attachments import add_attachments
 from pensieve_docs.site.body import body_html
+from pensieve_docs.site.body_links import ID_ATTRIBUTE
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.site_contents import inputs_of
 
@@ -24,7 +25,6 @@ _OUR_WORDS = (*FIELD_SCHEMAS["status"]["enum"], *SCHEMA.layers)  # Each has a tr
 _OLD_FILES = "changes/before"
 
 # These read sanitised HTML only.
-_ID = re.compile(r' (?:id|name)="[^"<>]*"(?=[^<>]*>)')
 _ADDRESS = re.compile(r'(?<= href=")([^"#<>]*)([^"<>]*)(?="[^<>]*>)')  # A page, and a place in it.
 _HEADING_LEVEL = re.compile(r"(?<=<h)[1-6]\b|(?<=</h)[1-6]\b")
 _CLOSED_DETAILS = re.compile(r"<details(?![^<>]* open\b)")
@@ -43,7 +43,7 @@ class MarkedTexts:
         self._old_attachments = self._add_old_attachments(site, comparison)
 
     def text_of(self, change: NoteChange, at: str) -> Markup:
-        """For the page at the path `at`. Empty if a note on both sides reads the same."""
+        """Render a note's marked text for the page at `at`. Empty if both sides read the same."""
         old = new = ""
         if change.old:
             old = body_html(
@@ -68,7 +68,7 @@ class MarkedTexts:
         return Markup(_HEADING_LEVEL.sub(lambda level: str(min(int(level[0]) + 2, 6)), html))
 
     def _for_a_shared_page(self, html: str, note: Note, at: str, moved: Mapping[str, str]) -> str:
-        """Without ids, which would clash, and with links that lead to where notes are now."""
+        """Drop the ids, which would clash, and point links to where the notes are now."""
         root, url = self._after.root_from(at), self._after.url
         new_addresses = {root + url(old): root + url(new) for old, new in moved.items()}
         if note.key in self._pages:
@@ -77,7 +77,7 @@ class MarkedTexts:
         def address(match: re.Match[str]) -> str:
             return new_addresses.get(match[1], match[1]) + match[2]
 
-        return _ADDRESS.sub(address, _ID.sub("", html))
+        return _ADDRESS.sub(address, ID_ATTRIBUTE.sub("", html))
 
     def _add_old_attachments(self, site: Site, comparison: Comparison) -> dict[str, str]:
         """Map each file of the base to a path on the site. One that is gone is published again."""
@@ -99,7 +99,7 @@ class MarkedTexts:
 
 
 def marked_fields(change: NoteChange, strings: Mapping[str, str]) -> dict[str, Markup]:
-    """Each field that differs, with its marked value if that may be shown."""
+    """Return each field that differs, with its marked value if that may be shown."""
     if not change.old or not change.new:
         return {}
     values = dict(change.fields)

@@ -20,7 +20,7 @@ class Neighbourhood(NamedTuple):
 
 
 def neighbourhood(comparison: Comparison, most_notes: int, most_edges: int) -> Neighbourhood:
-    """The changed notes and then their neighbours, as far as they fit. None is withheld."""
+    """Pick the changed notes and then their neighbours, as far as they fit. None is withheld."""
     publication = Publication(comparison.after)
     known = dict(publication.notes)
     marks: dict[str, Mark] = {}
@@ -47,7 +47,7 @@ def neighbourhood(comparison: Comparison, most_notes: int, most_edges: int) -> N
 
 
 def _edges(comparison: Comparison, publication: Publication) -> Iterator[tuple[Edge, Mark]]:
-    """Those that changed come first, then the typed ones."""
+    """Yield the edges: those that changed first, then the typed ones."""
     gained, lost = set(comparison.links_gained), set(comparison.links_lost)
     yield from ((edge, "added") for edge in publication.link_summary.edges if edge in gained)
     if lost:

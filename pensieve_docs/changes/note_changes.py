@@ -21,7 +21,7 @@ _VERDICT_SECTIONS = ("conclusion", "decision")
 
 
 class Alert(StrEnum):
-    """The worst comes first."""
+    """A change to what binds the team. The worst comes first."""
 
     MAXIM_REMOVED = "maxim removed"
     MAXIM_CHANGED = "maxim changed"
@@ -33,7 +33,7 @@ class Alert(StrEnum):
 def alert_for(
     revisions: Revisions, old: Note | None, new: Note | None, retired: Iterable[Note]
 ) -> Alert | None:
-    """`retired` are the notes that were in force, and that `new` now supersedes."""
+    """Return the worst alert, if any. `retired` were in force, and `new` now supersedes them."""
     alerts = set()
     for note in retired:
         if note.layer == "maxim":
@@ -49,7 +49,10 @@ def alert_for(
 
 
 def is_in_force(corpus: Corpus, note: Note) -> bool:
-    """Wider than binding: a slip in its `status` must not hide a change to a decision."""
+    """Tell whether a note is reviewed and current.
+
+    Wider than binding: a slip in its `status` must not hide a change to a decision.
+    """
     return is_reviewed(note) and corpus.standing.is_current(note)
 
 
@@ -75,14 +78,14 @@ def _of_decision(revisions: Revisions, old: Note, new: Note | None) -> Iterable[
 
 
 def _claims(note: Note) -> tuple[object, ...]:
-    """What a note asserts outside its body. Tags, dates and the like only file it."""
+    """Return what a note asserts outside its body. Tags, dates and the like only file it."""
     # A note with no title of its own goes by its file's name, which a rename changes.
     has_title = note.has_field("title") or title_heading(note)
     return has_title and note.title, note.description, note.fields.get("guards")
 
 
 def _verdict_lines(corpus: Corpus, note: Note) -> set[int]:
-    """The H1 and the verdict's sections. Without such sections, all but the typed links."""
+    """Return the lines of the H1 and the verdict (else of the whole body), less typed links."""
     title, body = title_heading(note), corpus.body(note)
     lines: set[int] = set()
     for heading in note.headings:
@@ -178,7 +181,7 @@ class NoteChange:
 
 
 def changed_notes(before: Corpus, after: Corpus, paths: Collection[str]) -> list[NoteChange]:
-    """The changes, in the order that a reviewer should read them. `paths` are the changed files."""
+    """Return the changes, in a reviewer's reading order. `paths` are the changed files."""
     pairs = list(note_pairs.match(before, after))
     moved = {old.path: new.path for old, new in pairs if old and new and _is_moved(old, new)}
     revisions = Revisions(before, after, moved, paths)
@@ -194,7 +197,7 @@ def changed_notes(before: Corpus, after: Corpus, paths: Collection[str]) -> list
 
 
 def moved_keys(changes: Iterable[NoteChange]) -> dict[str, str]:
-    """Each former key, and the key that took its place."""
+    """Map each former key to the key that took its place."""
     return {change.old_key: change.note.key for change in changes if change.old_key}
 
 
@@ -217,7 +220,7 @@ def _removed(revisions: Revisions, old: Note) -> NoteChange:
 
 
 def _changed(revisions: Revisions, old: Note, new: Note) -> list[NoteChange]:
-    """Empty if nothing happened to the note."""
+    """Return the change to a note that is on both sides. Empty if nothing happened to it."""
     before, after = revisions.before, revisions.after
     is_edited = _is_edited(revisions, old, new)
     attachments = revisions.changed_attachments(old, new) if new.links else []
@@ -245,7 +248,7 @@ def _changed(revisions: Revisions, old: Note, new: Note) -> list[NoteChange]:
 
 
 def _retired_by(revisions: Revisions, new: Note) -> list[Note]:
-    """The notes that were in force, and that `new` now supersedes. A draft retires none."""
+    """Find the notes that were in force, and that `new` now supersedes. A draft retires none."""
     before, after = revisions.before, revisions.after
     old_paths = {now: was for was, now in revisions.moved.items()}
     retired = []
@@ -261,12 +264,12 @@ def _is_moved(old: Note, new: Note) -> bool:
 
 
 def _is_same_name(one: str, other: str) -> bool:
-    """On macOS, git and the disk may spell one accented name in two ways."""
+    """Compare names in NFC: on macOS, git and the disk may spell an accent in two ways."""
     return normalize("NFC", one) == normalize("NFC", other)
 
 
 def _is_edited(revisions: Revisions, old: Note, new: Note) -> bool:
-    """Line ends and a BOM make no edit: git may have converted them at checkout."""
+    """Tell whether the text differs. Line ends and a BOM do not count: git may convert them."""
     if old.revision == new.revision:
         return False
     if not old.readable or not new.readable:

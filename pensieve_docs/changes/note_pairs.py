@@ -18,7 +18,7 @@ _ENDS_IN_A_DIGEST = re.compile(r"-[0-9a-f]{8,}$")  # As the ids that our tools m
 
 
 def match(before: Corpus, after: Corpus) -> Iterator[Pair]:
-    """Every note once, with its counterpart or None. Surer evidence is used first."""
+    """Yield every note once, with its counterpart or None. Surer evidence is used first."""
     # Dictionaries serve as sets that keep their order.
     unpaired_old, unpaired_new = dict.fromkeys(before.files), dict.fromkeys(after.files)
 
@@ -41,7 +41,7 @@ def match(before: Corpus, after: Corpus) -> Iterator[Pair]:
 def _sharing(
     trait: Callable[[Note], Hashable], olds: Iterable[Note], news: Iterable[Note]
 ) -> list[tuple[Note, Note]]:
-    """The pairs with one value of `trait`, which no other note on either side has."""
+    """Pair the notes that share a value of `trait` which no other note on either side has."""
     old_by_value, new_by_value = _by_unique(trait, olds), _by_unique(trait, news)
     pairs = []
     for value, new in new_by_value.items():
@@ -56,13 +56,13 @@ def _by_unique(trait: Callable[[Note], Hashable], notes: Iterable[Note]) -> dict
 
 
 def _has_specific_id(old: Note, new: Note) -> bool:
-    """Whether the id was made for this note. One like `content` or `todo` came with a template."""
+    """Tell whether the id was made for this note, unlike a template's `content` or `todo`."""
     is_its_name = old.id in (old.name, bare_name(old.name))
     return is_its_name or old.title == new.title or bool(_ENDS_IN_A_DIGEST.search(old.id))
 
 
 def _phrases(corpus: Corpus, notes: Iterable[Note]) -> dict[Note, set[int]]:
-    """Each note's runs of three words. Headings are left out, since a whole layer shares them."""
+    """Hash each note's runs of three words. Headings are left out: a whole layer shares them."""
     phrases = {}
     for note in notes:
         heading_lines = {heading.line for heading in note.headings}
@@ -75,7 +75,7 @@ def _phrases(corpus: Corpus, notes: Iterable[Note]) -> dict[Note, set[int]]:
 
 
 def _similar(olds: dict[Note, set[int]], news: dict[Note, set[int]]) -> list[tuple[Note, Note]]:
-    """The pairs of similar texts, the most alike first."""
+    """Find the pairs of similar texts, the most alike first."""
     holders: dict[int, list[Note]] = {}
     for old, phrases in olds.items():
         for phrase in phrases:

@@ -20,7 +20,7 @@ class Section(NamedTuple):
 
 
 def outline(comparison: Comparison) -> list[Section]:
-    """The sections that have items, the worst first."""
+    """Return the sections that have items, the worst first."""
     code, changes = comparison.code, reading_order(comparison)
     of_code = [
         Section("broken_guards", "Guards that this branch breaks", code.broken_guards),
@@ -55,7 +55,7 @@ def outline(comparison: Comparison) -> list[Section]:
 
 
 def reading_order(comparison: Comparison) -> list[NoteChange]:
-    """The changes with an alert, then those that break something, then the routine ones."""
+    """Sort the changes: those with an alert, those that break something, then the routine ones."""
     broken = {finding.path for finding in comparison.new_findings if _breaks_something(finding)}
 
     def is_routine(change: NoteChange) -> bool:

@@ -20,6 +20,7 @@ _HOW_WAIVED = {
 
 
 def headline(comparison: Comparison) -> str:
+    """Sum a comparison up in one line of counts."""
     parts = []
     if broken := len(comparison.code.broken_guards):
         parts.append(_counted(broken, "guard breach", "guard breaches"))
@@ -35,12 +36,12 @@ def headline(comparison: Comparison) -> str:
 
 class Phrases:
     def __init__(self, comparison: Comparison, quote: Callable[[str], str]) -> None:
-        """`quote` makes a user's text safe to show."""
+        """Take a comparison, and a `quote` that makes a user's text safe to show."""
         self._comparison = comparison
         self._quote = quote
 
     def details(self, change: NoteChange) -> Iterator[str]:
-        """What there is to say of a change beside its kind."""
+        """Yield what there is to say of a change beside its kind."""
         if change.old_key:
             yield f"was {self._quote(change.old_key)}"
         elif change.old_path and change.kind == ChangeKind.EDITED:
@@ -93,7 +94,7 @@ class Phrases:
 
 
 def _word_counts(change: NoteChange) -> str:
-    """Such as "+12 −3 words". Empty if no word changed."""
+    """Return a phrase such as "+12 −3 words". Empty if no word changed."""
     counts = []
     if change.words_added:
         counts.append(f"+{change.words_added:,}")

@@ -35,7 +35,7 @@ class _Address(NamedTuple):
 
 
 def add_changes(site: Site, comparison: Comparison) -> None:
-    """`comparison` must be public, and its head the site's corpus."""
+    """Add the Changes pages and banners. `comparison` must be public, and its head the site's."""
     pages = _ChangesPages(site, comparison)
     site.add_stylesheet("changes/changes.css")
     site.fill("banner", pages.banner)
@@ -113,7 +113,7 @@ class _ChangesPages:
         return Markup(html)
 
     def _graph(self) -> tuple[Markup, int]:
-        """The graph around the change, and how many notes it leaves out."""
+        """Render the graph around the change, and how many notes it leaves out."""
         notes, edges, left_out = neighbourhood(self._comparison, _GRAPH_NOTES, _GRAPH_EDGES)
         if not notes:
             return Markup(), left_out

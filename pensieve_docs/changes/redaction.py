@@ -23,6 +23,7 @@ from pensieve_docs.site.publication import Publication
 
 
 def public(comparison: Comparison) -> Comparison:
+    """Return the comparison without the notes that are withheld on either side."""
     hidden_paths = _hidden_paths(comparison)
     if not hidden_paths:
         return comparison
@@ -54,7 +55,7 @@ def public(comparison: Comparison) -> Comparison:
 
 
 def redact_findings(findings: Sequence[Finding], before: Corpus, after: Corpus) -> list[Finding]:
-    """The findings in words that name no withheld note, the worst first."""
+    """Reword the findings so that they name no withheld note, and sort the worst first."""
     sides = [Publication(before), Publication(after)]
     hidden_keys = _hidden_keys(before) | _hidden_keys(after)
     shown, others = [], []
@@ -76,7 +77,7 @@ def redact_findings(findings: Sequence[Finding], before: Corpus, after: Corpus) 
 
 
 def _on_the_published_twin(finding: Finding, before: Corpus, after: Corpus) -> Finding | None:
-    """Of files with one key, the finding may be in a withheld one. Name one that can be named."""
+    """Move a finding about files with one key to a published one, if another is withheld."""
     if finding.code != "GRAPH-007":
         return None
     for corpus in (after, before):
@@ -89,7 +90,7 @@ def _on_the_published_twin(finding: Finding, before: Corpus, after: Corpus) -> F
 
 
 def _anonymous(finding: Finding, *, keeps_place: bool = False) -> Finding:
-    """The finding in its rule's general words. Only a place in the code may be kept."""
+    """Return the finding in its rule's general words. Only a place in the code may be kept."""
     rule = SCHEMA.rules[finding.code]
     path, line = (finding.path, finding.line) if keeps_place else ("", 0)
     return Finding(
@@ -116,7 +117,10 @@ def _public_waiver(waiver: Waiver, hidden_keys: Set[str]) -> Waiver:
 def _public_effects(
     code: CodeEffects, hidden_keys: Set[str], hidden_paths: Set[str]
 ) -> CodeEffects:
-    """A withheld note's guard still shows the line that breaks it, since that fails the doctor."""
+    """Leave out what names a withheld note.
+
+    A withheld note's guard still shows the line that breaks it, since that fails the doctor.
+    """
     broken_guards = []
     for broken in code.broken_guards:
         if broken.finding.key in hidden_keys:
@@ -138,7 +142,7 @@ def _public_effects(
 
 
 def _hidden_paths(comparison: Comparison) -> set[str]:
-    """The withheld files, with the paths that they had before or have after a move."""
+    """Find the withheld files, with the paths that they had before or have after a move."""
     before, after = comparison.before, comparison.after
     hidden = {note.path for note in after.files if not after.policy.allows(note)}
     for note in before.files:

@@ -29,7 +29,10 @@ _LEADING_BLOCK_TAGS = re.compile(rf"(?:<(?:{'|'.join(BLOCKS)})\b[^>]*>)*")
 
 
 def redline(old_html: str, new_html: str, unchanged: str) -> str:
-    """Empty if both read the same. Unchanged stretches are folded, under the label `unchanged`."""
+    """Merge two versions, with unchanged stretches folded under the label `unchanged`.
+
+    The result is empty if both read the same.
+    """
     if old_html == new_html:
         return ""
     old_blocks, new_blocks = parse(old_html), parse(new_html)
@@ -56,7 +59,7 @@ def _folded(blocks: Sequence[HtmlBlock], summary: str) -> str:
 
 
 def _pairs(old: Sequence[HtmlBlock], new: Sequence[HtmlBlock]) -> Iterator[_Pair]:
-    """Each block with its counterpart, or with None."""
+    """Pair each block with its counterpart, or with None."""
     for stretch in align(old, new):
         olds, news = old[stretch.old], new[stretch.new]
         if stretch.is_same or _stay_in_place(olds, news):
@@ -125,7 +128,7 @@ def _whole(block: HtmlBlock, mark: _Mark) -> str:
 
 
 def _opened(tag: HtmlTag, html: str) -> str:
-    """An element with a change in it, which must not hide that."""
+    """Wrap `html` in an element so that the change in it stays in view."""
     if tag.name == "hr":
         return html + tag.around("")
     if tag.name == "details":
@@ -135,7 +138,7 @@ def _opened(tag: HtmlTag, html: str) -> str:
 
 
 def _led_by(labels: str, html: str) -> str:
-    """`html` with the labels where its text begins: a list or a table can hold no text itself."""
+    """Put the labels where the text of `html` begins: a list or table holds no text itself."""
     opening = _LEADING_BLOCK_TAGS.match(html)
     start = opening.end() if opening else 0
     return html[:start] + labels + html[start:]
@@ -159,7 +162,7 @@ def _merged_words(old: Sequence[Word], new: Sequence[Word]) -> str:
 
 
 def _is_stray(words: Sequence[Word]) -> bool:
-    """A space or one sign that happens to match would cut a rewritten phrase into confetti."""
+    """Tell whether a match is only a space or a sign, which would cut up a rewritten phrase."""
     text = "".join(word.html for word in words)
     return len(text.strip(" ")) < 2 and "\n" not in text and not any(w.label for w in words)
 
@@ -175,7 +178,7 @@ def _marked_words(words: Sequence[Word], mark: _Mark) -> str:
 
 
 def _labelled(words: Sequence[Word]) -> Iterator[Word]:
-    """The words with their labels in view."""
+    """Yield the words with their labels in view."""
     previous = None
     for word in words:
         if word.html.startswith("<img"):
@@ -193,7 +196,7 @@ def _is_in_a_link_of_ours(word: Word) -> bool:
 
 
 def _with_inline_tags(words: Sequence[Word], depth: int) -> str:
-    """The words, in the inline elements that they have from `depth` inward."""
+    """Wrap the words in the inline elements that they have from `depth` inward."""
     parts = []
     for tags, run in groupby(words, lambda word: word.inside[depth : depth + 1]):
         if tags:

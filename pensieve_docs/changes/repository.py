@@ -18,6 +18,8 @@ _TYPO = 75  # How alike two names must be for one to be a slip for the other: `m
 
 
 class Blobs:
+    """The content of files in git, fetched in bulk and only once."""
+
     def __init__(self, root: Path, hash_name: str) -> None:
         self._root = root
         self._hash_name = hash_name
@@ -42,7 +44,7 @@ class Blobs:
                     raise PensieveError(cause, "Run `git fetch --refetch`, or clone it again.")
 
     def read(self, object_id: str, limit: int) -> bytes | None:
-        """The content, or None if it is larger than `limit`."""
+        """Return the content, or None if it is larger than `limit`."""
         if object_id not in self._contents:
             self.load([object_id], limit)
         data = self._contents.get(object_id)
@@ -66,7 +68,7 @@ class ChangedFiles(NamedTuple):
 
 class Repository:
     def __init__(self, project: Project, root: Path | None = None) -> None:
-        """`root` names a submodule of the project's own repository."""
+        """Open the project's own repository, or its submodule at `root`."""
         self.project = project
         self._root = root or project.root
         try:
@@ -77,7 +79,7 @@ class Repository:
         self.blobs = Blobs(self._root, hash_name)
 
     def submodule(self, path: str) -> "Repository | None":
-        """The submodule at a path from the project's root. None if it is not checked out."""
+        """Open the submodule at a path from the project's root. None if it is not checked out."""
         folder = self.project.root / path
         if not self.project.contains(folder) or not (folder / ".git").exists():
             return None
@@ -88,7 +90,7 @@ class Repository:
         return git.find_commit(self._root, revision) is not None
 
     def commit(self, revision: str) -> str:
-        """The commit that a user named."""
+        """Find the commit that a user named."""
         if found := git.find_commit(self._root, revision):
             return found
         raise PensieveError(f"There is no revision `{revision}`.", self._remedy_for(revision))
@@ -102,12 +104,12 @@ class Repository:
         raise PensieveError(f"`{base}` and `{head}` have no commit in common.", remedy)
 
     def items(self, commit: str) -> dict[str, TreeItem]:
-        """Everything in a commit, by its path from the top of the repository."""
+        """List everything in a commit, by its path from the top of the repository."""
         entries = git.tree_entries(self._root, commit)
         return {path: TreeItem(*entry, self.blobs) for path, entry in entries.items()}
 
     def changed_files(self, base: str, head: str | None) -> ChangedFiles:
-        """The project's files that differ between two commits, or a commit and the work tree."""
+        """List the files that differ between two commits, or a commit and the work tree."""
         if head:
             changes = git.changes_between(self._root, base, head)
         else:
@@ -121,11 +123,11 @@ class Repository:
         return changed
 
     def ignored_paths(self, folder: str) -> list[str]:
-        """What git ignores in `folder`. A folder ends in `/`, and stands for all that it holds."""
+        """List what git ignores in `folder`. A folder ends in `/`, and stands for all in it."""
         return git.ignored_below(self._root, folder)
 
     def is_partial(self) -> bool:
-        """Whether it was cloned with `--filter`, and so lacks the old versions of files."""
+        """Tell whether it was cloned with `--filter`, and so lacks the old versions of files."""
         return git.is_partial(self._root)
 
     def _remedy_for(self, unknown_revision: str) -> str:

@@ -73,7 +73,7 @@ class GitTree:
         return real is not None and self._is_folder(real) and real in self._children
 
     def own_files(self) -> list[str]:
-        """Every file of the project, hidden ones too, but not those of its submodules."""
+        """List every file of the project, hidden ones too, but not those of its submodules."""
         files = []
         for real, item in self._items.items():
             is_own = item.blobs is self._repository.blobs and real.startswith(self._prefix)
@@ -134,7 +134,7 @@ class GitTree:
                 yield from self._walk(path, (*followed, real))
 
     def _real(self, path: str) -> str | None:
-        """None if the path leads nowhere, or out of the project."""
+        """Resolve a path to a real one. None if it leads nowhere, or out of the project."""
         direct = self._prefix + path
         self._open_submodules_on(direct)
         real = self._follow(direct) if self._mode(direct) in (None, git.SYMLINK) else direct
@@ -200,7 +200,7 @@ class WorkTree(DiskTree):
         return None if is_empty_folder else real
 
     def _is_hidden(self, path: str) -> bool:
-        """Whether git ignores a path that a note leads to. Our own settings count regardless."""
+        """Tell whether git ignores a path that a note leads to. Our own files count regardless."""
         if f"{path}/".startswith(f"{self._repository.project.data_path}/"):
             return False
         place = PurePosixPath(path)

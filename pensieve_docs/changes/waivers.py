@@ -26,6 +26,8 @@ class WaivedBy(StrEnum):
 
 
 class Waiver(NamedTuple):
+    """A breach that the branch lets pass, and its base would not."""
+
     key: str  # Empty where its note is withheld.
     path: str
     line: int

@@ -27,6 +27,8 @@ _Span = tuple[int, int]  # The first and last line of a match.
 
 
 class Breach(NamedTuple):
+    """A place where the code does not obey a guard."""
+
     guard: Guard
     path: str
     line: int
@@ -40,7 +42,7 @@ class Breach(NamedTuple):
 
     @property
     def subject(self) -> str:
-        """Tells it from the note's other breaches, however the lines around it shift."""
+        """What tells it from the note's other breaches, however the lines around it shift."""
         subject = f"{self.path}: {self.text or self.guard}"
         return without_code(f"{subject} ({self.repeat + 1})" if self.repeat else subject)
 
@@ -75,6 +77,8 @@ class Unread(NamedTuple):
 
 
 class Verdict(NamedTuple):
+    """What checking some files against guards has found."""
+
     breaches: list[Breach]
     allowed: list[Breach]  # By a comment.
     unread: list[Unread]
@@ -87,7 +91,7 @@ def without_code(subject: str) -> str:
 
 
 def require_valid_pattern(guard: Guard) -> None:
-    """Raises `GuardError` for what is wrong whatever the files hold."""
+    """Raise `GuardError` for what is wrong whatever the files hold."""
     # Here and below, each engine is imported only for a guard that needs it.
     if guard.kind == "forbid_code":
         from pensieve_docs.guards import syntax
@@ -164,7 +168,7 @@ class _FileCheck:
 
     @cached_property
     def _composed(self) -> str:
-        """Return the text with its accents spelled as those of the patterns are."""
+        """The text with its accents spelled as those of the patterns are."""
         return normalize("NFC", self._text)
 
     @cached_property

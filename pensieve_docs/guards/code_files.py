@@ -27,7 +27,7 @@ _LARGEST_BYTES = SCHEMA.limits.attachment_bytes
 
 class CodeFiles:
     def __init__(self, corpus: Corpus, paths: Iterable[str] | None = None) -> None:
-        """`paths` lists the files of a corpus that is read from a commit."""
+        """Take the work tree's files, or `paths` for a corpus that is read from a commit."""
         self._is_on_disk = paths is None
         if paths is not None:
             self.paths = sorted(paths)
@@ -86,7 +86,7 @@ class CodeFiles:
 
     @cached_property
     def paths(self) -> list[str]:
-        """All of them in the work tree, sorted. Some may have been deleted."""
+        """Every file of the work tree, sorted. Some may have been deleted."""
         try:
             return sorted(set(git.unignored_files(self._root)))
         except git.GitError:
@@ -94,11 +94,11 @@ class CodeFiles:
 
     @property
     def head(self) -> str:
-        """Empty without git or a commit."""
+        """The commit that is checked out. Empty without git or a commit."""
         return self._status.head
 
     def changed_since(self, commit: str) -> set[str]:
-        """The paths at which the work tree differs from a commit. May raise `GitError`."""
+        """Return the paths at which the work tree differs from a commit. May raise `GitError`."""
         status = self._status
         changed = {*status.changed, *status.deleted, *status.untracked}
         if commit != status.head:
@@ -107,7 +107,7 @@ class CodeFiles:
         return changed
 
     def listed(self, paths: Collection[str]) -> set[str]:
-        """Those of `paths` that git does not ignore. It is asked about each only once."""
+        """Return those of `paths` that git does not ignore. It is asked about each only once."""
         unknown = [path for path in paths if path not in self._is_listed]
         if unknown:
             found = set(self._listing(unknown))
@@ -173,7 +173,7 @@ class CodeFiles:
 
     @cached_property
     def _sparse(self) -> dict[str, str]:
-        """Map each file that a sparse checkout leaves out to its name in git's index."""
+        """Each file that a sparse checkout leaves out, with its name in git's index."""
         return {_as_listed(path): path for path in git.placeholders(self._root, ()).hidden}
 
     @cached_property
@@ -195,7 +195,7 @@ class CodeFiles:
             return git.Uncommitted(head="")
 
     def _walk(self) -> Iterable[str]:
-        """Outside a repository, nothing is ignored."""
+        """Yield every file on disk. Outside a repository, nothing is ignored."""
         for folder, subfolders, names in os.walk(self._root):
             subfolders[:] = [name for name in subfolders if name != ".git"]
             for name in names:

@@ -43,7 +43,7 @@ class _Written(NamedTuple):
 
 
 def binding(corpus: Corpus) -> Declared:
-    """The guards that the code must obey."""
+    """Return the guards that the code must obey."""
     declared = Declared()
     for item in _all_written(corpus):
         if isinstance(item, Problem):
@@ -54,7 +54,7 @@ def binding(corpus: Corpus) -> Declared:
 
 
 def of_note(corpus: Corpus, note: Note) -> Declared:
-    """A note's guards, whether or not it binds."""
+    """Return a note's guards, whether or not it binds."""
     declared = Declared()
     for item in (*_in_note(note), *_in_config(corpus)):
         if isinstance(item, _Written) and item.note.key == note.key:
@@ -63,7 +63,7 @@ def of_note(corpus: Corpus, note: Note) -> Declared:
 
 
 def guarded_keys(corpus: Corpus) -> set[str]:
-    """The notes that have guards, whether or not they bind."""
+    """Return the keys of the notes that have guards, whether or not they bind."""
     return {item.note.key for item in _all_written(corpus) if isinstance(item, _Written)}
 
 
@@ -78,7 +78,7 @@ def _all_written(corpus: Corpus) -> Iterator[_Written | Problem]:
 
 
 def _holds_a_guard(value: object) -> bool:
-    """A field called `guard` may also be the team's own."""
+    """Tell whether a field called `guard` holds one. It may also be the team's own field."""
     items = value if isinstance(value, list) else [value]
     return any(isinstance(item, dict) and item.keys() & set(KINDS) for item in items)
 

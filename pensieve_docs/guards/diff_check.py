@@ -59,7 +59,7 @@ def _unread_in(patch: Patch, guards: Iterable[Guard]) -> list[Unread]:
 
 
 def _in_project(patches: list[Patch], root: Path) -> list[Patch]:
-    """With paths from the project's root. Git's start at the repository's, unless `--relative`."""
+    """Make paths start at the project's root. Git's start at the repository's by default."""
     if from_here := _from_working_folder(patches, root):
         return from_here
     prefix = git.prefix(root)
@@ -80,7 +80,7 @@ def _in_project(patches: list[Patch], root: Path) -> list[Patch]:
 
 
 def _from_working_folder(patches: list[Patch], root: Path) -> list[Patch]:
-    """Under `diff.relative`, paths start where git was run. Empty unless they seem to."""
+    """Rebase paths that start where git was run (`diff.relative`). Empty unless they seem to."""
     here = Path.cwd().resolve()
     if here == root or not here.is_relative_to(root):
         return []

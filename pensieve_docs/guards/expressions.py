@@ -14,7 +14,7 @@ _BEYOND_ASCII = re.compile(r"(?ai)[^\0-\x7f]|\\p|\\x\{0*[\da-f]{3}|\\x\{?0*[89a-
 
 
 def require_valid(pattern: str) -> None:
-    """Raises `GuardError` unless some line could match."""
+    """Raise `GuardError` unless some line could match."""
     _compiled(pattern)
     # A line is matched without its end, be that LF or CRLF. RE2 folds a pattern that needs an LF
     # into the same empty program as a bare LF.
@@ -53,7 +53,7 @@ def _program(pattern: str) -> Any:
 
 
 def matching_lines(pattern: str, text: str) -> Iterator[int]:
-    """The number of each line that holds a match."""
+    """Yield the number of each line that holds a match."""
     expression = _compiled(pattern)
     data = text.encode(errors="replace")  # Given text, re2 would encode it again for each search.
     line_start, number = 0, 1

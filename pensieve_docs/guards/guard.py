@@ -39,13 +39,13 @@ class Guard(NamedTuple):
 
     @property
     def scope(self) -> tuple[object, ...]:
-        """Return what decides which files it covers."""
+        """What decides which files it covers."""
         forbidden = self.pattern if self.kind == "forbid_file" else ""
         return tuple(self.within), tuple(self.excepted), forbidden
 
     @property
     def rule(self) -> tuple[object, ...]:
-        """Return what it asks of the code. That stays the same if its note is edited or moved."""
+        """What it asks of the code. That stays the same if its note is edited or moved."""
         return self.kind, self.pattern, self.scope
 
     def covers(self, path: str) -> bool:
@@ -93,7 +93,7 @@ def _choices(glob: str) -> list[str]:
 
 
 def read_guards(fields: object, *, key: str, conclusion: str, path: str, line: int) -> list[Guard]:
-    """A guard for each pattern in one item of `guards`. May raise `GuardError`."""
+    """Return a guard for each pattern in one item of `guards`. May raise `GuardError`."""
     if not isinstance(fields, Mapping):
         remedy = "Write it as `- forbid: 'PATTERN'`, and below that, indented, `in: ['GLOB']`."
         raise GuardError("A guard is not a set of fields.", remedy)
@@ -117,7 +117,10 @@ def read_guards(fields: object, *, key: str, conclusion: str, path: str, line: i
 
 
 def _require_overlap(forbidden: str, within: Sequence[str]) -> None:
-    """`*.js` in `src` reads well, but both start at the root, so no path can match the two."""
+    """Raise `GuardError` if no path can match both `forbid_file` and `in`.
+
+    `*.js` in `src` reads well, but both start at the root, so no path can match the two.
+    """
     top = forbidden.partition("/")[0]
     for pattern in within:
         folder = pattern.partition("/")[0]
@@ -156,7 +159,9 @@ def _patterns(fields: Mapping[str, object], kind: str) -> list[str]:
 
 def _forbidden_files(fields: Mapping[str, object]) -> list[str]:
     """Return the globs of `forbid_file`. They should match nothing, so no slip would show."""
-    patterns = [each for glob in _globs(fields, "forbid_file") for each in _choices(glob)]
+    patterns = []
+    for glob in _globs(fields, "forbid_file"):
+        patterns += _choices(glob)
     for pattern in patterns:
         if _NO_PATH.search(pattern):
             raise GuardError(

@@ -13,7 +13,7 @@ class Language(NamedTuple):
 
     @property
     def has_two_quotes(self) -> bool:
-        """Tell whether `'a'` and `"a"` are the same string."""
+        """Whether `'a'` and `"a"` are the same string."""
         return self.name in _WITH_TWO_QUOTES
 
 

@@ -35,6 +35,8 @@ _NO_FILE = "/dev/null"
 
 
 class Sides(NamedTuple):
+    """A file's content before and after a patch."""
+
     old: bytes
     new: bytes
     are_whole: bool  # Else they hold only the hunks, with blank lines between.
@@ -49,6 +51,8 @@ class _Run(NamedTuple):
 
 @dataclass
 class Patch:
+    """What a diff does to one file."""
+
     path: str
     old_path: str | None  # None for a new file.
     old_runs: list[_Run] = field(default_factory=list)
@@ -58,7 +62,7 @@ class Patch:
     is_opaque: bool = False  # The content changes, but the diff has no lines that say how.
 
     def sides(self, present: bytes | None) -> Sides:
-        """`present` is the file in the work tree, which may be either side, or neither."""
+        """Rebuild both sides. `present`, the work tree's file, may be either side or neither."""
         if self.old_path is None:
             return Sides(b"", _spread(self.new_runs), are_whole=True)
         if present is not None:
@@ -83,8 +87,10 @@ def without_colour(diff: str) -> str:
 
 def paths_in_diff(diff: str) -> list[str]:
     """Return each file that the diff names, also one that it deletes."""
-    paths = [path for header in _FILE_START.findall(f"{diff}\n") for path in _paths(header)]
-    return [path for path in paths if path]
+    paths: list[str] = []
+    for header in _FILE_START.findall(f"{diff}\n"):
+        paths += filter(None, _paths(header))
+    return paths
 
 
 def read_patches(diff: str) -> Iterator[Patch]:
@@ -168,7 +174,7 @@ def _read_hunks(text: str, patch: Patch) -> None:
 
 
 def _replaced(lines: list[str], found: list[_Run], wanted: list[_Run]) -> bytes | None:
-    """`lines` with each run that is `found` in them replaced. None if one is not there."""
+    """Replace each `found` run in `lines` with its `wanted` one. None if one is not there."""
     result: list[str] = []
     done = 0
     for run, replacement in zip(found, wanted, strict=True):
@@ -192,7 +198,7 @@ def _position_of(run: _Run, lines: list[str], earliest: int) -> int | None:
 
 
 def _spread(runs: list[_Run]) -> bytes:
-    """The runs on their own line numbers."""
+    """Put the runs on their own line numbers, with blank lines between."""
     lines: list[str] = []
     for run in runs:
         lines += [""] * (run.first_line - 1 - len(lines))

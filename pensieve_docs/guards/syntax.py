@@ -188,7 +188,7 @@ def _quotings(pattern: str, language: Language) -> Iterator[str]:
 
 
 def _examples(pattern: str) -> Iterator[str]:
-    """Code that the pattern should match. What a variable may stand for depends on its place."""
+    """Yield code that the pattern should match. What a variable stands for depends on context."""
     choices = []
     for part in _VARIABLE.split(pattern):
         if part.startswith("$$$"):
@@ -201,7 +201,7 @@ def _examples(pattern: str) -> Iterator[str]:
 
 
 def _reading(pattern: str, example: str, context: str, language: Language) -> _Reading | None:
-    """The rule for the pattern as it reads in `place`, if that rule matches the example there."""
+    """Make the rule for the pattern as it reads in `context`, if it matches the example there."""
     code = _parse(context.replace("@", example) + "\n", language)
     if code.find(kind="ERROR") or not (node := _node_of(example, code)):
         return None
@@ -245,7 +245,7 @@ def _neighbours(pattern: str, nodes: list["SgNode"]) -> Iterator[Any]:
 
 
 def _node_of(example: str, code: "SgNode") -> "SgNode | None":
-    """The smallest node that is the whole example. The root would match only whole files."""
+    """Find the smallest node that is the whole example. The root would match only whole files."""
     smallest = None
     pending = code.children()
     while pending:

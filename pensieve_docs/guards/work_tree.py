@@ -20,6 +20,8 @@ _Witnesses = dict[str, str]  # For a glob of a guard, a file which shows that it
 
 
 class Checked(NamedTuple):
+    """What checking the whole work tree has found."""
+
     guards: list[Guard]
     breaches: list[Breach]
     problems: list[Problem]
@@ -36,6 +38,7 @@ class _Scan(Struct, frozen=True):
 
 
 def check(corpus: Corpus, declared: Declared, *, use_cache: bool = True) -> Checked:
+    """Check the work tree against the guards, reading only what changed since the last check."""
     guards, files = declared.guards, CodeFiles(corpus)
     documents = [path for path in sorted(files.included) if _any_guard_covers(guards, path)]
     rules = digest([[(guard.key, guard.rule) for guard in guards], documents])
@@ -77,6 +80,7 @@ def covered_paths(guard: Guard, files: CodeFiles) -> list[str]:
 
 
 def unread_problem(unread: Unread) -> Problem:
+    """Report a file that a guard cannot read as a problem of that guard."""
     guard = unread.guard
     message = f"A guard cannot read `{unread.path}`: {unread.cause}."
     fix = f"{unread.remedy}, or list the file under the guard's `except`."

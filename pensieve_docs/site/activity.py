@@ -48,13 +48,14 @@ class _Day(NamedTuple):
 
 
 def add_activity_page(site: Site) -> None:
+    """Add the page's empty frame, which the preview server fills."""
     assets = {kind: site.add_asset(f"activity/activity.{kind}") for kind in ("css", "js")}
     html = site.render("activity/page.html", PATH, placeholder=PLACEHOLDER, **assets)
     site.add_page(Page(PATH, site.publication.strings["activity"], html, nav=70, wide=True))
 
 
 def revision(project: Project) -> str:
-    """Changes whenever the page would, and takes no reading of the log."""
+    """Return a digest that changes whenever the page would, without reading the log."""
     stamps: list[object] = [date.today()]
     for place in places.own_places(project):
         files = *checkout.own_log(place).folder.glob("*.log"), checkout.own_buffer(place)
@@ -63,7 +64,7 @@ def revision(project: Project) -> str:
 
 
 def content(site: Site) -> str:
-    """What goes in the frame at this moment."""
+    """Render what goes in the frame at this moment."""
     project = site.publication.corpus.project
     current = revision(project)
     try:
@@ -100,14 +101,14 @@ def _values(site: Site) -> dict[str, object]:
 
 
 def _status_of(history: History, transaction: Transaction) -> str:
-    """The name of an interface string. An undo by an earlier release may have skipped files."""
+    """Name the status's interface string. An earlier release's undo may have skipped files."""
     if transaction.id not in history.undone:
         return transaction.status
     return "partly_undone" if history.left_by_undo(transaction) else "undone"
 
 
 def _duration(strings: Mapping[str, str], seconds: float) -> str:
-    """In the largest unit of which it is at least two."""
+    """Format a time in the largest unit of which it is at least two."""
     for unit, length in (("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return strings[f"activity_{unit}"].format(count=seconds / length)
@@ -125,6 +126,6 @@ def _days(runs: Sequence[RunSummary]) -> list[_Day]:
 
 
 def _diff_of(transaction: Transaction) -> tuple[list[str], int]:
-    """The first lines, and how many more there are."""
+    """Return the diff's first lines, and how many more there are."""
     lines = transaction.diff().splitlines()
     return [line[:_LINE_CHARACTERS] for line in lines[:_DIFF_LINES]], len(lines[_DIFF_LINES:])

@@ -19,6 +19,7 @@ from pensieve_docs.staleness import last_changes
 
 
 def add_pages(site: Site) -> None:
+    """Add the notes' pages, the code pages, the indexes, Health and the files for machines."""
     for name in ("assets/note.css", "assets/lists.css", "code/code.css"):
         site.add_stylesheet(name)
     scripts = ("previews.js", "lists.js", "diagrams.js", "note.js")

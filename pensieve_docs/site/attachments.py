@@ -26,7 +26,7 @@ _SVG_SIZE = re.compile(r"""\s(width|height|viewBox)\s*=\s*["']([\w\s.,%+-]+)["']
 
 
 def add_attachments(site: Site) -> dict[str, str]:
-    """Publish them, and map each file to its path on the site."""
+    """Publish the attachments, and map each file to its path on the site."""
     corpus = site.publication.corpus
     paths = {}
     for file in _publishable(site.publication):
@@ -54,7 +54,10 @@ def _publishable(publication: Publication) -> list[str]:
 
 
 def _references_to_attachments(publication: Publication) -> Iterator[Reference]:
-    """A name that happens to be found in a withheld note's folder does not publish that file."""
+    """Yield the published notes' references to attachments.
+
+    A name that happens to be found in a withheld note's folder does not publish that file.
+    """
     corpus = publication.corpus
     own = [note for note in corpus.files if not note.included]
     withheld = [note.path for note in own if not publication.allows(note)]
@@ -77,7 +80,10 @@ def _read(tree: Tree, file: str) -> bytes | None:
 
 
 def _name(file: str, data: bytes) -> str | None:
-    """Anything that a browser might run, such as HTML, is published as plain text."""
+    """Return the name to publish a file under, or None if it must be left out.
+
+    Anything that a browser might run, such as HTML, is published as plain text.
+    """
     name = posixpath.basename(file)
     if is_image(name) or name.lower().endswith(_BINARY):
         is_unreadable_svg = _is_svg(name) and b"\0" in data
@@ -111,7 +117,7 @@ def _is_svg(file: str) -> bool:
 
 
 def _as_picture(text: str, svg: bytes) -> bytes:
-    """An SVG that only shows `svg`. Browsers let a picture neither run script nor fetch."""
+    """Wrap `svg` as a picture in another SVG: browsers let a picture neither run nor fetch."""
     root = _SVG_ROOT.search(text)
     size = dict(_SVG_SIZE.findall(root[0] if root else ""))
     if box := size.get("viewBox", "").replace(",", " ").split()[2:]:

@@ -48,7 +48,7 @@ def body_html(
     citations: Sequence[FileCitation] = (),
     outdated: Sequence[Reason] = (),
 ) -> str:
-    """For the page at the path `at`, by default the note's own. The title's H1 is left out.
+    """Render a note's text, less its title, for the page at `at` (by default its own).
 
     `pages` holds the keys that have a page, by default all that are published. `attachments` maps
     a file to its path on the site; any other file is marked as not published. `citations` are the
@@ -73,7 +73,7 @@ def body_html(
 
 
 def description_html(publication: Publication, note: Note) -> str:
-    """The `description` field, which is plain text but for its wikilinks."""
+    """Render the `description` field, which is plain text but for its wikilinks."""
     description = escape(note.description, quote=False)
     if "[[" not in description:
         return description
@@ -95,7 +95,7 @@ def description_html(publication: Publication, note: Note) -> str:
 
 
 def inputs_of_body(publication: Publication, note: Note, attachments: Mapping[str, str]) -> object:
-    """Plain data that changes whenever the note's text would render differently."""
+    """Return plain data that changes whenever the note's text would render differently."""
     inputs = [_own_inputs(publication, note, attachments)]
     if publication.link_summary.by_key[note.key].has_embeds:
         for embedded in embedded_in(publication, note):
@@ -104,7 +104,7 @@ def inputs_of_body(publication: Publication, note: Note, attachments: Mapping[st
 
 
 def markdown_html(publication: Publication, text: str, *, at: str) -> str:
-    """Markdown that is not a note. Its relative links show as text."""
+    """Render Markdown that is not a note. Its relative links show as text."""
     page = BodyPage(publication, publication.root_from(at), publication.notes, {})
     html = safe_html(Document(text).rendering())
     return _finished(publication, LinkRenderer(page, None, []).render(html))
@@ -128,7 +128,7 @@ def _finished(publication: Publication, html: str) -> str:
 
 
 def _link_citations(publication: Publication, html: str, citations: Sequence[FileCitation]) -> str:
-    """Inline code that names a file or folder becomes a link to it at the repository's host."""
+    """Link inline code that names a file or folder to it at the repository's host."""
     paths = {}
     for citation in citations:
         is_glob = any(sign in citation.path for sign in "*?{")
@@ -147,7 +147,7 @@ def _link_citations(publication: Publication, html: str, citations: Sequence[Fil
 
 
 def _mark_outdated(publication: Publication, html: str, outdated: Sequence[Reason]) -> str:
-    """Wherever the text has a name that the code has lost, it says so."""
+    """Mark each name in the text that the code has lost."""
     strings = publication.strings
     explanations = {}
     for each in outdated:
@@ -170,7 +170,7 @@ def _mark_outdated(publication: Publication, html: str, outdated: Sequence[Reaso
 
 
 def _tasks_of(pipeline: Note) -> list[Heading]:
-    """The subsections of its Task Blueprint, or else the headings like "Task 1"."""
+    """Return the subsections of its Task Blueprint, or else the headings like "Task 1"."""
     if blueprint := find_section(pipeline, "blueprint"):
         inside = subsections(pipeline.headings, blueprint)
         if inside:
@@ -179,7 +179,7 @@ def _tasks_of(pipeline: Note) -> list[Heading]:
 
 
 def _mark_steps(html: str, pipeline: Note) -> str:
-    """Each task in a numbered section. Without tasks, the blueprint's list holds the steps."""
+    """Wrap each task in a numbered section. Without tasks, mark the blueprint's list as steps."""
     numbers = {task.anchor: number for number, task in enumerate(_tasks_of(pipeline), 1)}
     blueprint = find_section(pipeline, "blueprint")
     first, *sections = _BEFORE_HEADING.split(html)

@@ -23,7 +23,7 @@ _LINK_OR_IMAGE = re.compile(
 _ALT = re.compile(r' alt="([^"]*)"')
 _SIZE = re.compile(r"(?:\A|\s*\|\s*)(?P<width>\d{1,4})(?:x(?P<height>\d{1,4}))?\Z")
 _HASHTAG = re.compile(r'<span class="tag">#([^<]*)</span>')
-_ID = re.compile(r' (?:id|name)="[^"<>]*"(?=[^<>]*>)')
+ID_ATTRIBUTE = re.compile(r' (?:id|name)="[^"<>]*"(?=[^<>]*>)')
 _EMPTY_PARAGRAPH = re.compile(r"<p>\s*</p>")
 _OURS = re.compile(r"link:(\d{1,9})")
 _ELSEWHERE = re.compile(r"(?:https?:|ftp:|mailto:|tel:|//|#).", re.IGNORECASE)
@@ -36,7 +36,7 @@ _FOOTNOTES = '<section class="footnotes"'
 
 
 def repeated_title(note: Note) -> Heading | None:
-    """The opening H1, if it says no more than the title that the page shows anyway."""
+    """Return the opening H1, if it says no more than the title that the page shows anyway."""
     heading = title_heading(note)
     if heading and fold(heading.text) in fold(note.title.replace("`", "")):
         return heading
@@ -44,7 +44,7 @@ def repeated_title(note: Note) -> Heading | None:
 
 
 def shown_as(publication: Publication, reference: Reference) -> str | None:
-    """What a wikilink without a label says: its target's title, if readers may see that."""
+    """Return the words for a wikilink without a label: its target's title, if that is published."""
     link, target = reference.link, reference.target
     if not link.wiki or link.label or not link.target or not target:
         return None
@@ -59,7 +59,7 @@ def shown_as(publication: Publication, reference: Reference) -> str | None:
 
 
 def _place_name(note: Note, fragment: str) -> str:
-    """`Limits#Per host` as `Limits › Per host`, unless one heading has that `#`."""
+    """Write `Limits#Per host` as `Limits › Per host`, unless one heading has that `#`."""
     fragment = fragment.replace("`", "")
     if "#" not in fragment or any(heading.text == fragment for heading in note.headings):
         return fragment
@@ -67,7 +67,7 @@ def _place_name(note: Note, fragment: str) -> str:
 
 
 def sanitised_text(publication: Publication, note: Note) -> str:
-    """Sanitised, and without the H1 that repeats the title."""
+    """Return a note's sanitised HTML, without the H1 that repeats the title."""
     html = safe_html(publication.corpus.rendering(note))
     title = repeated_title(note)
     if not title:
@@ -171,7 +171,7 @@ class LinkRenderer:
         return f'<a class="pv-link" href="{self._page.url_of(target.key)}{hash_}">{text}</a>'
 
     def _in_place(self, reference: Reference, match: re.Match[str]) -> str | None:
-        """An embedded note, recording or film. None for a picture, or if only a link will do."""
+        """Render an embedded note, audio or video. None for a picture, or if a link must do."""
         name = reference.file.lower()
         if name.endswith((*AUDIO, *VIDEO)) and (url := self._page.attachment_url(reference)):
             tag = "audio" if name.endswith(AUDIO) else "video"
@@ -211,7 +211,7 @@ class LinkRenderer:
             return None
         # The part is cut from a page, so its tags must be balanced again. Its ids stay there.
         renderer = LinkRenderer(page, note, [*self._trail, (note.path, anchor)])
-        return renderer.render(_ID.sub("", sanitise(part) if anchor else part))
+        return renderer.render(ID_ATTRIBUTE.sub("", sanitise(part) if anchor else part))
 
     def _image(self, match: re.Match[str], *, in_a_link: bool = False) -> str:
         url, reference = match["src"], self._reference(match["src"])
@@ -253,7 +253,7 @@ class LinkRenderer:
 
 
 def _alt_and_size(image: str, is_wikilink: bool) -> tuple[str, str]:
-    """A picture's words, and as attributes the `|200` or `|200x100` that may end them."""
+    """Split a picture's alt text from the `|200` or `|200x100` that may end it, as attributes."""
     typed = _ALT.search(image)
     alt = typed[1] if typed else ""
     size = _SIZE.search(alt)
@@ -271,13 +271,13 @@ def _why_absent(reference: Reference) -> str:
 
 
 def embedded_note(publication: Publication, reference: Reference) -> Note | None:
-    """The note that a link shows in place, if it is an embed and readers may see that note."""
+    """Return the note that a link embeds, if readers may see it."""
     target = reference.target
     return target if reference.link.embed and target and publication.shows(target) else None
 
 
 def embedded_in(publication: Publication, note: Note) -> list[Note]:
-    """Every other note of which the page of `note` may show a part."""
+    """Find every other note of which the page of `note` may show a part."""
     found, level = {note.path: note}, [note]
     for _ in range(EMBED_DEPTH):
         deeper = []
@@ -292,7 +292,7 @@ def embedded_in(publication: Publication, note: Note) -> list[Note]:
 
 
 def part_of(html: str, anchor: str) -> str | None:
-    """The section or block with this id, in a note's sanitised HTML."""
+    """Cut the section or block with this id out of a note's sanitised HTML."""
     opening = re.search(rf'<(\w+)[^<>]*? id="{re.escape(anchor)}"[^<>]*>', html)
     if not opening:
         return None

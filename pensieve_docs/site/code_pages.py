@@ -75,7 +75,7 @@ class _Folder:
 
 
 def _page_name(citation: FileCitation) -> str:
-    """The path, below the tree's, of the page about what `citation` names."""
+    """Return the path, below the tree's, of the page about what `citation` names."""
     if citation.is_pattern:  # A glob is no file name on every system.
         return f"~{digest(citation.path)[:10]}"
     parts = []
@@ -87,6 +87,8 @@ def _page_name(citation: FileCitation) -> str:
 
 
 class CodePages:
+    """The notes' citations of code, and the pages made from them."""
+
     def __init__(self, site: Site, stale: Mapping[str, Sequence[Reason]]) -> None:
         self._site = site
         self._publication = publication = site.publication
@@ -108,7 +110,7 @@ class CodePages:
         return self._by_key.get(note.key, ())
 
     def sources_of(self, note: Note) -> list[CodeLink]:
-        """The items of the note's `sources`, as they were typed."""
+        """Return the items of the note's `sources`, as they were typed."""
         if not note.has_field("sources"):
             return []
         declared = {each.typed: each for each in self.citations_of(note) if each.declared}
@@ -122,7 +124,7 @@ class CodePages:
         return links
 
     def cited_by(self, note: Note) -> list[CodeLink]:
-        """Each file, folder and glob that the note cites, once."""
+        """List each file, folder and glob that the note cites, once."""
         links: dict[str, CodeLink] = {}
         for citation in self.citations_of(note):
             links.setdefault(citation.path, self._link(citation.path, citation))
@@ -152,7 +154,7 @@ class CodePages:
         self._add_tree()
 
     def _covering_patterns(self) -> dict[str, list[FileCitation]]:
-        """For each cited file, the cited folders and globs that cover it, narrowest first."""
+        """Map each cited file to the cited folders and globs that cover it, narrowest first."""
         files = sorted(path for path, cited in self._by_path.items() if not cited[0].is_pattern)
         covering: dict[str, list[FileCitation]] = {}
         for path, citations in self._by_path.items():
@@ -162,7 +164,7 @@ class CodePages:
         return covering
 
     def _best_of_each_note(self, citations: Iterable[FileCitation]) -> dict[str, FileCitation]:
-        """The first, unless a later one is no longer true: that must not be missed."""
+        """Pick one citation of each note: the first, unless a later one is no longer true."""
         best: dict[str, FileCitation] = {}
         for citation in citations:
             if citation.key not in best or self._is_untrue(citation):
@@ -214,7 +216,7 @@ class CodePages:
         return CodeLink(text, page, url, self._is_untrue(citation))
 
     def _is_untrue(self, citation: FileCitation) -> bool:
-        """Whether the doctor found the path, or the symbol that goes with it, to be gone."""
+        """Tell whether the doctor found the path, or the symbol that goes with it, to be gone."""
         for reason in self._stale.get(citation.key, ()):
             is_on_the_line = citation.line in (reason.line, *reason.lines)
             if (
@@ -229,7 +231,7 @@ class CodePages:
 def _guards_of(
     path: str, guards: Mapping[str, Sequence[GuardState]], rows: Mapping[str, Row]
 ) -> list[tuple[Mention, list[GuardState]]]:
-    """The enforced guards that cover a file, under their notes."""
+    """List the enforced guards that cover a file, under their notes."""
     found = []
     for key, states in guards.items():
         covering = []
@@ -242,14 +244,14 @@ def _guards_of(
 
 
 def _in_file(state: GuardState, path: str) -> GuardState:
-    """The state of a guard as far as one file goes."""
+    """Narrow the state of a guard to one file."""
     breaches = [place for place in state.breaches if place[0] == path]
     verdict = "holds" if state.verdict == "broken" and not breaches else state.verdict
     return GuardState(state.guard, verdict, breaches)
 
 
 def quoted_line(corpus: Corpus, note: Note, number: int) -> Markup:
-    """The line as a reader sees it, with code as code. Empty for frontmatter and comments."""
+    """Render a note's line, with code as code. Empty for frontmatter and comments."""
     body = hidden_text.blanked(corpus.body(note))
     lines = body.split("\n")
     line = lines[number - 1].strip() if 0 < number <= len(lines) else ""

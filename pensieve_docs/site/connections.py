@@ -1,4 +1,4 @@
-"""How one note is tied to the others, in lists that stay short for a hub."""
+"""The links of one note, in lists that stay short for a hub."""
 
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
@@ -32,12 +32,12 @@ class _Members(NamedTuple):
 
     @property
     def room(self) -> int:
-        """For how many of `theirs`."""
+        """How many of `theirs` fit."""
         return max(_IN_A_GROUP - len(self.own), 0)
 
 
 def groups_of(publication: Publication, note: Note, rows: Mapping[str, Row]) -> list[Group]:
-    """All of the note's own links by relation, and then some that others made to it."""
+    """Group a note's links by relation: all of its own, then some that others made to it."""
     groups = []
     for members in _members(publication, note):
         others = _current_first(members.theirs, rows)[: members.room]
@@ -48,19 +48,19 @@ def groups_of(publication: Publication, note: Note, rows: Mapping[str, Row]) -> 
 
 
 def linking_to(publication: Publication, note: Note, rows: Mapping[str, Row]) -> list[str]:
-    """The keys of the notes that link to `note`."""
+    """Return the keys of the notes that link to `note`."""
     return _current_first(publication.link_summary.by_key[note.key].sources, rows)
 
 
 def links_out(publication: Publication, note: Note) -> bool:
-    """Whether `note` links to another published note."""
+    """Tell whether `note` links to another published note."""
     return any(
         _leads_elsewhere(publication, each) for each in publication.corpus.graph.outgoing(note)
     )
 
 
 def overflows(publication: Publication, note: Note) -> bool:
-    """Whether more notes link to `note` than its page has room for."""
+    """Tell whether more notes link to `note` than its page has room for."""
     links = publication.link_summary.by_key[note.key]
     if len(links.sources) > BACKLINKS_SHOWN:
         return True
@@ -80,7 +80,7 @@ def _members(publication: Publication, note: Note) -> list[_Members]:
 
 
 def _own_links(publication: Publication, note: Note) -> dict[str, dict[str, None]]:
-    """The keys that `note` links to, by relation. A typed link makes a mention needless."""
+    """Return the keys that `note` links to, by relation. A typed link makes a mention needless."""
     own: dict[str, dict[str, None]] = {relation: {} for relation in SCHEMA.relations}
     for reference in publication.corpus.graph.outgoing(note):
         if reference.target and _leads_elsewhere(publication, reference):
@@ -99,5 +99,5 @@ def _leads_elsewhere(publication: Publication, reference: Reference) -> bool:
 
 
 def _current_first(keys: Iterable[str], rows: Mapping[str, Row]) -> list[str]:
-    """Notes without a mark of caution before the others, and the newest first."""
+    """Sort the notes without a mark of caution before the others, and the newest first."""
     return sorted(keys, key=lambda key: (not rows[key].marks, rows[key].updated), reverse=True)

@@ -43,14 +43,14 @@ class Excerpts:
         self._passages = dict(zip(notes, found, strict=True))
 
     def summary(self, note: Note) -> str:
-        """One line of plain text about a published note."""
+        """Return one line of plain text about a published note."""
         summary = self._passages[note.key].summary
         if "\0" not in summary:  # It holds no link.
             return summary
         return "".join(text for text, _ in _pieces(self._publication, note, summary))
 
     def sentence(self, source: Note, target: Note) -> Markup:
-        """Where `source` links to `target`: in running text if it does, else in its list."""
+        """Quote the sentence in which `source` links to `target`, preferring prose to a list."""
         references = self._publication.corpus.graph.outgoing(source)
         found = []
         for number, text in self._passages[source.key].sentences.items():
@@ -64,7 +64,7 @@ class Excerpts:
 
 
 def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[str, Note | None]]:
-    """Text, with each link worded as on the note's page and paired with its target."""
+    """Yield the text in pieces, each link worded as on the note's page and with its target."""
     references = publication.corpus.graph.outgoing(note)
     first, *rest = _MARKED.split(text)  # Then a number, its words and the text after, in turn.
     yield first, None
@@ -86,7 +86,7 @@ def _read(publication: Publication, note: Note) -> _Passages:
 
 
 def _blocks_with_links(html: str) -> Iterator[str]:
-    """Only these are turned into text, since they are a small part of most notes."""
+    """Yield the blocks that hold a link. They are a small part of most notes."""
     done = 0
     while (link := html.find('<a href="link:', done)) >= 0:
         # The parser starts a line for each block, so the block's tag is the last such one.
@@ -124,7 +124,7 @@ def _as_typed(link: Link) -> tuple[object, ...]:
 
 
 def _text(block: str, note: Note) -> str:
-    """One line of plain text, with its links marked."""
+    """Turn a block into one line of plain text, with its links marked."""
 
     def mark(link: re.Match[str]) -> str:
         return f"\0{link[1]}:{link[2]}\0" if int(link[1]) < len(note.links) else link[2]
@@ -144,7 +144,7 @@ def _around(link: re.Match[str]) -> str:
 
 
 def _opening(text: str, length: int) -> str:
-    """At most `length` characters, cut between words and never inside a link."""
+    """Cut text to at most `length` characters, between words and never inside a link."""
     if len(text) <= length:
         return text
     cut = text[:length]

@@ -59,7 +59,7 @@ def add_graph(site: Site) -> None:
 def embed_graph(
     site: Site, path: str, nodes: Sequence[NetworkNode], edges: Sequence[NetworkEdge]
 ) -> str:
-    """The HTML of a graph for the page at `path`. Its data and scripts are added to `site`.
+    """Render a graph for the page at `path`, and add its data and scripts to `site`.
 
     If any node or edge has a `change`, colours show the changes and not the layers.
     """
@@ -163,7 +163,7 @@ class LocalGraphs:
         return [(self._nodes[key], side[key]) for key in list(side)[:MAX_PER_SIDE]]
 
     def _list(self, side: list[tuple[NetworkNode, str]], root: str, direction: str) -> str:
-        """Each label says what the neighbour is to this note, so it depends on the direction."""
+        """Render one side's neighbours, each labelled with what it is to this note."""
         strings = self._publication.strings
         items = "".join(
             f'<li data-layer="{node.layer}" data-relation="{relation}">'
@@ -175,7 +175,7 @@ class LocalGraphs:
 
 
 def _drawing(left: list[tuple[NetworkNode, str]], right: list[tuple[NetworkNode, str]]) -> str:
-    """A curve from the middle to each neighbour's row, in one path for each relation."""
+    """Draw a curve from the middle to each neighbour's row, in one path for each relation."""
     curves: dict[str, str] = {}
     for x, side in ((-_REACH, left), (_REACH, right)):
         for index, (_, relation) in enumerate(side):

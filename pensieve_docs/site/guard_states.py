@@ -23,7 +23,7 @@ class GuardState(NamedTuple):
 
 
 def guard_states(publication: Publication) -> dict[str, list[GuardState]]:
-    """By key, for the notes that have guards."""
+    """Check the published notes' guards, and return their states by the note's key."""
     corpus = publication.corpus
     keys = sorted(declared.guarded_keys(corpus) & publication.notes.keys())
     if not keys:
@@ -59,5 +59,5 @@ def _judge(corpus: Corpus, guard: Guard, breaches: list[Breach], is_doubtful: bo
 
 
 def _masked(guard: Guard) -> Guard:
-    """A guard in config.toml has not been through the masking of notes."""
+    """Mask a guard's credentials: one in config.toml has not been masked as notes are."""
     return guard._replace(pattern=credentials.mask(guard.pattern), message="")

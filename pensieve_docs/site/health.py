@@ -59,7 +59,7 @@ def publishable(publication: Publication, findings: Iterable[Finding]) -> list[F
 
 
 def stale_reasons(publication: Publication, findings: Iterable[Finding]) -> dict[str, list[Reason]]:
-    """By key, why each published note is stale. The findings tell which notes to ask about."""
+    """Return why each published note is stale, by key. The findings tell which to ask about."""
     corpus = publication.corpus
     keys = {finding.key for finding in findings if _marks_stale(finding)}
     if not keys:
@@ -77,7 +77,7 @@ def stale_reasons(publication: Publication, findings: Iterable[Finding]) -> dict
 def add_health_page(
     site: Site, findings: Sequence[Finding], stale: Mapping[str, Sequence[Reason]]
 ) -> None:
-    """`findings` are the publishable ones. Every stale note is listed, however many there are."""
+    """Add the Health page, with the publishable `findings` and every stale note."""
     publication, report = site.publication, site.examine()
     html = site.render(
         "health/page.html",
@@ -108,7 +108,7 @@ def show_on_notes(site: Site, findings: Sequence[Finding]) -> None:
 
 
 def _on_the_published_twin(publication: Publication, finding: Finding) -> Finding:
-    """Of two files with one key, blame the one that can be named, if either can."""
+    """Move a finding about two files with one key to the published one, if there is one."""
     twin = publication.notes.get(finding.key)
     if not twin:
         return finding
@@ -123,7 +123,7 @@ def _marks_stale(finding: Finding) -> bool:
 
 
 def _groups(publication: Publication, findings: Iterable[Finding]) -> list[_Group]:
-    """The most severe first, and those in the baseline last."""
+    """Group findings by rule, the most severe first and those in the baseline last."""
     by_kind: dict[tuple[bool, int, str], list[Finding]] = {}
     for finding in findings:
         kind = finding.baselined, finding.severity.rank, finding.code

@@ -20,6 +20,7 @@ _UNCOLOURED = ("n", "nx", "p", "w", "err")
 
 
 def highlight_blocks(sanitised: str) -> str:
+    """Replace each fenced block with its highlighted code, diagram or formula."""
     return _CODE.sub(lambda block: code_block(block[1] or "", block[2]), sanitised)
 
 
@@ -38,7 +39,7 @@ def code_block(language: str, escaped: str) -> str:
 
 
 def _highlight(lexer: "Lexer", code: str) -> str:
-    """Neighbouring tokens of one colour share a span."""
+    """Colour the code. Neighbouring tokens of one colour share a span."""
     pieces = []
     for name, tokens in groupby(lexer.get_tokens(code), key=lambda token: _class_of(token[0])):
         text = html.escape("".join([text for _, text in tokens]), quote=False)

@@ -37,6 +37,7 @@ class Listing(NamedTuple):
 
 
 def add_listing(site: Site, listing: Listing) -> None:
+    """Add a list of notes, cut into pages so that none grows with the corpus."""
     starts = range(0, len(listing.rows) or 1, PAGE_SIZE)
     paths = page_paths(listing.path, len(starts))
     for number, (path, start) in enumerate(zip(paths, starts, strict=True), 1):
@@ -55,15 +56,15 @@ def add_listing(site: Site, listing: Listing) -> None:
 
 
 def page_paths(first: str, count: int) -> list[str]:
-    """Later pages are not below the first, where a note could have their path.
+    """Return the path of each page of a list. lists.js finds them by the same rule.
 
-    lists.js finds them by the same rule.
+    Later pages are not below the first, where a note could have their path.
     """
     return [first, *(f"pages/{number}/{first}" for number in range(2, count + 1))]
 
 
 def pager(paths: list[str], current: int) -> list[tuple[int, str]]:
-    """The first page, the last, and those near the current one, each with its number."""
+    """Return the first page, the last, and those near the current one, each with its number."""
     last = len(paths)
     nearby = range(max(current - _NEARBY_PAGES, 1), min(current + _NEARBY_PAGES, last) + 1)
     return [(number, paths[number - 1]) for number in sorted({1, *nearby, last})]
@@ -77,7 +78,7 @@ class _LayerCard(NamedTuple):
 
 
 def add_indexes(site: Site, rows: Mapping[str, Row]) -> None:
-    """`rows` are the newest first."""
+    """Add the home page and every index. `rows` are the newest first."""
     tags = tags_of(site.publication.notes.values())
     by_layer: dict[str, list[Row]] = {name: [] for name in SCHEMA.layers}
     for row in rows.values():

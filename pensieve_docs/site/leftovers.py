@@ -37,7 +37,7 @@ def remove_earlier_site(folder: Path, site: Site, withheld: Iterable[str]) -> No
 
 
 def _earlier_roots(folder: Path) -> Iterator[Path]:
-    """The folders that have held our pages: the prefix may have been another one."""
+    """Find the folders that have held our pages: the prefix may have been another one."""
     for parent, below, _ in os.walk(folder):
         below[:] = [name for name in below if not name.startswith(".")]
         if "assets" in below and Path(parent, ASSETS).is_dir():
@@ -54,7 +54,7 @@ def _files_below(path: Path) -> Iterator[Path]:
 
 
 def _remove_empty_parents(file: Path, top: Path) -> None:
-    """The name of an empty folder would still give a note away."""
+    """Remove the file's empty folders below `top`, whose names would still give a note away."""
     with suppress(OSError):
         for parent in file.parents:
             if parent == top:

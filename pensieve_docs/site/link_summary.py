@@ -1,4 +1,4 @@
-"""How the published notes are tied together.
+"""The links between the published notes.
 
 Following every link again would be a third of a rebuild, though most edits change no link. So the
 outcome is cached, and only the notes whose pages must be written have their links followed.
@@ -16,6 +16,8 @@ from pensieve_docs.doctor.rules.links import doubtful_notes
 
 
 class NoteLinks(Struct, frozen=True, array_like=True, gc=False):
+    """One note's links and backlinks, as far as its page depends on them."""
+
     outcomes: str  # Changes whenever one of the note's links would show differently.
     link_count: int
     has_embeds: bool
@@ -44,7 +46,7 @@ class LinkSummary:
         return without_repeats(self._every_link)
 
     def edges_at(self, note: Note) -> list[Edge]:
-        """Those of `edges` that start or end at `note`, in the same order."""
+        """Return those of `edges` that start or end at `note`, in the same order."""
         links = self._links_from(note)
         for source, relations in self.by_key[note.key].sources.items():
             links += [Edge(source, relation, note.key) for relation in relations]
@@ -59,7 +61,7 @@ class LinkSummary:
         return [link for link in links if link.target in self._published]
 
     def _revision(self) -> str:
-        """Changes whenever the summary could.
+        """Return a digest that changes whenever the summary could.
 
         The graph's revision covers where links between notes lead. Add which notes are published
         and under what titles, and the links that depend on other files, such as attachments.

@@ -23,7 +23,7 @@ _FEED_LINK = Markup('<link rel="alternate feed" type="application/atom+xml" titl
 
 
 def add_files_for_machines(site: Site, rows: Mapping[str, Row]) -> None:
-    """`rows` are the newest first."""
+    """Add each note's Markdown, llms.txt and the feed. `rows` are the newest first."""
     publication = site.publication
     for key, note in publication.notes.items():
         site.add_file(f"{key}.md", markdown_copy(publication, note))
@@ -58,7 +58,7 @@ def _llms_txt(site: Site, rows: Mapping[str, Row]) -> str:
 
 
 def _escape_links(text: str) -> str:
-    """One line that opens no link or tag. Other Markdown is harmless, and cheaper to read as is."""
+    """Return one line that opens no link or tag. Other Markdown is harmless, and stays."""
     return _OPENS_LINK_OR_TAG.sub(r"\\\g<0>", " ".join(text.split()))
 
 

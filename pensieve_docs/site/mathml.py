@@ -36,7 +36,7 @@ def typeset_formulas(sanitised: str) -> str:
 
 @lru_cache(maxsize=1024)
 def typeset(escaped: str, *, is_display: bool) -> str:
-    """Sanitised MathML for some TeX, or the TeX as code if it cannot be read."""
+    """Return sanitised MathML for some TeX, or the TeX as code if it cannot be read."""
     mathml = _convert(html.unescape(escaped), is_display)
     if not mathml:
         return f'<code class="pv-tex">{escaped}</code>'

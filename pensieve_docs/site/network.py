@@ -43,7 +43,7 @@ class NetworkEdge(Struct, frozen=True, gc=False, omit_defaults=True):
 
 
 def network_json(nodes: Sequence[NetworkNode], edges: Sequence[NetworkEdge]) -> bytes:
-    """An edge is a row of numbers, and is left out if either end is not among `nodes`."""
+    """Encode a graph. An edge is a row of numbers, left out unless both ends are in `nodes`."""
     number_of = {node.key: number for number, node in enumerate(nodes)}
     relations = list(SCHEMA.relations)
     rows = []
@@ -63,7 +63,7 @@ def network_json(nodes: Sequence[NetworkNode], edges: Sequence[NetworkEdge]) -> 
 
 
 def vis_network_file() -> Path:
-    """The script that pyvis bundles, found without the cost of importing pyvis."""
+    """Find the script that pyvis bundles, without the cost of importing pyvis."""
     spec = find_spec("pyvis")
     if not spec or not spec.origin:
         raise ModuleNotFoundError("pyvis")

@@ -103,7 +103,7 @@ class NotePages:
         self._site.add_page(page)
 
     def _text_digest(self, note: Note) -> str:
-        """Changes whenever the note's text, or a backlink from it, would render differently."""
+        """Digest all that decides how the note's text, or a backlink from it, renders."""
         body = inputs_of_body(self._publication, note, self._attachments)
         return digest((body, self._known.rows[note.key].marks))
 

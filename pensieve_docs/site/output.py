@@ -41,17 +41,21 @@ log = logging.getLogger(__name__)
 
 
 class Written(Struct, array_like=True, gc=False):
+    """A file as the last build left it."""
+
     digest: str  # Of what the file was made from.
     signature: Signature
 
 
 class Survey(NamedTuple):
+    """How a site's folder differs from what the last build left there."""
+
     strays: list[str]  # Files and whole folders that the last build did not leave exactly so.
     lost: set[str]  # Recorded files that are absent or changed.
 
 
 def survey(root: str, recorded: Mapping[str, Written]) -> Survey:
-    """`root` ends in `/`. Symlinks are strays."""
+    """Compare the folder `root`, which ends in `/`, with the record. Symlinks are strays."""
     found = Survey(strays=[], lost=set(recorded))
 
     def visit(folder: str) -> int:
@@ -182,7 +186,7 @@ class Output:
         self._open.close()
 
     def _outdated(self, files: Mapping[str, FileContent]) -> list[tuple[str, FileContent]]:
-        """Add `files` to the plan. Returns those that must be written, with old copies deleted."""
+        """Add `files` to the plan. Return those that must be written, with old copies deleted."""
         due = []
         for path, content in files.items():
             self._digests[path] = digest((self._setting, inputs_of(content)))
@@ -247,7 +251,7 @@ def _renderers() -> str:
 
 @contextmanager
 def owned_output(project: Project, folder: Path, *, sources: Path) -> Iterator[Output]:
-    """An output that is safe to empty, and that no other build of this project writes meanwhile."""
+    """Open a folder that is safe to empty, and lock out this project's other builds of it."""
     folder = outside_git(folder).resolve()
     _refuse_if_not_ours(project, folder, sources.resolve())
     with ExitStack() as stack:

@@ -62,14 +62,14 @@ class Publication:
         return self.file_url(f"{path}/" if path else "") + self.page_suffix
 
     def destination(self, path: str) -> str:
-        """The file that holds the page at `path`, below the root of the site."""
+        """Return the file that holds the page at `path`, below the root of the site."""
         return f"{self.prefix}{path}/index.html" if path else f"{self.prefix}index.html"
 
     def edit_url(self, file: str) -> str:
         return self.repository.edit_url(file)
 
     def source_url(self, file: str, line: int = 0) -> str:
-        """A file or folder of the project at the repository's host. Empty if that is unknown."""
+        """Return a file's or folder's address at the repository's host. Empty if unknown."""
         return self.repository.source_url(file, line)
 
     def file_url(self, path: str) -> str:
@@ -83,17 +83,17 @@ class Publication:
         return "" if self.directory_urls else "index.html"
 
     def depth(self, path: str) -> int:
-        """How many folders below the root of the site the page at `path` is."""
+        """Count how many folders below the root of the site the page at `path` is."""
         return self.prefix.count("/") + path.count("/") + bool(path)
 
     def root_from(self, path: str) -> str:
-        """The way from the page at `path` up to the root of the site. Ends in `/`."""
+        """Return the way from the page at `path` up to the root of the site. Ends in `/`."""
         return "../" * self.depth(path) or "./"
 
 
 @cache
 def interface_strings() -> Mapping[str, Mapping[str, str]]:
-    """By language. Each part has its own in `templates/site/<part>/strings.toml`."""
+    """Load every part's `templates/site/<part>/strings.toml`, by language."""
     by_language: dict[str, dict[str, str]] = {}
     for file in sorted(SITE_TEMPLATES.rglob("strings.toml")):
         for language, strings in tomllib.loads(file.read_text("utf-8")).items():
@@ -109,7 +109,7 @@ class Tag(NamedTuple):
 
 @lru_cache(maxsize=8192)
 def tag_path(tag: str) -> str:
-    """Letter case makes no other tag. `C++` and `C#` get different pages, with safe names."""
+    """Return the path of a tag's page. Case is ignored, but `C++` and `C#` stay apart."""
     folded = fold(tag)
     name = re.sub(r"[^\w-]+", "-", folded)[:_LONGEST_TAG]
     if name != folded or re.fullmatch(RESERVED_ON_WINDOWS, name):
@@ -118,7 +118,7 @@ def tag_path(tag: str) -> str:
 
 
 def tags_of(notes: Iterable[Note]) -> list[Tag]:
-    """The most used first, each spelled as it first appears."""
+    """Collect the notes' tags, the most used first, each spelled as it first appears."""
     tags: dict[str, Tag] = {}
     for note in notes:
         for name in note.tags:
@@ -132,7 +132,7 @@ def tags_of(notes: Iterable[Note]) -> list[Tag]:
 
 
 def state_of(corpus: Corpus, note: Note) -> str:
-    """The first of `STATES` that holds, if any does."""
+    """Return the first of `STATES` that holds, if any: a search result or node shows only one."""
     if corpus.standing.is_superseded(note):
         return "superseded"
     if is_archived(note):

@@ -26,7 +26,7 @@ class RepositoryLinks(NamedTuple):
 
     @classmethod
     def find(cls, root: Path, repository_url: str | None = None) -> Self:
-        """From `repository_url`, else from the remote `origin`."""
+        """Work out the links from `repository_url`, else from the remote `origin`."""
         url = repository_url or git.origin_url(root) or ""
         start = _start_of_file_pages(url)
         if not start:
@@ -37,7 +37,7 @@ class RepositoryLinks(NamedTuple):
 
     @classmethod
     def from_editor(cls, editor: str) -> Self:
-        """From an address that the user gave. One without `edit/` is taken to show files too."""
+        """Work out the links from a user's address. One without `edit/` serves as viewer too."""
         return cls(editor, _EDIT_PART.sub(r"\1blob/", editor))
 
     def edit_url(self, file: str) -> str:

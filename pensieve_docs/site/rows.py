@@ -26,7 +26,7 @@ class Mention(Struct, frozen=True, array_like=True, gc=False):
     layer: str
 
     def link(self, root: str) -> Markup:
-        """A page has a dozen of these, and a template's macro takes five times as long."""
+        """Render the link. A page has a dozen, and a template's macro takes five times as long."""
         attributes = f'class="pv-link pv-dot" data-layer="{self.layer}" href="{root}{self.url}"'
         return Markup(f"<a {attributes}>{with_code(self.title)}</a>")
 
@@ -69,7 +69,7 @@ class Row(Struct, frozen=True, array_like=True, gc=False):
 
 
 def mentions(publication: Publication, notes: Iterable[Note]) -> tuple[Mention, ...]:
-    """Those of `notes` that are published."""
+    """Return a mention of each of `notes` that is published."""
     shown = filter(publication.shows, notes)
     return tuple(Mention(publication.url(note.key), note.title, note.layer) for note in shown)
 
@@ -80,7 +80,7 @@ def rows_of(
     stale: Container[str],
     changes: Mapping[str, Commit],
 ) -> dict[str, Row]:
-    """A row for each published note, by key, the newest first."""
+    """Return a row for each published note, by key, the newest first."""
     corpus, today = publication.corpus, clock.today()
     rows = {}
     for note in _newest_first(publication, changes):
@@ -122,7 +122,7 @@ def rows_of(
 
 
 def _review_day(publication: Publication, note: Note, today: date) -> date | None:
-    """When a short-term note is due, or the `review_by` date that a current note has reached."""
+    """Return when a short-term note is due, or the `review_by` that a current note has passed."""
     corpus = publication.corpus
     if note.short_term:
         return corpus.due_date(note)
@@ -132,7 +132,7 @@ def _review_day(publication: Publication, note: Note, today: date) -> date | Non
 
 
 def _newest_first(publication: Publication, changes: Mapping[str, Commit]) -> list[Note]:
-    """By the note's own dates. Within a day, by when its file last changed, and then by key."""
+    """Sort the notes by their own dates, then by when their files last changed, then by key."""
     root = publication.corpus.project.root
 
     def last_changed(note: Note) -> tuple[int, int]:

@@ -89,7 +89,7 @@ _CLEANER = nh3.Cleaner(
 
 
 def safe_html(rendering: Rendering) -> str:
-    """`sanitise` of a body, which most do not need: the parser has escaped all their text.
+    """Sanitise a body, unless it holds only what the parser wrote and escaped, as most do.
 
     Skipping it saves a tenth of writing every page of a thousand notes.
     """
@@ -102,7 +102,7 @@ def safe_html(rendering: Rendering) -> str:
 
 
 def sanitise(rendered: str) -> str:
-    """Safe, normalised HTML: values are in double quotes, and each `<` in it opens a real tag.
+    """Return safe, normalised HTML: values are in double quotes, and each `<` opens a real tag.
 
     Text such as `Vec<String>` or `<your-name>` shows as it was typed.
     """
@@ -113,19 +113,19 @@ def sanitise(rendered: str) -> str:
 
 
 def plain_text(rendered: str) -> str:
-    """What a reader sees of some rendered Markdown."""
+    """Return what a reader sees of some rendered Markdown."""
     if "<" in rendered:
         rendered = _MARKUP.sub("", _NOT_A_TAG.sub("&lt;", _players_as_links(rendered)))
     return html.unescape(rendered)
 
 
 def _players_as_links(rendered: str) -> str:
-    """Showing another site's player would tell that site who reads the page."""
+    """Replace another site's player with a link: it would tell that site who reads the page."""
     return _PLAYER.sub(r'<a href="\2">\2</a>', rendered)
 
 
 def _shallow(tagged: str) -> str:
-    """With tags past the limit of nesting as text: parsing HTML is quadratic in its depth."""
+    """Escape the tags past the limit of nesting: parsing HTML is quadratic in its depth."""
     unclosed = Counter[str]()
 
     def admit(tag: re.Match[str]) -> str:
@@ -142,6 +142,6 @@ def _shallow(tagged: str) -> str:
 
 
 def with_code(text: str) -> str:
-    """HTML in which the `code` is code, and all else is text."""
+    """Escape a title or message, and turn its `code` spans into HTML."""
     escaped = escape(text)
     return _CODE_SPAN.sub(r"<code>\1</code>", escaped) if "`" in text else escaped

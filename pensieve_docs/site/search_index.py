@@ -63,11 +63,15 @@ class FindablePage(Struct, frozen=True, gc=False):
 
 
 class PageText(Struct, frozen=True):
+    """The searchable words of a page."""
+
     text: str
     headings: str = ""  # With any other words that describe the page, such as its key.
 
 
 class IndexSegment(Struct, frozen=True, array_like=True, gc=False):
+    """The inverted index of the pages that are cached together."""
+
     lines: list[bytes]  # One for each shard.
     vocabulary: str  # The terms that a typo may be corrected to, separated by spaces.
 
@@ -90,7 +94,7 @@ def index_segment(
 
 
 def tag_name(tag: str) -> str:
-    """A tag as the index and its menu have it."""
+    """Spell a tag as the index and its menu have it."""
     return " ".join(tag.split())[:LONGEST_TERM]
 
 
@@ -115,7 +119,7 @@ def _levels(page: FindablePage, content: PageText) -> dict[str, int]:
 def index_files(
     pages: Iterable[FindablePage], read: Callable[[FindablePage], PageText], cache: Cache
 ) -> dict[str, bytes]:
-    """Every file of the index by its path. `read` is called only where the cache cannot help."""
+    """Build every file of the index, by path. `read` is called only where the cache cannot help."""
     in_order = sorted(pages, key=attrgetter("url"))
     # A power of two, so that it seldom changes.
     shard_count = 1 << (len(in_order) // _PAGES_PER_SHARD).bit_length()
@@ -150,7 +154,7 @@ def index_files(
 
 
 def _split(pages: Sequence[FindablePage], fewest: int) -> Iterator[list[FindablePage]]:
-    """Segments end where a URL says so, not at a count: a new page then moves few boundaries."""
+    """Split pages into segments. A URL decides where one ends, so a new page moves few ends."""
     group: list[FindablePage] = []
     for page in pages:
         group.append(page)

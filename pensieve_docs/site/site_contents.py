@@ -39,15 +39,17 @@ FileContent = str | bytes | Lazy[str | bytes]
 
 
 def source_of(name: str) -> str:
-    """A file of `templates/site/`."""
+    """Read a file of `templates/site/`."""
     return (SITE_TEMPLATES / name).read_text("utf-8")
 
 
 def materialise(content: Content | Lazy[Content]) -> Content:
+    """Return the content itself, making it now if it is lazy."""
     return content.make() if isinstance(content, Lazy) else content
 
 
 def inputs_of(content: Content | Lazy[Content]) -> object:
+    """Return what the content depends on, without making it."""
     return content.inputs if isinstance(content, Lazy) else content
 
 
@@ -107,7 +109,7 @@ class Site:
             )
 
     def listed_pages(self) -> list[Page]:
-        """The pages of the navigation, in its order."""
+        """Return the pages of the navigation, in its order."""
         listed = [page for page in self.pages.values() if page.nav is not None]
         return sorted(listed, key=lambda page: page.nav or 0)
 
@@ -151,7 +153,7 @@ class Site:
         self.slots[slot].append(html)
 
     def host_uses(self, folder: str) -> bool:
-        """Whether the other docs have a page of that name below the prefix, or any file in it."""
+        """Tell whether the other docs have a page or folder of that name below the prefix."""
         path = (self.publication.prefix + folder).casefold()
         starts = f"{path}/", f"{path}.html"
         return any(file.casefold().startswith(starts) for file in self.host_files)
@@ -178,7 +180,7 @@ class Site:
                 )
 
     def render(self, template: str, path: str, /, **values: object) -> str:
-        """A template of `templates/site/`, for the page at `path`. Values are escaped."""
+        """Render a template of `templates/site/`, for the page at `path`. Values are escaped."""
         root = self.publication.root_from(path)
         return self.templates.get_template(template).render(values, root=root)
 
@@ -206,7 +208,7 @@ class Site:
 
 
 def compiled_templates() -> jinja2.BytecodeCache | None:
-    """Compiling them is a third of a small rebuild.
+    """Return a cache of compiled templates. Compiling them is a third of a small rebuild.
 
     Jinja keeps them in a temporary folder that only this user can write. They are code, so they
     must not go in the state folder, which may have come with a clone.
@@ -218,7 +220,7 @@ def compiled_templates() -> jinja2.BytecodeCache | None:
 
 
 def _with_names(sentence: str, **names: str | Sequence[str]) -> Markup:
-    """An interface string with a name, or a list of names, as code in each of its gaps."""
+    """Fill each gap of an interface string with a name, or a list of names, as code."""
     gaps = {}
     for gap, given in names.items():
         listed = [given] if isinstance(given, str) else given

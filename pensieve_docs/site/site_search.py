@@ -28,6 +28,8 @@ _VOID = {"br", "hr", "img", "input"}
 
 
 class HostPage(NamedTuple):
+    """A page of the site's other docs, which is searched along with the notes."""
+
     url: str
     title: str
     html: str
@@ -39,6 +41,7 @@ _HTML_TAG = re.compile(r"</|<[A-Za-z]\w*\s[^<>]*=")
 
 
 def add_interface(site: Site) -> None:
+    """Add the search button, the dialog, and their scripts and styles."""
     strings = site.publication.strings
     names = (*SCHEMA.layers, *STATES)
     words = {name: text for name, text in strings.items() if name in names or "search_" in name}
@@ -56,7 +59,7 @@ def add_interface(site: Site) -> None:
 
 
 def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes]:
-    """The files of the index, by their paths in `site`."""
+    """Build the files of the index, by their paths in `site`."""
     publication, corpus = site.publication, site.publication.corpus
     notes: dict[str, Note] = {}
     pages = []
@@ -82,7 +85,10 @@ def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes
 
 
 def _content(corpus: Corpus, note: Note) -> PageText:
-    """Without the targets of links: they may be withheld, and a hub would match all its spokes."""
+    """Return a note's searchable text, without the targets of its links.
+
+    They may be withheld, and a hub would match all its spokes.
+    """
     lines = hidden_text.blanked(corpus.body(note)).split("\n")
     for link in note.links:
         line = lines[link.line - 1]
@@ -101,6 +107,7 @@ def _content(corpus: Corpus, note: Note) -> PageText:
 
 
 def settings_script() -> str:
+    """Write recall's word lists and weights as a script, so that each has one definition."""
     settings = {
         "UNSPACED": words.UNSPACED,
         "STOP_WORDS": words.STOP_WORDS.split(),
@@ -136,6 +143,7 @@ def settings_script() -> str:
 
 
 def content_of(html: str) -> PageText:
+    """Return the searchable text of a host site's own page."""
     reader = _PageReader()
     reader.feed(html)
     reader.close()

@@ -60,7 +60,7 @@ class Build(BasePlugin[LegacyConfig]):
     output: Output
 
     def __init__(self, project: Project, output: Output | None = None) -> None:
-        """Only our own commands give `output`. They also print errors their own way."""
+        """Start a build. Only our own commands give `output`, and they print errors themselves."""
         self.project = project
         self.serving = False
         self.host: str | None = None  # Where we listen, if not where mkdocs.yml says.
@@ -89,7 +89,7 @@ class Build(BasePlugin[LegacyConfig]):
 
     @cached_property
     def corpus(self) -> Corpus:
-        """A part may assign another one in its `on_config`."""
+        """The notes to publish. A part may assign others in its `on_config`."""
         return Corpus.load(self.project, for_pages=True)
 
     @cached_property

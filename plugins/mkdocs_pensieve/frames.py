@@ -45,7 +45,7 @@ class _FrameShape(NamedTuple):
 
 
 def can_share_frames(config: MkDocsConfig) -> bool:
-    """Not if a template of the user's reads the page: it may print anything about it."""
+    """Tell whether pages can share a frame: not if a template of the user's reads the page."""
     if config.theme.name != "material":
         return False
     if not config.theme.custom_dir:
@@ -80,7 +80,7 @@ class Frames:
                 self._minifier = Minifier(site, self._render(_FrameShape(1, None, wide=False)))
 
     def around(self, page: Page) -> Lazy[str]:
-        """The whole file of `page`."""
+        """Return the whole file of `page`."""
         if page.parent not in self._digests:
             # The frames under one parent differ only in what they leave out, and in the depth of
             # their links. So the fullest stands for all, at the depth of most notes.
@@ -93,7 +93,7 @@ class Frames:
         return Lazy((inputs, toc, inputs_of(page.html)), partial(self._fill, page))
 
     def finish(self, html: str, url: str) -> str:
-        """One of our pages, or a frame, as the theme rendered it, made ready to publish."""
+        """Make one of our pages, or a frame, ready to publish once the theme has rendered it."""
         root = "../" * url.count("/") or "./"
         if self._minifier:
             html = self._minifier.minify(html, root)
@@ -118,7 +118,7 @@ class Frames:
         return "".join(pieces)
 
     def _frame(self, shape: _FrameShape) -> list[str]:
-        """Text and the names of gaps, in turn."""
+        """Return a frame as text and the names of gaps, in turn."""
         if shape not in self._pieces:
             html = self.finish(self._render(shape), "-/" * shape.depth)
             html = _STAND_IN_TOC_ITEM.sub("\0toc\0", html)
@@ -152,7 +152,7 @@ class Frames:
 
 
 def _toc_items(links: Iterable[AnchorLink]) -> str:
-    """Material's `toc-item.html` as the minifier leaves it, in a twentieth of the time."""
+    """Render Material's `toc-item.html` as it is when minified, in a twentieth of the time."""
     items = []
     for link in links:
         below = ""

@@ -15,7 +15,7 @@ from pensieve_docs.site.site_contents import materialise
 
 class GeneratedPage(pages.Page):
     def __init__(self, page: Page, file: File, config: MkDocsConfig, *, eager: bool) -> None:
-        """Only an `eager` page has its content when MkDocs renders it. Others wait for `fill`."""
+        """Wrap `page`. An `eager` one is filled as MkDocs renders it; others wait for `fill`."""
         # Themes print titles and descriptions as they are.
         title = escape(page.title)
         super().__init__(title, file, config)

@@ -33,7 +33,7 @@ class HostFiles:
             self._add_named_assets(files)
 
     def public_markdown(self, page: Page, markdown: str, site: Site) -> str:
-        """The text of a host's page. An included document loses its comments and credentials."""
+        """Return a host page's text. An included document loses its comments and credentials."""
         note = self._document(page.file)
         if not note:
             return markdown
@@ -95,7 +95,7 @@ class HostFiles:
         return {each.file for note in notes for each in outgoing(note) if each.file}
 
     def _document(self, file: File) -> Note | None:
-        """The included document that this file of the host is, if any."""
+        """Return the included document that this file of the host is, if any."""
         if not self._corpus.collections:
             return None
         path = self._path_of(file)
@@ -103,7 +103,7 @@ class HostFiles:
         return self._corpus.note_at(path) or self._corpus.note_at(real or "")
 
     def _path_of(self, file: File) -> str:
-        """From the project's root. Empty for a generated file, and for one of the theme's."""
+        """Return a file's path from the project's root. Empty if generated, or the theme's."""
         if not file.abs_src_path or file.src_dir in self._config.theme.dirs:
             return ""
         path = Path(file.abs_src_path)

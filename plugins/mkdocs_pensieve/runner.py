@@ -34,6 +34,8 @@ _LINK = Markup('<a class="pv-back" href="%s">← %s</a>')
 
 
 class Built(NamedTuple):
+    """The result of `pensieve build`."""
+
     folder: Path
     report: Report
     failures: Sequence[Finding] = ()  # If there are any, nothing was written.
@@ -202,7 +204,7 @@ class _Collector(logging.Handler):
 
 @contextmanager
 def _plain_errors() -> Iterator[None]:
-    """MkDocs logs a cause and then aborts. Make one error of the two, and pass warnings on."""
+    """Make one error of the cause that MkDocs logs and its abort, and pass warnings on."""
     logger, logged = logging.getLogger("mkdocs"), _Collector()
     logger.addHandler(logged)
     try:
@@ -217,8 +219,10 @@ def _plain_errors() -> Iterator[None]:
 
 
 class LinkBackPlugin(Part):
+    """The way out of our site, when it lives inside one that another generator builds."""
+
     def __init__(self, address: str) -> None:
-        """`address` is a full one, a path from the server's root, or a path from our own."""
+        """Take a full address, a path from the server's root, or a path from our own."""
         scheme = urlsplit(address.partition("/")[0]).scheme
         if scheme not in ("", "http", "https"):
             raise PensieveError(

@@ -10,6 +10,7 @@ from mkdocs.structure.pages import Page
 
 from mkdocs_pensieve.build import Part, Turn
 from mkdocs_pensieve.generated_page import GeneratedPage
+from mkdocs_pensieve.theme import SEARCH_PLUGINS
 from pensieve_docs.corpus.note import text_items
 from pensieve_docs.site import Site
 from pensieve_docs.site.sanitiser import plain_text
@@ -17,7 +18,6 @@ from pensieve_docs.site.site_contents import LateFiles
 from pensieve_docs.site.site_search import FOLDER, HostPage, add_interface, index_of
 from pensieve_docs.system.parallel import Job
 
-_REPLACED = ("search", "material/search")
 _WORTH_A_HELPER = 300  # Notes.
 
 
@@ -30,7 +30,7 @@ class SearchPlugin(Part):
 
     @event_priority(70)  # Once the theme is settled.
     def _replace_the_themes(self, config: MkDocsConfig) -> None:
-        listed = [name for name in _REPLACED if name in config.plugins]
+        listed = [name for name in SEARCH_PLUGINS if name in config.plugins]
         # Other themes build their header and scripts around their own search, and break without.
         self._keeps_themes_search = bool(listed) and config.theme.name != "material"
         if not self._keeps_themes_search:
@@ -64,7 +64,7 @@ class SearchPlugin(Part):
 
 
 def _disable(config: MkDocsConfig, name: str) -> None:
-    """Themes show their search box if the plugin is listed, whatever its settings."""
+    """Remove a plugin whole: themes show their search box if it is listed at all."""
     plugin = config.plugins.pop(name)
     for handlers in config.plugins.events.values():
         handlers[:] = [each for each in handlers if getattr(each, "__self__", None) is not plugin]

@@ -49,7 +49,7 @@ def is_empty_docs_dir(folder: str | None) -> bool:
 
 
 def as_written(config_file: str | Path | None) -> dict[str, Any]:
-    """A configuration without MkDocs's defaults, which cannot be told from choices later."""
+    """Read a configuration without MkDocs's defaults, which cannot be told from choices later."""
     if not config_file or not Path(config_file).is_file():
         return {}
     with Path(config_file).open("rb") as file:
@@ -58,7 +58,7 @@ def as_written(config_file: str | Path | None) -> dict[str, Any]:
 
 
 def site_url(config: MkDocsConfig, corpus: Corpus) -> str | None:
-    """The one in `mkdocs.yml`, else the one in `config.toml`."""
+    """Return the site's address from `mkdocs.yml`, else from `config.toml`."""
     url = corpus.config.site.url
     if config.site_url or not url:
         return config.site_url
@@ -71,6 +71,8 @@ def is_among_notes(path: Path, project: Project) -> bool:
 
 
 class Settings:
+    """What `mkdocs.yml` leaves unsaid, filled in so that `plugins: [pensieve]` is enough."""
+
     def __init__(self, config: MkDocsConfig, corpus: Corpus) -> None:
         self._config = config
         self._corpus = corpus
@@ -93,7 +95,7 @@ class Settings:
         config.site_url = site_url(config, self._corpus)
 
     def public_url(self) -> str:
-        """The site's address, if it is known. mike sets one without the closing slash."""
+        """Return the site's address, if it is known. mike sets one without the closing slash."""
         url = self._config.site_url
         return url.removesuffix("/") + "/" if url else ""
 
@@ -145,7 +147,7 @@ class Settings:
 
 
 def normal_prefix(prefix: str) -> str:
-    """Empty, or a relative path that ends in `/`."""
+    """Return the prefix as a relative path that ends in `/`, or empty."""
     path = posixpath.normpath(prefix.replace("\\", "/").strip("/"))
     if path.startswith("..") or ":" in path:
         raise PensieveError(
@@ -176,7 +178,7 @@ def _look(strings: Mapping[str, str]) -> dict[str, object]:
 
 
 class Configuration:
-    """The project's own file, if that enables us. Otherwise we need none."""
+    """What `pensieve build` and `serve` use: the project's own file, if that enables us."""
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
@@ -203,7 +205,7 @@ class Configuration:
         return load_config(str(self._file), docs_dir=docs_dir)
 
     def load_notes_only(self) -> MkDocsConfig:
-        """A site without the project's other docs, theme and plugins."""
+        """Configure a site without the project's other docs, theme and plugins."""
         name = self._corpus.config.site.name or self._written.get("site_name") or self._root.name
         return load_config(
             io.StringIO("{}"),
@@ -215,7 +217,7 @@ class Configuration:
         )
 
     def back_link_from(self, out: Path) -> str | None:
-        """The link from `out` to the site around it, if another generator has built one there."""
+        """Return the link from `out` to the site around it, if another generator built one."""
         if not self._file:
             return "../" if (out.parent / "index.html").is_file() else None
         # Anywhere but in the notes' own place, the user asks for the whole configured site.
@@ -235,7 +237,7 @@ class Configuration:
 
 
 def _our_options(plugins: object) -> dict[str, Any] | None:
-    """The options under which `plugins:` lists us. None if it does not."""
+    """Return the options under which `plugins:` lists us. None if it does not."""
     # `plugins: pensieve` means us too. MkDocs then says that it must be a list.
     for item in plugins if isinstance(plugins, list) else [plugins]:
         by_name = item if isinstance(item, dict) else {str(item): None}

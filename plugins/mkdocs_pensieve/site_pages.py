@@ -83,7 +83,7 @@ class SitePages:
         return {destination(page.path): frames.around(page) for page in self._direct_pages()}
 
     def sitemap_items(self) -> Iterator[_SitemapItem]:
-        """The pages that MkDocs would leave out of the sitemap, since it does not write them."""
+        """Yield the pages that MkDocs leaves out of the sitemap, since it does not write them."""
         site, today = self._site, get_build_date()
         for page in self._direct_pages():
             yield _SitemapItem(_SitemapPage(site.url + site.publication.url(page.path), today))
@@ -97,7 +97,7 @@ class SitePages:
         return [page for page in self._site.pages.values() if page.nav is None]
 
     def _index_files(self, files: Files) -> dict[str, File]:
-        """Index pages become real files, which plugins that arrange the navigation can find."""
+        """Write the index pages as real files, which plugins that arrange navigation can find."""
         editor = FilesEditor(files, self._config, self._sources.name)
         for page in self._site.pages.values():
             if page.nav is not None:
@@ -110,7 +110,7 @@ class SitePages:
 
 
 def _others_handle(config: MkDocsConfig, events: tuple[str, ...]) -> bool:
-    """Whether a plugin or hook that is not ours handles any of these events."""
+    """Tell whether a plugin or hook that is not ours handles any of these events."""
     for event in events:
         for handler in config.plugins.events[event]:
             if not handler.__module__.startswith(f"{__package__}."):
@@ -121,7 +121,10 @@ def _others_handle(config: MkDocsConfig, events: tuple[str, ...]) -> bool:
 def extend_navigation(
     nav: Navigation, ours: Mapping[str, GeneratedPage], site: Site, config: MkDocsConfig
 ) -> Navigation:
-    """`nav` with our index pages at its end, unless the user has placed any of them."""
+    """Add our index pages to the end of `nav`, unless the user has placed any of them.
+
+    Notes stay out: each page would list all of them.
+    """
     titles = dict(_titles(config.nav))
     for page in ours.values():
         if page.source.parent is not None and page.source.parent in ours:
@@ -140,7 +143,7 @@ def extend_navigation(
 
 
 def link_from_navigation(site: Site, nav: Navigation) -> Navigation:
-    """`nav` with links to our index pages, which another run of MkDocs has built."""
+    """Add to `nav` links to our index pages, which another run of MkDocs has built."""
     links: list[StructureItem] = []
     for page in site.listed_pages():
         links.append(Link(escape(page.title), site.publication.url(page.path) or "./"))
@@ -157,7 +160,7 @@ def _section(site: Site, items: list[StructureItem]) -> Section:
 
 
 def _titles(entry: object, title: str = "") -> Iterator[tuple[str, str]]:
-    """The titles that `nav:` gives to files. MkDocs applies them only to pages that it creates."""
+    """Yield the titles that `nav:` gives to files. MkDocs applies them only to its own pages."""
     if isinstance(entry, str):
         yield entry, title
     elif isinstance(entry, list):

@@ -22,6 +22,8 @@ _HEADERS = [("Content-Type", "text/html; charset=utf-8"), ("Cache-Control", "no-
 
 
 class ActivityPlugin(Part):
+    """The learnings, if `config.toml` publishes them, and while serving the Activity page."""
+
     # Each build has a plugin of its own, and only the first of them meets the server.
     _latest_site: ClassVar[Site]
 
@@ -70,7 +72,7 @@ def _filling(files: WSGIApplication, latest: Callable[[], Site], mount: str) -> 
 
 
 def _ignore_response(*_: object, **__: object) -> Callable[[bytes], object]:
-    """Stands in for WSGI's `start_response`, where only the body is wanted."""
+    """Stand in for WSGI's `start_response`, where only the body is wanted."""
     return len
 
 

@@ -13,7 +13,7 @@ from mkdocs.theme import Theme
 from pensieve_docs.site import Site
 
 _SEARCH_FOLDERS = ("assets/javascripts/lunr/", "assets/javascripts/workers/")
-_SEARCH_PLUGINS = {"search", "material/search"}
+SEARCH_PLUGINS = {"search", "material/search"}
 _MADE_WITH = re.compile(r'Made with(?=\s*<a href="https://squidfunk)')
 
 _HEADER_END = re.compile(
@@ -48,14 +48,14 @@ class _Loader(FileSystemLoader):
 
 
 def translated(html: str, strings: Mapping[str, str]) -> str:
-    """A page of Material's, with the two phrases that it has only in English replaced."""
+    """Translate the two phrases of a page that Material has only in English."""
     html = html.replace("<h1>404 - Not found</h1>", f"<h1>{strings['not_found']}</h1>")
     return _MADE_WITH.sub(strings["made_with"], html)
 
 
 def drop_unused_files(files: Files, config: MkDocsConfig) -> None:
     """Leave out Material's search and source maps, 2.3 MB, from a site that holds only notes."""
-    is_ours_alone = not files.documentation_pages() and not _SEARCH_PLUGINS & config.plugins.keys()
+    is_ours_alone = not files.documentation_pages() and not SEARCH_PLUGINS & config.plugins.keys()
     if config.theme.name != "material" or config.theme.custom_dir or not is_ours_alone:
         return
     for file in list(files):

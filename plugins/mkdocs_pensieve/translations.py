@@ -16,16 +16,17 @@ AFTER_THEIR_FILES = -110
 
 
 def are_enabled(config: MkDocsConfig) -> bool:
+    """Tell whether the site uses mkdocs-static-i18n."""
     return _PLUGIN in config.plugins
 
 
 def is_further_language(config: MkDocsConfig) -> bool:
-    """Whether this is one of the runs after the first."""
+    """Tell whether this is one of the runs after the first."""
     return bool(getattr(config.plugins.get(_PLUGIN), "building", False))
 
 
 def add_to_sitemap(config: MkDocsConfig, files: Iterable[File]) -> None:
-    """Its sitemap lists only the files that it has seen, each with its translations."""
+    """Add our files to the plugin's sitemap, which lists only the files that it has seen."""
     plugin: Any = config.plugins[_PLUGIN]
     for file in files:
         vars(file)["alternates"] = {}

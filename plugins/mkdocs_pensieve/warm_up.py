@@ -14,6 +14,7 @@ _MODULES = (
 
 
 def warm_up() -> None:
+    """Import the modules and read the strings that every build needs."""
     for name in _MODULES:
         import_module(name)
     interface_strings()

@@ -79,7 +79,7 @@ def test_what_git_would_not_commit_is_no_change(repo):
     comparison = compare(repo.project, "HEAD")
 
     assert comparison.is_empty
-    assert comparison.notices == ["Git ignores 1 note(s), so they are left out."]
+    assert comparison.notices == ["Git ignores 1 note, so it is left out."]
 
 
 @pytest.mark.parametrize(

@@ -209,6 +209,29 @@ def test_entries_of_two_branches_merge_whole(folder, style, has_file):
     }
 
 
+@pytest.mark.parametrize("starts_by_hand", [False, True])
+def test_typed_entries_conflict_and_are_not_shuffled(folder, starts_by_hand):
+    def type_entry(title):
+        entry = f"\n## 2026-03-01: {title}\n\n### Cause\n{title}\n\n### Fix\nRestart it.\n"
+        with (folder.root / ERRORS).open("a") as file:
+            file.write(entry)
+
+    if starts_by_hand:
+        folder.write(ERRORS, "# Errors\n")
+    else:
+        learn(folder, title="First")
+    type_entry("Old")
+    learn(folder)
+    folder.commit()
+    for branch in ("one", "two"):
+        folder.git("switch", "--create", branch, "main")
+        type_entry(branch)
+        folder.commit(branch)
+    folder.git("merge", "one", "--no-edit", code=1)
+    assert "<<<<<<<" in (folder.root / ERRORS).read_text()
+    assert "union" in folder.git("check-attr", "merge", ".learnings/LEARNINGS.md")
+
+
 def test_refusals(folder):
     with pytest.raises(PensieveError, match="credential"):
         learn(folder, message=FAKE_TOKEN)

@@ -5,6 +5,8 @@ lines with which both start or end, and any run of more than three that they sha
 with one traceback would come out shuffled into each other. So an entry opens and closes with a
 comment of its own, and has one on at least every fourth line. A comment would show in a fenced
 block, so one of several lines is written as `<pre>`. Reading undoes both.
+
+Entries that people type have no such comments, so their file is merged as ordinary text.
 """
 
 import html
@@ -12,10 +14,7 @@ import re
 import secrets
 
 from pensieve_docs.corpus.markdown import Document
-from pensieve_docs.evolve.learnings.kinds import KINDS
 from pensieve_docs.text.escape import markdown_block
-
-ATTRIBUTES = [f"{kind.file} merge=union" for kind in KINDS.values()]
 
 _SHARED_RUN = 3  # Lines. Git writes a longer run that two additions share only once.
 _TAG = re.compile(r" ?<!--@[\da-f]{8}-->")
@@ -48,6 +47,17 @@ def tagged(entry: str) -> str:
             last_tagged = _best_line(lines, range(number, last_tagged, -1), in_code)
             lines[last_tagged] += f" {tag}" if lines[last_tagged] else tag
     return "\n".join(lines)
+
+
+def tagged_lines(text: str) -> set[int]:
+    """Return the numbers of the lines that lie within the entries that we wrote."""
+    latest: dict[str, int] = {}
+    inside: set[int] = set()
+    for number, line in enumerate(text.split("\n"), 1):
+        for tag in map(str.strip, _TAG.findall(line)):
+            inside.update(range(latest.get(tag, number), number))
+            latest[tag] = number
+    return inside
 
 
 def untagged(text: str) -> str:

@@ -14,7 +14,7 @@ from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.project import ProjectLike, project_of
-from pensieve_docs.errors import PensieveError
+from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.evolve import display, values
 from pensieve_docs.evolve.learnings import kinds, union_merge
 from pensieve_docs.evolve.learnings.kinds import KINDS
@@ -185,11 +185,25 @@ def _is_chinese(corpus: Corpus, kind: str, sample: str) -> bool:
 
 
 def _attributes(corpus: Corpus) -> dict[str, bytes]:
+    """Return `.gitattributes` if it lacks a merge driver. Of a file's lines, the last wins."""
     path = f"{kinds.FOLDER}/.gitattributes"
     data = corpus.tree.read(path) or b""
     present = decode(data, path)
-    absent = "".join(f"{line}\n" for line in union_merge.ATTRIBUTES if line not in present)
+    absent = ""
+    for name, kind in KINDS.items():
+        line = f"{kind.file} merge={'union' if _has_only_our_entries(corpus, name) else 'text'}"
+        if line not in present:
+            absent += f"{line}\n"
     return {path: editor.append(data, absent)} if absent else {}
+
+
+def _has_only_our_entries(corpus: Corpus, kind: str) -> bool:
+    path = KINDS[kind].path
+    try:
+        text = decode(read_file(corpus.tree, path), path)
+        return {entry.line for entry in parse(text, kind)} <= union_merge.tagged_lines(text)
+    except UnreadableError:
+        return False
 
 
 def promote(

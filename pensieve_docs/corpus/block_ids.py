@@ -1,4 +1,4 @@
-"""`^name` at the end of a paragraph or list item, or below a block, which links can point to."""
+"""The names by which links point to a block: Obsidian's `^name`, and Sphinx's `(label)=`."""
 
 import re
 
@@ -20,6 +20,20 @@ _TAG_OR_ID = re.compile(
 )
 # Outside a vault, "press ^C" and "needs React ^18" are words of the sentence.
 _READS_AS_TEXT = re.compile(r".{1,2}|\d{1,5}")
+_LABEL = re.compile(r"\(([^\W_][\w.:/-]{0,99}+)\)=(?:\n|(?=</p>))")
+_OPENING_LABELS = re.compile(rf"<p data-sourcepos[^<>]*>(?:{_LABEL.pattern})+")
+
+
+def attach_labels(rendered: str) -> tuple[str, list[str]]:
+    """Turn each `(label)=` that opens a paragraph into an anchor. Also return those labels."""
+    labels: list[str] = []
+
+    def to_anchors(opening: re.Match[str]) -> str:
+        paragraph = rendered[opening.start() : opening.end() + len("</p>")]
+        labels.extend(_LABEL.findall(paragraph))
+        return re.sub(r"\((.+)\)=\n?", r'<a id="\1"></a>', opening[0])
+
+    return _OPENING_LABELS.sub(to_anchors, rendered), labels
 
 
 def attach(rendered: str, *, in_vault: bool) -> tuple[str, list[str]]:

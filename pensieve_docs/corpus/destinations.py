@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from pensieve_docs.corpus.layout import fold, is_image, place_of
 from pensieve_docs.corpus.note import Link, Note
 from pensieve_docs.corpus.resolver import Resolver
+from pensieve_docs.corpus.sections import anchor_in
 from pensieve_docs.corpus.tree import Tree
 
 AUDIO = (".mp3", ".m4a", ".ogg", ".wav", ".flac")
@@ -75,6 +76,8 @@ class Destinations:
 
     def of(self, source: Note, link: Link) -> Reference:
         if not link.target:
+            if source.included and not anchor_in(source, link.fragment):
+                return self._by_label(source, link) or Reference(source, link, "note", source)
             return Reference(source, link, "note", source)
         if not link.wiki or link.target.startswith("../"):
             return self._by_path(source, link)
@@ -113,7 +116,15 @@ class Destinations:
             hits = self._resolver.resolve(_without_parents(link.target), source)
             if hits or not source.included:
                 return _to_notes(source, link, hits)
-        return found or self._by_file_name(source, link, paths[0])
+        return found or self._by_label(source, link) or self._by_file_name(source, link, paths[0])
+
+    def _by_label(self, source: Note, link: Link) -> Reference | None:
+        """Follow `[text](#label)` or `[text](label)` to Sphinx's `(label)=` on any page."""
+        if not source.included or link.wiki or link.embed:
+            return None
+        label = link.target or link.fragment
+        target = self._resolver.with_label(label, source)
+        return Reference(source, replace(link, fragment=label), "note", target) if target else None
 
     def _at_one_of(self, paths: Sequence[str], source: Note, link: Link) -> Reference | None:
         for path in paths:

@@ -92,6 +92,10 @@ class Document:
         if "^" in body:
             rendered, ids = block_ids.attach(rendered, in_vault=in_vault)
             self.anchors += ids
+        self.labels: list[str] = []
+        if ")=" in body:
+            rendered, self.labels = block_ids.attach_labels(rendered)
+            self.anchors += self.labels
         self._rendered = callouts.finish(rendered)
         self._heading_matches = list(_HEADING.finditer(self._rendered))
         if known and len(known.headings) == len(self._heading_matches):

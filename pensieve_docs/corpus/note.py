@@ -56,12 +56,13 @@ class Succession(_CachedStruct, frozen=True):
 
 
 class Details(_CachedStruct, frozen=True):
-    """Three quarters of what is known of a note. Most commands need it of only a few notes."""
+    """A note's fields, headings and links, decoded on first use: most commands need few notes'."""
 
     fields: dict[str, Any] = {}
     field_lines: dict[str, int] = {}
     headings: tuple[Heading, ...] = ()
     anchors: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()  # The anchors that hold in a whole collection: `(label)=`.
     links: tuple[Link, ...] = ()
     code_lines: tuple[tuple[int, int], ...] = ()
 
@@ -140,7 +141,7 @@ class Note(Struct, frozen=True, array_like=True, dict=True):
 
     @property
     def anchors(self) -> tuple[str, ...]:
-        """Those written in HTML."""
+        """The ids of places other than headings: those in HTML, block ids and labels."""
         return self.details.anchors
 
     @property

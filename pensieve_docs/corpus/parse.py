@@ -50,6 +50,7 @@ def read_note(
         field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
         headings=tuple(document.headings),
         anchors=tuple(document.anchors),
+        labels=tuple(document.labels),
         links=all_links,
         code_lines=tuple(document.code_lines),
     )
@@ -97,7 +98,7 @@ def _outline_revision(document: Document, all_links: Sequence[Link]) -> str:
     """Leaves out lines and columns, which almost any edit shifts."""
     headings = [replace(heading, line=0) for heading in document.headings]
     unplaced_links = [replace(link, line=0, start=0, end=0) for link in all_links]
-    return digest([headings, document.anchors, unplaced_links])
+    return digest([headings, document.anchors, document.labels, unplaced_links])
 
 
 def _text(fields: dict[str, Any], name: str) -> str:

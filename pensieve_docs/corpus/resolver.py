@@ -50,6 +50,10 @@ class Resolver:
         """The included document at a path from the root of the project."""
         return self._included_by_path.get(path)
 
+    def with_label(self, label: str, source: Note) -> Note | None:
+        """Return the document that has Sphinx's `(label)=`, in the collection of `source`."""
+        return self._by_label.get((source.included, fold(label)))
+
     def suggest(self, target: str) -> Note | None:
         """The note that an unresolved target most likely means."""
         from rapidfuzz import fuzz, process
@@ -80,6 +84,14 @@ class Resolver:
     @cached_property
     def _included_by_path(self) -> dict[str, Note]:
         return {note.path: note for note in self._notes if note.included}
+
+    @cached_property
+    def _by_label(self) -> dict[tuple[str | None, str], Note]:
+        by_label: dict[tuple[str | None, str], Note] = {}
+        for note in self._included_by_path.values():
+            for label in note.details.labels:
+                by_label.setdefault((note.included, fold(label)), note)
+        return by_label
 
     @cached_property
     def _wordings(self) -> tuple[list[str], list[Note]]:

@@ -10,7 +10,7 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.examination import still_open
 from pensieve_docs.doctor.findings import in_note
-from pensieve_docs.doctor.rules.guards import breach_finding, problem_finding
+from pensieve_docs.doctor.rules.code import breach_finding, problem_finding
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.breaches import Breach, Unread, Verdict, added_breaches
 from pensieve_docs.guards.code_files import CodeFiles

@@ -19,7 +19,7 @@ from pensieve_docs.corpus.graph import Edge, as_edges, dependents
 from pensieve_docs.doctor import Finding, Report, baseline, examine
 from pensieve_docs.doctor.examination import still_open
 from pensieve_docs.doctor.findings import added_findings, removed_findings
-from pensieve_docs.doctor.rules.guards import problem_finding
+from pensieve_docs.doctor.rules.code import problem_finding
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.code_files import CodeFiles

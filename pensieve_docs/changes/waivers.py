@@ -9,7 +9,7 @@ from pensieve_docs.changes.code_effects import Branch, check_files, code_files
 from pensieve_docs.corpus import Corpus, config
 from pensieve_docs.doctor import baseline
 from pensieve_docs.doctor.examination import still_open
-from pensieve_docs.doctor.rules.guards import breach_finding
+from pensieve_docs.doctor.rules.code import breach_finding
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.allow_comments import ALLOW
 from pensieve_docs.guards.breaches import Breach

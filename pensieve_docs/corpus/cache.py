@@ -1,4 +1,4 @@
-"""The one cache. Deleting it, damaging it or being unable to write it only costs time."""
+"""The one cache and its file. Deleting it, damaging it or failing to write it only costs time."""
 
 import logging
 import os
@@ -51,7 +51,7 @@ class Cache:
         are_all: bool = False,
         abridge: Callable[[Output], Output] | None = None,
     ) -> list[Output]:
-        """`compute` of each input, in order. A key must name all that its result depends on.
+        """Return `compute` of each input, in order. A key must name all that its result depends on.
 
         If the inputs are few but `are_all` that is wanted of the kind, old entries are dropped.
         `abridge` gives what is worth storing of a result, if that is not all of it.
@@ -93,7 +93,10 @@ class Cache:
     def latest(
         self, kind: str, key: str, update: Callable[[Output | None], Output], type_: type[Output]
     ) -> Output:
-        """The one value of `kind`. If it has another key, `update` gets it and replaces it."""
+        """Return the one value of `kind`.
+
+        If it has another key, `update` gets it and replaces it.
+        """
         old_key, previous = self.last_kept(kind, type_)
         if previous is not None and old_key == key:
             log.debug("%s: cached", kind)
@@ -104,7 +107,7 @@ class Cache:
         return result
 
     def last_kept(self, kind: str, type_: type[Output]) -> tuple[str, Output | None]:
-        """The key and the value that `keep` was last given."""
+        """Return the key and the value that `keep` was last given."""
         for key, value in self._file.load(kind).items():
             with suppress(*_UNDECODABLE):
                 decoded = msgspec.msgpack.decode(value, type=type_)
@@ -119,7 +122,7 @@ class Cache:
         return self._file.now()
 
     def _load(self, kind: str, rows: Collection[bytes] | None) -> _Entries:
-        """The entries in these rows, or for None in all."""
+        """Return the entries in these rows, or for None in all."""
         entries: _Entries = {}
         for row in self._file.load(kind, rows).values():
             with suppress(*_UNDECODABLE):
@@ -153,18 +156,20 @@ def _encoded(key: str) -> bytes:
 
 @cache
 def code_version() -> str:
-    """Changes with our code and templates: installs from git share one version number."""
+    """Return a stamp of our code and templates: installs from git share one version number."""
     files = [SCHEMA_FILE.stat(), *_statuses(str(PACKAGE)), *_statuses(str(TEMPLATES))]
     stamps = sorted((status.st_size, status.st_mtime_ns) for status in files)
     return f"{__version__}-{revision_of(repr(stamps).encode())}"
 
 
 class CacheFile:
+    """Rows with checksums, in a SQLite file that only this version of our code has filled."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
 
     def load(self, kind: str, keys: Collection[bytes] | None = None) -> dict[bytes, bytes]:
-        """The rows of a kind: those of `keys`, or else all."""
+        """Return the rows of a kind: those of `keys`, or else all."""
         query = "SELECT key, checksum, value FROM entry WHERE kind = ?"
         if keys is not None:
             query += f" AND key IN ({', '.join('?' * len(keys))})"
@@ -194,7 +199,7 @@ class CacheFile:
         self._use(write)
 
     def now(self) -> int:
-        """Now, in nanoseconds, by the clock that dates files. 0 if there can be no cache."""
+        """Return the time in nanoseconds by the clock that dates files, or 0 without a cache."""
         try:
             file = self._file()
             if file is None:
@@ -205,7 +210,10 @@ class CacheFile:
             return 0
 
     def _use(self, action: Callable[[sqlite3.Connection], Result]) -> Result | None:
-        """The action's result, or None if the database cannot be used. A damaged one is deleted."""
+        """Return the action's result, or None if the database cannot be used.
+
+        A damaged one is deleted.
+        """
         file = self._file()
         if file is None:
             return None

@@ -43,7 +43,7 @@ _SPHINX_OPTION = re.compile(r" *+:[a-z-]+:(?:\s.*)?")
 
 
 def prepare(text: str) -> str:
-    """The Markdown to give to the parser."""
+    """Rewrite each callout in the form that the parser and `finish` expect."""
     if ":::" in text:
         text = _quote_containers(text)
     if "!!!" in text or "???" in text:
@@ -54,7 +54,7 @@ def prepare(text: str) -> str:
 
 
 def finish(rendered: str) -> str:
-    """The parser's HTML for a prepared text, with its callouts as boxes."""
+    """Turn the callouts in the HTML of a prepared text into boxes."""
     if f"{commonmark.TOKEN}c" not in rendered:
         return rendered
     pieces: list[str] = []
@@ -89,7 +89,7 @@ def _start_heading(prefix: re.Match[str]) -> str:
 
 
 def _box(heading: re.Match[str], quote_attributes: str) -> tuple[str, str]:
-    """The HTML that opens and closes a callout. The classes are those of GitHub's alerts."""
+    """Return the HTML that opens and closes a callout. The classes are those of GitHub's alerts."""
     kind = heading["type"].lower()
     title = heading["title"].strip() or kind.capitalize()
     style = kind if kind.isascii() and kind.isalpha() else "note"
@@ -111,7 +111,7 @@ def _indexes_of_code(text: str) -> set[int]:
 
 
 def _quote_containers(text: str) -> str:
-    """One that is never closed stays text."""
+    """Rewrite `:::` containers as quotes. One that is never closed stays text."""
     lines = text.split("\n")
     in_code = _indexes_of_code(text)
     unclosed: list[tuple[int, re.Match[str]]] = []
@@ -141,7 +141,7 @@ def _quoted_container(header: re.Match[str], content: list[str]) -> list[str]:
 
 
 def _quote_admonitions(text: str) -> str:
-    """Outermost first: until then, the parser takes what is inside one for indented code."""
+    """Rewrite admonitions as quotes, outermost first: the parser takes their content for code."""
     lines = text.split("\n")
     for _ in range(_DEEPEST_ADMONITION):
         headers = [number for number, line in enumerate(lines) if _ADMONITION.match(line)]

@@ -43,7 +43,7 @@ _RENDERING.tasklist_classes = True
 
 
 def render(text: str, *, in_vault: bool = False) -> str:
-    """HTML in which each element that the parser made has `data-sourcepos`."""
+    """Render HTML in which each element that the parser made has `data-sourcepos`."""
     if in_vault:
         rendered = comrak.render_markdown(text, _VAULT_EXTENSIONS, _VAULT_PARSING, _RENDERING)
     else:
@@ -54,14 +54,17 @@ def render(text: str, *, in_vault: bool = False) -> str:
 
 
 def has_typed_html(text: str) -> bool:
-    """Whether any HTML in `text` would pass into the page. Code that looks like HTML would not."""
+    """Return whether any HTML in `text` would pass into the page.
+
+    Code that looks like HTML would not.
+    """
     if not _LIKE_A_TAG.search(text):
         return False
     return "<!-- raw HTML omitted -->" in comrak.render_markdown(text, _EXTENSIONS, None, None)
 
 
 def code_lines(rendered: str) -> list[tuple[int, int]]:
-    """The first and last line of each code block."""
+    """Return the first and last line of each code block."""
     return [(int(first), int(last)) for first, last in _CODE_BLOCK.findall(rendered)]
 
 

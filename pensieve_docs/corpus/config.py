@@ -96,7 +96,7 @@ def _with_standard_rules(settings: dict[str, Any]) -> dict[str, Any]:
 
 
 def _as_schema_wants(value: Any, schema: dict[str, Any]) -> Any:
-    """`value` with the slips undone that can mean only one thing, such as "14" for 14."""
+    """Return `value` with the slips undone that can mean only one thing, such as "14" for 14."""
     kind = schema.get("type")
     if kind == "array" and isinstance(value, str | dict):
         value = [value]  # Such as `[include]` for `[[include]]`.
@@ -119,7 +119,7 @@ def _as_schema_wants(value: Any, schema: dict[str, Any]) -> Any:
 
 
 def _later_version(settings: dict[str, Any]) -> _Problem | None:
-    """It would explain every other problem."""
+    """Report a version that is too new, which would explain every other problem."""
     version = settings.get("version")
     readable = CONFIG_SCHEMA["properties"]["version"]["const"]
     if isinstance(version, int) and version > readable:

@@ -52,7 +52,7 @@ class Corpus:
         return corpus._with_included(reader)
 
     def with_changes(self, changes: Mapping[str, bytes | None]) -> Self:
-        """The corpus after these files are written or, for None, deleted."""
+        """Return the corpus after these files are written or, for None, deleted."""
         changed = replace(self, tree=OverlayTree(self.tree, changes))
         # One new file can change which others are documents, so those are all read again.
         changes_settings = self.path(config_file.FILE_NAME) in changes
@@ -115,24 +115,24 @@ class Corpus:
         )
 
     def path(self, inner_path: str) -> str:
-        """The project-relative path of something inside `.pensieve/`."""
+        """Return the project-relative path of something inside `.pensieve/`."""
         return f"{self.project.data_path}/{inner_path}"
 
     def place(self, path: str) -> Place | None:
-        """Where a project-relative path puts a note of ours, whether or not there is one yet."""
+        """Return where a project-relative path puts a note of ours, even if there is none yet."""
         if not path.startswith(self.path("")):
             return None
         return place_of(path.removeprefix(self.path("")))
 
     def collection_of(self, path: str) -> "Collection | None":
-        """The included collection that a path lies in. Of nested ones, the innermost."""
+        """Return the included collection that a path lies in. Of nested ones, the innermost."""
         if path.startswith(self.path("")):
             return None
         holding = [collection for collection in self.collections if collection.holds(path)]
         return max(holding, key=lambda collection: len(collection.path), default=None)
 
     def note_at(self, path: str) -> Note | None:
-        """The note, ours or included, in the file at this project-relative path."""
+        """Return the note, ours or included, in the file at this project-relative path."""
         return self._by_path.get(path)
 
     def require_folder(self) -> None:
@@ -140,7 +140,7 @@ class Corpus:
             raise self.project.no_folder()
 
     def find(self, target: str) -> Note:
-        """The note that a user named, in any form that a link could, or by its file's path."""
+        """Return the note that a user named, as a link could or by its file's path."""
         self.require_folder()
         path = target.replace("\\", "/")
         if (note := self.note_at(path.removeprefix("./"))) and note.included:
@@ -158,7 +158,7 @@ class Corpus:
         raise PensieveError(f"There is no note `{target}`.", remedy)
 
     def data(self, note: Note) -> bytes:
-        """The file exactly as it was read. Only edits need this: it may hold credentials.
+        """Return the file exactly as it was read. Only edits need this: it may hold credentials.
 
         A file that looked unchanged is read only now. If it has changed since, this raises.
         """
@@ -168,18 +168,18 @@ class Corpus:
         return content
 
     def text(self, note: Note) -> str:
-        """The whole file with credentials masked. Empty if it is unreadable."""
+        """Return the whole file with credentials masked. Empty if it is unreadable."""
         if not note.readable:
             return ""
         text = decode(self.data(note), note.path)
         return credentials.mask(text) if note.credentials else text
 
     def body(self, note: Note) -> str:
-        """`source_body` with spaces in place of its `%%comments%%`, which makes it fit to show."""
+        """Return `source_body` with spaces in place of its `%%comments%%`, fit to show."""
         return comments.blanked(self.source_body(note))
 
     def source_body(self, note: Note) -> str:
-        """`text` with empty lines in place of the frontmatter, so that line numbers still hold."""
+        """Return `text` with empty lines for the frontmatter, so that line numbers hold."""
         return blank_out(self.text(note), *note.block_lines)
 
     def rendering(self, note: Note) -> Rendering:
@@ -188,7 +188,7 @@ class Corpus:
         return note.rendering or Document(self.source_body(note), note.dialect, note).rendering()
 
     def due_date(self, note: Note) -> date | None:
-        """When a short-term note is due for review. `review_by` moves the date."""
+        """Return when a short-term note is due for review. `review_by` moves the date."""
         if not note.short_term or is_archived(note):
             return None
         if SCHEMA.short_term.exempt_tag in note.tags or not note.created:
@@ -204,7 +204,10 @@ class Corpus:
         type_: type[Output],
         notes: Iterable[Note] | None = None,
     ) -> list[Output]:
-        """`compute` of each of `notes` (all `files`), cached. It may depend on that file alone."""
+        """Return `compute` of each of `notes` (all `files`), cached.
+
+        It may depend on that file alone.
+        """
         if notes is None:
             notes = self.files
         inputs = {f"{note.revision} {note.path}": note for note in notes}
@@ -244,5 +247,5 @@ class Corpus:
 
 
 def _precedence(note: Note) -> tuple[str, bool, bool, str]:
-    """By key. Of several files with one key, the first is the note: a long-term one of our own."""
+    """Sort by key. Of several files with one key, a long-term one of our own comes first."""
     return note.key, bool(note.included), note.short_term, note.path

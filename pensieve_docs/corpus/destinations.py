@@ -75,6 +75,7 @@ class Destinations:
         self._files_by_name: dict[str | None, dict[str, list[str]]] = {}
 
     def of(self, source: Note, link: Link) -> Reference:
+        """Return where `link` leads from `source`."""
         if not link.target:
             if source.included and not anchor_in(source, link.fragment):
                 return self._by_label(source, link) or Reference(source, link, "note", source)
@@ -92,7 +93,7 @@ class Destinations:
         return self._to_no_note(source, link)
 
     def _to_no_note(self, source: Note, link: Link) -> Reference:
-        """A wikilink that the resolver does not know may still lead to a file."""
+        """Follow a wikilink that the resolver does not know, since it may still lead to a file."""
         found = self._by_path(source, link)
         if found.target or found.kind == "attachment" or found.namesakes:
             return found
@@ -141,7 +142,7 @@ class Destinations:
         return Reference(source, link, "missing", file=path_meant, namesakes=namesakes)
 
     def _paths_meant(self, source: Note, link: Link) -> list[str]:
-        """The paths from the project's root that a link could spell, the most literal first."""
+        """Return the paths from the project's root that a link could spell, most literal first."""
         target, top = link.target, self._top_of(source)
         beside = posixpath.dirname(source.path) or "."
         if target.startswith("/"):
@@ -164,7 +165,7 @@ class Destinations:
         return self._resolver.resolve(place.key) if place else ()
 
     def _included_at(self, path: str) -> Note | None:
-        """Site generators let a link leave out `.md`, or name the page that is made of it."""
+        """Find the document at `path`. Generators let a link leave out `.md`, or say `.html`."""
         at_path = self._resolver.at_path
         return at_path(path) or at_path(f"{path.removesuffix('.html')}.md")
 
@@ -179,7 +180,7 @@ class Destinations:
         return Reference(source, link, "file", file=path)
 
     def _means_a_note(self, source: Note, link: Link, path: str) -> bool:
-        """Whether a path that leads nowhere was meant for a note, perhaps from its former place."""
+        """Return whether a dead path was meant for a note, perhaps from its former place."""
         if link.wiki:
             return link.target.startswith("../") and not is_image(link.target)
         if source.dialect == "obsidian":  # There a Markdown link, too, may give only the name.
@@ -190,7 +191,7 @@ class Destinations:
         return bool(place_of(inner) or place_of(_without_parents(link.target)))
 
     def _files_named(self, source: Note, link: Link) -> list[str]:
-        """The files of the note's collection whose paths end in the target."""
+        """Return the files of the note's collection whose paths end in the target."""
         if link.target.startswith((".", "/")):
             return []
         index = self._files_in(source.included)
@@ -206,7 +207,7 @@ class Destinations:
         return found
 
     def _files_in(self, collection: str | None) -> dict[str, list[str]]:
-        """By folded name."""
+        """Return the paths of a collection's files, by folded name."""
         if collection not in self._files_by_name:
             index: dict[str, list[str]] = {}
             paths: Iterable[str] = ()
@@ -242,7 +243,7 @@ class Destinations:
 
 
 def _with_longer_targets(link: Link) -> Iterator[Link]:
-    """`[[C# tips#Spans]]` read with all of it as the name, and then with `C# tips`."""
+    """Read `[[C# tips#Spans]]` with all of it as the name, and then with `C# tips`."""
     from pensieve_docs.corpus.links import unescape
 
     name = link.typed
@@ -264,7 +265,7 @@ def _to_notes(source: Note, link: Link, hits: Sequence[Note]) -> Reference:
 
 
 def _has_extension(target: str) -> bool:
-    """Whether the target names a file that is not a note. `Release 1.2` has no extension."""
+    """Return whether the target names a file that is not a note. `Release 1.2` has no extension."""
     extension = posixpath.splitext(target)[1][1:]
     return extension.isalnum() and not extension.isdigit() and extension != "md"
 

@@ -73,7 +73,7 @@ def without_markdown_comments(typed: str) -> str:
 
 
 def _prose(typed: str) -> Value:
-    """A title or description, in which ` #` starts no comment."""
+    """Read a title or description, in which ` #` starts no comment."""
     first, *rest = typed.split("\n")
     lines = [first, *(line for line in rest if not is_comment(line))]
     if _YAML_PROSE.match("\n".join(lines).strip()):
@@ -85,7 +85,7 @@ def _prose(typed: str) -> Value:
 
 
 def _unknown(typed: str) -> Value:
-    """A team's own field, such as `see: [[a]], [[b]]`, fails only if something is left open."""
+    """Read a team's own field, such as `see: [[a]], [[b]]`. Fail only if something is left open."""
     try:
         return _any(typed)
     except _NotYamlError:
@@ -119,7 +119,7 @@ def _list(typed: str) -> Value:
 
 
 def _loose_list(bare: str) -> Value | None:
-    """A list that YAML rejects, such as `[*.py, app/[id].ts]`. None if something is left open."""
+    """Read a list that YAML rejects, such as `[*.py, app/[id].ts]`. None if it is left open."""
     lines = list(filter(None, map(str.strip, bare.split("\n"))))
     if all(line.startswith("- ") for line in lines):
         pieces = [line[2:] for line in lines]
@@ -135,7 +135,7 @@ def _loose_list(bare: str) -> Value | None:
 
 
 def _items(pieces: list[str]) -> list[str]:
-    """The pieces that are not blank, without their quotes."""
+    """Return the pieces that are not blank, without their quotes."""
     items = []
     for piece in map(str.strip, pieces):
         if re.fullmatch(_QUOTED, piece):
@@ -146,7 +146,7 @@ def _items(pieces: list[str]) -> list[str]:
 
 
 def _unlinked(item: Any) -> Any:
-    """`[[x]]`, which YAML may have read as nested lists, stands for `x`."""
+    """Return `x` for `[[x]]`, which YAML may have read as nested lists."""
     match item:
         case [[str(target)]]:
             return target
@@ -156,7 +156,7 @@ def _unlinked(item: Any) -> Any:
 
 
 def _any(typed: str) -> Value:
-    """YAML if it opens like YAML, else plain text."""
+    """Read a value as YAML if it opens like YAML, else as plain text."""
     if word := _WORD.fullmatch(typed):
         return Value(word[1])
     lines = _COMMENT.sub("", typed).rstrip().split("\n")
@@ -168,7 +168,7 @@ def _any(typed: str) -> Value:
 
 
 def _plain(lines: list[str]) -> Value:
-    """Unquoted text, which may go on in indented lines."""
+    """Read unquoted text, which may go on in indented lines."""
     for line in lines[1:]:
         field = _INDENTED_FIELD.match(line)
         if field and (field[1] in FIELD_SCHEMAS or field[1].lower() == "publish"):
@@ -195,7 +195,7 @@ def _yaml(typed: str) -> Any:
 
 
 def _refuse_explosive(events: Any) -> None:
-    """A few aliases can unfold into megabytes, and deep nesting overflows the stack."""
+    """Raise on aliases, which can unfold into megabytes, and on deep nesting."""
     import yaml
 
     depth = 0

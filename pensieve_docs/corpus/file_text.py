@@ -11,7 +11,7 @@ _HTML_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
 def decode(data: bytes, path: str) -> str:
-    """The text without a BOM and with `\\n` line ends: lines and columns refer to this form."""
+    """Return the text without a BOM and with `\n` line ends: positions refer to this form."""
     remedy = "Save the file as UTF-8."
     try:
         text = data.decode("utf-8-sig")
@@ -29,7 +29,7 @@ def revision_of(data: bytes) -> str:
 
 
 def digest(inputs: object) -> str:
-    """Like `revision_of`, for plain data."""
+    """Hash plain data, as `revision_of` does bytes."""
     try:
         return revision_of(msgspec.msgpack.encode(inputs))
     except UnicodeError:  # A file name that is not UTF-8.
@@ -46,7 +46,7 @@ def without_html_comments(text: str) -> str:
 
 
 def blank_out(text: str, first_line: int, last_line: int) -> str:
-    """`text` with those lines emptied, so that the numbers of the others still hold."""
+    """Return `text` with those lines emptied, so that the numbers of the others still hold."""
     if not first_line:
         return text
     lines = text.split("\n", last_line)

@@ -76,7 +76,7 @@ def read_block(text: str, *, included: bool = False) -> Frontmatter:
 
 
 def _allows_publishing(block: Frontmatter, text: str, included: bool) -> bool:
-    """Also records a flaw if the setting that withholds the note lies outside the block."""
+    """Return whether the text may be published. Record a flaw for a setting outside the block."""
     doubts = [flaw for flaw in block.flaws if flaw.code in ("FM-101", "FM-103")]
     # What we could not read may have been meant to withhold the note. Other tools accept values
     # that are not YAML, though, and in their files one such value leaves the other fields certain.
@@ -190,7 +190,10 @@ class _LooseHandler(BaseHandler):
             self.block.entries.append(Field(_standard_name(name), line, line, f" {typed}"))
 
     def _opening(self) -> re.Match[str] | None:
-        """The `---` that opens the block, and what is above it. None if it is only a rule."""
+        """Return the `---` that opens the block, and what is above it.
+
+        None if it is only a rule.
+        """
         text = self._text
         opening = _OPENING.match(text)
         if not opening and self._included:
@@ -240,7 +243,10 @@ def _standard_name(name: str) -> str:
 
 
 def _absent(text: str) -> Flaw:
-    """A block below other text is not absent: adding a second one would overrule its fields."""
+    """Return the flaw of a note that opens with no block.
+
+    One below other text is not absent: adding a second would overrule its fields.
+    """
     above, *below = _CLOSING.split(text, maxsplit=2)
     if len(below) == 2 and "\nid:" in below[0] and not re.search("```|~~~", above):
         fix = "Move that text below the closing `---`."
@@ -249,7 +255,7 @@ def _absent(text: str) -> Flaw:
 
 
 def _field_names_at(text: str, position: int) -> list[str]:
-    """The names of the fields from `position` down to the first blank line."""
+    """Return the names of the fields from `position` down to the first blank line."""
     paragraph = f"\n{text[position : position + SCHEMA.limits.frontmatter_characters]}"
     names = []
     for line in paragraph.partition("\n\n")[0].split("\n"):
@@ -266,7 +272,7 @@ def _opens_with_field(inside: str) -> bool:
 
 
 def _runs_into_prose(inside: str) -> bool:
-    """Whether the `---` that seems to close the block is a horizontal rule in the body."""
+    """Return whether the `---` that seems to close the block is a horizontal rule in the body."""
     for line in inside.partition("\n\n")[2].split("\n"):
         if not (_FIELD.match(line) or _CONTINUATION.match(line) or is_comment(line)):
             return True

@@ -40,19 +40,19 @@ class Graph:
         self._outgoing: dict[str, list[Reference]] = {}
 
     def outgoing(self, note: Note) -> Sequence[Reference]:
-        """One reference for each of `note.links`, in the same order."""
+        """Return one reference for each of `note.links`, in the same order."""
         references = self._outgoing.get(note.path)
         if references is None:
             references = self._outgoing[note.path] = self.links_from(note)
         return references
 
     def links_from(self, note: Note) -> list[Reference]:
-        """Like `outgoing`, for a note that need not be in the corpus as it is given."""
+        """Resolve the links of a note that need not be in the corpus as it is given."""
         destination_of = self._destinations.of
         return [destination_of(note, link) for link in note.links]
 
     def incoming(self, note: Note) -> Sequence[Reference]:
-        """The links to `note` from other notes."""
+        """Return the links to `note` from other notes."""
         return self._incoming.get(note.key, ())
 
     def references(self) -> Iterator[Reference]:
@@ -60,7 +60,7 @@ class Graph:
 
     @cached_property
     def revision(self) -> str:
-        """Changes whenever a link between notes could lead elsewhere. Most edits leave it alone."""
+        """A hash that changes whenever a link could lead elsewhere. Most edits leave it alone."""
         outlines = [
             (note.path, note.key, note.dialect, note.block_revision, note.outline_revision)
             for note in self._notes
@@ -82,7 +82,7 @@ class Graph:
 
 
 def as_edges(references: Iterable[Reference]) -> Iterator[Edge]:
-    """One for each link that leads to another note."""
+    """Yield an edge for each link that leads to another note."""
     for reference in references:
         source, target = reference.source, reference.target
         if target and target.key != source.key:

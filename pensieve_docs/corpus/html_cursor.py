@@ -49,7 +49,7 @@ class HtmlCursor:
         return self._html[self._tag_start : self._position] if in_tag else ""
 
     def openings(self) -> Iterator[int]:
-        """Where the line starts, then each list item around it, from the inside out."""
+        """Yield where the line starts, then each list item around it, from the inside out."""
         yield self._line_start
         self._read_containers(self._line_start)
         yield from filter(None, reversed(self._containers))

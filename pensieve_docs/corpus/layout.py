@@ -34,12 +34,12 @@ class Place(NamedTuple):
 
 
 def is_note(inner_path: str) -> bool:
-    """Whether it has a `place_of`, which takes five times as long to tell."""
+    """Return whether the path is a note's. `place_of` takes five times as long to tell."""
     return bool(_NOTE.fullmatch(inner_path))
 
 
 def place_of(inner_path: str) -> Place | None:
-    """Where a path inside `.pensieve/` puts a note, or None if it is not a note."""
+    """Return where a path inside `.pensieve/` puts a note, or None if it is not a note."""
     match = _NOTE.fullmatch(inner_path)
     if not match:
         return None
@@ -51,7 +51,7 @@ def place_of(inner_path: str) -> Place | None:
 
 
 def standard_key(spelling: str) -> str:
-    """The same on every system, and on one line, so that no file's name can forge output."""
+    """Normalise a key for every system, on one line, so that no file's name can forge output."""
     if not spelling.isprintable():
         spelling = _CONTROL.sub(" ", spelling)
     return unicodedata.normalize("NFC", spelling)
@@ -62,7 +62,7 @@ def may_hold_notes(inner_folder: str) -> bool:
 
 
 def path_of(key: str, *, short_term: bool = False) -> str:
-    """The standard path inside `.pensieve/` for a new note with this key."""
+    """Return the standard path inside `.pensieve/` for a new note with this key."""
     layer = SCHEMA.layers[LAYER_OF_FOLDER[key.partition("/")[0]]]
     path = key + layer.file.rpartition("{name}")[2]
     return f"{SCHEMA.short_term.folder}/{path}" if short_term else path
@@ -75,7 +75,7 @@ def is_image(path: str) -> bool:
 
 
 def fold(text: str) -> str:
-    """The form in which letter case and Unicode normal form make no difference."""
+    """Normalise `text` so that letter case and Unicode normal form make no difference."""
     return unicodedata.normalize("NFC", text.casefold())
 
 
@@ -86,7 +86,7 @@ def is_legacy_note(inner_path: str) -> bool:
 
 
 def legacy_folders(tree: "Tree", data_path: str) -> Iterator[tuple[str, list[str]]]:
-    """Each legacy folder and its notes. One with no notes is a skill, and is left out."""
+    """Yield each legacy folder and its notes. One with no notes is a skill, and is left out."""
     for folder in SCHEMA.legacy.folders:
         if not tree.has_folder(folder) or tree.locate(folder) == tree.locate(data_path):
             continue

@@ -47,7 +47,10 @@ _LONGEST_SENTENCE = 120
 
 
 def find(text: str) -> Iterator[re.Match[str]]:
-    """Whatever looks like a link. The parser has the last word, since it may stand in code."""
+    """Yield whatever looks like a link.
+
+    The parser has the last word, since it may stand in code.
+    """
     for match in _CANDIDATE.finditer(text):
         if match["wiki"]:
             if match["wiki"].strip(f" \t{HIDDEN}") and not _opens_inside_code(match):
@@ -57,7 +60,7 @@ def find(text: str) -> Iterator[re.Match[str]]:
 
 
 def find_memories(text: str) -> Iterator[re.Match[str]]:
-    """Serena's `mem:name`. Its guide to writing memories has examples, which name nothing."""
+    """Find Serena's `mem:name`, less the examples in its guide, which name nothing."""
     for match in _MEMORY.finditer(text):
         before = text[max(match.start() - _LONGEST_SENTENCE, 0) : match.start()]
         if not _INTRODUCES_EXAMPLE.search(before.rpartition("\n")[2]):
@@ -73,7 +76,7 @@ def is_definition(match: re.Match[str]) -> bool:
 
 
 def span_of(match: re.Match[str]) -> tuple[int, int]:
-    """What a marker stands in for: all of a wikilink, or just the destination of another link."""
+    """Return what a marker stands in for: all of a wikilink, or another link's destination."""
     if not is_wikilink(match):
         return match.span(match.lastgroup or 0)
     start, end = match.span()
@@ -86,13 +89,13 @@ def is_embed(wikilink: re.Match[str]) -> bool:
 
 
 def relation_at(rendered: str, position: int) -> str | None:
-    """The relation whose label opens the rendered HTML at `position`."""
+    """Return the relation whose label opens the rendered HTML at `position`."""
     match = _LABEL.match(rendered, position)
     return _RELATION_OF_LABEL[match[1].lower()] if match else None
 
 
 def relation_named(field: str) -> str:
-    """The relation of the links in a field of the frontmatter, such as `based_on`."""
+    """Return the relation of the links in a field of the frontmatter, such as `based_on`."""
     return _RELATION_OF_LABEL.get(field.lower().replace("_", "-"), "mentions")
 
 
@@ -132,14 +135,14 @@ def to_link(match: re.Match[str], line: int, relation: str, *, embed: bool) -> L
 
 
 def unescape(typed: str) -> str:
-    """Without Markdown's escapes, which formatters add, and without comments."""
+    """Remove comments, and Markdown's escapes, which formatters add."""
     if "\\" in typed:
         typed = _ESCAPE.sub(r"\1", typed)
     return typed.replace(HIDDEN, "")
 
 
 def _opens_inside_code(wikilink: re.Match[str]) -> bool:
-    """In "type `[[` and then `]]`", the backticks between the brackets are no pair."""
+    """Return whether the brackets stand in two code spans, as in "type `[[` and then `]]`"."""
     name, backtick, _ = wikilink["wiki"].partition("`")
     if not backtick:
         return False
@@ -147,6 +150,6 @@ def _opens_inside_code(wikilink: re.Match[str]) -> bool:
 
 
 def _has_reference_name(definition: re.Match[str]) -> bool:
-    """Whether `[name]` opens the line: `list[0]: a.md` defines nothing."""
+    """Return whether `[name]` opens the line: `list[0]: a.md` defines nothing."""
     text, bracket = definition.string, definition.start()
     return bool(_DEFINITION.fullmatch(text, text.rfind("\n", 0, bracket) + 1, bracket + 2))

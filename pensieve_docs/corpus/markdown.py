@@ -110,7 +110,7 @@ class Document:
         return commonmark.code_lines(self._rendered)
 
     def html(self) -> str:
-        """Unsanitised HTML in which headings have ids and `links[n]` has the URL `link:n`."""
+        """Return unsanitised HTML, with ids on headings and the URL `link:n` on `links[n]`."""
         edits = []
         for marker in _MARKER.finditer(self._rendered):
             edits.append((marker.start(), marker.end(), self._html_of(marker)))
@@ -131,7 +131,7 @@ class Document:
         return Rendering(self.html().encode(), commonmark.has_typed_html(self._marked))
 
     def _mark(self, dialect: str, code_lines: Iterable[tuple[int, int]]) -> str:
-        """The text without comments, and with a marker for each candidate outside known code."""
+        """Return the text without comments, and with markers for candidates outside known code."""
         text = self._text
         pieces: list[str] = []
         in_code = set[int]()
@@ -210,7 +210,7 @@ class Document:
         return links.to_link(match, self._lines[number], relation, embed=embed)
 
     def _add_unused_definition(self, number: int) -> None:
-        """`[a]: a.md` is a link even if nothing uses it. `[TODO]: later` is a way to comment."""
+        """Add `[a]: a.md` as a link though nothing uses it. `[TODO]: later` is only a comment."""
         match = self._candidates[number].match
         if links.is_definition(match):
             link = links.to_link(match, self._lines[number], "mentions", embed=False)
@@ -252,7 +252,7 @@ class Document:
         return f'<a href="link:{meaning}">{text}</a>'
 
     def _words_of(self, marker: re.Match[str]) -> str:
-        """What a marker in a heading says."""
+        """Return what a marker in a heading says."""
         match = self._candidates[int(marker[1])].match
         if not links.is_wikilink(match):
             return self._typed(int(marker[1]))
@@ -266,7 +266,7 @@ class Document:
 
 
 def link_text(link: Link) -> str:
-    """What a wikilink says by itself: its label, else its target as typed."""
+    """Return what a wikilink says by itself: its label, else its target as typed."""
     return link.label or "#".join(filter(None, (link.target, link.fragment)))
 
 
@@ -288,7 +288,10 @@ def _candidates(text: str, dialect: str) -> list[_Candidate]:
 
 
 def _formula_html(line: _Candidate) -> str:
-    """The TeX in an element that the site typesets. The first line stands for all of them."""
+    """Return the TeX in an element that the site typesets.
+
+    The first line stands for all of them.
+    """
     if line.start != line.match.start():
         return ""
     style = "display" if line.match["display"] else "inline"
@@ -297,7 +300,7 @@ def _formula_html(line: _Candidate) -> str:
 
 
 def _limit_tags(rendered: str) -> None:
-    """The site's HTML parser takes quadratic time on some malformed pages."""
+    """Raise on too many tags: the site's HTML parser is quadratic on some malformed pages."""
     if rendered.count("<") > SCHEMA.limits.tags_with_html:
         cause = (
             f"The note's page has over {SCHEMA.limits.tags_with_html:,} tags, "
@@ -307,7 +310,7 @@ def _limit_tags(rendered: str) -> None:
 
 
 def _find_formulas(text: str) -> Iterator[re.Match[str]]:
-    """The candidates. The parser has the last word, since they may stand in code."""
+    """Find what looks like math, not prices or shell variables. It may yet stand in code."""
     for match in _FORMULA.finditer(text):
         before = text[max(match.start() - _LONGEST_LOOK_BACK, 0) : match.start()]
         before = before.rpartition("\n")[2]
@@ -316,7 +319,7 @@ def _find_formulas(text: str) -> Iterator[re.Match[str]]:
 
 
 def _tex_of(match: re.Match[str]) -> str:
-    """The formula without its dollar signs, and without the `>` of a quote that it stands in."""
+    """Return the formula without its dollar signs, or the `>` of a quote around it."""
     return _LINE_PREFIX.sub("\n", match[match.lastgroup or 0]).strip()
 
 

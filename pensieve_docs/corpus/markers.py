@@ -22,7 +22,7 @@ class MarkedLines(NamedTuple):
 
 
 def find_markers(text: str, markers: Markers, path: str) -> MarkedLines | None:
-    """None if there are no markers. Raises `PensieveError` if they are malformed."""
+    """Find the pair of markers, if any. Raise `PensieveError` if they are malformed."""
     lines = text.split("\n")
     fenced = fenced_lines(lines)
     found = []
@@ -44,13 +44,13 @@ def find_markers(text: str, markers: Markers, path: str) -> MarkedLines | None:
 
 
 def conflict_line(text: str) -> int | None:
-    """The line of the first mark that an unresolved merge left in `text`."""
+    """Return the line of the first mark that an unresolved merge left in `text`."""
     mark = _CONFLICT.search(text)
     return text.count("\n", 0, mark.start()) + 1 if mark else None
 
 
 def fenced_lines(lines: list[str]) -> set[int]:
-    """The numbers of the lines in code fences.
+    """Return the numbers of the lines in code fences.
 
     Only closed fences count: an unclosed one must not hide a block that we wrote below it.
     """

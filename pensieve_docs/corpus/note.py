@@ -11,7 +11,7 @@ from pensieve_docs.text.credentials import Credential
 
 
 class _CachedStruct(Struct, frozen=True, array_like=True, gc=False):
-    """Compact in the cache, and invisible to the garbage collector: there are no cycles."""
+    """A struct that is compact in the cache, and untracked by the garbage collector: no cycles."""
 
 
 class Flaw(_CachedStruct, frozen=True):
@@ -91,7 +91,7 @@ class Rendering(_CachedStruct, frozen=True):
 
 
 class Note(Struct, frozen=True, array_like=True, dict=True):
-    """Credentials are masked here, so a tool that edits a note starts from `Corpus.data`."""
+    """One parsed note. Credentials are masked, so an edit starts from `Corpus.data`."""
 
     path: str
     key: str
@@ -174,11 +174,14 @@ class Note(Struct, frozen=True, array_like=True, dict=True):
         return value if isinstance(value, str) else ""
 
     def has_field(self, name: str) -> bool:
-        """Quick enough to ask of every note, since it unpacks nothing."""
+        """Return whether the field is there.
+
+        It unpacks nothing, so it may be asked of every note.
+        """
         return f"\n{name}\n" in self.packed.field_names
 
     def listed(self, field: str) -> tuple[str, ...]:
-        """The text items of a list field, such as `sources` or `supersedes`."""
+        """Return the text items of a list field, such as `sources` or `supersedes`."""
         return text_items(self.fields.get(field))
 
     def line_of(self, field: str) -> int:

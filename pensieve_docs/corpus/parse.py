@@ -32,7 +32,7 @@ def read_note(
     included: bool = False,
     keep_html: bool = False,
 ) -> Note:
-    """Never raises: what is wrong with the file is in the note's `flaws`."""
+    """Parse a note, and never raise: what is wrong with the file is in its `flaws`."""
     if credentials.mask(path) != path:
         return _named_after_credential(path, place)
     try:
@@ -79,7 +79,7 @@ def read_note(
 
 
 def unreadable_note(path: str, place: Place, error: UnreadableError, revision: str = "") -> Note:
-    """It keeps its key, so that the links to it do not become findings as well."""
+    """Make a note of an unreadable file. It keeps its key, so links to it give no findings."""
     if credentials.mask(path) != path:
         return _named_after_credential(path, place)
     flaw = Flaw("IO-001", error.line or 1, error.cause, fix=error.remedy)
@@ -87,7 +87,7 @@ def unreadable_note(path: str, place: Place, error: UnreadableError, revision: s
 
 
 def _named_after_credential(path: str, place: Place) -> Note:
-    """Paths and keys are shown everywhere, so the note is known only by its masked ones."""
+    """Make a note that has only a masked path and key, since those are shown everywhere."""
     path, place = credentials.mask(path), place._replace(key=credentials.mask(place.key))
     fix = "Rename the file or its folder by hand. If the credential is real, revoke it."
     flaw = Flaw("SEC-001", 1, "The note's name holds a credential (masked).", fix=fix)
@@ -95,7 +95,7 @@ def _named_after_credential(path: str, place: Place) -> Note:
 
 
 def _outline_revision(document: Document, all_links: Sequence[Link]) -> str:
-    """Leaves out lines and columns, which almost any edit shifts."""
+    """Hash the headings, anchors and links without their positions, which most edits shift."""
     headings = [replace(heading, line=0) for heading in document.headings]
     unplaced_links = [replace(link, line=0, start=0, end=0) for link in all_links]
     return digest([headings, document.anchors, document.labels, unplaced_links])
@@ -114,7 +114,7 @@ def _date(fields: dict[str, Any], name: str) -> date | None:
 
 
 def _links_in_fields(block: Frontmatter, text: str) -> Iterator[Link]:
-    """A field named like a relation, such as `based_on`, types its links."""
+    """Yield the links in the frontmatter. A field such as `based_on` gives them its relation."""
     for field in block.entries:
         if field.name in _WITHOUT_LINKS or "]" not in field.typed:
             continue

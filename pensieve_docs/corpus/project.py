@@ -61,7 +61,7 @@ class Project:
             return path.as_posix()
 
     def contains(self, path: Path) -> bool:
-        """Whether `path`, with its symlinks followed, is in one of the roots and not in `.git`."""
+        """Return whether `path`, with symlinks followed, is in a root and not in `.git`."""
         return self._roots.contains(str(path))
 
     def require_folder(self) -> None:
@@ -73,7 +73,7 @@ class Project:
         return PensieveError(cause, SCHEMA.rules["STR-001"].fix)
 
     def state_path(self, name: str) -> Path:
-        """The place for `name` in the state folder, with its parent folders created."""
+        """Return the place for `name` in the state folder, with its parent folders created."""
         return Path(self._roots.state_path(name))
 
     @cached_property
@@ -82,7 +82,7 @@ class Project:
 
 
 def outside_git(path: Path) -> Path:
-    """`path`, unless it is among git's own files. A work tree that is kept there is not."""
+    """Return `path`, or raise if it is among git's own files. A work tree kept there is not."""
     real = Path(os.path.realpath(path))
     for folder in (real, *real.parents):
         if folder.name.lower() == ".git":
@@ -97,5 +97,5 @@ ProjectLike = Project | Path | str | None  # How a caller of the Python API name
 
 
 def project_of(given: ProjectLike) -> Project:
-    """None stands for the project of the current folder, as on the command line."""
+    """Find the project that a caller named. None stands for that of the current folder."""
     return given if isinstance(given, Project) else Project.find(given)

@@ -42,7 +42,7 @@ class NoteFile(Struct, frozen=True, gc=False):
         return self.collection.revision_of(data) if self.collection else revision_of(data)
 
     def read(self, tree: Tree, revision: str) -> bytes:
-        """The bytes of a file that was taken on trust to have `revision`."""
+        """Return the bytes of a file that was taken on trust to have `revision`."""
         data = tree.read(self.path)
         if data is None or self.revision_of(data) != revision:
             cause = "The file changed while this command was running."
@@ -82,7 +82,7 @@ class NoteReader:
         self.notes += self._read("documents", list(files.values()), reading)
 
     def _check_folder(self, path: str) -> None:
-        """A walk gives a folder only if it could not enter it. Reading it tells why."""
+        """Record why a walk could not enter a folder, since only then does it yield one."""
         try:
             self._tree.read(path, SCHEMA.limits.attachment_bytes)
         except UnreadableError as error:
@@ -163,7 +163,7 @@ class KnownRevisions:
     """
 
     def __init__(self, tree: Tree, cache: Cache, kind: str, reading: str = "") -> None:
-        """`reading` names whatever a revision depends on, other than the file."""
+        """Load what is known. `reading` names whatever a revision depends on besides the file."""
         # On Windows, the third time is that of a file's creation, and no edit moves it.
         self._disk = tree if isinstance(tree, DiskTree) and sys.platform != "win32" else None
         self._cache = cache
@@ -179,7 +179,7 @@ class KnownRevisions:
         self._has_learnt = False
 
     def of(self, path: str) -> str | None:
-        """The file's revision, or None if it must be read."""
+        """Return the file's revision, or None if it must be read."""
         signature = self._disk.signature(path) if self._disk else None
         if signature is None:
             return None

@@ -21,18 +21,18 @@ _SIMILAR_ENOUGH = 75  # Of 100: about one letter in four may differ.
 
 
 class Resolver:
-    """A target is looked for in the collection of the note that links, and then everywhere.
+    """Finds a target in the collection of the note that links, and then everywhere.
 
     Our own notes count as one collection, so including documents changes none of their links.
     """
 
     def __init__(self, notes: Sequence[Note]) -> None:
-        """`notes` holds one note for each key."""
+        """Index `notes`, which holds one note for each key."""
         self._notes = notes
         self._by_key = {note.key: note for note in notes}
 
     def resolve(self, target: str, source: Note | None = None) -> Sequence[Note]:
-        """No note if `target` is unresolved, several if it is ambiguous."""
+        """Return the notes that `target` names: none if it is unresolved, several if ambiguous."""
         collection = source.included if source else None
         # The two usual spellings need no index.
         note = self._by_key.get(target) or self._by_key.get(target.removesuffix("/content"))
@@ -47,7 +47,7 @@ class Resolver:
         return hits
 
     def at_path(self, path: str) -> Note | None:
-        """The included document at a path from the root of the project."""
+        """Return the included document at a path from the root of the project."""
         return self._included_by_path.get(path)
 
     def with_label(self, label: str, source: Note) -> Note | None:
@@ -55,7 +55,7 @@ class Resolver:
         return self._by_label.get((source.included, fold(label)))
 
     def suggest(self, target: str) -> Note | None:
-        """The note that an unresolved target most likely means."""
+        """Return the note that an unresolved target most likely means."""
         from rapidfuzz import fuzz, process
 
         name = fold(_spellings(target)[-1].rpartition("/")[2])
@@ -118,7 +118,7 @@ class _Scope:
         return self._answers[target]
 
     def _steps(self, target: str) -> Iterator[Sequence[Note]]:
-        """The hits of each way to read `target`. The first that has any wins."""
+        """Yield the hits of each way to read `target`. The first that has any wins."""
         spellings = _spellings(target)
         as_typed = target.removeprefix("/").removesuffix(".md")
         for folded in (False, True):
@@ -133,7 +133,7 @@ class _Scope:
             yield self._look_up(_aliases, target, folded)
 
     def _ending_in(self, path: str) -> list[Note]:
-        """Whole parts only: `ops/retry` ends `knowledge/ops/retry`, and `s/retry` does not."""
+        """Find the keys that end in whole parts: `ops/retry` does, and `s/retry` does not."""
         namesakes = self._look_up(_names, path.rpartition("/")[2], folded=True)
         exact = [note for note in namesakes if note.key.endswith(f"/{path}")]
         return exact or [note for note in namesakes if fold(note.key).endswith(fold(f"/{path}"))]
@@ -172,7 +172,7 @@ def _paths_in_project(note: Note) -> Iterable[str]:
 
 
 def _paths_in_collection(note: Note) -> Iterable[str]:
-    """Also the paths that the collection's authors know, which lack the name that we gave it."""
+    """Return the key, and the paths that the authors know, which lack our collection's name."""
     paths = [note.key]
     layer_folder, inside = _split_key(note)
     if "/" in inside:  # A bare name is left to a later step, where the nearest note wins.
@@ -183,20 +183,20 @@ def _paths_in_collection(note: Note) -> Iterable[str]:
 
 
 def _split_key(included: Note) -> tuple[str, str]:
-    """The layer's folder, and the path inside the collection."""
+    """Return the layer's folder, and the path inside the collection."""
     layer_folder, _, rest = included.key.partition("/")
     return layer_folder, rest.removeprefix(f"{included.included}/")
 
 
 def _nearest(hits: Sequence[Note], target: str, source: Note) -> Sequence[Note]:
-    """The one hit in the folder of `source`, else at the top of its collection, else all."""
+    """Return the one hit in the folder of `source`, else at the top of its collection, else all."""
     folder, key_folder = posixpath.dirname(source.path), posixpath.dirname(source.key)
 
     def is_beside(note: Note) -> bool:
         return posixpath.dirname(note.path) == folder
 
     def is_neighbour(note: Note) -> bool:
-        """As `ops/a/content.md` and `ops/b/content.md` are."""
+        """Match notes that stand as `ops/a/content.md` and `ops/b/content.md` do."""
         return posixpath.dirname(note.key) == key_folder or note.key == f"{key_folder}/{target}"
 
     def is_at_the_top(note: Note) -> bool:
@@ -216,7 +216,7 @@ def _nearest(hits: Sequence[Note], target: str, source: Note) -> Sequence[Note]:
 
 
 def _on_the_same_branch(hits: Sequence[Note], source: Note) -> Sequence[Note]:
-    """The one hit that shares the most folders with `source`, else all.
+    """Return the one hit that shares the most folders with `source`, else all.
 
     Obsidian follows every such link, so a vault's authors never learn that it is ambiguous.
     """
@@ -226,7 +226,7 @@ def _on_the_same_branch(hits: Sequence[Note], source: Note) -> Sequence[Note]:
 
 
 def _spellings(target: str) -> list[str]:
-    """The keys that `target` could be a path to, the most literal first."""
+    """Return the keys that `target` could be a path to, the most literal first."""
     match = _PATH.fullmatch(target)
     path = match[1] if match else target
     first, slash, rest = path.partition("/")

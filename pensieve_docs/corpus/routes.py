@@ -26,7 +26,7 @@ class WrongRoutes(NamedTuple):
 
 
 def imports_file(text: str, name: str) -> bool:
-    """Whether an instruction file pulls in another with `@name`, outside code and comments."""
+    """Return whether `text` pulls in a file with `@name`, outside code and comments."""
     lines = text.split("\n")
     fenced = fenced_lines(lines)
     prose = "\n".join(line for number, line in enumerate(lines, 1) if number not in fenced)
@@ -35,14 +35,14 @@ def imports_file(text: str, name: str) -> bool:
 
 
 def routed_pipelines(corpus: Corpus) -> list[Note]:
-    """The pipelines that bind, with the seeds first."""
+    """Return the pipelines that bind, with the seeds first."""
     pipelines = (note for note in corpus.notes.values() if note.layer == "pipeline")
     binding = filter(corpus.standing.is_binding, pipelines)
     return sorted(binding, key=lambda note: note.key not in SCHEMA.seeds.critical)
 
 
 def triggers_of(pipeline: Note) -> list[str]:
-    """Its `triggers`, else those in its description, else the words of its name."""
+    """Return its `triggers`, else those in its description, else the words of its name."""
     if listed := pipeline.listed("triggers"):
         return list(listed)
     if match := _TRIGGERS.search(pipeline.description):
@@ -52,7 +52,7 @@ def triggers_of(pipeline: Note) -> list[str]:
 
 
 def names(corpus: Corpus, text: str, pipeline: Note) -> bool:
-    """Whether `text` holds the pipeline's path, with or without the notes' folder before it."""
+    """Return whether `text` holds the pipeline's path, with or without the notes' folder."""
     return fold(pipeline.path.removeprefix(corpus.path(""))) in fold(text)
 
 
@@ -64,7 +64,7 @@ def wrong_routes(corpus: Corpus, block: str) -> WrongRoutes:
 
 
 def gone_routes(corpus: Corpus, text: str) -> list[str]:
-    """The keys of the pipelines that `text` names, but that are absent, archived or superseded."""
+    """Return the keys of the absent, archived or superseded pipelines that `text` names."""
     gone = []
     for line in text.split("\n"):
         for key in _keys_named(corpus, line):

@@ -17,13 +17,13 @@ _BETWEEN_PARTS = re.compile(
 
 @lru_cache(maxsize=4096)
 def slug(text: str) -> str:
-    """GitHub's anchor for a heading, less leading underscores: Material's own ids have those."""
+    """Return GitHub's anchor for a heading, less leading underscores, which Material's ids have."""
     lowered = unicodedata.normalize("NFC", text).strip().lower()
     return re.sub(r"[^\w\s-]", "", re.sub(r"\s", "-", lowered)).lstrip("_")
 
 
 def anchor_in(note: Note, fragment: str) -> str | None:
-    """The anchor that a link's `#fragment` names: an id, a heading, or `Heading#One below it`."""
+    """Return the anchor that `#fragment` names: an id, a heading, or `Heading#One below it`."""
     if fragment in note.anchors:
         return fragment
     heading = _heading_named(note.headings, fragment)
@@ -91,7 +91,7 @@ _SECTION_OF_WORDING = _sections_by_wording()
 
 @lru_cache(maxsize=4096)
 def section_named(heading: str) -> str | None:
-    """The name in `SCHEMA.sections` that a heading's text stands for."""
+    """Return the name in `SCHEMA.sections` that a heading's text stands for."""
     for part in _BETWEEN_PARTS.split(heading.casefold()):
         if name := _SECTION_OF_WORDING.get(_letters(part)):
             return name
@@ -99,7 +99,7 @@ def section_named(heading: str) -> str | None:
 
 
 def title_heading(note: Note) -> Heading | None:
-    """The note's first heading, if that is an H1."""
+    """Return the note's first heading, if that is an H1."""
     if note.headings and note.headings[0].level == 1:
         return note.headings[0]
     return None
@@ -114,7 +114,7 @@ def find_section(note: Note, name: str) -> Heading | None:
 
 
 def section_text(note: Note, heading: Heading, text: str) -> str:
-    """The lines of `text` below `heading`, with its subsections."""
+    """Return the lines of `text` below `heading`, with its subsections."""
     lines = text.split("\n")
     for other in note.headings:
         if other.line > heading.line and other.level <= heading.level:

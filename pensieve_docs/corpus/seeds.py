@@ -32,14 +32,14 @@ def template(key: str) -> str:
 
 
 def planted(key: str, created: date) -> str:
-    """The text of a new copy."""
+    """Return the text of a new copy."""
     text = template(key)
     stamped = f'created: {created}\n{SCHEMA.seeds.stamp_field}: "{digest(text)}"'
     return re.sub(r"(?m)^created:.*", stamped, text, count=1)
 
 
 def digest(text: str) -> str:
-    """Ignores the dates, and the blank lines and line ends that editors change."""
+    """Hash a seed without its dates, and the blank lines and line ends that editors change."""
     head, rule, body = text.partition("\n---")
     undated = _IGNORED.sub("", f"{head}\n") + rule + body
     lines = [line.rstrip() for line in undated.split("\n") if line.strip()]

@@ -10,7 +10,7 @@ FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
 
 def exposing_notes(corpus: Corpus) -> Iterator[tuple[str, int]]:
-    """Each such file, with the line of its `docs_dir`."""
+    """Yield each such file, with the line of its `docs_dir`."""
     folder = corpus.project.data_path
     for name in FILE_NAMES:
         try:
@@ -24,7 +24,7 @@ def exposing_notes(corpus: Corpus) -> Iterator[tuple[str, int]]:
 
 
 def _exposure(data: bytes, folder: str) -> int:
-    """The line of a `docs_dir` that is in `folder` and is not excluded, else 0."""
+    """Return the line of a `docs_dir` that is in `folder` and is not excluded, else 0."""
     import yaml
 
     try:

@@ -29,7 +29,7 @@ class _Claim(NamedTuple):
 
 
 def _claims_among_records(notes: Sequence[Note]) -> list[_Claim]:
-    """One claim for each pair of records of which either names the other."""
+    """Return one claim for each pair of records of which either names the other."""
     records = _Records(notes)
     claims: dict[tuple[str, str], _Claim] = {}
     for note in notes:
@@ -92,7 +92,7 @@ def is_reviewed(note: Note) -> bool:
 
 
 def is_approved(note: Note) -> bool:
-    """Whether the note is reviewed and active, whatever other notes say of it."""
+    """Return whether the note is reviewed and active, whatever other notes say of it."""
     if note.included and not note.status:
         return True  # Many kinds of document have no status at all.
     return is_reviewed(note) and note.status == "active"
@@ -115,19 +115,19 @@ class Standing:
         return is_approved(note) and not self.is_superseded(note)
 
     def successors(self, note: Note) -> Sequence[Note]:
-        """The notes that have replaced `note`."""
+        """Return the notes that have replaced `note`."""
         return self._successors.get(note.key, ())
 
     def claimants(self, note: Note) -> Sequence[Note]:
-        """Every note that says it supersedes `note`, even a draft, which does not yet."""
+        """Return every note that says it supersedes `note`, even a draft, which does not yet."""
         return self._claimants.get(note.key, ())
 
     def partial_successors(self, note: Note) -> Sequence[Note]:
-        """The records that replace a part of `note`, which stays current."""
+        """Return the records that replace a part of `note`, which stays current."""
         return self._partial_successors.get(note.key, ())
 
     def claimed_by(self, note: Note) -> Sequence[Note]:
-        """The notes that `note` is said to supersede, whether or not that has taken effect."""
+        """Return the notes that `note` is said to supersede, in effect or not."""
         whole = (claim for claim in self._claims if not claim.partly)
         return [claim.old for claim in whole if claim.new.path == note.path]
 
@@ -172,7 +172,10 @@ class Standing:
         return successors
 
     def _took_effect(self, claimant: Note) -> bool:
-        """Whether a claim counts. Archiving the middle of a chain must not revive its start."""
+        """Return whether a claim counts.
+
+        Archiving the middle of a chain must not revive its start.
+        """
         chain, seen = [claimant], {claimant.key}
         for note in chain:
             if is_approved(note):

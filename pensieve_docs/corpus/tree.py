@@ -24,13 +24,13 @@ class Tree(Protocol):
     """Paths are relative to the project root, with `/`."""
 
     def walk(self, folder: str) -> Iterator[str]:
-        """Every file below `folder`, leaving out names that start with a dot."""
+        """Return every file below `folder`, leaving out names that start with a dot."""
 
     def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
-        """The content, or None if there is no such file. May raise `UnreadableError`."""
+        """Return the content, or None if there is no such file. May raise `UnreadableError`."""
 
     def locate(self, path: str) -> str | None:
-        """The path with symlinks followed, or None if it is absent or outside the project."""
+        """Return the path with symlinks followed, or None if absent or outside the project."""
 
     def has_folder(self, path: str) -> bool: ...
 
@@ -66,7 +66,7 @@ class DiskTree:
             yield from self._walk(folder, ())
 
     def _walk(self, top: str, followed: tuple[str, ...]) -> Iterator[str]:
-        """`followed` holds the folders that symlinks have led to on the way here."""
+        """Yield the files below `top`. `followed` holds the folders that symlinks have led to."""
         folders = [top]
         for folder in folders:
             try:
@@ -130,7 +130,7 @@ class DiskTree:
             raise UnreadableError(cause, "Check its permissions.", path=path) from None
 
     def signature(self, path: str) -> Signature | None:
-        """None unless a walk has shown that `path` is a file of the project, and no symlink."""
+        """Return the file's signature, if a walk has shown that it is ours and is no symlink."""
         if path not in self._walked:
             return None
         try:

@@ -40,7 +40,7 @@ class _Baseline(_VersionOnly):
 
 
 def accepted(corpus: Corpus) -> set[Identity]:
-    """The baseline's entries, under the keys that their notes have now."""
+    """Return the baseline's entries, under the keys that their notes have now."""
     entries = [entry for entry in _read(corpus) if entry.code not in NEVER_ACCEPTED]
     moved = _moved_by_hand(corpus, entries)
     return {Identity(each.code, each.key, each.subject).after(moved) for each in entries}
@@ -50,16 +50,16 @@ def accepts(entries: set[Identity], finding: Finding) -> bool:
     return entries.issuperset(finding.parts)
 
 
-def fixed(entries: set[Identity], findings: Iterable[Finding]) -> set[Identity]:
-    """The entries that none of `findings` needs any more."""
+def fixed_entries(entries: set[Identity], findings: Iterable[Finding]) -> set[Identity]:
+    """Return the entries that none of `findings` needs any more."""
     unused = set(entries)
     for finding in findings if entries else ():
         unused.difference_update(finding.parts)
     return unused
 
 
-def accepting(corpus: Corpus, findings: Iterable[Finding]) -> bytes:
-    """The file that accepts `findings`."""
+def render_accepting(corpus: Corpus, findings: Iterable[Finding]) -> bytes:
+    """Return the file that accepts `findings`."""
     identities = []
     for finding in findings:
         if finding.code not in NEVER_ACCEPTED:
@@ -67,13 +67,13 @@ def accepting(corpus: Corpus, findings: Iterable[Finding]) -> bytes:
     return _render(corpus, identities)
 
 
-def adding(corpus: Corpus, identities: Iterable[Identity]) -> bytes:
-    """The file with these entries as well as its own."""
+def render_with_added(corpus: Corpus, identities: Iterable[Identity]) -> bytes:
+    """Return the file with these entries as well as its own."""
     return _render(corpus, [*accepted(corpus), *identities])
 
 
-def after_moves(before: Corpus, after: Corpus, moved: Mapping[str, str]) -> bytes | None:
-    """The file with its entries following `moved`, or None if it needs no change."""
+def render_after_moves(before: Corpus, after: Corpus, moved: Mapping[str, str]) -> bytes | None:
+    """Return the file with its entries following `moved`, or None if it needs no change."""
     entries = accepted(before)
     followed = {identity.after(moved) for identity in entries}
     return _render(after, followed) if followed != entries else None
@@ -83,11 +83,11 @@ def upgraded(corpus: Corpus) -> dict[str, bytes]:
     """Return the file in today's version, by its path, if it has an older one."""
     if _stored(corpus).version == VERSION:
         return {}
-    return {corpus.path(FILE_NAME): adding(corpus, ())}
+    return {corpus.path(FILE_NAME): render_with_added(corpus, ())}
 
 
 def _moved_by_hand(corpus: Corpus, entries: list[_Accepted]) -> dict[str, str]:
-    """From each key that no note has any more to the key of the one note with its id."""
+    """Map each key that no note has any more to the key of the one note with its id."""
     lost = [entry for entry in entries if entry.id and entry.key not in corpus.notes]
     keys_by_id = defaultdict[str, list[str]](list)
     for note in corpus.notes.values() if lost else ():

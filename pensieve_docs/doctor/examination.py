@@ -10,7 +10,8 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor import baseline
 from pensieve_docs.doctor.findings import Finding, Identity, Unchecked
 from pensieve_docs.doctor.report import Report
-from pensieve_docs.doctor.rules import code, guards, links, notes, structure, wal
+from pensieve_docs.doctor.rules import code, links, notes, structure, wal
+from pensieve_docs.doctor.rules.code import check_guards
 from pensieve_docs.schema import SCHEMA, Severity
 from pensieve_docs.staleness import Freshness, Reason, Scan
 
@@ -42,39 +43,39 @@ def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report
     if history:
         checks.append(code.check)
     if history and not _are_off(corpus, "GUARD-001", "GUARD-002"):
-        checks.append(guards.check)
+        checks.append(check_guards)
     if log:
         checks.append(wal.check)
     found, unchecked = _run(corpus, checks)
 
     accepted = baseline.accepted(corpus)
-    findings = _marked(_most_specific(list(_as_configured(found, corpus))), accepted)
+    findings = _mark_baselined(_most_specific(list(_as_configured(found, corpus))), accepted)
     findings.sort(key=lambda f: (f.severity.rank, f.path, f.line, f.code, f.subject))
 
-    fixed = baseline.fixed(accepted, found)
+    fixed = baseline.fixed_entries(accepted, found)
     for each in unchecked:
-        fixed = _without(fixed, each.family)
+        fixed = _without_family(fixed, each.family)
     if not history:
-        fixed = _without(fixed, "CODE-")
-    if guards.check not in checks or any(finding.code == "GUARD-002" for finding in found):
-        fixed = _without(fixed, "GUARD-")
+        fixed = _without_family(fixed, "CODE-")
+    if check_guards not in checks or any(finding.code == "GUARD-002" for finding in found):
+        fixed = _without_family(fixed, "GUARD-")
     return Report(corpus, findings, sorted(fixed), [each.reason for each in unchecked])
 
 
 def findings_in_files(corpus: Corpus) -> Iterator[Finding]:
-    """What the files alone give, unsorted, and without a look at the baseline."""
+    """Return the findings that the files alone give, unsorted, and without the baseline."""
     found, _ = _run(corpus, _CHECKS_OF_FILES)
     return _as_configured(found, corpus)
 
 
 def still_open(corpus: Corpus, findings: Iterable[Finding]) -> list[Finding]:
-    """Of findings that were made elsewhere, those that count under the settings and baseline."""
-    marked = _marked(_as_configured(findings, corpus), baseline.accepted(corpus))
+    """Return those of `findings` that count under the settings and the baseline."""
+    marked = _mark_baselined(_as_configured(findings, corpus), baseline.accepted(corpus))
     return [finding for finding in marked if not finding.baselined]
 
 
 def _run(corpus: Corpus, checks: Iterable[_Check]) -> tuple[list[Finding], list[Unchecked]]:
-    """The findings, and the reasons why something could not be checked."""
+    """Return the findings, and the reasons why something could not be checked."""
     found: list[Finding] = []
     unchecked: list[Unchecked] = []
     included = {note.path for note in corpus.files if note.included}
@@ -102,7 +103,7 @@ def _as_configured(findings: Iterable[Finding], corpus: Corpus) -> Iterator[Find
             yield replace(finding, severity=Severity(level.upper().replace("-", "_")))
 
 
-def _marked(findings: Iterable[Finding], accepted: set[Identity]) -> list[Finding]:
+def _mark_baselined(findings: Iterable[Finding], accepted: set[Identity]) -> list[Finding]:
     marked = []
     for finding in findings:
         is_accepted = bool(accepted) and baseline.accepts(accepted, finding)
@@ -111,7 +112,7 @@ def _marked(findings: Iterable[Finding], accepted: set[Identity]) -> list[Findin
 
 
 def _most_specific(findings: list[Finding]) -> Iterator[Finding]:
-    """A link to deleted code is also a link to no file. CODE-001 knows where the code went."""
+    """Drop GRAPH-006 for a link to deleted code: CODE-001 also knows where the code went."""
     gone = {(finding.path, finding.subject) for finding in findings if finding.code == "CODE-001"}
     for finding in findings:
         if finding.code != "GRAPH-006" or (finding.path, _linked_file(finding)) not in gone:
@@ -123,13 +124,13 @@ def _linked_file(finding: Finding) -> str:
     return posixpath.normpath(linked).lstrip("/")
 
 
-def _without(entries: set[Identity], family: str) -> set[Identity]:
-    """A rule that did not run has not shown that its entries are fixed."""
+def _without_family(entries: set[Identity], family: str) -> set[Identity]:
+    """Drop a family's entries: a rule that did not run has not shown that they are fixed."""
     return {entry for entry in entries if not entry.code.startswith(family)}
 
 
 def stale_notes(corpus: Corpus, keys: Iterable[str] | None = None) -> Freshness:
-    """The notes, or those of `keys`, that are no longer true or are due for review."""
+    """Return the notes, or those of `keys`, that are no longer true or are due for review."""
     judged = Scan(corpus, keys).freshness(MARKING_CODES)
     if not judged.reasons:
         return judged

@@ -21,7 +21,7 @@ class Identity(NamedTuple):
     subject: str
 
     def after(self, moved: Mapping[str, str]) -> "Identity":
-        """The same finding after notes were moved from old keys to new ones."""
+        """Return the same finding after notes were moved from old keys to new ones."""
         key, subject = moved.get(self.key, self.key), moved.get(self.subject, self.subject)
         return Identity(self.code, key, subject)
 
@@ -70,6 +70,7 @@ class Unchecked(NamedTuple):
 def in_note(
     code: str, note: Note, line: int, message: str, *, subject: str = "", fix: str = ""
 ) -> Finding:
+    """Make a finding in a note, with the severity that the rule has for such a note."""
     fix = fix or SCHEMA.rules[code].fix
     return Finding(code, _severity(code, note), note.path, line, message, fix, note.key, subject)
 
@@ -87,6 +88,7 @@ def _severity(code: str, note: Note) -> Severity:
 def in_file(
     code: str, path: str, message: str, *, line: int | None = 1, subject: str = "", fix: str = ""
 ) -> Finding:
+    """Make a finding in a file that is not a note."""
     rule = SCHEMA.rules[code]
     return Finding(code, rule.severity, path, line or 1, message, fix or rule.fix, path, subject)
 
@@ -94,14 +96,14 @@ def in_file(
 def added_findings(
     before: Iterable[Finding], after: Iterable[Finding], moved: Mapping[str, str] = _NO_MOVES
 ) -> list[Finding]:
-    """The findings that only `after` has. `moved` maps notes' old keys to their new ones."""
+    """Return the findings that only `after` has. `moved` maps notes' old keys to their new ones."""
     return _unmatched(after, _NO_MOVES, before, moved)
 
 
 def removed_findings(
     before: Iterable[Finding], after: Iterable[Finding], moved: Mapping[str, str] = _NO_MOVES
 ) -> list[Finding]:
-    """The findings that only `before` has."""
+    """Return the findings that only `before` has."""
     return _unmatched(before, moved, after, _NO_MOVES)
 
 
@@ -111,7 +113,7 @@ def _unmatched(
     others: Iterable[Finding],
     others_moved: Mapping[str, str],
 ) -> list[Finding]:
-    """A finding follows its note, and has no fixed line. Each of `others` matches only once."""
+    """Return the `findings` that `others` lack, on whatever line. Each other matches once."""
     spare = Counter[_Name]()
     for other in others:
         spare.update(_names(other, others_moved))

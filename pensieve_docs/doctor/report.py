@@ -100,7 +100,10 @@ class Report:
         return GraphCounts(len(self.corpus.files), total, resolved, total - resolved)
 
     def failures(self, fail_on: str) -> list[Finding]:
-        """The findings that reach `fail_on`. The calendar fails nothing unless a team asks."""
+        """Return the findings that reach `fail_on`.
+
+        The calendar fails nothing unless a team asks.
+        """
         configured = self.corpus.config.rules
         failures = []
         for finding in self.open:

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pensieve_docs.evolve.buffer import Buffer, ConflictError
     from pensieve_docs.evolve.journal import Journal, Task, task
     from pensieve_docs.evolve.learned_pipeline import propose
-    from pensieve_docs.evolve.learnings.reading import entries
+    from pensieve_docs.evolve.learnings.parser import entries
     from pensieve_docs.evolve.learnings.writing import learn, promote
     from pensieve_docs.evolve.pattern_miner import patterns
 
@@ -34,7 +34,7 @@ _MODULES = {
     "ConflictError": "buffer",
     "Journal": "journal",
     "Task": "journal",
-    "entries": "learnings.reading",
+    "entries": "learnings.parser",
     "learn": "learnings.writing",
     "patterns": "pattern_miner",
     "promote": "learnings.writing",

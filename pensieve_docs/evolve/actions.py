@@ -13,6 +13,7 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import brief, display, pattern_miner
 from pensieve_docs.evolve.buffer import DEFAULT_TTL, Buffer, parse_ttl
 from pensieve_docs.evolve.journal import Journal
+from pensieve_docs.text.budget import counted
 from pensieve_docs.tools.shared.replies import PlainReply
 
 
@@ -55,11 +56,11 @@ def abort_task(journal: Journal, id_: str, error: str = "") -> PlainReply:
 def list_tasks(journal: Journal, *, failed: bool = False) -> PlainReply:
     tasks = journal.unfinished(failed=failed)
     data = {"tasks": msgspec.to_builtins(tasks)}
-    return PlainReply(data, display.tasks(tasks), journal.warnings())
+    return PlainReply(data, display.format_tasks(tasks), journal.warnings())
 
 
 def resume_task(journal: Journal, id_: str | None = None) -> brief.Brief:
-    """The brief on one task, else on those that are open, else on the last one that failed."""
+    """Return the brief on one task, else on the open ones, else on the last that failed."""
     found = brief.resume(id_, project=journal.project)
     if not found.tasks and (failed := journal.unfinished(failed=True)):
         return brief.resume(failed[0].id, project=journal.project)
@@ -75,7 +76,7 @@ def set_key(
 
 
 def get_key(project: Project, key: str) -> PlainReply:
-    """Its text is the whole value, whatever its length: scripts parse it."""
+    """Return the key's whole value as the reply's text, whatever its length: scripts parse it."""
     item = Buffer(project).item(key)
     if not item:
         remedy = " ".join(["See `pensieve buffer list`.", *store.left_behind(project)])
@@ -91,17 +92,19 @@ def delete_key(project: Project, key: str, *, expect: int | None = None) -> Plai
 
 def list_keys(project: Project, prefix: str = "") -> PlainReply:
     items = Buffer(project).items(prefix)
-    return _buffer_reply(project, {"items": items}, display.items(items))
+    return _buffer_reply(project, {"items": items}, display.format_items(items))
 
 
 def clean_buffer(project: Project) -> PlainReply:
     removed = Buffer(project).cleanup()
-    return _buffer_reply(project, {"removed": removed}, f"Removed {removed} expired key(s).")
+    return _buffer_reply(
+        project, {"removed": removed}, f"Removed {counted(removed, 'expired key')}."
+    )
 
 
 def buffer_stats(project: Project) -> PlainReply:
     statistics = Buffer(project).stats()
-    return _buffer_reply(project, statistics, display.statistics(statistics))
+    return _buffer_reply(project, statistics, display.format_statistics(statistics))
 
 
 def _buffer_reply(project: Project, data: Any, text: str) -> PlainReply:
@@ -109,15 +112,19 @@ def _buffer_reply(project: Project, data: Any, text: str) -> PlainReply:
 
 
 def list_learnings(project: Project, kind: str | None = None) -> PlainReply:
-    from pensieve_docs.evolve.learnings.reading import entries
+    from pensieve_docs.evolve.learnings.parser import entries
 
     found = [entry for entry in entries(project=project) if kind in (None, entry.kind)]
     rows = [(entry.key, str(entry.count), entry.promoted_to or "") for entry in found]
-    text = display.table(("KEY", "COUNT", "PROMOTED TO"), rows) if rows else "There are no entries."
+    text = (
+        display.format_table(("KEY", "COUNT", "PROMOTED TO"), rows)
+        if rows
+        else "There are no entries."
+    )
     return PlainReply({"entries": msgspec.to_builtins(found)}, text)
 
 
 def list_patterns(project: Project, type_: str | None = None) -> PlainReply:
     found = pattern_miner.patterns(type_, project=project)
     notices = store.left_behind(project)
-    return PlainReply(msgspec.to_builtins(found), display.patterns(found), notices)
+    return PlainReply(msgspec.to_builtins(found), display.format_patterns(found), notices)

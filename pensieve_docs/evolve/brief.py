@@ -37,7 +37,10 @@ class Brief:
 
 
 def resume(id: str | None = None, *, project: ProjectLike = None) -> Brief:
-    """The brief on the open tasks, or on one, which may have failed. It is also kept as a file."""
+    """Return the brief on the open tasks, or on one, which may have failed.
+
+    It is also kept as a file.
+    """
     journal = Journal(project)
     tasks = journal.unfinished() if id is None else [_named(journal, checked_id(id))]
     if not tasks:
@@ -54,7 +57,10 @@ def resume(id: str | None = None, *, project: ProjectLike = None) -> Brief:
 
 
 def writes_since(task: TaskProgress, history: History) -> list[Transaction]:
-    """Newest first, those that still stand. The log cannot tell whose they were."""
+    """Return the writes since the task began that still stand, newest first.
+
+    The log cannot tell whose they were.
+    """
     return [write for write in history.standing if write.time >= task.started]
 
 

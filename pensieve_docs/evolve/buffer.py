@@ -79,7 +79,7 @@ class Buffer:
     def store(
         self, key: str, text: str, ttl: timedelta | None = DEFAULT_TTL, expect: int | None = None
     ) -> BufferItem:
-        """`set` for JSON that has been checked already."""
+        """Store JSON that has been checked already, as `set` does."""
         with self._transaction(create=True) as (database, now):
             _compare(database, key, expect, now)
             _erase(database, f"key = :key AND {_EXPIRED}", key=key, now=now)
@@ -104,7 +104,7 @@ class Buffer:
         return item.value if item else default
 
     def item(self, key: str) -> BufferItem | None:
-        """The value with its version and times. This counts as an access."""
+        """Return the value with its version and times. This counts as an access."""
         key = values.checked_name(key, "key")
         with self._transaction() as (database, now):
             update = "UPDATE item SET accesses = accesses + 1, accessed = :now"
@@ -167,7 +167,7 @@ class BufferAt(Buffer):
 
 
 def parse_ttl(text: str) -> timedelta | None:
-    """A time such as `30m` or `7d`. None for `never`."""
+    """Parse a time such as `30m` or `7d`. Return None for `never`."""
     typed = text.strip().lower()
     if typed == "never":
         return None

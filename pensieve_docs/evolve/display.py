@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from pensieve_docs.evolve.buffer import BufferItem, Statistics
 from pensieve_docs.evolve.records import TaskProgress
 from pensieve_docs.system.resources import TEMPLATES
-from pensieve_docs.text.budget import and_more
+from pensieve_docs.text.budget import and_more, counted
 from pensieve_docs.text.escape import markdown_code, markdown_literal
 from pensieve_docs.tools.shared.replies import MOST_LINES
 
@@ -21,54 +21,54 @@ _TYPES_SHOWN = 8  # A pattern takes up to about ten lines.
 _VALUE_CHARACTERS = 40  # So that a row of the buffer fits a terminal.
 
 
-def tasks(unfinished: Sequence[TaskProgress]) -> str:
+def format_tasks(unfinished: Sequence[TaskProgress]) -> str:
     rows = [
-        (task.id, task.type, task.status, moment(task.updated), "".join(task.steps[-1:]))
+        (task.id, task.type, task.status, format_time(task.updated), "".join(task.steps[-1:]))
         for task in unfinished
     ]
     header = ("ID", "TYPE", "STATUS", "LAST ACTIVE", "LAST STEP")
-    return table(header, rows) if rows else "There are no unfinished tasks."
+    return format_table(header, rows) if rows else "There are no unfinished tasks."
 
 
-def items(live: Sequence[BufferItem]) -> str:
+def format_items(live: Sequence[BufferItem]) -> str:
     rows = [
         (
             item.key,
             str(item.version),
             str(item.accesses),
-            moment(item.expires),
+            format_time(item.expires),
             preview(item.value, _VALUE_CHARACTERS),
         )
         for item in live
     ]
     header = ("KEY", "VERSION", "ACCESSES", "EXPIRES", "VALUE")
-    return table(header, rows) if rows else "There are no such keys."
+    return format_table(header, rows) if rows else "There are no such keys."
 
 
-def statistics(buffer: Statistics) -> str:
+def format_statistics(buffer: Statistics) -> str:
     return (
         f"{buffer.keys:,} of {buffer.max_keys:,} keys, {buffer.bytes:,} bytes of "
         f"{buffer.max_bytes >> 20} MiB, {buffer.accesses:,} accesses, {buffer.expired:,} expired."
     )
 
 
-def patterns(found: "Patterns") -> str:
+def format_patterns(found: "Patterns") -> str:
     parts = ["\n  ".join(_pattern(pattern)) for pattern in found.patterns]
     for few in found.too_few_runs:
-        shortfall = f"{few.runs} finished run(s) of the {few.needed} needed"
+        shortfall = f"{counted(few.runs, 'finished run')} of the {few.needed} needed"
         parts.append(f"{few.type}: too little data: {shortfall}.")
     if not parts:
         return "No task has finished yet. Journal some with `pensieve task`."
     shown = parts[:_TYPES_SHOWN]
     if left_out := len(parts) - len(shown):
-        shown.append(f"… and {left_out} rarer type(s). Name a type to see it.")
+        shown.append(f"… and {counted(left_out, 'rarer type')}. Name a type to see it.")
     return "\n\n".join(shown)
 
 
 def _pattern(pattern: "Pattern") -> Iterator[str]:
     runs, successes = pattern.runs, pattern.successes
     yield f"{pattern.type}: {successes} of {runs} runs succeeded ({pattern.success_rate:.0%})"
-    mean, median = duration(pattern.mean_duration), duration(pattern.median_duration)
+    mean, median = format_duration(pattern.mean_duration), format_duration(pattern.median_duration)
     yield f"Duration: mean {mean}, median {median}"
     if pattern.best_practice:
         yield f"Best practice: {' → '.join(pattern.best_practice)}"
@@ -87,8 +87,8 @@ def _pattern(pattern: "Pattern") -> Iterator[str]:
         yield f"{recommendation.kind.capitalize()}: {recommendation.message}"
 
 
-def duration(seconds: float) -> str:
-    """In the largest unit of which it has two."""
+def format_duration(seconds: float) -> str:
+    """Format a duration in the largest unit of which it has two."""
     if seconds < 2 * 60:
         return f"{seconds:.1f} s"
     if seconds < 2 * 3600:
@@ -96,16 +96,18 @@ def duration(seconds: float) -> str:
     return f"{seconds / 3600:.1f} h"
 
 
-def moment(time: datetime | None) -> str:
+def format_time(time: datetime | None) -> str:
+    """Format a time in the local zone."""
     return f"{time.astimezone():%Y-%m-%d %H:%M}" if time else "never"
 
 
 def preview(value: object, length: int) -> str:
+    """Return `value` as JSON, cut to `length` characters."""
     whole = json.dumps(value, ensure_ascii=False)
     return whole if len(whole) <= length else f"{whole[: length - 1]}…"
 
 
-def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+def format_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     shown = [header, *rows[:MOST_LINES]]
     widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in shown]
@@ -113,7 +115,7 @@ def table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
 
 
 def render_template(template: str, /, **values: object) -> str:
-    """A template must pass users' words through its filter `code` or `text`."""
+    """Render a template, which must pass users' words through its filter `code` or `text`."""
     import jinja2
 
     environment = jinja2.Environment(

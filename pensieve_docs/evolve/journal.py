@@ -23,10 +23,10 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve import records, values
 from pensieve_docs.evolve.buffer import Buffer, BufferAt
 from pensieve_docs.evolve.joining import home_of
-from pensieve_docs.evolve.records import STREAM, LoggedStep, Opening, RunSummary, TaskProgress
+from pensieve_docs.evolve.records import STREAM, Opening, RunSummary, TaskProgress, TaskStep
 from pensieve_docs.store import Kind, Record, Writer, adoption, checkout, places
 from pensieve_docs.text import credentials
-from pensieve_docs.text.budget import listed
+from pensieve_docs.text.budget import counted, listed
 
 # Compaction keeps open tasks whole, so only these two bound them.
 TASK_BYTES = 8 * 2**20
@@ -91,10 +91,10 @@ class Journal:
         *,
         issues: Sequence[str] = (),
         state: Mapping[str, Any] | None = None,
-    ) -> LoggedStep:
+    ) -> TaskStep:
         """Record a finished step, or with None only the rest. `state` replaces the saved state."""
         id_ = checked_id(id_)
-        entry = LoggedStep(
+        entry = TaskStep(
             used=0,
             name=None if step is None else values.checked_name(step, "step"),
             data=values.checked_json(data, "data"),
@@ -134,21 +134,24 @@ class Journal:
         return failed
 
     def unfinished(self, *, failed: bool = False) -> list[TaskProgress]:
-        """The open tasks, and with `failed` those whose state is still kept. The latest first."""
+        """Return the open tasks, and with `failed` those whose state is still kept.
+
+        The latest first.
+        """
         return _unfinished(home_of(self.project), failed=failed)
 
     def warnings(self) -> list[str]:
-        """Why `unfinished` may lack a task or a step, if it may."""
+        """Return the reasons why `unfinished` may lack a task or a step."""
         warnings = store.left_behind(self.project)
         if damage := store.open_runs(home_of(self.project)).damage:
             warnings.append(
-                f"The log has {len(damage)} damaged record(s), so a task or a step may be missing. "
-                "`pensieve wal recover` puts them where you can read them."
+                f"The log has {counted(len(damage), 'damaged record')}, so a task or a step may "
+                "be missing. `pensieve wal recover` puts them where you can read them."
             )
         return warnings
 
     def runs(self) -> list[RunSummary]:
-        """The summaries of finished tasks, oldest first."""
+        """Return the summaries of finished tasks, oldest first."""
         stored = store.records(home_of(self.project), STREAM)
         return [each.read(RunSummary) for each in stored if each.ends_run]
 
@@ -178,7 +181,7 @@ class Journal:
     def _carry_on(self, writer: Writer, run: list[Record], asked: TaskProgress) -> TaskProgress:
         _require_type(records.replay(run), asked.type)
         used = records.bytes_used(run) + _cost(asked)
-        mark = LoggedStep(used, resumed=True, goal=asked.goal, metadata=asked.metadata)
+        mark = TaskStep(used, resumed=True, goal=asked.goal, metadata=asked.metadata)
         return records.replay([*run, writer.append(STREAM, asked.id, Kind.DATA, mark)])
 
     def _end(
@@ -202,7 +205,7 @@ def begin_command(id_: str, type_: str) -> str:
 
 
 def error_text(error: BaseException) -> str:
-    """Nobody chose the words of an exception, so a credential there is masked and not refused."""
+    """Describe an exception. Nobody chose its words, so a credential is masked, not refused."""
     text = f"{type(error).__name__}: {error}".removesuffix(": ")
     return credentials.mask(text)[:ERROR_CHARACTERS].encode(errors="backslashreplace").decode()
 
@@ -263,7 +266,7 @@ def _refuse_overflow(home: Project) -> None:
 
 
 def _open_run(writer: Writer, id_: str) -> list[Record]:
-    """Oldest first. Empty unless the task is open."""
+    """Return the task's records, oldest first, or none unless it is open."""
     run: list[Record] = []
     recent = writer.newest_first(STREAM, id_, summaries=False)
     for record in takewhile(lambda record: not record.ends_run, recent):
@@ -318,7 +321,7 @@ class Task:
     def log(self, step: str, data: object = None, *, issue: str = "") -> None:
         """Record that `step` is done, together with the state. `data` is merged into the state."""
         entry = self._journal.log(self.id, step, data, issues=[issue], state=self._unsaved())
-        self.state.update(records.merged({}, entry.name, entry.data))
+        self.state.update(records.merge_into_state({}, entry.name, entry.data))
         self._saved = deepcopy(self.state)
         if entry.name and entry.name not in self.steps:
             self.steps.append(entry.name)
@@ -360,7 +363,7 @@ def task(
 
 @contextmanager
 def _noted_on(error: BaseException) -> Iterator[None]:
-    """Trouble with the journal must not take the place of the caller's own exception."""
+    """Add any trouble with the journal to `error` as a note, so that it does not replace it."""
     try:
         yield
     except (PensieveError, OSError) as problem:

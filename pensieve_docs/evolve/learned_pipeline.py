@@ -43,7 +43,7 @@ def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) ->
     found = patterns(type, project=project)
     remedy = "Journal more runs with `pensieve task`, and give each step the same name every time."
     if not found.patterns:
-        raise PensieveError(display.patterns(found), remedy)
+        raise PensieveError(display.format_patterns(found), remedy)
     (pattern,) = found.patterns
     if not pattern.best_practice:
         raise PensieveError(pattern.best_practice_evidence, remedy)
@@ -53,7 +53,7 @@ def propose(type: str, *, project: ProjectLike = None, dry_run: bool = False) ->
 
 
 def _request(pattern: Pattern) -> list[dict[str, object]]:
-    render = partial(display.render_template, pattern=pattern, duration=display.duration)
+    render = partial(display.render_template, pattern=pattern, duration=display.format_duration)
     name = note_names.name_from(pattern.type) or "a task"
     evidence = f"Evidence from {pattern.runs} runs of {name}"
     type_ = re.sub(r"\[\[|\]\]", "", pattern.type)  # Even in frontmatter, that would be a link.

@@ -70,7 +70,7 @@ class Patterns(Struct, frozen=True):
 
 
 def patterns(type: str | None = None, *, project: ProjectLike = None) -> Patterns:
-    """The patterns in the project's finished tasks, of every type or of one."""
+    """Return the patterns in the project's finished tasks, of every type or of one."""
     runs = Journal(project).runs()
     if type is None:
         return mine(runs)
@@ -82,7 +82,7 @@ def patterns(type: str | None = None, *, project: ProjectLike = None) -> Pattern
 
 
 def mine(runs: Iterable[RunSummary]) -> Patterns:
-    """The most frequent type comes first."""
+    """Find the pattern of each type of run, the most frequent type first."""
     by_type = defaultdict[str, list[RunSummary]](list)
     for run in runs:
         by_type[run.type].append(run)
@@ -126,7 +126,7 @@ def _step_signature(step: str) -> str:
 
 
 def _in_one_spelling(runs: list[tuple[str, ...]], same: Callable[[str], str]) -> list[list[str]]:
-    """Each run's items once each, and spelled as they most often are."""
+    """Return each run's items once each, and spelled as they most often are."""
     by_signature: dict[str, str] = {}
     usual = {}
     for item, _ in _runs_with(runs).most_common():
@@ -138,7 +138,7 @@ def _in_one_spelling(runs: list[tuple[str, ...]], same: Callable[[str], str]) ->
 
 
 def _runs_with(runs: Iterable[Sequence[str]]) -> Counter[str]:
-    """How many runs have each item. No run has one twice."""
+    """Count the runs that have each item. No run has one twice."""
     return Counter(chain.from_iterable(runs))
 
 
@@ -161,7 +161,7 @@ def _common_issues(runs: Sequence[RunSummary]) -> tuple[Issue, ...]:
 
 
 def _risky_steps(good: list[list[str]], bad: list[list[str]]) -> tuple[RiskyStep, ...]:
-    """The steps that failed runs have more often than chance explains."""
+    """Return the steps that failed runs have more often than chance explains."""
     in_good = _runs_with(good)
     suspects = []
     for step, failures in _runs_with(bad).most_common(step_order.MAX_STEPS):
@@ -176,7 +176,7 @@ def _risky_steps(good: list[list[str]], bad: list[list[str]]) -> tuple[RiskyStep
 
 
 def _chance(suspect: RiskyStep, successes: int, failures: int) -> float:
-    """How likely it is that this many of the runs with the step fail by luck: Fisher's test."""
+    """Return the chance that this many runs with the step fail by luck: Fisher's test."""
     having = suspect.failed_runs + suspect.successful_runs
     as_many_or_more = range(suspect.failed_runs, min(having, failures) + 1)
     ways = sum(comb(failures, n) * comb(successes, having - n) for n in as_many_or_more)

@@ -42,7 +42,7 @@ class Opening(Struct, frozen=True):
     used: int
 
 
-class LoggedStep(Struct, frozen=True, omit_defaults=True):
+class TaskStep(Struct, frozen=True, omit_defaults=True):
     """The data of a DATA record. A step and its state are one record, so a crash splits neither."""
 
     used: int  # The run's bytes so far, so that a write need read only the record before it.
@@ -72,13 +72,13 @@ class _Size(Struct):
 
 
 def bytes_used(run: Sequence[Record]) -> int:
-    """Its last sound record says so."""
+    """Return the size of the run, as its last sound record states it."""
     sound = (record for record in reversed(run) if record.kind != Kind.LOST)
     return next(sound).read(_Size).used
 
 
-def merged(state: dict[str, Any], step: str | None, data: object) -> dict[str, Any]:
-    """An object's keys go into the state. Any other data goes there under the step's name."""
+def merge_into_state(state: dict[str, Any], step: str | None, data: object) -> dict[str, Any]:
+    """Merge a step's data into the state: an object by its keys, other data by step name."""
     if data is None:
         return state
     if isinstance(data, dict):
@@ -87,6 +87,7 @@ def merged(state: dict[str, Any], step: str | None, data: object) -> dict[str, A
 
 
 def replay(run: Sequence[Record]) -> TaskProgress:
+    """Add up a run's records to the task's progress."""
     progress = _opening(run[0])
     done, issues = dict.fromkeys(progress.steps), dict.fromkeys(progress.issues)
     for _, step in _steps(run):
@@ -98,7 +99,7 @@ def replay(run: Sequence[Record]) -> TaskProgress:
         issues |= dict.fromkeys(step.issues)
         if step.state is not None:
             progress.state = step.state
-        progress.state = merged(progress.state, step.name, step.data)
+        progress.state = merge_into_state(progress.state, step.name, step.data)
     progress.steps, progress.issues, progress.updated = list(done), list(issues), run[-1].time
     progress.damaged |= any(record.kind == Kind.LOST for record in run)
     return progress
@@ -107,6 +108,7 @@ def replay(run: Sequence[Record]) -> TaskProgress:
 def summarise(
     run: Sequence[Record], ended: datetime, *, success: bool, error: str = ""
 ) -> RunSummary:
+    """Reduce a finished run to what compaction keeps."""
     opening = _opening(run[0])
     names, issues = [], [error]
     seconds, previous = (ended - run[0].time).total_seconds(), run[0].time
@@ -139,5 +141,5 @@ def _opening(first: Record) -> TaskProgress:
     return TaskProgress(id=first.id, type="unknown", started=since, updated=since, damaged=True)
 
 
-def _steps(run: Sequence[Record]) -> list[tuple[datetime, LoggedStep]]:
-    return [(record.time, record.read(LoggedStep)) for record in run if record.kind == Kind.DATA]
+def _steps(run: Sequence[Record]) -> list[tuple[datetime, TaskStep]]:
+    return [(record.time, record.read(TaskStep)) for record in run if record.kind == Kind.DATA]

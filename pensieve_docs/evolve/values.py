@@ -24,7 +24,7 @@ _INCIDENTAL = re.compile(
 
 
 def checked_name(typed: str, what: str, limit: int = NAME_CHARACTERS) -> str:
-    """One line in one Unicode form, so that typing it again finds the same thing."""
+    """Validate a name, and put it on one line in one Unicode form, so that it is found again."""
     name = unicodedata.normalize("NFC", " ".join(checked_text(typed, what).split()))
     if not name or len(name) > limit or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
         cause = f"The {what} must be 1 to {limit} printable characters."
@@ -33,18 +33,19 @@ def checked_name(typed: str, what: str, limit: int = NAME_CHARACTERS) -> str:
 
 
 def checked_text(text: str, what: str) -> str:
+    """Return `text`, or raise if it is too large, is not UTF-8 or holds a credential."""
     _refuse_unstorable(text, what, TEXT_BYTES)
     _refuse_credentials(text, what)
     return text
 
 
 def checked_json(value: object, what: str) -> Any:
-    """A copy of `value` as it will read back."""
+    """Return a copy of `value` as it will read back."""
     return json.loads(encode(value, what))
 
 
 def encode(value: object, what: str) -> str:
-    """`value` as compact JSON."""
+    """Validate `value`, and encode it as compact JSON."""
     _refuse_deep(value, what)
     try:
         text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
@@ -58,7 +59,7 @@ def encode(value: object, what: str) -> str:
 
 
 def decode(text: str, what: str) -> Any:
-    """JSON that a user typed."""
+    """Parse JSON that a user typed."""
     try:
         return json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError) as error:
@@ -69,7 +70,7 @@ def decode(text: str, what: str) -> Any:
 
 
 def signature(problem: str) -> str:
-    """The same for two wordings of a problem that differ only in case, times or addresses."""
+    """Reduce a problem's wording to a form in which case, times and addresses don't count."""
     return " ".join(_INCIDENTAL.sub("#", fold(problem)).split()).rstrip(".。")
 
 

@@ -125,7 +125,7 @@ def _check_guards(corpus: Corpus, proposal: Proposal) -> tuple[EvidenceByKey, li
     if not proposal.diff:
         return {}, []
     from pensieve_docs.doctor.examination import still_open
-    from pensieve_docs.doctor.rules.guards import breach_finding, problem_finding
+    from pensieve_docs.doctor.rules.code import breach_finding, problem_finding
     from pensieve_docs.guards import declared, diff_check, work_tree
 
     binding = declared.binding(corpus)

@@ -88,7 +88,7 @@ class Library:
 
 
 def _learnings(corpus: Corpus, kind: str) -> _Learnings:
-    from pensieve_docs.evolve.learnings.reading import read_kind
+    from pensieve_docs.evolve.learnings.parser import read_kind
 
     learnings = []
     for entry in read_kind(corpus.tree, kind):

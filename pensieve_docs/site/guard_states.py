@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pensieve_docs.corpus import Corpus
 from pensieve_docs.doctor.examination import still_open
-from pensieve_docs.doctor.rules.guards import breach_finding
+from pensieve_docs.doctor.rules.code import breach_finding
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.breaches import Breach
 from pensieve_docs.guards.guard import Guard

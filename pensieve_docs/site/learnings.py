@@ -6,7 +6,7 @@ from functools import partial
 from markupsafe import Markup
 
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.evolve.learnings.reading import Learning, read_entries
+from pensieve_docs.evolve.learnings.parser import Learning, read_entries
 from pensieve_docs.site.body import markdown_html
 from pensieve_docs.site.site_contents import Lazy, Page, Site
 

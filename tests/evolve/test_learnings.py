@@ -9,7 +9,7 @@ from pensieve_docs import evolve
 from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve.learnings import union_merge
-from pensieve_docs.evolve.learnings.reading import parse
+from pensieve_docs.evolve.learnings.parser import parse
 from tests.support import FAKE_TOKEN, REPOSITORY
 
 ERRORS = ".learnings/ERRORS.md"

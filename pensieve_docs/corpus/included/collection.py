@@ -67,7 +67,7 @@ class Collection:
         return f"{self.name}\0{self.layer}\0{self.family.name}\0{self.path}\0"
 
     def revision_of(self, data: bytes) -> str:
-        """Covers how a document is read as well, so that what is derived from it follows both."""
+        """Hash a document together with how it is read, so that what is derived follows both."""
         return revision_of(self.reading.encode(errors="replace") + data)
 
     def excludes(self, path: str) -> bool:
@@ -77,7 +77,10 @@ class Collection:
 def read_collections(
     project: Project, tree: Tree, tables: Sequence[IncludeConfig]
 ) -> tuple[Collection, ...]:
-    """A collection for each path among `tables`. Of two that hold a file, the inner one has it."""
+    """Return a collection for each path among `tables`.
+
+    Of two that hold a file, the inner one has it.
+    """
     by_path: dict[str, IncludeConfig] = {}
     for table in tables:
         by_path.setdefault(standard_path(project, tree, table.path), table)
@@ -97,7 +100,7 @@ def read_collections(
 
 
 def standard_path(project: Project, tree: Tree, typed: str) -> str:
-    """`typed` as the corpus spells paths. Another project stands for its `.pensieve/`."""
+    """Return `typed` as the corpus spells paths. Another project stands for its `.pensieve/`."""
     path = posixpath.normpath(typed.replace("\\", "/"))
     notes = f"{path}/{SCHEMA.folder}"
     if path != "." and notes != project.data_path and tree.has_folder(notes):
@@ -110,7 +113,7 @@ def default_name(path: str) -> str:
 
 
 def unique_name(path: str, taken: set[str]) -> str:
-    """The last part of `path`. If that is taken, folders above it or a number are added."""
+    """Return the last part of `path`. If that is taken, folders above it or a number are added."""
     parts = _name_parts(path)
     for first in reversed(range(len(parts))):
         name = "-".join(parts[first:])
@@ -210,13 +213,13 @@ def _work_trees(project: Project, paths: list[str]) -> list[str]:
 
 
 def _is_linked_work_tree(folder: Path) -> bool:
-    """A submodule's `.git` is a file too, but leads to `modules/`."""
+    """Tell a linked work tree from a submodule, whose `.git` file leads to `modules/`."""
     pointer = folder / ".git"
     return pointer.is_file() and pointer.read_bytes().split(b"/")[-2:-1] == [b"worktrees"]
 
 
 def _built_sites(tree: Tree, files: list[str]) -> list[str]:
-    """Our own output. Its Markdown copies would bring back a note that has since been withheld."""
+    """Find the sites that we built. Their Markdown copies would bring back withheld notes."""
     homes = [posixpath.dirname(path) for path in files if path.endswith("/index.html")]
     sites: list[str] = []
     for folder in sorted(homes):
@@ -227,7 +230,10 @@ def _built_sites(tree: Tree, files: list[str]) -> list[str]:
 
 
 def _exclusion_globs(folder: str, exclude: Sequence[str]) -> list[str]:
-    """The globs from the project's root. As in .gitignore, a bare name matches at any depth."""
+    """Return the globs from the project's root.
+
+    As in .gitignore, a bare name matches at any depth.
+    """
     top = "" if folder == "." else f"{folder}/"
     patterns = []
     for typed in exclude:
@@ -251,7 +257,10 @@ def _documents_in_folder(
 
 
 def _notes_of_project(folder: str, name: str, files: list[str]) -> dict[str, Place]:
-    """The long-term notes of another `.pensieve/`. What it has in short-term is its own affair."""
+    """Return the long-term notes of another `.pensieve/`.
+
+    What it has in short-term is its own affair.
+    """
     documents = {}
     for path in files:
         place = place_of(_inside(path, folder))
@@ -270,12 +279,12 @@ def _is_within(path: str, folder: str) -> bool:
 
 
 def _inside(path: str, folder: str) -> str:
-    """`path` from `folder`, which holds or is it."""
+    """Return `path` from `folder`, which holds or is it."""
     return path if folder == "." else path[len(folder) + 1 :] or "."
 
 
 def recognise(tree: Tree, path: str, files: Sequence[str]) -> Family:
-    """The family of `path`, which holds or is `files`."""
+    """Return the family of `path`, which holds or is `files`."""
     if family := families.family_by_path(path):
         return family
     if _has_our_layout(path, files):
@@ -308,7 +317,7 @@ def _is_in_vault(tree: Tree, path: str) -> bool:
 
 
 def _has_our_layout(path: str, files: Sequence[str]) -> bool:
-    """As a repository has whose root is the folder of notes. Only ours has `maxims/`."""
+    """Return whether `path` is itself a folder of notes. Only ours has `maxims/`."""
     return any(file.startswith(f"{path}/maxims/") for file in files)
 
 
@@ -322,7 +331,7 @@ def _most(answers: list[bool]) -> bool:
 
 
 def _sample(tree: Tree, pages: Sequence[str]) -> list[str]:
-    """The text, less its code, of some pages from all over the folder."""
+    """Return the text, less its code, of some pages from all over the folder."""
     step = ceil(len(pages) / _SAMPLE_SIZE) or 1
     texts = []
     for path in pages[::step]:

@@ -40,7 +40,7 @@ _SECTION_NAMES = ("status", "状态", "context and problem statement", "overview
 def read_document(
     path: str, data: bytes, collection: Collection, *, keep_html: bool = False
 ) -> Note:
-    """Never raises. Of what is wrong with the file, only what stops us reading it is kept."""
+    """Read a document, and never raise. Keep only the flaws that stop us from reading it."""
     family = collection.family
     place = collection.documents[path]
     note = read_note(path, place, data, family.dialect, included=True, keep_html=keep_html)
@@ -60,7 +60,7 @@ def read_document(
 
 
 def _with_own_facts(note: Note, text: str, family: Family) -> Note:
-    """`note` with the title, status, dates and so on that its family writes in its own way."""
+    """Return `note` with the title, status, dates and so on as its family writes them."""
     lines = header.prose_lines(note, text)
     frontmatter = list(header.in_frontmatter(note))
     everywhere = frontmatter
@@ -163,7 +163,7 @@ def _step_of_history(line: str) -> StatedStatus:
 
 
 def _after_successions(status: StatedStatus, successions: Sequence[Succession]) -> StatedStatus:
-    """A record that names its successor is superseded, even if its status line was forgotten."""
+    """Return the status, as superseded if the record names its successor but forgot to say so."""
     replacements = [each for each in successions if each.is_replaced]
     if any(not each.partly for each in replacements):
         if status.meaning == "archived" or is_partial(status.word):
@@ -177,7 +177,7 @@ def _after_successions(status: StatedStatus, successions: Sequence[Succession]) 
 def _dates(
     path: str, title: str, statements: Sequence[Statement], family: Family
 ) -> tuple[date | None, date | None]:
-    """When the document says that it was written, and last changed."""
+    """Return the dates on which the document says that it was written and last changed."""
     if not family.dated:
         return None, None
     in_name = date_in(stem_of(path))
@@ -206,7 +206,7 @@ def _tags(note: Note, statements: Sequence[Statement]) -> tuple[str, ...]:
 
 
 def _fields(note: Note, text: str, family: Family) -> dict[str, Any]:
-    """The frontmatter, less the fields that mean something else in our own notes."""
+    """Return the frontmatter, less the fields that mean something else in our own notes."""
     fields = dict(note.fields)
     fields.pop("supersedes", None)  # It is among the successions.
     if family is families.VAULT:
@@ -217,7 +217,7 @@ def _fields(note: Note, text: str, family: Family) -> dict[str, Any]:
 
 
 def _globs(text: str, field: str) -> list[str]:
-    """The globs in a rule file's `field`, which is often not valid YAML."""
+    """Return the globs in a rule file's `field`, which is often not valid YAML."""
     entries = read_block(text, included=True).entries
     typed = next((entry.typed for entry in entries if entry.name == field), "")
     try:

@@ -100,7 +100,7 @@ _FAMILY_OF_ENDING = {ending: family for family in FAMILIES for ending in family.
 
 
 def family_at(path: str) -> Family | None:
-    """The family that is usually kept at exactly this path, in any project's folder."""
+    """Return the family that is usually kept at exactly this path, in any project's folder."""
     *_, parent, name = f"/{path}".split("/")
     for ending in (name, f"{parent}/{name}"):
         # A file's name must match exactly: docs/agents.md is a page about agents.
@@ -111,7 +111,10 @@ def family_at(path: str) -> Family | None:
 
 
 def family_by_path(path: str) -> Family | None:
-    """The family that is usually kept at `path`, or in a folder above it. The nearest wins."""
+    """Return the family that is usually kept at `path`, or in a folder above it.
+
+    The nearest wins.
+    """
     while path:
         if family := family_at(path):
             return family
@@ -120,7 +123,7 @@ def family_by_path(path: str) -> Family | None:
 
 
 def is_private(path: str) -> bool:
-    """Whether the file is an agent's memory or rule, by its name or by any folder above it."""
+    """Return whether the file is an agent's memory or rule, by its name or a folder above it."""
     if path.lower().endswith(".mdc"):  # Only Cursor's rules end so.
         return True
     while path:
@@ -151,7 +154,7 @@ def record_ids(name: str) -> list[str]:
 
 
 def documents_among(inner_paths: Iterable[str], family: Family) -> list[str]:
-    """The paths, all from the top of one collection, less attachments, templates and indexes."""
+    """Return a collection's inner paths, less attachments, templates and indexes."""
     pages = []
     for path in inner_paths:
         if _is_markdown(path, family) and not _is_template(path, family):

@@ -67,7 +67,7 @@ class Statement(NamedTuple):
 
 
 def prose_lines(note: Note, text: str) -> list[str]:
-    """The lines of `text`, with the frontmatter, code blocks and comments emptied."""
+    """Return the lines of `text`, with the frontmatter, code blocks and comments emptied."""
     lines = comments.blanked(blank_out(text, *note.block_lines)).split("\n")
     for first, last in note.code_lines:
         lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
@@ -83,7 +83,7 @@ def in_frontmatter(note: Note) -> Iterator[Statement]:
 
 
 def in_header(note: Note, lines: Sequence[str]) -> Iterator[Statement]:
-    """What stands above the first section, and in sections such as `## Status`."""
+    """Yield the statements above the first section, and in sections such as `## Status`."""
     for heading, numbers in sections(note, lines):
         section_fact = _fact_of(heading.text) if heading else ""
         if heading and not section_fact and heading.text.lower() not in _METADATA_HEADINGS:
@@ -124,7 +124,10 @@ def opening_remarks(note: Note, lines: Sequence[str]) -> Iterator[Statement]:
 
 
 def in_footer(lines: Sequence[str]) -> list[Statement]:
-    """The "Last updated" that ends a document. Any other fact there is about the last section."""
+    """Return the "Last updated" that ends a document.
+
+    Any other fact there is about the last section.
+    """
     for number in range(len(lines), 0, -1):
         if lines[number - 1].strip():
             last = _statement(lines[number - 1], number)
@@ -133,7 +136,7 @@ def in_footer(lines: Sequence[str]) -> list[Statement]:
 
 
 def sections(note: Note, lines: Sequence[str]) -> Iterator[tuple[Heading | None, range]]:
-    """Each heading with the numbers of the lines below it. None stands for the header."""
+    """Yield each heading with the numbers of the lines below it. None stands for the header."""
     headings = list(note.headings)
     if headings and _is_title(headings[0], lines):
         del headings[0]
@@ -156,7 +159,7 @@ def _is_title(heading: Heading, lines: Sequence[str]) -> bool:
 
 
 def _label_alone(line: str) -> str:
-    """The fact of a line such as `Status:` or `**Status**`."""
+    """Return the fact of a line such as `Status:` or `**Status**`."""
     is_label = line.rstrip("*_ ").endswith((":", "：")) or line.rstrip().endswith("**")
     return _fact_of(line) if is_label and not re.search(r"\d", line) else ""
 
@@ -191,7 +194,7 @@ def _statement(text: str, number: int) -> Statement:
 
 
 def _in_columns(lines: Sequence[str], number: int) -> list[Statement]:
-    """The facts of a table that has labels across its top, and their values in the row below."""
+    """Return the facts of a table with labels across its top and values in the row below."""
     rows = lines[number - 1 : number + 2]
     if len(rows) < 3 or not _TABLE_RULE.fullmatch(rows[1].strip()):
         return []

@@ -67,7 +67,7 @@ class SuccessionReader:
         self._is_retired = is_retired  # Wholly or in part, by its status.
 
     def read(self, statements: Sequence[Statement]) -> tuple[Succession, ...]:
-        """Those in the header's `statements`, and in the body where it is clearly meant."""
+        """Find the successions in `statements`, and those clearly meant in the body."""
         found = list(self.read_statements(statements))
         # A status of "superseded" makes it safe to take the successor from anywhere.
         lacks_successor = self._is_retired and not any(each.is_replaced for each in found)
@@ -132,7 +132,7 @@ class SuccessionReader:
         return [Succession(target, is_replaced, partly, line) for target in targets]
 
     def _targets(self, text: str) -> list[str]:
-        """The paths, names, URLs and numbers by which `text` refers to other records."""
+        """Return the paths, names, URLs and numbers by which `text` refers to other records."""
         return list(self._each_target(text))
 
     def _each_target(self, text: str) -> Iterator[str]:
@@ -145,7 +145,7 @@ class SuccessionReader:
                 yield from self._each_target(match["label"])
 
     def _continuation(self, number: int) -> str:
-        """The next line, if the sentence on line `number` runs on into it."""
+        """Return the next line, if the sentence on line `number` runs on into it."""
         line = self._lines[number - 1].rstrip() if number <= len(self._lines) else ""
         if not line or line.endswith((".", "。", "|", ")")) or number >= len(self._lines):
             return ""

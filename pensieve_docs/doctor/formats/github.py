@@ -12,7 +12,7 @@ _SUMMARY_BYTES = 1_000_000  # GitHub drops a step's summary past 1 MiB.
 
 
 def render(report: Report) -> str:
-    """GitHub pins the first ten of each level to their lines; the log shows the rest."""
+    """Render annotations. GitHub pins ten of each level to their lines; the log shows the rest."""
     prefix = git.prefix(report.corpus.project.root)
     # Those ten should be the lines of code that break a guard, which nothing else points at.
     findings = sorted(report.open, key=lambda finding: not finding.blames_code)

@@ -74,7 +74,7 @@ def _result(finding: Finding, prefix: str) -> dict[str, Any]:
 
 
 def with_fingerprints(report: Report) -> Iterator[tuple[Finding, str]]:
-    """Each open finding with a hash that is its own, and that survives edits around it."""
+    """Yield each open finding with a hash that is its own, and that survives edits around it."""
     seen = Counter[Identity]()
     for finding in report.open:
         seen[finding.identity] += 1
@@ -94,7 +94,7 @@ class LineHashes:
         self._windows: dict[str, list[str]] = {}
 
     def of(self, path: str, line: int) -> str | None:
-        """None if the file has no such line, as when the finding is that the file is absent."""
+        """Return the line's hash, or None if there is no such line, as in a file that is absent."""
         if path not in self._windows:
             self._windows[path] = self._read_windows(path)
         windows = self._windows[path]

@@ -36,6 +36,7 @@ def render(report: Report, *, fold: bool = True) -> str:
 
 
 def remarks(report: Report, *, fold: bool = True) -> Iterator[str]:
+    """Yield what else the reader should know: fixed baseline entries, and unchecked rules."""
     fixed = report.fixed_in_baseline
     shown = fixed[:_MOST_FIXED] if fold else fixed
     for entry in shown:
@@ -47,6 +48,7 @@ def remarks(report: Report, *, fold: bool = True) -> Iterator[str]:
 
 
 def describe(findings: Iterable[Finding]) -> str:
+    """Format each finding as its place and message, with the fix below."""
     lines = []
     for finding in findings:
         place = style(terminal_line(f"{finding.path}:{finding.line}"), bold=True)
@@ -57,6 +59,7 @@ def describe(findings: Iterable[Finding]) -> str:
 
 
 def verdict(report: Report) -> str:
+    """Format the status, the counts and the next step."""
     counts = [f"{report.counts[each]} {each.lower().replace('_', ' ')}" for each in Severity]
     if baselined := len(report.findings) - len(report.open):
         counts.append(f"{baselined} in the baseline")
@@ -72,7 +75,7 @@ def verdict(report: Report) -> str:
 
 
 def _split(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
-    """Those to show and those only to count. `findings` has the worst first."""
+    """Split `findings`, which has the worst first, into those to show and those to count."""
     shown: list[Finding] = []
     folded: list[Finding] = []
     seen = Counter[tuple[Severity, str]]()

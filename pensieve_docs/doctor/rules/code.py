@@ -1,4 +1,4 @@
-"""CODE-001 to 003: notes that the code, or the calendar, has left behind."""
+"""CODE and GUARD: notes that the code or the calendar has left behind, and broken guards."""
 
 import shlex
 from collections.abc import Iterator
@@ -7,7 +7,11 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor.findings import Finding, Unchecked, in_note
+from pensieve_docs.guards import declared
+from pensieve_docs.guards.breaches import Breach
+from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Reason, Scan
+from pensieve_docs.text.budget import counted
 
 
 def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
@@ -30,3 +34,47 @@ def _finding(note: Note, reason: Reason) -> Finding:
         reason.code, note, reason.line, reason.message, subject=reason.subject, fix=fix
     )
     return replace(finding, commit=reason.commit, renamed_to=reason.renamed_to)
+
+
+def check_guards(corpus: Corpus) -> Iterator[Finding | Unchecked]:
+    binding = declared.binding(corpus)
+    if not (binding.guards or binding.problems):
+        return
+    from pensieve_docs.guards import work_tree
+
+    checked = work_tree.check(corpus, binding)
+    yield from map(breach_finding, checked.breaches)
+    yield from map(problem_finding, checked.problems)
+    if checked.unfetched:
+        yield Unchecked(
+            f"Guards did not check {counted(checked.unfetched, 'file')} that this sparse "
+            "checkout of a partial clone lacks. "
+            "Run `git sparse-checkout disable` to check them.",
+            family="GUARD-",
+        )
+
+
+def breach_finding(breach: Breach) -> Finding:
+    return Finding(
+        "GUARD-001",
+        SCHEMA.rules["GUARD-001"].severity,
+        breach.path,
+        breach.line,
+        breach.message,
+        breach.fix,
+        breach.key,
+        breach.subject,
+    )
+
+
+def problem_finding(problem: declared.Problem) -> Finding:
+    return Finding(
+        "GUARD-002",
+        SCHEMA.rules["GUARD-002"].severity,
+        problem.path,
+        problem.line,
+        problem.message,
+        problem.fix,
+        problem.key,
+        subject=problem.message,
+    )

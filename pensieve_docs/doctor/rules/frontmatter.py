@@ -37,7 +37,7 @@ def check(note: Note) -> Iterator[Finding]:
 
 
 def _quirks(note: Note, reported: set[str]) -> Iterator[Finding]:
-    """One finding for all that is merely unusual, in the fields that have no worse fault."""
+    """Yield one finding for all that is merely unusual, in the fields that have no worse fault."""
     quirks = [flaw for flaw in note.flaws if flaw.code == "FM-105" and flaw.subject not in reported]
     if quirks:
         message = f"Not in standard form: {'; '.join(quirk.message for quirk in quirks)}."
@@ -84,7 +84,7 @@ def _bad_value(name: str, value: object) -> _Fault:
 
 
 def _is_valid(name: str, value: Any) -> bool:
-    """Notes repeat their types, statuses, dates and tags, so each text is validated just once."""
+    """Validate a field. Notes repeat their types, statuses and tags, so texts are cached."""
     if isinstance(value, str):
         return _is_valid_text(name, value, as_item=False)
     if isinstance(value, list) and all(isinstance(item, str) for item in value):

@@ -27,7 +27,7 @@ class _OtherFiles:
         self._corpus = corpus
 
     def named(self, target: str) -> str | None:
-        """The path of the one skill or file that `target` names."""
+        """Return the path of the one skill or file that `target` names."""
         tree, name = self._corpus.tree, target.strip("/")
         likely = [f"{folder}/{name}/{_SKILL_FILE}" for folder in _SKILL_FOLDERS]
         for path in (*likely, f"{name}/{_SKILL_FILE}", f"{name}.md", name):
@@ -57,21 +57,21 @@ class _OtherFiles:
         return by_name
 
 
-class _Sifted(NamedTuple):
+class _Triage(NamedTuple):
     doubtful: list[int]  # The positions in `corpus.files` of the notes to check on every run.
     sound_links: int  # In all the others.
 
 
 def check(corpus: Corpus) -> Iterator[Finding]:
-    """A link that is repeated on its line is reported once."""
+    """Check where links lead. A link that is repeated on its line is reported once."""
     return iter(dict.fromkeys(_findings(corpus)))
 
 
 def count(corpus: Corpus) -> tuple[int, int]:
-    """How many links there are between notes, and how many of them are resolved."""
-    sifted = _sifted(corpus)
-    links = resolved = sifted.sound_links
-    for position in sifted.doubtful:
+    """Count the links between notes, and those of them that are resolved."""
+    triage = _triage(corpus)
+    links = resolved = triage.sound_links
+    for position in triage.doubtful:
         for reference in filter(_is_counted, corpus.graph.outgoing(corpus.files[position])):
             links += 1
             resolved += reference.target is not None
@@ -79,19 +79,22 @@ def count(corpus: Corpus) -> tuple[int, int]:
 
 
 def doubtful_notes(corpus: Corpus) -> list[Note]:
-    """The links of all other notes lead where they did, until the graph's revision changes."""
-    return [corpus.files[position] for position in _sifted(corpus).doubtful]
+    """Return the notes whose links must be followed on every run.
+
+    The links of all others lead where they did, until the graph's revision changes.
+    """
+    return [corpus.files[position] for position in _triage(corpus).doubtful]
 
 
 def _is_counted(reference: Reference) -> bool:
-    """`[text](#heading)` is checked, but it is not one of the format's links."""
+    """Return whether it is a link between notes. `[text](#heading)` is only checked."""
     return reference.kind == "note" and bool(reference.link.wiki or reference.link.target)
 
 
-def _sifted(corpus: Corpus) -> _Sifted:
-    """Cached, since resolving every link again would be a quarter of a warm run."""
+def _triage(corpus: Corpus) -> _Triage:
+    """Find the doubtful notes. Cached, since resolving every link is a quarter of a warm run."""
 
-    def sift(_: object) -> _Sifted:
+    def compute(_: object) -> _Triage:
         doubtful, sound_links = [], 0
         for position, note in enumerate(corpus.files):
             references = corpus.graph.outgoing(note)
@@ -99,13 +102,13 @@ def _sifted(corpus: Corpus) -> _Sifted:
                 sound_links += sum(map(_is_counted, references))
             else:
                 doubtful.append(position)
-        return _Sifted(doubtful, sound_links)
+        return _Triage(doubtful, sound_links)
 
-    return corpus.cache.latest("sifted links", corpus.graph.revision, sift, _Sifted)
+    return corpus.cache.latest("sifted links", corpus.graph.revision, compute, _Triage)
 
 
 def _is_sound(corpus: Corpus, note: Note, references: Sequence[Reference]) -> bool:
-    """Whether the note's links give no finding, whatever other files come and go.
+    """Return whether the note's links give no finding, whatever other files come and go.
 
     The site relies on this too: a rebuild does not follow a sound note's links again.
     """
@@ -144,14 +147,14 @@ def _findings(corpus: Corpus) -> Iterator[Finding]:
 
 
 def _must_link(corpus: Corpus, note: Note) -> bool:
-    """Nothing rests on a retired note any more, so its grounds no longer matter."""
+    """Return whether the note must link to its grounds. Nothing rests on a retired one."""
     if not SCHEMA.layers[note.layer].must_link or not note.readable or note.included:
         return False
     return corpus.standing.is_current(note)
 
 
 def _leads_to_another_note(reference: Reference) -> bool:
-    """An unresolved link counts here, because GRAPH-001 already reports it."""
+    """Return whether it leaves its note. An unresolved link does: GRAPH-001 reports it."""
     if reference.target:
         return reference.target.key != reference.source.key
     return reference.kind == "note"
@@ -203,7 +206,7 @@ def _unresolved(
     if path := other_files.named(target):
         kind = "skill" if path.endswith(f"/{_SKILL_FILE}") else "file"
         message += f" There is a {kind} of that name, `{path}`."
-        fix = f"To link to that {kind}, write `[{target}]({_way_to(path, note)})`."
+        fix = f"To link to that {kind}, write `[{target}]({_relative_path(path, note)})`."
     elif (close := corpus.resolver.suggest(target)) and close.key != note.key:
         message += f" Did you mean `{close.key}`?"
     return in_note("GRAPH-001", note, line, message, subject=target, fix=fix)
@@ -215,11 +218,11 @@ def _missing_file(reference: Reference, other_files: _OtherFiles) -> Finding:
     from_the_root = posixpath.normpath(f"/{link.target}")
     if path := other_files.named(from_the_root):
         message += f" Did you mean `{path}`?"
-        fix = f"From this note, the path to it is `{_way_to(path, note)}`."
+        fix = f"From this note, the path to it is `{_relative_path(path, note)}`."
     return in_note("GRAPH-006", note, link.line, message, subject=link.target, fix=fix)
 
 
-def _way_to(path: str, note: Note) -> str:
+def _relative_path(path: str, note: Note) -> str:
     relative = posixpath.relpath(f"/{path}", f"/{posixpath.dirname(note.path)}")
     return relative if " " not in relative else quote(relative)
 

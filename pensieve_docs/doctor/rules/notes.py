@@ -41,6 +41,7 @@ def check(corpus: Corpus) -> Iterator[Finding]:
 
 
 def in_text(note: Note, text: str) -> list[Finding]:
+    """Return the findings in a note's name and body."""
     in_any_file = [*_secrets(note), *_stray_comments(note, text)]
     if note.included:  # It need not follow our format.
         return [*in_any_file, *_conflicts(note, text)]
@@ -50,6 +51,7 @@ def in_text(note: Note, text: str) -> list[Finding]:
 
 
 def in_block(note: Note) -> list[Finding]:
+    """Return the findings in a note's frontmatter."""
     return [] if note.included else list(frontmatter.check(note))
 
 

@@ -13,7 +13,7 @@ from pensieve_docs.corpus.seeds import SeedState
 from pensieve_docs.doctor.findings import Finding, in_file, in_note
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.schema import SCHEMA, Severity
-from pensieve_docs.text.budget import listed
+from pensieve_docs.text.budget import counted, listed
 
 _NOT_FOR_STATE_FILE = {
     "an inline graph": re.compile(r"^(?:```+|~~~+) ?mermaid", re.MULTILINE),
@@ -29,7 +29,7 @@ _CLAUDE, _AGENTS = SCHEMA.instruction_files["claude"], SCHEMA.instruction_files[
 
 def check(corpus: Corpus) -> Iterator[Finding]:
     for folder, notes in legacy_folders(corpus.tree, corpus.project.data_path):
-        yield in_file("STR-101", folder, f"This legacy folder holds {len(notes)} note(s).")
+        yield in_file("STR-101", folder, f"This legacy folder holds {counted(len(notes), 'note')}.")
     if not corpus.exists:
         yield _no_folder(corpus)
         return
@@ -61,7 +61,7 @@ def _exposing_settings(corpus: Corpus) -> Iterator[Finding]:
 
 
 def only_includes(corpus: Corpus) -> bool:
-    """A project that only reads its own documents has no use for seeds, folders or routes."""
+    """Return whether every note is included. Such a project needs no seeds, folders or routes."""
     return bool(corpus.config.include) and all(note.included for note in corpus.files)
 
 

@@ -30,7 +30,7 @@ def new_tag() -> str:
 
 
 def tagged(entry: str) -> str:
-    """`entry` with the comments that set it apart from every other."""
+    """Return `entry` with the comments that set it apart from every other."""
     tag = new_tag()
     lines = [tag, *entry.split("\n"), "", tag]  # A line's number in `entry` is its index here.
     in_code: set[int] = set()
@@ -61,13 +61,13 @@ def tagged_lines(text: str) -> set[int]:
 
 
 def untagged(text: str) -> str:
-    """What was typed, line for line."""
+    """Undo `tagged`, and keep the lines' numbers."""
     plain = _TAG.sub("", text)
     return _PRE.sub(lambda pre: markdown_block(html.unescape(pre[3]), pre[2], pre[1]), plain)
 
 
 def _best_line(lines: list[str], candidates: range, in_code: set[int]) -> int:
-    """The first on which a comment does no harm, else simply the first."""
+    """Return the first candidate on which a comment does no harm, else the first of all."""
     for number in candidates:
         if number not in in_code and _takes_comment(lines, number):
             return number

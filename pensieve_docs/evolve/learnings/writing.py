@@ -18,7 +18,7 @@ from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.evolve import display, values
 from pensieve_docs.evolve.learnings import kinds, union_merge
 from pensieve_docs.evolve.learnings.kinds import KINDS
-from pensieve_docs.evolve.learnings.reading import Learning, parse, read_entries, read_file
+from pensieve_docs.evolve.learnings.parser import Learning, parse, read_entries, read_file
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import clock
 from pensieve_docs.text.budget import listed
@@ -65,7 +65,7 @@ def learn(
 def _annotated(
     corpus: Corpus, entry: Learning, labels: tuple[str, str], text: str
 ) -> dict[str, bytes]:
-    """The files to write so that one more line stands right below the entry's heading.
+    """Return the files to write so that one more line stands right below the entry's heading.
 
     There it is clear of the end of the file, where another branch may be adding entries.
     """
@@ -134,7 +134,10 @@ def _appended(corpus: Corpus, kind: str, title: str, fields: dict[str, str]) -> 
 
 
 def _covering(entries: list[Learning], title: str, fields: dict[str, str]) -> Learning | None:
-    """The entry that already says all of this. New words about a known error get their own."""
+    """Return the entry that already says all of this.
+
+    New words about a known error get their own.
+    """
     signature = values.signature(fields.get("message") or title)
     details = {name: text for name, text in fields.items() if name != "message"}
     for entry in entries:
@@ -145,7 +148,7 @@ def _covering(entries: list[Learning], title: str, fields: dict[str, str]) -> Le
 
 
 def _stored(name: str, text: str) -> str:
-    """Text that would open an entry or a field, or swallow the next one, is kept as code."""
+    """Fence `text` as code if it would open an entry or a field, or swallow the next one."""
     if name == "message":
         return text
     # Harmless text adds no high heading, and leaves one that follows it standing.
@@ -157,7 +160,7 @@ def _stored(name: str, text: str) -> str:
 
 
 def _as_text(title: str) -> str:
-    """Escaped only if it would not read back as typed: the file is also read as plain text."""
+    """Escape a title only if it would not read back as typed: people read the raw file too."""
     if [found.text for found in Document(f"## {title}").headings] == [title] and "<" not in title:
         return title
     return re.sub(r"[\\`*_\[\]<~&#]", r"\\\g<0>", title)
@@ -172,7 +175,7 @@ def _render(kind: str, title: str, fields: dict[str, str], *, chinese: bool) -> 
 
 
 def _is_chinese(corpus: Corpus, kind: str, sample: str) -> bool:
-    """The language of the file's field headings, else of the site, else of `sample`."""
+    """Tell the language by the file's field headings, else the site's, else by `sample`."""
     english = chinese = 0
     for in_english, in_chinese, *_ in KINDS[kind].fields.values():
         english += sample.count(in_english)

@@ -54,7 +54,7 @@ def _with_baseline(corpus: Corpus, fixes: Plan[list[str]]) -> Plan[list[str]]:
     return replace(
         fixes,
         result=[*fixes.result, f"{path} accepts {counted(len(chosen), 'finding')}."],
-        files={**fixes.files, path: baseline.accepting(fixed, chosen)},
+        files={**fixes.files, path: baseline.render_accepting(fixed, chosen)},
     )
 
 

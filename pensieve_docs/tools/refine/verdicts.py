@@ -79,7 +79,7 @@ def _accept_in_baseline(
         for reason in untrue[document.key]:
             accepted.append(Identity(reason.code, reason.key, reason.subject))
         results.append(Refined(document.key, document.path, "kept"))
-    return results, {corpus.path(baseline.FILE_NAME): baseline.adding(corpus, accepted)}
+    return results, {corpus.path(baseline.FILE_NAME): baseline.render_with_added(corpus, accepted)}
 
 
 def _next_review(corpus: Corpus, note: Note, days: int | None) -> date:

@@ -57,7 +57,9 @@ def _prepare(before: Corpus, tool: Tool[Result]) -> _Prepared[Result]:
     read_only.refuse_rewrites(before, planned)
 
     after = before.with_changes(files)
-    if plan.moved_keys and (followed := baseline.after_moves(before, after, plan.moved_keys)):
+    if plan.moved_keys and (
+        followed := baseline.render_after_moves(before, after, plan.moved_keys)
+    ):
         files[before.path(baseline.FILE_NAME)] = followed
         after = before.with_changes(files)
 

@@ -57,12 +57,12 @@ class Learning(Struct, frozen=True):
 
 
 def entries(*, project: ProjectLike = None) -> list[Learning]:
-    """The entries in the project's `.learnings/`."""
+    """Return the entries in the project's `.learnings/`."""
     return read_entries(DiskTree(project_of(project)))
 
 
 def read_entries(tree: Tree) -> list[Learning]:
-    """The entries of all three files, in the order in which they stand."""
+    """Return the entries of all three files, in the order in which they stand."""
     found = []
     for kind in KINDS:
         found += read_kind(tree, kind)
@@ -75,7 +75,10 @@ def read_kind(tree: Tree, kind: str) -> list[Learning]:
 
 
 def read_file(tree: Tree, path: str) -> bytes:
-    """Empty if there is none. Two names that differ only in case would break a clone on Windows."""
+    """Read the file, or nothing if it is absent.
+
+    Refuse a name that differs only in case, since two such names would break a clone on Windows.
+    """
     if (data := tree.read(path)) is not None:
         return data
     for other in tree.walk(kinds.FOLDER):
@@ -146,7 +149,7 @@ class _EntryParser:
                 yield entry
 
     def _is_boundary(self, number: int) -> bool:
-        """Whether this heading ends the entry above it. An H3 does only if it has a date."""
+        """Return whether this heading ends the entry above it. An H3 does only if it has a date."""
         heading = self._headings[number]
         if _field_named(KINDS[self._kind], heading.text):
             return heading.level == 1
@@ -167,7 +170,7 @@ class _EntryParser:
         name = "-".join(part for part in (str(day or ""), name_from(title)) if part)
 
         # A promotion's line is no part of the text: it may name a note that is not published.
-        promotions = _labelled(labels, kinds.PROMOTED)
+        promotions = _labels_named(labels, kinds.PROMOTED)
         left_out = {label.line for label in promotions}
         body = [self._lines[number] for number in range(start + 1, end) if number not in left_out]
         return Learning(
@@ -184,8 +187,8 @@ class _EntryParser:
         )
 
     def _summary(self, start: int, end: int, labels: list[_Label]) -> str:
-        """The first paragraph under a Summary heading or label, as plain text on one line."""
-        openings = [(label.line, label.text) for label in _labelled(labels, kinds.SUMMARY)]
+        """Return the first paragraph under a Summary heading or label, as one plain line."""
+        openings = [(label.line, label.text) for label in _labels_named(labels, kinds.SUMMARY)]
         for number in range(start + 1, end):
             if number in self._headings and _is_one_of(self._headings[number].text, kinds.SUMMARY):
                 openings.append((number, ""))
@@ -205,7 +208,7 @@ class _EntryParser:
         return as_heading[:NAME_CHARACTERS]
 
     def _fields(self, start: int, end: int) -> tuple[dict[str, str], list[int]]:
-        """The fields, and the lines that are not below the heading of one.
+        """Return the fields, and the lines that are not below the heading of one.
 
         A field runs from its heading to the next, or from its label to the next of either.
         """
@@ -242,15 +245,18 @@ class _EntryParser:
         return _Label(number, match[1] or match[2], match[3].strip())
 
 
-def _labelled(labels: list[_Label], wordings: tuple[str, ...]) -> list[_Label]:
+def _labels_named(labels: list[_Label], wordings: tuple[str, ...]) -> list[_Label]:
     return [label for label in labels if _is_one_of(label.name, wordings)]
 
 
 def _date_of(heading: str, labels: list[_Label]) -> date | None:
-    """From the heading's start, else a label, else its end. None if it can be read in two ways."""
+    """Find the date at the heading's start, else in a label, else at its end.
+
+    Return None if it can be read in two ways.
+    """
     if dated := _DATED.match(heading):
         typed = dated["serial"] or dated["date"]
-    elif logged := _labelled(labels, kinds.LOGGED):
+    elif logged := _labels_named(labels, kinds.LOGGED):
         typed = logged[0].text
     elif bracketed := _DATE_IN_BRACKETS.search(heading):
         typed = bracketed[1]
@@ -262,14 +268,14 @@ def _date_of(heading: str, labels: list[_Label]) -> date | None:
 
 def _count_of(labels: list[_Label]) -> int:
     count = 1
-    stated = _labelled(labels, kinds.COUNT)
+    stated = _labels_named(labels, kinds.COUNT)
     if stated and (digits := re.match(r"\d{1,9}", stated[0].text)):
         count = int(digits[0])
-    return count + len(_labelled(labels, kinds.SEEN_AGAIN))
+    return count + len(_labels_named(labels, kinds.SEEN_AGAIN))
 
 
 def _unquoted(message: str) -> str:
-    """Without the fence or the backticks around all of it."""
+    """Remove the fence or the backticks around the whole message."""
     if block := _ONE_BLOCK.fullmatch(message):
         return block[2]
     if span := re.fullmatch("`([^`]+)`", message):
@@ -283,7 +289,7 @@ def _field_named(kind: EntryKind, label: str) -> str | None:
 
 @lru_cache(maxsize=4096)
 def _is_one_of(label: str, wordings: tuple[str, ...]) -> bool:
-    """Numbers, emoji and punctuation don't count, and one language of two is enough."""
+    """Match a label, ignoring numbers, emoji and punctuation. One language of two is enough."""
     letters = re.sub(r"[\W\d_]", "", label.casefold())
     languages = re.findall(r"[a-z]+|[^a-z]+", letters)
     if len(languages) > 2:
@@ -292,5 +298,5 @@ def _is_one_of(label: str, wordings: tuple[str, ...]) -> bool:
 
 
 def _trimmed(lines: list[str]) -> str:
-    """Without blank lines at either end, or the rule that people put between entries."""
+    """Join the lines, less blank ones at either end and the rule that parts entries."""
     return "\n".join(lines).rstrip().removesuffix("\n---").rstrip().lstrip("\n")

@@ -9,6 +9,8 @@ _WORDS = {
         "draft", "proposed", "proposal", "pending", "in review", "under review", "review",
         "last call", "on hold", "deferred", "stagnant", "under discussion", "in discussion", "wip",
         "awaiting", "final draft", "postponed", "idea", "undecided", "unapproved", "suspended",
+        "parked", "paused", "shelved", "tentative", "submitted", "discussion",
+        "under consideration", "needs review", "ready for review",
         "待采纳", "搁置", "已搁置", "暂缓",
         "草案", "草稿", "提议", "已提议", "提案", "拟议", "待定", "待审",
         "待评审", "待确认", "评审中", "讨论中",
@@ -26,6 +28,9 @@ _WORDS = {
         "canceled", "dropped", "outdated", "out of date", "invalid", "invalidated", "inactive",
         "void", "expired", "revoked", "rescinded", "repealed", "reversed", "overturned",
         "discarded", "discontinued", "denied", "refused", "unaccepted",
+        "disapproved", "dismissed", "vetoed", "overruled", "overridden", "retracted", "annulled",
+        "scrapped", "rolled back", "sunsetted", "defunct", "moot", "historical",
+        "subsumed",
         "失效", "已失效", "无效", "作废", "废止", "过时", "已过期", "已取消", "已放弃",
         "驳回", "已驳回", "已停用", "被拒绝", "被否决",
         "拒绝", "否决", "弃用", "已廢棄", "已棄用", "已拒絕",
@@ -44,12 +49,19 @@ _CHOICES = re.compile(
 _IN_FORCE = (
     r"valid|current|relevant|applicable|appl(?:y|ies)|accurate|binding|followed|used|maintained"
     r"|in (?:use|force|effect)|up[- ]to[- ]date|holds|pursued|chosen|selected|needed"
+    r"|planned|proceeding|pass(?:ed)?"
     r"|有效|适用|適用|使用|采用|採用|採納|维护|批准|实施|执行"
 )
 _NEGATED = re.compile(
     r"(?:no[- _]longer|not[- _]yet|not|never|(?:will not|won['’]?t)(?: be)?"
     r"|已?不再|[尚暂还仍][未不]|[未不]|没有)[-*_ 被获予]*"
     rf"(?P<word>{_ANY_WORD}|{_IN_FORCE}|do|fix|implement)(?![a-z])(?: yet\b)?",
+    re.IGNORECASE,
+)
+# What may stand before the telling word of a labelled status: "was", "formally", "proposal".
+_LEAD_IN = re.compile(
+    r"(?:(?:is|was|has been|does|did|now|proposal|decision|"
+    r"(?:formal|official|ful|complete|effective|current)ly) ){1,3}",
     re.IGNORECASE,
 )
 _FOR_NOW = re.compile(r"(?i)yet|[尚暂还仍]|^not.(?:final|decided|implemented)|未(?:实|生效)")
@@ -70,13 +82,16 @@ _DECORATION = re.compile(r"(?::\w+:|\[x\]|<[^<>]*>|[\W\d_])*", re.IGNORECASE)
 _THEN = re.compile(
     r"(?:→|->|=>)(?![^(（]{0,200}[)）])|[,;] ?(?:but |and )?(?:then|now|later)\b"
     r"|(?<=\d),(?= ?(?:accepted|approved|rejected))"
+    rf"|(?:[,;(—–]| - |\bbut\b) ?(?:now |later |since )?(?=(?:{'|'.join(_WORDS['archived'])})"
+    r"(?:\)?\.?$| (?:in|on|since) v?\d| 20\d\d))"
     rf"|(?:[,;(，；（—–]| - |\bbut\b|但)(?= ?(?:no longer |已?不再)(?:{_IN_FORCE})(?! ?\w))",
     re.IGNORECASE,
 )
 # Only words for a document: a page may well say "This option is deprecated".
 _ITSELF = (
     r"this (?:(?:[\w-]+ ){0,2}?(?:adr|decision|record|doc|document|page|design|spec|specification"
-    r"|proposal|plan|rfc|guide|note|memo|article|runbook|policy) )?"
+    r"|proposal|plan|rfc|guide|note|memo|article|runbook|policy|approach|architecture"
+    r"|strategy|roadmap) )?"
     r"(?:(?:is|was|has (?:now |since )?been)(?: (?:now|since|later|fully|entirely|completely))?\W*"
     r"|(?=no longer))"
     r"|[本此该] ?[篇份]?(?:adr|决策|决定|文档|文|记录|方案|设计|页面|页|提案|规范){1,2}\W*"
@@ -117,11 +132,13 @@ class StatedStatus(NamedTuple):
 
 def read_status(typed: str) -> StatedStatus:
     """The status that `typed` opens with. Of a history, as in "draft → accepted", the last."""
-    text = _STRUCK_OUT.sub("", typed)
+    text = re.sub(r"\b(is|was|does|did)n['’]t", r"\1 not", _STRUCK_OUT.sub("", typed), flags=re.I)
     if is_unfilled(text):
         return StatedStatus()
     for step in reversed(_THEN.split(text)):
         step = _undecorated(step)
+        if (lead_in := _LEAD_IN.match(step)) and _is_telling(step[lead_in.end() :]):
+            step = step[lead_in.end() :]
         if partly := _PARTLY.match(step):
             return StatedStatus("active", partly[0])
         if negated := _NEGATED.match(step):
@@ -181,6 +198,10 @@ def _meaning_of_negation(negated: re.Match[str]) -> str:
     if meaning in ("archived", "draft"):  # "Not deprecated", or "no longer pending".
         return "active" if meaning == "archived" else ""
     return "draft" if _FOR_NOW.search(negated[0]) else "archived"
+
+
+def _is_telling(text: str) -> bool:
+    return bool(_PARTLY.match(text) or _NEGATED.match(text) or _WORD.match(text))
 
 
 def _is_limited(rest: str) -> bool:

@@ -88,6 +88,13 @@ def test_a_right_block_is_left_alone_unless_forced(project):
     assert sync(project, "auto", force=True) == {"CLAUDE.md": "updated"}
 
 
+def test_a_wrong_block_keeps_the_words_that_are_not_ours(project):
+    project.write("CLAUDE.md", f"{START}\nAsk Ops first.\npipelines/run-when-gone.md\n{END}\n")
+    sync(project, "auto")
+    assert "Ask Ops first." in project.read("CLAUDE.md")
+    assert route_findings(project) == []
+
+
 def test_a_new_claude_file_imports_the_agents_file(project):
     project.write("AGENTS.md", "Mine\n")
     sync(project, "claude")

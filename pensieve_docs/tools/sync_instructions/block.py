@@ -47,14 +47,13 @@ def route_lines(corpus: Corpus) -> list[str]:
 
 def repaired(corpus: Corpus, text: str) -> str | None:
     """Return what `sync-instructions` puts in place of the block `text`, or None if it is right."""
-    if conflict_line(text) and not generated_text.is_ours(text):
-        return corrected(corpus, _both_sides(text)) + "\n"
     if conflict_line(text):
-        return render(corpus)
-    if not any(routes.wrong_routes(corpus, text)):
+        text = _both_sides(text)
+    elif not any(routes.wrong_routes(corpus, text)):
         return None
-    is_edited = generated_text.is_ours(text) and not generated_text.is_unedited(text)
-    return corrected(corpus, text) + "\n" if is_edited else render(corpus)
+    if generated_text.is_unedited(text) or not text.strip():
+        return render(corpus)
+    return corrected(corpus, text) + "\n"
 
 
 def corrected(corpus: Corpus, text: str) -> str:

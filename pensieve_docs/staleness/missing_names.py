@@ -112,7 +112,7 @@ def _message(codebase: Codebase, name: Name, removal: Removal, new_name: str | N
         if len(values) != 1:
             return ""
         value = values.pop()
-        if name.kind is NameKind.VALUE and credentials.may_be_secret(name.text, value):
+        if name.kind is NameKind.VALUE and not credentials.may_quote(name.text, value):
             return f"`{name.text}` has another value {when}."
         return f"`{name.text}` is no longer {name.detail} {when}: it is now {value}."
     fate = f": it is now `{new_name}`" if new_name else ""

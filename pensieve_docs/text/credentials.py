@@ -136,6 +136,10 @@ _SECRET_WORD = re.compile(
 _WORD_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _AMOUNT_WORDS = frozenset({"max", "min", "num", "per", "tokens", "keys"})
 _NUMBER = re.compile(r"-?\d[\d_.]*")
+# A number, perhaps with a unit; a version; or one short word.
+_PLAIN_VALUE = re.compile(
+    r"""(["']?)(?:[-v]?\d[\d_.]{0,11}[a-zA-Z]{0,3}|[A-Z]?[a-z]{0,10}|[A-Z]{1,8})\1"""
+)
 _NO_VALUE = re.compile(r"""true|false|none|null|nil|""|''|[{\[]?""", re.IGNORECASE)
 _LOGIN_IN_VALUE = re.compile(
     r"""://[^\s:/@]{0,64}:([^\s/@]{1,128})@"""
@@ -165,6 +169,11 @@ def may_be_secret(name: str, value: str) -> bool:
     if _NUMBER.fullmatch(value):  # A PIN is secret, unlike TOKEN_TTL and MAX_TOKENS.
         words = words[-1:] if _AMOUNT_WORDS.isdisjoint(words) else []
     return any(map(_SECRET_WORD.fullmatch, words)) or bool(_LOGIN_IN_VALUE.search(value))
+
+
+def may_quote(name: str, value: str) -> bool:
+    """Tell whether the value is too plain to be a secret, which may have an innocent name."""
+    return bool(_PLAIN_VALUE.fullmatch(value)) and not may_be_secret(name, value)
 
 
 def mask_code(text: str) -> str:

@@ -133,6 +133,8 @@ def test_a_finding_gives_the_line_the_name_the_commit_and_the_new_name(project):
     [
         ("ADMIN_PASSWORD", '"admin"', '"hunter2"'),
         ("DOOR_PIN", "1234", "9876"),
+        ("DEFAULT_LOGIN", '"admin"', '"Tr0ub4dor"'),
+        ("SENTRY_URL", '"https://old@x.test/1"', '"https://3f9a@x.test/1"'),
         ("DATABASE_URL", '"sqlite://"', '"postgres://app:hunter@db"'),
     ],
 )

@@ -1,7 +1,7 @@
-"""`%%comments%%`, which no published output may hold.
+"""`%%comments%%`, and those of other generators, which no published output may hold.
 
 Where it is doubtful how the marks pair up, we hide more rather than less.
-A text without `%%` costs one scan, and does not load the parser.
+A text without marks costs one scan, and does not load the parser.
 """
 
 import re
@@ -13,6 +13,12 @@ from pensieve_docs.corpus.file_text import line_at
 HIDDEN = "\0"  # No note holds it: see `file_text.decode`.
 
 _MARK = re.compile(r"(?<!\\)%{2,}")
+# The comments of Liquid, MDX, Jinja, kramdown and Logseq, which their own sites leave out.
+_OTHER_MARK = re.compile(
+    r"\{%-? *(?:end)?comment *-?%\}|\{/\*|\*/\}|\{#(?=\s)|#\}|\{::comment\}|\{:/(?:comment)?\}"
+    r"|#\+(?:BEGIN|END)_COMMENT"
+)
+_CLOSING_OF = {"{%": "endcomment", "{/": "*/}", "{#": "#}", "{:": "{:/", "#+": "END_"}
 _IN_A_VALUE = re.compile(r"%{2,}+(?>(?:[^%\n]|%(?!%)|\n(?![\w-]+:))*)%{2,}")
 _CODE = re.compile(r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>")
 # Line ends, and the quote marks and indents after them, hold the text around a comment together.
@@ -26,7 +32,7 @@ _PASSES = 4
 
 def blanked(body: str) -> str:
     """`body` with spaces in place of its comments, so that lines and columns still hold."""
-    return hidden(body).replace(HIDDEN, " ") if "%%" in body else body
+    return hidden(body).replace(HIDDEN, " ")
 
 
 def without_hidden(text: str) -> str:
@@ -75,6 +81,7 @@ def hidden_in_line(line: str) -> str:
 
 def hidden(body: str) -> str:
     """`body` with `HIDDEN` in place of each character of its comments."""
+    body = hide(body, _of_other_generators(body))
     for _ in range(_PASSES):
         spans = _find(body) if "%%" in body else []
         if not spans:
@@ -82,6 +89,22 @@ def hidden(body: str) -> str:
         body = hide(body, spans)
     remaining = _find(body)
     return hide(body, [(remaining[0][0], len(body))]) if remaining else body
+
+
+def _of_other_generators(body: str) -> list[tuple[int, int]]:
+    """Find each such comment that opens outside code, and is closed."""
+    is_likely = "{" in body or "#+" in body  # Far quicker than the pattern.
+    marks = list(_OTHER_MARK.finditer(body)) if is_likely else []
+    in_code = _marks_in_code(body, [mark.span() for mark in marks]) if len(marks) > 1 else set()
+    spans = []
+    starts: dict[str, int] = {}  # Of the open comments, by what would close them.
+    for mark in marks:
+        if closing := next((each for each in _CLOSING_OF.values() if each in mark[0]), None):
+            if closing in starts:
+                spans.append((starts.pop(closing), mark.end()))
+        elif mark.span() not in in_code:
+            starts.setdefault(_CLOSING_OF[mark[0][:2]], mark.start())
+    return sorted(spans)
 
 
 def _find(body: str) -> list[tuple[int, int]]:
@@ -134,8 +157,12 @@ def _marks_in_code(body: str, marks: list[tuple[int, int]]) -> set[tuple[int, in
     """Ask the parser: put a numbered word inside each mark, and see where those end up."""
     from pensieve_docs.corpus import callouts, commonmark
 
-    numbers = iter(range(len(marks)))
-    probed = _MARK.sub(lambda _: f"%{commonmark.TOKEN}{next(numbers)}%", body)
+    pieces: list[str] = []
+    done = 0
+    for number, (start, end) in enumerate(marks):
+        pieces += body[done:start], f"%{commonmark.TOKEN}{number}%"
+        done = end
+    probed = "".join([*pieces, body[done:]])
     rendered = commonmark.render(callouts.prepare(probed.replace(HIDDEN, "")))
     code = "".join(_CODE.findall(rendered))
     return {marks[int(number)] for number in re.findall(rf"{commonmark.TOKEN}(\d+)%", code)}

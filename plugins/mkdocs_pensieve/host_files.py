@@ -53,7 +53,8 @@ class HostFiles:
         if not path or not self._corpus.collections or file.is_css() or file.is_javascript():
             return False
         note = self._corpus.note_at(path)
-        if note and note.has_field("password") and "encryptcontent" in self._config.plugins:
+        is_locked = note and (note.has_field("password") or note.has_field("use_secret"))
+        if is_locked and "encryptcontent" in self._config.plugins:
             return False  # That plugin puts the page behind its password.
         return not self._corpus.policy.allows_on_host(path)
 

@@ -17,6 +17,10 @@ HIDDEN = [
     "> [//]: # 'zebra'",
     "[unused]: https://example.com/zebra",
     "[^unused]: zebra\n\n    zebra too",
+    "{% comment %}\nzebra\n\n`zebra`\n{%- endcomment -%}",
+    "Shown {/* zebra */} and {# zebra #}.",
+    "{::comment}\nzebra\n{:/}",
+    "- Shown\n  #+BEGIN_COMMENT\n  zebra\n  #+END_COMMENT",
     "<?php zebra ?>",
     "<![CDATA[ zebra ]]>",
     "<!ZEBRA zebra>",
@@ -61,6 +65,7 @@ def test_no_file_holds_what_the_page_hides(folder, publish):
     [
         "`<!-- a -->`\n\n```html\n<!-- b -->\n[//]: # (c)\n```\n\n    <?php d ?>\n",
         'See [a], [b][] and c[^1].\n\n[a]: https://a.test "A"\n[b]: <b.md>\n[^1]: [a]\n\n    B',
+        "`{/* a */}` ${#b} {#c}\n\n```\n{% comment %}d{% endcomment %}\n```\n\n{/* unclosed",
         "Text\n[not]: a definition, in a paragraph\n\n\\<!-- escaped -->",
         '<img src="a.png" alt="A" width=3> <details open><summary>S</summary></details> Vec<T>',
         "| a | b |\n|---|---|\n| [[c|d]] | $|x|$ \\| e |\n",

@@ -19,7 +19,8 @@ MARKS = (
     "unlisted: true", "hidden: true", "password: hunter2", "password: '{x}'", "headless: true",
     "visibility: private", "dg-publish: false", "public: false", "is_private: true",
     "build:\n  render: never", "_build: {list: never}", "publishDate: 2999-01-01",
-    "expiryDate: 2001-01-01T00:00:00Z",
+    "expiryDate: 2001-01-01T00:00:00Z", "isDraft: true", "isPublished: false", "use_secret: A",
+    "internal: true", "status: unpublished",
 )  # fmt: skip
 
 
@@ -54,6 +55,10 @@ POSITIONS = [
         "mkdocs.yml": "INHERIT: base.yml\ndocs_dir: .\ndraft_docs: |\n  x*.md\n  !xopen.md\n",
         "base.yml": "name: !ENV N\nexclude_docs: /a/\nplugins:\n- exclude: {regex: ['b.*']}",
         "c/x.md": page(), "a/y.md": page(), "b.md": page(), "xopen.md": OPEN,
+    },
+    {
+        "mkdocs.yml": "plugins:\n- encryptcontent: {password_file: passwords.yml}",
+        "docs/x.md": page("level: staff"), "docs/a.md": OPEN,
     },
     {"mkdocs.yml": "exclude_docs: [", "docs/x.md": page()},
     {

@@ -25,7 +25,7 @@ class Marks(NamedTuple):
 BUILD_OPTIONS = ("render", "list")  # These count only in a `build` table.
 MKDOCS = Marks(
     "MkDocs",
-    if_set=("password",),
+    if_set=("password", "use-secret"),
     parent_pages=(".meta.yml",),
     settings_files=("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml"),
 )
@@ -69,8 +69,11 @@ TOOLS = (
     Marks(
         "themes and habit",
         if_false=("visible", "listed"),
-        if_true=("private", "secret", "confidential", "protected", "encrypt", "encrypted"),
-        if_set=("passphrase",),
+        if_true=(
+            *("private", "secret", "confidential", "internal", "draft", "unpublished"),
+            *("protected", "encrypt", "encrypted"),
+        ),
+        if_set=("passphrase", "password-hash"),
     ),
 )
 
@@ -81,7 +84,10 @@ OPT_IN_ANYWHERE = "dg-publish"
 PRIVATE_TAG = "private"  # In a vault.
 # These fields withhold a page by having one of these values.
 AUDIENCE_FIELDS = ("visibility", "access", "privacy", "status")
-CLOSED_AUDIENCES = ("private", "unlisted", "hidden", "secret", "confidential", "internal")
+CLOSED_AUDIENCES = (
+    *("private", "unlisted", "hidden", "secret", "confidential", "internal"),
+    *("protected", "restricted", "unpublished"),
+)
 # Hugo's. A page is withheld before the first kind of date, and from the second on.
 START_DATES = ("publishdate", "pubdate")
 END_DATES = ("expirydate", "unpublishdate")

@@ -39,7 +39,9 @@ _IF_FALSE = frozenset(name for tool in marks.TOOLS for name in tool.if_false)
 _IF_TRUE = frozenset(name for tool in marks.TOOLS for name in tool.if_true)
 _IF_SET = frozenset(name for tool in marks.TOOLS for name in tool.if_set)
 # Inside another field these are about a part of the page, as in `cover: {hidden: true}`.
-_ONLY_AT_THE_TOP = frozenset({"hidden", "visible", "secret", *_IF_SET, *marks.AUDIENCE_FIELDS})
+_ONLY_AT_THE_TOP = frozenset(
+    {"hidden", "visible", "secret", "internal", *_IF_SET, *marks.AUDIENCE_FIELDS}
+)
 _BUILD_TABLE = re.compile(r"\b_?build\b")
 _BLOCK = re.compile(r"\s*(---|\+\+\+)[ \t]*\n.*?^(?:\1|\.\.\.)", re.MULTILINE | re.DOTALL)
 
@@ -114,7 +116,7 @@ def _value_of(field: re.Match[str]) -> str:
 
 def _is_a_mark(field: re.Match[str]) -> bool:
     """Tell whether a field says what some other tool takes for "do not publish this"."""
-    name = field["name"].lower().replace("_", "-").removeprefix("is-")
+    name = re.sub("^is-?", "", field["name"].lower().replace("_", "-"))
     if name in _ONLY_AT_THE_TOP and not _is_outermost(field):
         return False
     if name in marks.BUILD_OPTIONS and not _BUILD_TABLE.search(field.string):

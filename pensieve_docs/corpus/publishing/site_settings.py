@@ -52,13 +52,19 @@ def read_mkdocs(file: SettingsFile) -> SiteRules:
     # That plugin's `*` also crosses folders.
     lists.append([glob.replace("/*", "/**/*") for glob in _texts(exclude.get("glob"))])
     is_matched = _any_regex(f"^(?:{each})" for each in _texts(exclude.get("regex")))
-    is_locked = bool(_table(plugins.get("encryptcontent")).get("global_password"))
+    locks = _table(plugins.get("encryptcontent"))
+    locks_all = locks.get("global_password") or "_global" in _table(locks.get("password_inventory"))
+    docs = file.below_top(str(settings.get("docs_dir", "docs")))
 
     def excludes(path: str) -> bool:
-        is_listed = any(is_ignored_by(lines, path) for lines in lists)
-        return is_locked or is_listed or is_matched(path)
+        if locks_all or is_matched(path) or any(is_ignored_by(lines, path) for lines in lists):
+            return True
+        if not locks or not path.endswith(".md"):
+            return False
+        page = file.read_other(posixpath.normpath(f"{docs}/{path}")) or ""
+        return "level" in page_marks.opening_fields(page)  # It names the page's passwords.
 
-    return SiteRules(file.below_top(str(settings.get("docs_dir", "docs"))), excludes)
+    return SiteRules(docs, excludes)
 
 
 def read_jekyll(file: SettingsFile) -> SiteRules:

@@ -31,7 +31,7 @@ _PASSES = 4
 
 
 def blanked(body: str) -> str:
-    """`body` with spaces in place of its comments, so that lines and columns still hold."""
+    """Return `body` with spaces in place of its comments, so that lines and columns still hold."""
     return hidden(body).replace(HIDDEN, " ")
 
 
@@ -70,17 +70,17 @@ def _is_deliberate(body: str, start: int, end: int) -> bool:
 
 
 def removed_from_value(value: str) -> str:
-    """For a title or another value of the frontmatter, which is not Markdown."""
+    """Remove the comments from a value of the frontmatter, which is not Markdown."""
     return _IN_A_VALUE.sub("", value)
 
 
 def hidden_in_line(line: str) -> str:
-    """Like `hidden`, for a line of the frontmatter."""
+    """Put `HIDDEN` in place of the comments in a line of the frontmatter."""
     return _IN_A_VALUE.sub(lambda comment: HIDDEN * len(comment[0]), line)
 
 
 def hidden(body: str) -> str:
-    """`body` with `HIDDEN` in place of each character of its comments."""
+    """Return `body` with `HIDDEN` in place of each character of its comments."""
     body = hide(body, _of_other_generators(body))
     for _ in range(_PASSES):
         spans = _find(body) if "%%" in body else []
@@ -108,7 +108,7 @@ def _of_other_generators(body: str) -> list[tuple[int, int]]:
 
 
 def _find(body: str) -> list[tuple[int, int]]:
-    """The start and end of each comment, in order. They may overlap."""
+    """Return the start and end of each comment, in order. They may overlap."""
     spans: list[tuple[int, int]] = []
     unpaired: list[tuple[int, int]] = []
     for marks in _marks_by_line(body):
@@ -136,7 +136,7 @@ def _in_pairs(marks: list[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def _marks_by_line(body: str) -> Iterator[list[tuple[int, int]]]:
-    """The marks that open or close a comment."""
+    """Yield the marks that open or close a comment."""
     marks = [mark.span() for mark in _MARK.finditer(body)]
     in_code = _marks_in_code(body, marks)
     line_of, line, done = {}, 0, 0

@@ -131,7 +131,10 @@ class StatedStatus(NamedTuple):
 
 
 def read_status(typed: str) -> StatedStatus:
-    """The status that `typed` opens with. Of a history, as in "draft → accepted", the last."""
+    """Return the status that `typed` opens with.
+
+    Of a history, as in "draft → accepted", the last.
+    """
     text = re.sub(r"\b(is|was|does|did)n['’]t", r"\1 not", _STRUCK_OUT.sub("", typed), flags=re.I)
     if is_unfilled(text):
         return StatedStatus()
@@ -156,7 +159,7 @@ def read_status(typed: str) -> StatedStatus:
 
 
 def read_verdict(line: str) -> StatedStatus:
-    """The status in a line that has no label, if the line is plainly about the record itself."""
+    """Return the status in a line that has no label, if it is plainly about the record itself."""
     text = _undecorated(line)
     word = _NEGATED.match(text) or _REPLACED_BY.match(text) or _WORD.match(text)
     return (
@@ -176,7 +179,7 @@ def read_banner(text: str) -> StatedStatus:
 
 
 def is_unfilled(text: str) -> bool:
-    """Whether it is still the template's list of choices. "已采纳 / Accepted" is a translation."""
+    """Return whether it is still a form's list of choices. "已采纳 / Accepted" is a translation."""
     choices = _CHOICES.search(text)
     if not choices:
         return False
@@ -185,7 +188,7 @@ def is_unfilled(text: str) -> bool:
 
 
 def is_partial(text: str) -> bool:
-    """Whether `text` speaks of only a part of a record."""
+    """Return whether `text` speaks of only a part of a record."""
     return bool(_PARTIAL.search(text) and _PARTIAL.search(_NO_LIMIT.sub("", text)))
 
 
@@ -209,7 +212,7 @@ def _is_limited(rest: str) -> bool:
 
 
 def _undecorated(text: str) -> str:
-    """`text` from its first telling word on, past emoji, emphasis, a date and "This ADR is"."""
+    """Return `text` without its opening emoji, emphasis, date and "This ADR is"."""
     for opening in (_DECORATION, _SUBJECT):
         if match := opening.match(text):
             text = text[match.end() :]

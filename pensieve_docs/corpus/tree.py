@@ -3,8 +3,10 @@
 import os
 import posixpath
 import stat
-from collections.abc import Iterator, Mapping
+import weakref
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -60,10 +62,32 @@ class DiskTree:
         self._project = project
         self._root = f"{project.root}/"  # pathlib would double the time to read 10,000 notes.
         self._walked: set[str] = set()  # Reached without a symlink, so known to be inside.
+        self._hidden: set[str] = set()  # Read from git.
+        self._hidden_folders: set[str] = set()
+
+    def show_hidden(self, paths: Collection[str]) -> None:
+        """Also have what a sparse checkout leaves out below `paths`, unless it takes a download."""
+        root = self._project.root
+        if not paths or not git.may_be_sparse(root) or git.is_partial(root):
+            return
+        self._hidden |= git.placeholders(root, paths).hidden
+        for path in self._hidden:
+            while path := posixpath.dirname(path):
+                self._hidden_folders.add(path)
+
+    @cached_property
+    def _objects(self) -> git.Objects:
+        objects = git.Objects(self._project.root)
+        weakref.finalize(self, objects.close)
+        return objects
 
     def walk(self, folder: str) -> Iterator[str]:
-        if self.has_folder(folder):
+        if self._is_folder_on_disk(folder):
             yield from self._walk(folder, ())
+        prefix = "" if folder == "." else f"{folder}/"
+        for path in self._hidden:
+            if path.startswith(prefix) and "/." not in f"/{path.removeprefix(prefix)}":
+                yield path
 
     def _walk(self, top: str, followed: tuple[str, ...]) -> Iterator[str]:
         """Yield the files below `top`. `followed` holds the folders that symlinks have led to."""
@@ -97,6 +121,8 @@ class DiskTree:
             yield from self._walk(link, (*followed, real))
 
     def read(self, path: str, limit: int = SCHEMA.limits.note_bytes) -> bytes | None:
+        if path in self._hidden:
+            return self._objects.read(f":./{path}", limit)
         data = self._read(path, limit)
         if data and (target := self._stand_in_target(path, data)):
             return self._read(target, limit)
@@ -142,6 +168,8 @@ class DiskTree:
         return signature_of(status)
 
     def locate(self, path: str) -> str | None:
+        if path in self._hidden or path in self._hidden_folders:
+            return path
         real = self._real_path(path)
         with suppress(OSError, UnreadableError):
             if real and 0 < os.path.getsize(self._root + real) <= _STAND_IN_BYTES:
@@ -158,6 +186,9 @@ class DiskTree:
         return self._project.relative(real) if self._project.contains(real) else None
 
     def has_folder(self, path: str) -> bool:
+        return path in self._hidden_folders or self._is_folder_on_disk(path)
+
+    def _is_folder_on_disk(self, path: str) -> bool:
         return self._real_path(path) is not None and Path(self._root + path).is_dir()
 
 

@@ -69,7 +69,7 @@ from pensieve_docs.git.remotes import (
     is_pushed,
     origin_url,
 )
-from pensieve_docs.git.work_trees import top_and_common_folder, work_tree_tops
+from pensieve_docs.git.work_trees import may_be_sparse, top_and_common_folder, work_tree_tops
 
 __all__ = [
     "FOLDER",
@@ -112,6 +112,7 @@ __all__ = [
     "is_shallow",
     "main_work_tree",
     "matching_ignore_rules",
+    "may_be_sparse",
     "merge_base",
     "origin_url",
     "placeholders",

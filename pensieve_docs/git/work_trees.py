@@ -21,6 +21,13 @@ def top_and_common_folder(folder: Path) -> tuple[Path, Path] | None:
     return None
 
 
+def may_be_sparse(folder: Path) -> bool:
+    """Tell whether any work tree of the repository has been a sparse checkout."""
+    found = top_and_common_folder(folder)
+    patterns = ("info/sparse-checkout", "worktrees/*/info/sparse-checkout")
+    return found is not None and any(any(found[1].glob(each)) for each in patterns)
+
+
 def work_tree_tops(common: Path) -> list[Path]:
     """List the work trees that a common folder knows of. Some may be gone."""
     tops = [common.parent] if common.name == ".git" else []

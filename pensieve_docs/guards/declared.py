@@ -104,7 +104,9 @@ def _in_config(corpus: Corpus) -> Iterator[_Written | Problem]:
         try:
             yield _Written(_note_named(corpus, fields.pop("note", None)), fields, path, line)
         except PensieveError as error:
-            yield Problem(path, path, line, error.cause, error.remedy)
+            # Its note may be among them, and the doctor says that they were not checked.
+            if not any(collection.unfetched for collection in corpus.collections):
+                yield Problem(path, path, line, error.cause, error.remedy)
 
 
 def _note_named(corpus: Corpus, target: object) -> Note:

@@ -45,7 +45,8 @@ def check(corpus: Corpus, declared: Declared, *, use_cache: bool = True) -> Chec
     kept_rules, kept = corpus.cache.last_kept("guards", _Scan) if use_cache else ("", None)
     earlier, paths = _left_to_check(kept if kept_rules == rules else None, guards, files)
 
-    spots, unread, unfetched = dict(earlier.spots), [], 0
+    spots, unread = dict(earlier.spots), []
+    unfetched = sum(collection.unfetched for collection in corpus.collections)
     to_recheck = files.changed_since(files.head) if files.head else set()
     for path, verdict in files.check(guards, filter(files.is_code, paths)):
         if verdict.breaches:

@@ -140,3 +140,24 @@ def test_a_sparse_checkout_before_and_after_it_is_widened(guarded, is_partial):
     assert ("did not check" in " ".join(examine(folder.corpus()).unchecked)) == is_partial
     folder.git("sparse-checkout", "disable")
     assert guarded.places() == whole
+
+
+@pytest.mark.parametrize("is_partial", [False, True])
+def test_the_guard_of_a_record_that_a_sparse_checkout_hides(guarded, is_partial):
+    folder = guarded.folder
+    folder.write("src/a.py", "eval(a)\n")
+    folder.write("docs/adr/0001-a.md", "# 1. No eval\n\nStatus: accepted\n\n[b](../b.md)\n")
+    folder.write("docs/b.md", "B\n")
+    folder.write("docs/.meta.yml", "private: true\n")
+    guard = '[[guards]]\nnote = "docs/adr/0001-a.md"\nforbid = "eval"\nin = "src"\n'
+    folder.write(".pensieve/config.toml", f'[[include]]\npath = "docs/adr"\n{guard}')
+    folder.commit()
+    folder.git("sparse-checkout", "set", ".pensieve", "src")
+    if is_partial:
+        folder.git("config", "remote.origin.promisor", "true")
+    assert guarded.places() == ([] if is_partial else ["GUARD-001 src/a.py:1"])
+    assert guarded.findings("STR-003") == guarded.findings("GRAPH-006") == []
+    assert ("did not check" in " ".join(examine(folder.corpus()).unchecked)) == is_partial
+    if not is_partial:
+        assert not folder.corpus().policy.allows("docs/adr/0001-a.md")
+        assert "adr" not in folder.run("diff", "HEAD", code=None).stdout

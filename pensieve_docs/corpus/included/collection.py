@@ -11,6 +11,7 @@ from itertools import count
 from math import ceil
 from pathlib import Path, PurePosixPath
 
+from pensieve_docs import git
 from pensieve_docs.corpus.config import IncludeConfig
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.included import families
@@ -23,7 +24,7 @@ from pensieve_docs.corpus.included.families import (
 )
 from pensieve_docs.corpus.layout import SITE_MARKER, Place, place_of, standard_key
 from pensieve_docs.corpus.project import Project
-from pensieve_docs.corpus.tree import Tree
+from pensieve_docs.corpus.tree import DiskTree, Tree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import utf8
@@ -57,6 +58,7 @@ class Collection:
     documents: Mapping[str, Place] = field(default_factory=dict)
     exclusions: Sequence[str] = ()  # Globs, from the project's root.
     problem: str = ""  # Why nothing could be read, as a sentence.
+    unfetched: int = 0  # How many files it has, if a sparse checkout of a partial clone lacks it.
 
     def holds(self, path: str) -> bool:
         return _is_within(path, self.path)
@@ -84,6 +86,9 @@ def read_collections(
     by_path: dict[str, IncludeConfig] = {}
     for table in tables:
         by_path.setdefault(standard_path(project, tree, table.path), table)
+
+    if isinstance(tree, DiskTree):
+        tree.show_hidden(by_path)
 
     taken = {table.name.casefold() for table in tables if table.name}
     collections = []
@@ -144,6 +149,9 @@ def _read_collection(
             problem = f"`{path}` is empty. If it is a submodule, it is not checked out."
     elif not problem:
         files = [path]
+    unfetched = 0
+    if problem and not tree.locate(path) and git.may_be_sparse(project.root):
+        unfetched = len(git.placeholders(project.root, [path]).hidden)
 
     family = recognise(tree, path, files)
     layer = table.layer or family.layer
@@ -164,7 +172,8 @@ def _read_collection(
         files=files,
         documents=documents,
         exclusions=exclusions,
-        problem=problem,
+        problem="" if unfetched else problem,
+        unfetched=unfetched,
     )
 
 

@@ -74,6 +74,7 @@ class Policy:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._disk = DiskTree(corpus.project)
+        self._disk.show_hidden(["."])  # A generator's settings count wherever they are.
         self._ignored = IgnoredFiles(corpus.project)
         self._reasons: dict[str, frozenset[Withheld]] = {}
         self._texts: dict[str, str | None] = {}
@@ -269,9 +270,10 @@ class Policy:
         """Read a settings file or parent page. One that git ignores is in no commit, yet counts."""
         if path not in self._texts:
             try:
-                data = self._corpus.tree.read(path)
-                if data is None and type(self._corpus.tree) is not DiskTree:
-                    data = self._disk.read(path) if path in self._ignored else None
+                tree = self._corpus.tree
+                data = (self._disk if isinstance(tree, DiskTree) else tree).read(path)
+                if data is None and not isinstance(tree, DiskTree) and path in self._ignored:
+                    data = self._disk.read(path)
                 self._texts[path] = None if data is None else decode(data, path)
             except UnreadableError:
                 self._texts[path] = None  # No generator could read it either.

@@ -38,7 +38,7 @@ def _finding(note: Note, reason: Reason) -> Finding:
 
 def check_guards(corpus: Corpus) -> Iterator[Finding | Unchecked]:
     binding = declared.binding(corpus)
-    if not (binding.guards or binding.problems):
+    if not (binding.guards or binding.problems or corpus.config.guards):
         return
     from pensieve_docs.guards import work_tree
 

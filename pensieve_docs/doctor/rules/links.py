@@ -138,7 +138,7 @@ def _findings(corpus: Corpus) -> Iterator[Finding]:
                 yield _ambiguous(note, link.line, link.target, reference.namesakes)
             elif reference.kind == "note":
                 yield _unresolved(corpus, note, link.line, link.target, other_files)
-            elif reference.kind == "missing" and reference.address is None:
+            elif reference.kind == "missing" and _is_broken(corpus, reference):
                 yield _missing_file(reference, other_files)
         if note.has_field("supersedes"):
             yield from _check_supersedes(corpus, note, other_files)
@@ -210,6 +210,16 @@ def _unresolved(
     elif (close := corpus.resolver.suggest(target)) and close.key != note.key:
         message += f" Did you mean `{close.key}`?"
     return in_note("GRAPH-001", note, line, message, subject=target, fix=fix)
+
+
+def _is_broken(corpus: Corpus, reference: Reference) -> bool:
+    """Tell whether a link to no file is neither a site's address nor outside a sparse checkout."""
+    root = corpus.project.root
+    if reference.address is not None:
+        return False
+    if not reference.file or not git.may_be_sparse(root):
+        return True
+    return not git.placeholders(root, [reference.file]).hidden
 
 
 def _missing_file(reference: Reference, other_files: _OtherFiles) -> Finding:

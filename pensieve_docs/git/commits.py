@@ -35,6 +35,11 @@ def has_commits(folder: Path) -> bool:
     return bool(ask(folder, "rev-list", "--all", "--max-count=1"))
 
 
+def first_commits(folder: Path) -> set[str]:
+    """Return the commits at which the current branch's history starts."""
+    return set((ask(folder, "rev-list", "--max-parents=0", "HEAD", "--") or "").split())
+
+
 def merge_base(folder: Path, one: str, other: str) -> str | None:
     """Return the last commit that two revisions share."""
     return ask(folder, "merge-base", "--end-of-options", one, other)

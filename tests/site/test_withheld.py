@@ -264,6 +264,7 @@ def test_a_linked_work_tree_is_no_other_project(folder):
     for path in (".claude/worktrees/task", "docs/task"):
         folder.git("worktree", "add", "--detach", path)
         folder.write(f"{path}/.pensieve/maxims/idea.md", note_text("maxims/idea"))
+    folder.git("clone", ".", ".agents/task")
     folder.run("include", "--all")
     assert list(folder.corpus().notes) == ["knowledge/docs/a", "maxims/a"]
     folder.write(SETTINGS, included(".claude/worktrees/task/.pensieve"))

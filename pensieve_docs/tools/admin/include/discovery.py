@@ -78,6 +78,8 @@ def _submodules_with_notes(corpus: Corpus, files: list[str]) -> Iterator[str]:
     root = corpus.project.root
     for path in files:
         if not path.lower().endswith(EXTENSIONS) and (root / path / ".git").exists():
+            if git.first_commits(root / path) & git.first_commits(root):
+                continue  # A clone of this project, as some agents make for each task.
             notes = f"{path}/{SCHEMA.folder}"
             if corpus.tree.has_folder(notes):
                 yield notes

@@ -199,6 +199,9 @@ class WorkTree(DiskTree):
         is_empty_folder = place.is_dir() and not any(files for _, _, files in os.walk(place))
         return None if is_empty_folder else real
 
+    def has_folder(self, path: str) -> bool:
+        return super().has_folder(path) and self.locate(path) is not None
+
     def _is_hidden(self, path: str) -> bool:
         """Tell whether git ignores a path that a note leads to. Our own files count regardless."""
         if f"{path}/".startswith(f"{self._repository.project.data_path}/"):

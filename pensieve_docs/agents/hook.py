@@ -33,7 +33,9 @@ def respond(fields: dict[str, Any]) -> dict[str, Any] | None:
     from pensieve_docs.agents.hooks.events import Event
 
     event = Event(fields)
-    return event.reply(dispatch.answer(event)) if event.kind else None
+    if event.kind in (None, "before_tool"):
+        return None
+    return event.reply(dispatch.answer(event))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Claude Code, Codex and Cursor: their events in one form, our replies, and what each loads."""
+"""Each agent's events in one form, our replies, and what each agent loads."""
 
 import json
 import os
@@ -8,22 +8,29 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 if TYPE_CHECKING:
     from pensieve_docs.corpus import Note
 
-Client = Literal["claude", "codex", "cursor"]
-Kind = Literal["start", "compaction", "prompt", "tool", "stop"]
+Client = Literal["claude", "codex", "copilot", "cursor", "gemini", "opencode", "vscode"]
+Kind = Literal["start", "compaction", "prompt", "before_tool", "tool", "stop"]
 
 _KINDS: dict[str, Kind] = {
     "sessionstart": "start",
     "precompact": "compaction",
     "userpromptsubmit": "prompt",
     "beforesubmitprompt": "prompt",
+    "beforeagent": "prompt",
+    "pretooluse": "before_tool",
+    "beforetool": "before_tool",
+    "aftertool": "tool",
     "posttooluse": "tool",
     "posttoolusefailure": "tool",
     "stop": "stop",
+    "afteragent": "stop",
 }
-_EDITING_TOOL = re.compile("edit|write|replace|delete|patch|^$", re.IGNORECASE)
+_EDITING_TOOL = re.compile("edit|write|create|replace|delete|patch|^$", re.IGNORECASE)
 _PATCHED_FILE = re.compile(
     r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\r?$", re.MULTILINE
 )
+_FILE_FIELDS = ("file_path", "filePath", "path", "notebook_path")
+_FOLDER_FIELDS = ("working_directory", "workdir", "dir_path", "cwd")
 _SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:[/\\])")
 _TRANSCRIPT_TAIL_BYTES = 256 * 1024  # Codex caps a command's recorded output well below this.
 
@@ -55,9 +62,13 @@ class Event:
         self.client = _client(self.name, fields)
         self.folders = _folders(fields)
         self.read: list[str] = []  # These two hold absolute paths.
-        self.edited: list[str] = []
+        self.edited: list[str] = []  # Before a call: what an edit tool or a patch would change.
+        self.command = ""  # The line that a shell tool is given.
+        self.command_folder = self.folders[0]
+        self.is_powershell = self.text("tool_name").lower() == "powershell"
+        self.has_succeeded = False  # Whether `command` has ended, and with 0.
         self.run: FinishedCommand | None = None
-        if self.kind == "tool":
+        if self.kind in ("before_tool", "tool"):
             self._read_tool_call()
 
     def text(self, name: str) -> str:
@@ -84,40 +95,60 @@ class Event:
             return {"systemMessage": text} if self.client == "codex" else None  # For the user.
         if self.client == "cursor":
             return {"followup_message" if self.kind == "stop" else "additional_context": text}
+        if self.client == "copilot":
+            return {"additionalContext": text}
         return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}}
 
-    def _read_tool_call(self) -> None:
-        has_failed = self.name.lower().endswith("failure")
-        match self.fields.get("tool_input"):
-            case {"command": str(patch)} if patch.lstrip().startswith("*** Begin Patch"):
-                self.edited = [self._absolute(path) for path in _PATCHED_FILE.findall(patch)]
-            case {"command": str(command), **rest}:
-                folder = self._absolute(str(rest.get("working_directory") or "."))
-                self._read_command(command, folder, has_failed)
-            case {"file_path": str(path)} | {"path": str(path)} | {"notebook_path": str(path)}:
-                if not has_failed:
-                    is_edit = _EDITING_TOOL.search(self.text("tool_name"))
-                    files = self.edited if is_edit else self.read
-                    files.append(self._absolute(path))
+    def refusal(self, reason: str) -> dict[str, Any]:
+        """Return the reply that refuses a tool call, or the end of a turn."""
+        if self.client == "cursor":
+            if self.kind == "stop":
+                return {"followup_message": reason}
+            return {"permission": "deny", "agent_message": reason, "user_message": reason}
+        block = {"decision": "block", "reason": reason}
+        if self.kind == "stop":
+            if self.client == "vscode":
+                return {"hookSpecificOutput": {"hookEventName": self.name, **block}}
+            return block
+        deny = {"permissionDecision": "deny", "permissionDecisionReason": reason}
+        return {"hookSpecificOutput": {"hookEventName": self.name, **deny}, **block}
 
-    def _read_command(self, command: str, folder: str, has_failed: bool) -> None:
+    def _read_tool_call(self) -> None:
+        arguments = self.fields.get("tool_input")
+        if isinstance(arguments, str):  # Some of Copilot's models send a bare patch.
+            arguments = {"input": arguments}
+        if not isinstance(arguments, dict):
+            return
+        has_failed = self.name.lower().endswith("failure")
+        patch = _first_text(arguments, ("command", "input", "patch", "patchText"))
+        if patch.lstrip().startswith("*** Begin Patch"):
+            self.edited = [self._absolute(path) for path in _PATCHED_FILE.findall(patch)]
+        elif path := _first_text(arguments, _FILE_FIELDS):
+            if not has_failed:
+                is_edit = _EDITING_TOOL.search(self.text("tool_name"))
+                files = self.edited if is_edit else self.read
+                files.append(self._absolute(path))
+        elif command := _first_text(arguments, ("command",)):
+            self.command = command
+            self.command_folder = self._absolute(_first_text(arguments, _FOLDER_FIELDS))
+            if self.kind == "tool":
+                self._read_finished_command(has_failed)
+
+    def _read_finished_command(self, has_failed: bool) -> None:
         from pensieve_docs.agents.hooks import shell
 
         if self.fields.get("is_interrupt") or self.text("failure_type") == "permission_denied":
             return
-        steps = shell.steps(command)
-        self.read, self.edited = shell.touched_files(steps, folder)
-        working = [(step.program, *step.operands) for step in steps if not step.is_chore]
-        if not working:
-            return
         if has_failed:
-            output = self.text("error") or self.text("error_message")
-            self.run = FinishedCommand(working, True, shell.error_lines(output))
+            code, output = 1, self.text("error") or self.text("error_message")
         else:
             code, output = self._exit_code_and_output()
-            self.run = FinishedCommand(
-                working, code != 0, shell.error_lines(output) if code else ""
-            )
+        self.has_succeeded = code == 0
+        steps = shell.steps(self.command)
+        self.read, self.edited = shell.touched_files(steps, self.command_folder)
+        if working := [(step.program, *step.operands) for step in steps if not step.is_chore]:
+            error = shell.error_lines(output) if code else ""
+            self.run = FinishedCommand(working, code != 0, error)
 
     def _exit_code_and_output(self) -> tuple[int, str]:
         """Read a command's result. Codex and Cursor report a failure as a tool that worked."""
@@ -158,6 +189,10 @@ def _client(event_name: str, fields: dict[str, Any]) -> Client:
     if "cursor_version" in fields or event_name[:1].islower():
         return "cursor"
     transcript = os.path.basename(str(fields.get("transcript_path")))
+    if event_name.startswith(("Before", "After")):
+        return "gemini"
+    if "timestamp" in fields:
+        return "copilot"
     is_codex = "turn_id" in fields or transcript.startswith("rollout-")
     return "codex" if is_codex else "claude"
 
@@ -167,6 +202,11 @@ def _folders(fields: dict[str, Any]) -> list[str]:
     named = [fields.get("cwd"), *(fields.get("workspace_roots") or ())]
     folders = [native_path(folder) for folder in named if folder and isinstance(folder, str)]
     return [os.path.abspath(folder) for folder in folders or ["."]]
+
+
+def _first_text(arguments: dict[str, Any], names: tuple[str, ...]) -> str:
+    values = map(arguments.get, names)
+    return next((value for value in values if value and isinstance(value, str)), "")
 
 
 def _json_or_none(text: str | bytes) -> Any:

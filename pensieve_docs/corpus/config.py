@@ -36,6 +36,7 @@ class IncludeConfig(Struct, frozen=True):
     name: str | None = None
     exclude: tuple[str, ...] = ()
     publish: bool | None = None
+    deliver: bool | None = None
 
 
 class HooksConfig(Struct, frozen=True):

@@ -59,6 +59,7 @@ class Collection:
     exclusions: Sequence[str] = ()  # Globs, from the project's root.
     problem: str = ""  # Why nothing could be read, as a sentence.
     unfetched: int = 0  # How many files it has, if a sparse checkout of a partial clone lacks it.
+    deliver: bool | None = None  # The setting, if there is one. `genres` knows what follows.
 
     def holds(self, path: str) -> bool:
         return _is_within(path, self.path)
@@ -168,6 +169,7 @@ def _read_collection(
         family,
         layer,
         publish=table.publish,
+        deliver=table.deliver,
         top=path if is_folder else posixpath.dirname(path) or ".",
         files=files,
         documents=documents,

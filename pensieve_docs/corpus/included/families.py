@@ -42,6 +42,7 @@ class Family(NamedTuple):
     dated: bool = True
     dialect: str = ""  # The name of Markdown syntax that only this family has.
     globs_field: str = ""  # Its value becomes `sources`.
+    teaches: bool = False  # Each document is a lesson or a rule, whatever its name.
 
 
 RECORDS = Family(
@@ -53,7 +54,7 @@ RECORDS = Family(
     layer="decision",
     status_in="header",
 )  # fmt: skip
-PENSIEVE = Family("pensieve", (".pensieve",))
+PENSIEVE = Family("pensieve", (".pensieve",), teaches=True)
 VAULT = Family("obsidian", status_in="frontmatter", dialect="obsidian")
 PLAIN = Family("markdown", status_in="header")
 INSTRUCTIONS = Family(
@@ -61,18 +62,20 @@ INSTRUCTIONS = Family(
     ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md"),
     publish=False,
     dated=False,
+    teaches=True,
 )
 
 FAMILIES = (
     PENSIEVE,
     Family("serena", (".serena/memories",), publish=False, dialect="serena"),
     Family("cline", ("memory-bank", "cline-docs"), publish=False),
-    Family("solutions", ("docs/solutions",), status_in="frontmatter"),
+    Family("solutions", ("docs/solutions",), status_in="frontmatter", teaches=True),
     Family(
         "cursor-rules",
         (".cursor/rules",),
         publish=False,
         dated=False,
+        teaches=True,
         globs_field="globs",
     ),
     Family(
@@ -80,6 +83,7 @@ FAMILIES = (
         (".claude/rules",),
         publish=False,
         dated=False,
+        teaches=True,
         globs_field="paths",
     ),
     Family(
@@ -87,6 +91,7 @@ FAMILIES = (
         (".github/instructions",),
         publish=False,
         dated=False,
+        teaches=True,
         globs_field="applyTo",
     ),
     INSTRUCTIONS,

@@ -1,0 +1,76 @@
+"""What kind of document a note is. Delivery, staleness and ranking all ask here.
+
+Our own notes are lessons. An included document is judged by where it lies, then by its headings.
+"""
+
+import re
+from enum import StrEnum
+
+from pensieve_docs.corpus.corpus import Corpus
+from pensieve_docs.corpus.dates import date_in
+from pensieve_docs.corpus.included import families
+from pensieve_docs.corpus.note import Note
+
+_FIELD = "deliver"
+
+# How the name of a folder or file ends, as in `plans/` and `cache-plan.md`, or how a file's starts.
+_RECORD_PATH = re.compile(
+    r"(?:^|[/_. -])"
+    r"(?:plans?|planning|proposals?|brainstorms?|roadmaps?|change-?logs?|release[-_ ]?notes"
+    r"|archived?|journal|progress|retros?|retrospectives?|post-?mortems?|meetings?|meeting-notes"
+    r"|计划|路线图|更新日志)[/.]"
+    r"|(?:^|/)_?(?:specs|rfcs?|prds?|blog|posts|releases|reports)/"
+    r"|(?:^|/)(?:spec|rfc|prd)[-_][^/]*$",
+    re.IGNORECASE,
+)
+_LESSON_HEADING = re.compile(
+    r"\b(?:root causes?|gotchas?|pitfalls?|lessons?|prevention|mistakes|anti-?patterns?|caveats?"
+    r"|invariants?|footguns?|don['’]ts)\b|根因|根本原因|踩坑|陷阱|教训|注意事项",
+    re.IGNORECASE,
+)
+
+
+class Genre(StrEnum):
+    LESSON = "lesson"  # A fix, a rule, a decision or a warning.
+    MANUAL = "manual"  # It describes how things are today.
+    RECORD = "record"  # What was meant or done at one time: a plan, a spec, release notes.
+
+
+def genre_of(corpus: Corpus, note: Note) -> Genre:
+    """Return what kind of document the note is. `deliver: true` makes any of them a lesson."""
+    if not note.included or _deliver_setting(corpus, note):
+        return Genre.LESSON
+    collection = corpus.collection_of(note.path)
+    family = families.family_by_path(note.path) or (collection.family if collection else None)
+    if family and family.teaches:
+        return Genre.LESSON
+    if _RECORD_PATH.search(note.path):
+        return Genre.RECORD
+    if note.layer != "knowledge" or family is families.RECORDS:
+        return Genre.LESSON
+    if any(opens_lesson(heading.text) for heading in note.headings):
+        return Genre.LESSON
+    return Genre.RECORD if date_in(families.stem_of(note.path)) else Genre.MANUAL
+
+
+def is_record(corpus: Corpus, note: Note) -> bool:
+    """Return whether the note tells of one time, and so claims nothing of today's code."""
+    return genre_of(corpus, note) is Genre.RECORD
+
+
+def is_deliverable(corpus: Corpus, note: Note) -> bool:
+    """Return whether a hook may quote the note unasked."""
+    return _deliver_setting(corpus, note) is not False and genre_of(corpus, note) is Genre.LESSON
+
+
+def opens_lesson(heading: str) -> bool:
+    """Return whether a heading, such as "Gotchas", announces what someone learned."""
+    return bool(_LESSON_HEADING.search(heading))
+
+
+def _deliver_setting(corpus: Corpus, note: Note) -> bool | None:
+    """Return `deliver` from the note's frontmatter, or else from its `[[include]]` table."""
+    if note.has_field(_FIELD) and note.fields[_FIELD] in ("true", "false"):
+        return bool(note.fields[_FIELD] == "true")
+    collection = corpus.collection_of(note.path) if note.included else None
+    return collection.deliver if collection else None

@@ -25,6 +25,20 @@ class Roots(NamedTuple):
         state_root = _moved(root, "PENSIEVE_STATE_ROOT") or os.path.join(data_root, STATE_FOLDER)
         return cls(root, data_root, state_root)
 
+    def above(self) -> list[Self]:
+        """Return the projects that this one inherits from, the nearest first.
+
+        They are those above it in the same repository.
+        """
+        top, upward = repository_top(self.root), _upward(self.root)
+        found = []
+        for folder in upward[1 : upward.index(top) + 1] if top else ():
+            notes = os.path.join(folder, DATA_FOLDER)
+            project = type(self)(folder, notes, os.path.join(notes, STATE_FOLDER))
+            if notes != self.data_root and os.path.isdir(notes) and project.contains(notes):
+                found.append(project)
+        return found
+
     def relative(self, path: str) -> str | None:
         """Return an absolute path relative to the root, with `/`. None if it is outside."""
         folder, name = os.path.split(os.path.normpath(path))
@@ -62,10 +76,7 @@ class Roots(NamedTuple):
 
 def search(start: str) -> str:
     """Find the nearest folder upward that has notes, inside this git work tree and below home."""
-    upward = [start]
-    while (parent := os.path.dirname(upward[-1])) != upward[-1]:
-        upward.append(parent)
-    top = next((each for each in upward if os.path.exists(os.path.join(each, ".git"))), None)
+    upward, top = _upward(start), repository_top(start)
     home = os.path.expanduser("~")
     if top:
         upward = upward[: upward.index(top) + 1]
@@ -75,6 +86,21 @@ def search(start: str) -> str:
         if os.path.isdir(os.path.join(folder, DATA_FOLDER)):
             return folder
     return os.environ.get("CLAUDE_PROJECT_DIR") or top or start
+
+
+def repository_top(start: str) -> str | None:
+    """Find the top of the git work tree that holds a folder."""
+    for folder in _upward(start):
+        if os.path.exists(os.path.join(folder, ".git")):
+            return folder
+    return None
+
+
+def _upward(start: str) -> list[str]:
+    upward = [start]
+    while (parent := os.path.dirname(upward[-1])) != upward[-1]:
+        upward.append(parent)
+    return upward
 
 
 def _moved(root: str, variable: str) -> str | None:

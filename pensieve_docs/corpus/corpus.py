@@ -47,6 +47,8 @@ class Corpus:
         utf8.require()
         tree = tree or DiskTree(project)
         corpus = cls(project, tree)
+        if isinstance(tree, DiskTree) and corpus.exists:
+            tree.show_hidden([project.data_path])  # Or a hidden maxim's guard would not bind.
         reader = NoteReader(tree, corpus.cache, keeps_html=for_pages)
         reader.read_own(project.data_path, tree.walk(project.data_path))
         return corpus._with_included(reader)

@@ -1,46 +1,38 @@
 """Which mkdocs.yml files would hand the notes to a generator that runs without our plugin."""
 
 import posixpath
+import re
 from collections.abc import Iterator
 
 from pensieve_docs.corpus.corpus import Corpus
+from pensieve_docs.corpus.file_text import line_at
+from pensieve_docs.corpus.publishing.marks import MKDOCS
+from pensieve_docs.corpus.publishing.site_settings import SettingsFile, mkdocs_settings
 from pensieve_docs.errors import UnreadableError
+from pensieve_docs.system import utf8
 
-FILE_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
+FILE_NAMES = MKDOCS.settings_files
+
+_CAUSE = re.compile(r"^(?:docs_dir|INHERIT)\b", re.MULTILINE)
 
 
 def exposing_notes(corpus: Corpus) -> Iterator[tuple[str, int]]:
-    """Yield each such file, with the line of its `docs_dir`."""
+    """Yield each such file, with the line that sets or inherits its `docs_dir`."""
     folder = corpus.project.data_path
+
+    def read(path: str) -> str:
+        return utf8.text_of(corpus.tree.read(path) or b"")
+
     for name in FILE_NAMES:
         try:
-            data = corpus.tree.read(name)
-        except UnreadableError:
+            text = read(name)
+            if folder not in text and "INHERIT" not in text:
+                continue  # Spares loading the YAML parser.
+            settings = mkdocs_settings(SettingsFile(name, ".", text, read))
+        except (UnreadableError, ValueError):
             continue  # No generator could read it either.
-        if not data or folder.encode(errors="replace") not in data:
-            continue
-        if line := _exposure(data, folder):
-            yield name, line
-
-
-def _exposure(data: bytes, folder: str) -> int:
-    """Return the line of a `docs_dir` that is in `folder` and is not excluded, else 0."""
-    import yaml
-
-    try:
-        # Composing runs none of the file's tags, such as `!ENV` and `!!python/name`.
-        root = yaml.compose(data, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError):
-        return 0
-    if not isinstance(root, yaml.MappingNode):
-        return 0
-    settings = {}
-    for name, value in root.value:
-        if isinstance(name, yaml.ScalarNode) and isinstance(value, yaml.ScalarNode):
-            settings[name.value] = value
-    docs_dir, excluded = settings.get("docs_dir"), settings.get("exclude_docs")
-    if not docs_dir or not f"{posixpath.normpath(docs_dir.value)}/".startswith(f"{folder}/"):
-        return 0
-    if excluded and "*" in map(str.strip, excluded.value.splitlines()):
-        return 0
-    return int(docs_dir.start_mark.line) + 1
+        docs_dir = posixpath.normpath(str(settings.get("docs_dir", "docs")))
+        excluded = map(str.strip, str(settings.get("exclude_docs", "")).splitlines())
+        if f"{docs_dir}/".startswith(f"{folder}/") and "*" not in excluded:
+            cause = _CAUSE.search(text)
+            yield name, line_at(text, cause.start()) if cause else 1

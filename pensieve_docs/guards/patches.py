@@ -21,6 +21,7 @@ _FILE_START = re.compile(
     re.MULTILINE,
 )
 _COLOUR = re.compile(r"\x1b\[[\d;:]*[mK]")
+_HEADER_IN_MARGIN = re.compile(r"(\W{1,80}?)diff --git \S+ \S")
 _NAMES = re.compile(r"^--- ([^\t\n]*).*\n\+\+\+ ([^\t\n]*)", re.MULTILINE)
 _MOVE = re.compile(r"^(rename|copy) from (.*)\n\1 to (.*)", re.MULTILINE)
 _GIT_HEADER = re.compile(r"diff --git (.{1,9000})")
@@ -81,8 +82,17 @@ class Patch:
         return any(len(new.lines) > len(old.lines) for old, new in pairs)
 
 
-def without_colour(diff: str) -> str:
-    return _COLOUR.sub("", diff)
+def undecorated(diff: str) -> str:
+    """Remove colours, carriage returns, and a margin such as that of `git log --graph`."""
+    diff = _COLOUR.sub("", diff).replace("\r\n", "\n")
+    if _FILE_START.search(diff):
+        return diff  # Any other header is the content of a file.
+    lines, margin = [], ""
+    for line in diff.split("\n"):
+        if header := _HEADER_IN_MARGIN.match(line):
+            margin = header[1]
+        lines.append(line.removeprefix(margin))
+    return "\n".join(lines)
 
 
 def paths_in_diff(diff: str) -> list[str]:
@@ -95,7 +105,7 @@ def paths_in_diff(diff: str) -> list[str]:
 
 def read_patches(diff: str) -> Iterator[Patch]:
     """Yield a patch for each file that the diff adds, changes or moves."""
-    diff = without_colour(diff).replace("\r\n", "\n") + "\n"
+    diff = undecorated(diff) + "\n"
     headers = list(_FILE_START.finditer(diff))
     ends = [header.start() for header in headers[1:]] + [len(diff)]
     for header, end in zip(headers, ends, strict=False):

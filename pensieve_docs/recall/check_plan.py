@@ -12,7 +12,7 @@ from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.corpus.graph import direct_dependents
 from pensieve_docs.errors import PensieveError
-from pensieve_docs.guards.patches import paths_in_diff, without_colour
+from pensieve_docs.guards.patches import paths_in_diff, undecorated
 from pensieve_docs.recall.answer import Answer, Candidate, Evidence, Result, compose
 from pensieve_docs.recall.index import Index
 from pensieve_docs.recall.indexer import consult
@@ -203,7 +203,7 @@ def _read_proposal(text: str) -> Proposal:
     if len(text) > (limit := SCHEMA.limits.input_bytes):
         cause = f"The plan or diff is larger than the limit of {limit / 2**20:g} MiB."
         raise PensieveError(cause, "Check it in parts, and leave out generated files.")
-    text = without_colour(text).replace("\r\n", "\n")
+    text = undecorated(text)
     diff_start = _DIFF_START.search(text)
     boundary = diff_start.start() if diff_start else len(text)
     plan, diff = credentials.mask(text[:boundary]), credentials.mask(text[boundary:])

@@ -235,9 +235,12 @@ def test_each_fault_of_a_link_is_reported_once(healthy):
         ('docs_dir: .pensieve\nexclude_docs: "*"', []),
         ("docs_dir: .pensieve\nexclude_docs: |\n  *\n  !/assets/**", []),
         ("docs_dir: docs\nwatch: [.pensieve]", []),
+        ("INHERIT: base.yml", [("STR-801", 2)]),
+        ("INHERIT: base.yml\ndocs_dir: docs", []),
     ],
 )
 def test_settings_that_would_publish_the_notes_without_us(healthy, settings, expected):
+    healthy.write("base.yml", "docs_dir: .pensieve\n")
     healthy.write("mkdocs.yml", f"site_name: !ENV [NAME, Notes]\n{settings}\n")
     assert found(healthy) == expected
 

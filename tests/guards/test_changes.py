@@ -68,6 +68,7 @@ def test_removing_or_moving_a_breach_adds_none(project):
         "-c diff.noprefix=true diff --cached",
         "-c core.quotePath=false -c diff.suppressBlankEmpty=true diff --cached",
         "diff --cached --src-prefix=old/tree/ --dst-prefix=new/",
+        "diff --cached --line-prefix=>>",
         "diff --cached --word-diff",
         "diff --cached --color-words",
         "diff --cached --binary --patch-with-stat",
@@ -106,10 +107,11 @@ def test_check_reads_a_diff_that_is_not_utf8(project, encoding):
     assert "new.py:1" in project.run("check", "change.diff").stdout
 
 
-def test_a_patch_that_was_made_for_mail(project):
+@pytest.mark.parametrize("command", ["format-patch --stdout -1", "log --graph --patch -1"])
+def test_a_patch_with_its_commit(project, command):
     project.write("src/缓存.py", NEW.replace("import a\n", ""))
     project.commit()
-    found = in_diff(project.corpus(), project.git("format-patch", "--stdout", "-1"))
+    found = in_diff(project.corpus(), project.git(*command.split()))
     assert sorted(each.guard.kind for each in found) == ["forbid_code", "require"]
 
 

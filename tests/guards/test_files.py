@@ -142,6 +142,16 @@ def test_a_sparse_checkout_before_and_after_it_is_widened(guarded, is_partial):
     assert guarded.places() == whole
 
 
+def test_the_guard_of_a_note_that_a_sparse_checkout_hides(guarded):
+    folder = guarded.folder
+    folder.note("maxims/no-eval", guards="[{forbid: eval, in: src}]")
+    folder.note("knowledge/shown")
+    folder.write("src/a.py", "eval(a)\n")
+    folder.commit()
+    folder.git("sparse-checkout", "set", ".pensieve/knowledge", "src")
+    assert guarded.places() == ["GUARD-001 src/a.py:1"]
+
+
 @pytest.mark.parametrize("is_partial", [False, True])
 def test_the_guard_of_a_record_that_a_sparse_checkout_hides(guarded, is_partial):
     folder = guarded.folder

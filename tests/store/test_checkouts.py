@@ -29,9 +29,8 @@ def clone(project, *settings):
     [
         (["src"], ["init"]),
         (["--sparse-index", "src"], ["init", "--dry-run"]),
-        (["--no-cone", "/*", f"!{SEED}"], ["migrate"]),
+        (["--no-cone", "/*", f"!{SEED}"], ["refine", "move", SEED, "pipelines/run-when-saving"]),
         (["--no-cone", "/*", "!AGENTS.md"], ["sync-instructions"]),
-        (["--no-cone", "/*", "!state.md"], CAPTURE),
     ],
 )
 def test_no_tool_writes_a_file_that_a_sparse_checkout_hides(project, shown, command):
@@ -39,6 +38,11 @@ def test_no_tool_writes_a_file_that_a_sparse_checkout_hides(project, shown, comm
     before = project.snapshot()
     assert "git sparse-checkout add" in project.run(*command, code=1).stderr
     assert project.snapshot() == before
+
+
+def test_a_seed_that_a_sparse_checkout_hides_is_not_planted_again(project):
+    project.git("sparse-checkout", "set", "--no-cone", "/*", f"!{SEED}")
+    assert "nothing to migrate" in project.run("migrate").stdout
 
 
 def test_nor_one_above_the_project(folder):

@@ -201,6 +201,8 @@ def test_a_log_from_another_checkout_is_not_replayed(tmp_path, how):
     assert {*OLD.values(), *NEW.values()} == kept(other)
     assert store.history(other.project).transactions == []
     assert recover(other) == ""
+    assert "WAL-001" in codes(other)
+    other.write("a.md", OLD["a.md"])
     assert "WAL-001" not in codes(other)
 
 

@@ -37,7 +37,8 @@ class SiteRules(NamedTuple):
     parent_pages: tuple[str, ...] = ()
 
 
-def read_mkdocs(file: SettingsFile) -> SiteRules:
+def mkdocs_settings(file: SettingsFile) -> dict[str, Any]:
+    """Parse a mkdocs.yml, with the settings that it inherits."""
     settings = _parse(file.path, file.text)
     path = file.path
     for _ in range(_MOST_INHERITED):
@@ -45,7 +46,11 @@ def read_mkdocs(file: SettingsFile) -> SiteRules:
             break
         path = posixpath.normpath(posixpath.join(posixpath.dirname(path), str(parent)))
         settings = _parse(path, file.read_other(path) or "") | settings
+    return settings
 
+
+def read_mkdocs(file: SettingsFile) -> SiteRules:
+    settings = mkdocs_settings(file)
     lists = [str(settings.get(name, "")).splitlines() for name in ("exclude_docs", "draft_docs")]
     plugins = _plugins(settings.get("plugins"))
     exclude = _table(plugins.get("exclude"))

@@ -71,6 +71,7 @@ HABITS = {
     "gemini": Habits("Gemini CLI", ("GEMINI.md",), follows_imports=True),
     "opencode": Habits("OpenCode", ("AGENTS.md", "CLAUDE.md"), only_first=True),
 }
+_SAME_AS = {"vscode": "copilot"}
 
 
 class Files(Protocol):
@@ -87,17 +88,16 @@ def instruction_files(client: str, files: Files, folder: str = ".") -> list[str]
 
 
 def loaded_files(
-    client: str, files: Files, start: str = ".", opened: Iterable[str] = ()
+    client: str, files: Files, start: str | None = ".", opened: Iterable[str] = ()
 ) -> set[str]:
     """Return all that an agent has loaded, once it has started in a folder and opened some files.
 
-    A file that is reached through a symlink is there under both names.
+    A file that is reached through a symlink is there under both names. `start` is None for
+    an agent that started outside these files.
     """
-    if client not in HABITS:
-        return set()
-    habits = _habits(client, files, start)
+    habits = _habits(client, files, start or ".")
     opened = list(opened) if habits.follows_reads else []
-    folders = _way_to(start)
+    folders = _way_to(start) if start else []
     for path in opened:
         folders += _way_to(posixpath.dirname(path))
     folders = list(dict.fromkeys(folders))
@@ -116,15 +116,14 @@ def loaded_on_disk(client: str, root: str, start: str, opened: Iterable[str] = (
     `root`, `start` and `opened` are absolute.
     """
     disk = _Disk(roots.repository_top(root) or root)
-    folder = disk.inner(start) or "."
     inner = filter(None, map(disk.inner, opened))
-    found = loaded_files(client, disk, folder, inner)
+    found = loaded_files(client, disk, disk.inner(start), inner)
     return {os.path.relpath(f"{disk.top}/{path}", root).replace(os.sep, "/") for path in found}
 
 
 def _habits(client: str, files: Files, start: str) -> Habits:
     """Return the agent's habits with the names that it looks for in this project."""
-    habits = HABITS[client]
+    habits = HABITS[_SAME_AS.get(client, client)]
     if client == "gemini":
         return habits._replace(names=_gemini_names(files) or habits.names)
     if habits.fallback and not _found(habits, files, _way_to(start)):

@@ -39,6 +39,19 @@ class Roots(NamedTuple):
                 found.append(project)
         return found
 
+    def path_from(self, root: str, path: str) -> str:
+        """Return a path of this project from another project's root."""
+        file = os.path.join(self.root, path)
+        if root == self.root:
+            return path
+        if repository_top(root) == repository_top(self.root) or _is_inside(file, root):
+            file = os.path.relpath(file, root)
+        return file.replace(os.sep, "/")
+
+    def key_from(self, root: str, key: str) -> str:
+        """Return a key of this project as another one names it: `../.pensieve/maxims/a`."""
+        return key if root == self.root else self.path_from(root, f"{DATA_FOLDER}/{key}")
+
     def relative(self, path: str) -> str | None:
         """Return an absolute path relative to the root, with `/`. None if it is outside."""
         folder, name = os.path.split(os.path.normpath(path))

@@ -1,10 +1,13 @@
 """Quoting notes to an agent: each once in a conversation, and within the budgets."""
 
+import os
 from collections.abc import Iterable
+from contextlib import closing
+from functools import cached_property
 
 from pensieve_docs.agents.hooks import hook_index
 from pensieve_docs.agents.hooks.conversation import Conversation, Fact
-from pensieve_docs.agents.hooks.events import Client
+from pensieve_docs.agents.hooks.events import Event
 from pensieve_docs.agents.hooks.hook_index import Citation, HookIndex, IndexedNote
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import counted, shortened, tokens
@@ -20,19 +23,45 @@ _LAST_LINE_TOKENS = 30  # Kept for saying what was left out.
 _PATH_TOKENS = 25
 
 # The kinds of fact that describe the model's context, and go when that is compacted.
-CONTEXT_FACTS = (Fact.NOTE, Fact.FILE, Fact.WARNING, Fact.SPENT)
+CONTEXT_FACTS = (Fact.NOTE, Fact.FILE, Fact.OPENED, Fact.WARNING, Fact.SPENT)
 
 
 class Delivery:
     """One event's view of one project."""
 
     def __init__(
-        self, roots: Roots, index: HookIndex, conversation: Conversation, client: Client
+        self, roots: Roots, index: HookIndex, conversation: Conversation, event: Event
     ) -> None:
         self.roots = roots
         self.index = index
         self.conversation = conversation
-        self.client = client
+        self.event = event
+
+    def offered(self, key: str) -> str:
+        """Return a key as `show` takes it where the agent is."""
+        return self.roots.key_from(self._home, key)
+
+    def shown(self, path: str) -> str:
+        """Return a path from the root of the project that the agent is in."""
+        return self.roots.path_from(self._home, path)
+
+    @property
+    def is_nearest(self) -> bool:
+        """Whether a capture would go to this project, and not to one that inherits from it."""
+        return self.roots not in Roots.find(self.event.folders[0]).above()
+
+    @cached_property
+    def _home(self) -> str:
+        return Roots.find(self.event.folders[0]).root
+
+    @cached_property
+    def _loaded(self) -> set[str]:
+        """The paths of the files that the agent has loaded by itself."""
+        from pensieve_docs import autoload
+
+        root, event = self.roots.root, self.event
+        opened = [os.path.join(root, path) for path in self.conversation.values(Fact.OPENED)]
+        return autoload.loaded_on_disk(event.client, root, event.start_folder, opened)
 
     def is_on(self, switch: str) -> bool:
         return self.index.summary.switches.get(switch, False)
@@ -60,7 +89,7 @@ class Delivery:
         if not untold:
             return ""
         message = self._quote(
-            f"Quoted from this project's notes that cite {_files(untold)}:", untold
+            f"Quoted from this project's notes that cite {self._files(untold)}:", untold
         )
         # A file whose notes were all crowded out by another's gets them when it is next touched.
         served = {each.path for each in untold if self.conversation.has(Fact.NOTE, each.key)}
@@ -96,9 +125,23 @@ class Delivery:
         if self.conversation.has(Fact.NOTE, key):
             return None
         note = self.index.note(key)
-        if note and self.client in note.loaded_by:
+        if note and (note.path in self._loaded or self._is_a_nearer_projects(note.path)):
             return None
         return note
+
+    def _is_a_nearer_projects(self, path: str) -> bool:
+        """Tell whether we include the file from a project below, which answers this event too."""
+        owner = Roots.find(os.path.dirname(os.path.join(self.roots.root, path)))
+        if self.roots not in owner.above():
+            return False
+        touched = [*self.event.edited, *self.event.read] or self.event.folders[:1]
+        index = HookIndex.open(owner) if all(map(owner.relative, touched)) else None
+        if not index:
+            return False
+        with closing(index):
+            return (
+                index.key_at(owner.relative(os.path.join(self.roots.root, path)) or "") is not None
+            )
 
     def _quote(self, heading: str, citations: list[Citation]) -> str:
         room = self.room(NOTES_CEILING) - tokens(heading) - _LAST_LINE_TOKENS
@@ -111,7 +154,7 @@ class Delivery:
             if not self.index.is_unchanged(note):  # It may say the opposite by now.
                 self._await_next_index(citation.path)
                 continue
-            quotation = _quotation(note, citation)
+            quotation = _quotation(note._replace(key=self.offered(note.key)), citation)
             broad += citation.is_broad
             if tokens(quotation) >= room or broad > _MOST_BROAD:
                 left_out = len(citations) - position
@@ -139,11 +182,10 @@ class Delivery:
             line = f"{left_out} more left out: `{command} check --text PATH` finds them."
         return shortened(line, _LAST_LINE_TOKENS - tokens("\n"))
 
-
-def _files(citations: list[Citation]) -> str:
-    first, *others = dict.fromkeys(citation.path for citation in citations)
-    name = shortened(_one_line(first), _PATH_TOKENS)
-    return f"{name} and {counted(len(others), 'more file')}" if others else name
+    def _files(self, citations: list[Citation]) -> str:
+        first, *others = dict.fromkeys(citation.path for citation in citations)
+        name = shortened(_one_line(self.shown(first)), _PATH_TOKENS)
+        return f"{name} and {counted(len(others), 'more file')}" if others else name
 
 
 def _quotation(note: IndexedNote, citation: Citation) -> str:

@@ -51,12 +51,14 @@ def _projects(event: Event) -> list[Roots]:
     """Find the projects with notes that the event is about.
 
     A file in a sub-project, another work tree or another root belongs to the folder above it.
+    Each project comes before those that it inherits from.
     """
     files = [*event.edited, *event.read][:_MOST_FILES]
     projects = _with_notes(map(os.path.dirname, files))
     if not projects:  # Also for a file in a submodule, which the project above may cite.
         projects = _with_notes(event.folders[:1] if event.run else event.folders)
-    return projects[:_MOST_PROJECTS]
+    nearest = projects[:_MOST_PROJECTS]
+    return list(dict.fromkeys([*nearest, *(each for roots in nearest for each in roots.above())]))
 
 
 def _with_notes(folders: Iterable[str]) -> list[Roots]:
@@ -86,6 +88,7 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
             conversation.claim(Fact.BRIEF_OWED)
         return []
 
+    conversation.keep_paths(Fact.OPENED, _relative(roots, event.opened))
     needs_index = _needs_index(event, roots)
     index = hook_index.current_index(roots, may_wait=needs_index)
     with closing(index) if index else nullcontext():
@@ -99,7 +102,7 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
             conversation.claim(Fact.CAPTURED)
             messages.append(edited_notes.findings(roots, notes))
         if index:
-            messages += _from_index(event, Delivery(roots, index, conversation, event.client))
+            messages += _from_index(event, Delivery(roots, index, conversation, event))
     if needs_index and (index is None or index.is_behind):
         conversation.keep_paths(Fact.READ_TOO_EARLY, _relative(roots, event.read))
         conversation.keep_paths(Fact.EDITED_TOO_EARLY, _relative(roots, event.edited))
@@ -180,7 +183,7 @@ def _after_tool(event: Event, delivery: Delivery) -> list[str]:
     run = event.run
     if run and run.error and delivery.is_on("prompts"):
         messages.append(delivery.about_text(run.error, "this failure"))
-    if run and delivery.is_on("capture"):
+    if run and delivery.is_on("capture") and delivery.is_nearest:
         _count_failures(delivery, run)
     if _is_capture(event):
         delivery.conversation.claim(Fact.CAPTURED)

@@ -37,7 +37,7 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
     for path in paths:
         breaches += _new_breaches(delivery, path)
         suspects |= _notes_on_changed_lines(delivery, path)
-    about_guards = list(_describe_breaches(breaches))
+    about_guards = list(_describe_breaches(delivery, breaches))
     about_notes = _untrue_lines(delivery, suspects) if suspects else []
     # The first of each kind goes ahead, so that neither kind can hide the other.
     every = about_guards[:1] + about_notes[:1] + about_guards[1:] + about_notes[1:]
@@ -87,7 +87,7 @@ def _uncommitted(roots: Roots, guards: list["Guard"], breaches: list["Breach"]) 
     return added_breaches(breaches, check_file(guards, path, committed).breaches)
 
 
-def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:
+def _describe_breaches(delivery: Delivery, breaches: list["Breach"]) -> Iterator[str]:
     """Yield one warning for each note, however many lines break it."""
     by_key: dict[str, list[Breach]] = {}
     for breach in breaches:
@@ -95,7 +95,8 @@ def _describe_breaches(breaches: list["Breach"]) -> Iterator[str]:
     for key, (first, *others) in by_key.items():
         more = f" (and {len(others)} more)" if others else ""
         yield (
-            f"{first.path}:{first.line}{more} breaks a guard of {key}, so the doctor will fail. "
+            f"{delivery.shown(first.path)}:{first.line}{more} breaks a guard of "
+            f"{delivery.offered(key)}, so the doctor will fail. "
             f"The note says:\n> {shortened(first.guard.message, _QUOTED_TOKENS)}\n{first.fix}"
         )
 
@@ -178,8 +179,9 @@ def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
         note = corpus.notes[reason.key]
         line = " ".join(corpus.body(note).split("\n")[reason.line - 1].split())
         messages.append(
-            f"This edit makes line {reason.line} of {note.key} untrue. {reason.message}\n"
-            f"> {shortened(line, _QUOTED_TOKENS)}\nThe same commit can correct {note.path}."
+            f"This edit makes line {reason.line} of {delivery.offered(note.key)} untrue. "
+            f"{reason.message}\n> {shortened(line, _QUOTED_TOKENS)}\n"
+            f"The same commit can correct {delivery.shown(note.path)}."
         )
     if not messages:
         _watch_again(delivery, corpus)

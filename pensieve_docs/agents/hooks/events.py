@@ -3,10 +3,7 @@
 import json
 import os
 import re
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
-
-if TYPE_CHECKING:
-    from pensieve_docs.corpus import Note
+from typing import Any, Literal, NamedTuple
 
 Client = Literal["claude", "codex", "copilot", "cursor", "gemini", "opencode", "vscode"]
 Kind = Literal["start", "compaction", "prompt", "before_tool", "tool", "stop"]
@@ -26,6 +23,7 @@ _KINDS: dict[str, Kind] = {
     "afteragent": "stop",
 }
 _EDITING_TOOL = re.compile("edit|write|create|replace|delete|patch|^$", re.IGNORECASE)
+_NEW_FILE_TOOL = re.compile("write|create", re.IGNORECASE)
 _PATCHED_FILE = re.compile(
     r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\r?$", re.MULTILINE
 )
@@ -33,17 +31,6 @@ _FILE_FIELDS = ("file_path", "filePath", "path", "notebook_path")
 _FOLDER_FIELDS = ("working_directory", "workdir", "dir_path", "cwd")
 _SLASH_BEFORE_DRIVE = re.compile(r"^/(?=[A-Za-z]:[/\\])")
 _TRANSCRIPT_TAIL_BYTES = 256 * 1024  # Codex caps a command's recorded output well below this.
-
-# Who loads an instruction file, by its name or a folder on its path.
-# CLAUDE.md usually imports AGENTS.md, and Claude Code reads that where there is no CLAUDE.md.
-_LOADED_BY: dict[str, tuple[Client, ...]] = {
-    "/CLAUDE.md/": ("claude", "cursor"),
-    "/CLAUDE.local.md/": ("claude",),
-    "/AGENTS.md/": ("claude", "codex", "cursor"),
-    "/.claude/rules/": ("claude",),
-    "/.cursor/rules/": ("cursor",),
-    "/.cursorrules/": ("cursor",),
-}
 
 
 class FinishedCommand(NamedTuple):
@@ -67,6 +54,7 @@ class Event:
         self.command_folder = self.folders[0]
         self.is_powershell = self.text("tool_name").lower() == "powershell"
         self.has_succeeded = False  # Whether `command` has ended, and with 0.
+        self.opened: list[str] = []  # The files that a tool other than the shell has read.
         self.run: FinishedCommand | None = None
         if self.kind in ("before_tool", "tool"):
             self._read_tool_call()
@@ -81,6 +69,13 @@ class Event:
         session = self.text("conversation_id") or self.text("session_id")
         subagent = self.text("agent_id") or self.text("subagent_id")
         return f"{subagent}-{session}" if session and subagent else session
+
+    @property
+    def start_folder(self) -> str:
+        """Where the agent was started. Claude Code's `cwd` follows each `cd`."""
+        if self.client == "claude":
+            return os.environ.get("CLAUDE_PROJECT_DIR") or self.folders[0]
+        return self.folders[-1] if self.client == "cursor" else self.folders[0]
 
     @property
     def reaches_model(self) -> bool:
@@ -128,6 +123,8 @@ class Event:
                 is_edit = _EDITING_TOOL.search(self.text("tool_name"))
                 files = self.edited if is_edit else self.read
                 files.append(self._absolute(path))
+                if not _NEW_FILE_TOOL.search(self.text("tool_name")):  # An edit follows a read.
+                    self.opened = files
         elif command := _first_text(arguments, ("command",)):
             self.command = command
             self.command_folder = self._absolute(_first_text(arguments, _FOLDER_FIELDS))
@@ -214,11 +211,3 @@ def _json_or_none(text: str | bytes) -> Any:
         return json.loads(text)
     except ValueError:
         return None
-
-
-def clients_that_load(note: "Note") -> tuple[Client, ...]:
-    """Return the agents that read this file by themselves, and need not hear of it from us."""
-    for part, clients in _LOADED_BY.items():
-        if note.included and part in f"/{note.path}/":
-            return clients
-    return ()

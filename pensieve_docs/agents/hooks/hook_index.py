@@ -22,7 +22,7 @@ FILE_NAME = "hooks.sqlite"
 REFLOG = "logs/HEAD"  # In .git/. It grows with each commit and each switch of branch.
 TABLES = """
     CREATE TABLE summary (json TEXT);
-    CREATE TABLE note (key PRIMARY KEY, path, signature, conclusion, marks, loaded_by);
+    CREATE TABLE note (key PRIMARY KEY, path, signature, conclusion, marks);
     CREATE INDEX note_path ON note (path);
     CREATE TABLE citation (path, key, line, text, is_broad);
     CREATE INDEX citation_path ON citation (path);
@@ -61,7 +61,6 @@ class IndexedNote(NamedTuple):
     signature: str
     conclusion: str
     marks: str  # Such as "unreviewed draft". Empty for a note that can be relied on.
-    loaded_by: str  # The clients that read this file by themselves.
 
 
 class Citation(NamedTuple):

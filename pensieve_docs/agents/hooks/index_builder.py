@@ -13,7 +13,6 @@ import msgspec
 
 from pensieve_docs import git
 from pensieve_docs.agents.hooks import conversation, hook_index
-from pensieve_docs.agents.hooks.events import clients_that_load
 from pensieve_docs.agents.hooks.hook_index import IndexedNote, Summary
 from pensieve_docs.corpus import Corpus, Note, Project, config, standing
 from pensieve_docs.corpus.conclusion import conclusion_of
@@ -127,8 +126,7 @@ def _indexed_notes(library: Library, watch: Watch) -> Iterator[IndexedNote]:
         conclusion = shortened(conclusion_of(note, library.body(note)), _CONCLUSION_TOKENS)
         marks = _marks(note, stale.explain(note.key))
         signature = watch.signature(note.path)
-        loaded_by = " ".join(clients_that_load(note))
-        yield IndexedNote(note.key, note.path, signature, conclusion, marks, loaded_by)
+        yield IndexedNote(note.key, note.path, signature, conclusion, marks)
 
 
 def _marks(note: Note, stale_reasons: list[str]) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pensieve_docs.agents.hooks.events import Client, clients_that_load
+from pensieve_docs import autoload
+from pensieve_docs.agents.hooks.events import Client
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.errors import PensieveError
@@ -77,10 +78,11 @@ class _Brief:
 
     def maxims(self) -> str:
         lines = []
+        loaded = autoload.loaded_files(self._client, self._corpus.tree)
         for note in self._corpus.notes.values():
             if note.layer != "maxim" or not self._corpus.standing.is_binding(note):
                 continue
-            if self._client not in clients_that_load(note):
+            if note.path not in loaded:
                 conclusion = conclusion_of(note, self._corpus.body(note))
                 lines.append(f"- {shortened(conclusion, _ONE_MAXIM)} ({note.key})")
         return section("Maxims that the team has adopted, quoted from its notes:", lines, _MAXIMS)

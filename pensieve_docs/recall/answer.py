@@ -6,11 +6,13 @@ from typing import Any, NamedTuple, Self
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.recall.hits import Hit
 from pensieve_docs.recall.library import Library
+from pensieve_docs.staleness.changed_sources import ChangedSource, changed_line
 from pensieve_docs.system import usage
 from pensieve_docs.text.budget import DEFAULT_BUDGET, and_more, fitting, listed, tokens
 from pensieve_docs.text.escape import terminal_line
@@ -74,6 +76,7 @@ class Result(Struct, frozen=True):
     reason: str
     repeated_by: Sequence[str]  # The keys of notes that say the same, and so have no place.
     partly_superseded_by: Sequence[str]
+    changed_sources: Sequence[ChangedSource] = ()
     excerpt: str = ""
     line: int = 1
     anchor: str = ""
@@ -88,6 +91,7 @@ class Result(Struct, frozen=True):
         lines = [terminal_line(heading), terminal_line(f"{self.key} | {self.path}:{self.line}")]
         if self.stale:
             lines.append(f"STALE: {' '.join(self.warnings)}")
+        lines += map(terminal_line, changed_line(self.changed_sources))
         if self.partly_superseded_by:
             lines.append(f"Partly superseded by {listed(self.partly_superseded_by, _NAMED)}")
         lines += [each.as_text() for each in self.evidence[:_EVIDENCE]]
@@ -175,6 +179,7 @@ def compose(
     """
     chosen = candidates[:limit]
     freshness = library.stale_notes([each.note.key for each in chosen])
+    changed = library.changed_sources([each.note.key for each in chosen])
     best_score = max((each.score for each in chosen), default=0) or 1
     room = room_for_results(budget or DEFAULT_BUDGET)
 
@@ -182,6 +187,7 @@ def compose(
     quoted_count = 0
     for candidate in chosen:
         bare = _bare_result(library, candidate, best_score, freshness.explain(candidate.note.key))
+        bare = replace(bare, changed_sources=changed.get(candidate.note.key, []))
         result = fit(candidate, bare, room)
         if result:
             room -= result.cost

@@ -10,7 +10,8 @@ from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.errors import PensieveError, UnreadableError
 from pensieve_docs.evolve.learnings.kinds import KINDS
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.staleness import Freshness
+from pensieve_docs.staleness import Freshness, Scan
+from pensieve_docs.staleness.changed_sources import ChangedSource
 
 GOVERNING = ("maxim", "decision")  # The layers that bind a plan.
 LEARNING = "learning"  # The layer of every entry.
@@ -36,6 +37,10 @@ class Library:
     def stale_notes(self, keys: Sequence[str]) -> Freshness:
         """Find why each of these notes is no longer true, if it is not."""
         return stale_notes(self.corpus, keys)
+
+    def changed_sources(self, keys: Sequence[str]) -> dict[str, list[ChangedSource]]:
+        """Find, by key, what has changed in these notes' `sources` since they were written."""
+        return Scan(self.corpus, keys).changed_sources(with_commits=True)
 
     def body(self, note: Note) -> str:
         """Return the masked text. Empty lines stand for frontmatter, so that line numbers hold."""

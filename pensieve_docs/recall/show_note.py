@@ -15,6 +15,7 @@ from pensieve_docs.corpus.sections import anchor_in, find_section, section_named
 from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall.library import LEARNING, Filter, Library
+from pensieve_docs.staleness.changed_sources import ChangedSource, changed_line
 from pensieve_docs.system import usage
 from pensieve_docs.text.budget import fitting, shortened, tokens
 from pensieve_docs.text.escape import terminal_line
@@ -50,6 +51,7 @@ class Shown(Struct, frozen=True):
     partly_superseded_by: Sequence[str]
     stale: bool
     warnings: Sequence[str]
+    changed_sources: Sequence[ChangedSource]
     body: str
     links: Sequence[Neighbour]
     backlinks: Sequence[Neighbour]
@@ -99,6 +101,7 @@ class Shown(Struct, frozen=True):
         lines += [f"SUPERSEDED by {key}" for key in self.superseded_by]
         lines += [f"Partly superseded by {key}" for key in self.partly_superseded_by]
         lines += [f"STALE: {warning}" for warning in self.warnings]
+        lines += changed_line(self.changed_sources)
         return "\n".join(map(terminal_line, lines))
 
 
@@ -154,6 +157,7 @@ def show(
         partly_superseded_by=[later.key for later in library.partial_successors(note)],
         stale=bool(warnings),
         warnings=warnings,
+        changed_sources=library.changed_sources([note.key]).get(note.key, []),
         body=body.lstrip("\n"),
         links=links[:limit],
         backlinks=backlinks[:limit],

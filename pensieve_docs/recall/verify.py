@@ -14,6 +14,7 @@ from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.staleness import Freshness, Scan
+from pensieve_docs.staleness.changed_sources import ChangedSource, changed_line
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.verify_evidence import Anchor, CodeEvidence, evidence_at
 from pensieve_docs.text.budget import listed, shortened, tokens
@@ -127,20 +128,29 @@ def verify(
     except git.GitError:
         anchors = {note.key: [] for note in notes}
         unchecked = unchecked or "There is no git history here, so no code is shown."
-    ranked = named or _most_doubtful_first(notes, stale, anchors)
+    changed = scan.changed_sources()
+    ranked = named or _most_doubtful_first(notes, stale, changed, anchors)
     count = limit or len(named) or DEFAULT_LIMIT
     with scan.codebase as codebase:
         shown = [
-            _doubtful_note(codebase, note, stale, anchors[note.key]) for note in ranked[:count]
+            _doubtful_note(codebase, note, stale, changed.get(note.key, []), anchors[note.key])
+            for note in ranked[:count]
         ]
     return Verification(shown, [note.key for note in ranked[count:]], unchecked, budget)
 
 
 def _most_doubtful_first(
-    notes: list[Note], stale: Freshness, anchors: dict[str, list[Anchor]]
+    notes: list[Note],
+    stale: Freshness,
+    changed: dict[str, list[ChangedSource]],
+    anchors: dict[str, list[Anchor]],
 ) -> list[Note]:
-    def doubt(note: Note) -> tuple[int, int]:
-        return len(stale.reasons.get(note.key, ())), len(_changed_files(anchors[note.key]))
+    """Put first the notes whose sources have changed, and that no stale mark warns of yet."""
+
+    def doubt(note: Note) -> tuple[int, int, int]:
+        untrue = len(stale.reasons.get(note.key, ()))
+        unwarned = 0 if untrue else len(changed.get(note.key, ()))
+        return unwarned, untrue, len(_changed_files(anchors[note.key]))
 
     return sorted((note for note in notes if any(doubt(note))), key=doubt, reverse=True)
 
@@ -150,7 +160,11 @@ def _changed_files(anchors: list[Anchor]) -> list[str]:
 
 
 def _doubtful_note(
-    codebase: Codebase, note: Note, stale: Freshness, anchors: list[Anchor]
+    codebase: Codebase,
+    note: Note,
+    stale: Freshness,
+    sources: list[ChangedSource],
+    anchors: list[Anchor],
 ) -> DoubtfulNote:
     corpus = codebase.corpus
     untrue: dict[int, list[str]] = {}
@@ -162,6 +176,7 @@ def _doubtful_note(
             why.append(reason.message)
     if untrue:
         why.append(f"Lines that are no longer true: {len(untrue)}.")
+    why += (f"{line}." for line in changed_line(sources))
     if changed := _changed_files(anchors):
         why.append(f"Files that it speaks of, and that changed after it did: {len(changed)}.")
 

@@ -26,6 +26,7 @@ CODE-003. A warm run takes step 1 from `note_cache`, and the rest from `cached_r
 
 The other questions use some of the same steps:
 
+- `changed_sources`: what in `sources` has changed since `last_edits` dates the note?
 - `edit_effects`: what has this edit just made untrue, and which edits should a hook look at?
 - `moved_paths`: which citations can `doctor --fix` rewrite?
 - `unknown_names`: what does a new note name that the code does not have?

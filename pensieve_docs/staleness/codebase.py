@@ -215,15 +215,6 @@ class Codebase:
         """Return where a file is now, or `path` itself if it has not moved."""
         return self.successor(path) or path
 
-    def unchanged_from(self, path: str) -> str | None:
-        """Find the deleted file that an uncommitted document is an exact copy of."""
-        return self._deleted_documents.get(self.read(path)) if self._deleted_documents else None
-
-    @cached_property
-    def _deleted_documents(self) -> dict[bytes, str]:
-        deleted = filter(file_kinds.is_markdown, self.uncommitted.deleted)
-        return {self.read_at(self.head, path): path for path in deleted}
-
     def _follow_renames(self, path: str) -> str | None:
         seen = set()
         while path and path not in seen and self.is_gone(path):

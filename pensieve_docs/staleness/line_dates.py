@@ -40,7 +40,7 @@ def date_mentions(
     corpus = codebase.corpus
     inputs = {}
     for note, own in searches.items():
-        versions = _versions(codebase, note)
+        versions = versions_of(codebase, note)
         inputs[digest([note.revision, note.path, note.layer, versions, own])] = note, versions
 
     def compute(task: tuple[Note, list[_Version]]) -> list[list[DatedLine]]:
@@ -49,18 +49,6 @@ def date_mentions(
 
     dated = corpus.cache.derive("line dates", inputs, compute, list[list[DatedLine]])
     return dict(zip(searches, dated, strict=True))
-
-
-def last_edit(codebase: Codebase, note: Note) -> int:
-    """Return the commit that the note's last edit built on. Moving a note does not edit it."""
-    history = codebase.history
-    if codebase.is_committed(note.path):
-        is_edited = note.path in codebase.dirty
-        return len(history.commits) - 1 if is_edited else history.touched[note.path]
-    if old_path := codebase.unchanged_from(note.path):
-        return history.touched[old_path]
-    # A second later, since a commit's time is rounded down and the note must not seem older.
-    return history.last_before(codebase.saved_at(note.path) + 1)
 
 
 def only_version(codebase: Codebase, note: Note) -> int | None:
@@ -72,7 +60,7 @@ def only_version(codebase: Codebase, note: Note) -> int | None:
     return versions[0]
 
 
-def _versions(codebase: Codebase, note: Note) -> list[_Version]:
+def versions_of(codebase: Codebase, note: Note) -> list[_Version]:
     """List every committed version of the note, and of those that it came from, newest first."""
     history = codebase.history
     paths = [note.path]

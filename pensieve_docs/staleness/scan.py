@@ -14,7 +14,13 @@ from pensieve_docs.staleness import (
     unknown_names,
     verify_evidence,
 )
-from pensieve_docs.staleness.changed_sources import changed_sources
+from pensieve_docs.staleness.changed_sources import (
+    ChangedSource,
+    WatchedSource,
+    changed_source_reasons,
+    changed_sources,
+    watched_sources,
+)
 from pensieve_docs.staleness.cited_paths import Cited, paths_cited_by
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.current_notes import current_notes
@@ -117,6 +123,17 @@ class Scan:
                     claims[reason.key].append(reason.claim)
         return claims
 
+    def changed_sources(self, *, with_commits: bool = False) -> dict[str, list[ChangedSource]]:
+        """Return, by key, the files and symbols in `sources` that changed after the note did."""
+        with self.codebase, suppress(git.GitError):
+            return changed_sources(self.codebase, self.cited, with_commits=with_commits)
+        return {}
+
+    @_empty_without_git
+    def watched_sources(self) -> list[WatchedSource]:
+        """List the files and symbols in `sources`, with what tells a hook that one has changed."""
+        return watched_sources(self.codebase, self.cited)
+
     @_empty_without_git
     def outdated_since(self, base: str) -> list[Reason]:
         """Find the lines that the commits after `base`, or the work tree, have made untrue."""
@@ -191,7 +208,7 @@ class Scan:
                 found += cached_reasons(self.codebase, self.notes, self._stale_lines)
             if "CODE-002" in codes:
                 gone = {(reason.key, reason.subject) for reason in found}
-                changed = changed_sources(self.codebase, self.cited)
+                changed = changed_source_reasons(self.codebase, self.cited)
                 found += [each for each in changed if (each.key, each.subject) not in gone]
         except git.GitError as error:
             return [], f"{_NOT_CHECKED}: {error.cause}"

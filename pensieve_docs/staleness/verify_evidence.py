@@ -10,10 +10,11 @@ from msgspec import Struct
 from pensieve_docs import git
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.conclusion import conclusion_of
-from pensieve_docs.staleness import file_kinds, line_dates, name_index
+from pensieve_docs.staleness import file_kinds, name_index
 from pensieve_docs.staleness.cited_paths import Cited
 from pensieve_docs.staleness.citing_notes import file_citations
 from pensieve_docs.staleness.codebase import Codebase
+from pensieve_docs.staleness.last_edits import commit_seen, last_edits
 from pensieve_docs.staleness.mentioned_names import (
     Mentions,
     Name,
@@ -75,9 +76,10 @@ def anchors(
     for note in notes if manifests else ():
         places[note] += _libraries_in_conclusion(codebase, note, manifests)
 
+    edits = last_edits(codebase, [note for note in notes if places[note]])
     found = {}
     for note, own_places in places.items():
-        written = line_dates.last_edit(codebase, note) if own_places else -1
+        written = commit_seen(codebase, note, edits[note]) if own_places else -1
         found[note.key] = [
             Anchor(line, path, name, _has_changed(codebase, path, written))
             for line, path, name in sorted(set(own_places))
@@ -97,7 +99,7 @@ def evidence_at(codebase: Codebase, note: Note, anchor: Anchor) -> CodeEvidence:
         code = now[start : start + _CODE_LINES]
     commits: list[str] = []
     diff: list[str] = []
-    written = line_dates.last_edit(codebase, note)
+    written = commit_seen(codebase, note, last_edits(codebase, [note])[note])
     if anchor.has_changed and written >= 0:
         then = codebase.history.commits[written].sha
         commits = _commits_since(codebase, then, anchor.path)

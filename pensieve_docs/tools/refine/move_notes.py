@@ -42,7 +42,10 @@ def promote(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
         files[path] = note_edits.with_fields(corpus, note, data, _promoted_fields(corpus, note))
         results.append(Refined(note.key, path, "promoted"))
     notices = read_only.links_to_edit(corpus, files, moves)
-    return Plan(results, with_routes(corpus, files), moved_files=moves, notices=notices)
+    same_age = {note.path: path for note, path in paths.items()}
+    return Plan(
+        results, with_routes(corpus, files), moved_files=moves, same_age=same_age, notices=notices
+    )
 
 
 def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
@@ -66,6 +69,7 @@ def move(corpus: Corpus, key: str, new: str) -> Plan[list[Refined]]:
         with_routes(corpus, files),
         moved_files=moves,
         moved_keys={note.key: new_key},
+        same_age={note.path: path},
         notices=read_only.links_to_edit(corpus, files, moves),
     )
 

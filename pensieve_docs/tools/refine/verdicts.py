@@ -35,7 +35,8 @@ def keep(corpus: Corpus, keys: Iterable[str], *, days: int | None = None) -> Pla
     results, files = _accept_in_baseline(corpus, [note for note in named if note.included])
 
     claims = Scan(corpus, [note.key for note in ours], current_only=False).claims_to_keep()
-    in_doubt = Scan(corpus, [note.key for note in ours]).freshness(["CODE-002"]).reasons
+    scan = Scan(corpus, [note.key for note in ours])
+    in_doubt = {*scan.changed_sources(), *scan.freshness(["CODE-002"]).reasons}
     for note in ours:
         review_by = _next_review(corpus, note, days)
         if note.key in in_doubt and (note.updated, note.review_by) == (clock.today(), review_by):

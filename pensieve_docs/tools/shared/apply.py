@@ -1,6 +1,8 @@
 """The one way from a tool's plan to the user's files: lock, validate, log, write."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Generic, NamedTuple
 
@@ -35,10 +37,25 @@ def apply(
         plan, outcome, report = _prepare(before, tool)
         if outcome.changes:
             keys = store.Keys(dict(plan.moved_keys), tuple(note_edits.shared_keys(before)))
-            outcome = replace(outcome, transaction=writer.commit(name, outcome.changes, keys))
+            with _keeping_ages(project, plan.same_age):
+                outcome = replace(outcome, transaction=writer.commit(name, outcome.changes, keys))
             writer.notices += _refresh_graph_file(report)
             usage.follow_moves(project, plan.moved_keys)
     return replace(outcome, notices=[*writer.notices, *plan.notices])
+
+
+@contextmanager
+def _keeping_ages(project: Project, moves: Mapping[str, str]) -> Iterator[None]:
+    """Give each file that is written the time at which the old one was saved, as `mv` does."""
+    times = {}
+    for old, new in moves.items():
+        with suppress(OSError):
+            status = (project.root / old).stat()
+            times[new] = status.st_atime_ns, status.st_mtime_ns
+    yield
+    for path, saved in times.items():
+        with suppress(OSError):
+            os.utime(project.root / path, ns=saved)
 
 
 class _Prepared(NamedTuple, Generic[Result]):

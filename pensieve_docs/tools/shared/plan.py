@@ -22,6 +22,8 @@ class Plan(Generic[Result]):
     files: Mapping[str, bytes | None] = field(default_factory=dict)  # None deletes a file.
     moved_files: Mapping[str, str] = field(default_factory=dict)  # Old -> new, both in `files`.
     moved_keys: Mapping[str, str] = field(default_factory=dict)  # Findings follow their notes.
+    # Old -> new, of notes that say what they said. One that is not committed is dated by its file.
+    same_age: Mapping[str, str] = field(default_factory=dict)
     may_break: bool = False  # Go ahead even if the change adds a MUST_FIX finding.
     refresh_state: bool = False  # Regenerate state.md even if no other file changes.
     notices: Sequence[str] = ()  # What the user has left to do.

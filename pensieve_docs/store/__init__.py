@@ -3,6 +3,7 @@
 from pensieve_docs.store.adoption import left_behind
 from pensieve_docs.store.backups import back_up, write_outside
 from pensieve_docs.store.change import Change
+from pensieve_docs.store.checkout import cancellable
 from pensieve_docs.store.log_writer import Writer, writer
 from pensieve_docs.store.queries import (
     History,
@@ -25,6 +26,7 @@ __all__ = [
     "Transaction",
     "Writer",
     "back_up",
+    "cancellable",
     "history",
     "last_event",
     "last_transaction",

@@ -9,8 +9,10 @@ seal keeps the name as well, with a proof made of facts about `.git` that the st
 
 import math
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from pensieve_docs.corpus import Project
@@ -27,6 +29,9 @@ _ANY_NAME = "[0-9a-f]" * 16  # Only such names are shown to agents.
 
 _TIMEOUT_VARIABLE = "PENSIEVE_LOCK_TIMEOUT"
 _TIMEOUT_SECONDS = 60
+_CANCEL_CHECK_SECONDS = 0.1
+
+_is_cancelled: ContextVar[Callable[[], bool]] = ContextVar("is_cancelled", default=lambda: False)
 
 
 def own_log(project: Project) -> Log:
@@ -119,17 +124,38 @@ def locked(project: Project, timeout: float | None = None) -> Iterator[None]:
 
     seconds = _configured_timeout() if timeout is None else timeout
     lock = filelock.FileLock(project.state_path(f"{FOLDER}/lock"))
+    deadline = time.monotonic() + seconds
+    while not lock.is_locked:
+        stop_if_cancelled()
+        try:
+            lock.acquire(min(seconds, _CANCEL_CHECK_SECONDS), poll_interval=0.01)
+        except filelock.Timeout:
+            if time.monotonic() >= deadline:
+                raise BusyError(
+                    "Nothing was written: another process was still writing after "
+                    f"{seconds:g} seconds.",
+                    f"Try again when it has finished, or set {_TIMEOUT_VARIABLE} to wait longer.",
+                ) from None
     try:
-        lock.acquire(seconds, poll_interval=0.01)
-    except filelock.Timeout:
-        raise BusyError(
-            f"Nothing was written: another process was still writing after {seconds:g} seconds.",
-            f"Try again when it has finished, or set {_TIMEOUT_VARIABLE} to wait longer.",
-        ) from None
-    try:
+        stop_if_cancelled()
         yield
     finally:
         lock.release()
+
+
+@contextmanager
+def cancellable(is_cancelled: Callable[[], bool]) -> Iterator[None]:
+    """Let this thread's writes be called off until they begin. One that has begun is finished."""
+    token = _is_cancelled.set(is_cancelled)
+    try:
+        yield
+    finally:
+        _is_cancelled.reset(token)
+
+
+def stop_if_cancelled() -> None:
+    if _is_cancelled.get()():
+        raise BusyError("Nothing was written: the call was cancelled.", "Call again to write it.")
 
 
 def _configured_timeout() -> float:

@@ -55,6 +55,7 @@ class Writer:
     def commit(self, tool: str, changes: Sequence[Change], keys: Keys = NO_KEYS) -> str:
         """Make all of these changes or none, and return the transaction's id."""
         steps = resolve(self._project, changes)
+        checkout.stop_if_cancelled()  # Planning the change may have taken seconds.
         return self._transact(Header(tool, len(steps), keys=keys), steps)
 
     def revert(self, tool: str, transaction: Transaction, steps: Sequence[Step]) -> str:

@@ -5,6 +5,7 @@ model then makes. Stdout is JSON: every request that the model got, and how the 
 """
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -18,23 +19,23 @@ ADDRESS = f"http://127.0.0.1:{PORT}"
 class Model(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        endpoint = self.path.partition("?")[0]
-        if endpoint not in ("/v1/messages", "/v1/responses"):
+        speak = APIS.get(re.split("[/:]", self.path.partition("?")[0])[-1])
+        if not speak:
             self.send_error(404)
             return
         self.server.requests.append(request)
         call, number = self._next_call(request), len(self.server.requests)
-        speak = _anthropic_events if endpoint == "/v1/messages" else _openai_events
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for event in speak(call, f"call_{number}"):
-            self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
+            name = f"event: {event['type']}\n" if "type" in event else ""
+            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
     def _next_call(self, request):
         if not request.get("tools"):
             return None  # The agent wants a title for the conversation, or the like.
-        conversation = json.dumps(request.get("messages") or request["input"])
+        conversation = json.dumps([request.get(name) for name in ("messages", "input", "contents")])
         for phrase, calls in self.server.scripts.items():
             if phrase in conversation:
                 return calls.pop(0) if calls else None
@@ -71,6 +72,35 @@ def _openai_events(call, call_id):
     yield {"type": "response.created", "response": {"id": call_id}}
     yield {"type": "response.output_item.done", "item": item}
     yield {"type": "response.completed", "response": {"id": call_id}}
+
+
+def _chat_events(call, call_id):
+    if call:
+        function = {"name": call["name"], "arguments": json.dumps(call["input"])}
+        tool_call = {"index": 0, "id": call_id, "type": "function", "function": function}
+        delta = {"role": "assistant", "tool_calls": [tool_call]}
+    else:
+        delta = {"role": "assistant", "content": "Done."}
+    chunk = {"id": call_id, "object": "chat.completion.chunk", "created": 1, "model": "m"}
+    yield chunk | {"choices": [{"index": 0, "delta": delta}]}
+    ending = {"index": 0, "delta": {}, "finish_reason": "tool_calls" if call else "stop"}
+    yield chunk | {"choices": [ending]}
+
+
+def _gemini_events(call, _call_id):
+    part = {"text": "Done."}
+    if call:
+        part = {"functionCall": {"name": call["name"], "args": call["input"]}}
+    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+
+
+# By the last word of the path.
+APIS = {
+    "messages": _anthropic_events,
+    "responses": _openai_events,
+    "completions": _chat_events,
+    "streamGenerateContent": _gemini_events,
+}
 
 
 def codex_hooks(codex):

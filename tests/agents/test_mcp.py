@@ -4,19 +4,22 @@ import asyncio
 import json
 import os
 import re
+import subprocess
 import sys
 from functools import partial
 
 import pytest
 
-from pensieve_docs import store
+from pensieve_docs import evolve, store
 from pensieve_docs.agents.mcp import tool
 from pensieve_docs.agents.mcp.server import Server
+from pensieve_docs.errors import PensieveError
 from pensieve_docs.text.budget import tokens
 from tests.support import FAKE_TOKEN
 
 mcp = pytest.importorskip("mcp")
 
+META = "io.modelcontextprotocol/"
 READING = {"recall", "show", "impact", "check", "doctor", "patterns", "look"}
 
 
@@ -82,8 +85,8 @@ def test_a_read_only_server_answers_masked_and_cannot_write(folder, mode):
         assert "no note" in await session.text("show", key=FAKE_TOKEN, fails=True)
         assert "`query`" in await session.text("recall", fails=True)
         assert "1 or more" in await session.text("recall", query="a", budget=0, fails=True)
-        refusal = await session.text("self_improve", notes=[knowledge("A")], fails=True)
-        assert "read-only" in refusal
+        with pytest.raises(mcp.MCPError, match="read-only"):
+            await session.text("self_improve", notes=[knowledge("A")])
 
     converse(folder, conversation, "--read-only", mode=mode)
     assert folder.snapshot() == before
@@ -203,9 +206,12 @@ def request(method, **params):
 
 def test_the_list_is_short_and_whatever_only_reads_is_marked_so(folder):
     tools = Server(folder.project).respond(request("tools/list"))["result"]["tools"]
-    assert tokens(json.dumps(tools)) < 1200
-    assert {tool["name"] for tool in tools if "annotations" in tool} == READING
-    assert all(tool["annotations"] == {"readOnlyHint": True} for tool in tools[: len(READING)])
+    assert tokens(json.dumps(tools)) < 1400
+    hints = {tool["name"]: tool["annotations"] for tool in tools}
+    assert {name for name in hints if hints[name].get("readOnlyHint")} == READING
+    assert {each["openWorldHint"] for each in hints.values()} == {False}
+    destructive = {name for name in hints.keys() - READING if hints[name]["destructiveHint"]}
+    assert destructive == {"self_improve", "refine", "maintain", "buffer"}
     actions = [tool["inputSchema"]["properties"].get("action", {}) for tool in tools]
     listed = {action for schema in actions for action in schema.get("enum", ())}
     assert listed & {"begin", "list", "get", "resume", "stats"} == {"begin"}
@@ -227,13 +233,102 @@ def test_it_lists_its_tools_without_importing_them(folder):
     [
         (b"\xff{", -32700),
         ("[]", -32600),
+        (f"[{request('ping')}]", -32600),
+        ('{"jsonrpc": "2.0", "id": 1}', -32600),
+        ('{"jsonrpc": "2.0", "id": null, "method": "ping"}', -32600),
+        ('{"jsonrpc": "2.0", "id": [], "method": "ping"}', -32600),
+        ('{"jsonrpc": "1.0", "id": 1, "method": "ping"}', -32600),
+        (request("tools/call", name="nope"), -32602),
+        (request("tools/call", name="doctor", arguments=[]), -32602),
+        (request("server/discover"), -32602),
+        (request("tools/list", _meta={f"{META}protocolVersion": "2026-07-28"}), -32602),
+        (request("tools/list", _meta={f"{META}clientCapabilities": {}}), -32602),
         (request("resources/list"), -32601),
         (request("tools/call"), -32602),
-        (request("ping", _meta={"io.modelcontextprotocol/protocolVersion": "2999-01-01"}), -32022),
+        (request("ping", _meta={f"{META}protocolVersion": "2999-01-01"}), -32022),
     ],
 )
 def test_a_bad_request_gets_its_error(folder, line, code):
     assert Server(folder.project).respond(line)["error"]["code"] == code
+
+
+SERVER = sys.executable, "-m", "pensieve_docs", "mcp"
+
+
+def message(method, request_id=None, **params):
+    named = {} if request_id is None else {"id": request_id}
+    return {"jsonrpc": "2.0", "method": method, "params": params, **named}
+
+
+def tool_call(request_id, name, **arguments):
+    return message("tools/call", request_id, name=name, arguments=arguments)
+
+
+def responses(folder, *messages):
+    output = folder.call(*SERVER, stdin="\n".join(map(json.dumps, messages))).stdout
+    return list(map(json.loads, output.splitlines()))
+
+
+@pytest.mark.parametrize(("version", "takes_it"), [("2025-03-26", True), ("2025-06-18", False)])
+def test_a_batch_is_answered_in_the_versions_that_have_them(folder, version, takes_it):
+    server = Server(folder.project)
+    server.respond(request("initialize", protocolVersion=version))
+    batch = [message("ping", 0), message("notifications/initialized"), 7, message("ping", "b")]
+    answer = server.respond(json.dumps(batch))
+    if takes_it:
+        outcomes = [(each["id"], "error" in each) for each in answer]
+        assert outcomes == [(0, False), (None, True), ("b", False)]
+        assert server.respond(json.dumps(batch[1:2])) is None
+    else:
+        assert answer["error"]["code"] == -32600
+
+
+def test_calls_that_are_sent_together_run_in_order(folder):
+    folder.note("maxims/a")
+    steps = [f"step-{number}" for number in range(12)]
+    calls = [tool_call(step, "task", action="log", id="t", text=step) for step in steps]
+    begin = tool_call(0, "task", action="begin", id="t", type="release")
+    assert [each["id"] for each in responses(folder, begin, *calls)] == [0, *steps]
+    (task,) = evolve.Journal(folder.project).unfinished()
+    assert task.steps == steps
+
+
+def test_a_cancelled_write_is_neither_made_nor_answered(folder):
+    folder.note("maxims/a")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen(SERVER, cwd=folder.root, **pipes) as server:
+
+        def first_answered(*messages):
+            server.stdin.write("".join(f"{json.dumps(each)}\n" for each in messages))
+            return json.loads(server.stdout.readline())["id"]
+
+        with store.writer(folder.project):
+            waiting = tool_call(1, "self_improve", notes=[knowledge("Cancelled")])
+            queued = tool_call(2, "buffer", action="set", key="k", value=1)
+            assert first_answered(waiting, queued, message("ping", 3)) == 3
+            cancellations = [message("notifications/cancelled", requestId=n) for n in (2, 1, [], 9)]
+            assert first_answered(*cancellations, tool_call(4, "show", key="a")) == 4
+        assert server.communicate()[0] == ""
+    assert list(folder.corpus().notes) == ["maxims/a"]
+    assert folder.json("buffer", "list")["items"] == []
+
+
+def test_a_write_that_is_cancelled_while_it_is_planned_is_not_made(folder):
+    folder.note("maxims/a")
+    cancellations = []
+    with store.cancellable(lambda: bool(cancellations)), store.writer(folder.project) as writer:
+        cancellations.append("now")
+        with pytest.raises(PensieveError, match="cancelled"):
+            writer.commit("test", [store.Change("a.md", None, b"a")])
+    assert not (folder.root / "a.md").exists()
+
+
+def test_an_endless_line_is_refused_by_its_id_and_the_next_is_answered(folder):
+    last_id = tool_call(5, "task", id="inner", text="x" * 18 * 2**20)
+    first_id = {"id": None} | last_id | {"id": "first"}
+    answers = responses(folder, last_id, first_id, message("ping", 6))
+    codes = [(each["id"], each.get("error", {}).get("code")) for each in answers]
+    assert codes == [(5, -32600), ("first", -32600), (6, None)]
 
 
 def test_a_long_answer_stays_below_the_clients_limit_and_says_what_is_missing(folder):

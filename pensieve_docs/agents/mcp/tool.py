@@ -31,6 +31,7 @@ class Tool:
     function: Callable[..., Reply]  # Takes the project, then the arguments.
     writes: bool = False
     format: str = "json"  # Unless the call gives `format`.
+    only_adds: bool = False  # Whether its writes leave all that is there as it is.
 
     @property
     def name(self) -> str:
@@ -39,7 +40,8 @@ class Tool:
     def as_json(self) -> dict[str, Any]:
         description = " ".join((self.function.__doc__ or "").split())
         listing = {"name": self.name, "description": description, "inputSchema": self._schema()}
-        return listing if self.writes else listing | {"annotations": {"readOnlyHint": True}}
+        effect = {"destructiveHint": not self.only_adds} if self.writes else {"readOnlyHint": True}
+        return listing | {"annotations": effect | {"openWorldHint": False}}
 
     def call(self, project: Project, arguments: Mapping[str, Any]) -> str:
         """Return the answer as masked text. Raise `PensieveError` for what the caller can mend."""

@@ -152,4 +152,11 @@ def learn(
     return evolve.learn(action, title, fields, project=project)
 
 
-TOOLS = [Tool(each, writes=True) for each in (self_improve, refine, maintain, task, buffer, learn)]
+TOOLS = [
+    Tool(self_improve, writes=True),
+    Tool(refine, writes=True),
+    Tool(maintain, writes=True),
+    Tool(task, writes=True, only_adds=True),
+    Tool(buffer, writes=True),
+    Tool(learn, writes=True, only_adds=True),
+]

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from pensieve_docs.autoload.imports import imports_in
-from pensieve_docs.autoload.rule_scope import RuleScope, field_items
+from pensieve_docs.autoload.rule_scope import RuleScope, field_items, without_frontmatter
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.system import roots, utf8
 
@@ -119,6 +119,18 @@ def loaded_on_disk(client: str, root: str, start: str, opened: Iterable[str] = (
     inner = filter(None, map(disk.inner, opened))
     found = loaded_files(client, disk, disk.inner(start), inner)
     return {os.path.relpath(f"{disk.top}/{path}", root).replace(os.sep, "/") for path in found}
+
+
+def is_copied(root: str, path: str, loaded: Iterable[str]) -> bool:
+    """Tell whether a loaded file holds all of this one's text, as when ruler generated it."""
+    disk = _Disk(roots.repository_top(root) or root)
+
+    def words(name: str) -> str:
+        inner = disk.inner(os.path.join(root, name))
+        return " ".join(without_frontmatter(_text(disk, inner) if inner else "").split())
+
+    text = words(path)
+    return bool(text) and any(text in words(other) for other in loaded)
 
 
 def _habits(client: str, files: Files, start: str) -> Habits:

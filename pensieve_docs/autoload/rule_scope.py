@@ -1,6 +1,7 @@
 """The files that an agent's rule applies to, as that agent reads the rule's globs."""
 
 import re
+from collections.abc import Iterable
 
 from pensieve_docs.text import globs
 
@@ -25,13 +26,18 @@ def field_items(text: str, field: str) -> list[str]:
     return [item for item in items if item not in ("", "null", "~", "-", "|", ">", "|-", ">-")]
 
 
+def without_frontmatter(text: str) -> str:
+    block = _FRONTMATTER.match(text)
+    return text[block.end() :] if block else text
+
+
 class RuleScope:
     """Claude Code matches as git matches .gitignore, in any letter case, from the rule's folder.
 
     For the others, a glob with a slash starts at the root, or at the folder of a nested rule.
     """
 
-    def __init__(self, rule_path: str, typed: list[str]) -> None:
+    def __init__(self, rule_path: str, typed: Iterable[str]) -> None:
         place = _RULES_FOLDER.match(rule_path)
         self._folder = (place[1] or "") if place else ""
         self.is_claudes = place is not None and place[2] == "claude"
@@ -41,6 +47,10 @@ class RuleScope:
             for entry in typed
             for pattern in self.patterns(entry.removeprefix("!"))
         ]
+
+    @property
+    def has_exceptions(self) -> bool:
+        return any(is_exception for is_exception, _ in self._patterns)
 
     def patterns(self, entry: str) -> list[str]:
         """Return one entry as globs of ours, from the root. An exception gives none."""

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pensieve_docs.autoload.rule_scope import RuleScope
 from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import note_cache
@@ -61,6 +62,11 @@ def paths_in(text: str) -> Iterator[str]:
     return (posixpath.normpath(_with_slashes(path)) for path, _, _ in _paths_with_lines(text))
 
 
+def scope_of(note: Note) -> RuleScope | None:
+    """Return an included document's `sources`, read as agents read the globs of a rule."""
+    return RuleScope(note.path, note.listed("sources")) if note.included else None
+
+
 def _paths_of(corpus: Corpus, note: Note) -> list[CitedPath]:
     found = _listed_in_sources(note)
     in_text = list(_paths_with_lines(hidden_text.uncommented(corpus.body(note))))
@@ -81,13 +87,13 @@ def _paths_of(corpus: Corpus, note: Note) -> list[CitedPath]:
 
 def _listed_in_sources(note: Note) -> list[CitedPath]:
     found = []
+    scope = scope_of(note)
     for entry in map(str.strip, note.listed("sources")):
         for pattern in globs.expanded(entry):
             path, symbol = _path_and_symbol(pattern)
             typed = path if pattern == entry else entry
-            if note.included and "/" not in path and globs.is_glob(path):
-                path = f"**/{path}"  # That is what `*.ts` means in an agent's rule file.
-            found.append(CitedPath(path, typed, symbol, note.line_of("sources"), True))
+            for meant in scope.patterns(path) if scope else [path]:
+                found.append(CitedPath(meant, typed, symbol, note.line_of("sources"), True))
     return found
 
 

@@ -6,11 +6,12 @@ from functools import cache
 from itertools import accumulate
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.staleness import path_lookup
-from pensieve_docs.staleness.cited_paths import Cited, CitedPath
+from pensieve_docs.staleness.cited_paths import Cited, CitedPath, scope_of
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.sentences import occurrences
 from pensieve_docs.text import globs
@@ -38,7 +39,7 @@ def file_citations(codebase: Codebase, cited: Cited) -> list[FileCitation]:
     resolver = _FileResolver(codebase.corpus, _if_readable(codebase))
     found: list[FileCitation] = []
     for note, own in cited.items():
-        found += resolver.resolve(note, own)
+        found += resolver.within_scope(note, list(resolver.resolve(note, own)))
 
     files_of: dict[str, set[str]] = {}
     declared = set()
@@ -65,6 +66,14 @@ def cited_among(codebase: Codebase, cited: Cited, paths: set[str]) -> dict[str, 
     found = {}
     for note, own in cited.items():
         named = set()
+        scope = scope_of(note)
+        if scope and (scope.is_claudes or scope.has_exceptions):
+            named.update(filter(scope.covers, in_order))
+            own = [
+                citation
+                for citation in own
+                if not citation.declared or not globs.is_glob(citation.path)
+            ]
         for citation in own:
             named |= paths.intersection(_with_folders(_spellings(readable, note, citation)))
             if citation.declared:
@@ -143,6 +152,22 @@ class _FileResolver:
                         breadth=breadth,
                         gone=gone or not breadth,
                     )
+
+    def within_scope(self, note: Note, found: list[FileCitation]) -> list[FileCitation]:
+        """List a rule's files one by one if a `!` or letter case makes its globs cover others."""
+        scope, patterns = scope_of(note), [each for each in found if each.is_pattern]
+        if not (scope and patterns and self._codebase):
+            return found
+        may_differ_in_case = scope.is_claudes and any(each.gone for each in patterns)
+        if not scope.has_exceptions and not may_differ_in_case:
+            return found
+        files = list(filter(scope.covers, self._codebase.files))
+        if not files and not scope.has_exceptions:
+            return found
+        each_file = [
+            replace(patterns[0], path=file, breadth=len(files), gone=False) for file in files
+        ]
+        return [*(each for each in found if not each.is_pattern), *each_file]
 
     def _file(self, note: Note, citation: CitedPath) -> tuple[str | None, bool]:
         """Return the file's present path, and whether the cited one is gone."""

@@ -61,6 +61,10 @@ class Collection:
     unfetched: int = 0  # How many files it has, if a sparse checkout of a partial clone lacks it.
     deliver: bool | None = None  # The setting, if there is one. `genres` knows what follows.
 
+    @property
+    def is_for_agents(self) -> bool:
+        return not self.family.publish or families.is_private(self.path)
+
     def holds(self, path: str) -> bool:
         return _is_within(path, self.path)
 
@@ -195,7 +199,11 @@ def _problem_with(project: Project, tree: Tree, path: str) -> str:
 
 
 def _may_be_markdown(path: str) -> bool:
-    return path.lower().endswith(EXTENSIONS) or "." not in posixpath.basename(path)
+    return (
+        path.lower().endswith(EXTENSIONS)
+        or "." not in posixpath.basename(path)
+        or bool(families.family_at(path))
+    )
 
 
 def _files_in(
@@ -300,6 +308,8 @@ def recognise(tree: Tree, path: str, files: Sequence[str]) -> Family:
         return family
     if _has_our_layout(path, files):
         return families.PENSIEVE
+    if _holds_skills(path, files):
+        return families.SKILLS
     markdown = [file for file in files if file.lower().endswith(EXTENSIONS)]
     # `docs` does not become a decision log by holding `docs/adr`.
     elsewhere = set(filter(families.family_by_path, set(map(posixpath.dirname, markdown))))
@@ -330,6 +340,14 @@ def _is_in_vault(tree: Tree, path: str) -> bool:
 def _has_our_layout(path: str, files: Sequence[str]) -> bool:
     """Return whether `path` is itself a folder of notes. Only ours has `maxims/`."""
     return any(file.startswith(f"{path}/maxims/") for file in files)
+
+
+def _holds_skills(path: str, files: Sequence[str]) -> bool:
+    """Return whether `path` is a skill, or a `skills` folder with one."""
+    if f"{path}/{families.SKILL_FILE}" in files:
+        return True
+    has_one = any(file.endswith(f"/{families.SKILL_FILE}") for file in files)
+    return has_one and posixpath.basename(path) == "skills"
 
 
 def _is_named_adr(path: str) -> bool:

@@ -8,10 +8,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from pensieve_docs.autoload.rule_scope import field_items
 from pensieve_docs.corpus.dates import date_in, is_only_a_date
-from pensieve_docs.corpus.fields import read_value
 from pensieve_docs.corpus.file_text import decode
-from pensieve_docs.corpus.frontmatter import read_block
 from pensieve_docs.corpus.included import families, header
 from pensieve_docs.corpus.included.collection import Collection
 from pensieve_docs.corpus.included.families import Family, stem_of
@@ -30,7 +29,6 @@ from pensieve_docs.corpus.parse import read_note
 from pensieve_docs.corpus.sections import section_named
 from pensieve_docs.text import credentials
 
-_GLOB = re.compile(r"(?:\{[^{}]*\}|[^,])+")  # The commas in `*.{ts,tsx}` separate nothing.
 _MOST_WORDS_OF_HISTORY = 3  # As in "Rejected on 4 March".
 _DATED_FACTS = ("created", "updated", "status", "bare")
 _UNREADABLE_BLOCK = ("FM-101", "FM-103")
@@ -87,7 +85,8 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
     details = replace(
         note.details,
         fields=_fields(note, text, family),
-        field_lines=note.field_lines | {"sources": note.line_of(family.globs_field or "sources")},
+        field_lines=note.field_lines
+        | {"sources": note.line_of(families.globs_field(note.path) or "sources")},
     )
     return replace(
         note,
@@ -211,20 +210,6 @@ def _fields(note: Note, text: str, family: Family) -> dict[str, Any]:
     fields.pop("supersedes", None)  # It is among the successions.
     if family is families.VAULT:
         fields.pop("sources", None)  # There they are books and web pages.
-    if family.globs_field:
-        fields["sources"] = _globs(text, family.globs_field)
+    if field := families.globs_field(note.path):
+        fields["sources"] = [*note.listed("sources"), *field_items(text, field)]
     return fields
-
-
-def _globs(text: str, field: str) -> list[str]:
-    """Return the globs in a rule file's `field`, which is often not valid YAML."""
-    entries = read_block(text, included=True).entries
-    typed = next((entry.typed for entry in entries if entry.name == field), "")
-    try:
-        items = text_items(read_value("sources", typed).value)
-    except ValueError:
-        items = (typed.strip(" \t[]"),)
-    globs = []
-    for item in items:
-        globs += [glob.strip(" \t\"'") for glob in _GLOB.findall(item)]
-    return [glob for glob in globs if glob not in ("", "null", "~")]

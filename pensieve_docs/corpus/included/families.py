@@ -21,7 +21,7 @@ _NUMBER_AND_PART = re.compile(
     r"(?:(\.\d{1,2}|[a-z]{1,3}\d?)|-([a-z]))?(?:[-_ .]|$)"
 )
 _INDEX = re.compile(r"(?:_?index|readme(?:[._-][a-z_-]{2,7})?|current|toc|目录|索引)\.md", re.I)
-_OUR_CURSOR_RULE = "pensieve.mdc"  # `agents install` writes it.
+_OUR_CURSOR_RULE, _OUR_SKILL = "pensieve.mdc", "pensieve/"  # `agents install` writes them.
 _TEMPLATE_WORDS = {"template", "模板", "模版"}
 # Beside only these words, "template" names a blank form. In `use-go-template` it is a topic.
 _FILLER = re.compile(
@@ -59,41 +59,47 @@ VAULT = Family("obsidian", status_in="frontmatter", dialect="obsidian")
 PLAIN = Family("markdown", status_in="header")
 INSTRUCTIONS = Family(
     "instructions",
-    ("CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "GEMINI.md", ".github/copilot-instructions.md"),
+    (
+        "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md", "GEMINI.md",
+        ".github/copilot-instructions.md", ".cursorrules", ".windsurfrules",
+    ),
     publish=False,
     dated=False,
     teaches=True,
+)  # fmt: skip
+SKILL_FILE = "SKILL.md"
+_WITH_SKILLS = (
+    "agents", "claude", "cline", "codex", "cursor", "gemini", "github", "kiro", "opencode",
+    "rulesync", "windsurf",
+)  # fmt: skip
+SKILLS = Family(
+    "skills",
+    (SKILL_FILE, *(f".{agent}/skills" for agent in _WITH_SKILLS)),
+    publish=False,
+    dated=False,
 )
+
+
+def _rules(name: str, folder: str, globs_field: str) -> Family:
+    return Family(
+        name, (folder,), publish=False, dated=False, globs_field=globs_field, teaches=True
+    )
+
 
 FAMILIES = (
     PENSIEVE,
     Family("serena", (".serena/memories",), publish=False, dialect="serena"),
     Family("cline", ("memory-bank", "cline-docs"), publish=False),
     Family("solutions", ("docs/solutions",), status_in="frontmatter", teaches=True),
-    Family(
-        "cursor-rules",
-        (".cursor/rules",),
-        publish=False,
-        dated=False,
-        teaches=True,
-        globs_field="globs",
-    ),
-    Family(
-        "claude-rules",
-        (".claude/rules",),
-        publish=False,
-        dated=False,
-        teaches=True,
-        globs_field="paths",
-    ),
-    Family(
-        "copilot-instructions",
-        (".github/instructions",),
-        publish=False,
-        dated=False,
-        teaches=True,
-        globs_field="applyTo",
-    ),
+    _rules("cursor-rules", ".cursor/rules", "globs"),
+    _rules("claude-rules", ".claude/rules", "paths"),
+    _rules("copilot-instructions", ".github/instructions", "applyTo"),
+    _rules("cline-rules", ".clinerules", "paths"),
+    _rules("windsurf-rules", ".windsurf/rules", "globs"),
+    _rules("kiro-steering", ".kiro/steering", "fileMatchPattern"),
+    _rules("ruler", ".ruler", "globs"),
+    _rules("rulesync", ".rulesync/rules", "globs"),
+    SKILLS,
     INSTRUCTIONS,
     RECORDS,
     VAULT,
@@ -125,6 +131,14 @@ def family_by_path(path: str) -> Family | None:
             return family
         path = path.rpartition("/")[0]
     return None
+
+
+def globs_field(path: str) -> str:
+    """Return the field in which the document at `path` names the files that it governs, if any."""
+    if "/.archgate/" in f"/{path}":
+        return "files"
+    family = family_by_path(path)
+    return family.globs_field if family else ""
 
 
 def is_private(path: str) -> bool:
@@ -182,7 +196,7 @@ def documents_among(inner_paths: Iterable[str], family: Family) -> list[str]:
 
 
 def _is_markdown(path: str, family: Family) -> bool:
-    if path == _OUR_CURSOR_RULE:
+    if path == _OUR_CURSOR_RULE or (family is SKILLS and path.startswith(_OUR_SKILL)):
         return False
     if path.lower().endswith(EXTENSIONS):
         return True

@@ -63,7 +63,7 @@ def withheld_by_setting(collection: Collection) -> Withheld | None:
     """Return why the `publish` setting, or the lack of one, withholds a whole collection."""
     if collection.publish is not None:
         return None if collection.publish else Withheld.TURNED_OFF
-    if families.is_private(collection.path):
+    if collection.is_for_agents:
         return Withheld.FOR_AGENTS
     return None if collection.family in (families.RECORDS, families.PENSIEVE) else Withheld.UNCHOSEN
 
@@ -148,7 +148,7 @@ class Policy:
             return
         # A memory bank or a CLAUDE.md is no less private for lying in a folder of docs.
         chosen = corpus.collection_of(link)
-        if families.is_private(path) and not (chosen and families.is_private(chosen.path)):
+        if families.is_private(path) and not (chosen and chosen.is_for_agents):
             yield Withheld.FOR_AGENTS
         if collection and (reason := withheld_by_setting(collection)):
             yield reason

@@ -15,10 +15,15 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.system import utf8
 
-# Markdown in these is another project's, a sample or a build's output.
+# What is in these is another project's, or the input of a test.
 _NOT_THE_TEAMS = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|(?:[\w-]+-)?tests?|skills"
-    r"|__tests__|testdata|fixtures|examples?|samples?|templates?|dist|build|\.git|\.?venv|\.nox)/"
+    r"(?:^|/)(?:node_modules|vendor|third[_-]party|site-packages|\.git|\.?venv|\.nox"
+    r"|(?:testdata|fixtures)/[^/]+)/"
+)
+# Markdown in these is a sample or a build's output, unless it instructs the agents that work there.
+_SAMPLES = re.compile(
+    r"(?:^|/)(?:(?:[\w-]+-)?tests?|__tests__|testdata|fixtures|examples?|samples?|templates?"
+    r"|dist|build)/"
 )
 _DOCS_FOLDERS = ("docs", "doc", "documentation", "wiki", "notes", "handbook", "文档")
 _FEWEST_PAGES = 3  # A folder that is known by its content alone needs this many to be telling.
@@ -32,18 +37,28 @@ def discover(corpus: Corpus) -> list[str]:
     """Find likely folders and files, the outer ones first. Some may hold no document."""
     everything = _repository_files(corpus)
     ours = (corpus.path(""), *(f"{folder}/" for folder in SCHEMA.legacy.folders))
-    files = []
-    for path in everything:
-        if not path.startswith(ours) and not _NOT_THE_TEAMS.search(path):
-            files.append(path)
+    teams = [path for path in everything if not path.startswith(ours)]
+    teams = [path for path in teams if not _NOT_THE_TEAMS.search(path)]
+    files = [path for path in teams if not _SAMPLES.search(path)]
+    skills = {_home_of_skill(path) for path in files if _is_skill(path)}
+    files = [path for path in files if "/skills/" not in f"/{path}" and not _is_skill(path)]
+    instructions = [path for path in teams if families.family_at(path) is families.INSTRUCTIONS]
     pages = [path for path in files if path.lower().endswith(EXTENSIONS)]
 
-    found = {*_usual_places(corpus, pages), *_submodules_with_notes(corpus, everything)}
+    found = {
+        *_usual_places(corpus, [*pages, *instructions]),
+        *skills,
+        *_submodules_with_notes(corpus, everything),
+    }
     vaults = set(_vaults(corpus, pages))
     unplaced = [page for page in pages if not families.family_by_path(page)]
     found |= vaults | _folders_of_records(corpus, unplaced)
     if "." not in vaults:
         found |= set(_folders_of_markdown(files))
+    for page in pages:
+        is_guide = posixpath.basename(page).lower() == "contributing.md"
+        if is_guide and found.isdisjoint(_with_parents(page)):
+            found.add(page)
     found = {path for path in found if not _is_part_of_vault(path, vaults)}
 
     by_real_path: dict[str, str] = {}  # CLAUDE.md is often a symlink to AGENTS.md.
@@ -71,6 +86,16 @@ def _usual_places(corpus: Corpus, pages: list[str]) -> Iterator[str]:
     for family in families.FAMILIES:
         if not family.publish:
             yield from filter(corpus.tree.locate, family.usual_paths)
+
+
+def _is_skill(path: str) -> bool:
+    return posixpath.basename(path) == families.SKILL_FILE
+
+
+def _home_of_skill(path: str) -> str:
+    """Return the `skills` folder that holds a SKILL.md, or else the skill's own folder."""
+    holders = [each for each in _with_parents(path) if posixpath.basename(each) == "skills"]
+    return holders[-1] if holders else posixpath.dirname(path) or path
 
 
 def _submodules_with_notes(corpus: Corpus, files: list[str]) -> Iterator[str]:

@@ -1,12 +1,13 @@
-"""Each agent's events in one form, our replies, and what each agent loads."""
+"""Each agent's events in one form, and our replies in its own."""
 
 import json
 import os
 import re
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
-Client = Literal["claude", "codex", "copilot", "cursor", "gemini", "opencode", "vscode"]
-Kind = Literal["start", "compaction", "prompt", "before_tool", "tool", "stop"]
+from pensieve_docs.agents.clients import CLIENTS, Kind
+
+Client = str  # A key of CLIENTS.
 
 _KINDS: dict[str, Kind] = {
     "sessionstart": "start",
@@ -24,6 +25,7 @@ _KINDS: dict[str, Kind] = {
 }
 _EDITING_TOOL = re.compile("edit|write|create|replace|delete|patch|^$", re.IGNORECASE)
 _NEW_FILE_TOOL = re.compile("write|create", re.IGNORECASE)
+_SHELL_TOOL = re.compile("bash|shell|terminal|^$", re.IGNORECASE)
 _PATCHED_FILE = re.compile(
     r"^\*\*\* (?:Add File|Update File|Delete File|Move to): (.+?)\r?$", re.MULTILINE
 )
@@ -46,18 +48,23 @@ class Event:
         self.fields = fields
         self.name = str(fields.get("hook_event_name", ""))
         self.kind = _KINDS.get(self.name.lower())
-        self.client = _client(self.name, fields)
+        self.client = next(name for name, profile in CLIENTS.items() if profile.sent(fields))
+        self.profile = CLIENTS[self.client]
         self.folders = _folders(fields)
         self.read: list[str] = []  # These two hold absolute paths.
         self.edited: list[str] = []  # Before a call: what an edit tool or a patch would change.
         self.command = ""  # The line that a shell tool is given.
         self.command_folder = self.folders[0]
-        self.is_powershell = self.text("tool_name").lower() == "powershell"
+        # On Windows, only Claude Code has a shell that is not PowerShell, whatever its name.
+        is_default = os.name == "nt" and self.client != "claude"
+        self.is_powershell = is_default or self.text("tool_name").lower() == "powershell"
         self.has_succeeded = False  # Whether `command` has ended, and with 0.
         self.opened: list[str] = []  # The files that a tool other than the shell has read.
         self.run: FinishedCommand | None = None
         if self.kind in ("before_tool", "tool"):
             self._read_tool_call()
+        elif self.text("prompt").startswith("<hook_context>"):  # Gemini puts our brief before it.
+            self.fields = fields | {"prompt": fields["prompt"].rpartition("</hook_context>")[2]}
 
     def text(self, name: str) -> str:
         value = self.fields.get(name)
@@ -78,54 +85,58 @@ class Event:
         return self.folders[-1] if self.client == "cursor" else self.folders[0]
 
     @property
+    def identity(self) -> str:
+        """What is the same in both runs, if the client runs two hooks for this event. Or empty."""
+        if not self.profile.repeats:
+            return ""
+        if call := self.text("tool_use_id"):
+            return f"{self.kind} {call}"
+        if self.client == "copilot":
+            import zlib
+
+            return str(zlib.crc32(json.dumps(self.fields, sort_keys=True).encode()))
+        return "start" if self.kind == "start" else ""
+
+    @property
     def reaches_model(self) -> bool:
         """Whether the client passes a reply to this event on to the model, without blocking."""
-        mute = (self.client, self.kind) in (("cursor", "prompt"), ("codex", "stop"))
-        return self.kind != "compaction" and not mute
+        return self.kind not in ("compaction", *self.profile.mute)
 
     def reply(self, text: str) -> dict[str, Any] | None:
         if not text:
             return None
         if not self.reaches_model:
-            return {"systemMessage": text} if self.client == "codex" else None  # For the user.
-        if self.client == "cursor":
-            return {"followup_message" if self.kind == "stop" else "additional_context": text}
-        if self.client == "copilot":
-            return {"additionalContext": text}
-        return {"hookSpecificOutput": {"hookEventName": self.name, "additionalContext": text}}
+            return {"systemMessage": text} if self.profile.tells_user else None
+        return self.profile.context(self.name, text)
 
     def refusal(self, reason: str) -> dict[str, Any]:
         """Return the reply that refuses a tool call, or the end of a turn."""
-        if self.client == "cursor":
-            if self.kind == "stop":
-                return {"followup_message": reason}
-            return {"permission": "deny", "agent_message": reason, "user_message": reason}
-        block = {"decision": "block", "reason": reason}
-        if self.kind == "stop":
-            if self.client == "vscode":
-                return {"hookSpecificOutput": {"hookEventName": self.name, **block}}
-            return block
-        deny = {"permissionDecision": "deny", "permissionDecisionReason": reason}
-        return {"hookSpecificOutput": {"hookEventName": self.name, **deny}, **block}
+        form = self.profile.stop_refusal if self.kind == "stop" else self.profile.call_refusal
+        return form(self.name, reason)
 
     def _read_tool_call(self) -> None:
-        arguments = self.fields.get("tool_input")
+        tool, arguments = self.text("tool_name"), self.fields.get("tool_input")
         if isinstance(arguments, str):  # Some of Copilot's models send a bare patch.
             arguments = {"input": arguments}
-        if not isinstance(arguments, dict):
+        # VS Code ignores matchers, and a server's `path` or `command` may mean anything.
+        if not isinstance(arguments, dict) or tool.lower().startswith("mcp"):
             return
         has_failed = self.name.lower().endswith("failure")
-        patch = _first_text(arguments, ("command", "input", "patch", "patchText"))
+        match self.fields.get("tool_response"):
+            case {"error": error} if error:
+                has_failed = True
+        command = _first_text(arguments, ("command",))
+        patch = command or _first_text(arguments, ("input", "patch", "patchText"))
         if patch.lstrip().startswith("*** Begin Patch"):
             self.edited = [self._absolute(path) for path in _PATCHED_FILE.findall(patch)]
-        elif path := _first_text(arguments, _FILE_FIELDS):
+        elif paths := _named_files(arguments):
             if not has_failed:
-                is_edit = _EDITING_TOOL.search(self.text("tool_name"))
+                is_edit = _EDITING_TOOL.search(tool) and command != "view"
                 files = self.edited if is_edit else self.read
-                files.append(self._absolute(path))
-                if not _NEW_FILE_TOOL.search(self.text("tool_name")):  # An edit follows a read.
+                files += map(self._absolute, paths)
+                if not _NEW_FILE_TOOL.search(tool):  # An edit follows a read.
                     self.opened = files
-        elif command := _first_text(arguments, ("command",)):
+        elif command and _SHELL_TOOL.search(tool):
             self.command = command
             self.command_folder = self._absolute(_first_text(arguments, _FOLDER_FIELDS))
             if self.kind == "tool":
@@ -148,11 +159,17 @@ class Event:
             self.run = FinishedCommand(working, code != 0, error)
 
     def _exit_code_and_output(self) -> tuple[int, str]:
-        """Read a command's result. Codex and Cursor report a failure as a tool that worked."""
-        match self.fields.get("tool_response") or _json_or_none(self.text("tool_output")):
+        """Read a command's result. Most agents report a failure as a tool that worked."""
+        result = self.fields.get("tool_response") or self.fields.get("tool_result")
+        match result or _json_or_none(self.text("tool_output")):
             case {"exitCode": int(code), **rest} | {"exit_code": int(code), **rest}:
                 streams = (rest.get(name) for name in ("output", "stdout", "stderr"))
                 return code, "\n".join(str(stream) for stream in streams if stream)
+            case {"llmContent": str(text)} | {"text_result_for_llm": str(text)} | str(text):
+                pattern = self.profile.exit_code
+                if pattern and (ending := re.search(pattern, text, re.MULTILINE)):
+                    output = text[: ending.start()].removeprefix("<untrusted_context>\n")
+                    return int(ending[1]), output.removeprefix("Output: ")
         if self.client == "codex":
             return self._recorded_exit_code(), self.text("tool_response")
         return 0, ""
@@ -182,23 +199,19 @@ def native_path(path: str) -> str:
     return _SLASH_BEFORE_DRIVE.sub("", path)
 
 
-def _client(event_name: str, fields: dict[str, Any]) -> Client:
-    if "cursor_version" in fields or event_name[:1].islower():
-        return "cursor"
-    transcript = os.path.basename(str(fields.get("transcript_path")))
-    if event_name.startswith(("Before", "After")):
-        return "gemini"
-    if "timestamp" in fields:
-        return "copilot"
-    is_codex = "turn_id" in fields or transcript.startswith("rollout-")
-    return "codex" if is_codex else "claude"
-
-
 def _folders(fields: dict[str, Any]) -> list[str]:
     """Return the agent's current folder if it says one, then each root of its workspace."""
     named = [fields.get("cwd"), *(fields.get("workspace_roots") or ())]
     folders = [native_path(folder) for folder in named if folder and isinstance(folder, str)]
     return [os.path.abspath(folder) for folder in folders or ["."]]
+
+
+def _named_files(arguments: dict[str, Any]) -> list[str]:
+    """Return the files that a tool's arguments name. Two tools of VS Code take a list."""
+    listed = arguments.get("files") or arguments.get("replacements")
+    items = [arguments, *listed] if isinstance(listed, list) else [arguments]
+    paths = [_first_text(item, _FILE_FIELDS) if isinstance(item, dict) else item for item in items]
+    return list(dict.fromkeys(path for path in paths if path and isinstance(path, str)))
 
 
 def _first_text(arguments: dict[str, Any], names: tuple[str, ...]) -> str:

@@ -46,6 +46,11 @@ def digest(text: str) -> str:
     return revision_of("\n".join(lines).encode())
 
 
+def is_unedited(corpus: Corpus, key: str) -> bool:
+    """Tell whether the note is a seed that nobody has made their own."""
+    return key in KEYS and state_of(corpus, key) in (SeedState.CURRENT, SeedState.OLDER)
+
+
 def state_of(corpus: Corpus, key: str) -> SeedState:
     note = corpus.notes.get(key)
     if note is None:

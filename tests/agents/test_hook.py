@@ -32,6 +32,18 @@ def test_the_brief_has_current_maxims_routes_and_what_is_due(folder, agent):
     assert not any(word in told for word in ("maxims/old", "archived", "staged", FAKE_TOKEN))
 
 
+def test_the_brief_leaves_out_unedited_seeds_and_routes_that_were_loaded(folder, agent):
+    folder.note("pipelines/run-when-releasing", triggers="[ship it]")
+    folder.run("init")
+    assert "\n" not in agent.told("SessionStart")
+    seed = ".pensieve/maxims/reduce-complexity-before-adding-branches.md"
+    folder.write(seed, folder.read(seed) + "\nOurs now.\n")
+    folder.write("CLAUDE.md", "No routes.\n")
+    told = agent.told("SessionStart")
+    assert (told.count("(maxims/"), told.count("pipelines/"), "ship it" in told) == (1, 1, True)
+    assert "ship it" not in agent.told("SessionStart", transcript_path="/a/rollout-1.jsonl")
+
+
 def test_an_included_maxim_binds_unless_the_client_has_read_it(folder, agent):
     folder.write(
         "company/.pensieve/maxims/small.md", folder.note("maxims/a", "Be small.").read_text()

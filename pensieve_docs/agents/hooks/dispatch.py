@@ -131,7 +131,7 @@ def _brief(event: Event, roots: Roots, conversation: Conversation, can_read_note
         return ""
     from pensieve_docs.agents.hooks import session_brief
 
-    return session_brief.at_start(roots, event.client)
+    return session_brief.at_start(roots, event)
 
 
 def _edited_notes(event: Event, roots: Roots, index: HookIndex | None) -> list[str]:

@@ -1,21 +1,23 @@
 """What an agent is told as a session starts."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from pensieve_docs import autoload
-from pensieve_docs.agents.hooks.events import Client
-from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.agents.hooks.events import Event
+from pensieve_docs.corpus import Corpus, Note, Project, routes, seeds
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve.brief import resume
 from pensieve_docs.store import recovery
-from pensieve_docs.system import clock
+from pensieve_docs.system import clock, utf8
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import and_more, counted, fitting, shortened
 from pensieve_docs.tools.shared import launcher
-from pensieve_docs.tools.sync_instructions.block import route_lines
+from pensieve_docs.tools.sync_instructions.block import route_line
 
 # In tokens. Each part has a share of its own, so that a long one cannot crowd out the others.
 BUDGET = 2000
@@ -28,11 +30,14 @@ _ONE_MAXIM = 45
 _ONE_LINE = 180
 
 
-def at_start(roots: Roots, client: Client) -> str:
-    """Write the brief: unfinished tasks, binding maxims, routes, and what is due."""
-    brief = _Brief(Corpus.load(Project(*map(Path, roots))), client)
+def at_start(roots: Roots, event: Event) -> str:
+    """Write the brief: unfinished tasks, what is due, and the maxims and routes that are news."""
+    home = Roots.find(event.folders[0])
+    is_inherited = roots in home.above()
+    brief = _Brief(roots, event, home.root if is_inherited else roots.root)
+    every = brief.opening, brief.recovery, brief.tasks, brief.maxims, brief.routes, brief.due
     parts = []
-    for part in (brief.opening, brief.recovery, brief.tasks, brief.maxims, brief.routes, brief.due):
+    for part in [brief.maxims] if is_inherited else every:
         try:
             parts.append(part())
         except (OSError, PensieveError) as error:
@@ -49,10 +54,22 @@ def section(heading: str, lines: Sequence[str], budget: int) -> str:
 
 
 class _Brief:
-    def __init__(self, corpus: Corpus, client: Client) -> None:
-        self._corpus = corpus
-        self._client = client
-        self._command = launcher.command(corpus)
+    def __init__(self, roots: Roots, event: Event, home: str) -> None:
+        self._roots = roots
+        self._event = event
+        self._home = home  # The root of the project from which the agent names notes.
+        self._corpus = Corpus.load(Project(*map(Path, roots)))
+        self._command = launcher.command(self._corpus)
+
+    @cached_property
+    def _loaded(self) -> set[str]:
+        """The paths of the files that the agent has loaded by itself."""
+        event = self._event
+        return autoload.loaded_on_disk(event.client, self._roots.root, event.start_folder)
+
+    def _is_news(self, note: Note) -> bool:
+        """Tell whether the team chose the note, and the agent has not read it."""
+        return note.path not in self._loaded and not seeds.is_unedited(self._corpus, note.key)
 
     def opening(self) -> str:
         count, command = len(self._corpus.notes), self._command
@@ -78,18 +95,25 @@ class _Brief:
 
     def maxims(self) -> str:
         lines = []
-        loaded = autoload.loaded_files(self._client, self._corpus.tree)
         for note in self._corpus.notes.values():
             if note.layer != "maxim" or not self._corpus.standing.is_binding(note):
                 continue
-            if note.path not in loaded:
+            if self._is_news(note):
                 conclusion = conclusion_of(note, self._corpus.body(note))
-                lines.append(f"- {shortened(conclusion, _ONE_MAXIM)} ({note.key})")
+                key = self._roots.key_from(self._home, note.key)
+                lines.append(f"- {shortened(conclusion, _ONE_MAXIM)} ({key})")
         return section("Maxims that the team has adopted, quoted from its notes:", lines, _MAXIMS)
 
     def routes(self) -> str:
-        heading = "Pipelines, by the words that call for them:"
-        return section(heading, route_lines(self._corpus), _ROUTES)
+        instructions = ""
+        for path in self._loaded:
+            with suppress(OSError):
+                instructions += utf8.text_of(Path(self._roots.root, path).read_bytes())
+        lines = []
+        for pipeline in filter(self._is_news, routes.routed_pipelines(self._corpus)):
+            if not routes.names(self._corpus, instructions, pipeline):
+                lines.append(route_line(pipeline))
+        return section("Pipelines, by the words that call for them:", lines, _ROUTES)
 
     def due(self) -> str:
         today = clock.today()

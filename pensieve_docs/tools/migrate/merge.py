@@ -11,7 +11,7 @@ from pensieve_docs.corpus.layout import fold, place_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.tools.migrate.migration import Action, MigrationStep
-from pensieve_docs.tools.migrate.repair import Repair, is_unedited_seed, names_for, repaired
+from pensieve_docs.tools.migrate.repair import Repair, names_for, repaired
 from pensieve_docs.tools.migrate.sources import Source
 from pensieve_docs.tools.shared import editor, note_names
 
@@ -95,7 +95,7 @@ class _Placer:
         self._paths = {
             self._slot(path): path for path in corpus.tree.walk(corpus.project.data_path)
         }
-        self._seeds = {note.path for note in corpus.files if is_unedited_seed(corpus, note)}
+        self._seeds = {note.path for note in corpus.files if seeds.is_unedited(corpus, note.key)}
         self._folders: dict[str, str] = {}
 
     def place(self, path: str, data: bytes) -> tuple[Action, str]:

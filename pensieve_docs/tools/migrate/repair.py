@@ -63,10 +63,6 @@ def names_for(path: str) -> Iterator[str]:
     yield from (f"{stem}-legacy-{number}{suffix}" for number in count(2))
 
 
-def is_unedited_seed(corpus: Corpus, note: Note) -> bool:
-    return note.key in seeds.KEYS and seeds.state_of(corpus, note.key) != seeds.SeedState.EDITED
-
-
 def _rename_pipelines(repair: Repair, legacy: bool) -> None:
     corpus = repair.corpus
     pipelines = [note for note in repair.own_notes if note.layer == "pipeline"]
@@ -78,7 +74,7 @@ def _rename_pipelines(repair: Repair, legacy: bool) -> None:
         holder = holders.get(fold(wanted))
         if holder is None:
             action, name = Action.RENAMED, wanted
-        elif holder.path not in repair.renamed and is_unedited_seed(corpus, holder):
+        elif holder.path not in repair.renamed and seeds.is_unedited(corpus, holder.key):
             repair.write({holder.path: None})
             action, name = Action.REPLACED_SEED, wanted
         else:

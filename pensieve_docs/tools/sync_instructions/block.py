@@ -33,13 +33,13 @@ def render(corpus: Corpus, lines: Sequence[str] = ()) -> str:
         folder=corpus.path(""),
         command=command,
         alias=alias,
-        routes="\n".join(_in_order(lines or route_lines(corpus) or [_NO_ROUTES])),
+        routes="\n".join(_in_order(lines or _route_lines(corpus) or [_NO_ROUTES])),
     )
 
 
-def route_lines(corpus: Corpus) -> list[str]:
+def _route_lines(corpus: Corpus) -> list[str]:
     pipelines = routes.routed_pipelines(corpus)
-    lines = [_route(pipeline) for pipeline in pipelines[: SCHEMA.max_routes]]
+    lines = [route_line(pipeline) for pipeline in pipelines[: SCHEMA.max_routes]]
     if len(pipelines) > SCHEMA.max_routes:
         lines.append(_others(corpus))
     return lines
@@ -63,9 +63,9 @@ def corrected(corpus: Corpus, text: str) -> str:
     missing = []
     for pipeline in routes.routed_pipelines(corpus):
         if naming := [line for line in lines if routes.names(corpus, line, pipeline)]:
-            present[_route(pipeline)] = naming[0]
+            present[route_line(pipeline)] = naming[0]
         else:
-            missing.append(_route(pipeline))
+            missing.append(route_line(pipeline))
     room = max(SCHEMA.max_routes - len(present), 0)
     added = missing[:room]
 
@@ -124,7 +124,7 @@ def _others(corpus: Corpus) -> str:
     return f"{_OTHERS} `{corpus.path(_FOLDER)}/`"
 
 
-def _route(pipeline: Note) -> str:
+def route_line(pipeline: Note) -> str:
     triggers = (word[:_LONGEST_TRIGGER] for word in routes.triggers_of(pipeline)[:_MOST_TRIGGERS])
     return f"- {', '.join(map(_as_text, triggers))}: {markdown_code(pipeline.path)}"
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator
 from operator import attrgetter
 
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.layout import bare_name
 from pensieve_docs.text.words import split_words
-from pensieve_docs.tools.shared.note_names import bare_name
 
 Pair = tuple[Note | None, Note | None]
 

@@ -25,6 +25,7 @@ _NOTE = re.compile(
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_DATE_OR_RUN_WHEN = re.compile(r"^(?:\d{4}-\d\d-\d\d-)?(?:run-when-)?")
 
 
 class Place(NamedTuple):
@@ -93,3 +94,8 @@ def legacy_folders(tree: "Tree", data_path: str) -> Iterator[tuple[str, list[str
         paths = sorted(tree.walk(folder))
         if notes := [path for path in paths if is_legacy_note(path.removeprefix(f"{folder}/"))]:
             yield folder, notes
+
+
+def bare_name(name: str) -> str:
+    """Return a note's name without the date of a decision, or the prefix of a pipeline."""
+    return _DATE_OR_RUN_WHEN.sub("", name)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from pensieve_docs.corpus.layout import fold
+from pensieve_docs.corpus.layout import bare_name, fold
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.schema import SCHEMA
 
@@ -16,7 +16,6 @@ _PATH = re.compile(
     rf"(?:\.?/|~/)?(?:(?:{_ROOTS})/)?(?:{SCHEMA.short_term.folder}/)?(.*?)(?:\.md|/)?",
     re.IGNORECASE | re.DOTALL,
 )
-_DATE_OR_RUN_WHEN = re.compile(r"^[\d-]{11}|^run-when-")
 _SIMILAR_ENOUGH = 75  # Of 100: about one letter in four may differ.
 
 
@@ -98,7 +97,7 @@ class Resolver:
         """Each note's title, its name without a date or `run-when-`, and its name."""
         wordings = {}
         for note in self._notes:
-            for wording in (note.title, _DATE_OR_RUN_WHEN.sub("", note.name), note.name):
+            for wording in (note.title, bare_name(note.name), note.name):
                 wordings[fold(wording)] = note
         return list(wordings), list(wordings.values())
 
@@ -131,6 +130,7 @@ class _Scope:
             yield self._ending_in(path)
         for folded in (False, True):
             yield self._look_up(_aliases, target, folded)
+        yield self._look_up(_given_names, spellings[-1], folded=True)
 
     def _ending_in(self, path: str) -> list[Note]:
         """Find the keys that end in whole parts: `ops/retry` does, and `s/retry` does not."""
@@ -155,6 +155,12 @@ class _Scope:
 
 def _names(note: Note) -> Iterable[str]:
     return (note.name,)
+
+
+def _given_names(note: Note) -> Iterable[str]:
+    """Return the name that one of our notes had before its layer added a date or a prefix."""
+    name = bare_name(note.name)
+    return () if note.included else (name, f"{posixpath.dirname(note.key)}/{name}")
 
 
 def _ids(note: Note) -> Iterable[str]:

@@ -18,7 +18,7 @@ from tests.notes.helpers import (
     started,
     text,
 )
-from tests.support import FAKE_TOKEN
+from tests.support import DECISION_SECTIONS, FAKE_TOKEN
 
 
 @pytest.fixture
@@ -415,3 +415,16 @@ def test_a_long_answer_counts_what_it_leaves_out(project):
     outcome = self_improve.run(project.project, notes, dry_run=True)
     assert outcome.result.as_text().endswith(" more")
     assert len(outcome.as_json()["written"]) == 70
+
+
+def test_a_decision_answers_to_the_name_that_it_was_given(folder):
+    folder.note("knowledge/a")
+    decision = {"type": "decision", "title": "Cap it", "name": "cap", "related": ["a"]}
+    fact = {"type": "knowledge", "title": "Pool", "body": "Small.", "based_on": ["cap"]}
+    request = json.dumps([decision | {"body": DECISION_SECTIONS}, fact])
+    folder.run("self-improve", "-", stdin=request)
+    for name in ("cap", "decisions/cap"):
+        shown = folder.json("show", name)
+        assert (shown["title"], len(shown["backlinks"])) == ("Cap it", 1)
+    namesake = json.dumps(fact | {"name": "cap"})
+    assert "already answers" in folder.run("self-improve", "-", stdin=namesake, code=None).stderr

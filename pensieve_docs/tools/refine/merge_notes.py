@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, bare_name, fold, path_of
 from pensieve_docs.corpus.note import text_items
 from pensieve_docs.doctor.examination import findings_in_files
 from pensieve_docs.errors import PensieveError
@@ -96,7 +96,7 @@ def _merged(
 def _with_new_note(corpus: Corpus, key: str, title: str, sources: Sequence[Note]) -> Corpus:
     move_notes.require_free(corpus, key)
     layer, path = LAYER_OF_FOLDER[key.partition("/")[0]], corpus.path(path_of(key))
-    words = note_names.bare_name(key.rpartition("/")[2]).replace("-", " ")
+    words = bare_name(key.rpartition("/")[2]).replace("-", " ")
     title = title or words[:1].upper() + words[1:]
     fields = {
         "id": note_names.id_for(key, note_names.taken_ids(corpus)),

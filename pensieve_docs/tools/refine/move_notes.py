@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from datetime import timedelta
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, fold, path_of
+from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, bare_name, fold, path_of
 from pensieve_docs.corpus.standing import is_approved
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
@@ -80,7 +80,7 @@ def key_from(typed: str, note: Note) -> str:
     first, slash, rest = _AROUND_A_KEY.sub("", text).partition("/")
     layer = note_names.layer_named(first)
     if layer and not rest:  # Only a layer.
-        name = note_names.bare_name(note.name)
+        name = bare_name(note.name)
         key = note_names.key_for(layer, name, note.created or clock.today())
     elif layer:
         key = f"{SCHEMA.layers[layer].folder}/{rest.removesuffix('/')}"

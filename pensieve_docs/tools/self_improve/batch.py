@@ -122,11 +122,13 @@ class Batch:
 
     @cached_property
     def _new_notes(self) -> dict[str, Placement]:
-        """The new notes' places, by title and by key."""
+        """The new notes' places, by title, by key and by the name that each was given."""
         new_notes = {}
         for number, place in self._placements.items():
             new_notes[fold(self._items[number - 1].title)] = place
             new_notes[fold(place.key)] = place
+            if name := self._items[number - 1].name:
+                new_notes[fold(name)] = place
         return new_notes
 
     @cached_property

@@ -3,6 +3,7 @@
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.frontmatter import read_block
+from pensieve_docs.corpus.layout import bare_name
 from pensieve_docs.corpus.sections import title_heading
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA
@@ -89,7 +90,7 @@ def _default_triggers(item: RequestItem) -> list[str] | None:
     description = str(item.fields.get("description", "")).casefold()
     if any(label.casefold() in description for label in SCHEMA.trigger_labels):
         return None
-    name = note_names.bare_name(item.name or note_names.name_from(item.title))
+    name = bare_name(item.name or note_names.name_from(item.title))
     phrase = name.removeprefix("when-").replace("-", " ")
     return [phrase] if phrase else None
 

@@ -14,7 +14,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.corpus.layout import fold, path_of
+from pensieve_docs.corpus.layout import bare_name, fold, path_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.system import clock
 from pensieve_docs.text import credentials
@@ -65,14 +65,14 @@ class Placer:
 
         key = self._given_key(item, layer) if item.name else self._derived_key(title, layer, digest)
         path = self._corpus.path(path_of(key, short_term=not self._long_term))
-        self._new_names.add(fold(_name_in(key)))
+        self._new_names.update(_spellings(_name_in(key)))
         self._placed[id_] = Placement(key, path, id_, exists=False)
         return self._placed[id_]
 
     def _given_key(self, item: RequestItem, layer: str) -> str:
         key = note_names.key_for(layer, item.name, clock.today())
         note_names.require_usable(key)
-        if not self._is_free(key):
+        if not self._is_free(key) or not self._is_free(item.name):
             raise PensieveError(
                 f"Another note already answers to the name `{item.name}`.",
                 "To change that note, name it in `update`. Otherwise choose another `name`.",
@@ -113,7 +113,8 @@ class Placer:
     def _old_names(self) -> set[str]:
         names: set[str] = set()
         for note in self._corpus.files:
-            names.update((fold(note.name), fold(note.id)))
+            names.update([fold(note.name)] if note.included else _spellings(note.name))
+            names.add(fold(note.id))
         return names
 
     @cached_property
@@ -145,8 +146,13 @@ def _digest(item: RequestItem) -> str:
 def _is_named_for(key: str, item: RequestItem, digest: str) -> bool:
     """Return whether `key` is one that this item could have been given."""
     if item.name:
-        return note_names.bare_name(_name_in(key)) == note_names.bare_name(_name_in(item.name))
+        return bare_name(_name_in(key)) == bare_name(_name_in(item.name))
     return f"-{digest[:_NAME_DIGITS]}" in key
+
+
+def _spellings(name: str) -> list[str]:
+    """Return what one of our notes answers to: its name, also without a date or a prefix."""
+    return [fold(name), fold(bare_name(name))]
 
 
 def _name_in(key: str) -> str:

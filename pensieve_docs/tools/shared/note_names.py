@@ -91,11 +91,6 @@ def key_for(layer: str, name: str, day: date) -> str:
     return f"{SCHEMA.layers[layer].folder}/{name}"
 
 
-def bare_name(name: str) -> str:
-    """Return a note's name without the date or the prefix that `key_for` adds."""
-    return _DATE.sub("", name).removeprefix(PIPELINE_PREFIX)
-
-
 def is_usable(key: str) -> bool:
     """Return whether a note can have this key on every system, and be linked to by it."""
     if key.partition("/")[0] not in LAYER_OF_FOLDER or _UNUSABLE.search(key):

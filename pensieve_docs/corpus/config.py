@@ -47,6 +47,7 @@ class HooksConfig(Struct, frozen=True):
 
 
 class Config(Struct, frozen=True):
+    seeds: bool = True
     rules: dict[str, str] = {}  # A code -> must-fix, should-fix, info or off.
     short_term: ShortTermConfig = ShortTermConfig()
     site: SiteConfig = SiteConfig()

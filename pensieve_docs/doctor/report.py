@@ -11,7 +11,7 @@ import msgspec
 from pensieve_docs.corpus import Corpus, seeds
 from pensieve_docs.doctor.findings import Finding, Identity
 from pensieve_docs.doctor.rules import links
-from pensieve_docs.doctor.rules.structure import only_includes
+from pensieve_docs.doctor.rules.structure import needs_scaffold
 from pensieve_docs.schema import SCHEMA, NextStep, Severity
 
 FAIL_ON: dict[str, tuple[Severity, ...]] = {
@@ -62,7 +62,7 @@ class Report:
             return "EMPTY"
         if any(f.severity == Severity.MUST_FIX and not f.blames_code for f in self.open):
             return "DRIFTED"
-        if only_includes(corpus):
+        if not needs_scaffold(corpus):
             return "ALIGNED"
         for layer in SCHEMA.layers.values():
             if not corpus.tree.has_folder(corpus.path(layer.folder)):

@@ -164,22 +164,44 @@ class Initialised:
 
 
 def run(
-    project: Project, *, instructions: bool = True, dry_run: bool = False
+    project: Project, *, instructions: bool = True, minimal: bool = False, dry_run: bool = False
 ) -> Outcome[Initialised]:
-    tool = partial(plan, instructions=instructions)
+    tool = partial(plan, instructions=instructions, minimal=minimal)
     outcome = apply(project, "init", tool, dry_run=dry_run, creates=True)
     result = replace(outcome.result, changes=outcome.changes, dry_run=dry_run)
     return replace(outcome, result=result)
 
 
-def plan(corpus: Corpus, *, instructions: bool = True) -> Plan[Initialised]:
+def plan(corpus: Corpus, *, instructions: bool = True, minimal: bool = False) -> Plan[Initialised]:
     """Plan the files that the project lacks, with advice on those that it has."""
-    files: dict[str, bytes | None] = dict(project_files.missing_scaffold(corpus))
     advice = []
     for folder, notes in legacy_folders(corpus.tree, corpus.project.data_path):
         found = f"{folder}/ holds {counted(len(notes), 'older note')}."
         advice.append(f"{found} Bring them in with `pensieve migrate`.")
 
+    files: dict[str, bytes | None] = {}
+    if minimal:
+        files |= project_files.minimal_scaffold(corpus)
+    else:
+        site_files, site_advice = _sessions_and_site(corpus)
+        files |= project_files.missing_scaffold(corpus) | site_files
+        advice += site_advice
+
+    if instructions:
+        files |= _instruction_files(corpus.with_changes(files))
+        command = launcher.command(corpus.with_changes(files))
+        if command == launcher.PLAIN and not shutil.which(command):
+            advice.append("The routes tell agents to run `pensieve`. Put it on their PATH.")
+
+    documents = {each.path: len(each.documents) for each in include.candidates(corpus)}
+    return Plan(
+        Initialised(advice, candidates(corpus), documents), files, refresh_state=not minimal
+    )
+
+
+def _sessions_and_site(corpus: Corpus) -> tuple[dict[str, bytes], list[str]]:
+    """Return noxfile.py and mkdocs.yml or, where the project has its own, advice on those."""
+    files, advice = {}, []
     source = origin.shareable()
     has_noxfile = _has(corpus, launcher.NOXFILE)
     if has_noxfile:
@@ -195,15 +217,7 @@ def plan(corpus: Corpus, *, instructions: bool = True) -> Plan[Initialised]:
     else:
         files[site_configs.FILE_NAMES[0]] = project_files.mkdocs(corpus).encode(errors="replace")
     files |= project_files.ignoring_output(corpus, site=not their_mkdocs, nox=not has_noxfile)
-
-    if instructions:
-        files |= _instruction_files(corpus.with_changes(files))
-        command = launcher.command(corpus.with_changes(files))
-        if command == launcher.PLAIN and not shutil.which(command):
-            advice.append("The routes tell agents to run `pensieve`. Put it on their PATH.")
-
-    documents = {each.path: len(each.documents) for each in include.candidates(corpus)}
-    return Plan(Initialised(advice, candidates(corpus), documents), files, refresh_state=True)
+    return files, advice
 
 
 def _has(corpus: Corpus, name: str) -> bool:

@@ -156,3 +156,25 @@ def test_from_a_sub_folder_it_says_where_it_writes(folder):
     folder.commit()
     assert f"root is {folder.root}," in service.run("init", "--dry-run").stderr
     assert "root is" not in folder.run("init", "--dry-run").stderr
+
+
+def test_a_minimal_project_is_never_asked_for_seeds(folder):
+    folder.run("init", "--minimal")
+    written = folder.snapshot()
+    own = {".pensieve/.gitignore", ".pensieve/config.toml"}
+    assert written.keys() == own | {"AGENTS.md", "CLAUDE.md"}
+    folder.run("init", "--minimal")
+    assert folder.snapshot() == written
+    assert folder.json("doctor")["findings"] == []
+    folder.run("self-improve", "--type", "knowledge", "--title", "Pool", "--body", "It is small.")
+    folder.run("migrate")
+    folder.run("upgrade", "--no-update")
+    assert len(folder.corpus().notes) == 1
+    assert folder.json("doctor")["findings"] == []
+
+
+def test_minimal_keeps_the_settings_that_are_there(folder):
+    folder.write(".pensieve/config.toml", "\ufeff[site]\r\nname = 'Ours'\r\n")
+    folder.run("init", "--minimal")
+    config = folder.corpus().config
+    assert (config.seeds, config.site.name) == (False, "Ours")

@@ -17,10 +17,11 @@ _PREVIOUS_VERSION = "PENSIEVE_UPGRADED_FROM"
 
 
 @click.command()
+@click.option("--minimal", is_flag=True, help="Write no seeds, noxfile.py or mkdocs.yml.")
 @click.option("--no-instructions", is_flag=True, help="Leave CLAUDE.md and AGENTS.md alone.")
 @options.dry_run
 @options.formats()
-def init_command(no_instructions: bool, dry_run: bool) -> None:
+def init_command(minimal: bool, no_instructions: bool, dry_run: bool) -> None:
     """Set up .pensieve/ in this project.
 
     It adds what is missing and replaces none of your files, so it is safe to run again.
@@ -28,6 +29,7 @@ def init_command(no_instructions: bool, dry_run: bool) -> None:
     \b
     Examples:
       pensieve init
+      pensieve init --minimal
       pensieve init --no-instructions --dry-run
     """
     from pensieve_docs.tools import init
@@ -39,7 +41,9 @@ def init_command(no_instructions: bool, dry_run: bool) -> None:
             f"The project's root is {project.root}, and the paths below start there. "
             "For this folder alone, run `pensieve -C . init`."
         )
-    console.show(init.run(project, instructions=not no_instructions, dry_run=dry_run))
+    console.show(
+        init.run(project, instructions=not no_instructions, minimal=minimal, dry_run=dry_run)
+    )
 
 
 @click.command()

@@ -39,7 +39,7 @@ def check(corpus: Corpus) -> Iterator[Finding]:
     yield from _state_file(corpus)
     yield from _absent_collections(corpus)
     yield from _exposing_settings(corpus)
-    if only_includes(corpus):
+    if not needs_scaffold(corpus):
         return
     for layer in SCHEMA.layers.values():
         path = corpus.path(layer.folder)
@@ -58,6 +58,11 @@ def _exposing_settings(corpus: Corpus) -> Iterator[Finding]:
             # With a subject of its own, a baseline from before there was a secret does not hide it.
             finding = in_file("STR-801", path, message, line=line, subject="withheld")
             yield replace(finding, severity=Severity.MUST_FIX)
+
+
+def needs_scaffold(corpus: Corpus) -> bool:
+    """Return whether the project should have the seeds, and a folder for each layer."""
+    return corpus.config.seeds and not only_includes(corpus)
 
 
 def only_includes(corpus: Corpus) -> bool:

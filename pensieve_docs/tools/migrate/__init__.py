@@ -57,7 +57,8 @@ def plan(corpus: Corpus, *, from_home: bool = False) -> Plan[Migration]:
         merge(work, source)
     if from_home:
         merge(work, sources.in_home())
-    _add(work, project_files.missing_scaffold(work.corpus), Action.CREATED)
+    if corpus.config.seeds:
+        _add(work, project_files.missing_scaffold(work.corpus), Action.CREATED)
     _add(work, sync_instructions.refreshed(work.corpus), Action.REFRESHED)
     # `apply` would refresh state.md too, but then the backup would lack it.
     state = examine(work.corpus, history=False, log=False).state_of_notes

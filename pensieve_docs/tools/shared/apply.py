@@ -97,10 +97,11 @@ def _prepare(before: Corpus, tool: Tool[Result]) -> _Prepared[Result]:
 def _needs_state_file(corpus: Corpus) -> bool:
     """Return whether to write state.md.
 
-    A project that only includes its own documents gets none.
+    A minimal project gets none, nor does one that only includes its own documents.
     """
     only_includes = corpus.collections and all(note.included for note in corpus.files)
-    return not only_includes or corpus.tree.locate(corpus.path(state_file.FILE_NAME)) is not None
+    is_wanted = corpus.config.seeds and not only_includes
+    return is_wanted or corpus.tree.locate(corpus.path(state_file.FILE_NAME)) is not None
 
 
 def _changes(before: Corpus, plan: Plan[Result], files: dict[str, bytes | None]) -> list[Change]:

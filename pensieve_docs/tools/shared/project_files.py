@@ -2,10 +2,12 @@
 
 import json
 import re
+import tomllib
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 
-from pensieve_docs.corpus import Corpus, seeds
+from pensieve_docs.corpus import Corpus, config, seeds
+from pensieve_docs.corpus.file_text import decode
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER, SITE_MARKER, path_of
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
@@ -18,6 +20,8 @@ EXCLUSION = (
     "# A generator that runs without the pensieve plugin, such as Zensical, must publish no note.\n"
     'exclude_docs: "*"'
 )
+
+_NO_SEEDS = b"seeds = false  # This project does without the seed notes.\n"
 
 _PLUGIN = re.compile(rb"""(?m)^(?:[ \t]*-|plugins:.*[\[,])[ \t]*["']?pensieve\b""")
 _REQUIREMENT = re.compile(r'"(pensieve-docs @ [^"\\]+)"')
@@ -46,6 +50,20 @@ def missing_scaffold(corpus: Corpus) -> dict[str, bytes]:
                 files[f"{folder}/.gitkeep"] = b""  # Git keeps no empty folder.
     absent = {path: data for path, data in files.items() if not corpus.tree.locate(path)}
     return absent | missing_gitignore(corpus)
+
+
+def minimal_scaffold(corpus: Corpus) -> dict[str, bytes]:
+    """Return the `.gitignore`, and the setting with which a project that has no seed wants none."""
+    files = missing_gitignore(corpus)
+    path = corpus.path(config.FILE_NAME)
+    data = corpus.tree.read(path) or b""
+    mark = BOM_UTF8 if data.startswith(BOM_UTF8) else b""
+    settings = data.removeprefix(mark)
+    is_set = not corpus.config.seeds or "seeds" in tomllib.loads(decode(data, path))
+    if not is_set and corpus.notes.keys().isdisjoint(seeds.KEYS):
+        line = _NO_SEEDS.replace(b"\n", b"\r\n") if b"\r\n" in data else _NO_SEEDS
+        files[path] = mark + line + settings  # Further down, it would belong to a table.
+    return files
 
 
 def missing_gitignore(corpus: Corpus) -> dict[str, bytes]:

@@ -3,8 +3,6 @@
 `v1` was written by commit 79cfb53, and `v2` by commit be1452b.
 """
 
-import json
-import os
 import tarfile
 
 import pytest
@@ -71,12 +69,8 @@ def test_a_line_that_was_recorded_as_untrue_stays_so(folder):
 
     folder.write("auth.py", "def verify_token():\n    pass\n")
     folder.commit()
-    code = folder.write("auth.py", "def check_token():\n    pass\n")
-    note = folder.note("knowledge/auth", "`verify_token` checks each request.")
+    folder.write("auth.py", "def check_token():\n    pass\n")
+    folder.note("knowledge/auth", "`verify_token` checks each request.")
     recorded = (REPOSITORY / "tests/fixtures/v2/untrue-lines/untrue-lines.json").read_text("utf-8")
-    saved = json.loads(recorded)["lines"][0]["saved"]
-    os.utime(code, (saved + 10, saved + 10))
-    os.utime(note, (saved + 20, saved + 20))
-    assert stale_names() == []  # By the files' times alone, the line is newer than the loss.
     folder.write(".pensieve/.state/untrue-lines.json", recorded)
     assert stale_names() == ["verify_token"]

@@ -16,7 +16,6 @@ from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.commit_index import Commit, CommitIndex, index_commits
-from pensieve_docs.staleness.recorded_lines import RecordedLines
 from pensieve_docs.staleness.source_file import SourceFile
 from pensieve_docs.system import state
 from pensieve_docs.text import credentials, globs
@@ -43,7 +42,6 @@ class Codebase:
         self.root = corpus.project.root
         self.revision = revision
         self.objects = git.Objects(self.root)
-        self.recorded_lines = RecordedLines(corpus.project)
         self._disk = DiskTree(corpus.project)
         self._notes_folder = corpus.path("")
         self._successors: dict[str, str | None] = {}

@@ -10,9 +10,8 @@ from pensieve_docs.staleness.mentioned_names import Mentions, Name, NameKind, di
 from pensieve_docs.staleness.missing_names import describe_missing
 from pensieve_docs.staleness.missing_paths import missing_paths
 from pensieve_docs.staleness.reasons import Reason
-from pensieve_docs.staleness.sentences import NoteText
 from pensieve_docs.staleness.source_file import SourceFile, spellings
-from pensieve_docs.staleness.stale_lines import Missing, without_repeats
+from pensieve_docs.staleness.stale_lines import Missing, stale_lines
 
 _WATCHED_LINES = 3  # Of one name in one file. To take it away, an edit must change them all.
 
@@ -28,14 +27,8 @@ class WatchedLines(NamedTuple):
 def outdated_lines(
     codebase: Codebase, cited: Cited, mentioned: Mentions, paths: set[str]
 ) -> list[Reason]:
-    """Find the lines that the changes to `paths` make untrue. None is dated, so this is quick."""
-    found = []
-    for each in _taken_away(codebase, cited, mentioned, paths):
-        note_text = NoteText(codebase.corpus, each.note)
-        claims = note_text.claims(each.typed, each.name)
-        if lines := [c.line for c in claims if not each.is_explained_by(note_text.sentence(c))]:
-            found.append(each.reason(lines))
-    return without_repeats(found)
+    """Find the lines that the uncommitted changes to `paths` make untrue."""
+    return stale_lines(codebase, _taken_away(codebase, cited, mentioned, paths))
 
 
 def watched_lines(codebase: Codebase, mentioned: Mentions) -> list[WatchedLines]:

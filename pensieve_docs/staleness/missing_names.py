@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 
-from pensieve_docs.corpus import Note
-from pensieve_docs.staleness import line_dates, name_index, removal_search
+from pensieve_docs.staleness import last_edits, name_index, removal_search
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.mentioned_names import (
     Mentions,
@@ -29,7 +28,7 @@ def missing_names(codebase: Codebase, mentioned: Mentions) -> list[Missing]:
     removed = removal_search.uncommitted_removals(codebase, distinct_names(absent), codebase.edited)
     if not codebase.history.is_partial:
         earlier = narrowed_to(absent, set(distinct_names(absent)).difference(removed))
-        removed |= removal_search.committed_removals(codebase, _oldest_mentions(codebase, earlier))
+        removed |= removal_search.committed_removals(codebase, _horizons(codebase, earlier))
     return describe_missing(codebase, absent, removed)
 
 
@@ -48,35 +47,14 @@ def describe_missing(
     return found
 
 
-def _oldest_mentions(codebase: Codebase, mentioned: Mentions) -> dict[Name, int]:
-    """Find the oldest commit that wrote a line about each name. No earlier removal matters."""
+def _horizons(codebase: Codebase, mentioned: Mentions) -> dict[Name, int]:
+    """Return, for each name, the commit before which its removal concerns no note."""
     oldest: dict[Name, int] = {}
-
-    def lower(name: Name, number: int) -> None:
-        oldest[name] = min(number, oldest.get(name, number))
-
-    edited = {}
     for note, own in mentioned.items():
+        horizon = last_edits.horizon(codebase, note)
         for name, _ in own:
-            for record in codebase.recorded_lines.of(name.subject, note.path):
-                lower(name, codebase.history.last_before(record.saved))
-        number = line_dates.only_version(codebase, note)
-        if number is None:
-            edited[note] = [(each.typed, each.name) for each in own]
-            continue
-        for each in own:
-            lower(each.name, number)
-    for note, lines_of_each in line_dates.date_mentions(codebase, edited).items():
-        for mention, lines in zip(mentioned[note], lines_of_each, strict=True):
-            for line in lines:
-                lower(mention.name, _commit_number(codebase, note, line.commit))
+            oldest[name] = min(horizon, oldest.get(name, horizon))
     return oldest
-
-
-def _commit_number(codebase: Codebase, note: Note, commit: str | None) -> int:
-    if commit:
-        return codebase.numbers[commit]
-    return codebase.history.last_before(codebase.saved_at(note.path))
 
 
 def _present_name(codebase: Codebase, name: Name, removal: Removal) -> str | None:

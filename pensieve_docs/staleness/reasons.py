@@ -20,6 +20,7 @@ class Reason(Struct, frozen=True, gc=False):
     typed: str = ""  # The subject as the note spells it.
     lines: tuple[int, ...] = ()  # `line`, and the later ones that say the same.
     claim: str = ""  # What `refine keep` records: the subject, with its value if it has one.
+    path: str = ""  # The file that went, or that had the name.
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,7 +12,6 @@ from pensieve_docs import git
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.git import LogEntry, PathChange
 from pensieve_docs.staleness.codebase import LARGEST_FILE, Codebase
-from pensieve_docs.staleness.commit_index import CommitIndex
 from pensieve_docs.staleness.mentioned_names import Name, NameKind
 from pensieve_docs.staleness.source_file import NameFinder, SourceFile
 
@@ -60,7 +59,8 @@ def committed_removals(codebase: Codebase, since: Mapping[Name, int]) -> dict[Na
         searched = _brought_forward(codebase, previous) if previous else _Searched(history.head)
         wanted = [name for name in since if not _is_answered(codebase, searched, name, since[name])]
         if wanted:
-            floor = _common_ancestor(history, [since[name] for name in wanted])
+            oldest = min(since[name] for name in wanted)
+            floor = history.commits[oldest].sha if oldest >= 0 else ""
             searched.found |= _search_log(codebase, wanted, floor)
             searched.floors |= dict.fromkeys(wanted, floor)
         return searched
@@ -72,19 +72,11 @@ def committed_removals(codebase: Codebase, since: Mapping[Name, int]) -> dict[Na
     return {name: found[name] for name in since if name in found}
 
 
-def _common_ancestor(history: CommitIndex, numbers: list[int]) -> str:
-    """Find a commit that all of these build on. Empty if there is none."""
-    if min(numbers) < 0:
-        return ""
-    number = min(history.commits[each].settled for each in numbers)
-    return history.commits[number].sha if number >= 0 else ""
-
-
 def _is_answered(codebase: Codebase, searched: _Searched, name: Name, since: int) -> bool:
     if name in searched.found or searched.floors.get(name) == "":
         return True
     floor = codebase.numbers.get(searched.floors.get(name, ""))
-    return floor is not None and codebase.history.is_ancestor(floor, since)
+    return floor is not None and floor <= since
 
 
 def _brought_forward(codebase: Codebase, searched: _Searched) -> _Searched:

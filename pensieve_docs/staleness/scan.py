@@ -218,7 +218,7 @@ class Scan:
         return found, _SHALLOW if history.boundary else _PARTIAL
 
     def _stale_lines(self, notes: Sequence[Note], *, with_kept: bool = False) -> list[Reason]:
-        """Take some of the notes through steps 3 to 6 of the package's docstring."""
+        """Take some of the notes through steps 3 and 4 of the package's docstring."""
         cited = {note: self.cited[note] for note in notes if note in self.cited}
         missing = missing_paths(self.codebase, cited)
         if self.codebase.may_have_lost_names:

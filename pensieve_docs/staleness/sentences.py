@@ -7,10 +7,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
 from typing import NamedTuple
 
-from pensieve_docs.corpus import Corpus, Note, hidden_text
+from pensieve_docs.corpus import Corpus, Note, genres, hidden_text
 from pensieve_docs.corpus.sections import section_named, title_heading
 from pensieve_docs.staleness.mentioned_names import Name, NameKind, value_after
 
@@ -30,7 +29,6 @@ class Occurrence(NamedTuple):
 _REACH = 300  # Characters on either side of a name, within which its sentence is looked for.
 _MOST_OCCURRENCES = 50  # Of one name in one note.
 _LONGEST_LABEL = 3  # Words before a colon. More is a clause.
-_NEIGHBOURS = 8  # Words on either side, by which a mention is known again after an edit.
 
 # The long patterns are left for `re` to compile on first use, which a warm run never reaches.
 _SENTENCE_BREAK = (
@@ -38,8 +36,6 @@ _SENTENCE_BREAK = (
     r"|\n(?=[ \t>]*+(?:\n|[-*+] |\d+[.)] |#+ |\||```|~~~))"
 )
 _HEADING_LINE = re.compile(r"^#+ .*\n", re.MULTILINE)
-_LINK_TARGET = re.compile(r"\[\[[^\]]*\]\]|\]\([^)]*\)")
-_WORD = re.compile(r"[a-z0-9_]+|[^\W\d_]")
 _REST_OF_PATH = re.compile(
     r"/[\w/]*\.\w|\.(?:py|rs|go|[jt]sx?|java|kt|rb|cs|cpp|sh|md|json)\b(?!\()"
 )
@@ -124,12 +120,6 @@ _OTHER_PROGRAM = (
     r"[\s$]*(?:sudo )?(?:git|gh|docker|kubectl|curl|grep|rm|npm|pnpm|yarn|pip|uv|cargo|go|pytest) "
     r"(?!run |exec )"
 )
-# Whole documents that record what was meant or done at one time.
-_RECORD = (
-    r"(?i)(?:^|[/_. -])"
-    r"(?:plans?|proposals?|brainstorms?|change-?log|release-?notes|archived?|journal|progress"
-    r"|retros?|retrospectives?|post-?mortems?|meetings?|meeting-notes)[/.]"
-)
 
 
 def occurrences(text: str, typed: str, name: Name | None = None) -> Iterator[Occurrence]:
@@ -159,17 +149,8 @@ def occurrences(text: str, typed: str, name: Name | None = None) -> Iterator[Occ
 
 def sentence_around(text: str, place: Occurrence) -> tuple[str, str]:
     """Return the rest of the sentence, before and after the name, on one line each."""
-    return _within_sentence(*_surroundings(text, place))
-
-
-def _surroundings(text: str, place: Occurrence) -> tuple[str, str]:
-    """Return as much of the paragraph as is within reach, before and after the name."""
-    before = text[max(0, place.start - _REACH) : place.start]
-    after = text[place.end : place.end + _REACH]
-    return before.rpartition("\n\n")[2], after.partition("\n\n")[0]
-
-
-def _within_sentence(before: str, after: str) -> tuple[str, str]:
+    before = text[max(0, place.start - _REACH) : place.start].rpartition("\n\n")[2]
+    after = text[place.end : place.end + _REACH].partition("\n\n")[0]
     # The x stands for the name, without which its line might seem blank.
     before = _HEADING_LINE.sub("\n\n", f"{before}x")
     before = re.split(_SENTENCE_BREAK, before)[-1].removesuffix("x")
@@ -177,24 +158,12 @@ def _within_sentence(before: str, after: str) -> tuple[str, str]:
     return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
 
 
-def neighbours(text: str, place: Occurrence) -> frozenset[str]:
-    """Return the words around a mention, without link targets, which a move rewrites."""
-    return _nearest_words(*_surroundings(text, place))
-
-
-@lru_cache(maxsize=4096)  # A paragraph stays the same through most versions of its note.
-def _nearest_words(before: str, after: str) -> frozenset[str]:
-    before, after = _within_sentence(before, after)
-    words_before = _WORD.findall(_LINK_TARGET.sub(" ", before).lower())
-    words_after = _WORD.findall(_LINK_TARGET.sub(" ", after).lower())
-    return frozenset(words_before[-_NEIGHBOURS:] + words_after[:_NEIGHBOURS])
-
-
 class NoteText:
     """How one note speaks of what it names."""
 
     def __init__(self, corpus: Corpus, note: Note) -> None:
         self._note = note
+        self._is_record = genres.is_record(corpus, note)
         # The frontmatter for its `sources`, and the body without its private comments.
         end = note.block_lines[1]
         body = hidden_text.uncommented(corpus.body(note))
@@ -221,7 +190,7 @@ class NoteText:
 
     def _stance(self, place: Occurrence, name: Name | None) -> Stance:
         note = self._note
-        if note.included and re.search(_RECORD, note.path):
+        if self._is_record:
             return Stance.NOT_CURRENT
         if note.block_lines[0] <= place.line <= note.block_lines[1]:
             return (

@@ -1,13 +1,12 @@
-"""Which came first, the line or the loss, and what clears a finding."""
+"""What clears a finding, and what does not: an edit, a merge or the passing of time."""
 
-import os
 import random
 
 import pytest
 
 from pensieve_docs.doctor import examine
 from pensieve_docs.doctor.examination import stale_notes
-from pensieve_docs.staleness import Scan
+from pensieve_docs.staleness import Scan, last_edits
 from pensieve_docs.staleness.note_cache import FEW_NOTES
 from tests.staleness.helpers import (
     KEY,
@@ -68,21 +67,33 @@ def test_a_finding_follows_its_line_through_a_promotion_and_a_merge(project):
     assert subjects(project, "knowledge/other") == ["verify_token"]
 
 
-def test_a_name_that_stood_alone_keeps_its_date_when_words_are_added(project):
-    project.note(KEY, "- `verify_token`")
+@pytest.mark.parametrize("way", ["merge", "rebase", "squash", "amend"])
+def test_a_finding_does_not_depend_on_how_its_branch_was_merged(project, way):
+    project.git("switch", "--create", "topic")
+    project.note(KEY, LINE + " See `src/auth.rs`.")
     project.commit()
+    project.git("switch", "main")
     rename_function(project)
+    project.git("mv", "src/auth.rs", "src/login.rs")
     project.commit()
-    replace(project, NOTE, "`verify_token`", "`verify_token`: checks each request")
-    project.commit()
-    assert subjects(project) == ["verify_token"]
+    if way == "merge":
+        project.git("merge", "--no-edit", "topic")
+    elif way == "rebase":
+        project.git("rebase", "main", "topic")
+    else:
+        project.git("merge", "--squash", "topic")
+        project.git("commit", "--amend" if way == "amend" else "--all", "--message", "Both")
+    assert subjects(project) == ["src/auth.rs", "verify_token"]
 
 
-def test_a_line_written_after_the_loss_is_not_reported(stale):
-    replace(stale, NOTE, LINE, "Tutorials on the web still show `verify_token`, so beware.")
-    assert subjects(stale) == []
+def test_what_went_long_before_a_note_was_begun_is_not_what_it_means(stale, monkeypatch):
+    monkeypatch.setattr(last_edits, "LONGEST_WAIT", 1)
+    stale.git("commit", "--allow-empty", "--message", "Later")
+    stale.note("knowledge/late", LINE)
     stale.commit()
-    assert subjects(stale) == []
+    assert list(Scan(stale.corpus()).freshness().reasons) == [KEY]
+    stale.run("refine", "move", KEY, "knowledge/login")
+    assert subjects(stale, "knowledge/login") == ["verify_token"]
 
 
 def test_keep_travels_in_git_and_does_not_silence_what_goes_later(project, tmp_path):
@@ -155,49 +166,14 @@ def test_a_branch_that_merges_later_counts_whatever_its_commit_time(project, not
     assert subjects(project, code="CODE-002") == ["src/auth.rs"]
 
 
-def test_a_line_that_is_not_committed_goes_by_the_times_of_the_files(project):
-    note = project.note(KEY, "`verify_token` checks it.")
+def test_a_note_that_is_not_committed_is_judged_like_one_that_is(project):
     rename_function(project)
-    changed = (project.root / "src/auth.rs").stat().st_mtime
-    os.utime(note, (changed + 5, changed + 5))
-    assert subjects(project) == []
-    os.utime(note, (changed - 5, changed - 5))
+    project.note(KEY, "`verify_token` checks it.")
     assert subjects(project) == ["verify_token"]
     project.git("commit", "--message", "Only the code", "src")
     assert subjects(project) == ["verify_token"]
-
-
-def test_no_save_of_a_note_that_was_never_committed_clears_its_finding(project):
-    note = project.note(KEY, "`verify_token` checks each request.", short_term=True, status="draft")
-    rename_function(project)
-    code = project.root / "src/auth.rs"
-    now = code.stat().st_mtime
-    os.utime(note, (now - 60, now - 60))
-    os.utime(code, (now - 30, now - 30))
-    project.git("commit", "--message", "Only the code", "src")
-    assert subjects(project) == ["verify_token"]
-
-    key, path = "knowledge/login", NOTE.replace("auth", "login")
-    project.run("refine", "promote", KEY)
-    project.run("refine", "move", KEY, key)
-    assert subjects(without_cache(project), key) == ["verify_token"]
-    replace(project, path, "each request", "each new request")
-    assert subjects(project, key) == ["verify_token"]
     project.commit()
-    assert subjects(without_cache(project), key) == ["verify_token"]
-    replace(project, path, "checks each new request", "is still in tutorials, so beware")
-    assert subjects(project, key) == []
-
-
-def test_a_damaged_record_of_uncommitted_lines_is_replaced(project):
-    note = project.note(KEY, "`verify_token` checks it.")
-    rename_function(project)
-    os.utime(note, (0, 0))
-    project.write(".pensieve/.state/untrue-lines.json", '{"version": 1, "lines": [3')
-    assert subjects(project) == ["verify_token"]
-    later = (project.root / "src/auth.rs").stat().st_mtime + 5
-    os.utime(note, (later, later))
-    assert subjects(project) == ["verify_token"]
+    assert subjects(without_cache(project)) == ["verify_token"]
 
 
 def test_a_changed_file_is_information_and_only_if_it_is_in_sources(project):

@@ -1,9 +1,11 @@
 """What a branch's changes to the code mean for the notes."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from pensieve_docs import git
 from pensieve_docs.changes.repository import ChangedFiles
 from pensieve_docs.changes.trees import GitTree
 from pensieve_docs.corpus import Corpus
@@ -17,7 +19,10 @@ from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
 from pensieve_docs.guards.work_tree import unread_problem
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.staleness import Reason, Scan
+from pensieve_docs.staleness import Reason, Scan, doubts
+from pensieve_docs.staleness.doubts import Doubt
+from pensieve_docs.staleness.vocabulary import vocabulary_of
+from pensieve_docs.text.lost_phrases import LostPhrase
 
 _GOVERNING_LAYERS = ("maxim", "decision")
 
@@ -44,6 +49,7 @@ class CodeEffects:
     governing: Mapping[str, list[str]]  # A binding note -> the changed files that it is about.
     citing: Mapping[str, list[str]]  # Any note -> the changed files that it cites.
     unread: Sequence[Finding] = ()  # Of files that a guard cannot read since this branch.
+    in_doubt: Sequence[Doubt] = ()  # Advice, which no status or finding counts.
 
     def findings(self, corpus: Corpus) -> list[Finding]:
         """Return what the doctor reports because of this code."""
@@ -60,7 +66,12 @@ class CodeEffects:
             for r in self.outdated
         ]
         governing = [{"key": key, "paths": paths} for key, paths in self.governing.items()]
-        return {"broken_guards": guards, "outdated": outdated, "governing": governing}
+        return {
+            "broken_guards": guards,
+            "outdated": outdated,
+            "in_doubt": [doubt.as_json() for doubt in self.in_doubt],
+            "governing": governing,
+        }
 
 
 def code_effects(branch: Branch) -> CodeEffects:
@@ -72,12 +83,16 @@ def code_effects(branch: Branch) -> CodeEffects:
     guards = declared.binding(branch.after).guards
     citing = Scan(branch.after).notes_citing(paths)
     breaches, unread = _added_faults(branch, guards, paths)
+    scan = Scan(branch.after, revision=branch.head)
+    has_only_notes = all(path.startswith(branch.after.path("")) for path in branch.files.paths)
+    untrue = [] if has_only_notes else scan.outdated_since(branch.base)
     return CodeEffects(
         _still_broken(branch.after, breaches),
-        _outdated(branch),
+        _unaccepted(branch.after, untrue),
         _governing(branch.after, guards, paths, citing),
         citing,
         still_open(branch.after, map(problem_finding, dict.fromkeys(map(unread_problem, unread)))),
+        _in_doubt(branch, scan, untrue),
     )
 
 
@@ -152,17 +167,34 @@ def _prefetch(corpus: Corpus, guards: Sequence[Guard], paths: list[str]) -> None
         corpus.tree.prefetch(covered, SCHEMA.limits.attachment_bytes)
 
 
-def _outdated(branch: Branch) -> list[Reason]:
-    """Find the lines that the branch makes untrue, less what settings and baseline accept."""
-    corpus = branch.after
-    if all(path.startswith(corpus.path("")) for path in branch.files.paths):
-        return []
+def _unaccepted(corpus: Corpus, untrue: Sequence[Reason]) -> list[Reason]:
+    """Return the untrue lines, less what settings and baseline accept."""
     reasons = {}
-    for reason in Scan(corpus, revision=branch.head).outdated_since(branch.base):
+    for reason in untrue:
         finding = _finding_of(corpus, reason)
         reasons[finding.identity, reason.line] = finding, reason
     still = still_open(corpus, [finding for finding, _ in reasons.values()])
     return [reasons[finding.identity, finding.line][1] for finding in still]
+
+
+def _in_doubt(branch: Branch, scan: Scan, untrue: Sequence[Reason]) -> list[Doubt]:
+    """Find the paragraphs that the branch leaves alone, though their words left its code."""
+    before, files = branch.before, branch.files
+
+    def is_wanted(lost: LostPhrase) -> bool:
+        paragraph = lost.paragraph
+        path = branch.after.notes[paragraph.key].path
+        old = before.notes.get(paragraph.key) or before.note_at(files.old_paths.get(path, path))
+        if not old or doubts.is_reported(paragraph, untrue):
+            return False
+        return doubts.was_written_in(before.body(old), paragraph)
+
+    with scan.codebase as codebase, suppress(git.GitError):
+        edits = doubts.read_edits(codebase, branch.base, files.paths, files.old_paths)
+        if any(edit.removed for edit in edits):
+            vocabulary = vocabulary_of(codebase, scan.notes, branch.base)
+            return doubts.find_doubts(codebase, edits, vocabulary, is_wanted)
+    return []
 
 
 def _finding_of(corpus: Corpus, reason: Reason) -> Finding:

@@ -12,6 +12,7 @@ from pensieve_docs.changes.phrases import Phrases, headline
 from pensieve_docs.changes.redaction import public
 from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import Severity
+from pensieve_docs.staleness.doubts import Doubt
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import and_more
 from pensieve_docs.text.escape import markdown_code, markdown_message, markdown_text, mermaid_label
@@ -47,6 +48,7 @@ class _Comment:
             "broken_guards": _breach,
             "waived": phrases.waiver,
             "outdated": phrases.outdated,
+            "in_doubt": self._doubt,
             "governing": self._governing,
             "new_findings": _finding,
             "first": self._change,
@@ -88,6 +90,9 @@ class _Comment:
             what += f" ({change.kind})"
         named = f"**{what.capitalize()}:** {_title(change.note.title)}"
         return " · ".join([named, _code(change.note.key), *self._phrases.details(change)])
+
+    def _doubt(self, doubt: Doubt) -> str:
+        return f"{self._phrases.doubt(doubt)}:\\\n  {_message(doubt.text)}"
 
     def _governing(self, key: str) -> str:
         title = _title(self._comparison.after.notes[key].title)

@@ -12,6 +12,7 @@ from pensieve_docs.changes.outline import Section, outline
 from pensieve_docs.changes.phrases import Phrases, headline
 from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.formats.text import describe
+from pensieve_docs.staleness.doubts import Doubt
 from pensieve_docs.text.budget import and_more
 from pensieve_docs.text.escape import terminal_line
 
@@ -57,6 +58,7 @@ class _Rows:
             "broken_guards": lambda broken: _finding(broken.finding),
             "waived": phrases.waiver,
             "outdated": phrases.outdated,
+            "in_doubt": self._doubt,
             "governing": self._governing,
             "new_findings": _finding,
             "first": self._change,
@@ -81,6 +83,13 @@ class _Rows:
         alert = style(f"  [{change.alert}]", fg="red", bold=True) if change.alert else ""
         about = " · ".join([terminal_line(change.note.title), *self._phrases.details(change)])
         return f"{kind}  {terminal_line(change.note.key)}{alert}\n{'':10}{about}"
+
+    def _doubt(self, doubt: Doubt) -> str:
+        rows = [self._phrases.doubt(doubt)]
+        for sign, line in ((">", doubt.text), ("-", doubt.was), ("+", doubt.now)):
+            if line:
+                rows.append(f"{sign} {terminal_line(line)}")
+        return "\n  ".join(rows)
 
     def _governing(self, key: str) -> str:
         title = self._comparison.after.notes[key].title

@@ -26,6 +26,7 @@ def outline(comparison: Comparison) -> list[Section]:
         Section("broken_guards", "Guards that this branch breaks", code.broken_guards),
         Section("waived", "Breaches that this branch waives", comparison.waived),
         Section("outdated", "Lines of notes that it makes untrue", code.outdated),
+        Section("in_doubt", "Paragraphs to check (advice only)", code.in_doubt),
         Section("governing", "Decisions that govern the changed files", list(code.governing)),
     ]
     of_notes = [
@@ -41,6 +42,7 @@ def outline(comparison: Comparison) -> list[Section]:
         of_notes.append(new_findings)
 
     named_above = {*code.governing, *(reason.key for reason in code.outdated)}
+    named_above.update(doubt.key for doubt in code.in_doubt)
     citing = [key for key in comparison.citing if key not in named_above]
     others = [
         Section("settings", "Changed settings", comparison.settings),

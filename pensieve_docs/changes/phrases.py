@@ -6,6 +6,7 @@ from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
 from pensieve_docs.changes.waivers import WaivedBy, Waiver
 from pensieve_docs.staleness import Reason
+from pensieve_docs.staleness.doubts import Doubt
 from pensieve_docs.text.budget import listed
 
 _MOST_NAMES = 3
@@ -76,6 +77,11 @@ class Phrases:
             verb = "Changes" if reason.kind == "value" else "Removes"
             what = f"{verb} {name}, which {where}"
         return f"{what} on line {reason.line}"
+
+    def doubt(self, doubt: Doubt) -> str:
+        place, note = self._quote(f"{doubt.path}:{doubt.code_line}"), self._quote(doubt.key)
+        phrase = self._quote(doubt.phrase)
+        return f"{place} no longer has {phrase}, which {note} says on line {doubt.line}"
 
     def affected(self, key: str) -> str:
         origin, *between, _ = self._comparison.affected[key]

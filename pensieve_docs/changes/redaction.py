@@ -19,14 +19,17 @@ from pensieve_docs.doctor import Finding
 from pensieve_docs.guards.allow_comments import names_for
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.health import publishable
+from pensieve_docs.site.markdown_copy import shown_line
 from pensieve_docs.site.publication import Publication
+from pensieve_docs.staleness.doubts import Doubt, quoted_part
 
 
 def public(comparison: Comparison) -> Comparison:
     """Return the comparison without the notes that are withheld on either side."""
     hidden_paths = _hidden_paths(comparison)
     if not hidden_paths:
-        return comparison
+        in_doubt = _public_doubts(comparison.code.in_doubt, comparison.after)
+        return replace(comparison, code=replace(comparison.code, in_doubt=in_doubt))
     before = _withhold(comparison.before, hidden_paths)
     after = _withhold(comparison.after, hidden_paths)
     hidden_keys = _hidden_keys(before) | _hidden_keys(after)
@@ -43,7 +46,7 @@ def public(comparison: Comparison) -> Comparison:
         before=before,
         report=replace(comparison.report, corpus=after),
         changes=changes,
-        code=_public_effects(comparison.code, hidden_keys, hidden_paths),
+        code=_public_effects(comparison.code, after, hidden_keys, hidden_paths),
         waived=[_public_waiver(waiver, hidden_keys) for waiver in comparison.waived],
         links_gained=links_gained,
         links_lost=links_lost,
@@ -115,7 +118,7 @@ def _public_waiver(waiver: Waiver, hidden_keys: Set[str]) -> Waiver:
 
 
 def _public_effects(
-    code: CodeEffects, hidden_keys: Set[str], hidden_paths: Set[str]
+    code: CodeEffects, after: Corpus, hidden_keys: Set[str], hidden_paths: Set[str]
 ) -> CodeEffects:
     """Leave out what names a withheld note.
 
@@ -138,7 +141,20 @@ def _public_effects(
         outdated,
         {key: paths for key, paths in code.governing.items() if key not in hidden_keys},
         {key: paths for key, paths in code.citing.items() if key not in hidden_keys},
+        in_doubt=_public_doubts([d for d in code.in_doubt if d.key not in hidden_keys], after),
     )
+
+
+def _public_doubts(doubts: Sequence[Doubt], after: Corpus) -> list[Doubt]:
+    """Keep what the note's page shows anyway. Of the code, only the place is published."""
+    shown = []
+    for doubt in doubts:
+        line = shown_line(Publication(after), after.notes[doubt.key], doubt.line)
+        text = quoted_part(line, doubt.phrase)
+        # Otherwise the phrase may be in the part of the line that the page leaves out.
+        if text == doubt.text or doubt.phrase in text:
+            shown.append(doubt._replace(text=text, was="", now=""))
+    return shown
 
 
 def _hidden_paths(comparison: Comparison) -> set[str]:

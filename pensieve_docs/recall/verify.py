@@ -1,6 +1,7 @@
 """`refine verify`: each claim of the most doubtful notes beside the code, for an agent to judge."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,7 +17,9 @@ from pensieve_docs.errors import PensieveError
 from pensieve_docs.staleness import Freshness, Scan
 from pensieve_docs.staleness.changed_sources import ChangedSource, changed_line
 from pensieve_docs.staleness.codebase import Codebase
+from pensieve_docs.staleness.doubts import Doubt, doubts_since_written
 from pensieve_docs.staleness.verify_evidence import Anchor, CodeEvidence, evidence_at
+from pensieve_docs.staleness.vocabulary import vocabulary_of
 from pensieve_docs.text.budget import listed, shortened, tokens
 from pensieve_docs.text.escape import terminal_line
 
@@ -34,15 +37,30 @@ _INSTRUCTIONS = (
 )
 
 
+class ChangedLine(Struct, frozen=True):
+    """A line of code that has lost a phrase of the claim."""
+
+    phrase: str
+    path: str
+    line: int
+    was: str
+    now: str
+
+
 class DoubtfulClaim(Struct, frozen=True):
     line: int
     text: str
     untrue: list[str]  # What the doctor can show already.
     evidence: list[CodeEvidence]
+    in_doubt: ChangedLine | None = None
 
     def as_text(self) -> str:
         lines = [f"Line {self.line}: {shortened(self.text, _CLAIM_TOKENS)}"]
         lines += (f"  No longer true: {sentence}" for sentence in self.untrue)
+        if changed := self.in_doubt:
+            lines.append(f"  {changed.path}:{changed.line} no longer has: {changed.phrase}")
+            lines.append(f"    -{changed.was}")
+            lines += [f"    +{changed.now}"] if changed.now else []
         for each in self.evidence:
             lines += _evidence_lines(each)
         return "\n".join(map(terminal_line, lines))
@@ -129,14 +147,28 @@ def verify(
         anchors = {note.key: [] for note in notes}
         unchecked = unchecked or "There is no git history here, so no code is shown."
     changed = scan.changed_sources()
-    ranked = named or _most_doubtful_first(notes, stale, changed, anchors)
+    doubts = _doubts_by_key(scan, stale)
+    ranked = named or _most_doubtful_first(notes, stale, changed, anchors, doubts)
     count = limit or len(named) or DEFAULT_LIMIT
     with scan.codebase as codebase:
-        shown = [
-            _doubtful_note(codebase, note, stale, changed.get(note.key, []), anchors[note.key])
-            for note in ranked[:count]
-        ]
+        shown = []
+        for note in ranked[:count]:
+            sources, in_doubt = changed.get(note.key, []), doubts.get(note.key, [])
+            shown.append(
+                _doubtful_note(codebase, note, stale, sources, anchors[note.key], in_doubt)
+            )
     return Verification(shown, [note.key for note in ranked[count:]], unchecked, budget)
+
+
+def _doubts_by_key(scan: Scan, stale: Freshness) -> dict[str, list[Doubt]]:
+    untrue = [reason for reasons in stale.reasons.values() for reason in reasons]
+    by_key: dict[str, list[Doubt]] = {}
+    with scan.codebase as codebase, suppress(git.GitError):
+        # All the notes tell which words are rare, also if only a few are verified.
+        vocabulary = vocabulary_of(codebase, Scan(scan.corpus).notes, codebase.head)
+        for doubt in doubts_since_written(codebase, scan.notes, vocabulary, untrue):
+            by_key.setdefault(doubt.key, []).append(doubt)
+    return by_key
 
 
 def _most_doubtful_first(
@@ -144,13 +176,19 @@ def _most_doubtful_first(
     stale: Freshness,
     changed: dict[str, list[ChangedSource]],
     anchors: dict[str, list[Anchor]],
+    doubts: dict[str, list[Doubt]],
 ) -> list[Note]:
-    """Put first the notes whose sources have changed, and that no stale mark warns of yet."""
+    """Put first what no stale mark warns of: a paragraph in doubt, then a changed source."""
 
-    def doubt(note: Note) -> tuple[int, int, int]:
+    def doubt(note: Note) -> tuple[int, int, int, int]:
         untrue = len(stale.reasons.get(note.key, ()))
         unwarned = 0 if untrue else len(changed.get(note.key, ()))
-        return unwarned, untrue, len(_changed_files(anchors[note.key]))
+        return (
+            len(doubts.get(note.key, ())),
+            unwarned,
+            untrue,
+            len(_changed_files(anchors[note.key])),
+        )
 
     return sorted((note for note in notes if any(doubt(note))), key=doubt, reverse=True)
 
@@ -165,6 +203,7 @@ def _doubtful_note(
     stale: Freshness,
     sources: list[ChangedSource],
     anchors: list[Anchor],
+    doubts: list[Doubt],
 ) -> DoubtfulNote:
     corpus = codebase.corpus
     untrue: dict[int, list[str]] = {}
@@ -176,25 +215,27 @@ def _doubtful_note(
             why.append(reason.message)
     if untrue:
         why.append(f"Lines that are no longer true: {len(untrue)}.")
+    if doubts:
+        why.append(f"Paragraphs with words that the code has lost: {len(doubts)}.")
     why += (f"{line}." for line in changed_line(sources))
     if changed := _changed_files(anchors):
         why.append(f"Files that it speaks of, and that changed after it did: {len(changed)}.")
 
     by_line = _anchors_by_line(anchors)
+    in_doubt = {d.line: ChangedLine(d.phrase, d.path, d.code_line, d.was, d.now) for d in doubts}
 
-    def most_doubtful_first(line: int) -> tuple[bool, bool, int]:
+    def most_doubtful_first(line: int) -> tuple[bool, bool, bool, int]:
         has_changed = any(anchor.has_changed for anchor in by_line.get(line, ()))
-        return line not in untrue, not has_changed, line
+        return line not in in_doubt, line not in untrue, not has_changed, line
 
-    numbers = sorted({*untrue, *by_line}, key=most_doubtful_first)
+    numbers = sorted({*in_doubt, *untrue, *by_line}, key=most_doubtful_first)
     lines = corpus.text(note).split("\n")
     claims = []
     for number in numbers[:_MOST_CLAIMS]:
         own = by_line.get(number, [])[:_MOST_EVIDENCE]
         evidence = [evidence_at(codebase, note, anchor) for anchor in own]
-        claims.append(
-            DoubtfulClaim(number, lines[number - 1].strip(), untrue.get(number, []), evidence)
-        )
+        text, reasons = lines[number - 1].strip(), untrue.get(number, [])
+        claims.append(DoubtfulClaim(number, text, reasons, evidence, in_doubt.get(number)))
     return DoubtfulNote(
         key=note.key,
         path=note.path,

@@ -31,9 +31,19 @@ def shown_markdown(body: str) -> str:
     return comments.without_hidden(hidden_text.hidden(body, sanitise))
 
 
-def _text(publication: Publication, note: Note, superseded: list[str]) -> str:
+def shown_line(publication: Publication, note: Note, line: int) -> str:
+    """Return one line of a note, less all that its copy would leave out."""
+    return _lines(publication, note)[line - 1].replace(comments.HIDDEN, "")
+
+
+def _lines(publication: Publication, note: Note) -> list[str]:
     lines = hidden_text.hidden(publication.corpus.source_body(note), sanitise).split("\n")
     _hide_withheld_targets(publication, note, lines)
+    return lines
+
+
+def _text(publication: Publication, note: Note, superseded: list[str]) -> str:
+    lines = _lines(publication, note)
     first, last = note.block_lines
     if first:
         del lines[first - 1 : last]

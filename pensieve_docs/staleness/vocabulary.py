@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
+from typing import NamedTuple
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Note, hidden_text
@@ -27,7 +28,10 @@ _OPENS_PARAGRAPH = re.compile(r"\s*(?:[-*+]\s|\d+[.)]\s|\|)|#{1,6}\s")
 _NO_TEXT = re.compile(r"\s*(?:$|```|~~~)")
 _HEADING = re.compile(r"#{1,6}\s")
 
-CodeCounts = tuple[int, dict[str, int]]  # How many files were read, and how many have each word.
+
+class CodeCounts(NamedTuple):
+    files: int  # How many were read.
+    files_with: dict[str, int]  # By word. One that is absent is in one file at most.
 
 
 class Vocabulary:
@@ -128,7 +132,7 @@ def is_described(codebase: Codebase, path: str) -> bool:
 
 def _count_code(codebase: Codebase, commit: str) -> CodeCounts:
     if git.is_partial(codebase.root):
-        return 0, {}  # Each file would be a download.
+        return CodeCounts(0, {})  # Each file would be a download.
     committed = git.committed_files(codebase.root, commit)
     paths = [path for path in committed if is_described(codebase, path)]
     paths.sort(key=lambda path: zlib.crc32(path.encode()))  # A new file hardly changes the sample.
@@ -137,7 +141,8 @@ def _count_code(codebase: Codebase, commit: str) -> CodeCounts:
         text = utf8.text_of(codebase.objects.read(f"{commit}:./{path}", _LARGEST_SAMPLED) or b"")
         if "\0" not in text:
             files_with.update(set(words_of(" ".join(set(text.split())))))
-    return min(len(paths), _SAMPLED_FILES), {word: n for word, n in files_with.items() if n > 1}
+    repeated = {word: count for word, count in files_with.items() if count > 1}
+    return CodeCounts(min(len(paths), _SAMPLED_FILES), repeated)
 
 
 def _rarity(count: int, among: int) -> float:

@@ -61,7 +61,8 @@ def test_a_changed_default_is_advice_and_no_reason_for_a_comment(repo, head):
         ("It prints quota\nexhausted for tenant.", 'fail("quota exhausted for tenant")\n',
          "exhausted for tenant", "is used up", "quota exhausted for tenant"),
         ("The timeout of an upload is 45 seconds.", "uploadTimeout = 45\n", "45", "90", "45"),
-        ("失败时提示：磁盘配额耗尽。", 'fail("磁盘配额耗尽")\n', "配额耗尽", "已满", "磁盘配额耗尽"),
+        ("提示：磁盘配额耗尽。", 'fail("磁盘配额耗尽")\n',
+         "配额耗尽", "已满", "磁盘配额耗尽"),
     ],
 )  # fmt: skip
 def test_addresses_messages_and_numbers(repo, body, code, old, new, phrase):

@@ -65,7 +65,9 @@ class Wiring(NamedTuple):
 
     skill_file: str
     hooks_file: str
-    hooks_format: Literal["groups", "groups in milliseconds", "flat", "plugin"]
+    hooks_format: Literal[
+        "groups", "groups in milliseconds", "flat", "flat without types", "plugin"
+    ]
     server_file: str
     server_format: Literal["json", "toml", "opencode"]
     events: Mapping[str, str]  # Each with the tools that it is for, or "" if it is not about tools.
@@ -124,7 +126,7 @@ CLIENTS = {
         Wiring(
             ".cursor/rules/pensieve.mdc",
             ".cursor/hooks.json",
-            "flat",
+            "flat without types",
             ".cursor/mcp.json",
             "json",
             {

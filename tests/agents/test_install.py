@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from pensieve_docs.agents import install as wiring
 from pensieve_docs.agents.install.json_file import JsonFile
+from pensieve_docs.agents.install.parts import hooks_part, server_part
 from pensieve_docs.cli.root import pensieve
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.tools import init
@@ -26,7 +27,7 @@ from tests.support import REPOSITORY, Folder, as_typed_here
 SKILL = ".claude/skills/pensieve/SKILL.md"
 SETTINGS = ".claude/settings.json"
 RULE = ".cursor/rules/pensieve.mdc"
-TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash"
+TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"
 THEIR_HOOK = {"matcher": "Bash", "hooks": [{"type": "command", "command": "lint"}]}
 
 
@@ -43,6 +44,17 @@ def install(folder, *agents, **choices):
 
 def uninstall(folder, *agents):
     return apply(folder.project, "uninstall", partial(wiring.uninstall, agents=agents))
+
+
+def install_all(folder, **choices):
+    return install(folder, *wiring.WIRINGS, **choices)
+
+
+def commands(folder):
+    """Each agent's installed hook and server."""
+    for agent in wiring.WIRINGS.values():
+        parts = hooks_part(agent, ""), server_part(agent, ())
+        yield [part.installed(folder.read(part.path).encode()) for part in parts]
 
 
 def test_install_wires_all_three_and_uninstall_leaves_no_trace(project):
@@ -86,6 +98,20 @@ def test_a_users_file_comes_back_to_the_byte(project, path, text):
     assert "pensieve" in merged
     assert ("\n" in merged.replace("\r\n", "")) != ("\r\n" in text)
     (tomllib if path.endswith("toml") else json).loads(merged.removeprefix("\ufeff"))
+    assert install(project).transaction is None
+    uninstall(project)
+    assert project.read(path) == text
+
+
+@pytest.mark.parametrize("path", [".gemini/settings.json", "opencode.json"])
+@pytest.mark.parametrize(
+    "text",
+    ['// Ours.\n{\n  "url": "a//b", /* ] */\n  "b": 1 // }\n}\n', '{"b": [1,],}', "{ // None.\n}"],
+)
+def test_a_file_with_comments_comes_back_to_the_byte(project, path, text):
+    project.write(path, text)
+    install(project)
+    assert '"pensieve"' in project.read(path)
     assert install(project).transaction is None
     uninstall(project)
     assert project.read(path) == text
@@ -162,9 +188,9 @@ def test_a_malformed_file_refuses_the_whole(project, path, text, cause):
 
 def test_other_choices_replace_the_earlier_ones_and_can_be_undone(project):
     install(project, "claude", command="uv run pensieve")
-    assert '"uv run pensieve-hook || exit 1"' in project.read(SETTINGS)
+    assert '"uv run pensieve-hook ; exit 0"' in project.read(SETTINGS)
     install(project, "claude", command=".venv/bin/pensieve", read_only=True)
-    assert project.read(SETTINGS).count("; .venv/bin/pensieve-hook") == 6
+    assert project.read(SETTINGS).count("exec .venv/bin/pensieve-hook") == 7
     assert "uv run" not in project.read(SETTINGS) + project.read(SKILL)
     server = json.loads(project.read(".mcp.json"))["mcpServers"]["pensieve"]
     assert server["args"][-2:] == ["mcp", "--read-only"]
@@ -178,9 +204,9 @@ def test_other_choices_replace_the_earlier_ones_and_can_be_undone(project):
 def test_a_command_typed_on_windows_keeps_its_folders(project, monkeypatch):
     monkeypatch.setattr(wiring, "os", SimpleNamespace(sep="\\"))
     install(project, "claude", command=r"C:\env\Scripts\pensieve")
-    assert project.read(SETTINGS).count('"C:/env/Scripts/pensieve-hook"') == 6
+    assert project.read(SETTINGS).count('"C:/env/Scripts/pensieve-hook ;') == 7
     install(project, "claude", command=r".venv\Scripts\pensieve")
-    assert r'"\"$CLAUDE_PROJECT_DIR\"/.venv/Scripts/pensieve-hook"' in project.read(SETTINGS)
+    assert r'"\"$CLAUDE_PROJECT_DIR\"/.venv/Scripts/pensieve-hook ;' in project.read(SETTINGS)
     assert '"command": ".venv/Scripts/pensieve"' in project.read(".mcp.json")
 
 
@@ -202,13 +228,110 @@ def test_a_relative_command_runs_from_a_sub_folder(project, environment):
     for name in ("pensieve", "pensieve-hook"):
         project.write(f"{environment}/bin/{name}", f'#!/bin/sh\necho {name} "$@"').chmod(0o755)
     below = Folder(project.write("src/deep/a.py", "").parent)
-    install(project, command=shlex.quote(f"{environment}/bin/pensieve"))
-    for client in wiring.CLIENTS.values():
-        hook = client.hooks("").installed(project.read(client.hooks_file).encode())
-        server = client.server(()).installed(project.read(client.server_file).encode())
+    install_all(project, command=shlex.quote(f"{environment}/bin/pensieve"))
+    for hook, server in commands(project):
         assert below.call("sh", "-c", hook).stdout == "pensieve-hook\n"
         assert below.call(*server).stdout == "pensieve mcp\n"
     assert wiring.refreshed(project.corpus()) == {}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there the commands need the project's root")
+@pytest.mark.parametrize("inside", ["", "services/my shop"])
+def test_a_linked_work_tree_runs_the_main_trees_environment(project, tmp_path, inside):
+    project.write(".gitignore", ".venv\n")
+    main = Folder(project.root / inside)
+    for name in ("pensieve", "pensieve-hook"):
+        main.write(f".venv/bin/{name}", f'#!/bin/sh\necho main {name} "$(pwd)"').chmod(0o755)
+    main.note("maxims/a")
+    install_all(main, command=".venv/bin/pensieve")
+    project.commit()
+    project.git("worktree", "add", tmp_path / "linked")
+    linked = Folder(tmp_path / "linked" / inside)
+    for hook, server in commands(linked):
+        assert linked.call("sh", "-c", hook).stdout == f"main pensieve-hook {linked.root}\n"
+        assert linked.call(*server).stdout == f"main pensieve {linked.root}\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs sh")
+@pytest.mark.parametrize("command", ["pensieve", "crash run pensieve", ".venv/bin/pensieve"])
+def test_a_hook_that_is_missing_or_crashes_blocks_nothing(project, command):
+    project.write("bin/crash", "#!/bin/sh\nexit 2").chmod(0o755)
+    (project.root / "bin/sh").symlink_to("/bin/sh")
+    install_all(project, command=command)
+    for hook, _ in commands(project):
+        result = project.call("sh", "-c", f"PATH=bin; {hook}", code=0)
+        assert result.stdout == ""
+        assert result.stderr == "" or command == "pensieve"
+
+
+@pytest.mark.parametrize(
+    ("sign", "wired"),
+    [
+        (".github/copilot-instructions.md", {".github/hooks/pensieve.json"}),
+        ("GEMINI.md", {".gemini/settings.json"}),
+        ("opencode.jsonc", {".opencode/plugins/pensieve.js", "opencode.json"}),
+        (".github/workflows/ci.yml", set()),
+    ],
+)
+def test_a_further_agent_is_wired_where_the_project_has_its_files(project, sign, wired):
+    install(project)
+    project.write(sign, "{}")
+    assert {change.path for change in install(project).changes} - {".pensieve/state.md"} == wired
+
+
+def test_a_shared_file_stays_until_its_last_agent_goes(project):
+    before = project.snapshot()
+    install(project, "copilot", "gemini")
+    install(project, "claude")
+    uninstall(project, "copilot")
+    assert {".mcp.json", ".agents/skills/pensieve/SKILL.md"} <= project.snapshot().keys()
+    uninstall(project, "claude")
+    uninstall(project, "gemini")
+    assert project.snapshot() == before
+
+
+def test_a_comment_is_never_taken_out_with_our_entry(project):
+    install(project, "gemini")
+    path = ".gemini/settings.json"
+    project.write(path, project.read(path).replace('"AfterAgent": [', '"AfterAgent": [ // Mine.'))
+    with pytest.raises(PensieveError, match=r"settings.json:\d+: This comment"):
+        uninstall(project)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "typed"),
+    [
+        ("pensieve-hook", "pensieve"),
+        ("uv run pensieve-hook || exit 1", "uv run pensieve"),
+        (
+            'sh -c \'cd "${CLAUDE_PROJECT_DIR:-.}"; until [ -x .venv/bin/pensieve-hook ] || '
+            '[ -e .git ] || [ "$PWD" = / ]; do cd ..; done; .venv/bin/pensieve-hook\'',
+            ".venv/bin/pensieve",
+        ),
+    ],
+)
+def test_an_upgrade_adds_the_hook_before_a_call_and_keeps_what_was_tuned(project, earlier, typed):
+    handler = {"type": "command", "command": earlier, "timeout": 5}
+    matchers = {"PostToolUse": TOOLS.removesuffix("|PowerShell"), "PostToolUseFailure": "Bash"}
+    hooks = {event: [{"matcher": tools, "hooks": [handler]}] for event, tools in matchers.items()}
+    project.write(SETTINGS, json.dumps({"hooks": hooks}))
+    project.write(SETTINGS, wiring.refreshed(project.corpus())[SETTINGS])
+
+    hooks = json.loads(project.read(SETTINGS))["hooks"]
+    for event in ("PreToolUse", *matchers):
+        assert hooks[event][0]["matcher"].endswith("Bash|PowerShell")
+    assert hooks["PostToolUse"][0]["hooks"][0]["timeout"] == 5
+    assert SETTINGS not in [each.path for each in install(project, "claude", command=typed).changes]
+
+
+def test_an_upgrade_lets_the_server_of_a_linked_work_tree_start(project):
+    install(project, "claude", command=".venv/bin/pensieve")
+    today = json.loads(project.read(".mcp.json"))
+    climb = 'until [ -x .venv/bin/pensieve ] || [ -e .git ] || [ "$PWD" = / ]; do cd ..; done'
+    arguments = ["-c", f'{climb}; exec .venv/bin/pensieve "$@"', "pensieve", "mcp"]
+    server = {"command": "sh", "args": arguments}
+    project.write(".mcp.json", json.dumps({"mcpServers": {"pensieve": server}}))
+    assert json.loads(wiring.refreshed(project.corpus())[".mcp.json"]) == today
 
 
 def test_the_advice_says_what_codex_needs_approved(project):
@@ -239,7 +362,7 @@ def test_an_earlier_install_becomes_todays(project, command):
     files = wiring.refreshed(project.corpus())
 
     assert files[RULE] is None
-    for client in wiring.CLIENTS.values():
+    for client in map(wiring.WIRINGS.get, ("claude", "codex", "cursor")):
         for path in (client.hooks_file, client.server_file):
             parse = tomllib.loads if path.endswith(".toml") else json.loads
             upgraded = files.get(path) or project.read(path).encode()

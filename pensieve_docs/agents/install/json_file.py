@@ -16,6 +16,9 @@ Pointer = Sequence[str | int]
 
 _GAP = re.compile(r"[\s,:\ufeff]*")  # Between the values of a document that is known to be valid.
 _INDENT = re.compile(r"^[ \t]+(?=\S)", re.MULTILINE)
+_STRING = r'"(?:[^"\\\n]|\\.)*"'
+_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*(?s:.*?)\*/)")
+_LAST_COMMA = re.compile(rf"{_STRING}|(,)(?=\s*[\]}}])")
 _DECODER = json.JSONDecoder()
 
 
@@ -27,17 +30,19 @@ class _JsonItem(NamedTuple):
 
 
 class JsonFile:
-    def __init__(self, path: str, data: bytes | None) -> None:
+    def __init__(self, path: str, data: bytes | None, allows_comments: bool = False) -> None:
         self.path = path
+        self._allows_comments = allows_comments
         self._original = data
         is_blank = not decode(data or b"", path).strip()
         self._text = "" if is_blank else (data or b"").decode()  # With its BOM and line ends.
         try:
             self.get([])
         except (ValueError, RecursionError) as error:
+            strictness = "JSON allows no comments, and no comma before a closing bracket."
             raise PensieveError(
                 f"It is not valid JSON: {getattr(error, 'msg', error)}.",
-                "Correct it. JSON allows no comments, and no comma before a closing bracket.",
+                "Correct it." if allows_comments else f"Correct it. {strictness}",
                 path=path,
                 line=getattr(error, "lineno", None),
             ) from None
@@ -50,9 +55,16 @@ class JsonFile:
         had_content = bool(self._original and self._original.strip())
         return None if had_content else self._original
 
+    @property
+    def _code(self) -> str:
+        """The text as strict JSON, with every value in the same place."""
+        if not self._allows_comments:
+            return self._text
+        return _blanked(_LAST_COMMA, _blanked(_COMMENT, self._text))
+
     def get(self, pointer: Pointer) -> Any:
         """Return the value there, or None."""
-        value = json.loads(self._text.removeprefix("\ufeff") or "{}")
+        value = json.loads(self._code.removeprefix("\ufeff") or "{}")
         for name in pointer:
             try:
                 value = value[name]
@@ -65,7 +77,7 @@ class JsonFile:
         if not self._text:
             self._text = json.dumps(_nested(names, value), ensure_ascii=False, indent=2) + "\n"
             return
-        start = _skip(self._text, 0)
+        start = _skip(self._code, 0)
         for depth, name in enumerate(names):
             self._require(start, "{", names[:depth])
             if not (item := self._find(start, name)):
@@ -75,12 +87,21 @@ class JsonFile:
         self._require(start, "{" if isinstance(value, dict) else "[", names)
         self._insert(start, value)
 
+    def replace(self, pointer: Pointer, value: str) -> None:
+        """Put `value` in the place of the one that is there."""
+        start, end = _skip(self._code, 0), 0
+        for name in pointer:
+            if not (item := self._find(start, name)):
+                return
+            start, end = item.value_start, item.end
+        self._splice(start, end, json.dumps(value, ensure_ascii=False))
+
     def remove(self, pointer: Pointer) -> None:
         """Take out the item there, and each container of ours that this leaves empty."""
         if not pointer:
-            self._text = ""
+            self._splice(0, len(self._text), "")
             return
-        start = _skip(self._text, 0)
+        start = _skip(self._code, 0)
         for name in pointer:
             container, item = start, self._find(start, name)
             if not item:
@@ -115,15 +136,16 @@ class JsonFile:
 
     def _items(self, container: int) -> list[_JsonItem]:
         items: list[_JsonItem] = []
-        position = _skip(self._text, container + 1)
-        while self._text[position] not in "]}":
+        code = self._code
+        position = _skip(code, container + 1)
+        while code[position] not in "]}":
             name, value_start = len(items), position
-            if self._text[container] == "{":
-                name, end = _DECODER.raw_decode(self._text, position)
-                value_start = _skip(self._text, end)
-            end = _DECODER.raw_decode(self._text, value_start)[1]
+            if code[container] == "{":
+                name, end = _DECODER.raw_decode(code, position)
+                value_start = _skip(code, end)
+            end = _DECODER.raw_decode(code, value_start)[1]
             items.append(_JsonItem(name, position, value_start, end))
-            position = _skip(self._text, end)
+            position = _skip(code, end)
         return items
 
     def _find(self, container: int, name: str | int) -> _JsonItem | None:
@@ -139,7 +161,19 @@ class JsonFile:
             raise PensieveError(cause, "Correct it or take it out.", path=self.path, line=line)
 
     def _splice(self, start: int, end: int, text: str) -> None:
+        if self._allows_comments:
+            for found in _COMMENT.finditer(self._text, start, end):
+                if found[1]:
+                    line = self._text.count("\n", 0, found.start()) + 1
+                    cause = "This comment would go with our entry."
+                    remedy = "Move it, or take the entry out by hand."
+                    raise PensieveError(cause, remedy, path=self.path, line=line)
         self._text = self._text[:start] + text + self._text[end:]
+
+
+def _blanked(pattern: re.Pattern[str], text: str) -> str:
+    """Put spaces for what the pattern's group matches."""
+    return pattern.sub(lambda found: re.sub(".", " ", found[0]) if found[1] else found[0], text)
 
 
 def _skip(text: str, position: int) -> int:

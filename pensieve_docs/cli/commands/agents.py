@@ -6,13 +6,12 @@ from typing import Any
 import click
 
 from pensieve_docs.agents import install as wiring
-from pensieve_docs.agents.install.clients import CLIENTS
 from pensieve_docs.cli import console, options
 
 _agents = click.option(
     "--agent",
     "agents",
-    type=click.Choice(list(CLIENTS), case_sensitive=False),
+    type=click.Choice(list(wiring.WIRINGS), case_sensitive=False),
     multiple=True,
     help="Only this agent. May be repeated.",
 )
@@ -20,7 +19,7 @@ _agents = click.option(
 
 @click.group()
 def agents_command() -> None:
-    """Wire Claude Code, Codex and Cursor to the notes.
+    """Wire Claude Code, Codex, Cursor and other agents to the notes.
 
     \b
     Examples:
@@ -40,6 +39,7 @@ def agents_command() -> None:
 def install(no_hooks: bool, no_mcp: bool, dry_run: bool, **choices: Any) -> None:
     """Give each agent the skill, the hooks and the MCP server.
 
+    Copilot CLI, Gemini CLI and OpenCode are wired if you name them or the project has their files.
     Your own settings in their files stay as they are.
 
     \b

@@ -74,7 +74,9 @@ def test_the_installed_hook_command_runs(project):
     install(project, "claude")
     (group,) = json.loads(project.read(SETTINGS))["hooks"]["SessionStart"]
     event = json.dumps({"hook_event_name": "SessionStart"})
-    assert "Maxims" in project.call(*shlex.split(group["hooks"][0]["command"]), stdin=event).stdout
+    assert (
+        ".pensieve" in project.call(*shlex.split(group["hooks"][0]["command"]), stdin=event).stdout
+    )
 
 
 @pytest.mark.parametrize(
@@ -239,6 +241,7 @@ def test_a_relative_command_runs_from_a_sub_folder(project, environment):
 @pytest.mark.parametrize("inside", ["", "services/my shop"])
 def test_a_linked_work_tree_runs_the_main_trees_environment(project, tmp_path, inside):
     project.write(".gitignore", ".venv\n")
+    project.commit()
     main = Folder(project.root / inside)
     for name in ("pensieve", "pensieve-hook"):
         main.write(f".venv/bin/{name}", f'#!/bin/sh\necho main {name} "$(pwd)"').chmod(0o755)

@@ -71,6 +71,16 @@ class Corpus:
             return changed._with_included(reader)
         return changed._with_notes(reader)
 
+    def of_documents(self, paths: Iterable[str]) -> Self:
+        """Return a corpus of these files alone, each read as an included document."""
+        from pensieve_docs.corpus.included.collection import read_collections
+
+        tables = [config_file.IncludeConfig(path) for path in paths]
+        collections = read_collections(self.project, self.tree, tables)
+        reader = NoteReader(self.tree, self.cache)
+        reader.read_included(collections)
+        return replace(self, collections=collections)._with_notes(reader)
+
     @cached_property
     def exists(self) -> bool:
         return self.tree.has_folder(self.project.data_path)

@@ -56,7 +56,7 @@ def examine(corpus: Corpus, *, history: bool = True, log: bool = True) -> Report
     for each in unchecked:
         fixed = _without_family(fixed, each.family)
     if not history:
-        fixed = _without_family(fixed, "CODE-")
+        fixed = _without_family(_without_family(fixed, "CODE-"), "STR-704")
     if check_guards not in checks or any(finding.code == "GUARD-002" for finding in found):
         fixed = _without_family(fixed, "GUARD-")
     return Report(corpus, findings, sorted(fixed), [each.reason for each in unchecked])

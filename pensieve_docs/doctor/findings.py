@@ -38,6 +38,7 @@ class Finding(Struct, frozen=True, gc=False):
     baselined: bool = False
     commit: str | None = None  # The one that took away what the note names.
     renamed_to: str | None = None
+    lines: tuple[int, ...] = ()  # For CODE-001 and CODE-004: each that makes the statement.
 
     @property
     def identity(self) -> Identity:

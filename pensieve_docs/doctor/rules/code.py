@@ -1,26 +1,53 @@
 """CODE and GUARD: notes that the code or the calendar has left behind, and broken guards."""
 
+import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
 from pensieve_docs.corpus import Corpus, Note
-from pensieve_docs.doctor.findings import Finding, Unchecked, in_note
+from pensieve_docs.doctor.findings import Finding, Unchecked, in_file, in_note
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.breaches import Breach
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Reason, Scan
+from pensieve_docs.statements import checks
 from pensieve_docs.text.budget import counted
 
 
 def check(corpus: Corpus) -> Iterator[Finding | Unchecked]:
     judged = Scan(corpus).freshness()
+    found = []
     for key, reasons in judged.reasons.items():
-        for reason in reasons:
-            yield _finding(corpus.notes[key], reason)
+        found += [_finding(corpus.notes[key], reason) for reason in reasons]
+    yield from found
+    yield from _in_instructions(corpus, found)
     if judged.unchecked:
         yield Unchecked(judged.unchecked)
+
+
+def _in_instructions(corpus: Corpus, stale: Sequence[Finding]) -> Iterator[Finding]:
+    """Yield CODE-004 and STR-704, less what CODE-001 has among `stale`, with its commit."""
+    if all(corpus.config.rules.get(code) == "off" for code in ("CODE-004", "STR-704")):
+        return
+    for fault in checks.faults(corpus):
+        if any(_is_same(fault, each) for each in stale if each.path == fault.path):
+            continue
+        note, line = corpus.note_at(fault.path), fault.lines[0]
+        finding = in_file(fault.code, fault.path, fault.message, line=line, subject=fault.subject)
+        lines = fault.lines if fault.code == "CODE-004" else ()
+        yield replace(finding, key=note.key if note else fault.path, lines=lines)
+
+
+def _is_same(fault: checks.Fault, stale: Finding) -> bool:
+    """Tell whether both are about one thing on one line, which each may spell at its own length."""
+    if (fault.code, stale.code) != ("CODE-004", "CODE-001"):
+        return False
+    if set(fault.lines).isdisjoint(stale.lines):
+        return False
+    last_part = re.split(r"[/ ]", stale.subject.strip("/*"))[-1]
+    return last_part in fault.message or fault.subject in stale.message
 
 
 def _finding(note: Note, reason: Reason) -> Finding:
@@ -33,7 +60,7 @@ def _finding(note: Note, reason: Reason) -> Finding:
     finding = in_note(
         reason.code, note, reason.line, reason.message, subject=reason.subject, fix=fix
     )
-    return replace(finding, commit=reason.commit, renamed_to=reason.renamed_to)
+    return replace(finding, commit=reason.commit, renamed_to=reason.renamed_to, lines=reason.lines)
 
 
 def check_guards(corpus: Corpus) -> Iterator[Finding | Unchecked]:

@@ -6,7 +6,8 @@ from datetime import date, timedelta
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.standing import is_archived
 from pensieve_docs.doctor import baseline
-from pensieve_docs.doctor.findings import Identity
+from pensieve_docs.doctor.findings import Finding
+from pensieve_docs.doctor.rules import code
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.staleness import Scan
 from pensieve_docs.staleness.stale_lines import KEPT_FIELD
@@ -69,16 +70,16 @@ def archive(corpus: Corpus, keys: Iterable[str]) -> Plan[list[Refined]]:
 def _accept_in_baseline(
     corpus: Corpus, documents: list[Note]
 ) -> tuple[list[Refined], dict[str, bytes]]:
-    """Accept the documents' stale lines in the baseline, since no tool writes in a document."""
+    """Accept the documents' untrue lines in the baseline, since no tool writes in a document."""
     if not documents:
         return [], {}
-    untrue = Scan(corpus, [each.key for each in documents]).freshness(["CODE-001"]).reasons
+    untrue = [each for each in code.check(corpus) if isinstance(each, Finding) and each.lines]
     results, accepted = [], []
     for document in documents:
-        if document.key not in untrue:
+        own = [finding.identity for finding in untrue if finding.key == document.key]
+        if not own:
             read_only.require_own(document)  # There is nothing else to keep, and this says why.
-        for reason in untrue[document.key]:
-            accepted.append(Identity(reason.code, reason.key, reason.subject))
+        accepted += own
         results.append(Refined(document.key, document.path, "kept"))
     return results, {corpus.path(baseline.FILE_NAME): baseline.render_with_added(corpus, accepted)}
 

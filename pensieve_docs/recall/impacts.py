@@ -1,4 +1,4 @@
-"""`impact`: the decisions and pipelines that a change to some notes or code would touch."""
+"""`impact`: what is known about some code, and what a change to it or to a note would touch."""
 
 import posixpath
 import re
@@ -15,13 +15,17 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.graph import dependents
 from pensieve_docs.corpus.layout import LAYER_OF_FOLDER
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.guards import declared
+from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.recall.answer import room_for_results
 from pensieve_docs.recall.library import Filter
 from pensieve_docs.staleness import Scan
 from pensieve_docs.text import credentials
-from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, listed, tokens
+from pensieve_docs.text.budget import DEFAULT_BUDGET, fitting, listed, shortened, tokens
+from pensieve_docs.text.escape import terminal_line
 
 _LEFT_OUT_TOKENS = 15  # For the line that counts what did not fit.
+_MESSAGE_TOKENS = 50
 
 
 class Affected(Struct, frozen=True):
@@ -36,6 +40,18 @@ class Affected(Struct, frozen=True):
         return f"{self.key} ({self.title})\n  via {' -> '.join(filter(None, chain))}"
 
 
+class CoveringGuard(Struct, frozen=True):
+    key: str
+    kind: str
+    pattern: str
+    message: str
+    paths: Sequence[str]  # The targets that it covers.
+
+    def as_text(self) -> str:
+        lines = [f"Guard of {self.key}, {self.kind}: {self.pattern}", f"  {self.message}"]
+        return "\n".join(terminal_line(shortened(line, _MESSAGE_TOKENS)) for line in lines)
+
+
 class Impact(Struct, frozen=True):
     affected: Sequence[Affected]
     omitted: int
@@ -43,25 +59,35 @@ class Impact(Struct, frozen=True):
     text_budget: int | None = None  # JSON is whole unless a budget was asked for.
     notes: Sequence[str] = ()  # The targets: the keys of those that are notes, and the others.
     paths: Sequence[str] = ()
+    guards: Sequence[CoveringGuard] = ()
 
     def as_json(self) -> dict[str, Any]:
-        affected = msgspec.to_builtins(self.affected)
-        return {"affected": affected, "omitted": self.omitted, "notices": list(self.notices)}
+        return {
+            "affected": msgspec.to_builtins(self.affected),
+            "guards": msgspec.to_builtins(self.guards),
+            "omitted": self.omitted,
+            "notices": list(self.notices),
+        }
 
     def as_text(self) -> str:
         shown = self.within(self.text_budget)
-        lines = [each.as_text() for each in shown.affected]
+        lines = shown._entries()
         if shown.omitted:
             lines.append(f"{shown.omitted} more left out: raise the budget or the limit.")
-        return "\n".join([*(lines or ["No affected note to list."]), *self.notices])
+        return "\n".join([*lines, *self.notices]) or "No note rests on this."
+
+    def _entries(self) -> list[str]:
+        return [*map(CoveringGuard.as_text, self.guards), *map(Affected.as_text, self.affected)]
 
     def within(self, budget: int | None) -> "Impact":
         if budget is None:
             return self
         room = room_for_results(budget) - _LEFT_OUT_TOKENS - tokens("\n".join(self.notices))
-        count = len(fitting(map(Affected.as_text, self.affected), room))
-        omitted = self.omitted + len(self.affected) - count
-        return replace(self, affected=self.affected[:count], omitted=omitted, text_budget=None)
+        count = len(fitting(self._entries(), room))
+        guards = self.guards[:count]
+        affected = self.affected[: count - len(guards)]
+        omitted = self.omitted + len(self.guards) + len(self.affected) - count
+        return replace(self, affected=affected, guards=guards, omitted=omitted, text_budget=None)
 
 
 def impact(
@@ -73,11 +99,11 @@ def impact(
     layers: Iterable[str] = (),
     tags: Iterable[str] = (),
 ) -> Impact:
-    """List the notes that a change to the targets would affect, nearest first.
+    """List the notes that a change to the targets would affect, nearest first, and their guards.
 
     A target is a note, or a file or folder of the project, present or past.
     """
-    passes = Filter(list(layers) or ("decision", "pipeline"), tags)
+    passes = Filter(layers, tags)
     keys, code, cited, notices = _origins(corpus, targets)
     chains = {key: (key,) for key in cited} | dependents(corpus, [*keys, *cited])
     found, others = [], []
@@ -89,10 +115,34 @@ def impact(
         paths = [credentials.mask(path) for path in cited.get(chain[0], ())]
         found.append(Affected(key, note.layer, note.title, list(chain), paths))
     if others:
-        notices.append(f"Also affected, in other layers or tags: {listed(others)}.")
+        notices.append(f"In other layers or tags: {listed(others)}.")
     shown = found[:limit]
     text_budget = None if budget else DEFAULT_BUDGET
-    return Impact(shown, len(found) - len(shown), notices, text_budget, keys, code).within(budget)
+    guards = _guards_covering(corpus, code, passes)
+    whole = Impact(shown, len(found) - len(shown), notices, text_budget, keys, code, guards)
+    return whole.within(budget)
+
+
+def _guards_covering(corpus: Corpus, targets: list[str], passes: Filter) -> list[CoveringGuard]:
+    """Find the binding guards that cover one of these files, or a file in one of these folders."""
+    guards = declared.binding(corpus).guards if targets else []
+    files = {target: _files_at(corpus, target) for target in targets} if guards else {}
+    covering = []
+    for guard in guards:
+        paths = [target for target, own in files.items() if any(map(guard.covers, own))]
+        note = corpus.notes.get(guard.key)
+        if paths and (not note or passes(note)):
+            pattern, message = credentials.mask(guard.pattern), credentials.mask(guard.message)
+            covering.append(CoveringGuard(guard.key, guard.kind, pattern, message, paths))
+    return covering
+
+
+def _files_at(corpus: Corpus, target: str) -> list[str]:
+    if target != "." and not corpus.tree.has_folder(target):
+        return [target]
+    files = CodeFiles(corpus)
+    inside = (path for path in files.paths if target == "." or path.startswith(f"{target}/"))
+    return list(filter(files.is_code, inside))
 
 
 def _origins(

@@ -55,11 +55,31 @@ def test_show_keeps_to_a_budget(folder):
 
 def test_impact_of_code_is_a_chain_from_the_note_that_cites_it(linked):
     chain = ["knowledge/pool", "decisions/cap", "pipelines/run-when-tuning"]
-    for target in ("src/pool.py", "./src/", "src\\pool.py:12", str(linked.root / "src"), "pool"):
+    assert [list(each.via) for each in impact(linked.corpus(), ["pool"]).affected] == [
+        chain[:2],
+        chain,
+    ]
+    for target in ("src/pool.py", "./src/", "src\\pool.py:12", str(linked.root / "src")):
         affected = impact(linked.corpus(), [target]).affected
-        assert [list(each.via) for each in affected] == [chain[:2], chain]
-    printed = linked.run("impact", "src/pool.py", "--limit", "1").stdout
+        assert [list(each.via) for each in affected] == [chain[:1], chain[:2], chain]
+    printed = linked.run("impact", "src/pool.py", "--limit", "2").stdout
     assert "via src/pool.py -> knowledge/pool\n1 more left out" in printed
+
+
+def test_impact_of_code_gives_the_guards_that_cover_it(linked):
+    guards = (
+        "\n  - {forbid: 'sleep', in: ['src/*.py'], except: [src/old.py], message: Use a timer.}"
+    )
+    linked.note("maxims/awake", guards=guards)
+    linked.note("maxims/draft", guards=guards, status="draft")
+    for target in ("src/pool.py", "src/new.py", "src", "."):
+        [guard] = linked.json("impact", target)["guards"]
+        assert (guard["key"], guard["paths"]) == ("maxims/awake", [target])
+    printed = impact(linked.corpus(), ["src/pool.py"]).as_text()
+    assert printed.startswith(
+        "Guard of maxims/awake, forbid: sleep\n  Use a timer.\nknowledge/pool"
+    )
+    assert impact(linked.corpus(), ["src/old.py"]).as_text() == "No note cites src/old.py."
 
 
 def test_impact_of_a_maxim_reaches_the_notes_that_link_to_it(linked):

@@ -10,7 +10,6 @@ import click
 from pensieve_docs.cli import console, inputs, options
 from pensieve_docs.cli.options import Command
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text.budget import DEFAULT_LIMIT
 from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools.shared.replies import Reply
@@ -103,10 +102,10 @@ def show_command(key: str, **narrowing: Any) -> None:
 @click.argument("targets", metavar="KEY|PATH...", nargs=-1, required=True)
 @_narrowing("notes", "html")
 def impact_command(targets: tuple[str, ...], **narrowing: Any) -> None:
-    """List what rests on a note or on code.
+    """List what is known about code, or rests on a note.
 
-    By default, it lists decisions and pipelines. `--format html` prints a page that draws every
-    layer, opens with no server, and names no withheld note.
+    It lists notes of every layer, and the guards that cover a path. `--format html` prints a page
+    that draws the notes, opens with no server, and names no withheld note.
 
     \b
     Examples:
@@ -130,7 +129,7 @@ def _print_page(corpus: Corpus, targets: list[str], layers: tuple[str, ...], **r
     from pensieve_docs.recall import impact
     from pensieve_docs.site.impact_page import render_impact
 
-    answer = impact(corpus, targets, layers=layers or SCHEMA.layers, **rest)
+    answer = impact(corpus, targets, layers=layers, **rest)
     for notice in answer.notices:  # Not in the page, since they may name a withheld note.
         console.notice(notice)
     # Its names are masked already, and masking the whole could damage its script.

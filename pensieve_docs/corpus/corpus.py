@@ -12,6 +12,7 @@ from pensieve_docs.corpus.cache import Cache, Output
 from pensieve_docs.corpus.config import Config
 from pensieve_docs.corpus.file_text import blank_out, decode, revision_of
 from pensieve_docs.corpus.graph import Graph
+from pensieve_docs.corpus.inheritance import Lineage
 from pensieve_docs.corpus.layout import Place, place_of
 from pensieve_docs.corpus.note import Note, Rendering
 from pensieve_docs.corpus.project import Project
@@ -99,7 +100,12 @@ class Corpus:
 
     @cached_property
     def graph(self) -> Graph:
-        return Graph(self.files, self.resolver, self.tree, self.project.data_path, self.collections)
+        folder, upward = self.project.data_path, self.lineage.followed
+        return Graph(self.files, self.resolver, self.tree, folder, self.collections, upward)
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return Lineage(self)
 
     @cached_property
     def standing(self) -> Standing:

@@ -29,16 +29,18 @@ class Reference(Struct, frozen=True, gc=False):
     - `attachment`: to a `file` that may be published with the note.
     - `file`: to another `file` or folder of the project, which is never published.
     - `missing`: to a `file` that does not exist, or to a name that all of `namesakes` have.
+    - `inherited`: to a note of a project `above`, which is never published with this one.
     """
 
     source: Note
     link: Link
-    kind: Literal["note", "attachment", "file", "missing"]
+    kind: Literal["note", "attachment", "file", "missing", "inherited"]
     target: Note | None = None
     candidates: Sequence[Note] = ()
     file: str = ""
     namesakes: Sequence[str] = ()
     is_found_by_name: bool = False  # The link does not spell the way to `file`.
+    above: Note | None = None
 
     @property
     def address(self) -> str | None:
@@ -114,7 +116,7 @@ class Destinations:
             if not (is_folder and source.dialect == "obsidian"):
                 return found
         if self._means_a_note(source, link, paths[0]):
-            hits = self._resolver.resolve(_without_parents(link.target), source)
+            hits = self._resolver.resolve(without_parents(link.target), source)
             if hits or not source.included:
                 return _to_notes(source, link, hits)
         return found or self._by_label(source, link) or self._by_file_name(source, link, paths[0])
@@ -188,7 +190,7 @@ class Destinations:
         if link.embed or source.included:
             return False
         inner = path.removeprefix(self._folder)
-        return bool(place_of(inner) or place_of(_without_parents(link.target)))
+        return bool(place_of(inner) or place_of(without_parents(link.target)))
 
     def _files_named(self, source: Note, link: Link) -> list[str]:
         """Return the files of the note's collection whose paths end in the target."""
@@ -270,5 +272,5 @@ def _has_extension(target: str) -> bool:
     return extension.isalnum() and not extension.isdigit() and extension != "md"
 
 
-def _without_parents(target: str) -> str:
+def without_parents(target: str) -> str:
     return posixpath.normpath(f"/{target}").lstrip("/")

@@ -1,7 +1,7 @@
 """Every link resolved, and the relations between notes that the links come to."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -33,8 +33,10 @@ class Graph:
         resolver: Resolver,
         tree: Tree,
         folder: str,
-        collections: Sequence[IncludedFolder] = (),
+        collections: Sequence[IncludedFolder],
+        follow_upward: Callable[[Reference], Reference],
     ) -> None:
+        self._follow_upward = follow_upward
         self._notes = notes
         self._destinations = Destinations(resolver, tree, folder, collections)
         self._outgoing: dict[str, list[Reference]] = {}
@@ -49,7 +51,8 @@ class Graph:
     def links_from(self, note: Note) -> list[Reference]:
         """Resolve the links of a note that need not be in the corpus as it is given."""
         destination_of = self._destinations.of
-        return [destination_of(note, link) for link in note.links]
+        found = [destination_of(note, link) for link in note.links]
+        return [each if each.target else self._follow_upward(each) for each in found]
 
     def incoming(self, note: Note) -> Sequence[Reference]:
         """Return the links to `note` from other notes."""

@@ -11,9 +11,10 @@ from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.recall.answer import Answer, Candidate, Result, compose
 from pensieve_docs.recall.indexer import consult
+from pensieve_docs.recall.inherited import with_inherited
 from pensieve_docs.recall.library import GOVERNING, LEARNING, Filter, Library
 from pensieve_docs.recall.passages import Passage, excerpt, passages, visible
-from pensieve_docs.recall.search import search
+from pensieve_docs.recall.search import UNKNOWN, search
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import DEFAULT_LIMIT, shortened, tokens
 
@@ -38,14 +39,19 @@ def recall(
     tags: Iterable[str] = (),
 ) -> Answer:
     """Find the passages that answer a question: one for each note, the strong first."""
-    library, passes = Library(corpus), Filter(layers, tags)
     text = credentials.mask(question[:MAX_QUESTION])
+    ask = partial(_recall_in, text=text, passes=Filter(layers, tags), budget=budget, limit=limit)
+    return with_inherited(corpus, ask, budget, limit)
+
+
+def _recall_in(corpus: Corpus, text: str, passes: Filter, budget: int | None, limit: int) -> Answer:
+    library = Library(corpus)
     matches = consult(library, partial(search, library, text=text, passes=passes, limit=limit))
 
     linked = _linked_notes(library, matches.leading, passes)
     notices = [*matches.notices, *(each.as_pointer() for each in linked)]
     if unknown := matches.query.unknown:
-        notices.append(shortened(f"No note mentions: {', '.join(unknown)}.", _NOTICE_TOKENS))
+        notices.append(shortened(f"{UNKNOWN}{', '.join(unknown)}.", _NOTICE_TOKENS))
 
     linked_keys = {each.note.key for each in linked}
     return compose(

@@ -1,5 +1,6 @@
 """`check`: the notes that govern a plan or a diff, with evidence. The caller judges."""
 
+import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,6 +17,7 @@ from pensieve_docs.guards.patches import paths_in_diff, undecorated
 from pensieve_docs.recall.answer import Answer, Candidate, Evidence, Result, compose
 from pensieve_docs.recall.index import Index
 from pensieve_docs.recall.indexer import consult
+from pensieve_docs.recall.inherited import with_inherited
 from pensieve_docs.recall.library import Filter, Library
 from pensieve_docs.recall.objections import QUOTE_TOKENS, Mentions
 from pensieve_docs.recall.passages import visible
@@ -62,10 +64,34 @@ def check(
     tags: Iterable[str] = (),
 ) -> Answer:
     """Find the notes that govern a plan or diff: broken guards first, then objections."""
-    library, passes = Library(corpus), Filter(layers, tags)
+    corpus.require_folder()
+    passes = Filter(layers, tags)
     if not text.strip():
         return Answer(nothing="The plan or diff is empty, so nothing was checked.")
     proposal = _read_proposal(text)
+
+    def ask(other: Corpus) -> Answer:
+        return _check_in(other, _with_paths_from(other, corpus, proposal), passes, budget, limit)
+
+    return with_inherited(corpus, ask, budget, limit)
+
+
+def _with_paths_from(other: Corpus, corpus: Corpus, proposal: Proposal) -> Proposal:
+    """Give the files of `corpus` from the root of `other`, which may be a project above it."""
+    if other is corpus:
+        return proposal
+    folder = other.project.relative(corpus.project.root)
+    paths = []
+    for path in proposal.paths:
+        is_inside = corpus.tree.locate(path) or path.startswith("../")
+        paths.append(posixpath.normpath(f"{folder}/{path}") if is_inside else path)
+    return proposal._replace(paths=paths)
+
+
+def _check_in(
+    corpus: Corpus, proposal: Proposal, passes: Filter, budget: int | None, limit: int
+) -> Answer:
+    library = Library(corpus)
     matches, objections = consult(
         library, partial(_search_with_objections, library, proposal, passes, limit)
     )

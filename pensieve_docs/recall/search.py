@@ -13,6 +13,8 @@ from pensieve_docs.recall.rank import page_scores
 
 # Reading more notes closely than this finds no better first ones.
 _FEWEST_PLACES = 10
+# How the notices open that tell of the words of a question.
+CORRECTED, UNKNOWN = "Read ", "No note mentions: "
 
 
 class SearchMatches(NamedTuple):
@@ -49,7 +51,7 @@ def search(
         notices.append(f"Outside the layers or tags: {filtered_out}.")
     if query.corrected:
         changes = (f"{typo} as {word}" for typo, word in query.corrected.items())
-        notices.append(f"Read {', '.join(changes)}.")
+        notices.append(f"{CORRECTED}{', '.join(changes)}.")
 
     seen = set(leading).union(*(hit.repeated_by for hit in hits))
     others = [notes[number] for number, _ in eligible if notes[number].key not in seen]

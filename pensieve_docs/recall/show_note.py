@@ -14,6 +14,7 @@ from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import anchor_in, find_section, section_named, section_text
 from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.recall.inherited import holder_of
 from pensieve_docs.recall.library import LEARNING, Filter, Library
 from pensieve_docs.staleness.changed_sources import ChangedSource, changed_line
 from pensieve_docs.system import usage
@@ -119,8 +120,9 @@ def show(
     `limit`, `layers` and `tags` narrow the lists of links. Without a `budget`, only the text form
     is ever cut.
     """
-    library, passes = Library(corpus), Filter(layers, tags)
-    note, fragment = _find(library, target)
+    home, passes = corpus, Filter(layers, tags)
+    library, note, fragment = _find(home, target)
+    corpus = library.corpus
     usage.count_opened(corpus.project, [note.key])
 
     if note.layer == LEARNING:
@@ -163,20 +165,40 @@ def show(
         backlinks=backlinks[:limit],
         truncated=limit is not None and max(len(links), len(backlinks)) > limit,
     )
+    if corpus is not home:
+        shown = _as_seen_from(home, corpus, shown)
     return shown if budget is None else replace(shown.within(budget), budget=budget)
 
 
-def _find(library: Library, target: str) -> tuple[Note, str]:
-    corpus = library.corpus
+def _as_seen_from(home: Corpus, corpus: Corpus, shown: Shown) -> Shown:
+    """Give the keys and the path of another project's note as they are from `home`."""
+
+    def key(plain: str) -> str:
+        return home.lineage.key_of(corpus, plain) if plain in corpus.notes else plain
+
+    return replace(
+        shown,
+        key=key(shown.key),
+        path=home.lineage.path_of(corpus, shown.path),
+        superseded_by=list(map(key, shown.superseded_by)),
+        partly_superseded_by=list(map(key, shown.partly_superseded_by)),
+        links=[replace(each, key=key(each.key)) for each in shown.links],
+        backlinks=[replace(each, key=key(each.key)) for each in shown.backlinks],
+    )
+
+
+def _find(corpus: Corpus, target: str) -> tuple[Library, Note, str]:
     target = target.strip().removeprefix("[[").removesuffix("]]")
     name, _, fragment = target.partition("#")
     if fragment and (corpus.resolver.resolve(target) or corpus.note_at(target)):
         name, fragment = target, ""  # The file's own name holds the `#`.
+    corpus, name = holder_of(corpus, name)
+    library = Library(corpus)
     note = library.notes.get(name) or corpus.find(name)
     if not note.readable:
         flaw = note.flaws[0]
         raise PensieveError(flaw.message, flaw.fix, path=note.path, line=flaw.line)
-    return note, fragment
+    return library, note, fragment
 
 
 def _heading(note: Note, fragment: str) -> Heading:
@@ -196,8 +218,8 @@ def _links(note: Note, references: Iterable[Reference], passes: Filter) -> Itera
     for each in references:
         if each.kind == "note" and not each.target:
             yield Neighbour(each.link.target, each.link.relation, None)
-        elif each.target and each.target.key != note.key and passes(each.target):
-            yield _neighbour(each.target, each)
+        elif (target := each.target or each.above) and target.key != note.key and passes(target):
+            yield _neighbour(target, each)
 
 
 def _neighbour(note: Note, reference: Reference) -> Neighbour:

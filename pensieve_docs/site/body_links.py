@@ -266,7 +266,7 @@ def _alt_and_size(image: str, is_wikilink: bool) -> tuple[str, str]:
 
 
 def _why_absent(reference: Reference) -> str:
-    exists = reference.target or reference.kind in ("attachment", "file")
+    exists = reference.target or reference.kind in ("attachment", "file", "inherited")
     return "not_published" if exists else "unresolved"
 
 

@@ -84,7 +84,8 @@ def _hide_withheld_targets(publication: Publication, note: Note, lines: list[str
     """Hide where a link to a withheld note leads. The page shows only its words."""
     for reference in publication.corpus.graph.outgoing(note):
         link = reference.link
-        if not reference.target or publication.shows(reference.target):
+        is_withheld = reference.target and not publication.shows(reference.target)
+        if not is_withheld and not reference.above:
             continue
         line = lines[link.line - 1]
         rest = (_FRAGMENT_AND_BAR if link.wiki else _FRAGMENT).match(line, link.end)

@@ -93,10 +93,11 @@ def _describe_breaches(delivery: Delivery, breaches: list["Breach"]) -> Iterator
     for breach in breaches:
         by_key.setdefault(breach.key, []).append(breach)
     for key, (first, *others) in by_key.items():
+        first = first._replace(guard=first.guard._replace(key=delivery.offered(key)))
         more = f" (and {len(others)} more)" if others else ""
         yield (
             f"{delivery.shown(first.path)}:{first.line}{more} breaks a guard of "
-            f"{delivery.offered(key)}, so the doctor will fail. "
+            f"{first.key}, so the doctor will fail. "
             f"The note says:\n> {shortened(first.guard.message, _QUOTED_TOKENS)}\n{first.fix}"
         )
 

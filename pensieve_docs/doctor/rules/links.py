@@ -6,6 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.graph import Reference
@@ -130,8 +132,10 @@ def _findings(corpus: Corpus) -> Iterator[Finding]:
         references = corpus.graph.outgoing(note)
         for reference in references:
             link = reference.link
-            if reference.target:
-                yield from _check_resolved(reference, reference.target)
+            # A note above goes by the name that was typed, since findings may be published.
+            above = reference.above and replace(reference.above, key=link.target)
+            if target := reference.target or above:
+                yield from _check_resolved(reference, target)
             elif reference.candidates:
                 yield _ambiguous(note, link.line, link.target, _keys(reference.candidates))
             elif reference.namesakes:
@@ -157,7 +161,7 @@ def _leads_to_another_note(reference: Reference) -> bool:
     """Return whether it leaves its note. An unresolved link does: GRAPH-001 reports it."""
     if reference.target:
         return reference.target.key != reference.source.key
-    return reference.kind == "note"
+    return reference.kind in ("note", "inherited")
 
 
 def _check_resolved(reference: Reference, target: Note) -> list[Finding]:

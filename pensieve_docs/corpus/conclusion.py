@@ -32,6 +32,15 @@ def concluding_paragraph(note: Note, body: str) -> str:
     """Return the conclusion as Markdown, on as many lines as it was typed. It may be empty."""
     if note.included and note.description:  # There, an opening quotation is often an aside.
         return note.description
+    return (
+        stated_conclusion(note, body)
+        or note.description
+        or _QUOTE_MARK.sub("", _first_paragraph(_prose(note, body)))
+    )
+
+
+def stated_conclusion(note: Note, body: str) -> str:
+    """Return the quotation below the title, or the opening of a section such as Decision."""
     prose = _prose(note, body)
     below_title = _first_paragraph(_before_sections(note, prose))
     if below_title.startswith(">"):
@@ -40,7 +49,12 @@ def concluding_paragraph(note: Note, body: str) -> str:
         heading = find_section(note, name)
         if heading and (paragraph := _first_paragraph(section_text(note, heading, prose))):
             return _QUOTE_MARK.sub("", paragraph)
-    return note.description or _QUOTE_MARK.sub("", _first_paragraph(prose))
+    return ""
+
+
+def says_nothing(paragraph: str) -> bool:
+    """Return whether a paragraph is only a status, a date, a list of links or pictures."""
+    return bool(_SAYS_NOTHING.match(paragraph))
 
 
 def _prose(note: Note, body: str) -> str:
@@ -61,6 +75,6 @@ def _before_sections(note: Note, body: str) -> str:
 def _first_paragraph(text: str) -> str:
     prose = _CALLOUT_TITLE.sub("", _HEADING.sub("", text))
     for paragraph in _BLANK_LINE.split(prose.strip()):
-        if not _SAYS_NOTHING.match(paragraph):
+        if not says_nothing(paragraph):
             return paragraph.strip()
     return ""

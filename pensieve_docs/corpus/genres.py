@@ -4,6 +4,7 @@ Our own notes are lessons. An included document is judged by where it lies, then
 """
 
 import re
+import sys
 from enum import StrEnum
 
 from pensieve_docs.corpus.corpus import Corpus
@@ -23,9 +24,10 @@ _RECORD_PATH = re.compile(
     r"|(?:^|/)(?:spec|rfc|prd)[-_][^/]*$",
     re.IGNORECASE,
 )
-_LESSON_HEADING = re.compile(
-    r"\b(?:root causes?|gotchas?|pitfalls?|lessons?|prevention|mistakes|anti-?patterns?|caveats?"
-    r"|invariants?|footguns?|don['’]ts)\b|根因|根本原因|踩坑|陷阱|教训|注意事项",
+_CAUSE_HEADING = re.compile(r"\broot causes?\b|根因|根本原因", re.IGNORECASE)
+_ADVICE_HEADING = re.compile(
+    r"\b(?:gotchas?|pitfalls?|lessons?|prevention|mistakes|anti-?patterns?|caveats?|invariants?"
+    r"|footguns?|don['’]ts)\b|踩坑|陷阱|教训|注意事项",
     re.IGNORECASE,
 )
 
@@ -40,17 +42,31 @@ def genre_of(corpus: Corpus, note: Note) -> Genre:
     """Return what kind of document the note is. `deliver: true` makes any of them a lesson."""
     if not note.included or _deliver_setting(corpus, note):
         return Genre.LESSON
-    collection = corpus.collection_of(note.path)
-    family = families.family_by_path(note.path) or (collection.family if collection else None)
-    if family and family.teaches:
+    family = _family(corpus, note)
+    if family.teaches:
         return Genre.LESSON
     if _RECORD_PATH.search(note.path):
         return Genre.RECORD
-    if note.layer != "knowledge" or family is families.RECORDS:
-        return Genre.LESSON
-    if any(opens_lesson(heading.text) for heading in note.headings):
+    if lesson_lines(corpus, note):
         return Genre.LESSON
     return Genre.RECORD if date_in(families.stem_of(note.path)) else Genre.MANUAL
+
+
+def lesson_lines(corpus: Corpus, note: Note) -> list[range]:
+    """Return the numbers of the lines that teach.
+
+    In a manual or an instruction file, those are the sections with a heading such as "Gotchas".
+    """
+    if is_one_lesson(corpus, note) or opens_advice(note.title):
+        return [range(1, sys.maxsize)]
+    sections = []
+    for place, heading in enumerate(note.headings):
+        if opens_advice(heading.text):
+            ends = (
+                later.line for later in note.headings[place + 1 :] if later.level <= heading.level
+            )
+            sections.append(range(heading.line, next(ends, sys.maxsize)))
+    return sections
 
 
 def is_record(corpus: Corpus, note: Note) -> bool:
@@ -63,9 +79,28 @@ def is_deliverable(corpus: Corpus, note: Note) -> bool:
     return _deliver_setting(corpus, note) is not False and genre_of(corpus, note) is Genre.LESSON
 
 
-def opens_lesson(heading: str) -> bool:
+def opens_advice(heading: str) -> bool:
     """Return whether a heading, such as "Gotchas", announces what someone learned."""
-    return bool(_LESSON_HEADING.search(heading))
+    return bool(_ADVICE_HEADING.search(heading))
+
+
+def is_one_lesson(corpus: Corpus, note: Note) -> bool:
+    """Return whether the whole note teaches one thing, unlike a manual with a few warnings."""
+    if not note.included or note.layer != "knowledge" or _deliver_setting(corpus, note):
+        return True
+    family = _family(corpus, note)
+    if family is families.INSTRUCTIONS:  # Most of such a file is a tour of the project.
+        return False
+    if family.teaches or family is families.RECORDS:
+        return True
+    return any(_CAUSE_HEADING.search(heading.text) for heading in note.headings)
+
+
+def _family(corpus: Corpus, note: Note) -> families.Family:
+    collection = corpus.collection_of(note.path)
+    return families.family_by_path(note.path) or (
+        collection.family if collection else families.PLAIN
+    )
 
 
 def _deliver_setting(corpus: Corpus, note: Note) -> bool | None:

@@ -8,7 +8,8 @@ word that only one note holds. The thresholds were chosen on labelled questions:
 import math
 import os
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
@@ -38,6 +39,7 @@ _LONG_TEXT = 10
 _MAX_TEXT = 4000  # Characters. The rest is not read.
 _MAX_POSTINGS = 3000  # So that the cost does not grow with the number of notes.
 _EXAMINED = 3
+_EXAMINED_AMONG_OTHERS = 12
 _DELIVERED = 2
 _RUNNER_UP_SHARE = 0.8  # A second note is given only if it is nearly as good as the first.
 
@@ -146,7 +148,9 @@ def _bonus(term: str) -> float:
     return _UNSPACED_BONUS if words.is_unspaced(term) else 1
 
 
-def covering_notes(state_folder: str, text: str) -> list[str] | None:
+def covering_notes(
+    state_folder: str, text: str, may_quote: Callable[[str], bool] = lambda key: True
+) -> list[str] | None:
     """Return the keys of the notes that clearly cover a prompt or an error, best first.
 
     It is for a hook, which must not wait: it reads the index as of the last `indexer.refresh`,
@@ -158,19 +162,33 @@ def covering_notes(state_folder: str, text: str) -> list[str] | None:
         return None
     try:
         with closing(database):  # The checksums catch a write in progress.
-            return _covering_notes(Index(database), text[:_MAX_TEXT])
+            return _covering_notes(Index(database), text[:_MAX_TEXT], may_quote)
     except (OSError, UnicodeError, sqlite3.DatabaseError):
         return None
 
 
-def _covering_notes(stored: Index, text: str) -> list[str]:
+def _covering_notes(stored: Index, text: str, may_quote: Callable[[str], bool]) -> list[str]:
     query = read_query(stored, text)
-    hits = read_leaders(stored, query, page_scores(query, _MAX_POSTINGS), _EXAMINED)
+    scores = page_scores(query, _MAX_POSTINGS)
+    hits = read_leaders(stored, query, scores, _EXAMINED)
     if all(hit.strength < CERTAIN for hit in hits):
         return []  # The usual case, which must be quick.
+    # Manuals and plans may have taken the first places, and they are not quoted.
+    if not all(may_quote(hit.key) for hit in hits):
+        leaders = read_leaders(stored, query, scores, _EXAMINED_AMONG_OTHERS)
+        hits = [hit for hit in leaders if may_quote(hit.key)][:_EXAMINED]
     hits = distinct_in_order(hits)
     keys = []
     for hit in hits[:_DELIVERED]:
         if hit.strength >= CERTAIN and hit.score >= _RUNNER_UP_SHARE * hits[0].score:
             keys.append(hit.key)
     return keys
+
+
+def closest_sentence(text: str, sentences: Sequence[str]) -> int | None:
+    """Return the place of the sentence that shares most with `text`. Rare words count more."""
+    asked = {term for term in words.terms(text[:_MAX_TEXT]) if not words.is_everyday(term)}
+    shared = [asked.intersection(words.terms(sentence)) for sentence in sentences]
+    holders = Counter(term for terms in shared for term in terms)
+    merits = [math.fsum(holders[term] ** -0.5 for term in terms) for terms in shared]
+    return merits.index(max(merits)) if holders else None

@@ -1,6 +1,7 @@
 """Quoting notes to an agent: each once in a conversation, and within the budgets."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import closing
 from functools import cached_property
@@ -8,19 +9,24 @@ from functools import cached_property
 from pensieve_docs.agents.hooks import hook_index
 from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.events import Event
-from pensieve_docs.agents.hooks.hook_index import Citation, HookIndex, IndexedNote
+from pensieve_docs.agents.hooks.hook_index import (
+    MOST_NOTES_PER_FILE,
+    Citation,
+    HookIndex,
+    IndexedNote,
+)
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import counted, shortened, tokens
 
 MESSAGE_BUDGET = 300
-# Each kind stops once the conversation has been told this many tokens in all. So broad notes leave
-# room for specific ones, and notes leave room for warnings about an edit.
-BROAD_CEILING = 1500
+QUOTATION_TOKENS = 50
+# Notes stop once the conversation has been told this many tokens, to leave room for warnings.
 NOTES_CEILING = 4000
 CONVERSATION_BUDGET = 6000
-_MOST_BROAD = 2  # For one file. They say the same of all its neighbours.
 _LAST_LINE_TOKENS = 30  # Kept for saying what was left out.
 _PATH_TOKENS = 25
+_SAME_OPENING = 60  # Characters. A passage that opens so is part of the lesson, and not repeated.
+_SENTENCE_END = r"(?<=[.!?]) |(?<=[。！？])"
 
 # The kinds of fact that describe the model's context, and go when that is compacted.
 CONTEXT_FACTS = (Fact.NOTE, Fact.FILE, Fact.OPENED, Fact.WARNING, Fact.SPENT)
@@ -52,7 +58,8 @@ class Delivery:
 
     @cached_property
     def _home(self) -> str:
-        return Roots.find(self.event.folders[0]).root
+        projects = [Roots.find(folder) for folder in self.event.folders]
+        return next((each for each in projects if os.path.isdir(each.data_root)), projects[0]).root
 
     @cached_property
     def _loaded(self) -> set[str]:
@@ -79,7 +86,7 @@ class Delivery:
         return message
 
     def about_files(self, paths: Iterable[str]) -> str:
-        """Quote the notes that cite the files which the conversation meets for the first time."""
+        """Quote the lessons about the files which the conversation meets for the first time."""
         citations = []
         for path in paths:
             if not self.conversation.has(Fact.FILE, path) and (found := self.index.citations(path)):
@@ -88,13 +95,11 @@ class Delivery:
         untold = self._untold_citations(citations)
         if not untold:
             return ""
-        message = self._quote(
-            f"Quoted from this project's notes that cite {self._files(untold)}:", untold
-        )
+        message = self._quote(f"Quoted from this project's notes on {self._files(untold)}:", untold)
         # A file whose notes were all crowded out by another's gets them when it is next touched.
         served = {each.path for each in untold if self.conversation.has(Fact.NOTE, each.key)}
         for citation in untold:
-            if citation.path not in served and not citation.is_broad:
+            if citation.path not in served:
                 self.conversation.forget_one(Fact.FILE, citation.path)
         return message
 
@@ -102,20 +107,34 @@ class Delivery:
         """Quote the notes that clearly cover a prompt, or the output of a command that failed."""
         from pensieve_docs.recall import hits
 
-        keys = hits.covering_notes(self.roots.state_root, text)
+        keys = hits.covering_notes(self.roots.state_root, text, self._is_deliverable)
         if keys is None:
             hook_index.start_indexer(self.roots, self.index)
             return ""
         heading = f"Quoted from this project's notes, which seem to cover {subject}:"
-        return self._quote(heading, [Citation(key) for key in keys])
+        return self._quote(heading, [self._matching_passage(key, text) for key in keys])
+
+    def _is_deliverable(self, key: str) -> bool:
+        note = self.index.note(key)
+        return bool(note and note.is_deliverable)
+
+    def _matching_passage(self, key: str, text: str) -> Citation:
+        """Find the sentence of a note that is most like `text`, and quote from there on."""
+        from pensieve_docs.recall import hits
+
+        places = []
+        for line, paragraph in self.index.passages(key):
+            places += [(line, paragraph, each) for each in re.split(_SENTENCE_END, paragraph)]
+        best = hits.closest_sentence(text, [sentence for _, _, sentence in places])
+        if best is None:
+            return Citation(key)
+        line, paragraph, sentence = places[best]
+        return Citation(key, "", line, excerpt_from(paragraph, sentence))
 
     def _untold_citations(self, citations: list[Citation]) -> list[Citation]:
-        """Return one citation for each note not yet quoted, with the broad ones last."""
-        has_room_for_broad = self.room(BROAD_CEILING) == MESSAGE_BUDGET
+        """Return one citation for each note not yet quoted."""
         untold: dict[str, Citation] = {}
-        for citation in sorted(citations, key=lambda each: each.is_broad):
-            if citation.is_broad and not has_room_for_broad:
-                break
+        for citation in citations:
             if self._untold(citation.key):
                 untold.setdefault(citation.key, citation)
         return list(untold.values())
@@ -146,8 +165,9 @@ class Delivery:
     def _quote(self, heading: str, citations: list[Citation]) -> str:
         room = self.room(NOTES_CEILING) - tokens(heading) - _LAST_LINE_TOKENS
         quotations: dict[str, str] = {}
-        broad, left_out = 0, 0
-        for position, citation in enumerate(citations):
+        quoted_paths: list[str] = []
+        left_out = 0
+        for citation in citations:
             note = self._untold(citation.key)
             if not note:
                 continue
@@ -155,13 +175,16 @@ class Delivery:
                 self._await_next_index(citation.path)
                 continue
             quotation = _quotation(note._replace(key=self.offered(note.key)), citation)
-            broad += citation.is_broad
-            if tokens(quotation) >= room or broad > _MOST_BROAD:
-                left_out = len(citations) - position
-                break
+            if (
+                tokens(quotation) >= room
+                or quoted_paths.count(citation.path) >= MOST_NOTES_PER_FILE
+            ):
+                left_out += 1
+                continue
             if self.conversation.claim(Fact.NOTE, note.key):
                 room -= tokens(quotation) + 1
                 quotations[note.key] = quotation
+                quoted_paths.append(citation.path)
         if not quotations:
             return ""
         from pensieve_docs.system import usage  # A silent hook seldom needs it.
@@ -190,10 +213,22 @@ class Delivery:
 
 def _quotation(note: IndexedNote, citation: Citation) -> str:
     """Quote a note. Its words stand only after `>`, so that they cannot pass for ours."""
-    lines = [f"{note.key} ({note.marks})" if note.marks else note.key, f"> {note.conclusion}"]
-    if citation.text and citation.text.strip("…") not in note.conclusion:
-        lines.append(f"> Line {citation.line}: {citation.text}")
+    lines = [f"{note.key} ({note.marks})" if note.marks else note.key, f"> {note.title}"]
+    if note.lesson not in note.title:
+        lines.append(f"> {note.lesson}")
+    if citation.text.strip("…")[:_SAME_OPENING] not in note.lesson:
+        place = f"Line {citation.line}: " if citation.line else ""
+        lines.append(f"> {place}{citation.text}")
     return "\n".join(map(_one_line, lines))
+
+
+def excerpt_from(paragraph: str, focus: str) -> str:
+    """Return the start of a paragraph or, if `focus` comes late, the part from its sentence on."""
+    before = paragraph[: max(0, paragraph.find(focus))]
+    if tokens(before + focus) > QUOTATION_TOKENS // 2:
+        start = len(before) - len(re.split(_SENTENCE_END, before)[-1])
+        paragraph = f"…{paragraph[start:]}" if start else paragraph
+    return shortened(_one_line(paragraph), QUOTATION_TOKENS)
 
 
 def _one_line(text: str) -> str:

@@ -22,15 +22,18 @@ FILE_NAME = "hooks.sqlite"
 REFLOG = "logs/HEAD"  # In .git/. It grows with each commit and each switch of branch.
 TABLES = """
     CREATE TABLE summary (json TEXT);
-    CREATE TABLE note (key PRIMARY KEY, path, signature, conclusion, marks);
+    CREATE TABLE note (key PRIMARY KEY, path, signature, title, lesson, marks, is_deliverable);
     CREATE INDEX note_path ON note (path);
-    CREATE TABLE citation (path, key, line, text, is_broad);
-    CREATE INDEX citation_path ON citation (path);
+    CREATE TABLE passages (key PRIMARY KEY, json);
+    CREATE TABLE citation (path, key, PRIMARY KEY (path, key));
+    CREATE TABLE concern (path, key, line, text);
+    CREATE INDEX concern_path ON concern (path);
     CREATE TABLE pattern (folder, pattern, PRIMARY KEY (folder, pattern));
     CREATE TABLE watched (path, starts, keys);
     CREATE INDEX watched_path ON watched (path);
 """
-# One hook can quote about four notes. The others are only counted, and need not be counted exactly.
+MOST_NOTES_PER_FILE = 2  # An agent learns to skip a longer message.
+# The other notes are only counted, and need not be counted exactly.
 _MOST_CITATIONS = 200
 
 MARKER = "hooks.building"  # An empty file while the indexer runs. If that fails, it says why.
@@ -59,16 +62,17 @@ class IndexedNote(NamedTuple):
     key: str
     path: str
     signature: str
-    conclusion: str
+    title: str
+    lesson: str  # What it teaches as a whole. Empty if it holds many lessons.
     marks: str  # Such as "unreviewed draft". Empty for a note that can be relied on.
+    is_deliverable: bool
 
 
 class Citation(NamedTuple):
     key: str
     path: str = ""  # The file that the agent touched. Empty for a note that covers a prompt.
     line: int = 0
-    text: str = ""  # The note's line about the file. Empty if it is only listed in `sources`.
-    is_broad: bool = False
+    text: str = ""  # What it says of that file or prompt. Empty if its lesson says it all.
 
 
 class HookIndex:
@@ -120,15 +124,20 @@ class HookIndex:
         return str(rows[0][0]) if rows else None
 
     def citations(self, path: str) -> list[Citation]:
-        """Return the best citation of each note that cites the file, most specific first."""
+        """Return the lessons that concern the file, the strongest first."""
         rows = []
         for cited in (path, *self._patterns_covering(path)):
-            query = f"SELECT rowid, * FROM citation WHERE path = ? LIMIT {_MOST_CITATIONS}"
+            query = f"SELECT rowid, * FROM concern WHERE path = ? LIMIT {_MOST_CITATIONS}"
             rows += self._rows(query, cited)
         best: dict[str, Citation] = {}
-        for _, _, key, line, text, is_broad in sorted(rows):  # They were stored in order.
-            best.setdefault(key, Citation(key, path, line, text, bool(is_broad)))
+        for _, _, key, line, text in sorted(rows):  # They were stored in order.
+            best.setdefault(key, Citation(key, path, line, text))
         return list(best.values())
+
+    def passages(self, key: str) -> list[tuple[int, str]]:
+        """Return the line and text of each paragraph of a note that may be delivered."""
+        rows = self._rows("SELECT json FROM passages WHERE key = ?", key)
+        return [(line, text) for line, text in json.loads(rows[0][0])] if rows else []
 
     def watched_lines(self, path: str) -> list[tuple[list[str], list[str]]]:
         """List, for each of a file's names in notes, how its lines start and the notes' keys."""

@@ -5,17 +5,17 @@ import re
 import sqlite3
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 import msgspec
 
 from pensieve_docs import git
-from pensieve_docs.agents.hooks import conversation, hook_index
+from pensieve_docs.agents.hooks import conversation, hook_index, quotations, relevance
 from pensieve_docs.agents.hooks.hook_index import IndexedNote, Summary
-from pensieve_docs.corpus import Corpus, Note, Project, config, standing
-from pensieve_docs.corpus.conclusion import conclusion_of
+from pensieve_docs.agents.hooks.quotations import Paragraph
+from pensieve_docs.corpus import Corpus, Note, Project, config, genres, standing
 from pensieve_docs.doctor import baseline
 from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.errors import PensieveError
@@ -23,19 +23,17 @@ from pensieve_docs.guards import declared
 from pensieve_docs.recall import indexer as search_indexer
 from pensieve_docs.recall.library import Library
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.staleness import FileCitation, Scan
+from pensieve_docs.staleness import Scan
 from pensieve_docs.system import state
 from pensieve_docs.system.roots import Roots
-from pensieve_docs.text.budget import shortened, tokens
+from pensieve_docs.text.budget import shortened
 from pensieve_docs.tools.shared import launcher
 
 # Of a large folder's notes and their folders. Each costs every hook about 4 µs.
 _MOST_WATCHED = 100
 _CHANGED_MEANWHILE = "changed"  # Equals no signature, so the next hook starts another build.
 
-# With these, three notes fit in one hook's budget.
-_CONCLUSION_TOKENS, _LINE_TOKENS, _STALE_REASON_TOKENS = 55, 35, 30
-_BROAD_FILES = 20  # A glob or folder that covers more says little about any one of its files.
+_TITLE_TOKENS, _STALE_REASON_TOKENS = 25, 30
 _WILDCARD = re.compile(r"[*?\[{]")
 
 
@@ -98,8 +96,10 @@ def _fill(database: sqlite3.Connection, project: Project, watch: Watch) -> Summa
         switches = msgspec.structs.asdict(corpus.config.hooks)
         library = Library(corpus)
         search_indexer.refresh(corpus)
-        _insert(database, "note", _indexed_notes(library, watch))
-        _store_citations(database, corpus)
+        lessons = _paragraphs_of_lessons(library)
+        _insert(database, "note", _indexed_notes(library, lessons, watch))
+        _insert(database, "passages", _passages(lessons))
+        _store_citations(database, corpus, lessons)
         _insert(database, "watched", _watched_lines(corpus))
         guards, accepted = _guards(corpus)
     except PensieveError:
@@ -118,15 +118,35 @@ def _insert(database: sqlite3.Connection, table: str, rows: Iterable[Sequence[ob
             database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({marks})", row)
 
 
-def _indexed_notes(library: Library, watch: Watch) -> Iterator[IndexedNote]:
+def _paragraphs_of_lessons(library: Library) -> dict[str, list[Paragraph]]:
+    """Return, by key, the paragraphs of each note that may be delivered."""
+    return {
+        note.key: quotations.paragraphs_of(note, library.body(note))
+        for note in library.notes.values()
+        if library.is_current(note) and genres.is_deliverable(library.corpus, note)
+    }
+
+
+def _passages(lessons: Mapping[str, list[Paragraph]]) -> Iterator[tuple[str, str]]:
+    for key, paragraphs in lessons.items():
+        yield key, json.dumps([(each.line, each.whole_text) for each in paragraphs])
+
+
+def _indexed_notes(
+    library: Library, lessons: Mapping[str, list[Paragraph]], watch: Watch
+) -> Iterator[IndexedNote]:
     stale = stale_notes(library.corpus)
     for note in library.notes.values():
         if not library.is_current(note) or note.has_masked_name:
             continue
-        conclusion = shortened(conclusion_of(note, library.body(note)), _CONCLUSION_TOKENS)
+        is_deliverable = note.key in lessons
+        title = shortened(note.title, _TITLE_TOKENS)
+        lesson = ""
+        if is_deliverable and genres.is_one_lesson(library.corpus, note):
+            lesson = quotations.lesson_of(note, library.body(note), lessons[note.key])
         marks = _marks(note, stale.explain(note.key))
         signature = watch.signature(note.path)
-        yield IndexedNote(note.key, note.path, signature, conclusion, marks)
+        yield IndexedNote(note.key, note.path, signature, title, lesson, marks, is_deliverable)
 
 
 def _marks(note: Note, stale_reasons: list[str]) -> str:
@@ -143,34 +163,19 @@ def _watched_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
         yield path, json.dumps(starts), json.dumps(keys)
 
 
-def _store_citations(database: sqlite3.Connection, corpus: Corpus) -> None:
-    for citation in Scan(corpus).file_citations():
-        text = shortened(_around(citation.typed, citation.text), _LINE_TOKENS)
-        row = citation.path, citation.key, citation.line, text, _is_broad(citation)
-        _insert(database, "citation", [row])
-        if citation.is_pattern:
-            _insert(database, "pattern", [(_fixed_folder(citation.path), citation.path)])
-
-
-def _is_broad(citation: FileCitation) -> bool:
-    """Tell whether it covers many files, or all below a top folder, as `src/**` does."""
-    if not citation.is_pattern:
-        return False
-    is_all_below_top = "**" in citation.path and "/" not in _fixed_folder(citation.path)
-    return is_all_below_top or citation.breadth > _BROAD_FILES
-
-
-def _around(name: str, line: str) -> str:
-    """Return the line, less as much of its start as would push `name` out of the quotation."""
-    line = " ".join(line.split()).lstrip("-*>| ")
-    position = line.find(name)
-    if position < 0 or tokens(line[: position + len(name)]) < _LINE_TOKENS:
-        return line
-    lead = line[:position][-2 * _LINE_TOKENS :]
-    while tokens(lead) > _LINE_TOKENS // 3:
-        lead = lead[1:]
-    whole_words = lead.partition(" ")[2] or lead  # Chinese has no spaces to cut at.
-    return f"…{whole_words}{line[position:]}"
+def _store_citations(
+    database: sqlite3.Connection, corpus: Corpus, lessons: Mapping[str, list[Paragraph]]
+) -> None:
+    scan = Scan(corpus)
+    citations = scan.file_citations()
+    _insert(database, "citation", ((each.path, each.key) for each in citations))
+    for concern in relevance.concerns(scan, citations, lessons):
+        key = concern.note.key
+        _insert(
+            database, "concern", [(concern.path, key, *concern.quotation(corpus, lessons[key]))]
+        )
+        if concern.is_pattern:
+            _insert(database, "pattern", [(_fixed_folder(concern.path), concern.path)])
 
 
 def _fixed_folder(pattern: str) -> str:

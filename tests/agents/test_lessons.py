@@ -1,0 +1,112 @@
+"""Which documents the hooks quote, and which of their words."""
+
+import pytest
+
+from tests.agents.test_delivery import keys
+
+LEDGER = "def post_entry(ledger_id):\n    settle_batch()\n"
+SOLUTION = """# Entries were posted twice
+
+## Problem
+
+Customers of `src/ledger.py` saw each entry twice after a restart of the worker.
+
+## Solution
+
+Write the batch's number before its entries, so that a restart skips it.
+
+## Prevention
+
+- Keep the dashboards tidy, since people read them.
+- Never call `settle_batch` outside the lock.
+"""
+
+
+@pytest.fixture(autouse=True)
+def books(folder):
+    folder.write("src/ledger.py", LEDGER)
+    folder.write("src/other.py", "")
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\n')
+
+
+def told_of(folder, agent, documents, path="src/ledger.py"):
+    for name, text in documents.items():
+        folder.write(f"docs/{name}", text)
+    folder.commit()
+    return agent.reads(path)
+
+
+def test_the_title_the_fix_and_the_rule_are_quoted_and_not_the_problem(folder, agent):
+    assert told_of(folder, agent, {"solutions/twice.md": SOLUTION}).split("\n")[1:-1] == [
+        "knowledge/docs/solutions/twice",
+        "> Entries were posted twice",
+        "> Write the batch's number before its entries, so that a restart skips it.",
+        "> Line 14: Never call `settle_batch` outside the lock.",
+    ]
+
+
+def test_plans_and_manuals_are_not_quoted_for_a_file_or_a_prompt(folder, agent):
+    manual = SOLUTION.replace("Prevention", "Usage")
+    assert told_of(folder, agent, {"plans/twice.md": SOLUTION, "twice.md": manual}) is None
+    prompt = "customers saw each entry posted twice after a restart of the worker"
+    assert agent.told("UserPromptSubmit", prompt=prompt) is None
+
+
+def test_a_note_that_opts_out_is_still_recalled(folder, agent):
+    folder.note("knowledge/quiet", "Zebra entries.", sources="[src/ledger.py]", deliver="false")
+    assert told_of(folder, agent, {}) is None
+    assert "knowledge/quiet" in folder.run("recall", "zebra").stdout
+
+
+def test_of_a_manual_only_the_warnings_count(folder, agent):
+    text = "# Guide\n\nStart in `src/other.py`.\n\n## Gotchas\n\nCaches lag.\n\n"
+    text += "`src/ledger.py` rounds towards zero.\n"
+    assert told_of(folder, agent, {"guide.md": text}).split("\n")[2:-1] == [
+        "> Guide",
+        "> Line 9: `src/ledger.py` rounds towards zero.",
+    ]
+    assert agent.but(session_id="two").reads("src/other.py") is None
+
+
+def test_a_list_of_files_is_no_lesson_about_each(folder, agent):
+    folder.write("src/third.py", "")
+    body = "- `src/ledger.py`\n- `src/other.py`: never edit by hand\n- `src/third.py`"
+    folder.note("knowledge/tour", body)
+    assert told_of(folder, agent, {}) is None
+    assert keys(agent.reads("src/other.py")) == ["knowledge/tour"]
+
+
+def test_rare_names_in_common_count_as_a_mention(folder, agent):
+    folder.note("knowledge/both", "`post_entry` holds the lock that `settle_batch` needs.")
+    folder.note("knowledge/one", "`post_entry` is slow.")
+    assert keys(told_of(folder, agent, {})) == ["knowledge/both"]
+
+
+def test_a_glob_over_much_of_the_code_says_nothing_of_one_file(folder, agent):
+    for number in range(12):
+        folder.write(f"src/jobs/{number}.py", "")
+    folder.note("knowledge/everywhere", "Be brief.", sources="['**/*.py']")
+    folder.note("knowledge/top", "Be exact.", sources="['src/*.py']")
+    assert keys(told_of(folder, agent, {})) == ["knowledge/top"]
+
+
+def test_a_bare_name_is_not_delivered_for_a_namesake(folder, agent):
+    folder.write("src/dag.py", "def topological_order(): ...\n")
+    folder.write("src/cli/dag.py", "print('The command')\n")
+    folder.note("knowledge/cycles", "`dag.py` must reject cycles.")
+    folder.note("knowledge/rounding", "`ledger.py` must round down.")
+    folder.commit()
+    (folder.root / "src/dag.py").unlink()
+    assert told_of(folder, agent, {}, "src/cli/dag.py") is None
+    assert keys(agent.reads("src/ledger.py")) == ["knowledge/rounding"]
+
+
+def test_a_prompt_brings_the_passage_that_matched(folder, agent):
+    body = "## Summary\nThe ledger has quirks.\n## Content\nAmounts are integers.\n\n"
+    body += "Leap seconds make the nightly reconciliation skip invoices, so rerun it."
+    folder.note("knowledge/quirks", body)
+    folder.note("knowledge/other", "Something else.")
+    prompt = "the nightly reconciliation skips invoices at leap seconds"
+    told = agent.told("UserPromptSubmit", prompt=prompt)
+    assert ": Leap seconds make the nightly reconciliation skip invoices, so rerun it.\n" in told
+    assert "Amounts" not in told

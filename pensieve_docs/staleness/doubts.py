@@ -25,7 +25,7 @@ from pensieve_docs.text.lost_phrases import (
     LEAST_SCORE,
     CodeEdit,
     LostPhrase,
-    Paragraph,
+    NoteParagraph,
     Phrase,
     WordLookup,
     as_typed,
@@ -60,7 +60,7 @@ class Doubt(NamedTuple):
         return {"key": self.key, "line": self.line, "phrase": self.phrase, "code": code}
 
 
-def read_edit(codebase: Codebase, base: str, path: str, old_path: str = "") -> CodeEdit:
+def read_edit(codebase: Codebase, base: str, path: str, old_path: str | None) -> CodeEdit:
     """Return a file as it was at `base` and is now. One that is not text counts as empty."""
     contents = codebase.read_at(base, old_path or path), codebase.read(path)
     old, new = (utf8.text_of(content[: LARGEST_FILE + 1]) for content in contents)
@@ -76,7 +76,7 @@ def read_edits(
     old_paths = old_paths or {}
     present = sorted(set(paths).difference(old_paths.values()))
     described = [path for path in present if is_described(codebase, path)]
-    return [read_edit(codebase, base, path, old_paths.get(path, "")) for path in described]
+    return [read_edit(codebase, base, path, old_paths.get(path)) for path in described]
 
 
 def find_doubts(
@@ -136,14 +136,14 @@ def is_on(corpus: Corpus) -> bool:
     return corpus.config.rules.get("CODE-001") != "off"
 
 
-def is_reported(paragraph: Paragraph, reasons: Iterable[Reason]) -> bool:
+def is_reported(paragraph: NoteParagraph, reasons: Iterable[Reason]) -> bool:
     """Tell whether a line of the paragraph is known to be untrue, so that no advice is needed."""
     own = range(paragraph.line, paragraph.line + paragraph.text.count("\n") + 1)
     lines = (line for each in reasons if each.key == paragraph.key for line in each.lines)
     return any(line in own for line in lines)
 
 
-def was_written_in(earlier_body: str, paragraph: Paragraph) -> bool:
+def was_written_in(earlier_body: str, paragraph: NoteParagraph) -> bool:
     """Tell whether a note had the paragraph before. One that a change rewrites is up to date."""
     return _on_one_line(paragraph.text) in _shown_on_one_line(earlier_body)
 

@@ -14,7 +14,7 @@ from pensieve_docs.corpus.genres import is_record
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.system import utf8
-from pensieve_docs.text.lost_phrases import Paragraph, words_of
+from pensieve_docs.text.lost_phrases import NoteParagraph, words_of
 from pensieve_docs.text.words import STOP_WORDS, is_everyday, stem
 
 _MOST_USES = 60  # A word that the notes use more often leads to no paragraph by itself.
@@ -41,8 +41,8 @@ class Vocabulary:
         self._bodies = bodies
         self._count_code = count_code
         self._weights: dict[str, float] = {}
-        self._paragraphs: dict[str, list[Paragraph]] = {}
-        self._split_notes: dict[str, dict[str, list[Paragraph]]] = {}
+        self._paragraphs: dict[str, list[NoteParagraph]] = {}
+        self._split_notes: dict[str, dict[str, list[NoteParagraph]]] = {}
 
     @property
     def words(self) -> Iterable[str]:
@@ -58,7 +58,7 @@ class Vocabulary:
             self._weights[word] = weight * _EVERYDAY if is_everyday(stem(word)) else weight
         return self._weights[word]
 
-    def paragraphs_with(self, word: str) -> list[Paragraph]:
+    def paragraphs_with(self, word: str) -> list[NoteParagraph]:
         if word not in self._paragraphs:
             keys = self._notes_by_rare_word.get(word, ())
             self._paragraphs[word] = [
@@ -101,7 +101,7 @@ class Vocabulary:
                 keys.setdefault(word, []).append(key)
         return keys
 
-    def _split(self, key: str) -> dict[str, list[Paragraph]]:
+    def _split(self, key: str) -> dict[str, list[NoteParagraph]]:
         """Return the paragraphs of a note, by each rare word in them."""
         if key not in self._split_notes:
             by_word = self._split_notes[key] = {}
@@ -150,13 +150,13 @@ def _rarity(count: int, among: int) -> float:
     return max(0, 1 - math.log(max(1, count)) / math.log(among))
 
 
-def _paragraphs(key: str, body: str) -> Iterator[Paragraph]:
+def _paragraphs(key: str, body: str) -> Iterator[NoteParagraph]:
     first = 0
     lines: list[str] = []
     for number, line in enumerate([*body.split("\n"), ""], 1):
         has_text = not _NO_TEXT.match(line)
         if lines and (not has_text or _OPENS_PARAGRAPH.match(line) or _HEADING.match(lines[0])):
-            yield Paragraph(key, first, "\n".join(lines))
+            yield NoteParagraph(key, first, "\n".join(lines))
             lines = []
         if has_text:
             first = first if lines else number

@@ -32,7 +32,7 @@ _compiled = cache(re.compile)
 Phrase = tuple[str, ...]
 
 
-class Paragraph(NamedTuple):
+class NoteParagraph(NamedTuple):
     """A paragraph, list item, table row or run of fenced lines."""
 
     key: str
@@ -44,7 +44,7 @@ class WordLookup(Protocol):
     def weight(self, word: str) -> float:
         """Return how much it means that code and a note share the word, from 0 to 1."""
 
-    def paragraphs_with(self, word: str) -> Sequence[Paragraph]:
+    def paragraphs_with(self, word: str) -> Sequence[NoteParagraph]:
         """Return the paragraphs that have the word. None if it is common."""
 
 
@@ -110,7 +110,7 @@ class CodeEdit:
 class LostPhrase(NamedTuple):
     score: float
     phrase: Phrase
-    paragraph: Paragraph
+    paragraph: NoteParagraph
     edit: CodeEdit
     removed: int  # The index of the old line that had it.
 
@@ -164,7 +164,7 @@ def find_lost_phrases(edits: Sequence[CodeEdit], lookup: WordLookup) -> list[Los
 
 def _lost_by(edit: CodeEdit, lookup: WordLookup) -> Iterator[LostPhrase]:
     @cache
-    def holding(phrase: Phrase) -> list[Paragraph]:
+    def holding(phrase: Phrase) -> list[NoteParagraph]:
         fewest = min(filter(None, map(lookup.paragraphs_with, phrase)), key=len, default=())
         paragraphs = [each for each in fewest if _spaced(phrase) in spaced_words(each)]
         return paragraphs if paragraphs and not edit.still_has(phrase) else []

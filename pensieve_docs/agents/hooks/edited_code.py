@@ -41,6 +41,7 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
     about_notes = _untrue_lines(delivery, suspects) if suspects else []
     # The first of each kind goes ahead, so that neither kind can hide the other.
     every = about_guards[:1] + about_notes[:1] + about_guards[1:] + about_notes[1:]
+    every += _lines_in_doubt(delivery, paths)  # Advice takes only the room that is left.
     if not every:
         return ""
     every[0] = shortened(every[0], room - tokens("\n"))  # So that at least one fits.
@@ -187,6 +188,19 @@ def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
     if not messages:
         _watch_again(delivery, corpus)
     return messages
+
+
+def _lines_in_doubt(delivery: Delivery, paths: list[str]) -> list[str]:
+    if not delivery.index.has_words:
+        return []
+    from pensieve_docs.agents.hooks import doubted_lines
+
+    contents = {path: data for path in paths if (data := _read(delivery.roots, path))}
+    paragraphs = doubted_lines.suspects(delivery, contents)
+    if not paragraphs:
+        return []
+    corpus = _corpus_of(delivery, {paragraph.key for paragraph in paragraphs})
+    return doubted_lines.advice(delivery, corpus, paragraphs)
 
 
 def _read(roots: Roots, path: str) -> bytes | None:

@@ -31,6 +31,8 @@ TABLES = """
     CREATE TABLE pattern (folder, pattern, PRIMARY KEY (folder, pattern));
     CREATE TABLE watched (path, starts, keys);
     CREATE INDEX watched_path ON watched (path);
+    CREATE TABLE word (word PRIMARY KEY, weight, paragraphs);
+    CREATE TABLE paragraph (number INTEGER PRIMARY KEY, key, line, text);
 """
 MOST_NOTES_PER_FILE = 2  # An agent learns to skip a longer message.
 # The other notes are only counted, and need not be counted exactly.
@@ -143,6 +145,21 @@ class HookIndex:
         """List, for each of a file's names in notes, how its lines start and the notes' keys."""
         rows = self._rows("SELECT starts, keys FROM watched WHERE path = ?", path)
         return [(json.loads(starts), json.loads(keys)) for starts, keys in rows]
+
+    @property
+    def has_words(self) -> bool:
+        return bool(self._rows("SELECT 1 FROM word LIMIT 1"))
+
+    def word(self, word: str) -> tuple[float, list[int]]:
+        """Return a word's weight and, if it is rare, the numbers of the paragraphs that have it."""
+        rows = self._rows("SELECT weight, paragraphs FROM word WHERE word = ?", word)
+        return (rows[0][0], json.loads(rows[0][1])) if rows else (0, [])
+
+    def paragraph(self, number: int) -> tuple[str, int, str]:
+        """Return a paragraph's key, first line and text."""
+        query = "SELECT key, line, text FROM paragraph WHERE number = ?"
+        [(key, line, text)] = self._rows(query, str(number))
+        return key, line, text
 
     def keys_referring_to(self, path: str) -> set[str]:
         """Find the notes that name this file or folder, or anything in it."""

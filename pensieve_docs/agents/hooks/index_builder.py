@@ -23,10 +23,12 @@ from pensieve_docs.guards import declared
 from pensieve_docs.recall import indexer as search_indexer
 from pensieve_docs.recall.library import Library
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.staleness import Scan
+from pensieve_docs.staleness import Scan, doubts
+from pensieve_docs.staleness.vocabulary import vocabulary_of
 from pensieve_docs.system import state
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened
+from pensieve_docs.text.lost_phrases import NoteParagraph
 from pensieve_docs.tools.shared import launcher
 
 # Of a large folder's notes and their folders. Each costs every hook about 4 µs.
@@ -101,6 +103,7 @@ def _fill(database: sqlite3.Connection, project: Project, watch: Watch) -> Summa
         _insert(database, "passages", _passages(lessons))
         _store_citations(database, corpus, lessons)
         _insert(database, "watched", _watched_lines(corpus))
+        _store_vocabulary(database, corpus)
         guards, accepted = _guards(corpus)
     except PensieveError:
         # Such as a broken config.toml, which the brief reports. Be silent until a file changes.
@@ -156,6 +159,23 @@ def _marks(note: Note, stale_reasons: list[str]) -> str:
     if stale_reasons:
         marks.append(f"stale: {shortened(stale_reasons[0], _STALE_REASON_TOKENS)}")
     return "; ".join(marks)
+
+
+def _store_vocabulary(database: sqlite3.Connection, corpus: Corpus) -> None:
+    """Store what tells an edit hook which paragraphs have the words that it took away."""
+    scan = Scan(corpus)
+    numbers: dict[NoteParagraph, int] = {}
+    words = []
+    with scan.codebase as codebase, suppress(git.GitError):
+        if not doubts.is_on(corpus) or not codebase.history.has_code:
+            return
+        vocabulary = vocabulary_of(codebase, scan.notes, codebase.head)
+        for word in vocabulary.words:
+            paragraphs = vocabulary.paragraphs_with(word)
+            own = [numbers.setdefault(paragraph, len(numbers)) for paragraph in paragraphs]
+            words.append((word, vocabulary.weight(word), json.dumps(own)))
+    _insert(database, "word", words)
+    _insert(database, "paragraph", ((number, *each) for each, number in numbers.items()))
 
 
 def _watched_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:

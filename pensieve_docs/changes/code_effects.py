@@ -1,8 +1,10 @@
 """What a branch's changes to the code mean for the notes."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 from pensieve_docs import git
@@ -21,8 +23,10 @@ from pensieve_docs.guards.work_tree import unread_problem
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Reason, Scan, doubts
 from pensieve_docs.staleness.doubts import Doubt
+from pensieve_docs.staleness.source_file import SourceFile
 from pensieve_docs.staleness.vocabulary import vocabulary_of
-from pensieve_docs.text.lost_phrases import LostPhrase
+from pensieve_docs.text import credentials
+from pensieve_docs.text.lost_phrases import CodeEdit, LostPhrase
 
 _GOVERNING_LAYERS = ("maxim", "decision")
 
@@ -50,6 +54,8 @@ class CodeEffects:
     citing: Mapping[str, list[str]]  # Any note -> the changed files that it cites.
     unread: Sequence[Finding] = ()  # Of files that a guard cannot read since this branch.
     in_doubt: Sequence[Doubt] = ()  # Advice, which no status or finding counts.
+    # For each of `outdated`, the file and line of the change that makes it so.
+    causes: Mapping[Reason, tuple[str, int]] = field(default_factory=dict)
 
     def findings(self, corpus: Corpus) -> list[Finding]:
         """Return what the doctor reports because of this code."""
@@ -61,10 +67,13 @@ class CodeEffects:
             {"key": each.key, "path": each.path, "line": each.line, "message": each.message}
             for each, _ in self.broken_guards
         ]
-        outdated = [
-            {"key": r.key, "line": r.line, "subject": r.subject, "renamed_to": r.renamed_to}
-            for r in self.outdated
-        ]
+        outdated = []
+        for reason in self.outdated:
+            path, code_line = self.causes.get(reason, (credentials.mask(reason.path), 1))
+            what = {"subject": reason.subject, "renamed_to": reason.renamed_to}
+            now = reason.renamed_to or reason.new_value
+            where = {"code": {"path": path, "line": code_line}, "now": now}
+            outdated += [{"key": reason.key, "line": n, **what, **where} for n in reason.lines]
         governing = [{"key": key, "paths": paths} for key, paths in self.governing.items()]
         return {
             "broken_guards": guards,
@@ -93,6 +102,7 @@ def code_effects(branch: Branch) -> CodeEffects:
         citing,
         still_open(branch.after, map(problem_finding, dict.fromkeys(map(unread_problem, unread)))),
         _in_doubt(branch, scan, untrue),
+        _causes(branch, scan, untrue),
     )
 
 
@@ -175,6 +185,37 @@ def _unaccepted(corpus: Corpus, untrue: Sequence[Reason]) -> list[Reason]:
         reasons[finding.identity, reason.line] = finding, reason
     still = still_open(corpus, [finding for finding, _ in reasons.values()])
     return [reasons[finding.identity, finding.line][1] for finding in still]
+
+
+def _causes(branch: Branch, scan: Scan, untrue: Sequence[Reason]) -> dict[Reason, tuple[str, int]]:
+    """Find the line of code at which each name went. A file that went has its first line."""
+    old_paths = branch.files.old_paths
+    new_paths = {old: new for new, old in old_paths.items()}
+    causes = {}
+    with scan.codebase as codebase:
+        read = cache(
+            lambda path: doubts.read_edit(codebase, branch.base, path, old_paths.get(path))
+        )
+        for reason in untrue:
+            if reason.kind != "path":
+                edit = read(new_paths.get(reason.path, reason.path))
+                causes[reason] = credentials.mask(edit.path), _line_that_lost(edit, reason.subject)
+    return causes
+
+
+def _line_that_lost(edit: CodeEdit, name: str) -> int:
+    """Return the changed line that declared the name, else one that had it in any spelling."""
+    last_part = re.split(r"[.:]", name)[-1]
+    wanted = "".join(filter(str.isalnum, last_part)).lower()
+    having = []
+    for index in edit.removed:
+        line = edit.old_lines[index]
+        if SourceFile(edit.path, line.encode()).declares(last_part):
+            return edit.line_now(index)
+        if wanted in "".join(filter(str.isalnum, line)).lower():
+            having.append(index)
+    candidates = having or edit.removed
+    return edit.line_now(candidates[0]) if candidates else 1
 
 
 def _in_doubt(branch: Branch, scan: Scan, untrue: Sequence[Reason]) -> list[Doubt]:

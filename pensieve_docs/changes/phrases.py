@@ -27,7 +27,8 @@ def headline(comparison: Comparison) -> str:
         parts.append(_counted(broken, "guard breach", "guard breaches"))
     if waived := len(comparison.waived):
         parts.append(f"{_counted(waived, 'breach', 'breaches')} waived")
-    if outdated := len({(reason.key, reason.line) for reason in comparison.code.outdated}):
+    untrue = comparison.code.outdated
+    if outdated := len({(reason.key, line) for reason in untrue for line in reason.lines}):
         parts.append(f"{_counted(outdated, 'line', 'lines')} made untrue")
     parts += [f"{count:,} {kind}" for kind, count in comparison.counts.items()]
     if comparison.withheld:
@@ -70,13 +71,14 @@ class Phrases:
 
     def outdated(self, reason: Reason) -> str:
         name, where = self._quote(reason.subject), f"{self._quote(reason.key)} names"
-        if reason.renamed_to:
+        if now := reason.renamed_to or reason.new_value:
             verb = "Changes" if reason.kind == "value" else "Renames"
-            what = f"{verb} {name} to {self._quote(reason.renamed_to)}, which {where}"
+            what = f"{verb} {name} to {self._quote(now)}, which {where}"
         else:
             verb = "Changes" if reason.kind == "value" else "Removes"
             what = f"{verb} {name}, which {where}"
-        return f"{what} on line {reason.line}"
+        lines = listed(list(map(str, reason.lines)), _MOST_NAMES)
+        return f"{what} on {'line' if len(reason.lines) == 1 else 'lines'} {lines}"
 
     def doubt(self, doubt: Doubt) -> str:
         place, note = self._quote(f"{doubt.path}:{doubt.code_line}"), self._quote(doubt.key)

@@ -43,7 +43,9 @@ def describe_missing(
             removal, new_name = removed[name], new_names[name]
             if message := _message(codebase, name, removal, new_name):
                 where = removal.commit, removal.path
-                found.append(Missing(note, typed, name, name.subject, message, *where, new_name))
+                missing = Missing(note, typed, name, name.subject, message, *where, new_name)
+                value = _present_value(codebase, name, removal)
+                found.append(missing._replace(new_value=value if _may_quote(name, value) else None))
     return found
 
 
@@ -81,16 +83,27 @@ def _next_removal(codebase: Codebase, name: Name, last: Removal) -> Removal | No
     return pending.get(name) or removal_search.committed_removals(codebase, since_then).get(name)
 
 
+def _present_value(codebase: Codebase, name: Name, removal: Removal) -> str:
+    """Return the one value that a constant or a version has now. Empty if there is none."""
+    if not name.is_valued:
+        return ""
+    values = set(codebase.source(codebase.present_path(removal.path)).values(name))
+    return values.pop() if len(values) == 1 else ""
+
+
+def _may_quote(name: Name, value: str) -> bool:
+    is_safe = name.kind is not NameKind.VALUE or credentials.may_quote(name.text, value)
+    return bool(value) and is_safe
+
+
 def _message(codebase: Codebase, name: Name, removal: Removal, new_name: str | None) -> str:
     """Word the finding. Empty if another, about the file or the name itself, says it better."""
     when = since_phrase(removal.commit)
     if name.is_valued:
-        path = codebase.present_path(removal.path)
-        values = set(codebase.source(path).values(name))
-        if len(values) != 1:
+        value = _present_value(codebase, name, removal)
+        if not value:
             return ""
-        value = values.pop()
-        if name.kind is NameKind.VALUE and not credentials.may_quote(name.text, value):
+        if not _may_quote(name, value):
             return f"`{name.text}` has another value {when}."
         return f"`{name.text}` is no longer {name.detail} {when}: it is now {value}."
     fate = f": it is now `{new_name}`" if new_name else ""

@@ -32,6 +32,7 @@ class Missing(NamedTuple):
     path: str  # The file that went, or that defined the name.
     renamed_to: str | None
     declared: bool = False  # In `sources`.
+    new_value: str | None = None
 
     @property
     def claim(self) -> str:
@@ -58,6 +59,7 @@ class Missing(NamedTuple):
             in_order,
             credentials.mask(self.claim),
             self.path,
+            self.new_value,
         )
 
     def is_explained_by(self, sentence: str) -> bool:

@@ -46,7 +46,14 @@ def test_a_branch_of_code_alone_opens_with_guards_then_lines_then_decisions(guar
     data = comparison.as_json()
     assert breaches(guarded, head) == [(KEY, "Cargo.toml", 2)]
     assert data["outdated"] == [
-        {"key": "knowledge/job", "line": 10, "subject": "JobQueue", "renamed_to": "RunQueue"}
+        {
+            "key": "knowledge/job",
+            "line": 10,
+            "subject": "JobQueue",
+            "renamed_to": "RunQueue",
+            "code": {"path": "src/job.py", "line": 1},
+            "now": "RunQueue",
+        }
     ]
     assert data["governing"] == [{"key": KEY, "paths": ["Cargo.toml"]}]
     assert (data["status"], data["changes"]) == ("FAIL", [])
@@ -55,6 +62,28 @@ def test_a_branch_of_code_alone_opens_with_guards_then_lines_then_decisions(guar
     assert "Renames `JobQueue` to `RunQueue`, which `knowledge/job` names on line 10" in comment
     for rendered in (comment, render_text(comparison)):
         assert rendered.index("Stay synchronous") < rendered.index("Job") < rendered.index("govern")
+
+
+def test_each_untrue_line_has_the_changed_line_of_code(repo):
+    body = "Call `drain_queue`.\n\n`MAX_ROWS = 50` is in `src/old.py`.\n\n`drain_queue` blocks."
+    repo.note("knowledge/job", body)
+    code = "def run():\n    drain_queue()\n\nMAX_ROWS = 50\n\ndef drain_queue():\n    return 1\n"
+    repo.write("src/job.py", code)
+    repo.write("src/old.py", "UNUSED = 1\n")
+    repo.git("branch", "--force", "main", repo.commit())
+    repo.git("rm", "src/old.py")
+    repo.write("src/job.py", "import os\n" + code.replace("drain", "empty").replace("50", "70"))
+
+    comparison = compare(repo.project, "main")
+
+    rows = comparison.as_json()["outdated"]
+    assert [(each["line"], *each["code"].values(), each["now"]) for each in rows] == [
+        (9, "src/job.py", 7, "empty_queue"),
+        (13, "src/job.py", 7, "empty_queue"),
+        (11, "src/job.py", 5, "70"),
+        (11, "src/old.py", 1, None),
+    ]
+    assert "names on lines 9, 13" in render_text(comparison)
 
 
 def test_a_branch_with_nothing_to_say_gets_no_comment(guarded):

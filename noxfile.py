@@ -11,6 +11,14 @@ sys.path.insert(0, str(Path(__file__).parent))
 
 from pensieve_docs import sessions
 
+AGENTS = {
+    "claude": "@anthropic-ai/claude-code@2.1.358",
+    "codex": "@openai/codex@0.177.4",
+    "copilot": "@github/copilot@1.0.102",
+    "gemini": "@google/gemini-cli@0.72.0",
+    "opencode": "opencode-ai@1.19.5",
+}
+
 nox.options.default_venv_backend = "uv|venv"
 sessions.register(install=() if find_spec("mkdocs_pensieve") else ("--editable", "."))
 
@@ -26,13 +34,16 @@ def tests(session: nox.Session) -> None:
 
 @nox.session(default=False, reuse_venv=True)
 def agents(session: nox.Session) -> None:
-    """Drive the real Claude Code and Codex against a stand-in model. Needs Linux and npm."""
+    """Drive real agents against a stand-in model. Arguments: which ones, then pytest's."""
     session.install("--editable", ".[test]")
+    chosen = [name for name in AGENTS if name in session.posargs] or list(AGENTS)
     folder = Path(session.create_tmp()).resolve()
-    clients = "@anthropic-ai/claude-code@2.1.358", "@openai/codex@0.177.3"
-    session.run("npm", "install", "--prefix", folder, "--silent", *clients, external=True)
+    packages = [AGENTS[name] for name in chosen]
+    session.run("npm", "install", "--prefix", folder, "--silent", *packages, external=True)
+    left_out = " and ".join(f"not {name}" for name in AGENTS if name not in chosen)
+    arguments = ["-k", left_out, *(word for word in session.posargs if word not in AGENTS)]
     installed = {"PENSIEVE_TEST_AGENTS": str(folder / "node_modules")}
-    session.run("pytest", "tests/agents/test_real_agents.py", *session.posargs, env=installed)
+    session.run("pytest", "tests/agents/test_real_agents.py", *arguments, env=installed)
 
 
 @nox.session(default=False, reuse_venv=True)

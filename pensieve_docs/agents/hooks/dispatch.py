@@ -71,20 +71,16 @@ def _with_notes(folders: Iterable[str]) -> list[Roots]:
 
 
 def _is_repeat(event: Event, conversation: Conversation) -> bool:
-    """Tell whether the event came before. Cursor runs Claude Code's hooks as well as its own."""
-    if event.client != "cursor":
-        return False
-    call = event.text("tool_use_id")
-    if event.kind == "start" or call:
-        return not conversation.claim(Fact.EVENT, f"{event.kind} {call}")
-    return False
+    """Tell whether the event came before. Some agents run Claude Code's hooks and their own."""
+    identity = event.identity
+    return bool(identity) and not conversation.claim(Fact.EVENT, identity)
 
 
 def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[str]:
     if event.kind == "compaction" or event.text("source") in ("compact", "clear"):
         conversation.forget(*CONTEXT_FACTS)
     if event.kind == "compaction":
-        if event.client == "cursor":  # The others follow it with a SessionStart.
+        if not event.profile.starts_after_compaction:
             conversation.claim(Fact.BRIEF_OWED)
         return []
 

@@ -98,13 +98,54 @@ def impact(
     limit: int | None = None,
     layers: Iterable[str] = (),
     tags: Iterable[str] = (),
+    inherits: bool = True,
 ) -> Impact:
     """List the notes that a change to the targets would affect, nearest first, and their guards.
 
-    A target is a note, or a file or folder of the project, present or past.
+    A target is a note, or a file or folder of the project, present or past. For a file or folder,
+    the projects above this one are asked too, if it `inherits`.
     """
     passes = Filter(layers, tags)
-    keys, code, cited, notices = _origins(corpus, targets)
+    keys, code, cited, uncited = _origins(corpus, targets)
+    found, others = _affected(corpus, keys, cited, passes)
+    guards = _guards_covering(corpus, code, passes)
+    for above in corpus.lineage.above if inherits and code else ():
+        more, more_guards = _inherited(corpus, above, code, passes)
+        found += more
+        guards += more_guards
+    cited_paths = {path for each in found for path in each.paths}
+    notices = [f"No note cites {target}." for path, target in uncited if path not in cited_paths]
+    if others:
+        notices.append(f"In other layers or tags: {listed(others)}.")
+    shown = found[:limit]
+    text_budget = None if budget else DEFAULT_BUDGET
+    whole = Impact(shown, len(found) - len(shown), notices, text_budget, keys, code, guards)
+    return whole.within(budget)
+
+
+def _inherited(
+    corpus: Corpus, above: Corpus, code: list[str], passes: Filter
+) -> tuple[list[Affected], list[CoveringGuard]]:
+    """Find what a project above knows of the code, with keys and paths as they are from ours."""
+    lineage, folder = corpus.lineage, above.project.relative(corpus.project.root)
+    ours = {posixpath.normpath(f"{folder}/{path}"): path for path in code}
+    found = []
+    for each in _affected(above, [], Scan(above).notes_citing(ours), passes)[0]:
+        if not corpus.note_at(lineage.path_of(above, above.notes[each.key].path)):
+            via = [lineage.key_of(above, key) for key in each.via]
+            paths = [ours.get(path, path) for path in each.paths]
+            found.append(replace(each, key=via[-1], via=via, paths=paths))
+    guards = [
+        replace(each, key=lineage.key_of(above, each.key), paths=[ours[p] for p in each.paths])
+        for each in _guards_covering(above, list(ours), passes)
+    ]
+    return found, guards
+
+
+def _affected(
+    corpus: Corpus, keys: list[str], cited: dict[str, list[str]], passes: Filter
+) -> tuple[list[Affected], list[str]]:
+    """Return the notes that cite the code or rest on those, and the keys that are filtered out."""
     chains = {key: (key,) for key in cited} | dependents(corpus, [*keys, *cited])
     found, others = [], []
     for key, chain in chains.items():
@@ -114,13 +155,7 @@ def impact(
             continue
         paths = [credentials.mask(path) for path in cited.get(chain[0], ())]
         found.append(Affected(key, note.layer, note.title, list(chain), paths))
-    if others:
-        notices.append(f"In other layers or tags: {listed(others)}.")
-    shown = found[:limit]
-    text_budget = None if budget else DEFAULT_BUDGET
-    guards = _guards_covering(corpus, code, passes)
-    whole = Impact(shown, len(found) - len(shown), notices, text_budget, keys, code, guards)
-    return whole.within(budget)
+    return found, others
 
 
 def _guards_covering(corpus: Corpus, targets: list[str], passes: Filter) -> list[CoveringGuard]:
@@ -147,12 +182,12 @@ def _files_at(corpus: Corpus, target: str) -> list[str]:
 
 def _origins(
     corpus: Corpus, targets: Iterable[str]
-) -> tuple[list[str], list[str], dict[str, list[str]], list[str]]:
-    """Return the notes and the code that are named, the notes that cite that code, and notices."""
+) -> tuple[list[str], list[str], dict[str, list[str]], list[tuple[str, str]]]:
+    """Return the notes and code that are named, who cites it, and each uncited path as typed."""
     typed = {target: _from_root(corpus, target) for target in targets}
     cited = Scan(corpus).notes_citing(typed.values())
     cited_paths = set().union(*cited.values())
-    keys, code, notices = [], [], []
+    keys, code, uncited = [], [], []
     for target, path in typed.items():
         try:
             keys.append(corpus.find(path).key)
@@ -162,8 +197,8 @@ def _origins(
                 continue
             if not _could_be_code(corpus, path):
                 raise
-            notices.append(credentials.mask(f"No note cites {target}."))
-    return keys, code, cited, notices
+            uncited.append((code[-1], credentials.mask(target)))
+    return keys, code, cited, uncited
 
 
 def _could_be_code(corpus: Corpus, path: str) -> bool:

@@ -65,7 +65,7 @@ def cited_among(codebase: Codebase, cited: Cited, paths: set[str]) -> dict[str, 
     readable = _if_readable(codebase) if cited else None
     found = {}
     for note, own in cited.items():
-        named = set()
+        named: set[str] = set()
         scope = scope_of(note)
         if scope and (scope.is_claudes or scope.has_exceptions):
             named.update(filter(scope.covers, in_order))

@@ -60,6 +60,16 @@ def test_check_holds_a_diff_to_the_guards_above(package, options):
     assert "Guard broken at a.py:1" in answer
 
 
+def test_impact_has_the_notes_and_guards_above_but_its_page_does_not(package):
+    answer = package.json("impact", "a.py")
+    keys = ["knowledge/shared", "../.pensieve/knowledge/shared"]
+    assert [(each["key"], each["paths"]) for each in answer["affected"]] == [
+        (key, ["a.py"]) for key in keys
+    ]
+    assert [each["key"] for each in answer["guards"]] == [MAXIM]
+    assert "no-requests" not in package.run("impact", "a.py", "--format", "html").stdout
+
+
 def test_another_repository_inherits_nothing(package):
     package.commit()
     assert "Use httpx" not in package.run("recall", "httpx").stdout

@@ -70,6 +70,11 @@ class Delivery:
         opened = [os.path.join(root, path) for path in self.conversation.values(Fact.OPENED)]
         return autoload.loaded_on_disk(event.client, root, event.start_folder, opened)
 
+    def _is_loaded(self, path: str) -> bool:
+        from pensieve_docs import autoload
+
+        return path in self._loaded or autoload.is_copied(self.roots.root, path, self._loaded)
+
     def is_on(self, switch: str) -> bool:
         return self.index.summary.switches.get(switch, False)
 
@@ -144,7 +149,7 @@ class Delivery:
         if self.conversation.has(Fact.NOTE, key):
             return None
         note = self.index.note(key)
-        if note and (note.path in self._loaded or self._is_a_nearer_projects(note.path)):
+        if note and (self._is_loaded(note.path) or self._is_a_nearer_projects(note.path)):
             return None
         return note
 

@@ -129,7 +129,7 @@ def _print_page(corpus: Corpus, targets: list[str], layers: tuple[str, ...], **r
     from pensieve_docs.recall import impact
     from pensieve_docs.site.impact_page import render_impact
 
-    answer = impact(corpus, targets, layers=layers, **rest)
+    answer = impact(corpus, targets, inherits=False, layers=layers, **rest)
     for notice in answer.notices:  # Not in the page, since they may name a withheld note.
         console.notice(notice)
     # Its names are masked already, and masking the whole could damage its script.

@@ -12,14 +12,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from pensieve_docs.recall.index import FILE_NAME, LEVEL_SCORES, TITLE_LEVEL, VERSION, Index, Profile
 from pensieve_docs.recall.query import Query, read_query
 from pensieve_docs.recall.rank import Reading, page_scores, read_closely
 from pensieve_docs.system import state
 from pensieve_docs.text import words
-from pensieve_docs.text.likeness import Wording
+from pensieve_docs.text.likeness import Wording, share_within
 
 # For each place in the answer. Where drafts pile up, most of them only repeat another note.
 _CANDIDATES_PER_PLACE = 4
@@ -34,6 +34,10 @@ _TELLING_KEYWORDS = 0.5
 _DWELT_ON = 5  # The level of three mentions.
 # The weight of a few sentences. A longer text, such as a diff, shares many words with every note.
 _LONG_TEXT = 10
+
+# The share of a draft's pairs of neighbouring terms that a note has, if it really says the same.
+# A manual has most of the single words of any draft on its subject.
+_SAME_PHRASES = 0.55
 
 # The limits of `covering_notes`, which a hook waits for.
 _MAX_TEXT = 4000  # Characters. The rest is not read.
@@ -56,6 +60,8 @@ class Hit:
         self.strength = strength(query, number, reading)
         self.is_strong = self.strength >= STRONG or holds_the_keywords(query, number)
         self.repeated_by: list[str] = []  # The keys of the notes that it stands for.
+        self._query = query
+        self._number = number
 
     @cached_property
     def wording(self) -> Wording:
@@ -67,13 +73,32 @@ class Hit:
     def _numbers(self) -> set[str]:
         return set(filter(str.isdigit, f"{self.profile.title} {self.profile.text}".split()))
 
+    @cached_property
+    def _keywords(self) -> set[str]:
+        """The terms of the query that it has, less the everyday ones."""
+        held = (term.text for term in self._query.terms if term.level_in(self._number) is not None)
+        return {term for term in held if not words.is_everyday(term)}
+
+    @cached_property
+    def _phrases(self) -> frozenset[str]:
+        return frozenset(map(" ".join, pairwise(self.profile.text.split())))
+
+    def _denies(self, other: "Hit") -> bool:
+        """Tell whether it has a negation in a phrase that `other` has without one."""
+        return not other._phrases.isdisjoint(set(self.profile.negated) - set(other.profile.negated))
+
     def repeats(self, other: "Hit") -> bool:
         """Tell whether this note says nothing that `other` does not."""
         if not self._numbers <= other._numbers:
             return False  # It may be a newer limit or version, which the reader must see.
         if self.profile.is_reviewed:
             return self.profile.title == other.profile.title and self.wording.copies(other.wording)
-        return self.wording.retells(other.wording)
+        if not self._keywords <= other._keywords or self._denies(other) or other._denies(self):
+            return False
+        if not other.profile.is_reviewed:
+            return self.wording.copies(other.wording)
+        has_its_phrases = share_within(self._phrases, other._phrases) >= _SAME_PHRASES
+        return has_its_phrases and self.wording.retells(other.wording)
 
     def stand_for(self, repeat: "Hit") -> None:
         """Take the place of a note that says the same, if that is the better place."""

@@ -51,7 +51,7 @@ FILE_NAME = "recall.sqlite"
 SHARD_NAMES = [f"shard {number}" for number in range(1024)]
 VOCABULARY_NAMES = [f"words {letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
 
-VERSION = "2"
+VERSION = "3"
 
 
 def term_levels(title: Sequence[str], names: Iterable[str], text: Counter[str]) -> dict[str, int]:
@@ -83,6 +83,7 @@ class Profile(NamedTuple):
     title: str  # With the aliases.
     labels: str  # The file's name, tags, description, triggers and sources.
     passages: Sequence[Sequence[str]]  # Of each, the headings above it and its text.
+    negated: Sequence[str]  # The pairs of terms that have a negation between them.
 
     @classmethod
     def decode(cls, data: bytes) -> Self:

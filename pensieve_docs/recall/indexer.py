@@ -23,6 +23,7 @@ from pensieve_docs.recall.library import Library
 from pensieve_docs.recall.passages import labels_of, passages, visible
 from pensieve_docs.recall.query import may_be_suggested
 from pensieve_docs.system import parallel, state
+from pensieve_docs.text.contradiction import negated_pairs
 from pensieve_docs.text.words import terms
 
 Result = TypeVar("Result")
@@ -142,6 +143,7 @@ def _profile_of(library: Library, note: Note) -> Profile:
         title=spelled(note.title, *note.aliases),
         labels=spelled(*labels_of(note)),
         passages=sections,
+        negated=negated_pairs(library.body(note)),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from pensieve_docs.text.likeness import share_within
-from pensieve_docs.text.words import telling_terms
+from pensieve_docs.text.words import telling_terms, terms
 
 _CLAUSE_END = re.compile(r"[.,;:!?](?:\s|$)|[。，；：！？—\n]|\b(?:but|because|so|unless|until)\b")
 _NEGATION = re.compile(
@@ -16,6 +16,7 @@ _NUMBER = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?", re.ASCII)
 _CHOICE = re.compile(
     r"\b(?:use|adopt|introduce|add|avoid|switch to|move to)\b|使用|采用|引入|改用", re.IGNORECASE
 )
+_BESIDE = 40  # Characters on each side of a negation, in which its neighbours are looked for.
 _MOST_CLAUSES = 40  # Each is compared with each, and a conclusion has far fewer.
 # Two clauses are on one matter if each has this share of its terms in the other.
 _MOST_OF_THE_SHORTER = 0.75
@@ -53,6 +54,20 @@ def contradict(ours: Iterable[str], theirs: Iterable[str]) -> bool:
             if is_opposed and not any(other in clauses for other in on_it):
                 return True
     return False
+
+
+def negated_pairs(text: str) -> list[str]:
+    """List the two terms around each negation, as `pool safe` for "the pool is not safe"."""
+    pairs = set()
+    for negation in _NEGATION.finditer(text):
+        start, end = negation.span()
+        # With the negation's first letter, if that ends a word: `doesn` is a stop word.
+        start += negation[0].endswith(("'t", "’t"))
+        before = terms(text[max(start - _BESIDE, 0) : start])
+        after = terms(text[end : end + _BESIDE])
+        if before and after:
+            pairs.add(f"{before[-1]} {after[0]}")
+    return sorted(pairs)
 
 
 def _clauses(statements: Iterable[str]) -> list[_Clause]:

@@ -219,13 +219,14 @@ def test_the_hook_gives_a_second_note_only_if_it_is_nearly_as_good(folder):
     assert told(folder, "quokka wombat numbat bilby") == ["knowledge/a"]
 
 
-def test_a_note_is_as_strong_as_the_draft_that_it_stands_for(folder):
+def test_a_draft_keeps_its_place_if_what_it_adds_answers_the_question(folder):
     facts = "The scheduler drops a job when its lease expires before the heartbeat."
     folder.note("knowledge/a", facts, title="Leases")
     folder.note("knowledge/b", f"{facts} Cron vanishes.", title="Leases", short_term=True)
-    [hit] = hits(folder, "cron vanishes, job")
-    assert (hit.key, hit.is_strong) == ("knowledge/a", True)
-    assert told(folder, "cron vanishes, job") == ["knowledge/a"]
+    hit = hits(folder, "cron vanishes, job")[0]
+    assert (hit.key, hit.is_strong) == ("knowledge/b", True)
+    assert told(folder, "cron vanishes, job") == ["knowledge/b"]
+    assert [hit.repeated_by for hit in hits(folder, "scheduler lease")] == [["knowledge/b"]]
 
 
 @pytest.mark.parametrize(

@@ -300,6 +300,25 @@ def test_a_draft_with_another_number_keeps_its_place(folder):
     assert keys(folder, "postgres pool") == ["knowledge/a", "knowledge/b"]
 
 
+def test_a_draft_does_not_yield_to_a_manual_that_only_has_its_words(folder):
+    rows = "| `--prune` | Delete snapshots |\n| `--offline` | Skip the registry |\n"
+    rows += "| `--tagged` | List tagged layers |\n| `--quiet` | Silently retain logs |"
+    folder.note("knowledge/manual", f"## Prune\n| Option | Does |\n|---|---|\n{rows}", title="CLI")
+    draft = "`--prune` silently skips tagged snapshots. Offline, it retains the layers."
+    folder.note("knowledge/draft", draft, title="Prune skips tagged snapshots", short_term=True)
+    assert draft in recall(folder.corpus(), "why does prune skip tagged snapshots").as_text()
+
+
+@pytest.mark.parametrize("negation", ["is not", "isn't", "is never"])
+@pytest.mark.parametrize("is_in_draft", [True, False])
+def test_a_draft_that_says_the_opposite_keeps_its_place(folder, negation, is_in_draft):
+    fact = "The Postgres socket pool {} safe across forked gunicorn workers on Linux."
+    reviewed, draft = ("is", negation) if is_in_draft else (negation, "is")
+    folder.note("knowledge/a", fact.format(reviewed), title="Pool")
+    folder.note("knowledge/b", fact.format(draft), title="Pool", short_term=True)
+    assert keys(folder, "postgres pool") == ["knowledge/a", "knowledge/b"]
+
+
 def test_copies_take_one_place(folder):
     for name in "ab":
         folder.note(f"knowledge/{name}", "Quokkas eat leaves and stems.", title="Diet")

@@ -44,6 +44,7 @@ class HooksConfig(Struct, frozen=True):
     prompts: bool = True
     edits: bool = True
     capture: bool = True
+    actions: bool = True
 
 
 class Config(Struct, frozen=True):

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pensieve_docs.corpus import Corpus, Note, config
+from pensieve_docs.corpus import Corpus, Note, config, standing
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.corpus.file_text import decode, line_at
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards.breaches import require_valid_pattern
-from pensieve_docs.guards.guard import KINDS, Guard, GuardError, read_guards
+from pensieve_docs.guards.guard import ACTION_KINDS, ALL_KINDS, Guard, GuardError, read_guards
+from pensieve_docs.text import credentials
 
 _LAYERS = ("maxim", "decision")
 _TABLE_HEADER = re.compile(r"^[ \t]*\[\[[ \t]*guards[ \t]*\]\]", re.MULTILINE)
@@ -31,6 +32,7 @@ class Problem(NamedTuple):
 class Declared:
     guards: list[Guard] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    actions: list[Guard] = field(default_factory=list)  # `guards` has those on the code.
 
 
 class _Written(NamedTuple):
@@ -43,14 +45,33 @@ class _Written(NamedTuple):
 
 
 def binding(corpus: Corpus) -> Declared:
-    """Return the guards that the code must obey."""
+    """Return the guards that the code and the agents must obey."""
     declared = Declared()
     for item in _all_written(corpus):
         if isinstance(item, Problem):
             declared.problems.append(item)
         elif corpus.standing.is_binding(item.note):
             _add(corpus, item, declared)
+        elif refuses_once(corpus, item.note) and _is_on_actions(item.fields):
+            draft = Declared()
+            _add(corpus, item, draft)
+            declared.actions += [guard._replace(once=True) for guard in draft.actions]
+            declared.problems += draft.problems
     return declared
+
+
+def on_actions(corpus: Corpus) -> list[Guard]:
+    """Return the guards by which the hook refuses tool calls."""
+    return binding(corpus).actions if corpus.config.hooks.actions else []
+
+
+def refuses_once(corpus: Corpus, note: Note) -> bool:
+    """Tell whether the note waits for review. Until then, its guards on actions have `once`."""
+    return not standing.is_reviewed(note) and corpus.standing.is_current(note)
+
+
+def _is_on_actions(fields: object) -> bool:
+    return isinstance(fields, dict) and not fields.keys().isdisjoint(ACTION_KINDS)
 
 
 def of_note(corpus: Corpus, note: Note) -> Declared:
@@ -80,7 +101,7 @@ def _all_written(corpus: Corpus) -> Iterator[_Written | Problem]:
 def _holds_a_guard(value: object) -> bool:
     """Tell whether a field called `guard` holds one. It may also be the team's own field."""
     items = value if isinstance(value, list) else [value]
-    return any(isinstance(item, dict) and item.keys() & set(KINDS) for item in items)
+    return any(isinstance(item, dict) and item.keys() & set(ALL_KINDS) for item in items)
 
 
 def _in_note(note: Note) -> Iterator[_Written]:
@@ -123,12 +144,21 @@ def _add(corpus: Corpus, written: _Written, declared: Declared) -> None:
             raise GuardError("Only a maxim or a decision can hold guards.", remedy)
         conclusion = _short_conclusion(corpus, note)
         guards = read_guards(fields, key=note.key, conclusion=conclusion, path=path, line=line)
-        for guard in guards:
+        on_code = [guard for guard in guards if guard.kind not in ACTION_KINDS]
+        for guard in on_code:
             require_valid_pattern(guard)
     except GuardError as error:
         declared.problems.append(Problem(note.key, path, line, error.cause, error.remedy))
     else:
-        declared.guards += guards
+        declared.guards += on_code
+        declared.actions += [_masked(guard) for guard in guards if guard.kind in ACTION_KINDS]
+
+
+def _masked(guard: Guard) -> Guard:
+    """Mask what a refusal quotes: config.toml has not been masked as notes are."""
+    pattern, message = credentials.mask(guard.pattern), credentials.mask(guard.message)
+    excepted = tuple(map(credentials.mask, guard.excepted))
+    return guard._replace(pattern=pattern, message=message, excepted=excepted)
 
 
 def _short_conclusion(corpus: Corpus, note: Note) -> str:

@@ -1,7 +1,7 @@
-"""How often each note was delivered by a hook, or opened, on this machine.
+"""How often each note was delivered by a hook, opened, or refused a tool call, on this machine.
 
-The counts stay in the state folder and are sent nowhere. A line holds a key, two numbers and a
-day: never a prompt. Counting is best effort, so nothing here fails the command that calls it.
+The counts stay in the state folder and are sent nowhere. A line holds a key, numbers and a day:
+never a prompt or a command. Counting is best effort, so nothing here fails its caller.
 """
 
 import json
@@ -30,6 +30,7 @@ class Usage(NamedTuple):
     delivered: int = 0
     opened: int = 0
     last_used: str = ""  # A day, as YYYY-MM-DD. Empty if the note was never used.
+    refused: int = 0  # Of the deliveries, those that were refusals.
 
     @property
     def total(self) -> int:
@@ -37,10 +38,11 @@ class Usage(NamedTuple):
 
     def plus(self, other: "Usage") -> "Usage":
         last_used = max(self.last_used, other.last_used)
-        return Usage(self.delivered + other.delivered, self.opened + other.opened, last_used)
+        delivered, opened = self.delivered + other.delivered, self.opened + other.opened
+        return Usage(delivered, opened, last_used, self.refused + other.refused)
 
     def as_json(self) -> dict[str, int | str]:
-        return {"delivered": self.delivered, "opened": self.opened, "last_used": self.last_used}
+        return {name: value for name, value in self._asdict().items() if value or name != "refused"}
 
 
 def count_delivered(project: HasState, keys: Iterable[str]) -> None:
@@ -51,6 +53,11 @@ def count_delivered(project: HasState, keys: Iterable[str]) -> None:
 def count_opened(project: HasState, keys: Iterable[str]) -> None:
     """Record that someone asked for these notes by name, or an agent read their files."""
     _append(project, dict.fromkeys(keys, Usage(opened=1, last_used=_today())))
+
+
+def count_refused(project: HasState, key: str) -> None:
+    """Record that a guard of this note refused a tool call."""
+    _append(project, {key: Usage(delivered=1, last_used=_today(), refused=1)})
 
 
 def follow_moves(project: HasState, moved_keys: Mapping[str, str]) -> None:
@@ -84,7 +91,8 @@ def _add_up(path: str | os.PathLike[str]) -> tuple[dict[str, Usage], list[bytes]
             case {"version": int(version)} if version > VERSION:
                 newer.append(line)
             case {"key": str(key), "delivered": int(delivered), "opened": int(opened)}:
-                more = Usage(delivered, opened, str(record.get("last_used", "")))
+                refused = record["refused"] if isinstance(record.get("refused"), int) else 0
+                more = Usage(delivered, opened, str(record.get("last_used", "")), refused)
                 counts[key] = counts.get(key, Usage()).plus(more)
     return counts, newer
 

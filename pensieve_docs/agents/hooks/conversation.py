@@ -39,6 +39,10 @@ class Fact(StrEnum):
     SOLVED = "solved"
     CAPTURED = "captured"
     REMINDED = "reminded"
+    CHANGED = "changed"  # When each file was last edited.
+    PASSED = "passed"  # When the command that a guard requires last succeeded.
+    REFUSED = "refused"  # A guard that refuses only once.
+    STOP_REFUSED = "stop refused"
 
 
 class Conversation:
@@ -58,6 +62,12 @@ class Conversation:
 
     def close(self) -> None:
         self._database.close()
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it lasts beyond this event."""
+        query = "SELECT length(file) FROM pragma_database_list"
+        return bool(self._database.execute(query).fetchone()[0])
 
     def has(self, kind: Fact, name: str = "") -> bool:
         query = "SELECT 1 FROM fact WHERE kind = ? AND name = ?"
@@ -93,6 +103,14 @@ class Conversation:
         for path in paths:
             with suppress(UnicodeError):  # No note can cite a name that is not UTF-8.
                 self.claim(kind, path, path)
+
+    def keep_times(self, kind: Fact, names: Iterable[str], time_ns: int) -> None:
+        rows = [(kind, _encoded(name), time_ns) for name in names]
+        self._database.executemany("INSERT OR REPLACE INTO fact VALUES (?, ?, ?)", rows)
+
+    def times(self, kind: Fact) -> dict[str, int]:
+        rows = self._database.execute("SELECT name, value FROM fact WHERE kind = ?", (kind,))
+        return {name.decode(errors="surrogatepass"): time_ns for name, time_ns in rows}
 
     def forget(self, *kinds: Fact) -> None:
         self._database.executemany("DELETE FROM fact WHERE kind = ?", [(kind,) for kind in kinds])

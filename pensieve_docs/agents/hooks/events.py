@@ -152,9 +152,9 @@ class Event:
         else:
             code, output = self._exit_code_and_output()
         self.has_succeeded = code == 0
-        steps = shell.steps(self.command)
+        steps = shell.finished_commands(self.command, self.command_folder, self.is_powershell)
         self.read, self.edited = shell.touched_files(steps, self.command_folder)
-        if working := [(step.program, *step.operands) for step in steps if not step.is_chore]:
+        if working := shell.working_steps(steps):
             error = shell.error_lines(output) if code else ""
             self.run = FinishedCommand(working, code != 0, error)
 

@@ -1,81 +1,57 @@
-"""What a plain shell command reads, edits and runs. Anything clever is passed over."""
+"""What a shell command that has ended read and edited, and why it failed."""
 
 import os
 import re
-import shlex
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
+
+from pensieve_docs.text.command_line import SimpleCommand, commands_in, runners, written_files
 
 _READERS = {"awk", "bat", "cat", "get-content", "grep", "head", "less", "more", "nl", "rg", "sed"}
-_READERS |= {"tac", "tail", "type"}
-_WRITERS = {"mv", "rm", "set-content", "tee", "touch"}
-_SHELLS = {"bash", "sh", "zsh"}
+_READERS |= {"gc", "select-string", "tac", "tail", "type"}
 # When one of these fails it only means "no", and when it works nothing was solved.
-_CHORES = _READERS | _WRITERS | {"[", "cd", "cmp", "cp", "diff", "echo", "export", "find", "ls"}
-_CHORES |= {".", "command", "mkdir", "pwd", "sleep", "source", "test", "true", "wc", "which"}
-_PREFIXES = {"env", "sudo", "time"}
+_CHORES = _READERS | {"[", "[[", ":", "cd", "cmp", "diff", "echo", "export", "find", "ls", "set"}
+_CHORES |= {"command", "mkdir", "pwd", "sleep", "test", "true", "wc", "which"}
+_CHORES |= written_files.PROGRAMS - {"perl", "ruby", "rsync"}
 
-_HERE_DOCUMENT = re.compile(r"""<<-?\s*["']?(\w+)["']?(.*)\n(?s:.*?)^\s*\1$""", re.MULTILINE)
-_SEPARATOR = re.compile(r"[;&|()\n]+")
-_ASSIGNMENT = re.compile(r"\w+=")
-_IN_PLACE = re.compile(r"-[a-zA-Z]*i|--in-place")
-_LONGEST = 20_000  # Characters. shlex reads about a million a second.
-_MOST_MATCHES = 20  # Of one glob.
+_MOST_FILES = 20  # Of one command.
 _ERROR_WORD = "error|fail|fatal|panic|exception|cannot|not found|denied|错误|失败"
 _ERROR_LINES = 4  # The rest of a log only dilutes them.
 _LONGEST_LINE = 300
 
 
-class SimpleCommand(NamedTuple):
-    """One simple command of a command line."""
-
-    program: str
-    arguments: list[str]
-    written: list[str]  # What its output is redirected to.
-
-    @property
-    def operands(self) -> list[str]:
-        return [word for word in self.arguments if not word.startswith("-")]
-
-    @property
-    def is_chore(self) -> bool:
-        return self.program in _CHORES
+def finished_commands(line: str, folder: str, is_powershell: bool) -> list[SimpleCommand]:
+    """Read a line that has run. Some agents name the `folder` it began in, some where it ended."""
+    commands = commands_in(line, powershell=is_powershell)
+    for command in commands:
+        is_known = not command.folder.startswith("~") and "$" not in command.folder
+        if is_known and not os.path.isdir(os.path.join(folder, command.folder)):
+            command.folder = "."
+    return commands
 
 
-def steps(command: str) -> list[SimpleCommand]:
-    """Split a command line into its simple commands."""
-    without_text = _HERE_DOCUMENT.sub(r"\2", command)[:_LONGEST].replace("\\\n", " ")
-    lexer = shlex.shlex(without_text, posix=True, punctuation_chars=";&|()<>\n")
-    lexer.whitespace, lexer.whitespace_split, lexer.commenters = " \t\r", True, ""
-    groups: list[list[str]] = [[]]
-    try:
-        for word in lexer:
-            if _SEPARATOR.fullmatch(word):
-                groups.append([])
-            else:
-                groups[-1].append(word)
-    except ValueError:  # An unclosed quote.
-        return []
-    return [step for words in groups for step in _parse(words)]
+def working_steps(commands: Iterable[SimpleCommand]) -> list[tuple[str, ...]]:
+    """Return each program that does real work, with its operands."""
+    steps = []
+    for command in commands:
+        is_sourced = command.layers[0][0] in (".", "source")
+        moves_files = command.program == "git" and command.operands[:1] in (["mv"], ["rm"])
+        is_shell = command.program in runners.SHELLS
+        if not (command.program in _CHORES or is_sourced or moves_files or is_shell):
+            steps.append((command.program, *command.operands))
+    return steps
 
 
-def touched_files(command_steps: list[SimpleCommand], folder: str) -> tuple[list[str], list[str]]:
+def touched_files(commands: Iterable[SimpleCommand], folder: str) -> tuple[list[str], list[str]]:
     """Return the absolute paths of the files that are read, and of those edited or removed."""
     read, edited = [], []
-    # Some agents name the folder that the command began in, and some the one that it ended in.
-    folders = [folder]
-    for step in command_steps:
-        if step.program == "cd" and step.operands:
-            folders.insert(0, os.path.join(folders[0], step.operands[0]))
-        edited += _files(step.written, folders)
-        if step.program in ("mv", "rm"):
-            edited += _files(step.operands, folders, may_be_gone=True)
-        elif step.program == "cp":
-            edited += _files(step.operands[-1:], folders)
-        elif step.program in _WRITERS or _edits_in_place(step):
-            edited += _files(step.operands, folders)
-        elif step.program in _READERS:
-            read += _files(step.operands, folders)
+    for command in commands:
+        where = os.path.join(folder, os.path.expanduser(command.folder))
+        written = written_files.written_by(command, folder)
+        edited += [path for path in written if os.path.isfile(path) or not os.path.exists(path)]
+        if command.program in _READERS:
+            named = written_files.paths_named(command.operands, where)
+            files = [path for path in named if os.path.isfile(path) and path not in written]
+            read += files[:_MOST_FILES]
     return read, edited
 
 
@@ -89,46 +65,3 @@ def error_lines(output: str) -> str:
         errors = list(dict.fromkeys(filter(naming_error, lines)))[:_ERROR_LINES]
         lines = errors or lines[-_ERROR_LINES:]
     return "\n".join(lines)
-
-
-def _parse(words: list[str]) -> Iterator[SimpleCommand]:
-    plain: list[str] = []
-    written = []
-    remaining = iter(words)
-    for word in remaining:
-        if word in (">", ">>", "&>", ">&"):
-            if plain and plain[-1] in ("1", "2"):  # As in `2>&1`.
-                plain.pop()
-            written.append(next(remaining, ""))
-        elif plain or not (word in _PREFIXES or _ASSIGNMENT.match(word)):
-            plain.append(word)
-    if plain[:2] in (["git", "mv"], ["git", "rm"]):
-        del plain[0]
-    if not plain:
-        return
-    program, arguments = os.path.basename(plain[0]).lower(), plain[1:]
-    if program in _SHELLS and len(arguments) == 2 and arguments[0] in ("-c", "-lc"):
-        yield from steps(arguments[1])
-    else:
-        yield SimpleCommand(program, arguments, written)
-
-
-def _edits_in_place(step: SimpleCommand) -> bool:
-    return step.program in ("sed", "perl") and any(map(_IN_PLACE.match, step.arguments))
-
-
-def _files(words: list[str], folders: list[str], *, may_be_gone: bool = False) -> list[str]:
-    existing = [folder for folder in folders if os.path.isdir(folder)]
-    files = []
-    for word in words:
-        paths = [os.path.normpath(os.path.join(folder, word)) for folder in existing]
-        if found := [path for path in paths if os.path.isfile(path)]:
-            files.append(found[0])
-        elif paths and "*" in word:
-            import glob
-            from itertools import islice
-
-            files += sorted(filter(os.path.isfile, islice(glob.iglob(paths[0]), _MOST_MATCHES)))
-        elif paths and may_be_gone:
-            files.append(paths[0])
-    return files

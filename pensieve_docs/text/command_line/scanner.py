@@ -37,6 +37,15 @@ def scan(line: str, *, powershell: bool = False) -> list[TypedCommand]:
     return scanner.found
 
 
+class _Nesting:
+    """The compound commands that are open between two brackets."""
+
+    def __init__(self, blocks: int) -> None:
+        self.blocks = blocks
+        self.cases = 0
+        self.in_pattern = False  # Of a `case`, up to its `)`.
+
+
 class _Scanner:
     def __init__(self, text: str, powershell: bool, found: list[TypedCommand], depth: int) -> None:
         self.found = found
@@ -53,43 +62,43 @@ class _Scanner:
         self._depth += 1
         if self._depth > _DEEPEST:
             raise UnreadableLineError
-        command, blocks, cases = TypedCommand(), int(bool(closer)), 0
-        in_pattern = False  # Of a `case`, up to its `)`.
-        while (character := self._next_character()) and (character != closer or in_pattern):
-            words = command.words
-            in_test = words[:1] == ["[["] and words[-1] != "]]"
-            if (in_pattern and character in "(|)") or (in_test and character in "(|)&<>"):
+        command, nesting = TypedCommand(), _Nesting(blocks=int(bool(closer)))
+        while (character := self._next_character()) and (character != closer or nesting.in_pattern):
+            in_test = command.words[:1] == ["[["] and command.words[-1] != "]]"
+            if (nesting.in_pattern and character in "(|)") or (in_test and character in "(|)&<>"):
                 self._at += 1
-                in_pattern = in_pattern and character != ")"
+                nesting.in_pattern = nesting.in_pattern and character != ")"
             elif operator := self._take(_OPERATOR):
-                if "<" in operator or ">" in operator:
-                    self._read_redirection(operator, command)
-                    continue
-                in_pattern = in_pattern or (cases > 0 and operator.startswith((";;", ";&")))
-                command = self._end(command, operator, is_in_block=blocks > 0)
+                nesting.in_pattern |= nesting.cases > 0 and operator.startswith((";;", ";&"))
+                command = self._read_operator(command, operator, is_in_block=nesting.blocks > 0)
             elif character == "(" or (self._powershell and character == "{"):
                 command = self._read_group(command)
             elif character == ")" or (self._powershell and character == "}"):
                 raise UnreadableLineError
             else:
-                word = self._read_word()
-                if not words and word == "esac":
-                    cases, in_pattern = cases - 1, False
-                elif not words and word in _LEAD_IN:
-                    blocks += (word in _OPEN_A_BLOCK) - (word in _CLOSE_A_BLOCK)
-                    if word == "then":
-                        self._last.then = "&&"
-                elif word == "in" and words[:1] == ["case"]:
-                    command, cases, in_pattern = TypedCommand(), cases + 1, True
-                elif word == "{" and words[:1] == ["function"]:
-                    command, blocks = TypedCommand(), blocks + 1
-                elif not in_pattern:
-                    words.append(word)
+                self._place_word(self._read_word(), command.words, nesting)
         if character != closer:
             raise UnreadableLineError
         self._keep(command)
         self._at += 1
         self._depth -= 1
+
+    def _place_word(self, word: str, words: list[str], nesting: _Nesting) -> None:
+        """Add a word to a command's, unless it belongs to the shell's grammar."""
+        if not words and word == "esac":
+            nesting.cases, nesting.in_pattern = nesting.cases - 1, False
+        elif not words and word in _LEAD_IN:
+            nesting.blocks += (word in _OPEN_A_BLOCK) - (word in _CLOSE_A_BLOCK)
+            if word == "then":
+                self._last.then = "&&"
+        elif word == "in" and words[:1] == ["case"]:
+            words.clear()
+            nesting.cases, nesting.in_pattern = nesting.cases + 1, True
+        elif word == "{" and words[:1] == ["function"]:
+            words.clear()
+            nesting.blocks += 1
+        elif not nesting.in_pattern:
+            words.append(word)
 
     def _next_character(self) -> str:
         """Move past blanks and comments, and return what follows. Empty at the end."""
@@ -112,8 +121,13 @@ class _Scanner:
             self.found.append(command)
             self._last = command
 
-    def _end(self, command: TypedCommand, operator: str, *, is_in_block: bool) -> TypedCommand:
-        """Finish a command at an operator, and return the next."""
+    def _read_operator(
+        self, command: TypedCommand, operator: str, *, is_in_block: bool
+    ) -> TypedCommand:
+        """Return the command that goes on after the operator, which is mostly a new one."""
+        if "<" in operator or ">" in operator:
+            self._read_redirection(operator, command)
+            return command
         if self._powershell and operator == "&" and not command.words:  # It calls what follows.
             return command
         self._keep(command)
@@ -189,18 +203,12 @@ class _Scanner:
         while character := self._text[self._at : self._at + 1]:
             if plain := self._take(_PLAIN):
                 pieces.append(plain)
-            elif self._skip("'"):
-                pieces.append(self._read_until("'"))
-            elif self._skip('"'):
-                pieces.append(self._read_quoted('"'))
-            elif self._skip(self._escape):
-                pieces.append(self._read_character().strip("\n"))
-            elif self._powershell and (self._skip("@'\n") or self._skip('@"\n')):
-                pieces.append(self._read_until(f"\n{self._text[self._at - 2]}@"))
-            elif not self._powershell and self._skip("$'"):
-                pieces.append(self._read_escaped_until("'"))
+            elif (quoted := self._read_string()) is not None:
+                pieces.append(quoted)
             elif self._skip("<(") or self._skip(">("):
                 pieces.append(self._read_substitution())
+            elif self._skip(self._escape):
+                pieces.append(self._read_character().strip("\n"))
             elif character == "(" and pieces and pieces[-1][-1:] in tuple("=@!*+?"):
                 self._skip_brackets("(", ")")  # An array, or an extended glob.
             elif character in "$`":
@@ -210,6 +218,18 @@ class _Scanner:
             else:
                 break
         return "".join(pieces)
+
+    def _read_string(self) -> str | None:
+        """Read what is in any kind of quotes. None if no quote opens here."""
+        if self._skip("'"):
+            return self._read_until("'")
+        if self._skip('"'):
+            return self._read_quoted('"')
+        if self._powershell and (self._skip("@'\n") or self._skip('@"\n')):
+            return self._read_until(f"\n{self._text[self._at - 2]}@")
+        if not self._powershell and self._skip("$'"):
+            return self._read_escaped_until("'")
+        return None
 
     def _read_quoted(self, closer: str) -> str:
         """Read text in double quotes or, with no `closer`, a whole here-document."""

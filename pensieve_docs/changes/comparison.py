@@ -23,7 +23,7 @@ from pensieve_docs.doctor.rules.code import problem_finding
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.guards import declared
 from pensieve_docs.guards.code_files import CodeFiles
-from pensieve_docs.guards.work_tree import idle_guards
+from pensieve_docs.guards.work_tree import idle_guards, idle_requirements
 
 _log = logging.getLogger(__name__)
 
@@ -201,6 +201,8 @@ def _examine(corpus: Corpus) -> Report:
     report = examine(corpus, history=False, log=False)
     binding = declared.binding(corpus)
     idle = idle_guards(corpus, binding.guards, code_files(corpus)) if binding.guards else []
+    if binding.requirements:
+        idle += idle_requirements(corpus, binding, code_files(corpus))
     unchecked = still_open(corpus, map(problem_finding, [*binding.problems, *idle]))
     worst_first = sorted([*report.findings, *unchecked], key=lambda each: each.severity.rank)
     return replace(report, findings=worst_first)

@@ -45,7 +45,7 @@ class ToolCall:
         if guard.kind == "forbid_edit":
             return any(map(guard.covers, self.edited))
         if guard.kind == "forbid_command":
-            return any(_is_forbidden(guard, command) for command in self.commands)
+            return any(is_forbidden(guard, command) for command in self.commands)
         if guard.before == FINISH or not any(matches(guard.before, each) for each in self.commands):
             return False
         return self._skips_required(guard, is_due(guard))
@@ -70,7 +70,7 @@ class ToolCall:
         return [path for path in map(self._roots.relative, spellings) if path]
 
 
-def _is_forbidden(guard: Guard, command: SimpleCommand) -> bool:
+def is_forbidden(guard: Guard, command: SimpleCommand) -> bool:
     if not matches(guard.pattern, command):
         return False
     return not any(matches(allowed, command) for allowed in guard.excepted)

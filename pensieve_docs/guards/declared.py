@@ -34,6 +34,11 @@ class Declared:
     problems: list[Problem] = field(default_factory=list)
     actions: list[Guard] = field(default_factory=list)  # `guards` has those on the code.
 
+    @property
+    def requirements(self) -> list[Guard]:
+        """The guards that require a command after edits in some files, which must exist."""
+        return [guard for guard in self.actions if guard.before and tuple(guard.within) != (".",)]
+
 
 class _Written(NamedTuple):
     """One item of `guards`, not yet validated."""

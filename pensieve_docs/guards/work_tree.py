@@ -68,12 +68,25 @@ def check(corpus: Corpus, declared: Declared, *, use_cache: bool = True) -> Chec
             breaches.append(Breach(guards[number], path, line, text, repeat))
     problems = [*declared.problems, *_without_witness(corpus, guards, files, witnesses)]
     problems += dict.fromkeys(map(unread_problem, unread))
+    problems += idle_requirements(corpus, declared, files)
     return Checked(guards, breaches, problems, unfetched)
 
 
 def idle_guards(corpus: Corpus, guards: Sequence[Guard], files: CodeFiles) -> list[Problem]:
     """Find the globs that leave no file to check. Unlike `check`, it stops at the first file."""
     return _without_witness(corpus, guards, files, _find_witnesses(corpus, guards, files, {}))
+
+
+def idle_requirements(corpus: Corpus, declared: Declared, files: CodeFiles) -> list[Problem]:
+    """Find the globs of `require_command` that match no file, so that no edit would count."""
+    problems = []
+    for guard in declared.requirements:
+        for glob in _required_globs(corpus, guard):
+            if not any(any_covers([glob], path) for path in files.paths):
+                message = f"Of the guard `{guard}`, the glob `{glob}` matches no file."
+                fix = "Correct `in`. Globs start at the project's root; `**/` is any folder."
+                problems.append(Problem(guard.key, guard.path, guard.line, message, fix))
+    return list(dict.fromkeys(problems))
 
 
 def covered_paths(guard: Guard, files: CodeFiles) -> list[str]:

@@ -236,11 +236,15 @@ def _guards_of(
     for key, states in guards.items():
         covering = []
         for state in states:
-            if state.guard and state.verdict != "inactive" and state.guard.covers(path):
+            if state.guard and state.guard.kind != "forbid_command" and _covers(state, path):
                 covering.append(_in_file(state, path))
         if covering:
             found.append((rows[key].mention, covering))
     return found
+
+
+def _covers(state: GuardState, path: str) -> bool:
+    return bool(state.guard and state.verdict != "inactive" and state.guard.covers(path))
 
 
 def _in_file(state: GuardState, path: str) -> GuardState:

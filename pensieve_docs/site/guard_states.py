@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from pensieve_docs.corpus import Corpus
+from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.doctor.examination import still_open
 from pensieve_docs.doctor.rules.code import breach_finding
 from pensieve_docs.guards import declared
@@ -17,7 +17,7 @@ class GuardState(NamedTuple):
     """Only the places of breaches are shown: the site may be more public than the code."""
 
     guard: Guard | None  # None if it is so malformed that there is nothing to show.
-    verdict: Literal["holds", "broken", "unchecked", "inactive"]
+    verdict: Literal["holds", "broken", "unchecked", "inactive", "refuses", "refuses_once"]
     breaches: Sequence[tuple[str, int]] = ()  # Paths and lines.
     accepted: int = 0  # Further breaches, which are in the baseline.
 
@@ -45,7 +45,16 @@ def guard_states(publication: Publication) -> dict[str, list[GuardState]]:
                 states[key].append(_judge(corpus, guard, breaches, is_doubtful))
             else:
                 states[key].append(GuardState(_masked(guard), "inactive"))
+        for guard in own.actions:
+            states[key].append(_of_actions(corpus, note, guard))
     return states
+
+
+def _of_actions(corpus: Corpus, note: Note, guard: Guard) -> GuardState:
+    is_draft = declared.refuses_once(corpus, note)
+    if not corpus.config.hooks.actions or not (is_draft or corpus.standing.is_binding(note)):
+        return GuardState(_masked(guard), "inactive")
+    return GuardState(_masked(guard), "refuses_once" if is_draft or guard.once else "refuses")
 
 
 def _judge(corpus: Corpus, guard: Guard, breaches: list[Breach], is_doubtful: bool) -> GuardState:

@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from pensieve_docs.corpus import Note, comments, hidden_text
-from pensieve_docs.guards.guard import KINDS
+from pensieve_docs.guards.guard import FIELDS
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import sanitise
 from pensieve_docs.site.site_contents import Lazy
@@ -12,7 +12,7 @@ from pensieve_docs.tools.shared import editor
 
 _OF_ANY_DOCUMENT = ("title", "description", "status", "created", "updated", "tags", "aliases")
 _OF_OUR_NOTES = (*_OF_ANY_DOCUMENT, "id", "type", "review_by", "sources", "supersedes", "guards")
-_OF_A_GUARD = (*KINDS, "in", "except")
+_OF_A_GUARD = set(FIELDS) - {"message"}
 _FRAGMENT_AND_BAR = re.compile(r"(?:#[^|\]]*)?\s*\\?\|")
 _FRAGMENT = re.compile(r"""(?:#[^\s)>"']*)?""")
 

@@ -41,10 +41,14 @@ def impact(project: Project, targets: Sequence[str], budget: int = _NOT_GIVEN) -
     return ask(Corpus.load(project), targets, budget=_usable(budget))
 
 
-def check(project: Project, text: str, budget: int = _NOT_GIVEN) -> Reply:
-    """Notes and guards that govern a plan or diff."""
+def check(project: Project, text: str = "", command: str = "", budget: int = _NOT_GIVEN) -> Reply:
+    """Notes and guards that govern a plan or diff, or a shell command."""
     from pensieve_docs.recall import check as ask
+    from pensieve_docs.recall.check_line import check_line
 
+    if command:
+        return check_line(Corpus.load(project), command)
+    tool.require("check", text=text)
     return ask(Corpus.load(project), text, budget=_usable(budget))
 
 

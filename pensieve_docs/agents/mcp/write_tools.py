@@ -25,6 +25,43 @@ def self_improve(
     return run(project, list(notes), long_term=long_term, dry_run=dry_run)
 
 
+def rule(
+    project: Project,
+    text: str,
+    because: str,
+    forbid_command: str = "",
+    forbid_edit: Sequence[str] = (),
+    require_command: str = "",
+    before: str = "",
+    forbid: str = "",
+    within: Sequence[str] = (),
+    excepted: Sequence[str] = (),
+    once: bool = False,
+    long_term: bool = False,
+    dry_run: bool = False,
+) -> Reply:
+    """Keep a user's lasting correction as an enforced rule. Commands as typed, with * and {a,b}.
+    before: a command or finish. forbid: regex. within: globs."""
+    from pensieve_docs.tools.self_improve import short_rule
+
+    def listed(value: str) -> list[str]:
+        return [value] if value else []
+
+    given = short_rule.ShortRule(
+        text,
+        because,
+        listed(forbid_command),
+        forbid_edit,
+        listed(require_command),
+        listed(before),
+        listed(forbid),
+        within,
+        excepted,
+        once=once,
+    )
+    return short_rule.run(project, given, long_term=long_term, dry_run=dry_run)
+
+
 def refine(
     project: Project,
     action: Literal["promote", "keep", "archive", "move", "merge", "delete"],
@@ -154,6 +191,7 @@ def learn(
 
 TOOLS = [
     Tool(self_improve, writes=True),
+    Tool(rule, writes=True, only_adds=True),
     Tool(refine, writes=True),
     Tool(maintain, writes=True),
     Tool(task, writes=True, only_adds=True),

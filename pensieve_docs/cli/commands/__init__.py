@@ -5,6 +5,7 @@ SECTIONS = {
     "Everyday commands": {
         "recall": "reading",
         "self-improve": "self_improve",
+        "rule": "self_improve",
         "refine": "refine",
         "doctor": "doctor",
         "serve": "publishing",

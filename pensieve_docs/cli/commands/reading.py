@@ -146,8 +146,11 @@ def _as_meant(project: Project, target: str) -> str:
 @click.command()
 @click.argument("file", metavar="[FILE|-]", type=click.File("rb"), required=False)
 @click.option("--text", metavar="PLAN", help="The plan itself, in place of a file.")
+@click.option("--command", metavar="LINE", help="A shell line: say which rules it would break.")
 @_narrowing("results", limit=DEFAULT_LIMIT)
-def check_command(file: BinaryIO | None, text: str | None, **narrowing: Any) -> None:
+def check_command(
+    file: BinaryIO | None, text: str | None, command: str | None, **narrowing: Any
+) -> None:
     """Find the notes that govern a plan.
 
     A diff will do too, and then the guards that it would break are reported. It gives evidence
@@ -158,7 +161,17 @@ def check_command(file: BinaryIO | None, text: str | None, **narrowing: Any) -> 
       pensieve check --text "Move the queue to Redis"
       pensieve check plan.md
       git diff main | pensieve check -
+      pensieve check --command "git push --force"
     """
+    if command is not None:
+        from pensieve_docs.recall.check_line import check_line
+
+        if file or text is not None:
+            raise click.UsageError("Give either --command or a plan, not both.")
+        project = options.project()
+        folder = Path.cwd() if project.contains(Path.cwd()) else None
+        _report(check_line(Corpus.load(project), command, folder))
+        return
     from pensieve_docs.recall import check
 
     if text is None:

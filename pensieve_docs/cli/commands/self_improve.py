@@ -1,4 +1,4 @@
-"""The `self-improve` command."""
+"""The `self-improve` and `rule` commands."""
 
 from typing import IO, Any
 
@@ -80,6 +80,51 @@ def self_improve_command(
         options.project(), request, long_term=long_term, flags=flags, dry_run=dry_run
     )
     console.show(outcome)
+
+
+@click.command()
+@click.argument("text")
+@click.option("--because", metavar="WHY", required=True, help="The reason. A refusal quotes it.")
+@click.option("--forbid-command", multiple=True, metavar="COMMAND", help="Refuse this command.")
+@click.option("--forbid-edit", multiple=True, metavar="GLOB", help="Refuse edits of these files.")
+@click.option(
+    "--require-command", multiple=True, metavar="COMMAND", help="What must pass after an edit."
+)
+@click.option(
+    "--before", multiple=True, metavar="COMMAND", help="What has to wait for that, or `finish`."
+)
+@click.option("--forbid", multiple=True, metavar="REGEX", help="What no line of code may match.")
+@click.option(
+    "--in", "within", multiple=True, metavar="GLOB", help="The files that it is about; else all."
+)
+@click.option(
+    "--except",
+    "excepted",
+    multiple=True,
+    metavar="COMMAND|GLOB",
+    help="A command that --forbid-command allows; without that option, files to leave out.",
+)
+@click.option("--message", default="", metavar="TEXT", help="What to do instead.")
+@click.option("--once", is_flag=True, help="Refuse only the first attempt in a conversation.")
+@click.option("--long-term", is_flag=True, help="Write an active note, skipping the review.")
+@options.dry_run
+@options.formats()
+def rule_command(long_term: bool, dry_run: bool, **given: Any) -> None:
+    """Keep a correction as a rule for every agent.
+
+    It captures a short decision with guards, and shows what they refuse and match today. Until the
+    note is promoted, only an agent's first attempt is refused.
+
+    \b
+    Examples:
+      pensieve rule "Use pnpm" --because "npm ignores our lock" --forbid-command "npm {i,install}"
+      pensieve rule "Run make proto" --because "It overwrites edits" --forbid-edit "**/*.pb.go"
+      pensieve rule "Test first" --because "CI is slow" --require-command pytest --before finish
+    """
+    from pensieve_docs.tools.self_improve import short_rule
+
+    rule = short_rule.ShortRule(**given)
+    console.show(short_rule.run(options.project(), rule, long_term=long_term, dry_run=dry_run))
 
 
 def _print_evidence(since: str, type_: str) -> None:

@@ -65,7 +65,7 @@ def _finding(note: Note, reason: Reason) -> Finding:
 
 def check_guards(corpus: Corpus) -> Iterator[Finding | Unchecked]:
     binding = declared.binding(corpus)
-    if not (binding.guards or binding.problems or corpus.config.guards):
+    if not (binding.guards or binding.problems or corpus.config.guards or binding.requirements):
         return
     from pensieve_docs.guards import work_tree
 

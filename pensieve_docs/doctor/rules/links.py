@@ -14,6 +14,7 @@ from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.sections import anchor_in
 from pensieve_docs.doctor.findings import Finding, in_note
+from pensieve_docs.doctor.rules.notes import is_guarded_decision
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text.budget import listed
 
@@ -154,7 +155,7 @@ def _must_link(corpus: Corpus, note: Note) -> bool:
     """Return whether the note must link to its grounds. Nothing rests on a retired one."""
     if not SCHEMA.layers[note.layer].must_link or not note.readable or note.included:
         return False
-    return corpus.standing.is_current(note)
+    return corpus.standing.is_current(note) and not is_guarded_decision(note)
 
 
 def _leads_to_another_note(reference: Reference) -> bool:

@@ -57,7 +57,7 @@ def in_block(note: Note) -> list[Finding]:
 
 def _check_content(note: Note, text: str) -> Iterator[Finding]:
     yield from _required_sections(note)
-    if "exploration" in SCHEMA.layers[note.layer].sections:
+    if "exploration" in SCHEMA.layers[note.layer].sections and not is_guarded_decision(note):
         yield from _exploration(note, text)
     if note.layer == "pipeline" and (match := _OLD_SCRIPT.search(text)):
         message = f"The pipeline sends agents to the bash tool's scripts (`{match[0]}`)."
@@ -91,7 +91,14 @@ def _stray_comments(note: Note, text: str) -> Iterator[Finding]:
         yield in_note("IO-003", note, first, f"`%%` opens a comment, which hides {extent}.")
 
 
+def is_guarded_decision(note: Note) -> bool:
+    """Tell whether a guard speaks for the decision, which then needs no link and no sections."""
+    return note.layer == "decision" and note.has_field("guards") and bool(note.fields["guards"])
+
+
 def absent_sections(note: Note) -> list[str]:
+    if is_guarded_decision(note):
+        return []
     required = SCHEMA.layers[note.layer].required_sections
     return [name for name in required if not find_section(note, name)]
 

@@ -49,6 +49,7 @@ class ProjectStatus:
             "short_term": self.short_term.as_json(),
             "included": self.included,
             "usage": [{"key": key} | counts.as_json() for key, counts in self.usage.items()],
+            "refusals": sum(counts.refused for counts in self.usage.values()),
             "last_event": self.last_event,
         }
 
@@ -63,6 +64,7 @@ class ProjectStatus:
             "Links": f"{graph['links']}, {graph['unresolved']} unresolved",
             "Used here": self._use(),
             "Most used": self._most_used(),
+            "Refused": self._refusals(),
             "Last write": self._last_write(),
             "Next step": self.doctor["next_action"] or "none",
         }
@@ -89,6 +91,13 @@ class ProjectStatus:
     def _most_used(self) -> str:
         notes = [f"{key} ({counts.total})" for key, counts in self.usage.items()]
         return listed(notes, _MOST_USED_SHOWN)
+
+    def _refusals(self) -> str:
+        refused = Counter({key: counts.refused for key, counts in self.usage.items()})
+        notes = [f"{key} ({count})" for key, count in refused.most_common() if count]
+        if not notes:
+            return ""
+        return f"{counted(refused.total(), 'time')} here: {listed(notes, _MOST_USED_SHOWN)}"
 
     def _last_write(self) -> str:
         event = self.last_event

@@ -171,17 +171,21 @@ def _dropped_guards(before: Corpus, after: Corpus, notes: Sequence[Note]) -> Ite
 def _guard_names(corpus: Corpus, note: Note) -> list[str]:
     from pensieve_docs.guards import declared
 
-    return [str(guard) for guard in declared.of_note(corpus, note).guards]
+    own = declared.of_note(corpus, note)
+    return [str(guard) for guard in (*own.guards, *own.actions)]
 
 
 def _trials(corpus: Corpus, note: Note) -> Iterator[GuardTrial]:
     from pensieve_docs.guards import declared, work_tree
     from pensieve_docs.guards.code_files import CodeFiles
+    from pensieve_docs.tools.self_improve import action_trials
 
     is_binding, files = corpus.standing.is_binding(note), CodeFiles(corpus)
     own = declared.of_note(corpus, note)
     for problem in own.problems:
         yield GuardTrial(note.key, "", is_binding, problem=f"{problem.message} {problem.fix}")
+    for guard in own.actions:
+        yield action_trials.trial(guard, files, is_binding=is_binding)
     for guard in own.guards:
         checked = work_tree.check(corpus, declared.Declared([guard]), use_cache=False)
         problems = " ".join(f"{problem.message} {problem.fix}" for problem in checked.problems)

@@ -54,14 +54,27 @@ class GuardTrial(Struct, frozen=True):
     files: int = 0  # How many it covers.
     breaches: Sequence[dict[str, Any]] = ()  # Each a `path` and a `line`.
     problem: str | None = None
+    refuses: str = ""  # For a guard on actions, what the hook will refuse.
 
     def as_text(self) -> str:
         if self.problem:
             return f"Warning: a guard of {self.key} cannot be checked. {self.problem}"
         places = [f"{breach['path']}:{breach['line']}" for breach in self.breaches]
+        if self.refuses:
+            return self._of_actions(places)
         finding = f"is broken at {listed(places)}" if places else "holds"
         text = f"The guard `{self.guard}` covers {counted(self.files, 'file')}, and {finding}."
         return text if self.binding else f"{text} It binds once {self.key} is promoted and active."
+
+    def _of_actions(self, places: Sequence[str]) -> str:
+        text = f"The hook refuses {self.refuses}."
+        if not self.guard.startswith("forbid_command"):
+            text += f" It covers {counted(self.files, 'file')} today."
+        elif places:
+            text += f" The project itself gives that command at {listed(places)}."
+        if not self.binding:
+            text += " Until the note is promoted, only the first attempt is refused."
+        return text
 
 
 class DroppedGuard(Struct, frozen=True):

@@ -93,7 +93,9 @@ def _read_guards(key: str, value: object) -> list[dict[str, object]]:
         for name, each in guard.items():
             # A pattern's white space matters, so one that is text stays as it is.
             read = _read_list if isinstance(each, list | tuple) else _read_text
-            if each is not None:
+            if name == "once" and isinstance(each, bool):
+                fields[name] = each
+            elif each is not None:
                 fields[_read_text(key, name)] = read(f"{key}.{name}", each)
         checked.append(fields)
     return checked

@@ -19,6 +19,11 @@ CALLS = {
     "show auth": ("show", {"key": "auth"}),
     "impact auth.py": ("impact", {"targets": ["auth.py"]}),
     "check --text 'Stop rotating tokens'": ("check", {"text": "Stop rotating tokens"}),
+    "check --command 'npm i'": ("check", {"command": "npm i"}),
+    "rule 'Use pnpm' --because 'One lock' --forbid-command npm": (
+        "rule",
+        {"text": "Use pnpm", "because": "One lock", "forbid_command": "npm"},
+    ),
     "doctor": ("doctor", {}),
     "doctor --fix": ("maintain", {"action": "fix"}),
     "self-improve --type knowledge --name new --title New --body 'It is new.'": (

@@ -40,6 +40,20 @@ def test_a_note_that_the_root_includes_from_a_package_is_told_once(folder, packa
     assert [each["key"] for each in found if "caches" in each["excerpt"]] == ["knowledge/shared"]
 
 
+def test_a_package_speaks_again_after_a_compaction_at_the_root(package, agent):
+    assert "package caches" in agent.reads("pkg/a.py")
+    assert agent.reads("pkg/a.py") is None
+    agent.told("SessionStart", source="compact")
+    assert "package caches" in agent.reads("pkg/a.py")
+
+
+def test_the_brief_in_a_package_has_the_maxims_above(package, agent):
+    brief = agent.but(cwd=str(package.root)).told("SessionStart")
+    assert brief.count("This project keeps") == 1
+    assert "and inherits those above it" in brief
+    assert f"(../.pensieve/{MAXIM})" in brief
+
+
 def test_recall_and_show_look_upward(folder, package):
     answer = package.run("recall", "httpx").stdout
     assert f"{MAXIM} | ../.pensieve/{MAXIM}.md" in answer

@@ -25,6 +25,7 @@ class Fact(StrEnum):
     NOTE = "note"  # A note that the agent has been told, or has opened.
     FILE = "file"  # A file whose notes have been looked up.
     OPENED = "opened"  # A file for which the agent may have loaded more instructions.
+    VISITED = "visited"  # The root of a project elsewhere whose notes have been told.
     WARNING = "warning"
     SPENT = "spent"  # Tokens.
     BRIEF_OWED = "brief owed"

@@ -44,6 +44,8 @@ def answer(event: Event) -> str:
             elif event.kind != "stop":
                 messages += conversation.take(Fact.HELD)
             messages += news
+        if news and event.kind == "tool":
+            _record_visit(event, roots)
     return "\n\n".join(messages)
 
 
@@ -70,6 +72,21 @@ def _with_notes(folders: Iterable[str]) -> list[Roots]:
     return projects
 
 
+def _record_visit(event: Event, roots: Roots) -> None:
+    """Tell the agent's own project of a package that has spoken. Only it hears of a compaction."""
+    for home in _with_notes(event.folders[:1]):
+        if home != roots:
+            with closing(Conversation.open(home, event.conversation)) as conversation:
+                conversation.keep_paths(Fact.VISITED, [roots.root])
+
+
+def _forget_context(event: Event, conversation: Conversation) -> None:
+    conversation.forget(*CONTEXT_FACTS)
+    for roots in _with_notes(conversation.take(Fact.VISITED)):
+        with closing(Conversation.open(roots, event.conversation)) as visited:
+            visited.forget(*CONTEXT_FACTS)
+
+
 def _is_repeat(event: Event, conversation: Conversation) -> bool:
     """Tell whether the event came before. Some agents run Claude Code's hooks and their own."""
     identity = event.identity
@@ -78,7 +95,7 @@ def _is_repeat(event: Event, conversation: Conversation) -> bool:
 
 def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[str]:
     if event.kind == "compaction" or event.text("source") in ("compact", "clear"):
-        conversation.forget(*CONTEXT_FACTS)
+        _forget_context(event, conversation)
     if event.kind == "compaction":
         if not event.profile.starts_after_compaction:
             conversation.claim(Fact.BRIEF_OWED)

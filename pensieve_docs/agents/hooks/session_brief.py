@@ -73,8 +73,9 @@ class _Brief:
 
     def opening(self) -> str:
         count, command = len(self._corpus.notes), self._command
+        inherits = ", and inherits those above it" if self._roots.above() else ""
         return (
-            f"This project keeps {counted(count, 'note')} in {self._corpus.path('')}. "
+            f"This project keeps {counted(count, 'note')} in {self._corpus.path('')}{inherits}. "
             f'`{command} recall "QUESTION"` searches them, and `{command} show KEY` prints one.'
         )
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from functools import cached_property
 
-from pensieve_docs.agents.hooks import hook_index
+from pensieve_docs.agents.hooks import cited_sources, hook_index
 from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.events import Event
 from pensieve_docs.agents.hooks.hook_index import (
@@ -14,9 +14,10 @@ from pensieve_docs.agents.hooks.hook_index import (
     Citation,
     HookIndex,
     IndexedNote,
+    IndexedSource,
 )
 from pensieve_docs.system.roots import Roots
-from pensieve_docs.text.budget import counted, shortened, tokens
+from pensieve_docs.text.budget import counted, listed, shortened, tokens
 
 MESSAGE_BUDGET = 300
 QUOTATION_TOKENS = 50
@@ -179,7 +180,9 @@ class Delivery:
             if not self.index.is_unchanged(note):  # It may say the opposite by now.
                 self._await_next_index(citation.path)
                 continue
-            quotation = _quotation(note._replace(key=self.offered(note.key)), citation)
+            quotation = _quotation(
+                note._replace(key=self.offered(note.key), marks=self._marks(note)), citation
+            )
             if (
                 tokens(quotation) >= room
                 or quoted_paths.count(citation.path) >= MOST_NOTES_PER_FILE
@@ -196,6 +199,19 @@ class Delivery:
 
         usage.count_delivered(self.roots, quotations)
         return self.spend([heading, *quotations.values(), self._last_line(left_out)])
+
+    def _marks(self, note: IndexedNote) -> str:
+        """Return the note's marks, with those of its sources that have changed since it did."""
+        sources = self.index.sources_of(note.key)
+        changed = [each for each in sources if each.has_changed]
+        changed += cited_sources.altered(self.roots, [s for s in sources if not s.has_changed])
+        if not changed:
+            return note.marks
+        names = listed([self.shown_source(each) for each in changed], 1)
+        return "; ".join(filter(None, [note.marks, f"changed since this note: {names}"]))
+
+    def shown_source(self, source: IndexedSource) -> str:
+        return "::".join(filter(None, [self.shown(source.path), source.symbol]))
 
     def _await_next_index(self, path: str) -> None:
         hook_index.start_indexer(self.roots, self.index)

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from pensieve_docs.agents.hooks import cited_sources
 from pensieve_docs.agents.hooks.conversation import Fact
 from pensieve_docs.agents.hooks.delivery import CONVERSATION_BUDGET, Delivery
 from pensieve_docs.system import utf8
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from pensieve_docs.guards.breaches import Breach
     from pensieve_docs.guards.guard import Guard
 
-_LARGEST_BYTES = 2 << 20  # A larger file is data, and the doctor can take its time over it.
 _QUOTED_TOKENS = 50  # Of a note's words.
 _LAST_LINE_TOKENS = 10  # Kept for saying what was left out.
 _USEFUL_TOKENS = 30  # A warning that is cut shorter no longer names its note.
@@ -39,6 +39,7 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
         suspects |= _notes_on_changed_lines(delivery, path)
     about_guards = list(_describe_breaches(delivery, breaches))
     about_notes = _untrue_lines(delivery, suspects) if suspects else []
+    about_notes += _questions(delivery, paths)
     # The first of each kind goes ahead, so that neither kind can hide the other.
     every = about_guards[:1] + about_notes[:1] + about_guards[1:] + about_notes[1:]
     every += _lines_in_doubt(delivery, paths)  # Advice takes only the room that is left.
@@ -57,7 +58,7 @@ def _new_breaches(delivery: Delivery, path: str) -> list["Breach"]:
     from pensieve_docs.guards.guard import Guard
 
     guards = [guard for guard in map(Guard._make, summary.guards) if guard.covers(path)]
-    data = _read(delivery.roots, path) if guards else None
+    data = cited_sources.read_code(delivery.roots, path) if guards else None
     if data is None:
         return []
     from pensieve_docs.guards.breaches import check_file
@@ -119,7 +120,7 @@ def _notes_on_removed_files(delivery: Delivery, paths: list[str]) -> set[str]:
 def _notes_on_changed_lines(delivery: Delivery, path: str) -> set[str]:
     """Find the notes that name something which this file may no longer hold."""
     watched = delivery.index.watched_lines(path) + _watched_since(delivery, path)
-    data = _read(delivery.roots, path) if watched else None
+    data = cited_sources.read_code(delivery.roots, path) if watched else None
     if data is None:
         return set()
     text = utf8.text_of(data)
@@ -178,6 +179,7 @@ def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
         claim = f"{reason.key} {reason.line} {reason.subject}"
         if not delivery.conversation.claim(Fact.WARNING, claim):
             continue
+        delivery.conversation.claim(Fact.WARNING, f"{reason.key} is in doubt")
         note = corpus.notes[reason.key]
         line = " ".join(corpus.body(note).split("\n")[reason.line - 1].split())
         messages.append(
@@ -195,7 +197,9 @@ def _lines_in_doubt(delivery: Delivery, paths: list[str]) -> list[str]:
         return []
     from pensieve_docs.agents.hooks import doubted_lines
 
-    contents = {path: data for path in paths if (data := _read(delivery.roots, path))}
+    contents = {
+        path: data for path in paths if (data := cited_sources.read_code(delivery.roots, path))
+    }
     paragraphs = doubted_lines.suspects(delivery, contents)
     if not paragraphs:
         return []
@@ -203,9 +207,25 @@ def _lines_in_doubt(delivery: Delivery, paths: list[str]) -> list[str]:
     return doubted_lines.advice(delivery, corpus, paragraphs)
 
 
-def _read(roots: Roots, path: str) -> bytes | None:
-    file = os.path.join(roots.root, path)
-    if os.path.islink(file) or not os.path.isfile(file) or os.path.getsize(file) > _LARGEST_BYTES:
-        return None
-    with open(file, "rb") as stream:
-        return stream.read()
+def _questions(delivery: Delivery, paths: list[str]) -> list[str]:
+    """Ask, once for each note, whether it holds now that a symbol in its `sources` has changed."""
+    symbols = [each for path in paths for each in delivery.index.symbols_cited_in(path)]
+    questions = []
+    for source in cited_sources.altered(delivery.roots, symbols):
+        note = delivery.index.note(source.key)
+        if not note or not note.is_deliverable or not delivery.index.is_unchanged(note):
+            continue
+        if not delivery.conversation.claim(Fact.WARNING, f"{note.key} is in doubt"):
+            continue
+        delivery.conversation.claim(Fact.NOTE, note.key)
+        key = delivery.offered(note.key)
+        said = note.title if note.lesson in note.title else f"{note.title}: {note.lesson}"
+        # No tool writes in an included document.
+        is_ours = note.path.startswith(f"{delivery.roots.relative(delivery.roots.data_root)}/")
+        keep = f" If so, run `{delivery.index.summary.command} refine keep {key}`." * is_ours
+        questions.append(
+            f"`{delivery.shown_source(source)}` has changed, and {key} rests on it.\n"
+            f"> {shortened(' '.join(said.split()), _QUOTED_TOKENS)}\n"
+            f"Does it still hold?{keep} If not, correct {delivery.shown(note.path)}."
+        )
+    return questions

@@ -31,6 +31,9 @@ TABLES = """
     CREATE TABLE pattern (folder, pattern, PRIMARY KEY (folder, pattern));
     CREATE TABLE watched (path, starts, keys);
     CREATE INDEX watched_path ON watched (path);
+    CREATE TABLE source (key, path, symbol, has_changed, fingerprints);
+    CREATE INDEX source_key ON source (key);
+    CREATE INDEX source_symbol ON source (path) WHERE symbol != '';
     CREATE TABLE word (word PRIMARY KEY, weight, paragraphs);
     CREATE TABLE paragraph (number INTEGER PRIMARY KEY, key, line, text);
 """
@@ -68,6 +71,16 @@ class IndexedNote(NamedTuple):
     lesson: str  # What it teaches as a whole. Empty if it holds many lessons.
     marks: str  # Such as "unreviewed draft". Empty for a note that can be relied on.
     is_deliverable: bool
+
+
+class IndexedSource(NamedTuple):
+    """A file or symbol in a note's `sources`."""
+
+    key: str
+    path: str
+    symbol: str  # Empty for all of the file.
+    has_changed: bool  # Between the note's last edit and the building of the index.
+    fingerprints: list[tuple[str, int]]
 
 
 class Citation(NamedTuple):
@@ -160,6 +173,16 @@ class HookIndex:
         query = "SELECT key, line, text FROM paragraph WHERE number = ?"
         [(key, line, text)] = self._rows(query, str(number))
         return key, line, text
+
+    def sources_of(self, key: str) -> list[IndexedSource]:
+        return self._sources("key = ?", key)
+
+    def symbols_cited_in(self, path: str) -> list[IndexedSource]:
+        return self._sources("path = ? AND symbol != ''", path)
+
+    def _sources(self, condition: str, value: str) -> list[IndexedSource]:
+        rows = self._rows(f"SELECT * FROM source WHERE {condition} LIMIT {_MOST_CITATIONS}", value)
+        return [IndexedSource._make([*row[:-1], json.loads(row[-1])]) for row in rows]
 
     def keys_referring_to(self, path: str) -> set[str]:
         """Find the notes that name this file or folder, or anything in it."""

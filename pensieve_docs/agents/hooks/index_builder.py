@@ -104,6 +104,7 @@ def _fill(database: sqlite3.Connection, project: Project, watch: Watch) -> Summa
         _store_citations(database, corpus, lessons)
         _insert(database, "watched", _watched_lines(corpus))
         _store_vocabulary(database, corpus)
+        _insert(database, "source", _watched_sources(corpus))
         guards, accepted = _guards(corpus)
     except PensieveError:
         # Such as a broken config.toml, which the brief reports. Be silent until a file changes.
@@ -176,6 +177,12 @@ def _store_vocabulary(database: sqlite3.Connection, corpus: Corpus) -> None:
             words.append((word, vocabulary.weight(word), json.dumps(own)))
     _insert(database, "word", words)
     _insert(database, "paragraph", ((number, *each) for each, number in numbers.items()))
+
+
+def _watched_sources(corpus: Corpus) -> Iterator[tuple[object, ...]]:
+    for each in Scan(corpus).watched_sources():
+        symbol = each.source.partition("::")[2] if each.is_symbol else ""
+        yield each.key, each.path, symbol, each.has_changed, json.dumps(each.fingerprints)
 
 
 def _watched_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:

@@ -1,7 +1,7 @@
 """Included documents are their authors' to edit: no tool rewrites one."""
 
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from pensieve_docs.corpus import Corpus, Note
@@ -13,6 +13,7 @@ from pensieve_docs.schema import SCHEMA
 from pensieve_docs.store import Change
 from pensieve_docs.text.budget import listed
 from pensieve_docs.text.escape import terminal_line
+from pensieve_docs.tools.shared.relocation import CitedNotes
 from pensieve_docs.tools.shared.replies import first_lines
 
 
@@ -47,12 +48,10 @@ def refuse_rewrites(corpus: Corpus, changes: Sequence[Change]) -> None:
 def links_to_edit(
     before: Corpus, files: Mapping[str, bytes | None], moves: Mapping[str, str]
 ) -> list[str]:
-    """Return a notice for each link in an included document that these `moves` will break."""
+    """Return a notice for each link or path in an included document that `moves` will break."""
     linking = [note for note in before.files if note.included and note.links]
-    if not linking:
-        return []
-    after = before.with_changes(files)
-    notices = []
+    notices = list(_citations_to_edit(before, moves))
+    after = before.with_changes(files) if linking else before
     for note in linking:
         for old, new in zip(before.graph.outgoing(note), after.graph.links_from(note), strict=True):
             target = _path_of(old)
@@ -67,6 +66,19 @@ def links_to_edit(
                     f"`{_destination(after, old, wanted)}`."
                 )
     return first_lines(notices)
+
+
+def _citations_to_edit(corpus: Corpus, moves: Mapping[str, str]) -> Iterator[str]:
+    cited = CitedNotes(corpus, moves)
+    for note in corpus.files:
+        data = corpus.data(note) if note.included and note.readable and moves else b""
+        for old in cited.places(data):
+            line = data.count(b"\n", 0, old.start()) + 1
+            if all(link.line != line for link in note.links):
+                yield terminal_line(
+                    f"{note.path}:{line}: No tool rewrites an included document. Edit "
+                    f"`{old[0].decode()}`, which is now `{cited.new_paths[old[0]].decode()}`."
+                )
 
 
 def _path_of(link: Reference) -> str | None:

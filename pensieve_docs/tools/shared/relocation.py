@@ -69,6 +69,33 @@ def companions(corpus: Corpus, note: Note) -> list[str]:
     return sorted(paths)
 
 
+class CitedNotes:
+    """The paths of moved notes and their files as text may cite them, outside any link."""
+
+    def __init__(self, corpus: Corpus, moves: Mapping[str, str]) -> None:
+        top = corpus.path("")
+        self.new_paths: dict[bytes, bytes] = {}
+        for old, new in moves.items():
+            if old == new or not (old.startswith(top) and new.startswith(top)):
+                continue
+            pairs = [(old, new), (old.removeprefix(top), new.removeprefix(top))]
+            if old.endswith("/content.md") and new.endswith("/content.md"):
+                pairs.append((folder_of(old), folder_of(new)))
+            self.new_paths |= {each.encode(): now.encode() for each, now in pairs}
+        self._olds = re.compile(b"|".join(map(re.escape, self.new_paths)) or b"(?!)")
+        start = rb"(?:(?<![\w./-])|(?<=(?<![\w./-])\./))(?<!\[\[)"
+        self._whole = re.compile(rb"%s(?:%s)(?!/?\.?[\w-])" % (start, self._olds.pattern))
+
+    def places(self, data: bytes) -> list[re.Match[bytes]]:
+        # The plain search is far quicker, and rules out most notes.
+        return list(self._whole.finditer(data)) if self._olds.search(data) else []
+
+    def followed(self, data: bytes) -> bytes:
+        for old in reversed(self.places(data)):
+            data = data[: old.start()] + self.new_paths[old[0]] + data[old.end() :]
+        return data
+
+
 @dataclass(frozen=True)
 class Relinker:
     """Rewrites the links of `before` that would lead elsewhere in `after`."""
@@ -79,12 +106,14 @@ class Relinker:
     anchors: Mapping[tuple[str, str], str] = field(default_factory=dict)  # By old path and anchor.
 
     def changes(self) -> dict[str, bytes]:
-        """Return the new content of each of our notes whose links change, by its old path."""
+        """Return, by old path, the new content of our notes whose links or citations change."""
         changes = {}
+        cited = CitedNotes(self.before, self.moves)
         for note in self.before.files:
-            if note.included or not (note.links or note.has_field("supersedes")):
+            if note.included or not note.readable:
                 continue
-            data = self._rewritten(note)
+            has_links = note.links or note.has_field("supersedes")
+            data = cited.followed(self._rewritten(note) if has_links else self.before.data(note))
             if data != self.before.data(note):
                 changes[note.path] = data
         return changes

@@ -1,17 +1,14 @@
-"""The `refine` commands, and the prompts that ask a person at a terminal for verdicts."""
+"""The `refine` commands."""
 
 import sys
 from collections.abc import Callable, Sequence
-from typing import Any, cast
+from typing import Any
 
 import click
 
-from pensieve_docs.cli import console, options
+from pensieve_docs.cli import console, options, review_walk
 from pensieve_docs.corpus import Corpus
-from pensieve_docs.errors import PensieveError
-from pensieve_docs.text.escape import terminal_text
 from pensieve_docs.tools import refine
-from pensieve_docs.tools.shared import note_edits
 
 _keys = click.argument("keys", metavar="KEY...", nargs=-1, required=True)
 _all = click.option(
@@ -20,9 +17,6 @@ _all = click.option(
 _budget = click.option(
     "--budget", type=click.IntRange(1), metavar="TOKENS", help="How long the text may be."
 )
-
-_VERDICTS = ("promote", "keep", "merge", "move", "archive", "delete", "skip", "quit")
-_PREVIEW_LINES = 30  # With the prompt, about one screen.
 
 
 class _Refine(click.Group):
@@ -94,7 +88,7 @@ def verify(keys: tuple[str, ...], budget: int | None, limit: int | None) -> None
 def review(ctx: click.Context, everything: bool, budget: int | None, dry_run: bool) -> None:
     """Walk through what is due in a terminal, and list it elsewhere."""
     if sys.stdin.isatty() and sys.stdout.isatty() and not console.wants_json():
-        _walk(everything=everything, dry_run=dry_run)
+        review_walk.walk(everything=everything, dry_run=dry_run)
     else:
         ctx.invoke(list_, everything=everything, budget=budget)
 
@@ -178,74 +172,9 @@ def delete(keys: tuple[str, ...], yes: bool, dry_run: bool) -> None:
       pensieve refine delete knowledge/auth --yes
     """
     if not yes and not dry_run:
-        _confirm_deletion(keys)
+        review_walk.confirm_deletion(keys)
     _run("delete", keys, yes=True, dry_run=dry_run)
 
 
-def _run(action: refine.Action, keys: Sequence[str], **arguments: Any) -> refine.RefinedNotes:
-    outcome = refine.run(options.project(), action, keys, **arguments)
-    console.show(outcome)
-    return outcome.result
-
-
-def _confirm_deletion(keys: Sequence[str]) -> None:
-    """Ask before the lock is taken, so that other writers do not wait for the answer."""
-    deleted = refine.delete(Corpus.load(options.project()), keys, confirmed=True).result
-    gentler = "`refine archive` and `refine merge` keep the links working."
-    if not sys.stdin.isatty():
-        cause = f"Deleting needs confirming. {refine.consequences(deleted)}"
-        raise PensieveError(cause, f"Add --yes to go ahead. {gentler}")
-    console.notice(refine.consequences(deleted))
-    if not click.confirm("Delete?", err=True):
-        raise PensieveError("Nothing was deleted.", gentler)
-
-
-def _walk(*, everything: bool, dry_run: bool) -> None:
-    """Ask for a verdict on each note. Each is its own transaction, so quitting loses none."""
-    queue = refine.queue(Corpus.load(options.project()), everything=everything)
-    click.echo(refine.questions() if queue.items else terminal_text(queue.as_text()))
-    for number, item in enumerate(queue.items, 1):
-        corpus = Corpus.load(options.project())
-        if corpus.tree.locate(item.path) is None:
-            continue
-        click.secho(terminal_text(f"\n[{number}/{len(queue.items)}] {item.in_full()}"), bold=True)
-        _preview(corpus, item.path)
-        if not _settle(item, dry_run):
-            return
-
-
-def _preview(corpus: Corpus, path: str) -> None:
-    lines = corpus.body(note_edits.find_file(corpus, path)).strip().split("\n")
-    if len(lines) > _PREVIEW_LINES:
-        lines[_PREVIEW_LINES:] = [f"... the rest is in {path}"]
-    click.echo(terminal_text("\n".join(["", *lines, ""])))
-
-
-def _settle(item: refine.ReviewItem, dry_run: bool) -> bool:
-    """Ask until a verdict has been carried out. False ends the walk."""
-    path = item.path
-    choices = click.Choice(_VERDICTS, case_sensitive=False)
-    while True:
-        verdict = click.prompt("Verdict", "skip", type=choices)
-        if verdict in ("skip", "quit"):
-            return bool(verdict == "skip")
-        try:
-            if verdict == "delete" and not dry_run:
-                _confirm_deletion([path])
-            into = _ask_destination(verdict, item)
-            done = _run(cast(refine.Action, verdict), [path], into=into, yes=True, dry_run=dry_run)
-        except PensieveError as error:
-            console.error(error)
-            continue
-        if verdict != "move" or dry_run:
-            return True
-        path = done.written[0].path  # In its new place, it still needs a verdict.
-
-
-def _ask_destination(verdict: str, item: refine.ReviewItem) -> str:
-    if verdict == "move":
-        return str(click.prompt("New key, name or layer"))
-    if verdict == "merge":
-        likeliest = item.duplicates[0].key if item.duplicates else None
-        return str(click.prompt("Into", likeliest))
-    return ""
+def _run(action: refine.Action, keys: Sequence[str], **arguments: Any) -> None:
+    console.show(refine.run(options.project(), action, keys, **arguments))

@@ -24,6 +24,10 @@ _RECORD_PATH = re.compile(
     r"|(?:^|/)(?:spec|rfc|prd)[-_][^/]*$",
     re.IGNORECASE,
 )
+# Pages that tell those who change the code how to write it.
+_CONVENTIONS_PATH = re.compile(
+    r"contributing/|conventions|guidelines|style[-_]?guide", re.IGNORECASE
+)
 _CAUSE_HEADING = re.compile(r"\broot causes?\b|根因|根本原因", re.IGNORECASE)
 _ADVICE_HEADING = re.compile(
     r"\b(?:gotchas?|pitfalls?|lessons?|prevention|mistakes|anti-?patterns?|caveats?|invariants?"
@@ -57,7 +61,11 @@ def lesson_lines(corpus: Corpus, note: Note) -> list[range]:
 
     In a manual or an instruction file, those are the sections with a heading such as "Gotchas".
     """
-    if is_one_lesson(corpus, note) or opens_advice(note.title):
+    if (
+        is_one_lesson(corpus, note)
+        or opens_advice(note.title)
+        or _CONVENTIONS_PATH.search(note.path)
+    ):
         return [range(1, sys.maxsize)]
     sections = []
     for place, heading in enumerate(note.headings):

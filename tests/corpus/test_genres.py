@@ -23,6 +23,7 @@ def judged(folder, path, text="# A\n\nText.\n", setting=""):
         ("docs/2026-02-03-coverage.md", Genre.RECORD),
         ("docs/solutions/2026-02-03-slow-query-plan.md", Genre.LESSON),
         ("docs/adr/0007-kafka.md", Genre.LESSON),
+        ("docs/contributing/testing.md", Genre.LESSON),
         ("docs/pkg/AGENTS.md", Genre.LESSON),
     ],
 )

@@ -27,7 +27,6 @@ _ENOUGH = 1.25
 _IN_SOURCES, _IN_PROSE, _IN_GLOB, _IN_PASSING = 4.0, 2.0, _ENOUGH, 0.5
 
 _RARE_FILES = 8  # A name that more files hold says nothing about one of them.
-_SHARE_OF_BEST = 0.5  # Names alone count only in the files that are most like the lesson.
 _FEW_FILES = 2  # A note that cites no more is about them, even where it names them in a list.
 # A glob says nothing about one file if it covers more than this share of the code, and this many.
 _BROAD_SHARE, _BROAD_FILES = 0.25, 10
@@ -87,7 +86,7 @@ def concerns(
                 for path in holders[name]:
                     concern = by_path.setdefault(path, Concern(note, path))
                     concern.names[name] = 1 / len(holders[name])
-            found += _strong_enough(list(by_path.values()))
+            found += filter(_is_strong, by_path.values())
     order = {(each.key, each.path): place for place, each in enumerate(citations)}
     found.sort(key=lambda each: (-each.weight, order.get((each.note.key, each.path), 0)))
     return list(_without_weakest_guesses(found))
@@ -155,6 +154,7 @@ def _by_citations(
 ) -> dict[str, Concern]:
     """Weigh the best citation of each file and pattern."""
     teaching = genres.lesson_lines(corpus, note)
+    is_one_lesson = genres.is_one_lesson(corpus, note)
     cites_few = len({each.path for each in citations}) <= _FEW_FILES
 
     def weigh(citation: FileCitation) -> float:
@@ -169,7 +169,9 @@ def _by_citations(
             return 0
         if not paragraph or code.may_mean_another(citation):
             return _IN_PASSING
-        return _IN_PROSE if is_rule or cites_few or not paragraph.is_item else _IN_PASSING
+        is_about_file = cites_few or not paragraph.is_item
+        teaches = is_one_lesson or paragraph.is_advice
+        return _IN_PROSE if is_rule or (is_about_file and teaches) else _IN_PASSING
 
     by_path: dict[str, Concern] = {}
     for citation in citations:
@@ -180,11 +182,10 @@ def _by_citations(
     return by_path
 
 
-def _strong_enough(of_one_note: list[Concern]) -> Iterator[Concern]:
-    best = max((sum(each.names.values()) for each in of_one_note), default=0)
-    for each in of_one_note:
-        if each.weight >= _ENOUGH and (each.citations or each.weight >= _SHARE_OF_BEST * best):
-            yield each
+def _is_strong(concern: Concern) -> bool:
+    # A test holds the names of all that it tests, so it must be cited.
+    is_guess_at_test = not concern.citations and file_kinds.is_test(concern.path)
+    return concern.weight >= _ENOUGH and not is_guess_at_test
 
 
 def _without_weakest_guesses(strongest_first: list[Concern]) -> Iterator[Concern]:

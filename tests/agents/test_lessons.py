@@ -110,3 +110,13 @@ def test_a_prompt_brings_the_passage_that_matched(folder, agent):
     told = agent.told("UserPromptSubmit", prompt=prompt)
     assert ": Leap seconds make the nightly reconciliation skip invoices, so rerun it.\n" in told
     assert "Amounts" not in told
+
+
+def test_an_edit_of_an_included_document_reports_only_the_names_that_it_added(folder, agent):
+    text = "# Guide\n\nCall `outside_helper()` first, as `src/absent.py` does.\n"
+    told_of(folder, agent, {"guide.md": text})
+    assert agent.edits("docs/guide.md", f"{text}\nThen wait.\n") is None
+    told = agent.edits("docs/guide.md", f"{text}\nThen call `settle_batches()`.\n")
+    assert "`settle_batches`" in told
+    assert "outside_helper" not in told
+    assert "absent" not in told

@@ -1,14 +1,16 @@
 """What an agent is told when it has edited a note by hand."""
 
+import re
 from contextlib import suppress
 from pathlib import Path
 
-from pensieve_docs import store
+from pensieve_docs import git, store
 from pensieve_docs.agents.hooks.session_brief import section
-from pensieve_docs.corpus import Corpus, Project
+from pensieve_docs.corpus import Corpus, Note, Project
 from pensieve_docs.doctor import Report, examine, state_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.staleness import Scan
+from pensieve_docs.staleness.unknown_names import Unverified
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import shortened
@@ -37,8 +39,7 @@ def findings(roots: Roots, paths: list[str]) -> str:
     lines = [f"{f.path}:{f.line}: {f.severity} {f.code} {f.message} Fix: {f.fix}" for f in found]
     # A name that the code once had is among the findings already.
     reported = {finding.subject for finding in found}
-    unverified = Scan(corpus, [note.key for note in notes], current_only=False).unknown_names()
-    names = [name.as_text() for name in unverified if name.name not in reported]
+    names = [name.as_text() for name in _unknown_names(corpus, notes) if name.name not in reported]
     command = launcher.command(corpus)
     parts = [
         *notices,
@@ -46,6 +47,23 @@ def findings(roots: Roots, paths: list[str]) -> str:
         section("These are not in the repository, which is fine for outside APIs:", names, _NAMES),
     ]
     return shortened(credentials.mask("\n".join(filter(None, parts))), BUDGET)
+
+
+def _unknown_names(corpus: Corpus, notes: list[Note]) -> list[Unverified]:
+    """Find the names that the repository lacks. Of an included document, only uncommitted ones."""
+    scan = Scan(corpus, [note.key for note in notes], current_only=False)
+    unknown = scan.unknown_names()
+    committed = dict.fromkeys((note.key for note in notes), "")
+    with scan.codebase as codebase, suppress(git.GitError):
+        for note in notes:
+            if note.included and unknown and codebase.is_committed(note.path):
+                text = codebase.read_at(codebase.head, note.path).decode(errors="replace")
+                committed[note.key] = text
+    return [each for each in unknown if not _holds(committed[each.key], each.name)]
+
+
+def _holds(text: str, name: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?![\w-])", text, re.ASCII))
 
 
 def _refresh(report: Report, notices: list[str]) -> None:

@@ -39,7 +39,9 @@ def backlog(project):
     for subject in SUBJECTS:
         draft(project, subject)
     usage.count_opened(project.project, ["knowledge/mail"])
-    usage.count_delivered(project.project, ["knowledge/mail", "knowledge/uploads"])
+    usage.count_opened(project.project, ["knowledge/mail", "knowledge/uploads"])
+    for _ in range(3):  # A delivery is no use.
+        usage.count_delivered(project.project, ["knowledge/backups"])
     return project
 
 

@@ -75,7 +75,7 @@ class ReviewItem(Struct, frozen=True):
     duplicates: list[Match]
     linked_from: list[str]
     stale: list[str]  # What is no longer true, or that `review_by` has passed.
-    used: int  # How often it was delivered or opened on this machine.
+    used: int  # How often it was opened on this machine.
     included: bool
 
     def as_text(self) -> str:
@@ -258,7 +258,7 @@ def _item(
         duplicates=similar.duplicates(note, corpus.body(note)),
         linked_from=sorted({link.source.key for link in corpus.graph.incoming(note)}),
         stale=stale,
-        used=counts.get(note.key, usage.Usage()).total,
+        used=counts.get(note.key, usage.Usage()).opened,
         included=bool(note.included),
     )
 

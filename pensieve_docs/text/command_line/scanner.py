@@ -73,10 +73,11 @@ class _Scanner:
                 command = self._read_operator(command, operator, is_in_block=nesting.blocks > 0)
             elif character == "(" or (self._powershell and character == "{"):
                 command = self._read_group(command)
-            elif character == ")" or (self._powershell and character == "}"):
-                raise UnreadableLineError
             else:
+                start = self._at
                 self._place_word(self._read_word(), command.words, nesting)
+                if self._at == start:  # Such as a bracket that closes nothing.
+                    raise UnreadableLineError
         if character != closer:
             raise UnreadableLineError
         self._keep(command)
@@ -213,7 +214,7 @@ class _Scanner:
                 self._skip_brackets("(", ")")  # An array, or an extended glob.
             elif character in "$`":
                 pieces.append(self._read_expansion())
-            elif character in ("@" if self._powershell else "@{}"):
+            elif character in ("@\\" if self._powershell else "@{}"):
                 pieces.append(self._read_character())
             else:
                 break

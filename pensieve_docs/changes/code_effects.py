@@ -26,7 +26,7 @@ from pensieve_docs.staleness.doubts import Doubt
 from pensieve_docs.staleness.source_file import SourceFile
 from pensieve_docs.staleness.vocabulary import vocabulary_of
 from pensieve_docs.text import credentials
-from pensieve_docs.text.lost_phrases import CodeEdit, LostPhrase
+from pensieve_docs.text.lost_phrases import CodeEdit, LostPhrase, distinct_words
 
 _GOVERNING_LAYERS = ("maxim", "decision")
 
@@ -232,8 +232,8 @@ def _in_doubt(branch: Branch, scan: Scan, untrue: Sequence[Reason]) -> list[Doub
 
     with scan.codebase as codebase, suppress(git.GitError):
         edits = doubts.read_edits(codebase, branch.base, files.paths, files.old_paths)
-        if any(edit.removed for edit in edits):
-            vocabulary = vocabulary_of(codebase, scan.notes, branch.base)
+        if removed := distinct_words("\n".join(edit.removed_text for edit in edits)):
+            vocabulary = vocabulary_of(codebase, scan.notes, branch.base, removed)
             return doubts.find_doubts(codebase, edits, vocabulary, is_wanted)
     return []
 

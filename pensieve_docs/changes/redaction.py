@@ -21,7 +21,7 @@ from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.health import publishable
 from pensieve_docs.site.markdown_copy import shown_line
 from pensieve_docs.site.publication import Publication
-from pensieve_docs.staleness.doubts import Doubt, quoted_part
+from pensieve_docs.staleness.doubts import Doubt, quoted_prose
 
 
 def public(comparison: Comparison) -> Comparison:
@@ -150,7 +150,7 @@ def _public_doubts(doubts: Sequence[Doubt], after: Corpus) -> list[Doubt]:
     shown = []
     for doubt in doubts:
         line = shown_line(Publication(after), after.notes[doubt.key], doubt.line)
-        text = quoted_part(line, doubt.phrase)
+        text = quoted_prose(line, doubt.phrase)
         # Otherwise the phrase may be in the part of the line that the page leaves out.
         if text == doubt.text or doubt.phrase in text:
             shown.append(doubt._replace(text=text, was="", now=""))

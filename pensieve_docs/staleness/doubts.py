@@ -4,6 +4,7 @@ It is advice only: shared words show that a paragraph speaks of the change, not 
 """
 
 import heapq
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import islice
@@ -43,6 +44,10 @@ _LATEST_COMMITS = 100
 _MOST_COMPARISONS = 8  # Notes that were edited later than that meet only the uncommitted code.
 _QUOTED_WORDS = 8
 _WIDTH = 160  # Characters of a quoted line.
+_MARKUP = re.compile(
+    r"(?P<code>`[^`]*`)|^\s*[-*+] |(?<![\w/])\*\*(?=[\w`])|(?<=[^\s/])\*\*(?![\w/])"
+    r"|(?<!\w)\[(?P<label>[^][]+)\]\([^():]*\)"
+)
 
 
 class Doubt(NamedTuple):
@@ -123,7 +128,14 @@ def doubts_since_written(
     return [each for at, keys in oldest_first for each in since(history.commits[at].sha, keys)]
 
 
-def quoted_part(line: str, phrase: str) -> str:
+def quoted_prose(line: str, phrase: str) -> str:
+    """Return a note's line as it is quoted, without its bullet, bold marks and relative links."""
+    return _quoted_part(
+        _MARKUP.sub(lambda found: found["code"] or found["label"] or "", line), phrase
+    )
+
+
+def _quoted_part(line: str, phrase: str) -> str:
     """Return a line as it is quoted: if it is long, only the part around the phrase."""
     line = " ".join(line.split())
     start = max(0, min(line.find(phrase) - _WIDTH // 3, len(line) - _WIDTH))
@@ -223,7 +235,7 @@ class _Judge:
             return None
         rewritten = edit.rewritten_at(lost.removed)
         now = "" if rewritten is None else self._masked_lines(edit.new)[rewritten]
-        text = quoted_part(lost.paragraph.text.split("\n")[line - lost.paragraph.line], typed)
+        text = quoted_prose(lost.paragraph.text.split("\n")[line - lost.paragraph.line], typed)
         path, code_line = credentials.mask(edit.path), edit.line_now(lost.removed)
-        was, now = quoted_part(was, typed), quoted_part(now, "")
+        was, now = _quoted_part(was, typed), _quoted_part(now, "")
         return Doubt(key, line, typed, text, path, code_line, was, now)

@@ -4,7 +4,7 @@ import math
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from pensieve_docs.corpus.genres import is_record
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.system import utf8
-from pensieve_docs.text.lost_phrases import NoteParagraph, words_of
+from pensieve_docs.text.lost_phrases import NoteParagraph, distinct_words, words_of
 from pensieve_docs.text.words import STOP_WORDS, is_everyday, stem
 
 _MOST_USES = 60  # A word that the notes use more often leads to no paragraph by itself.
@@ -37,7 +37,14 @@ class CodeCounts(NamedTuple):
 class Vocabulary:
     """Reads nothing until it is asked, and splits only the notes that it is asked about."""
 
-    def __init__(self, bodies: Mapping[str, str], count_code: Callable[[], CodeCounts]) -> None:
+    def __init__(
+        self,
+        bodies: Mapping[str, str],
+        count_code: Callable[[], CodeCounts],
+        wanted: Set[str] | None = None,
+    ) -> None:
+        """Take the notes' bodies by key. Given `wanted`, only those words lead to paragraphs."""
+        self._wanted = wanted
         self._bodies = bodies
         self._count_code = count_code
         self._weights: dict[str, float] = {}
@@ -93,6 +100,8 @@ class Vocabulary:
     @cached_property
     def _notes_by_rare_word(self) -> dict[str, list[str]]:
         rare = {word for word, uses in self._uses.items() if uses <= _MOST_USES} - _STOP_WORDS
+        if self._wanted is not None:
+            rare &= self._wanted
         chunks = {chunk for chunk, (_, words) in self._chunks.items() if not rare.isdisjoint(words)}
         keys: dict[str, list[str]] = {}
         for key, body in self._bodies.items():
@@ -111,7 +120,9 @@ class Vocabulary:
         return self._split_notes[key]
 
 
-def vocabulary_of(codebase: Codebase, notes: Iterable[Note], commit: str) -> Vocabulary:
+def vocabulary_of(
+    codebase: Codebase, notes: Iterable[Note], commit: str, wanted: Set[str] | None = None
+) -> Vocabulary:
     """Return the words of the notes that are no records, weighed against the code at `commit`."""
     corpus = codebase.corpus
     bodies = {note.key: corpus.body(note) for note in notes if not is_record(corpus, note)}
@@ -121,7 +132,7 @@ def vocabulary_of(codebase: Codebase, notes: Iterable[Note], commit: str) -> Voc
             "words of the code", commit, lambda _: _count_code(codebase, commit), CodeCounts
         )
 
-    return Vocabulary(bodies, count_code)
+    return Vocabulary(bodies, count_code, wanted)
 
 
 def is_described(codebase: Codebase, path: str) -> bool:
@@ -140,7 +151,7 @@ def _count_code(codebase: Codebase, commit: str) -> CodeCounts:
     for path in paths[:_SAMPLED_FILES]:
         text = utf8.text_of(codebase.objects.read(f"{commit}:./{path}", _LARGEST_SAMPLED) or b"")
         if "\0" not in text:
-            files_with.update(set(words_of(" ".join(set(text.split())))))
+            files_with.update(distinct_words(text))
     repeated = {word: count for word, count in files_with.items() if count > 1}
     return CodeCounts(min(len(paths), _SAMPLED_FILES), repeated)
 

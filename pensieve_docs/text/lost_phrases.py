@@ -59,6 +59,10 @@ class CodeEdit:
         self.removed = _lines_only_in(self.old_lines, self.new_lines)
         self.added = _lines_only_in(self.new_lines, self.old_lines)
 
+    @property
+    def removed_text(self) -> str:
+        return "\n".join(self.old_lines[index] for index in self.removed)
+
     def still_has(self, phrase: Phrase) -> bool:
         return _spaced(phrase) in self._new_words
 
@@ -118,6 +122,10 @@ class LostPhrase(NamedTuple):
 def words_of(text: str) -> list[str]:
     """Return the words in lower case. Unlike search terms, they are whole and not stemmed."""
     return _compiled(_ASCII_WORD if text.isascii() else _ANY_WORD).findall(text.lower())
+
+
+def distinct_words(text: str) -> set[str]:
+    return set(words_of(" ".join(set(text.split()))))  # Splitting is far quicker than matching.
 
 
 def has_phrase(text: str, phrase: Phrase) -> bool:

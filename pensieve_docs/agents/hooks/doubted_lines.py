@@ -4,17 +4,14 @@ import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pensieve_docs import git
 from pensieve_docs.agents.hooks.conversation import Fact
 from pensieve_docs.agents.hooks.delivery import Delivery
 from pensieve_docs.agents.hooks.hook_index import HookIndex
 from pensieve_docs.system import utf8
 from pensieve_docs.text.budget import shortened
 from pensieve_docs.text.lost_phrases import (
-    LARGEST_FILE,
     CodeEdit,
     LostPhrase,
     NoteParagraph,
@@ -41,14 +38,9 @@ class _IndexedWords:
         return list(map(self._paragraph, self._word(word)[1]))
 
 
-def suspects(delivery: Delivery, contents: dict[str, bytes]) -> set[NoteParagraph]:
-    """Find the paragraphs with a phrase that these files have newly lost. Read no note."""
-    edits = []
-    with git.Objects(Path(delivery.roots.root)) as objects, suppress(git.GitError):
-        for path, content in contents.items():
-            committed = objects.read(f"HEAD:./{path}", LARGEST_FILE)
-            if committed and len(content) <= LARGEST_FILE:
-                edits.append(CodeEdit(path, utf8.text_of(committed), utf8.text_of(content)))
+def suspects(delivery: Delivery, versions: list[tuple[str, str, str]]) -> set[NoteParagraph]:
+    """Find the paragraphs with a phrase that is newly lost, given paths with old and new texts."""
+    edits = [CodeEdit(*each) for each in versions]
     found = set()
     for lost in find_lost_phrases(edits, _IndexedWords(delivery.index)):
         # As a hash, since the phrase may be a secret.
@@ -60,6 +52,7 @@ def suspects(delivery: Delivery, contents: dict[str, bytes]) -> set[NoteParagrap
 
 def advice(delivery: Delivery, corpus: "Corpus", paragraphs: set[NoteParagraph]) -> list[str]:
     """Describe those of the suspects that all of the conversation's edits leave in doubt."""
+    from pensieve_docs import git
     from pensieve_docs.staleness import Scan, doubts
 
     scan, edited = Scan(corpus), delivery.conversation.values(Fact.EDITED)

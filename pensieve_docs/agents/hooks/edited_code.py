@@ -193,14 +193,18 @@ def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
 
 
 def _lines_in_doubt(delivery: Delivery, paths: list[str]) -> list[str]:
-    if not delivery.index.has_words:
+    versions = []
+    for path in paths:
+        old = delivery.index.committed_code(path)
+        if old and (data := cited_sources.read_code(delivery.roots, path)):
+            new = utf8.text_of(data)
+            if not set(old.split("\n")).issubset(new.split("\n")):
+                versions.append((path, old, new))
+    if not versions:
         return []
     from pensieve_docs.agents.hooks import doubted_lines
 
-    contents = {
-        path: data for path in paths if (data := cited_sources.read_code(delivery.roots, path))
-    }
-    paragraphs = doubted_lines.suspects(delivery, contents)
+    paragraphs = doubted_lines.suspects(delivery, versions)
     if not paragraphs:
         return []
     corpus = _corpus_of(delivery, {paragraph.key for paragraph in paragraphs})

@@ -34,6 +34,7 @@ TABLES = """
     CREATE TABLE source (key, path, symbol, has_changed, fingerprints);
     CREATE INDEX source_key ON source (key);
     CREATE INDEX source_symbol ON source (path) WHERE symbol != '';
+    CREATE TABLE code (path PRIMARY KEY, text);
     CREATE TABLE word (word PRIMARY KEY, weight, paragraphs);
     CREATE TABLE paragraph (number INTEGER PRIMARY KEY, key, line, text);
 """
@@ -159,9 +160,10 @@ class HookIndex:
         rows = self._rows("SELECT starts, keys FROM watched WHERE path = ?", path)
         return [(json.loads(starts), json.loads(keys)) for starts, keys in rows]
 
-    @property
-    def has_words(self) -> bool:
-        return bool(self._rows("SELECT 1 FROM word LIMIT 1"))
+    def committed_code(self, path: str) -> str:
+        """Return a file's text in the last commit. Empty if the index does not hold it."""
+        rows = self._rows("SELECT text FROM code WHERE path = ?", path)
+        return str(rows[0][0]) if rows else ""
 
     def word(self, word: str) -> tuple[float, list[int]]:
         """Return a word's weight and, if it is rare, the numbers of the paragraphs that have it."""

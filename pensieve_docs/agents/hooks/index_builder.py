@@ -24,15 +24,17 @@ from pensieve_docs.recall import indexer as search_indexer
 from pensieve_docs.recall.library import Library
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Scan, doubts
-from pensieve_docs.staleness.vocabulary import vocabulary_of
-from pensieve_docs.system import state
+from pensieve_docs.staleness.codebase import Codebase
+from pensieve_docs.staleness.vocabulary import is_described, vocabulary_of
+from pensieve_docs.system import state, utf8
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened
-from pensieve_docs.text.lost_phrases import NoteParagraph
+from pensieve_docs.text.lost_phrases import LARGEST_FILE, NoteParagraph, distinct_words
 from pensieve_docs.tools.shared import launcher
 
 # Of a large folder's notes and their folders. Each costs every hook about 4 µs.
 _MOST_WATCHED = 100
+_STORED_CODE_BYTES = 4 << 20  # All of most projects. Each build of the index reads them.
 _CHANGED_MEANWHILE = "changed"  # Equals no signature, so the next hook starts another build.
 
 _TITLE_TOKENS, _STALE_REASON_TOKENS = 25, 30
@@ -170,13 +172,35 @@ def _store_vocabulary(database: sqlite3.Connection, corpus: Corpus) -> None:
     with scan.codebase as codebase, suppress(git.GitError):
         if not doubts.is_on(corpus) or not codebase.history.has_code:
             return
-        vocabulary = vocabulary_of(codebase, scan.notes, codebase.head)
+        code = dict(_latest_code(codebase))
+        wanted = distinct_words("\n".join(code.values()))
+        vocabulary = vocabulary_of(codebase, scan.notes, codebase.head, wanted)
+        _insert(database, "code", code.items())
         for word in vocabulary.words:
             paragraphs = vocabulary.paragraphs_with(word)
             own = [numbers.setdefault(paragraph, len(numbers)) for paragraph in paragraphs]
             words.append((word, vocabulary.weight(word), json.dumps(own)))
     _insert(database, "word", words)
     _insert(database, "paragraph", ((number, *each) for each, number in numbers.items()))
+
+
+def _latest_code(codebase: Codebase) -> Iterator[tuple[str, str]]:
+    """Yield committed files with their text, the latest to change first, while there is room.
+
+    With these a hook sees what an edit removed, at half the cost of asking git.
+    """
+    history, room = codebase.history, _STORED_CODE_BYTES
+    paths = [path for path in history.touched if codebase.is_committed(path)]
+    if history.is_partial:  # What is not checked out would have to be downloaded.
+        paths = [path for path in paths if path not in codebase.left_out]
+    paths.sort(key=lambda path: (path not in codebase.dirty, -history.touched[path]))
+    for path in paths:
+        content = codebase.read_at(codebase.head, path) if is_described(codebase, path) else b""
+        if 0 < len(content) <= LARGEST_FILE and "\0" not in (text := utf8.text_of(content)):
+            yield path, text
+            room -= len(content)
+            if room <= 0:
+                return
 
 
 def _watched_sources(corpus: Corpus) -> Iterator[tuple[object, ...]]:

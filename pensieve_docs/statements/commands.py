@@ -99,7 +99,8 @@ class Commands:
         if runner in ("nox", "tox"):
             return set(re.findall(r"\w+", text)) | set(re.findall(r"[^\W_]+", text))
         for included in " ".join(_INCLUDE.findall(text) if runner == "make" else ()).split():
-            if posixpath.basename(included) not in {*map(posixpath.basename, paths), ".env"}:
+            name = posixpath.basename(included)
+            if name not in map(posixpath.basename, paths) and not name.startswith(".env"):
                 return None
         # Recipes and help texts name tasks too, and are indented.
         words = set(re.findall(r"[\w.-]+", re.sub(r"(?m)(?<!\\\n)^\t.*", "", text)))

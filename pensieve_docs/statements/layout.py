@@ -12,6 +12,7 @@ from pensieve_docs.statements.repository import Repository
 from pensieve_docs.text import globs
 
 _BRANCH = re.compile(r"[├└]─|[|`+]-- ")
+_PLAIN_TEXT = ("", "text", "txt")
 _ENTRY = re.compile(r"([\s│├└─|`+-]*+)(?:[📁📂📄] ?)?(\S+)(.*)")
 _PLAIN_PATH = re.compile(r"[\w.@+-]*\w(?:/[\w.@+-]*\w)*/?", re.ASCII)
 _REMARK = re.compile(r"\s*$|\s{2}|\s*(?:#|//|[-–—←→(（]|<-)")
@@ -35,8 +36,12 @@ class _Entry(NamedTuple):
 def wrong_tree_entries(document: Instructions, repository: Repository) -> Iterator[Untrue]:
     """Find the entries that are absent from a drawing of folders which are otherwise there."""
     for fence in document.fences:
-        if any(_BRANCH.search(text) for _, text in fence.lines):
-            yield from _absent_entries(document, repository, list(_entries(fence)))
+        entries = list(_entries(fence))
+        is_indented = any(each.parent and each.parent.typed.endswith("/") for each in entries)
+        if any(_BRANCH.search(text) for _, text in fence.lines) or (
+            is_indented and fence.language in _PLAIN_TEXT
+        ):
+            yield from _absent_entries(document, repository, entries)
 
 
 def _entries(fence: Fence) -> Iterator[_Entry]:

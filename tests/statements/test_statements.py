@@ -54,6 +54,7 @@ def project(folder):
 WRONG = {
     TREE.format(".", "└── old/\n    └── b.py"): "old",
     TREE.format("jobs/", "└── setup.cfg"): "setup.cfg",
+    "```\nsrc/\n  app/      Code\n  jobs.py   Old\n```": "src/jobs.py",
     "Tests are `src/app/*_test.py`.": "src/app/*_test.py",
     "See `docs/{lang}/guide.md`.": "docs/{lang}/guide.md",
     "Read @docs/spec.md.": "docs/spec.md",

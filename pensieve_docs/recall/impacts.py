@@ -160,7 +160,8 @@ def _affected(
 
 def _guards_covering(corpus: Corpus, targets: list[str], passes: Filter) -> list[CoveringGuard]:
     """Find the binding guards that cover one of these files, or a file in one of these folders."""
-    guards = declared.binding(corpus).guards if targets else []
+    binding = declared.binding(corpus) if targets else declared.Declared()
+    guards = [*binding.guards, *(each for each in binding.actions if each.kind != "forbid_command")]
     files = {target: _files_at(corpus, target) for target in targets} if guards else {}
     covering = []
     for guard in guards:

@@ -51,3 +51,10 @@ def test_a_symbol_that_is_gone_is_no_question(agent):
     agent.reads("src/pay.py")
     told = agent.edits("src/pay.py", CODE.replace("charge", "bill"))
     assert ("untrue" in told, QUESTION in told) == (True, False)
+
+
+def test_the_brief_marks_a_maxim(folder, agent):
+    folder.note("maxims/once", "Charge once.", sources="[src/pay.py]")
+    folder.commit()
+    folder.write("src/pay.py", "")
+    assert "(maxims/once. Changed since this note: src/pay.py)" in agent.told("SessionStart")

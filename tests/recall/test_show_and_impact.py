@@ -82,6 +82,14 @@ def test_impact_of_code_gives_the_guards_that_cover_it(linked):
     assert impact(linked.corpus(), ["src/old.py"]).as_text() == "No note cites src/old.py."
 
 
+def test_impact_gives_the_rules_on_actions_that_are_about_the_file(linked):
+    guards = "\n  - forbid_edit: src/pool.py\n  - forbid_command: git push"
+    guards += "\n  - {require_command: make check, before: finish, in: [src]}"
+    linked.note("maxims/rules", "Take care.", guards=guards)
+    kinds = [each.kind for each in impact(linked.corpus(), ["src/pool.py"]).guards]
+    assert kinds == ["forbid_edit", "require_command"]
+
+
 def test_impact_of_a_maxim_reaches_the_notes_that_link_to_it(linked):
     affected = impact(linked.corpus(), ["maxims/small"], layers=["decision"]).affected
     assert [each.key for each in affected] == ["decisions/cap"]

@@ -11,6 +11,8 @@ from pensieve_docs.corpus import Corpus, Note, Project, routes, seeds
 from pensieve_docs.corpus.conclusion import conclusion_of
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.evolve.brief import resume
+from pensieve_docs.staleness import Scan
+from pensieve_docs.staleness.changed_sources import changed_line
 from pensieve_docs.store import recovery
 from pensieve_docs.system import clock, utf8
 from pensieve_docs.system.roots import Roots
@@ -95,14 +97,17 @@ class _Brief:
         return f"{notices}\n{text}".strip()
 
     def maxims(self) -> str:
+        corpus = self._corpus
+        every = (note for note in corpus.notes.values() if note.layer == "maxim")
+        maxims = list(filter(self._is_news, filter(corpus.standing.is_binding, every)))
+        with_sources = [note.key for note in maxims if note.has_field("sources")]
+        changed = Scan(corpus, with_sources).changed_sources() if with_sources else {}
         lines = []
-        for note in self._corpus.notes.values():
-            if note.layer != "maxim" or not self._corpus.standing.is_binding(note):
-                continue
-            if self._is_news(note):
-                conclusion = conclusion_of(note, self._corpus.body(note))
-                key = self._roots.key_from(self._home, note.key)
-                lines.append(f"- {shortened(conclusion, _ONE_MAXIM)} ({key})")
+        for note in maxims:
+            conclusion = shortened(conclusion_of(note, corpus.body(note)), _ONE_MAXIM)
+            key = self._roots.key_from(self._home, note.key)
+            about = ". ".join([key, *changed_line(changed.get(note.key, []))])
+            lines.append(f"- {conclusion} ({about})")
         return section("Maxims that the team has adopted, quoted from its notes:", lines, _MAXIMS)
 
     def routes(self) -> str:

@@ -132,6 +132,7 @@ def test_include_finds_agents_files_and_publishes_none(folder):
     ]
     for path in (*offered, *others):
         folder.write(path, "# Rules\n\nUse tabs.\n")
+    (folder.root / ".agents/skills/ship").symlink_to("../../.claude/skills/ship")
     folder.commit()
     rows = folder.json("include", "--all")["collections"]
     assert {row["path"]: row["publish"] for row in rows} == dict.fromkeys(offered.values(), False)

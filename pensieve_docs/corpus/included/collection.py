@@ -100,8 +100,8 @@ def read_collections(
     for path, table in by_path.items():
         name = table.name or unique_name(path, taken)
         taken.add(name.casefold())
-        nested = [other for other in by_path if other != path and _is_within(other, path)]
-        collection = _read_collection(project, tree, path, name, table, nested)
+        others = [other for other in by_path if other != path]
+        collection = _read_collection(project, tree, path, name, table, others)
         log.debug(
             "%s: %d documents, as %s", path, len(collection.documents), collection.family.name
         )
@@ -142,8 +142,9 @@ def _name_parts(path: str) -> list[str]:
 
 
 def _read_collection(
-    project: Project, tree: Tree, path: str, name: str, table: IncludeConfig, nested: list[str]
+    project: Project, tree: Tree, path: str, name: str, table: IncludeConfig, others: list[str]
 ) -> Collection:
+    nested = [other for other in others if _is_within(other, path)]
     problem = _problem_with(project, tree, path)
     is_folder = not problem and tree.has_folder(path)
     exclusions = _exclusion_globs(path, table.exclude)
@@ -160,6 +161,8 @@ def _read_collection(
 
     family = recognise(tree, path, files)
     layer = table.layer or family.layer
+    if family is families.SKILLS:  # One agent's skills are often symlinks to another's.
+        files = [file for file in files if not _leads_into(tree, file, others)]
     if family is families.PENSIEVE and is_folder:
         documents = _notes_of_project(path, name, files)
     elif is_folder:
@@ -181,6 +184,12 @@ def _read_collection(
         problem="" if unfetched else problem,
         unfetched=unfetched,
     )
+
+
+def _leads_into(tree: Tree, file: str, folders: list[str]) -> bool:
+    """Tell whether `file` is only a way, through a symlink, to a file in one of `folders`."""
+    real = tree.locate(file) or file
+    return any(_is_within(real, folder) and not _is_within(file, folder) for folder in folders)
 
 
 def _problem_with(project: Project, tree: Tree, path: str) -> str:

@@ -244,12 +244,9 @@ def _openings(entry: _Entry, lines: list[str]) -> list[int]:
     if not owners:
         return openings
     owner = re.compile(rf"\b{owners[-1]}\b")
-    owned = [number for number in openings if owner.search(_with_enclosing_line(lines, number))]
+    owned = [
+        number
+        for number in openings
+        if owner.search(definitions.with_enclosing_line(lines, number))
+    ]
     return owned or openings
-
-
-def _with_enclosing_line(lines: list[str], number: int) -> str:
-    depth = definitions.indentation(lines[number])
-    above = (line for line in reversed(lines[:number]) if line.strip() != "{")
-    enclosing = next((line for line in above if definitions.indentation(line) < depth), "")
-    return f"{enclosing}\n{lines[number]}"

@@ -2,12 +2,14 @@
 
 import os
 import posixpath
+import re
 import time
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import Self
 
+import msgspec
 from msgspec.structs import replace
 
 from pensieve_docs import git
@@ -17,12 +19,18 @@ from pensieve_docs.errors import UnreadableError
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.commit_index import Commit, CommitIndex, index_commits
 from pensieve_docs.staleness.source_file import SourceFile
-from pensieve_docs.system import state
+from pensieve_docs.system import state, utf8
 from pensieve_docs.text import credentials, globs
 
 LARGEST_FILE = 2**22  # Bytes. What is larger is data, not code that a person wrote.
 _SAME_FILE = 0.5  # The share of lines at which git, too, calls a new file a renamed one.
 _MOST_COMPARED = 50  # New files, when looking for where a deleted one went.
+_LANGUAGES = {  # By the file that declares a program.
+    "pyproject.toml": (".py",),
+    "package.json": (".js", ".ts", ".mjs", ".cjs"),
+    "Cargo.toml": (".rs",),
+    "main.go": (".go",),
+}
 
 
 @lru_cache(maxsize=1)
@@ -123,6 +131,16 @@ class Codebase:
     def by_name(self) -> dict[str, list[str]]:
         """`paths`, by the name of the file."""
         return globs.by_name(self.paths)
+
+    @cached_property
+    def programs(self) -> dict[str, tuple[str, ...]]:
+        """The programs that the project installs, each with the extensions of its source."""
+        found: dict[str, tuple[str, ...]] = {}
+        for name, extensions in _LANGUAGES.items():
+            for path in self.by_name.get(name, ()):
+                if path not in self.gone and not file_kinds.is_test(path):
+                    found |= dict.fromkeys(_programs_in(path, self.read(path)), extensions)
+        return found
 
     @cached_property
     def numbers(self) -> dict[str | None, int]:
@@ -232,6 +250,20 @@ class Codebase:
             if share > best_share:
                 best, best_share = path, share
         return best
+
+
+def _programs_in(path: str, content: bytes) -> list[str]:
+    if path.endswith(".go"):
+        return re.findall(r"(?:^|/)cmd/([^/]+)/main\.go", path)
+    text = utf8.text_of(content)
+    if path.endswith("Cargo.toml"):
+        return re.findall(r'\[(?:\[bin\]|package)\]\s+name *= *"(.*?)"', text)
+    try:
+        if path.endswith(".json"):
+            return list(msgspec.json.decode(text)["bin"].keys())
+        return list(msgspec.toml.decode(text)["project"]["scripts"].keys())
+    except (msgspec.DecodeError, LookupError, TypeError, AttributeError, RecursionError):
+        return []  # It declares none, or is broken, which its own tools will say.
 
 
 def _likeliest(deleted: str, added: Sequence[str]) -> list[str]:

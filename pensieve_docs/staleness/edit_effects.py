@@ -67,7 +67,8 @@ def _line_starts(source: SourceFile, name: Name) -> list[list[str]]:
     """Return groups of line starts. The file holds the name while one of each group stays."""
     starts = []
     for spelling in spellings(name):
-        for before, after in islice(source.places(spelling), _WATCHED_LINES):
+        places = source.own_places if name.may_have_namesakes else source.places
+        for before, after in islice(places(spelling), _WATCHED_LINES):
             # One character more tells `old` from `old_too`. A value needs the whole line.
             rest = after if name.is_valued else after[:1]
             if not rest or (name.is_valued and not rest[-1].isspace()):

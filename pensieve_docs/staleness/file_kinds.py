@@ -27,8 +27,7 @@ _TEST = re.compile(
     r"|(?:^|/)(?:test_[^/]*|conftest\.py)$"
     r"|(?:[._-](?:test|spec)s?|[a-z]Tests?)\.\w+$"
 )
-
-
+_DATA = re.compile(r"(?:^|/)_*(?:test[-_]?data|fixtures|snapshots|tests?/data)_*/|\.json$")
 _BORROWED = re.compile(r"(?:^|/)(?:vendor|third[_-]party|\w+_modules|site-packages|dist)/")
 
 
@@ -54,6 +53,11 @@ def lists_tasks(path: str, runner: str) -> bool:
 def is_test(path: str) -> bool:
     """Tell whether it is a test or an example. Both make up names, and keep using old ones."""
     return bool(_TEST.search(path))
+
+
+def is_data(path: str) -> bool:
+    """Tell whether programs only read it, so that it keeps no function or type alive."""
+    return bool(_DATA.search(path)) and not is_manifest(path)
 
 
 def is_borrowed(path: str) -> bool:

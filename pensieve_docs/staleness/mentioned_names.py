@@ -13,7 +13,7 @@ from typing import NamedTuple
 from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import note_cache
-from pensieve_docs.staleness.cited_paths import Cited
+from pensieve_docs.staleness.cited_paths import Cited, paths_in
 
 
 class NameKind(StrEnum):
@@ -21,8 +21,10 @@ class NameKind(StrEnum):
     WORD = auto()  # Only one of the two, and so more easily a coincidence: `Engine`, RetryPolicy.
     MEMBER = auto()  # `engine.shutdown()`. The detail is the owner.
     SYMBOL = auto()  # `verify` in `src/auth.rs`. The detail is that path.
+    NEAR_FILE = auto()  # The same, where only its line or its heading gives the file.
     SETTING = auto()  # `max-retries`, `@scope/package`.
     TARGET = auto()  # `make ship`. The detail is the runner: make, just or npm.
+    COMMAND = auto()  # `shop refund`. The detail is the program.
     FLAG = auto()  # --dry-run
     VALUE = auto()  # MAX_RETRIES = 3. The detail is the value.
     VERSION = auto()  # React 18. The detail is the version.
@@ -41,6 +43,12 @@ class Name(NamedTuple):
     @property
     def is_valued(self) -> bool:
         return self.kind in (NameKind.VALUE, NameKind.VERSION)
+
+    @property
+    def may_have_namesakes(self) -> bool:
+        """Whether it looks like a function or a type, which a mere string does not keep alive."""
+        is_plain = self.kind in (NameKind.IDENTIFIER, NameKind.WORD)
+        return is_plain and not self.text.isupper() and is_code_shaped(self.text)
 
 
 class NameMention(NamedTuple):
@@ -61,6 +69,9 @@ _NAME = r"[A-Za-z_][A-Za-z0-9_]{0,99}+"
 _CODE_SHAPE = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][0-9]*[A-Z]|[A-Z]{2}[a-z]{2}|^_+[A-Za-z]")
 _SPAN = re.compile(r"`([^`\n]{1,400}+)`")
 _REFERENCE = re.compile(rf"[@$]?(?:(?:{_NAME}(?:\.|::))*?({_NAME})(\.|::))?({_NAME})!?(\(.*\))?")
+_TELLING_LINE = re.compile(r"^(?:#+ |[^`\n]*+`).*", re.MULTILINE)  # A heading, or one with code.
+SOURCE_ENDING = r"\.(?:py|rs|go|[jt]sx?|java|kt|rb|cs|c|cpp|php|swift|sh)"
+_SOURCE_FILE = re.compile(rf"{SOURCE_ENDING}$")
 _METHOD_CALL = re.compile(rf"\.({_NAME})\(")
 _WORD_BACKWARDS = re.compile(r"\w[\w-]*[A-Za-z_]", re.ASCII)
 _DASHED = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)+")
@@ -70,6 +81,11 @@ _RUNNERS = {"make": "make", "just": "just"} | {
 }
 # What follows a target shows that it is a command, and not a sentence that opens with "make".
 _TARGET = r"([A-Za-z][\w:-]{0,99}+)(?=`| *$| +(?:[-#&|]|\w+=))"
+_SHELL_BLOCK = re.compile(r"```(?:sh|bash|zsh|shell|console)\s([^`]*+)")
+_COMMAND_WORD = r"([a-z][a-z0-9-]*+)(?!\S)"
+_COMMAND = re.compile(
+    rf"[\s$]*+(?:uv run |npx )?{_COMMAND_WORD} {_COMMAND_WORD}(?: {_COMMAND_WORD})?"
+)
 _FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?>(?:-[a-z0-9]++)*)", re.ASCII)
 
 _DECIMAL = r"-?\d++(?>(?:[_,]\d{3}(?!\d))*)(?:\.\d++)?(?:e-?\d{1,2}\b)?"
@@ -170,6 +186,8 @@ def _mentions_in(text: str) -> list[NameMention]:
     found += _method_calls(text)
     found += _versions(text)
     found += _targets(text)
+    found += _commands(spans, text)
+    found += _near_files(text)
     return [each for each in dict.fromkeys(found) if _SHORTEST <= len(each.name.text) <= _LONGEST]
 
 
@@ -209,6 +227,30 @@ def _targets(text: str) -> Iterator[NameMention]:
                 yield NameMention(Name(NameKind.TARGET, match[1], runner), match[0])
 
 
+def _commands(spans: list[str], text: str) -> Iterator[NameMention]:
+    lines = "".join(_SHELL_BLOCK.findall(text)).splitlines()
+    for match in filter(None, map(_COMMAND.match, [*spans, *lines])):
+        for group in (2, 3) if match[3] else (2,):
+            typed = match.string[match.start(1) : match.end(group)]
+            yield NameMention(Name(NameKind.COMMAND, match[group], match[1]), typed)
+
+
+def _near_files(text: str) -> Iterator[NameMention]:
+    """Yield the names whose line, or else whose heading, cites just one file of code."""
+    above: set[str] = set()
+    for line in _TELLING_LINE.findall(text):
+        paths = set(filter(_SOURCE_FILE.search, paths_in(line))) if "." in line else set()
+        if line.startswith("#"):
+            above = paths
+        if len(paths or above) != 1:
+            continue
+        [path] = paths or above
+        for span in _SPAN.findall(line):
+            reference = _REFERENCE.fullmatch(span)
+            if reference and not reference[1] and (reference[4] or is_code_shaped(reference[3])):
+                yield NameMention(Name(NameKind.NEAR_FILE, reference[3], path), reference[3])
+
+
 def _word_before(text: str, position: int) -> str:
     backwards = text[max(0, position - _LONGEST) : position][::-1]
     match = _WORD_BACKWARDS.match(backwards)
@@ -227,11 +269,9 @@ def _in_span(span: str) -> Iterator[NameMention]:
     if not reference:
         return
     owner, separator, word, call = reference.groups()
-    if is_code_shaped(word):
-        return
-    if not owner:
+    if not owner and not is_code_shaped(word):
         yield NameMention(Name(NameKind.WORD, word), typed)
-    elif call or separator == "::":  # Without either, `state.rs` is as likely a file.
+    elif owner and (call or separator == "::"):  # Without either, `state.rs` is as likely a file.
         yield NameMention(Name(NameKind.MEMBER, word, owner), f"{owner}{separator}{word}")
 
 

@@ -1,6 +1,8 @@
 """The names that the code has lost, of those that notes mention."""
 
 from collections.abc import Mapping
+from posixpath import basename
+from typing import NamedTuple
 
 from pensieve_docs.staleness import last_edits, name_index, removal_search
 from pensieve_docs.staleness.codebase import Codebase
@@ -13,10 +15,18 @@ from pensieve_docs.staleness.mentioned_names import (
 )
 from pensieve_docs.staleness.reasons import since_phrase
 from pensieve_docs.staleness.removal_search import Removal
+from pensieve_docs.staleness.source_file import SourceFile
 from pensieve_docs.staleness.stale_lines import Missing
 from pensieve_docs.text import credentials
 
 _MOST_RENAMES = 5  # Of one name, one after the other.
+_PLACED = (NameKind.MEMBER, NameKind.NEAR_FILE)
+
+
+class _Fate(NamedTuple):
+    message: str
+    now: str | None = None  # The new place or value.
+    new_name: str | None = None
 
 
 def missing_names(codebase: Codebase, mentioned: Mentions) -> list[Missing]:
@@ -36,17 +46,43 @@ def describe_missing(
     codebase: Codebase, absent: Mentions, removed: Mapping[Name, Removal]
 ) -> list[Missing]:
     """Say what became of each absent name that has a removal."""
-    new_names = {name: _present_name(codebase, name, each) for name, each in removed.items()}
+    holders = name_index.possible_holders(codebase, removed)
+    lost = {name for name in removed if _is_lost(codebase, name, removed[name], holders[name])}
+    plain = {name.text for name in lost if name.may_have_namesakes}
+    # That a name is gone altogether says more than that its type or its file has lost it.
+    lost -= {name for name in lost if name.kind in _PLACED and name.text in plain}
+    fates = {name: _fate(codebase, name, removed[name]) for name in lost}
     found = []
-    for note, own in narrowed_to(absent, set(removed)).items():
+    for note, own in narrowed_to(absent, lost).items():
+        body = codebase.corpus.body(note)
         for name, typed in own:
-            removal, new_name = removed[name], new_names[name]
-            if message := _message(codebase, name, removal, new_name):
-                where = removal.commit, removal.path
-                missing = Missing(note, typed, name, name.subject, message, *where, new_name)
-                value = _present_value(codebase, name, removal)
-                found.append(missing._replace(new_value=value if _may_quote(name, value) else None))
+            removal, fate = removed[name], fates[name]
+            if not fate or _means_library(body, name, holders[name]):
+                continue
+            if name.kind is NameKind.NEAR_FILE and fate.now and basename(fate.now) in body:
+                continue  # The note knows of both files.
+            where = removal.commit, removal.path
+            item = Missing(note, typed, name, name.subject, fate.message, *where, fate.new_name)
+            found.append(item._replace(new_value=fate.now))
     return found
+
+
+def _is_lost(codebase: Codebase, name: Name, removal: Removal, holders: list[SourceFile]) -> bool:
+    if name.kind is not NameKind.COMMAND:
+        return removal.is_beyond_doubt or not holders
+    extensions = codebase.programs.get(name.detail, ())
+    return removal.path.endswith(extensions) and not any(
+        each.path.endswith(extensions) for each in holders
+    )
+
+
+def _means_library(body: str, name: Name, holders: list[SourceFile]) -> bool:
+    """Tell whether a note spells the name as the code does a library's, as in `ssl.Context`."""
+    for source in holders:
+        for before, _ in source.places(name.text):
+            if (library := source.library_before(before)) and library + name.text in body:
+                return True
+    return False
 
 
 def _horizons(codebase: Codebase, mentioned: Mentions) -> dict[Name, int]:
@@ -83,32 +119,35 @@ def _next_removal(codebase: Codebase, name: Name, last: Removal) -> Removal | No
     return pending.get(name) or removal_search.committed_removals(codebase, since_then).get(name)
 
 
-def _present_value(codebase: Codebase, name: Name, removal: Removal) -> str:
-    """Return the one value that a constant or a version has now. Empty if there is none."""
-    if not name.is_valued:
-        return ""
-    values = set(codebase.source(codebase.present_path(removal.path)).values(name))
-    return values.pop() if len(values) == 1 else ""
-
-
-def _may_quote(name: Name, value: str) -> bool:
-    is_safe = name.kind is not NameKind.VALUE or credentials.may_quote(name.text, value)
-    return bool(value) and is_safe
-
-
-def _message(codebase: Codebase, name: Name, removal: Removal, new_name: str | None) -> str:
-    """Word the finding. Empty if another, about the file or the name itself, says it better."""
+def _fate(codebase: Codebase, name: Name, removal: Removal) -> _Fate | None:
+    """Say what became of a name. None if that is unclear, or a finding on its file says it."""
     when = since_phrase(removal.commit)
     if name.is_valued:
-        value = _present_value(codebase, name, removal)
-        if not value:
-            return ""
-        if not _may_quote(name, value):
-            return f"`{name.text}` has another value {when}."
-        return f"`{name.text}` is no longer {name.detail} {when}: it is now {value}."
-    fate = f": it is now `{new_name}`" if new_name else ""
-    if name.kind is not NameKind.SYMBOL:
-        return f"`{name.subject}` is gone {when}{fate}."
-    if codebase.is_gone(removal.path):
-        return ""
-    return f"`{name.text}` is gone from `{removal.path}` {when}{fate}."
+        values = set(codebase.source(codebase.present_path(removal.path)).values(name))
+        if len(values) != 1:
+            return None
+        value = values.pop()
+        if name.kind is NameKind.VALUE and not credentials.may_quote(name.text, value):
+            return _Fate(f"`{name.text}` has another value {when}.")
+        return _Fate(f"`{name.text}` is no longer {name.detail} {when}: it is now {value}.", value)
+    gone = f"`{name.subject}` is gone {when}"
+    is_in_file = name.kind in (NameKind.SYMBOL, NameKind.NEAR_FILE)
+    if is_in_file:
+        if codebase.is_gone(removal.path):
+            return None
+        gone = f"`{name.text}` is gone from `{removal.path}` {when}"
+    if new_name := _present_name(codebase, name, removal):
+        return _Fate(f"{gone}: it is now `{new_name}`.", None, new_name)
+    if is_in_file and (path := _new_file(codebase, name, removal)):
+        return _Fate(f"{gone}: it is now in `{path}`.", path)
+    return _Fate(f"{gone}.")
+
+
+def _new_file(codebase: Codebase, name: Name, removal: Removal) -> str | None:
+    """Find the one file that has taken over a name. One that had it all along has a namesake."""
+    sources = map(codebase.source, name_index.files_with(codebase, [name.text]))
+    paths = [each.path for each in sources if not each.is_test and each.declares(name.text)]
+    if len(paths) != 1:
+        return None
+    before = codebase.read_at(f"{removal.commit}^" if removal.commit else codebase.head, paths[0])
+    return None if SourceFile(paths[0], before).declares(name.text) else paths[0]

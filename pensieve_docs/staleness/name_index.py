@@ -9,7 +9,7 @@ from pensieve_docs import git
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.mentioned_names import Name
-from pensieve_docs.staleness.source_file import NameFinder, key_words
+from pensieve_docs.staleness.source_file import NameFinder, SourceFile, key_words
 
 _log = logging.getLogger(__name__)
 
@@ -42,6 +42,17 @@ def files_by_name(codebase: Codebase, names: Collection[Name]) -> Mapping[Name, 
 
     key = digest([codebase.head, stamps, list(names)])
     return codebase.corpus.cache.latest("name index", key, update, _NameIndex).files
+
+
+def possible_holders(codebase: Codebase, names: Collection[Name]) -> dict[Name, list[SourceFile]]:
+    """Find the files that may hold each of a few names, if only as a string or a namesake."""
+    found: dict[Name, list[SourceFile]] = {name: [] for name in names}
+    finder = NameFinder(names)
+    for path in files_with(codebase, {name.text for name in names}) if names else ():
+        source = codebase.source(path)
+        for name in filter(source.may_hold, finder.candidates(source)):
+            found[name].append(source)
+    return found
 
 
 def _search(codebase: Codebase, names: Collection[Name]) -> dict[Name, list[str]]:

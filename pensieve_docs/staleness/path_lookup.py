@@ -1,6 +1,7 @@
 """Which files a citation means. Notes give whole paths, their last parts, folders and globs."""
 
 import posixpath
+import re
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import islice
@@ -14,6 +15,8 @@ from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.text import globs
 
 _SAMPLE = 5  # Files that stand for all that a folder or glob covers.
+_FOLDER = re.compile(r"(?<![\w./-])(?:\./)?([\w./-]+)/(?![\w.*{<])")
+_ABOUT_THEIR_FOLDER = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", "README.md")
 
 
 class Coverage(Struct, frozen=True, array_like=True, gc=False):
@@ -35,16 +38,39 @@ def possible_paths(codebase: Codebase, note: Note, citation: CitedPath) -> list[
 def files_meant(codebase: Codebase, note: Note, citation: CitedPath) -> list[str]:
     """List the files, present or past, that a citation may name. Empty for a folder or glob."""
     known = [path for path in possible_paths(codebase, note, citation) if codebase.knows(path)]
+    if len(known) > 1 and not citation.declared and _is_about_its_folder(note):
+        # The project's own file of that path is a namesake, unless this one became it.
+        return known if codebase.successor(known[0]) in known else known[:1]
     if known and ("/" in citation.path or not codebase.is_gone(known[0])):
         return known
     if citation.typed.startswith(("../", "/")):
         return known
     namesakes = codebase.by_name.get(posixpath.basename(citation.path), [])
     ending_so = [path for path in namesakes if f"/{path}".endswith(f"/{citation.path}")]
+    if len(ending_so) > 1:
+        ending_so = _in_context(codebase, note, citation, ending_so)
     if any(not codebase.is_gone(path) for path in ending_so):
         return ending_so
     # `config.yaml` more likely means the reader's own file than one that a test once had.
     return [path for path in ending_so if path in known or _is_distinctive(path)]
+
+
+def _in_context(codebase: Codebase, note: Note, citation: CitedPath, paths: list[str]) -> list[str]:
+    """Keep, of several namesakes, those in the folder that the note is speaking of."""
+    above = [heading.text for heading in note.headings if heading.line < citation.line]
+    line = "".join(codebase.corpus.text(note).split("\n")[citation.line - 1 : citation.line])
+    folders = [each for text in (line, *above[-1:]) for each in _FOLDER.findall(text)]
+    if _is_about_its_folder(note):
+        folders.append(posixpath.dirname(note.path))
+    for folder in folders:
+        if inside := [path for path in paths if f"/{folder}/" in f"/{path}"]:
+            # A file that has moved out, and kept its name, is still the one that is meant.
+            return inside + [each for each in map(codebase.successor, inside) if each in paths]
+    return paths
+
+
+def _is_about_its_folder(note: Note) -> bool:
+    return bool(note.included) and posixpath.basename(note.path) in _ABOUT_THEIR_FOLDER
 
 
 def _is_distinctive(path: str) -> bool:

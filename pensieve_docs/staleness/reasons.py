@@ -21,7 +21,7 @@ class Reason(Struct, frozen=True, gc=False):
     lines: tuple[int, ...] = ()  # `line`, and the later ones that say the same.
     claim: str = ""  # What `refine keep` records: the subject, with its value if it has one.
     path: str = ""  # The file that went, or that had the name.
-    new_value: str | None = None  # Of a constant or a version, if it may be quoted.
+    new_value: str | None = None  # A value that may be quoted, or the file that a name moved to.
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,16 +18,19 @@ from pensieve_docs.staleness.source_file import NameFinder, SourceFile
 _log = logging.getLogger(__name__)
 
 _BATCH = 24  # Changes whose files are fetched together, and held in memory together.
+_BLOCK = 1024  # Bytes that are compared at once.
 _MOST_LINES = 20  # Of those that hold the name. More would not change the verdict.
 _ALIKE = 0.6  # difflib's own threshold for a close match.
 _SHORTEST_BODY = 8  # Characters. A closing brace or `pass` follows many unrelated definitions.
 _SHAPES = {NameKind.FLAG: r"[\w@/.-]+", NameKind.SETTING: r"[\w@/.-]+", NameKind.TARGET: r"[\w:-]+"}
+_SHAPES[NameKind.COMMAND] = _SHAPES[NameKind.TARGET]
 
 
 class Removal(Struct, frozen=True, array_like=True, gc=False):
     commit: str | None  # None if it is not committed yet.
     path: str  # A file that defined the name until then.
     renamed_to: str | None
+    is_beyond_doubt: bool  # Namesakes do not keep it alive.
 
 
 class _Searched(Struct, array_like=True):
@@ -135,11 +138,28 @@ def _batches(
 def _removals_in(
     finder: NameFinder, path: str, old: bytes, new: bytes, commit: str | None
 ) -> Iterator[tuple[Name, Removal]]:
-    lost_lines = set(old.split(b"\n")).difference(new.split(b"\n"))
     before, after = SourceFile(path, old), SourceFile(path, new)
-    for name in finder.candidates(SourceFile(path, b"\n".join(lost_lines))):
+    for name in finder.candidates(SourceFile(path, _lost_lines(old, new))):
         if before.defines(name) and not after.defines(name):
-            yield name, Removal(commit, path, _new_name(name, before, after))
+            new_name = _new_name(name, before, after)
+            yield name, Removal(commit, path, new_name, before.defines_beyond_doubt(name))
+
+
+def _lost_lines(old: bytes, new: bytes) -> bytes:
+    """Return the lines of `old` that `new` has not as often. Shared ends are not split."""
+    start = old.rfind(b"\n", 0, _shared_start(old, new)) + 1
+    old, new = old[start:], new[start:]
+    backwards = old[::-1]
+    end = backwards.rfind(b"\n", 0, _shared_start(backwards, new[::-1])) + 1
+    old_lines, new_lines = (each[: len(each) - end].split(b"\n") for each in (old, new))
+    return b"\n".join(dict(Counter(old_lines).items() - Counter(new_lines).items()))
+
+
+def _shared_start(one: bytes, other: bytes) -> int:
+    size = 0
+    while size < len(one) and one[size : size + _BLOCK] == other[size : size + _BLOCK]:
+        size += _BLOCK
+    return size
 
 
 def _record(found: dict[Name, Removal], new: Iterable[tuple[Name, Removal]]) -> None:
@@ -152,8 +172,13 @@ def _record(found: dict[Name, Removal], new: Iterable[tuple[Name, Removal]]) -> 
 
 def _new_name(name: Name, before: SourceFile, after: SourceFile) -> str | None:
     """Find the name that is new to the file, and stands where `name` stood. None if in doubt."""
-    if name.is_valued:
-        return None
+    successor = None if name.is_valued else _in_its_place(name, before, after)
+    # Of two names that gave way to one, neither was merely renamed.
+    is_mutual = successor and _in_its_place(name._replace(text=successor), after, before)
+    return successor if is_mutual == name.text else None
+
+
+def _in_its_place(name: Name, before: SourceFile, after: SourceFile) -> str | None:
     old_lines, new_lines = before.code.split("\n"), after.code.split("\n")
     unchanged = set(old_lines)
     added = [number for number, line in enumerate(new_lines) if line not in unchanged]
@@ -161,6 +186,7 @@ def _new_name(name: Name, before: SourceFile, after: SourceFile) -> str | None:
     old_name = re.compile(rf"(?<!\w){re.escape(name.text)}(?!\w)")
     holding = [number for number, line in enumerate(old_lines) if old_name.search(line)]
 
+    is_declared = name.kind is NameKind.TARGET or before.declares(name.text)
     votes: Counter[str] = Counter()
     for old_number in holding[:_MOST_LINES]:
         first, *rest = map(re.escape, old_name.split(old_lines[old_number].strip()))
@@ -177,8 +203,9 @@ def _new_name(name: Name, before: SourceFile, after: SourceFile) -> str | None:
         if any(before.places(candidate)) or not after.defines(name._replace(text=candidate)):
             continue
         is_alike = SequenceMatcher(None, name.text.lower(), candidate.lower()).ratio() >= _ALIKE
-        # One line alone may be chance, unless the two names are alike or nothing else changed.
-        if count > 1 or is_alike or len(added) == 1:
+        # One line alone may be chance, and so may any variable that stands where another did,
+        # unless the two names are alike or nothing else changed.
+        if (count > 1 and is_declared) or is_alike or len(added) == 1:
             convincing.append((count + is_alike, candidate))
     convincing.sort(reverse=True)
     if not convincing or (len(convincing) > 1 and convincing[0][0] == convincing[1][0]):

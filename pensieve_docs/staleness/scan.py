@@ -6,7 +6,7 @@ from functools import cached_property, wraps
 from typing import Concatenate, ParamSpec, TypeVar
 
 from pensieve_docs import git
-from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus import Corpus, Note, genres
 from pensieve_docs.staleness import (
     citing_notes,
     edit_effects,
@@ -219,6 +219,7 @@ class Scan:
 
     def _stale_lines(self, notes: Sequence[Note], *, with_kept: bool = False) -> list[Reason]:
         """Take some of the notes through steps 3 and 4 of the package's docstring."""
+        notes = [note for note in notes if not genres.is_record(self.corpus, note)]
         cited = {note: self.cited[note] for note in notes if note in self.cited}
         missing = missing_paths(self.codebase, cited)
         if self.codebase.may_have_lost_names:

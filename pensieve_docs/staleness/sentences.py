@@ -3,6 +3,7 @@
 All of it is judged by sentence and never by line, so that reflowing a paragraph changes nothing.
 """
 
+import posixpath
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -11,7 +12,7 @@ from typing import NamedTuple
 
 from pensieve_docs.corpus import Corpus, Note, genres, hidden_text
 from pensieve_docs.corpus.sections import section_named, title_heading
-from pensieve_docs.staleness.mentioned_names import Name, NameKind, value_after
+from pensieve_docs.staleness.mentioned_names import SOURCE_ENDING, Name, NameKind, value_after
 
 
 class Stance(Enum):
@@ -36,22 +37,21 @@ _SENTENCE_BREAK = (
     r"|\n(?=[ \t>]*+(?:\n|[-*+] |\d+[.)] |#+ |\||```|~~~))"
 )
 _HEADING_LINE = re.compile(r"^#+ .*\n", re.MULTILINE)
-_REST_OF_PATH = re.compile(
-    r"/[\w/]*\.\w|\.(?:py|rs|go|[jt]sx?|java|kt|rb|cs|cpp|sh|md|json)\b(?!\()"
-)
+_REST_OF_PATH = re.compile(rf"/[\w/]*\.\w|(?:{SOURCE_ENDING}|\.md|\.json)\b(?!\()")
 _CODE_SPAN = re.compile(r"`[^`]*`")
 
 _REMOVE = (
     r"remov(?:e|ing)|delet(?:e|ing)|drop(?:ping)?|renam(?:e|ing)|replac(?:e|ing)|retir(?:e|ing)"
     r"|deprecat(?:e|ing)|eliminat(?:e|ing)|get rid of|stop using"
-    r"|(?:migrate|move|switch)(?: away)? from"
+    r"|(?:migrat|mov|upgrad)(?:e|ing)(?: away)? from|switch(?: away)? from|upgrade|bump"
+    r"|(?:removal|deletion|replacement|deprecation) (?:of|for)"
 )
 _REMOVED = (
     r"removed|deleted|dropped|renamed|replaced|retired|deprecated|superseded|moved|merged|gone"
-    r"|obsolete|eliminated|split|migrated"
+    r"|obsolete|eliminated|split|migrated|upgraded|bumped"
 )
 _CHINESE_REMOVED = r"删除|删掉|移除|去掉|废弃|弃用|改名|更名|重命名|替换|取代|改为|改成"
-_GAP = r"""[\s`*"'()\[\]:：]*+"""  # Markup between a word and the name that it governs.
+_GAP = r"""[\s`*"'()\[\]:：（]*+"""  # Markup between a word and the name that it governs.
 _ARTICLE = r"(?:(?:the|all|our|this|old|unused)\s+){0,2}"
 
 _TO_BE_REMOVED_BEFORE = (
@@ -63,7 +63,7 @@ _TO_BE_REMOVED_AFTER = (
     rf"|(?:[将应]被?|被)(?:{_CHINESE_REMOVED})|(?:改名|更名|重命名)为)"
 )
 _NOT_CURRENT_BEFORE = (
-    rf"(?i)(?:\b(?:{_REMOVED}|replaces|supersedes|was|were|had|used|old|former|previous|legacy"
+    rf"(?i)(?:\b(?:{_REMOVED}|replaces|supersedes|removes|renames|was|were|had|used|old|former|previous|legacy"
     r"|original|historical|no|not|never|without|instead of|rather than|e\.g\.,?|avoid"
     r"|(?:not|n't|never) use)"
     rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_GAP}$"
@@ -74,11 +74,16 @@ _NOT_CURRENT_AFTER = (
     # "`x` returned nil" is a story, and "`x` defined in a.py" is not.
     r"|[a-z]{3,}(?<!e)ed (?!in|by|for|to|from|with|as|at|on|when|via|under|into)"
     r"|(?:is|are) now (?:called|named|`)|does(?: not|n't) exist"
-    rf"|已经?被?(?:{_CHINESE_REMOVED}|不)|不存在|~~)"
+    rf"|已经?(?:[于在][^，。]{{1,20}}?)?被?(?:{_CHINESE_REMOVED}|迁移|不)|不存在|~~)"
 )
 _NOT_CURRENT_ANYWHERE = (
     r"(?i)\b(?:previously|formerly|originally|historically|no longer|any ?more|at the time"
-    r"|back then|(?<!is )(?<!are )(?<!be )(?<!, )used to|until (?:v?\d|version|commit))\b"
+    r"|back then|(?<!is )(?<!are )(?<!be )(?<!, )used to"
+    r"|(?:until|as of|before|prior to) (?:v?\d[\d.]*|version|commit|release))\b"
+    # A change that is told, as in "→ deleted", and not one that code makes, as in "is deleted".
+    r"|(?:^|[^\w\s]|\b(?:was|were|been|now))[\s*]*"
+    r"(?:removed|deleted|dropped|renamed|replaced|retired|deprecated|superseded)\b"
+    r"(?=[\s*]*(?:$|[.,;:()|→—]|(?:in|by|with|to|from|since|as)\b))"
     r"|曾经?|以前|此前|原先|原本|原名|旧版|不再|当时"
     # A tick box is a plan or a record of work, and so is a sentence that opens with what was done.
     r"|^[\W\d]*(?:\[[ x]\]|(?:added|created|implemented|modified|updated|refactored|introduced)"
@@ -88,7 +93,8 @@ _NOT_CURRENT_ANYWHERE = (
 _NOT_CURRENT_LABEL = (
     r"(?i)^[\W\d]*(?:before(?=\s*(?:$|[^\w\s]|the (?:fix|change)))|old|previous(?:ly)?|original"
     r"|legacy|removed|deleted|deprecated|rejected|bad|wrong|incorrect|broken|don't|anti-?patterns?"
-    r"|history|change ?log|migration|what (?:didn't|did not) work"
+    r"|history|change ?log|migrati(?:on|ng)|upgrading|breaking changes?"
+    r"|what (?:didn't|did not) work"
     r"|roadmap|future work|(?:implementation|rollout) plan)\b"
     r"|^[\W\d]*(?:修改前|修复前|之前|旧|错误(?:写法|示例|做法)|反例|已(?:删除|移除|废弃)|历史|变更记录)|❌"
 )
@@ -106,6 +112,9 @@ _CHOSEN_BEFORE = (
     r"(?i)(?:(?:\b(?:set|setting|export|pass|passing|try|if|when)|(?<![已被])设置|如果|[将把])"
     rf"{_GAP}|\s-e )$"
 )
+_BRACKETED = r"\W<>|[^$]\{\}"  # What stands around `<name>` and `{name}`.
+_MADE_UP = r"`?(?:[Mm]y|[Yy]our|[Ff]oo|MY|YOUR)(?:[_-]|[A-Z][a-z])"
+_SETTINGS_FENCE = r"(?:```|~~~)\s*(?:toml|ini|cfg|conf|properties|env|hcl|$)"
 _SHELL_FENCE = r"(?:```|~~~)\s*(?:sh|bash|zsh|shell|console|env|dotenv)\b"
 _COMMENT = re.compile(r"\s*(?:#|//|--|;|/\*|<!--)")
 # A decision's background tells how things stood before it, and its options what never was.
@@ -200,6 +209,10 @@ class NoteText:
             )
         if name and name.kind is NameKind.FLAG and self._is_in_other_command(place):
             return Stance.NOT_CURRENT
+        if name and name.kind is NameKind.NEAR_FILE and not self._is_near(place.line, name.detail):
+            return Stance.NOT_CURRENT
+        if name and self._is_placeholder(place):
+            return Stance.NOT_CURRENT
         if fence := self._fence_at(place.line):
             is_past = self._is_example_or_past(place, fence, name)
         else:
@@ -221,6 +234,17 @@ class NoteText:
         command = re.split(r"[`\n|;&]", before)[-1]
         return bool(re.match(_OTHER_PROGRAM, command))
 
+    def _is_near(self, line: int, path: str) -> bool:
+        above = [heading.text for heading in self._note.headings if heading.line <= line]
+        return posixpath.basename(path) in " ".join([self.lines[line - 1], *above[-1:]])
+
+    def _is_placeholder(self, place: Occurrence) -> bool:
+        name = self.text[place.start : place.end]
+        around = (
+            self.text[max(0, place.start - 2) : place.start] + self.text[place.end : place.end + 1]
+        )
+        return bool(re.fullmatch(_BRACKETED, around) or re.match(_MADE_UP, name))
+
     def _field_at(self, line: int) -> str:
         starts = self._note.field_lines
         above = [field for field in starts if starts[field] <= line]
@@ -237,6 +261,8 @@ class NoteText:
         first, line = fence[0], self.lines[place.line - 1]
         if name and name.kind is NameKind.VALUE and self._is_example_block(first, name):
             return True
+        if name and self._is_variable_of(fence, name.text):
+            return True
         if line.startswith("-") and "diff" in self.lines[first - 1]:
             return True
         if re.search(rf"\b(?:{_REMOVED})\b|{_CHINESE_REMOVED}|❌", line, re.IGNORECASE):
@@ -247,6 +273,14 @@ class NoteText:
             if _COMMENT.match(above) and re.search(_NOT_CURRENT_LABEL, above):
                 return True
         return _is_past_lead_in(self._text_above(first))
+
+    def _is_variable_of(self, fence: tuple[int, int], text: str) -> bool:
+        """Tell whether a sample makes a variable of that name for itself."""
+        if not text[0].islower() or re.search(_SETTINGS_FENCE, self.lines[fence[0] - 1]):
+            return False
+        name = re.escape(text)
+        bound = rf"(?<!export )\b(?:let|const|var|val|mut|for|as) {name}\b|^\s*{name} :?= "
+        return any(re.search(bound, line) for line in self.lines[fence[0] : fence[1]])
 
     def _is_example_block(self, first: int, name: Name) -> bool:
         """Tell whether a block may pass any value that it likes. A quoted constant is a claim."""

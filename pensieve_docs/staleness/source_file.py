@@ -7,10 +7,13 @@ the name, rather than merely call an outside API? And does any code still *hold*
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import islice
+from pathlib import PurePosixPath
 
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.mentioned_names import LITERAL, Name, NameKind, plain_value, words_in
 from pensieve_docs.system import utf8
+from pensieve_docs.text import definitions
 
 # A comment counts only at the start of a line or after a space, which spares URLs and globs.
 _SLASHES = r"(?<!\S)//.*|^[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
@@ -53,6 +56,9 @@ _MODIFIERS = re.compile(r"""\s*(?:-\s|#define\s|[\w()<>]+\s+)*(?:self\.|this\.)?
 _VARIANT_AFTER = re.compile(r"(?:\(.*\)|\s*\{.*)?,?\s*|\s+[\w.*\[\]]+(?:\s+`.*`)?\s*")
 _SHELL_CASE = re.compile(r"\s*[\w|=*-]*")  # `-n|--dry-run)`, less the flag and the bracket.
 _PARSING = r"(?i:option|argument|argv|flag|\barg\b|\bcase\b|==|\bin args)"
+_STRING = re.compile(r"""["](?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""")
+_IMPORT = re.compile(r"""\s*(?:import |from \S+ import |(?:pub )?use |"(?:[\w.-]+/)+$)""")
+_QUALIFIER = re.compile(r"(\w+)(?:\.|::)$")
 _LITERAL = re.compile(rf"(?<![\w.])(?:{LITERAL})")
 _VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)""")
 
@@ -60,11 +66,20 @@ _VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\
 _ENVIRONMENT_READERS = {b"BaseSettings", b"SettingsConfigDict", b"AutomaticEnv", b"envy"}
 # Libraries and options that derive `--no-x` from `x`.
 _NEGATING = r"\b(?:typer|cyclopts|yargs|minimist|meow|allowNo|negatable|BooleanOptionalAction)\b"
+
 # Any program, and any example, may have a variable `user_id` or `pr_url` of its own.
 _COMMON_VARIABLE = re.compile(r"[a-z]+_(?:data|dir|file|id|list|name|number|path|type|url)s?")
 
+_COMMAND_MARKS = {b"command", b"add_command", b"add_parser", b"add_typer", b"cobra", b"Subcommand"}
+_COMMAND = (
+    r"(?:(?:command|add_parser|add_typer)\((?:[\w.]+,)?\s*(?:name=)?|\bUse: +)[\"']([\w-]+)"
+    r"|@[\w.]+\.(?:command|group)\b(?!\(\s*(?:name=)?[\"'])(?s:.*?)\bdef (\w+?)(?:_cmd|_command)?\("
+)
+
 _LONGEST_LINE = 500  # Characters on either side of a name. Longer lines are generated.
+_LONGEST_WORD = 100
 _MOST_PLACES = 200  # Of one name in one file.
+_EARLY_PLACES = 2  # An import comes before the uses.
 
 
 class SourceFile:
@@ -90,48 +105,93 @@ class SourceFile:
     def is_test(self) -> bool:
         return file_kinds.is_test(self.path)
 
+    @property
+    def _is_settings(self) -> bool:
+        return file_kinds.is_settings(self.path)
+
     def holds(self, name: Name) -> bool:
-        """Tell whether this file gives any reason to think that the name is still true."""
+        """Tell whether this file has the name as a note would mean it, and not only a namesake."""
         match name.kind:
             case NameKind.SYMBOL:
+                is_here = self._is_at(name.detail) and any(self.own_places(name.text))
+                return is_here and not self._imports(name.text)
+            case NameKind.NEAR_FILE:
                 return self._is_at(name.detail) and self._uses(name.text)
+            case NameKind.MEMBER:
+                return self._has_member(name) or (self._calls(name) and not self.is_test)
+            case NameKind.COMMAND:
+                return self.defines(name)
+            case NameKind.IDENTIFIER | NameKind.WORD if name.may_have_namesakes:
+                if file_kinds.is_data(self.path) or not any(self.own_places(name.text)):
+                    return False
+        return self.may_hold(name)
+
+    def may_hold(self, name: Name) -> bool:
+        """Tell whether this file gives any reason to think that the name is still true."""
+        match name.kind:
+            case NameKind.SYMBOL | NameKind.NEAR_FILE:
+                return self.holds(name)
             case NameKind.VERSION:
                 return self.defines(name)
             case NameKind.VALUE:
                 return not self.is_test and name.detail in self._values_beside(name.text)
             case NameKind.MEMBER:
-                return self.declares(name.text) or (self._calls(name) and not self.is_test)
+                return self.declares(name.text) or self.holds(name)
             case NameKind.TARGET:
                 return self._has_target(name)
+            case NameKind.COMMAND:  # A table of commands or of aliases may be anywhere.
+                return not self.is_test and bool(re.search(rf"[\"']{name.text}[\"']", self.code))
         if self.is_test:
-            return self.defines(name)
+            # A test sets a variable of the environment for whoever reads it, perhaps a library.
+            is_variable = name.text.isupper() and not file_kinds.is_data(self.path)
+            return self.defines(name) or (is_variable and self._sets(name.text))
         if name.text.startswith("--no-"):
             return self._holds_negated_flag(name)
         return any(map(self._uses, spellings(name))) or self._reads_into_field(name.text)
 
     def defines(self, name: Name) -> bool:
-        """Tell whether the name is surely this repository's own. If so, the file `holds` it."""
+        """Tell whether the name is surely this repository's own."""
         if name.kind is NameKind.SYMBOL:
             return self.holds(name)
+        if name.kind is NameKind.NEAR_FILE:
+            return self._is_at(name.detail) and self.declares(name.text)
         if file_kinds.is_borrowed(self.path):
             return False
         if self.is_test:
             declared = (_KEYWORD_BEFORE.search(before) for before, _ in self.places(name.text))
             return name.kind is NameKind.IDENTIFIER and any(declared)
+        return self._defines_outside_tests(name)
+
+    def _defines_outside_tests(self, name: Name) -> bool:
         match name.kind:
             case NameKind.VERSION:
                 return any(_is_release(name.detail, each) for each in self.values(name))
             case NameKind.VALUE:
                 return name.detail in map(plain_value, self.values(name))
             case NameKind.MEMBER:
-                return self.declares(name.text) and self._is_about(name.detail)
+                return self._has_member(name)
             case NameKind.FLAG:
                 return self._defines_flag(name)
             case NameKind.TARGET:
                 return self._defines_target(name)
+            case NameKind.COMMAND:
+                return self._defines_command(name.text)
             case NameKind.WORD:
                 return self.declares(name.text) or self.depends_on(name.text)
         return self.declares(name.text) or self._sets(name.text) or self.depends_on(name.text)
+
+    def defines_beyond_doubt(self, name: Name) -> bool:
+        """Tell whether a namesake elsewhere cannot be what this file `defines`.
+
+        A function is not a string or a library's function. A setting may well live on as either,
+        and a method may come from a base class.
+        """
+        if self.is_test:
+            return False
+        if name.kind is NameKind.MEMBER:
+            derived = rf"(?i)\b(?:class|interface) \w*{re.escape(name.detail)}\b(?! ?(?:\{{|:$))"
+            return not re.search(derived, self.code, re.MULTILINE)
+        return name.may_have_namesakes and self.declares(name.text)
 
     def values(self, name: Name) -> list[str]:
         """List the literals assigned to a constant, or the versions of a dependency."""
@@ -159,6 +219,23 @@ class SourceFile:
             if not _continues(before[-1:], text) and not _continues(after[:1], text):
                 yield before, after
 
+    def own_places(self, text: str) -> Iterator[tuple[str, str]]:
+        """Yield the `places` that are neither part of a longer string nor a library's name."""
+        for before, after in self.places(text):
+            if not _is_within_string(before, text, after) and not self.library_before(before):
+                yield before, after
+
+    def library_before(self, before: str) -> str:
+        """Return the imported module, such as `ssl.`, with which `before` ends. Else empty."""
+        qualifier = _QUALIFIER.search(before[-_LONGEST_WORD:])
+        return qualifier[0] if qualifier and self._imports(qualifier[1]) else ""
+
+    def _imports(self, text: str) -> bool:
+        for before, after in islice(self.places(text), _EARLY_PLACES):
+            if _IMPORT.match(before) or after.startswith(" = require("):
+                return True
+        return False
+
     def _uses(self, text: str) -> bool:
         # Past the limit nobody has looked, and doubt means that it is still there.
         return any(self.places(text)) or self.code.count(text) > _MOST_PLACES
@@ -168,7 +245,7 @@ class SourceFile:
         for before, after in self.places(text):
             if _KEYWORD_BEFORE.search(before) and not _NOT_DECLARING.search(before):
                 return True
-            if not before and _ASSIGNED_AFTER.match(after):
+            if not before and _ASSIGNED_AFTER.match(after) and not self._is_settings:
                 return True
             if _TYPE_BEFORE.fullmatch(before) and after.startswith("("):
                 return True
@@ -179,7 +256,7 @@ class SourceFile:
 
     def _sets(self, text: str) -> bool:
         """Tell whether it is set as a field, variable, key, variant or environment variable."""
-        if _COMMON_VARIABLE.fullmatch(text) and not file_kinds.is_settings(self.path):
+        if _COMMON_VARIABLE.fullmatch(text) and not self._is_settings:
             return False
         if ".github/workflows/" in self.path and not text.isupper():
             return False  # Those keys belong to GitHub, or to the actions that it calls.
@@ -188,10 +265,14 @@ class SourceFile:
                 return True
             is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
             opens_member = _MODIFIERS.fullmatch(_ONE_LINE_TYPE.sub("", before))
-            is_assigned = opens_member and _ASSIGNED_AFTER.match(after)
+            is_assigned = bool(opens_member and _ASSIGNED_AFTER.match(after))
             is_listed = before.isspace() and text[0].isupper() and _VARIANT_AFTER.fullmatch(after)
-            if file_kinds.is_settings(self.path):  # There, only a key is the repository's own.
+            if self._is_settings:  # There, only a key is the repository's own.
                 is_quoted = is_listed = False
+            if before.endswith('": "'):  # So it is in JSON, wherever that stands.
+                is_quoted = False
+            if text[0].isupper() and not text.isupper():  # As data, `TypeScript` is a proper noun.
+                is_quoted = is_assigned = False
             if is_quoted or is_assigned or is_listed or before.endswith(("$", "${", "env.")):
                 return True
         return False
@@ -225,6 +306,19 @@ class SourceFile:
         rule = rf"""^(?:@?|\s*"){re.escape(target.text)}(?:"|[ \t][^:\n]*)?:(?![=\w])"""
         return bool(re.search(rule, self.code, re.MULTILINE)) or self._has_pattern_for(target.text)
 
+    def _defines_command(self, word: str) -> bool:
+        """Look for a subcommand of argparse, click, typer, commander, cobra or clap."""
+        if self.words.isdisjoint(_COMMAND_MARKS):
+            return False
+        return word.replace("-", "") in self._commands
+
+    @cached_property
+    def _commands(self) -> set[str]:
+        found = ["".join(match) for match in re.findall(_COMMAND, self.code)]
+        if b"Subcommand" in self.words:
+            found += re.findall(r"\n +([A-Z]\w+) *[,({]", self.code)
+        return {re.sub("[-_]", "", word.lower()) for word in found}
+
     def _has_pattern_for(self, target: str) -> bool:
         """Tell whether a pattern offers the task, as make's `test-%:` offers `test-unit`."""
         return target.startswith(tuple(re.findall(r"^([\w-]+)%:", self.code, re.MULTILINE)))
@@ -238,7 +332,7 @@ class SourceFile:
         return self._uses(flag.text.replace("no-", "", 1)) or "--[no-]" in self.code
 
     def _defines_flag(self, flag: Name) -> bool:
-        if file_kinds.is_settings(self.path):  # They pass flags to other programs.
+        if self._is_settings:  # They pass flags to other programs.
             return False
         return self._parses(flag.text) or any(map(self._derives_flag, spellings(flag)[1:]))
 
@@ -267,10 +361,22 @@ class SourceFile:
         places = self.places(member.text)
         return any(before.lower().rstrip(".:").endswith(owner) for before, _ in places)
 
-    def _is_about(self, owner: str) -> bool:
-        """Tell whether `engine.run()` may mean this file: engine.py, or one with `Engine`."""
-        is_named = owner.lower() in re.split(r"[/.]", self.path.lower())[-3:]
-        return is_named or self.declares(owner[0].upper() + owner[1:])
+    def _has_member(self, member: Name) -> bool:
+        """Tell whether `engine.run()` is declared here: in an `Engine`, or else in engine.py."""
+        if not self.declares(member.text):
+            return False
+        owner = member.detail.lower()
+        file = PurePosixPath(self.path.lower())
+        if file.stem == owner and not self.declares(owner[0].upper() + member.detail[1:]):
+            return True
+        lines = list(filter(str.strip, self.code.split("\n")))
+        for number, line in enumerate(lines):
+            if member.text in line and SourceFile(self.path, line.encode()).declares(member.text):
+                scope = definitions.with_enclosing_line(lines, number).rpartition(member.text)[0]
+                is_in_package = file.parent.name == owner and not line[0].isspace()
+                if is_in_package or re.search(rf"{re.escape(owner)}\b", scope.lower()):
+                    return True
+        return False
 
     def _is_at(self, cited: str) -> bool:
         return f"/{self.path}".endswith(f"/{cited}")
@@ -297,7 +403,7 @@ def spellings(name: Name) -> tuple[str, ...]:
     """List how code may write the name: `--dry-run` is often only `dry_run` or `DryRun` there."""
     if name.kind is NameKind.VERSION:
         return (name.text.lower(),)
-    if name.kind not in (NameKind.FLAG, NameKind.SETTING) or "/" in name.text:
+    if name.kind not in (NameKind.FLAG, NameKind.SETTING, NameKind.COMMAND) or "/" in name.text:
         return (name.text,)
     found = [name.text]
     bare = name.text.removeprefix("--")
@@ -336,9 +442,18 @@ def key_words(name: Name) -> set[bytes]:
     """Return words of which a file that holds the name has at least one."""
     if name.kind in (NameKind.IDENTIFIER, NameKind.WORD) and name.text.isupper():
         return {name.text.encode(), *_ENVIRONMENT_READERS}
-    if name.text.isidentifier() and name.kind is not NameKind.VERSION:
+    if name.text.isidentifier() and name.kind not in (NameKind.VERSION, NameKind.COMMAND):
         return {name.text.encode()}
     return {max(sorted(words_in(each.encode())), key=len) for each in spellings(name)}
+
+
+def _is_within_string(before: str, text: str, after: str) -> bool:
+    if '"' not in before and "'" not in before:
+        return False
+    for string in _STRING.finditer(before + text + after):
+        if string.start() < len(before) < string.end():
+            return string[0][1:-1] != text
+    return False
 
 
 def _continues(neighbour: str, text: str) -> bool:

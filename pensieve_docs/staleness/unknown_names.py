@@ -121,7 +121,8 @@ def _unknown_names(codebase: Codebase, mentioned: Mentions) -> Iterator[Unverifi
             if lines := [place.line for place in places if note_text.is_in_backticks(place)]:
                 claimed.append((note, mention.name, lines[0]))
     files = name_index.files_by_name(codebase, list(dict.fromkeys(name for _, name, _ in claimed)))
-    absent = [each for each in claimed if not files[each[1]]]
+    holders = name_index.possible_holders(codebase, {n for _, n, _ in claimed if not files[n]})
+    absent = [each for each in claimed if each[1] in holders and not holders[each[1]]]
     near: dict[Name, list[str] | None] = {}
     for note, name, line in absent:
         if name not in near:

@@ -21,7 +21,7 @@ class Repository:
     """The work tree without what git ignores. It needs no history, nor even a commit."""
 
     def __init__(self, codebase: Codebase) -> None:
-        self._codebase = codebase
+        self.codebase = codebase
         self._listed = set(git.unignored_files(codebase.root)) - codebase.uncommitted.deleted
         self.files = sorted(self._listed)
         self._texts: dict[str, str] = {}
@@ -41,13 +41,13 @@ class Repository:
     def has(self, path: str) -> bool:
         if path in self._listed or path in self.folders:
             return True
-        return os.path.lexists(self._codebase.root / path)
+        return os.path.lexists(self.codebase.root / path)
 
     def lacking(self, paths: Iterable[str]) -> set[str]:
         """Return those of `paths` that are surely absent: no build or submodule brings them."""
         absent = {path for path in paths if self._is_in_view(path) and not self.has(path)}
         as_folders = {f"{path}/x" for path in absent}  # `dist/` matches no file called `dist`.
-        ignored = git.matching_ignore_rules(self._codebase.root, absent | as_folders)
+        ignored = git.matching_ignore_rules(self.codebase.root, absent | as_folders)
         return {path for path in absent if ignored.isdisjoint((path, f"{path}/x"))}
 
     def _is_in_view(self, path: str) -> bool:
@@ -68,7 +68,7 @@ class Repository:
 
     def text(self, path: str) -> str:
         if path not in self._texts:
-            self._texts[path] = utf8.text_of(self._codebase.read(path))
+            self._texts[path] = utf8.text_of(self.codebase.read(path))
         return self._texts[path]
 
     def table(self, path: str, *keys: str) -> dict[str, Any]:
@@ -84,9 +84,9 @@ class Repository:
 
     def code_with(self, texts: Collection[str]) -> list[str]:
         """List the code that may contain any of `texts`."""
-        return name_index.files_with(self._codebase, texts)
+        return name_index.files_with(self.codebase, texts)
 
     @property
     def is_partial(self) -> bool:
         """Whether some files were never downloaded, so that a search misses what is in them."""
-        return bool(self._codebase.left_out) and not self._codebase.reads_from_head
+        return bool(self.codebase.left_out) and not self.codebase.reads_from_head

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 from pensieve_docs.staleness import file_kinds
@@ -42,6 +42,7 @@ class _Defined(NamedTuple):
 class Subcommands:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
+        self._programs = repository.codebase.programs
         self._defined = cache(self._read_definitions)
 
     def undefined(self, document: Instructions) -> Iterator[Untrue]:
@@ -76,29 +77,6 @@ class Subcommands:
         # A table of commands or of aliases may be in any file.
         text = self._sources_with(unknown, extensions)
         return {word for word in unknown if not re.search(rf"[\"'`]{word}[\"'`]", text)}
-
-    @cached_property
-    def _programs(self) -> dict[str, _Extensions]:
-        """The programs that the project installs, each with the extensions of its source."""
-        repository = self._repository
-        found: dict[str, _Extensions] = {}
-        for path in repository.named(r"pyproject\.toml|package\.json|Cargo\.toml|main\.go"):
-            if file_kinds.is_test(path):
-                continue
-            if path.endswith("pyproject.toml"):
-                found |= dict.fromkeys(repository.table(path, "project", "scripts"), (".py",))
-            elif path.endswith("package.json"):
-                found |= dict.fromkeys(
-                    repository.table(path, "bin"), (".js", ".ts", ".mjs", ".cjs")
-                )
-            elif path.endswith("Cargo.toml"):
-                named = re.findall(
-                    r'\[(?:\[bin\]|package)\]\s+name *= *"(.*?)"', repository.text(path)
-                )
-                found |= dict.fromkeys(named, (".rs",))
-            elif program := re.search(r"(?:^|/)cmd/([^/]+)/main\.go", path):
-                found[program[1]] = (".go",)
-        return found
 
     def _sources_with(self, texts: set[str], extensions: _Extensions) -> str:
         paths = [path for path in self._repository.code_with(texts) if path.endswith(extensions)]

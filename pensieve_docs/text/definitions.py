@@ -53,6 +53,14 @@ def indentation(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
+def with_enclosing_line(lines: list[str], number: int) -> str:
+    """Return a line, after the one that opens its block."""
+    depth = indentation(lines[number])
+    above = (line for line in reversed(lines[:number]) if line.strip() != "{")
+    enclosing = next((line for line in above if indentation(line) < depth), "")
+    return f"{enclosing}\n{lines[number]}"
+
+
 def _is_inside(line: str, depth: int) -> bool:
     if indentation(line) != depth:
         return indentation(line) > depth

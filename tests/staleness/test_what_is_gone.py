@@ -45,6 +45,10 @@ LOST = {
     "constant": ("l.py", "MAX_RETRIES = 3\n", "MAX_RETRIES = 5\n", "`MAX_RETRIES = 3` bounds it.", "MAX_RETRIES", None),
     "constant in words": ("m.rs", "const MAX_ROWS: u32 = 10_000;\n", "const MAX_ROWS: u32 = 500;\n", "`MAX_ROWS` is 10,000.", "MAX_ROWS", None),
     "constant in a table": ("n.go", 'const DefaultZone = "eu"\n', 'const DefaultZone = "us"\n', '| `DefaultZone` | `"eu"` |', "DefaultZone", None),
+    "a library's namesake": ("ac.py", "import ssl\nclass SSLContext(ssl.SSLContext): pass\n", "import ssl\nc = ssl.SSLContext()\n", "`SSLContext` sets it up.", "SSLContext", None),
+    "left in a string": ("ad.py", "def sign_in(): pass\n", 'SAMPLE = \'{"tool": "sign_in"}\'\n', "Call `sign_in`.", "sign_in", None),
+    "another type's method": ("pump.py", "class Pump:\n\n    def stop(self): pass\nclass Tank:\n    def stop(self): pass\n", "class Pump:\n    on = 1\nclass Tank:\n    def stop(self): pass\n", "Call `pump.stop()`.", "pump.stop", None),
+    "two gave way to one": ("ae.py", "def f(\n    lint_hits: list,\n    lint_misses: list,\n): pass\n", "def f(\n    findings: list,\n): pass\n", "Pass `lint_hits`.", "lint_hits", None),
     "constant in chinese": ("o.c", "#define WAIT_MS 30\n", "#define WAIT_MS 60\n", "`WAIT_MS` 默认为 30。", "WAIT_MS", None),
 }  # fmt: skip
 
@@ -74,6 +78,12 @@ SOUND = {
     "an action's input": (".github/workflows/ci.yml", "with:\n  fetch-tags: true\n", "", "Pass `fetch-tags`."),
     "a tool's folder": (".github/prompts/a.txt", "", None, "Agents read `.github/prompts/`."),
     "minor version": ("package.json", '"vue": "3.4.0"\n', '"vue": "3.5.0"\n', "Vue 3.4"),
+    "means the library's": ("u.py", "import ssl\nclass SSLSocket: pass\n", "import ssl\nc = ssl.SSLSocket()\n", "It gives an `ssl.SSLSocket`."),
+    "setting in a string": ("v.py", "class Row:\n    born_at: int\n", 'Q = "SELECT born_at FROM t"\n', "Sort by `born_at`."),
+    "proper noun": ("colours.js", "const c = {\n  TypeScript: 1,\n  'PowerShell': 2,\n}\n", "", "We like `TypeScript` and `PowerShell`."),
+    "key of a table": ("colours.yml", "Dockerfile: blue\n", "", "Write a `Dockerfile`."),
+    "sample's variable": ("w.js", "const pageTitle = 1\n", "", "```js\nconst pageTitle = get()\nshow(pageTitle)\n```"),
+    "placeholder": ("x.py", "task_key = 1\ndef my_step(): pass\n", "", "Run `go <task_key>` on `my_step`, in `{task_key}.txt`."),
     "private comment": ("j.py", "def secret_plan(): pass\n", "", "%% `secret_plan` %%"),
 }  # fmt: skip
 
@@ -279,6 +289,78 @@ def test_a_symbol_must_be_in_the_file_that_the_note_says(project):
         assert reason.message.startswith("`verify_token` is gone from `src/auth.rs` since ")
 
 
+def test_a_name_is_gone_from_the_file_that_its_line_or_heading_gives(folder):
+    folder.write("auth.py", "def load_token(): pass\n")
+    folder.write("cli.py", "def parse_args(): pass\n")
+    folder.note(
+        "knowledge/heading", "## `auth.py`\n\n`load_token` reads.\n\n## All\n\n`load_token`"
+    )
+    folder.note("knowledge/line", "| `auth.py` | has `load_token()` |")
+    folder.note("knowledge/import", "See `cli.py::parse_args`.")
+    folder.note("knowledge/caller", "`cli.py` starts with `parse_args`.")
+    folder.note("knowledge/aware", "`auth.py` is like `load_token`.\n\nSee `tokens.py`.")
+    folder.commit()
+    folder.write("auth.py", "x = 1\n")
+    folder.write("cli.py", "from tokens import parse_args\nparse_args()\n")
+    folder.write("tokens.py", "def load_token(): pass\ndef parse_args(): pass\n")
+    found = Scan(folder.corpus()).freshness().reasons
+    assert {key: (each.lines, each.new_value) for key, [each] in found.items()} == {
+        "knowledge/heading": ((11,), "tokens.py"),
+        "knowledge/line": ((9,), "tokens.py"),
+        "knowledge/import": ((9,), "tokens.py"),
+    }
+
+
+def test_data_keeps_no_function_alive_but_a_test_keeps_a_variable_of_the_environment(folder):
+    folder.write("net.py", 'def load_token():\n    return environ["ALL_PROXY"]\n')
+    folder.write("tests/fixtures/sample.py", "def load_token(): pass\n")
+    folder.write("calls.json", '{"tool": "load_token"}')
+    folder.write("tests/test_net.py", 'setenv("ALL_PROXY", url)\n')
+    folder.note(KEY, "`load_token` honours `ALL_PROXY`.")
+    folder.commit()
+    folder.write("net.py", "")
+    assert subjects(folder) == ["load_token"]
+
+
+def test_a_namesake_in_another_folder_is_not_the_file_that_is_meant(folder):
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "web/AGENTS.md"\n')
+    for path in ("web/menu.ts", "cli/menu.ts", "web/src/main.ts", "src/main.ts", "web/lib/a.ts"):
+        folder.write(path, path)
+    folder.write("web/AGENTS.md", "# Web\n\n`src/main.ts` starts `menu.ts` and `a.ts`.\n")
+    folder.note(KEY, "## In `web/`\n\n- `menu.ts` draws it.")
+    folder.note("knowledge/cli", "## In `cli/`\n\n- `menu.ts` draws it.")
+    folder.commit()
+    folder.git("rm", "web/menu.ts", "web/src/main.ts")
+    folder.git("mv", "web/lib/a.ts", "a.ts")
+    found = Scan(folder.corpus()).freshness(["CODE-001"]).reasons
+    assert sorted([each.subject for each in own] for own in found.values()) == [
+        ["web/menu.ts"],
+        ["web/menu.ts", "web/src/main.ts"],
+    ]
+
+
+def test_a_file_that_moves_and_is_then_deleted_is_gone(project):
+    project.note(KEY, "See `auth.rs`.")
+    project.commit()
+    project.git("mv", "src", "lib")
+    project.commit()
+    project.git("rm", "lib/auth.rs")
+    project.commit()
+    assert len(subjects(project)) == 1
+
+
+def test_only_a_command_of_the_projects_own_program_can_go(folder):
+    folder.write("pyproject.toml", '[project.scripts]\nshop = "cli:main"\n')
+    kept = "@app.command()\ndef list_all(): pass\n"
+    folder.write(
+        "cli.py", kept + 'sub.add_parser("refund")\n@app.command("status")\ndef s(): pass\n'
+    )
+    folder.note(KEY, "Run `git status`, `shop list-all` and:\n\n```sh\nshop order refund 7\n```")
+    folder.commit()
+    folder.write("cli.py", kept)
+    assert subjects(folder) == ["refund"]
+
+
 def test_each_link_to_deleted_code_is_one_finding(project):
     project.write("src/b.rs", "")
     project.note(KEY, "[a](../../../src/auth.rs), [b](../../../src/b.rs), [c](../../../x/src/b.rs)")
@@ -315,6 +397,11 @@ def test_each_link_to_deleted_code_is_one_finding(project):
                 "Removed:\n\n- `refresh_all`\n- `verify_token`",
                 "`verify_token` (or `check_token`) checks it.",
                 "`verify_token` 已删除。",
+                "`verify_token`（已于五月迁移）",
+                "- The `verify_token` hook (slow) → deleted; see below",
+                "Removal of `verify_token`.",
+                "As of version 1.2, `verify_token` checks it.",
+                "## Upgrading\n\nLook for `verify_token`.",
                 "以前由 `verify_token` 校验。",
             ],
         ),
@@ -323,6 +410,7 @@ def test_each_link_to_deleted_code_is_one_finding(project):
             [
                 "`verify_token` checks that the token was signed.",
                 "`verify_token` is used to check it.",
+                "`verify_token` refuses a user whose token is dropped.",
                 "`verify_token` removes expired tokens.",
                 "`verify_token` 删除过期的令牌。",
                 "We will rely on these:\n\n* `verify_token`",
@@ -351,6 +439,7 @@ def test_an_included_document_is_checked_like_a_note_unless_it_is_a_plan(project
     project.write(".pensieve/config.toml", '[[include]]\npath = "src/docs"\n')
     project.write("src/docs/auth.md", "# Auth\n\n`verify_token` uses `tools/run.sh`.\n")
     project.write("src/docs/plans/next.md", "# Next\n\n`verify_token` gets a cache.\n")
+    project.write("src/docs/specs/login.md", "# Login\n\n`verify_token` checks it.\n")
     project.write("src/docs/retro/05.md", "# May\n\n`verify_token` is badly named.\n")
     project.write("src/docs/tools/run.sh", "true")
     project.commit()

@@ -126,6 +126,8 @@ def _in_line(line: str) -> Iterator[tuple[str, str]]:
 def _files_in(word: str) -> Iterator[tuple[str, str]]:
     """Yield the paths in a word. Chinese has no spaces, so it may or may not be part of one."""
     readings = [word]
+    if word.startswith("@"):  # An instruction file's import, or else a package.
+        readings.append(word[1:])
     if not word.isascii():
         readings += _ASCII_RUN.findall(word)
         for start in _UP_TO_EXTENSION.findall(word):  # A path with Chinese in it: docs/设计.txt

@@ -32,6 +32,25 @@ def missing_paths(codebase: Codebase, cited: Cited) -> list[Missing]:
     return [item for item in found if item.renamed_to or item.path not in ignored]
 
 
+def new_folder(codebase: Codebase, folder: str, files: list[str]) -> str | None:
+    """Return where a folder went, if the last of its `files` kept their places within it."""
+    places = set()
+    for path in _last_removed(codebase, files)[:_MOST_FILES]:
+        if successor := codebase.successor(path):
+            inner = path.removeprefix(folder)
+            places.add(successor.removesuffix(inner) if successor.endswith(inner) else None)
+    return places.pop() if len(places) == 1 else None
+
+
+def _last_removed(codebase: Codebase, files: list[str]) -> list[str]:
+    """Return those of `files`, which are all gone, that went last and together."""
+    if uncommitted := [path for path in files if path in codebase.uncommitted.deleted]:
+        return uncommitted
+    touched = codebase.history.touched
+    last = max(touched[path] for path in files)
+    return [path for path in files if touched[path] == last]
+
+
 class _PathSearch:
     def __init__(self, codebase: Codebase, cited: Cited) -> None:
         self._codebase = codebase
@@ -59,7 +78,7 @@ class _PathSearch:
         if files:
             if not all(map(codebase.is_gone, files)):
                 return None
-            last = max(files, key=self._removed_at)
+            last = _last_removed(codebase, files)[0]
             return self._describe(note, citation, last, last, codebase.successor(last))
         if is_glob and not self._may_be_empty(citation.path):
             return None
@@ -78,7 +97,7 @@ class _PathSearch:
         codebase = self._codebase
         if not all(map(codebase.is_gone, files)):
             return None
-        last = max(files, key=self._removed_at)
+        last = _last_removed(codebase, files)[0]
         if globs.is_glob(pattern):
             return self._describe(note, citation, pattern, last, None)
         if _TOOL_FOLDER.fullmatch(pattern) and not citation.declared:
@@ -86,7 +105,7 @@ class _PathSearch:
         # A bare `build/` may be any folder of that name, here or on the reader's machine.
         if "/" not in pattern and not citation.declared and self._has_folder_named(pattern):
             return None
-        return self._describe(note, citation, pattern, last, self._new_folder(pattern, files))
+        return self._describe(note, citation, pattern, last, new_folder(codebase, pattern, files))
 
     def _describe(
         self, note: Note, citation: CitedPath, subject: str, last: str, successor: str | None
@@ -99,21 +118,6 @@ class _PathSearch:
         return Missing(
             note, citation.typed, None, subject, message, commit, last, successor, citation.declared
         )
-
-    def _removed_at(self, path: str) -> int:
-        history = self._codebase.history
-        if path in self._codebase.uncommitted.deleted:
-            return len(history.commits)
-        return history.touched[path]
-
-    def _new_folder(self, folder: str, files: list[str]) -> str | None:
-        """Return where a folder went, if its files kept their places within it."""
-        places = set()
-        for path in files[:_MOST_FILES]:
-            if successor := self._codebase.successor(path):
-                inner = path.removeprefix(folder)
-                places.add(successor.removesuffix(inner) if successor.endswith(inner) else None)
-        return places.pop() if len(places) == 1 else None
 
     def _has_folder_named(self, name: str) -> bool:
         return any(f"/{name}/" in path for path in self._codebase.files)

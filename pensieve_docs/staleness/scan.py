@@ -161,9 +161,14 @@ class Scan:
 
     @_empty_without_git
     def moved_citations(self) -> list[moved_paths.Move]:
-        """Find the lines of our own notes that cite a file or folder by a path that it has left."""
-        own = [note for note in self.notes if not note.included]
-        return moved_paths.find_moves(self.codebase, paths_cited_by(self.corpus, own))
+        """Find the lines that cite a file or folder by a path that it has left."""
+        return moved_paths.find_moves(self.codebase, self.cited, self.notes)
+
+    @_empty_without_git
+    def moved_globs(self, patterns: Iterable[str]) -> list[tuple[str, str]]:
+        """Pair each path or glob whose file or folder has moved with what it must now say."""
+        pairs = [(each, moved_paths.followed(self.codebase, each)) for each in patterns]
+        return [(old, new) for old, new in pairs if new]
 
     @_empty_without_git
     def unknown_names(self) -> list[unknown_names.Unverified]:

@@ -29,6 +29,9 @@ def _default_format() -> str:
     help="The lowest severity that fails the run, with exit code 3.",
 )
 @click.option("--fix", is_flag=True, help="First repair what is mechanical.")
+@click.option(
+    "--included", is_flag=True, help="With --fix: also moved paths in included documents."
+)
 @click.option("--write-baseline", is_flag=True, help="Accept today's findings in baseline.json.")
 @options.dry_run
 @console.verbose_option
@@ -48,6 +51,7 @@ def _default_format() -> str:
 def doctor_command(
     fail_on: str,
     fix: bool,
+    included: bool,
     write_baseline: bool,
     dry_run: bool,
     code: str | None,
@@ -63,6 +67,7 @@ def doctor_command(
     Examples:
       pensieve doctor --fail-on should-fix
       pensieve doctor --fix --dry-run
+      pensieve doctor --fix --included
       pensieve doctor --write-baseline
       pensieve doctor --explain GRAPH-002
     """
@@ -70,9 +75,13 @@ def doctor_command(
         code, rule = rules.find_rule(code)
         console.result({"code": code} | msgspec.to_builtins(rule), rules.explanation(code, rule))
         return
+    if included and not fix:
+        raise click.UsageError("--included goes with --fix. Included documents are always checked.")
     project = options.project(root, state_dir)
     report_paths.require_replaceable(project, report_file, summary_json, graph_output)
-    checkup = doctor.run(project, fix=fix, write_baseline=write_baseline, dry_run=dry_run)
+    checkup = doctor.run(
+        project, fix=fix, included=included, write_baseline=write_baseline, dry_run=dry_run
+    )
     if not dry_run:
         _save(checkup.report, {REPORT: report_file, SUMMARY: summary_json, GRAPH: graph_output})
     _print(checkup)

@@ -33,7 +33,12 @@ class Checkup:
 
 
 def run(
-    project: Project, *, fix: bool = False, write_baseline: bool = False, dry_run: bool = False
+    project: Project,
+    *,
+    fix: bool = False,
+    included: bool = False,
+    write_baseline: bool = False,
+    dry_run: bool = False,
 ) -> Checkup:
     """Write the fixes or the baseline, if asked to, and then examine the notes."""
     if not (fix or write_baseline):
@@ -41,7 +46,9 @@ def run(
     # A plain check runs often, and should not wait for the writer to be imported.
     from pensieve_docs.tools.doctor import repairs
 
-    written = repairs.run(project, fix=fix, write_baseline=write_baseline, dry_run=dry_run)
+    written = repairs.run(
+        project, fix=fix, included=included, write_baseline=write_baseline, dry_run=dry_run
+    )
     corpus = Corpus.load(project)
     if dry_run:
         corpus = corpus.with_changes({change.path: change.after for change in written.changes})

@@ -12,8 +12,8 @@ from pensieve_docs.doctor.findings import added_findings, removed_findings
 from pensieve_docs.doctor.rules.links import repeated_ids
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import SCHEMA, Severity
-from pensieve_docs.staleness import Scan, with_moves
 from pensieve_docs.text.budget import counted
+from pensieve_docs.tools.doctor import follow_moves
 from pensieve_docs.tools.shared import editor, note_names, state_file
 from pensieve_docs.tools.shared.apply import apply
 from pensieve_docs.tools.shared.plan import Outcome, Plan
@@ -23,16 +23,20 @@ _Files = dict[str, bytes | None]
 _Edits = Iterator[tuple[str, bytes | None]]  # A path, and its new content.
 
 
-def run(project: Project, *, fix: bool, write_baseline: bool, dry_run: bool) -> Outcome[PlainReply]:
+def run(
+    project: Project, *, fix: bool, included: bool, write_baseline: bool, dry_run: bool
+) -> Outcome[PlainReply]:
     """Apply the repairs, the baseline or both, as one transaction."""
     name = "doctor"
     if fix:
         name += " --fix"
+    if included:
+        name += " --included"
     if write_baseline:
         name += " --write-baseline"
 
     def tool(corpus: Corpus) -> Plan[list[str]]:
-        fixes = plan(corpus) if fix else Plan[list[str]]([])
+        fixes = plan(corpus, included=included) if fix else Plan[list[str]]([])
         return _with_baseline(corpus, fixes) if write_baseline else fixes
 
     outcome: Outcome[Any] = apply(project, name, tool, dry_run=dry_run)
@@ -63,12 +67,12 @@ class _Repair(NamedTuple):
     done: str  # What to tell the user. It may name the finding's `{subject}`.
 
 
-def plan(corpus: Corpus) -> Plan[list[str]]:
+def plan(corpus: Corpus, *, included: bool = False) -> Plan[list[str]]:
     """Plan the repairs, with a line for each finding that is gone.
 
-    Rules that are off are skipped.
+    Rules that are off are skipped. In `included` documents, only moved paths are repaired.
     """
-    files, lines = _follow_moved_files(corpus)
+    files, lines = follow_moves.plan(corpus, included=included)
     corpus = corpus.with_changes(files)
     findings = list(findings_in_files(corpus))
     for code, repair in _REPAIRS.items():
@@ -84,29 +88,9 @@ def plan(corpus: Corpus) -> Plan[list[str]]:
 
     # `apply` writes state.md itself, with the lifecycle state that follows from all of this.
     refresh_state = files.pop(corpus.path(state_file.FILE_NAME), None) is not None
-    return Plan(list(dict.fromkeys(lines)), files, refresh_state=refresh_state)
-
-
-def _follow_moved_files(corpus: Corpus) -> tuple[_Files, list[str]]:
-    """Repair CODE-001, which stands apart because only git's history shows that fault."""
-    if corpus.config.rules.get("CODE-001") == "off":
-        return {}, []
-    moves = Scan(corpus).moved_citations()
-    if not moves:
-        return {}, []
-    files: _Files = {}
-    for key in dict.fromkeys(move.key for move in moves):
-        note = corpus.notes[key]
-        own_moves = [move for move in moves if move.key == key]
-        files[note.path] = with_moves(corpus.data(note), own_moves)
-
-    remaining = set(Scan(corpus.with_changes(files)).moved_citations())
-    lines = []
-    for move in moves:
-        if move not in remaining:
-            path = corpus.notes[move.key].path
-            lines.append(f"{path}: CODE-001 Changed `{move.typed}` to `{move.replacement}`.")
-    return files, lines
+    return Plan(
+        list(dict.fromkeys(lines)), files, refresh_state=refresh_state, edits_included=included
+    )
 
 
 def _drop_harmful_edits(

@@ -71,7 +71,8 @@ def _prepare(before: Corpus, tool: Tool[Result]) -> _Prepared[Result]:
     planned = _changes(before, plan, files)
     if not planned and not plan.refresh_state:
         return _Prepared(plan, Outcome(plan.result, notices=plan.notices), None)
-    read_only.refuse_rewrites(before, planned)
+    if not plan.edits_included:
+        read_only.refuse_rewrites(before, planned)
 
     after = before.with_changes(files)
     if plan.moved_keys and (

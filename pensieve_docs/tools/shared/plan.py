@@ -25,6 +25,7 @@ class Plan(Generic[Result]):
     # Old -> new, of notes that say what they said. One that is not committed is dated by its file.
     same_age: Mapping[str, str] = field(default_factory=dict)
     may_break: bool = False  # Go ahead even if the change adds a MUST_FIX finding.
+    edits_included: bool = False  # The user has asked for included documents to be changed.
     refresh_state: bool = False  # Regenerate state.md even if no other file changes.
     notices: Sequence[str] = ()  # What the user has left to do.
 

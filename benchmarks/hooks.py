@@ -55,6 +55,17 @@ _SPEAKING = {
     "broken guard": _tool("Edit", file_path="shop/breach.py"),
     "untrue line": _tool("Edit", file_path="shop/pay.py"),
 }
+_RULES = 50
+_GUARDS = (
+    "forbid_command: 'git {{push,tag}} --option-{0}'",
+    "forbid_command: '{{tool{0},other{0}}} install'",
+    "forbid_edit: ['**/*.gen{0}.py']",
+    "require_command: 'make check{0}'\n    before: git commit",
+)
+_UNCONCERNED = {
+    "command": _tool("Bash", command="cd shop && git status --short | head; make test > /dev/null"),
+    "edit": _tool("Edit", file_path="shop/plain.py"),
+}
 
 
 def measure(bench: Workbench) -> Iterator[Ratio]:
@@ -76,11 +87,27 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
             kind = "silent hook" if events is _SILENT else "hook"
             yield Ratio(f"{kind}: {name} / bare Python", bench.notes, ours, peer, "ms")
 
+    yield from _before_a_call(bench, bare)
     listing = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/list"})
     ours, peer = _fastest([Job([*PENSIEVE, "mcp"], bench.project, stdin=listing)] * 5, bare)
     yield Ratio("MCP server lists its tools / bare Python", bench.notes, ours, peer, "ms")
     bench.git("reset", "--hard", "HEAD~1")
-    bench.git("clean", "--force", "shop")
+    bench.git("clean", "--force", "shop", ".pensieve/decisions")
+
+
+def _before_a_call(bench: Workbench, bare: Job) -> Iterator[Ratio]:
+    for number in range(_RULES):
+        guard = _GUARDS[number % len(_GUARDS)].format(number)
+        text = f"---\ntype: decision\nstatus: active\nguards:\n  - {guard}\n---\n> Do not.\n"
+        (bench.data / f"decisions/2026-01-01-rule-{number}.md").write_text(text)
+    before = {"hook_event_name": "PreToolUse"}
+    _check(bench, _tool("Bash", command="tool1 install") | before, speaks=True)
+    time.sleep(3)  # Files that have only just changed are read again at each call.
+    for name, event in _UNCONCERNED.items():
+        _check(bench, event | before, speaks=False)
+        ours, peer = _fastest([_job(bench, event | before)] * _ROUNDS, bare)
+        row = f"hook before a call, with {_RULES} rules: {name} / bare Python"
+        yield Ratio(row, bench.notes, ours, peer, "ms")
 
 
 def _add_code(bench: Workbench) -> None:

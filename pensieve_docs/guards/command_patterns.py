@@ -11,7 +11,7 @@ from pensieve_docs.text.command_line import SimpleCommand, runners, scanner
 # No line says whether the word after an option is its value. For these we know: an option takes a
 # value, or with `=` only one that is attached to it. After any other, both readings are tried.
 _WITH_VALUES = {
-    "git": "-C -c --git-dir --work-tree",
+    "git": "-C -c --git-dir --work-tree --namespace",
     "git commit": "-m -F -C -c -t -u= -S= --message --file --author --date --trailer",
     "git tag": "-m -F -u --message",
     "git merge": "-m -F -s -X --message",
@@ -27,7 +27,7 @@ _WITH_VALUES = {
     "kubectl": "-n -l -o -f -c --namespace --context",
     "helm": "-n -f --namespace",
     "gh": "-R -t -b --repo --title --body",
-    "make": "-C -f -j= --directory",
+    "make": "-C -f --directory",
     "cargo": "-p -F -Z -j --package --features --bin --test --example",
     "npm": "-w --prefix --workspace",
     "pnpm": "-C -F --dir --filter",
@@ -39,7 +39,18 @@ _WITH_VALUES = {
     "grep": "-e -f",
     "sed": "-e -f -i=",
 }
-_WITHOUT_VALUES = {"-q", "-y", "--quiet", "--silent", "--verbose", "--yes", "--global", "--offline"}
+_WITHOUT_VALUES = {
+    "-g",
+    "-q",
+    "-y",
+    "--quiet",
+    "--silent",
+    "--verbose",
+    "--yes",
+    "--global",
+    "--offline",
+}
+_WITHOUT_VALUES |= {"--debug", "--dry-run", "--frozen", "--locked", "--recursive"}
 _NEVER_VALUES = ("run", "exec", "help")  # What follows these subcommands is not for the program.
 # Here `-race` is one option, and holds no `-r`. The same goes for PowerShell's `Verb-Noun`.
 _WHOLE_OPTIONS = {"find", "go", "terraform", "tofu", "java", "ffmpeg", "xcodebuild", "openssl"}
@@ -124,7 +135,9 @@ class _Arguments:
         self._operands: list[str] = []
         self._skippable: set[int] = set()  # The operands that may be an option's value instead.
         self._dashes: int | None = None  # How many operands come before `--`.
-        self._read(program, words)
+        self._program = program
+        self._valued = _WITH_VALUES.get(program.rstrip("0123456789."), "").split()
+        self._read(words)
 
     def fit(self, wanted: Sequence[str]) -> bool:
         if "--help" in self._options and "--help" not in wanted:
@@ -140,6 +153,8 @@ class _Arguments:
                     return False
             elif _is_option(before) and self._has_value(before, word):
                 places |= self._after_subcommand(word, places)
+            elif before in self._valued:
+                return False
             elif _is_bare(word) and not is_past_dashes:
                 places = self._after_subcommand(word, places)
             else:
@@ -148,29 +163,37 @@ class _Arguments:
                 return False
         return True
 
-    def _read(self, program: str, words: Sequence[str]) -> None:
-        valued = _WITH_VALUES.get(program.rstrip("0123456789."), "").split()
+    def _read(self, words: Sequence[str]) -> None:
         option = ""  # The one that the next word may be the value of.
         for word in words:
             if option:
                 self._values.add((option, word))
-            if option and option in valued:
+            # Where `-f` names a file, it may also mean "follow" or "force".
+            if option in self._valued and not (option == "-f" and _is_option(word)):
                 option = ""
             elif self._dashes is None and word == "--":
                 self._dashes, option = len(self._operands), ""
             elif self._dashes is None and _is_option(word):
-                option = self._read_option(word, valued)
+                option = self._read_option(word)
             else:
-                if not self._operands:
-                    valued = _WITH_VALUES.get(f"{program} {word}", "").split() or valued
-                is_flag = not option or option in _WITHOUT_VALUES or option.startswith("--no-")
-                is_setting = word.startswith("+") or runners.is_assignment(word)  # `+nightly`
-                if is_setting or not (is_flag or word in _NEVER_VALUES):
-                    self._skippable.add(len(self._operands))
-                self._operands.append(word)
+                self._read_operand(word, option)
                 option = ""
 
-    def _read_option(self, word: str, valued: Sequence[str]) -> str:
+    def _read_operand(self, word: str, option_before: str) -> None:
+        is_first = not self._operands
+        if is_first and (valued := _WITH_VALUES.get(f"{self._program} {word}")):
+            self._valued = valued.split()
+        elif "compose" in (self._program.removeprefix("docker-"), *self._operands[:1]):
+            self._valued = []  # Those come before its subcommand.
+        is_flag = option_before in _WITHOUT_VALUES or option_before.startswith("--no-")
+        is_flag |= f"{option_before}=" in self._valued
+        is_flag |= is_first and self._program == "git"  # We know all that come before it.
+        is_setting = word.startswith("+") or runners.is_assignment(word)  # As in `+nightly`.
+        if is_setting or (option_before and not is_flag and word not in _NEVER_VALUES):
+            self._skippable.add(len(self._operands))
+        self._operands.append(word)
+
+    def _read_option(self, word: str) -> str:
         """Record the options in a word, and return the last if its value may follow."""
         name, equals, value = word.partition("=")
         self._options.add(name.lower() if self._is_cmdlet else name)
@@ -179,7 +202,7 @@ class _Arguments:
                 if not letter.isalnum():
                     break
                 self._options.add(option := f"-{letter}")
-                takes_rest = option in valued or f"{option}=" in valued
+                takes_rest = option in self._valued or f"{option}=" in self._valued
                 if takes_rest or word[position:].isdigit() or position == len(word):
                     self._values.add((option, word[position:]))
                     return option if position == len(word) else ""

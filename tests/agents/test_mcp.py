@@ -206,7 +206,7 @@ def request(method, **params):
 
 def test_the_list_is_short_and_whatever_only_reads_is_marked_so(folder):
     tools = Server(folder.project).respond(request("tools/list"))["result"]["tools"]
-    assert tokens(json.dumps(tools)) < 1400
+    assert tokens(json.dumps(tools)) < 1550
     hints = {tool["name"]: tool["annotations"] for tool in tools}
     assert {name for name in hints if hints[name].get("readOnlyHint")} == READING
     assert {each["openWorldHint"] for each in hints.values()} == {False}

@@ -209,7 +209,7 @@ def test_the_end_of_a_turn_is_refused_once(folder, agent):
 )
 def test_a_malformed_rule_is_a_finding_and_leaves_the_others(folder, agent, guard, said):
     rule(folder, f"\n  - {guard}{NO_NPM}")
-    findings = folder.json("doctor", code=1)["findings"]
+    findings = folder.json("doctor", code=3)["findings"]
     (finding,) = [each for each in findings if each["code"] == "GUARD-002"]
     assert said in finding["message"]
     assert refused(agent, "npm install")

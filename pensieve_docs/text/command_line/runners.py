@@ -129,14 +129,14 @@ def script_of(words: Sequence[str], stdin: str) -> str:
         if "c" in flags:
             return operands[0] if operands else ""
         return stdin if "s" in flags or not operands else ""
-    if name in POWERSHELLS:
-        return " ".join(_after(words, ("-command", "-c")))
-    if name == "cmd":
-        return " ".join(_after(words, ("/c", "//c", "/k")))
+    if name in (*POWERSHELLS, "cmd"):
+        return " ".join(_after(words, ("-command", "-c", "/c", "//c", "/k")))
     if name in ("eval", "invoke-expression", "iex"):
         return " ".join(words[1:]) or stdin
     if name in ("su", "nix-shell"):
         return "".join(_after(words, ("-c", "--command", "--run"))[:1])
+    if name == "trap":
+        return "".join(words[1:2])
     if name == "watch":
         return " ".join(_without_options(words[1:], _RUNNERS[name]))
     return ""

@@ -30,6 +30,7 @@ _SCRIPT_OPTION = r"-[a-zA-Z0-9]*[eE]|-f|--expression|--file"
 _IN_PLACE = r"-[nprEsuzlaw0-9]*i|--in-?place"
 _PATCHED_FILE = r"(?m)^(?:\*\*\* (?:\w+ File|Move to): |--- a/|\+\+\+ b/)([^\t\n]+)"
 _MOST_FILES = 2000  # Of one glob or folder.
+_MOST_SEARCHED = 20_000
 
 
 def written_by(command: SimpleCommand, start: str) -> list[str]:
@@ -60,10 +61,18 @@ def paths_named(words: Sequence[str], folder: str) -> list[str]:
         path = os.path.normpath(os.path.join(folder, os.path.expanduser(word)))
         if not word or ("$" in path and not os.path.lexists(path)):
             continue
-        if "*" in word or "?" in word:
+        if "**" in word:
+            from pensieve_docs.text import globs
+
+            # Unlike `glob`, this gives up on a huge tree.
+            below = islice(_files_below([path.partition("*")[0]]), _MOST_SEARCHED)
+            spellings = (file.replace(os.sep, "/") for file in below)
+            found = globs.matching(path.replace(os.sep, "/"), spellings)
+            paths += map(os.path.normpath, islice(found, _MOST_FILES))
+        elif "*" in word or "?" in word:
             import glob
 
-            paths += sorted(islice(glob.iglob(path, recursive=True), _MOST_FILES))
+            paths += sorted(islice(glob.iglob(path), _MOST_FILES))
         else:
             paths.append(path)
     return paths

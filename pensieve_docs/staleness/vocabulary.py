@@ -114,7 +114,7 @@ class Vocabulary:
         """Return the paragraphs of a note, by each rare word in them."""
         if key not in self._split_notes:
             by_word = self._split_notes[key] = {}
-            for paragraph in _paragraphs(key, hidden_text.uncommented(self._bodies[key])):
+            for paragraph in paragraphs_of(key, hidden_text.uncommented(self._bodies[key])):
                 for word in self._notes_by_rare_word.keys() & words_of(paragraph.text):
                     by_word.setdefault(word, []).append(paragraph)
         return self._split_notes[key]
@@ -161,7 +161,8 @@ def _rarity(count: int, among: int) -> float:
     return max(0, 1 - math.log(max(1, count)) / math.log(among))
 
 
-def _paragraphs(key: str, body: str) -> Iterator[NoteParagraph]:
+def paragraphs_of(key: str, body: str) -> Iterator[NoteParagraph]:
+    """Split Markdown at blank lines, fences, headings, list items and table rows."""
     first = 0
     lines: list[str] = []
     for number, line in enumerate([*body.split("\n"), ""], 1):

@@ -80,6 +80,7 @@ class Profile(NamedTuple):
     key: str
     is_current: bool
     is_reviewed: bool
+    is_record: bool  # A plan or the like, which tells of one time.
     title: str  # With the aliases.
     labels: str  # The file's name, tags, description, triggers and sources.
     passages: Sequence[Sequence[str]]  # Of each, the headings above it and its text.

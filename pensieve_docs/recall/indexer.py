@@ -15,6 +15,7 @@ import msgspec
 
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.cache import code_version
+from pensieve_docs.corpus.genres import is_record
 from pensieve_docs.corpus.standing import is_reviewed
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.recall import index
@@ -96,7 +97,9 @@ def _version_of(library: Library, note: Note) -> str:
     if not library.is_current(note):
         return f"{note.revision} retired {note.key}"
     # The revision covers the note's status, and promotion moves it without changing a byte.
-    return f"{note.revision} {note.key} {note.path}"
+    version = f"{note.revision} {note.key} {note.path}"
+    collection = library.corpus.collection_of(note.path) if note.included else None
+    return f"{version} lesson" if collection and collection.deliver else version
 
 
 def _reindex(
@@ -140,6 +143,7 @@ def _profile_of(library: Library, note: Note) -> Profile:
         key=note.key,
         is_current=library.is_current(note),
         is_reviewed=is_reviewed(note),
+        is_record=is_record(library.corpus, note),
         title=spelled(note.title, *note.aliases),
         labels=spelled(*labels_of(note)),
         passages=sections,

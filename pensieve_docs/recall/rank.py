@@ -23,6 +23,7 @@ from pensieve_docs.recall.query import Query
 
 PAIR_BONUS = 0.6  # For two of the query's terms side by side, as a share of their mean weight.
 DRAFT_SHARE = 0.85  # An unreviewed note must be clearly the better match to come first.
+RECORD_SHARE = 0.7  # So must a plan, which is long and says what was meant at one time.
 USUAL_PASSAGE_LENGTH = 60  # In terms.
 
 _LEADERS = 50  # The notes that stay in the race once the postings to be read have run out.
@@ -85,4 +86,6 @@ def read_closely(query: Query, profile: Profile, page_score: float) -> Reading:
     score = page_score + max(passage_scores)
     if not profile.is_reviewed:
         score *= DRAFT_SHARE
+    if profile.is_record:
+        score *= RECORD_SHARE
     return Reading(score, passage_scores, pairs_in_note)

@@ -27,14 +27,10 @@ class HasState(Protocol):
 
 
 class Usage(NamedTuple):
-    delivered: int = 0
+    delivered: int = 0  # No measure of use: the noisiest note is delivered most.
     opened: int = 0
     last_used: str = ""  # A day, as YYYY-MM-DD. Empty if the note was never used.
     refused: int = 0  # Of the deliveries, those that were refusals.
-
-    @property
-    def total(self) -> int:
-        return self.delivered + self.opened
 
     def plus(self, other: "Usage") -> "Usage":
         last_used = max(self.last_used, other.last_used)

@@ -120,3 +120,13 @@ def test_an_edit_of_an_included_document_reports_only_the_names_that_it_added(fo
     assert "`settle_batches`" in told
     assert "outside_helper" not in told
     assert "absent" not in told
+
+
+def test_recall_puts_a_plan_below_a_manual_that_matches_as_well(folder):
+    folder.write("docs/plans/a.md", "# Zebra batches\n\nWe will settle zebra batches hourly.\n")
+    folder.write("docs/usage.md", "# Zebra batches\n\nThe worker settles each of them at night.\n")
+    text = folder.run("recall", "zebra batches").stdout
+    assert text.index("knowledge/docs/usage") < text.index("knowledge/docs/plans/a")
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\ndeliver = true\n')
+    text = folder.run("recall", "zebra batches").stdout
+    assert text.index("knowledge/docs/usage") > text.index("knowledge/docs/plans/a")

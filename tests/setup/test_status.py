@@ -40,7 +40,9 @@ def test_counts_what_is_included_and_what_was_used_here(folder):
     assert (data["layers"]["knowledge"], data["included"]) == (2, {"docs": 1})
     counts = [(row["key"], row["delivered"], row["opened"]) for row in data["usage"]]
     assert counts == [("knowledge/docs/b", 1, 1), ("knowledge/a", 1, 0)]
-    assert "2 of 3 notes: delivered 2 times, opened 1" in folder.run("status").stdout
+    text = folder.run("status").stdout
+    assert "2 of 3 notes: delivered 2 times, opened 1" in text
+    assert "Most used   knowledge/docs/b (1)\n" in text
 
 
 def test_findings_do_not_fail_it(virtuoso):

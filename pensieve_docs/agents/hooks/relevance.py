@@ -54,12 +54,17 @@ class Concern:
         """Return the line and words that concern the file. Empty if the lesson says it all."""
         lines = {each.line: each.typed for each in self.citations if not each.declared}
         passage = quotations.passage_about(paragraphs, lines, self.names)
-        if genres.is_one_lesson(corpus, self.note):
-            if not passage or not passage.is_warning:
-                return 0, ""
-        elif not passage:
-            return 0, quotations.lesson_of(self.note, corpus.body(self.note), paragraphs)
+        is_one_lesson = genres.is_one_lesson(corpus, self.note)
+        if not passage:
+            whole = quotations.lesson_of(self.note, corpus.body(self.note), paragraphs)
+            return 0, "" if is_one_lesson else whole
         typed = [lines[line] for line in lines if passage.line <= line <= passage.last_line]
+        # Our own notes are short, so what they say of a file is seldom an aside.
+        is_own_remark = typed and not (
+            self.note.included or passage.is_background or passage.is_label
+        )
+        if is_one_lesson and not passage.is_warning and not is_own_remark:
+            return 0, ""
         return passage.line, excerpt_from(passage.whole_text, typed[0] if typed else "")
 
 

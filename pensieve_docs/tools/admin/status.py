@@ -38,7 +38,7 @@ class ProjectStatus:
     layers: dict[str, int]  # The project's own long-term notes.
     short_term: ShortTermCounts
     included: dict[str, int]  # Documents, by their collection's name.
-    usage: dict[str, Usage]  # By key, the most used first. Unused notes are absent.
+    usage: dict[str, Usage]  # By key, the most opened first. Notes without a count are absent.
     last_event: dict[str, Any] | None
     notices: Sequence[str]
 
@@ -89,7 +89,7 @@ class ProjectStatus:
         )
 
     def _most_used(self) -> str:
-        notes = [f"{key} ({counts.total})" for key, counts in self.usage.items()]
+        notes = [f"{key} ({counts.opened})" for key, counts in self.usage.items() if counts.opened]
         return listed(notes, _MOST_USED_SHOWN)
 
     def _refusals(self) -> str:
@@ -134,7 +134,7 @@ def _usage(corpus: Corpus) -> dict[str, Usage]:
     if not corpus.exists:
         return {}  # Reading would create the state folder.
     counts = usage.read(corpus.project)
-    keys = sorted(counts.keys() & corpus.notes.keys(), key=lambda key: (-counts[key].total, key))
+    keys = sorted(counts.keys() & corpus.notes.keys(), key=lambda key: (-counts[key].opened, key))
     return {key: counts[key] for key in keys}
 
 

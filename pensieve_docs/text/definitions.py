@@ -29,9 +29,7 @@ def of_file(text: str) -> Fingerprint:
 
 def of_definition(lines: Sequence[str], opening: int) -> Fingerprint:
     """Return the fingerprint of what opens at that index of `code_lines`, with its decorators."""
-    start, end, depth = opening, opening + 1, indentation(lines[opening])
-    while start and lines[start - 1].lstrip().startswith(_DECORATORS):
-        start -= 1
+    start, end, depth = _first_decorator(lines, opening), opening + 1, indentation(lines[opening])
     while end < len(lines) and _is_inside(lines[end], depth):
         end += 1
     return lines[opening].strip(), _checksum(line[depth:] for line in lines[start:end])
@@ -59,6 +57,20 @@ def with_enclosing_line(lines: list[str], number: int) -> str:
     above = (line for line in reversed(lines[:number]) if line.strip() != "{")
     enclosing = next((line for line in above if indentation(line) < depth), "")
     return f"{enclosing}\n{lines[number]}"
+
+
+def _first_decorator(lines: Sequence[str], opening: int) -> int:
+    """Return the index at which a definition's decorators start. One may take several lines."""
+    start, depth = opening, indentation(lines[opening])
+    while start:
+        above = start - 1
+        if lines[above].strip() in (")", ")]", "})"):
+            while above and _is_inside(lines[above], depth):
+                above -= 1
+        if not lines[above].lstrip().startswith(_DECORATORS):
+            break
+        start = above
+    return start
 
 
 def _is_inside(line: str, depth: int) -> bool:

@@ -61,6 +61,8 @@ def test_every_quotation_names_it_with_no_stale_mark(folder):
         ("a.py::Cash::charge", CODE, "return 2", "return 2\n        log()", True),
         ("a.py::Card.charge", CODE, "retry(3)", "retry(4)", True),
         ("a.py::Card.charge", CODE, "return 1", "# Why.\n\n        return 1", False),
+        ("a.py::f", "@a(\n    1,\n)\n@b\ndef f():\n    pass\n", "1", "2", True),
+        ("a.py::f", "a(\n    1,\n)\ndef f():\n    pass\n", "1", "2", False),
         ("a.py::Card", CODE, "\n", "\r\n", False),
         ("a.py::LIMIT", "LIMIT = 3\nprint(LIMIT)\n", "3", "4", True),
         ("a.py::LIMIT", "LIMIT = 3\nprint(LIMIT)\n", "print", "log", False),

@@ -68,6 +68,9 @@ def describe_missing(
 
 
 def _is_lost(codebase: Codebase, name: Name, removal: Removal, holders: list[SourceFile]) -> bool:
+    if name.kind in (NameKind.WORD, NameKind.SETTING) and not name.may_have_namesakes:
+        # A plain word may as well mean the folder, such as a skill or a package, of that name.
+        return not holders and not any(f"/{name.text}/" in f"/{path}" for path in codebase.files)
     if name.kind is not NameKind.COMMAND:
         return removal.is_beyond_doubt or not holders
     extensions = codebase.programs.get(name.detail, ())

@@ -80,15 +80,21 @@ _NOT_CURRENT_ANYWHERE = (
     r"(?i)\b(?:previously|formerly|originally|historically|no longer|any ?more|at the time"
     r"|back then|(?<!is )(?<!are )(?<!be )(?<!, )used to"
     r"|(?:until|as of|before|prior to) (?:v?\d[\d.]*|version|commit|release))\b"
-    # A change that is told, as in "→ deleted", and not one that code makes, as in "is deleted".
-    r"|(?:^|[^\w\s]|\b(?:was|were|been|now))[\s*]*"
-    r"(?:removed|deleted|dropped|renamed|replaced|retired|deprecated|superseded)\b"
-    r"(?=[\s*]*(?:$|[.,;:()|→—]|(?:in|by|with|to|from|since|as)\b))"
     r"|曾经?|以前|此前|原先|原本|原名|旧版|不再|当时"
     # A tick box is a plan or a record of work, and so is a sentence that opens with what was done.
-    r"|^[\W\d]*(?:\[[ x]\]|(?:added|created|implemented|modified|updated|refactored|introduced)"
+    r"|^[\W\d]*(?:\[[ x]\]|(?:added|created|implemented|modified|updated|refactored|introduced"
+    r"|consolidated|merged|moved|removed|renamed|replaced)"
     r" (?!in |by |when |on |at |with |via ))"
 )
+# A change that is told, as in "→ deleted", and not one that code makes, as in "is deleted".
+# What follows it in the paragraph is about what went.
+_TOLD_REMOVAL = (
+    r"(?i)(?:^|[^\w\s]|\b(?:was|were|been|now))[\s*]*"
+    r"(?:removed|deleted|dropped|renamed|replaced|retired|deprecated|superseded)\b"
+    r"(?=[\s*]*(?:$|[.,;:()|→—]|(?:in|by|with|to|from|since|as)\b))"
+    r"|(?:not|n't|never) (?:re-?introduce|re-?add|restore|revive|bring back)\b"
+)
+_ITEM_START = r"\n[ \t>]*+(?:[-*+] |\d+[.)] |#+ |\|)"
 # A heading, a line that leads into a block, or a comment inside one.
 _NOT_CURRENT_LABEL = (
     r"(?i)^[\W\d]*(?:before(?=\s*(?:$|[^\w\s]|the (?:fix|change)))|old|previous(?:ly)?|original"
@@ -223,6 +229,7 @@ class NoteText:
             if name and name.kind is NameKind.VALUE and _is_example_value(before, after):
                 return Stance.NOT_CURRENT
             is_past = _is_not_current(before, after) or self._has_past_label(place.line)
+            is_past = is_past or bool(re.search(_TOLD_REMOVAL, self._item_up_to(place) + after))
         return (
             Stance.NOT_CURRENT
             if is_past or self._is_in_past_section(place.line)
@@ -233,6 +240,11 @@ class NoteText:
         before = self.text[max(0, place.start - _REACH) : place.start]
         command = re.split(r"[`\n|;&]", before)[-1]
         return bool(re.match(_OTHER_PROGRAM, command))
+
+    def _item_up_to(self, place: Occurrence) -> str:
+        """Return the paragraph, list item or table row, as far as the end of the name."""
+        reach = self.text[max(0, place.start - _REACH) : place.end]
+        return " ".join(re.split(_ITEM_START, reach.rpartition("\n\n")[2])[-1].split())
 
     def _is_near(self, line: int, path: str) -> bool:
         above = [heading.text for heading in self._note.headings if heading.line <= line]

@@ -129,6 +129,17 @@ def test_a_refusal_writes_nothing(team, arguments, code, said):
     assert not (team.root / ".pensieve").exists()
 
 
+def test_the_last_line_counts_what_the_code_has_outdated(folder):
+    folder.write("auth.py", "def load_token(): pass\n")
+    folder.write("docs/auth.md", "# Auth\n\nCall `load_token`. See [this](gone.md).\n")
+    folder.commit()
+    folder.write("auth.py", "")
+    assert "2 new warnings" in folder.run("include", "docs", "--dry-run").stdout
+    assert not (folder.root / ".pensieve").exists()
+    assert "2 new warnings" in folder.run("include", "docs").stdout
+    assert len(folder.json("doctor")["findings"]) == 2
+
+
 def test_a_credential_in_a_document_is_reported_and_stops_nothing(team):
     team.write("docs/adr/0002-keys.md", f"# Keys\n\n{FAKE_TOKEN}\n\n[gone](gone.md)\n")
     shown = team.run("include", "docs/adr").stdout

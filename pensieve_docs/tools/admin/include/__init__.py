@@ -17,6 +17,9 @@ from pensieve_docs.corpus.included.collection import (
     unique_name,
 )
 from pensieve_docs.corpus.publishing.policy import Withheld, withheld_by_setting
+from pensieve_docs.doctor import Finding
+from pensieve_docs.doctor.examination import still_open
+from pensieve_docs.doctor.rules import code
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.schema import Severity
 from pensieve_docs.text.budget import listed
@@ -62,7 +65,24 @@ def add(
     project: Project, paths: Sequence[str] | None, choices: Choices, *, dry_run: bool = False
 ) -> Outcome[Inclusion]:
     """Include `paths`, which start at the project's root, or for None every candidate."""
-    return _run(project, partial(_plan_adding, paths=paths, choices=choices), dry_run)
+    outcome = _run(project, partial(_plan_adding, paths=paths, choices=choices), dry_run)
+    warnings = outcome.result.other_findings + _warnings_from_code(project, outcome)
+    return replace(outcome, result=replace(outcome.result, other_findings=warnings))
+
+
+def _warnings_from_code(project: Project, outcome: Outcome[Inclusion]) -> int:
+    """Count what the code shows to be wrong in the new documents. No plan is judged by that."""
+    if not outcome.changes:
+        return 0
+    corpus = Corpus.load(project)
+    before = corpus.with_changes({change.path: change.before for change in outcome.changes})
+    if outcome.dry_run:
+        corpus = corpus.with_changes({change.path: change.after for change in outcome.changes})
+    added = {note.path for note in corpus.files} - {note.path for note in before.files}
+    found = [each for each in code.check(corpus) if isinstance(each, Finding)] if added else []
+    return sum(
+        each.path in added and each.severity != Severity.INFO for each in still_open(corpus, found)
+    )
 
 
 def remove(project: Project, paths: Sequence[str], *, dry_run: bool = False) -> Outcome[Inclusion]:

@@ -63,7 +63,7 @@ def _in_guards(
 
 def _moved_globs(scan: Scan, guards: object) -> dict[tuple[str, str], str]:
     """Return what each glob must now say, by its field and what it says."""
-    moved = {}
+    moved: dict[tuple[str, str], str] = {}
     for guard in _as_list(guards):
         if not isinstance(guard, dict):
             continue

@@ -1,6 +1,5 @@
 """What one file makes of its guards: where it breaks them, and which cannot check it."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -87,6 +86,8 @@ class Verdict(NamedTuple):
 def without_code(subject: str) -> str:
     """Replace the line in `path: line` with a short digest, since any line may hold a password."""
     path, _, line = subject.partition(": ")
+    import hashlib  # Only for a breach: loading OpenSSL would slow every silent hook.
+
     return f"{path}: {hashlib.sha256(line.encode(errors='replace')).hexdigest()[:8]}"
 
 

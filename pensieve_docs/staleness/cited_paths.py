@@ -163,6 +163,8 @@ def _in_project(typed: str, note: Note, notes_folder: str) -> str:
     if path.startswith("../"):
         path = posixpath.join(posixpath.dirname(note.path), path)
     path = posixpath.normpath(path).lstrip("/")
+    if typed.startswith(f"{notes_folder}/{SCHEMA.short_term.folder}/") and path.endswith(".md"):
+        return path  # Promotion moves it, maybe on another branch than the one that cites it.
     is_elsewhere = f"{path}/".startswith(("../", "~/", f"{notes_folder}/"))
     return "" if is_elsewhere else path
 

@@ -29,3 +29,17 @@ def test_a_cited_path_follows_its_note(folder, action, new):
     assert file.read_text() == note_text("knowledge/a", BODY.format(new, OLD), sources=sources)
     assert "docs/x.md:3" in result.stderr
     assert f"is now `.pensieve/{new}/content.md`" in result.stderr
+
+
+def test_a_path_that_promotion_could_not_rewrite_is_reported_and_fixed(folder):
+    folder.note("knowledge/b", "A fact.\n\nAnd another.", short_term=True)
+    folder.write("src/a.py", "x = 1\n")
+    folder.write("docs/x.md", f"# X\n\nSee `.pensieve/{OLD}/content.md`.\n")
+    folder.run("include", "docs")
+    folder.commit()
+    folder.run("refine", "promote", "knowledge/b")
+    folder.commit()
+    findings = folder.json("doctor")["findings"]
+    assert [each["path"] for each in findings if each["code"] == "CODE-001"] == ["docs/x.md"]
+    folder.run("doctor", "--fix", "--included")
+    assert folder.read("docs/x.md").endswith("`.pensieve/knowledge/b/content.md`.\n")

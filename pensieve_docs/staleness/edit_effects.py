@@ -10,7 +10,8 @@ from pensieve_docs.staleness.mentioned_names import Mentions, Name, NameKind, di
 from pensieve_docs.staleness.missing_names import describe_missing
 from pensieve_docs.staleness.missing_paths import missing_paths
 from pensieve_docs.staleness.reasons import Reason
-from pensieve_docs.staleness.source_file import SourceFile, spellings
+from pensieve_docs.staleness.source_file import SourceFile
+from pensieve_docs.staleness.spellings import spellings
 from pensieve_docs.staleness.stale_lines import Missing, stale_lines
 
 _WATCHED_LINES = 3  # Of one name in one file. To take it away, an edit must change them all.

@@ -31,8 +31,12 @@ class _Fate(NamedTuple):
 
 def missing_names(codebase: Codebase, mentioned: Mentions) -> list[Missing]:
     """Find the names that no code holds now, and that a commit or the work tree took away."""
-    files = name_index.files_by_name(codebase, distinct_names(mentioned))
-    absent = narrowed_to(mentioned, {name for name, paths in files.items() if not paths})
+    names = []
+    for name in distinct_names(mentioned):
+        if name.kind is not NameKind.COMMAND or name.detail in codebase.programs:
+            names.append(name)
+    files = name_index.files_by_name(codebase, names)
+    absent = narrowed_to(mentioned, {name for name in names if not files[name]})
     if not absent:
         return []
     removed = removal_search.uncommitted_removals(codebase, distinct_names(absent), codebase.edited)

@@ -9,7 +9,8 @@ from pensieve_docs import git
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.mentioned_names import Name
-from pensieve_docs.staleness.source_file import NameFinder, SourceFile, key_words
+from pensieve_docs.staleness.source_file import SourceFile
+from pensieve_docs.staleness.spellings import NameFinder, key_words
 
 _log = logging.getLogger(__name__)
 
@@ -50,7 +51,7 @@ def possible_holders(codebase: Codebase, names: Collection[Name]) -> dict[Name, 
     finder = NameFinder(names)
     for path in files_with(codebase, {name.text for name in names}) if names else ():
         source = codebase.source(path)
-        for name in filter(source.may_hold, finder.candidates(source)):
+        for name in filter(source.may_hold, finder.candidates(source.words)):
             found[name].append(source)
     return found
 
@@ -117,7 +118,7 @@ def _search_files(
         if not finder:
             break
         source = codebase.source(path)
-        for name in finder.candidates(source):
+        for name in finder.candidates(source.words):
             if source.holds(name):
                 found[name].append(path)
                 if len(found[name]) == ENOUGH_FILES:

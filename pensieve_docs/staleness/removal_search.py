@@ -13,7 +13,9 @@ from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.git import LogEntry, PathChange
 from pensieve_docs.staleness.codebase import LARGEST_FILE, Codebase
 from pensieve_docs.staleness.mentioned_names import Name, NameKind
-from pensieve_docs.staleness.source_file import NameFinder, SourceFile
+from pensieve_docs.staleness.source_file import SourceFile
+from pensieve_docs.staleness.spellings import NameFinder
+from pensieve_docs.system import utf8
 
 _log = logging.getLogger(__name__)
 
@@ -22,6 +24,7 @@ _BLOCK = 1024  # Bytes that are compared at once.
 _MOST_LINES = 20  # Of those that hold the name. More would not change the verdict.
 _ALIKE = 0.6  # difflib's own threshold for a close match.
 _SHORTEST_BODY = 8  # Characters. A closing brace or `pass` follows many unrelated definitions.
+_DEFINED_IN_ONE_LINE = (NameKind.IDENTIFIER, NameKind.WORD, NameKind.SETTING, NameKind.VERSION)
 _SHAPES = {NameKind.FLAG: r"[\w@/.-]+", NameKind.SETTING: r"[\w@/.-]+", NameKind.TARGET: r"[\w:-]+"}
 _SHAPES[NameKind.COMMAND] = _SHAPES[NameKind.TARGET]
 
@@ -139,7 +142,12 @@ def _removals_in(
     finder: NameFinder, path: str, old: bytes, new: bytes, commit: str | None
 ) -> Iterator[tuple[Name, Removal]]:
     before, after = SourceFile(path, old), SourceFile(path, new)
-    for name in finder.candidates(SourceFile(path, _lost_lines(old, new))):
+    lines = _lost_lines(old, new)
+    lost = SourceFile(path, lines)
+    lost.code = utf8.text_of(lines)  # Out of context, nobody can tell where a comment ends.
+    for name in finder.candidates(lost.words):
+        if name.kind in _DEFINED_IN_ONE_LINE and not lost.defines(name):
+            continue  # Most lines only use a name, and a few are read sooner than two files.
         if before.defines(name) and not after.defines(name):
             new_name = _new_name(name, before, after)
             yield name, Removal(commit, path, new_name, before.defines_beyond_doubt(name))

@@ -5,13 +5,14 @@ the name, rather than merely call an outside API? And does any code still *hold*
 """
 
 import re
-from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import PurePosixPath
 
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.mentioned_names import LITERAL, Name, NameKind, plain_value, words_in
+from pensieve_docs.staleness.spellings import ENVIRONMENT_READERS, spellings
 from pensieve_docs.system import utf8
 from pensieve_docs.text import definitions
 
@@ -62,8 +63,6 @@ _QUALIFIER = re.compile(r"(\w+)(?:\.|::)$")
 _LITERAL = re.compile(rf"(?<![\w.])(?:{LITERAL})")
 _VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)""")
 
-# Libraries that fill a field `db_url` from the variable `DB_URL`, which the code never spells out.
-_ENVIRONMENT_READERS = {b"BaseSettings", b"SettingsConfigDict", b"AutomaticEnv", b"envy"}
 # Libraries and options that derive `--no-x` from `x`.
 _NEGATING = r"\b(?:typer|cyclopts|yargs|minimist|meow|allowNo|negatable|BooleanOptionalAction)\b"
 
@@ -288,7 +287,7 @@ class SourceFile:
 
     def _reads_into_field(self, variable: str) -> bool:
         """Tell whether a library fills a field from this variable, perhaps less a prefix."""
-        if not variable.isupper() or self.words.isdisjoint(_ENVIRONMENT_READERS):
+        if not variable.isupper() or self.words.isdisjoint(ENVIRONMENT_READERS):
             return False
         prefix, _, rest = variable.lower().partition("_")
         has_prefix = re.search(rf"""(?i)["']{re.escape(prefix)}_?["']""", self.code)
@@ -396,55 +395,6 @@ class SourceFile:
             if before.strip() in ("", '"', "'") and (match := _VERSION.match(after)):
                 versions.append(match[1])
         return versions
-
-
-@lru_cache(maxsize=4096)
-def spellings(name: Name) -> tuple[str, ...]:
-    """List how code may write the name: `--dry-run` is often only `dry_run` or `DryRun` there."""
-    if name.kind is NameKind.VERSION:
-        return (name.text.lower(),)
-    if name.kind not in (NameKind.FLAG, NameKind.SETTING, NameKind.COMMAND) or "/" in name.text:
-        return (name.text,)
-    found = [name.text]
-    bare = name.text.removeprefix("--")
-    for dashed in (bare, bare.removeprefix("no-")):  # Some libraries derive `--no-x` from `x`.
-        pascal = dashed.title().replace("-", "")
-        found += dashed, dashed.replace("-", "_"), pascal[0].lower() + pascal[1:], pascal
-    return tuple(dict.fromkeys(found))
-
-
-class NameFinder:
-    """Picks from many names the few that a file may hold, at the cost of splitting it in words."""
-
-    def __init__(self, names: Iterable[Name]) -> None:
-        self._by_word: dict[bytes, set[Name]] = {}
-        for name in names:
-            for word in key_words(name):
-                self._by_word.setdefault(word, set()).add(name)
-
-    def __bool__(self) -> bool:
-        return bool(self._by_word)
-
-    def candidates(self, source: SourceFile) -> set[Name]:
-        found: set[Name] = set()
-        for word in source.words & self._by_word.keys():
-            found |= self._by_word[word]
-        return found
-
-    def drop(self, name: Name) -> None:
-        for word in key_words(name):
-            self._by_word[word].discard(name)
-            if not self._by_word[word]:
-                del self._by_word[word]
-
-
-def key_words(name: Name) -> set[bytes]:
-    """Return words of which a file that holds the name has at least one."""
-    if name.kind in (NameKind.IDENTIFIER, NameKind.WORD) and name.text.isupper():
-        return {name.text.encode(), *_ENVIRONMENT_READERS}
-    if name.text.isidentifier() and name.kind not in (NameKind.VERSION, NameKind.COMMAND):
-        return {name.text.encode()}
-    return {max(sorted(words_in(each.encode())), key=len) for each in spellings(name)}
 
 
 def _is_within_string(before: str, text: str, after: str) -> bool:

@@ -29,18 +29,20 @@ def main() -> None:
 def respond(fields: dict[str, Any]) -> dict[str, Any] | None:
     """Return the reply to an event, in its client's form, or None for silence."""
     # Here, so that the collector is off while they load.
-    from pensieve_docs.agents.hooks import refusals
     from pensieve_docs.agents.hooks.events import Event
 
     event = Event(fields)
-    if reason := refusals.reason(event):
-        return event.refusal(reason)
+    if event.kind == "stop" or event.command or event.edited:
+        from pensieve_docs.agents.hooks import refusals
+
+        if event.kind == "tool":
+            refusals.record(event)
+        elif reason := refusals.reason(event):
+            return event.refusal(reason)
     if event.kind in (None, "before_tool"):
         return None
     from pensieve_docs.agents.hooks import dispatch
 
-    if event.kind == "tool":
-        refusals.record(event)
     return event.reply(dispatch.answer(event))
 
 

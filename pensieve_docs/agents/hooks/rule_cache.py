@@ -1,6 +1,6 @@
 """A project's guards on actions, as its files state them at this moment.
 
-The index may lag, and a rule may not. So each call looks at the sizes and times of the files that
+The index may lag, and a rule may not. So each call looks at the times of the files that
 can hold a rule. If one differs it searches the notes' bytes, and parses only the few that matter.
 """
 
@@ -9,6 +9,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from operator import attrgetter
 from typing import Any
 from zlib import crc32
 
@@ -17,10 +18,13 @@ from pensieve_docs.guards.guard import ACTION_KINDS, Guard
 from pensieve_docs.system.roots import Roots
 
 FILE_NAME = "rules.json"
+# No program can set the change time back. Windows has none: there it is the time of creation.
+_CHANGED_AT = attrgetter("st_mtime_ns" if os.name == "nt" else "st_ctime_ns")
 _CONFIG = "config.toml"
 _GUARD_FOLDERS = ("maxims", "decisions", "short-term/maxims", "short-term/decisions")
 _KINDS = [kind.encode() for kind in ACTION_KINDS]
-_READ_BYTES = 256 * 1024  # Frontmatter comes first, and is shorter.
+_SUPERSEDES = b"upersedes"  # With either letter case at its start.
+_READ_BYTES = 128 * 1024  # Frontmatter comes first, and is shorter.
 _TICK_NANOSECONDS = 2 * 10**9  # As in `system.state`, which loads SQLite.
 
 
@@ -106,17 +110,25 @@ def _included_places(roots: Roots, settings: bytes) -> list[str]:
 def _notes_that_matter(roots: Roots, settings: bytes, *, has_included: bool) -> dict[str, int]:
     """Return, with checksums, the notes that have a rule and those that may retire one."""
     has_own_tables = _names_a_kind(settings)
-    found = {}
+    with_rules, successors, seen = {}, {}, set()
     for file in _files(_guard_folders(roots.data_root)):
-        name = os.fsencode(os.path.splitext(os.path.basename(file))[0])
+        seen.add(file)
         data = _read(file)
-        if _names_a_kind(data) or (has_own_tables and name.lstrip(b"0123456789-") in settings):
-            found[file] = crc32(data)
-    if found or has_included:
-        for file in _files([roots.data_root]):
-            if b"upersedes" in (data := _read(file)):
-                found[file] = crc32(data)
-    return found
+        if _names_a_kind(data) or (has_own_tables and _short_name(file) in settings):
+            with_rules[file] = crc32(data)
+        elif _SUPERSEDES in data:
+            successors[file] = crc32(data)
+    if not with_rules and not has_included:
+        return {}
+    for file in _files([roots.data_root]):
+        if file not in seen and _SUPERSEDES in (data := _read(file)):
+            successors[file] = crc32(data)
+    return with_rules | successors
+
+
+def _short_name(file: str) -> bytes:
+    """Return what each name of a note holds: its file's name, less the date and the ending."""
+    return os.fsencode(os.path.splitext(os.path.basename(file))[0]).lstrip(b"0123456789-")
 
 
 def _names_a_kind(data: bytes) -> bool:
@@ -147,15 +159,31 @@ def _parse(roots: Roots, notes: list[str], *, with_included: bool) -> list[list[
 
 def _signature(places: list[str]) -> tuple[int, int]:
     """Return a number that changes when one of the files does, and the time of the last change."""
-    signatures = []
-    for file in _files(places):
-        try:
-            status = os.stat(file)
-        except OSError:
-            continue
-        signatures.append((status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino))
-    latest = max(max(signatures)[:2]) if signatures else 0
-    return hash(tuple(signatures)), latest  # Unlike text, numbers hash alike in every process.
+    times: list[int] = []
+    for place in places:
+        with suppress(OSError):
+            times += map(_CHANGED_AT, _statuses(place))
+    # Unlike text, numbers hash alike in every process.
+    return hash(tuple(times)), max(times, default=0)
+
+
+def _statuses(place: str) -> list[os.stat_result]:
+    """Return the status of a file, or of all that a folder holds. This is most of a hook's time."""
+    if not os.path.isdir(place):
+        return [os.stat(place)]
+    found = [os.stat(place)]  # It changes when a file is renamed.
+    # With a descriptor, the system need not follow each file's whole path.
+    folder = os.open(place, os.O_RDONLY) if os.scandir in os.supports_fd else place
+    try:
+        for entry in os.scandir(folder):
+            if entry.is_file():
+                found.append(entry.stat())
+            elif entry.name[0] != "." and entry.is_dir(follow_symlinks=False):
+                found += _statuses(os.path.join(place, entry.name))
+    finally:
+        if isinstance(folder, int):
+            os.close(folder)
+    return found
 
 
 def _files(places: list[str]) -> Iterator[str]:

@@ -135,10 +135,14 @@ class Codebase:
     @cached_property
     def programs(self) -> dict[str, tuple[str, ...]]:
         """The programs that the project installs, each with the extensions of its source."""
+        return self.programs_among(self.by_name)
+
+    def programs_among(self, by_name: dict[str, list[str]]) -> dict[str, tuple[str, ...]]:
+        """Return the programs that these files declare. This needs no history."""
         found: dict[str, tuple[str, ...]] = {}
         for name, extensions in _LANGUAGES.items():
-            for path in self.by_name.get(name, ()):
-                if path not in self.gone and not file_kinds.is_test(path):
+            for path in by_name.get(name, ()):
+                if not file_kinds.is_test(path) and self.read(path):
                     found |= dict.fromkeys(_programs_in(path, self.read(path)), extensions)
         return found
 

@@ -42,7 +42,7 @@ class _Defined(NamedTuple):
 class Subcommands:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self._programs = repository.codebase.programs
+        self._programs = repository.codebase.programs_among(repository.by_name)
         self._defined = cache(self._read_definitions)
 
     def undefined(self, document: Instructions) -> Iterator[Untrue]:

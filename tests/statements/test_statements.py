@@ -161,3 +161,12 @@ def test_the_line_at_which_an_agent_stops_reading(project):
     assert [(each.path, each.line) for each in found(project, "STR-704")] == [("web/AGENTS.md", 3)]
     project.write(".codex/config.toml", "project_doc_max_bytes = 65536\n")
     assert not found(project, "STR-704")
+
+
+def test_no_commit_is_needed_and_an_unreadable_file_is_passed_over(folder):
+    folder.git("init")
+    folder.note("knowledge/a")
+    folder.write("Makefile", "lint:\n")
+    folder.write("AGENTS.md", "Run `make deploy`.\n")
+    folder.write("GEMINI.md", b"\xff\xfe\x00")
+    assert [each.subject for each in found(folder)] == ["deploy"]

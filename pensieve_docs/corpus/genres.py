@@ -21,6 +21,7 @@ _RECORD_PATH = re.compile(
     r"|archived?|journal|progress|retros?|retrospectives?|post-?mortems?|meetings?|meeting-notes"
     r"|计划|路线图|更新日志)[/.]"
     r"|(?:^|/)_?(?:specs|rfcs?|prds?|blog|posts|releases|reports)/"
+    r"|(?:^|/)(?:versioned_docs/|v\d[\d.]*[-_]notes|(?:migration|upgrade)[-_]guide)"
     r"|(?:^|/)(?:spec|rfc|prd)[-_][^/]*$",
     re.IGNORECASE,
 )

@@ -64,7 +64,7 @@ _TO_BE_REMOVED_AFTER = (
 )
 _NOT_CURRENT_BEFORE = (
     rf"(?i)(?:\b(?:{_REMOVED}|replaces|supersedes|removes|renames|was|were|had|used|old|former|previous|legacy"
-    r"|original|historical|no|not|never|without|instead of|rather than|e\.g\.,?|avoid"
+    r"|original|no|not|never|without|instead of|rather than|e\.g\.,?|avoid"
     r"|(?:not|n't|never) use)"
     rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_GAP}$"
 )
@@ -77,7 +77,7 @@ _NOT_CURRENT_AFTER = (
     rf"|已经?(?:[于在][^，。]{{1,20}}?)?被?(?:{_CHINESE_REMOVED}|迁移|不)|不存在|~~)"
 )
 _NOT_CURRENT_ANYWHERE = (
-    r"(?i)\b(?:previously|formerly|originally|historically|no longer|any ?more|at the time"
+    r"(?i)\b(?:previously|formerly|originally|historical(?:ly)?|no longer|any ?more|at the time"
     r"|back then|(?<!is )(?<!are )(?<!be )(?<!, )used to"
     r"|(?:until|as of|before|prior to) (?:v?\d[\d.]*|version|commit|release))\b"
     r"|曾经?|以前|此前|原先|原本|原名|旧版|不再|当时"
@@ -91,7 +91,7 @@ _NOT_CURRENT_ANYWHERE = (
 _TOLD_REMOVAL = (
     r"(?i)(?:^|[^\w\s]|\b(?:was|were|been|now))[\s*]*"
     r"(?:removed|deleted|dropped|renamed|replaced|retired|deprecated|superseded)\b"
-    r"(?=[\s*]*(?:$|[.,;:()|→—]|(?:in|by|with|to|from|since|as)\b))"
+    r"(?=[\s*]*(?:$|[.,;:()|→—]|(?:in|by|with|to|from|since|as|and|but|for)\b))"
     r"|(?:not|n't|never) (?:re-?introduce|re-?add|restore|revive|bring back)\b"
 )
 _ITEM_START = r"\n[ \t>]*+(?:[-*+] |\d+[.)] |#+ |\|)"

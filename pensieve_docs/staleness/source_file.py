@@ -281,7 +281,7 @@ class SourceFile:
             return False
         for before, after in self.places(text):
             opens_an_entry = before.strip() in ("", "require") or before[-1] in "\"'>/"
-            if opens_an_entry and not re.match(r"[-.]| [a-uw-z]", after):
+            if opens_an_entry and not re.match(r"[-.]| (?:[-a-uw-z]|@\w)", after):
                 return True
         return False
 

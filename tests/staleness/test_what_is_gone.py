@@ -85,6 +85,7 @@ SOUND = {
     "sample's variable": ("w.js", "const pageTitle = 1\n", "", "```js\nconst pageTitle = get()\nshow(pageTitle)\n```"),
     "placeholder": ("x.py", "task_key = 1\ndef my_step(): pass\n", "", "Run `go <task_key>` on `my_step`, in `{task_key}.txt`."),
     "a folder's name": ("lint/y.py", "def lint(): pass\n", "", "Use the `lint` skill."),
+    "a script's program": ("cli/package.json", '"x": "bunx --bun tool"\n', "", "Start it with `bunx`."),
     "private comment": ("j.py", "def secret_plan(): pass\n", "", "%% `secret_plan` %%"),
 }  # fmt: skip
 
@@ -401,6 +402,7 @@ def test_each_link_to_deleted_code_is_one_finding(project):
                 "`verify_token`（已于五月迁移）",
                 "- The `verify_token` hook (slow) → deleted; see below",
                 "Removal of `verify_token`.",
+                "Both `verify_token` and its tests have been removed and stay so.",
                 "The old checks have been removed. Write no test for `verify_token`.",
                 "Do not bring back helpers like `verify_token`.",
                 "As of version 1.2, `verify_token` checks it.",

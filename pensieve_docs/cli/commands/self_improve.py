@@ -1,6 +1,6 @@
 """The `self-improve` and `rule` commands."""
 
-from typing import IO, Any
+from typing import Any
 
 import click
 
@@ -10,7 +10,7 @@ from pensieve_docs.schema import SCHEMA
 
 
 @click.command()
-@click.argument("file", type=click.File("rb"), required=False)
+@click.argument("names", nargs=-1, metavar="[FILE | MEMORY...]")
 @click.option("--type", metavar="LAYER", help=f"One of {', '.join(SCHEMA.layers)}.")
 @click.option("--signal", "signals", multiple=True, help="In place of --type: a signal that holds.")
 @click.option("--title", help="The conclusion, in one line.")
@@ -45,10 +45,20 @@ from pensieve_docs.schema import SCHEMA
     metavar="[REV]",
     help="Only print the evidence of the staged changes, else the work tree, or since REV.",
 )
+@click.option(
+    "--from-memory",
+    is_flag=True,
+    help="List Claude Code's memories of this project, or capture each MEMORY as a draft.",
+)
 @options.dry_run
 @options.formats()
 def self_improve_command(
-    file: IO[bytes] | None, long_term: bool, from_diff: str | None, dry_run: bool, **given: Any
+    names: tuple[str, ...],
+    long_term: bool,
+    from_diff: str | None,
+    from_memory: bool,
+    dry_run: bool,
+    **given: Any,
 ) -> None:
     """Capture a note, or update one.
 
@@ -61,12 +71,25 @@ def self_improve_command(
       pensieve self-improve --update knowledge/auth --append "Refresh tokens last a week."
       pensieve self-improve notes.json
       pensieve self-improve --from-diff main
+      pensieve self-improve --from-memory
     """
     from pensieve_docs.tools import self_improve
 
     given["tags"] = ",".join(given["tags"]) or None
     given["guards"] = [self_improve.load(each, "--guard") for each in given["guards"]] or None
     flags = {key: value for key, value in given.items() if value not in (None, False, ())}
+    if from_memory:
+        if long_term or from_diff is not None or flags.keys() & {"update", "body"}:
+            raise click.UsageError(
+                "--from-memory captures new drafts, so it takes no --long-term, --update, --body "
+                "or --from-diff."
+            )
+        _from_memory(names, flags, dry_run)
+        return
+    if len(names) > 1:
+        raise click.UsageError("Give one FILE. For several notes, put a JSON list in it.")
+    context = click.get_current_context()
+    file = click.File("rb").convert(names[0], None, context) if names else None
     if from_diff is not None:
         if file or flags.keys() - {"type"}:
             raise click.UsageError("--from-diff only prints evidence, so it takes no note.")
@@ -125,6 +148,17 @@ def rule_command(long_term: bool, dry_run: bool, **given: Any) -> None:
 
     rule = short_rule.ShortRule(**given)
     console.show(short_rule.run(options.project(), rule, long_term=long_term, dry_run=dry_run))
+
+
+def _from_memory(names: tuple[str, ...], flags: dict[str, object], dry_run: bool) -> None:
+    from pensieve_docs.tools.self_improve import from_memory
+
+    if names:
+        console.show(from_memory.capture(options.project(), names, flags=flags, dry_run=dry_run))
+    elif flags:
+        raise click.UsageError("Name the memory to capture. --from-memory alone lists them.")
+    else:
+        console.show(from_memory.offer(Corpus.load(options.project())))
 
 
 def _print_evidence(since: str, type_: str) -> None:

@@ -40,6 +40,7 @@ class Fact(StrEnum):
     SOLVED = "solved"
     CAPTURED = "captured"
     REMINDED = "reminded"
+    RULE_OFFERED = "rule offered"
     CHANGED = "changed"  # When each file was last edited.
     PASSED = "passed"  # When the command that a guard requires last succeeded.
     REFUSED = "refused"  # A guard that refuses only once.

@@ -162,7 +162,7 @@ def _from_index(event: Event, delivery: Delivery) -> list[str]:
     try:
         match event.kind:
             case "prompt":
-                return [_at_prompt(event, delivery)]
+                return _at_prompt(event, delivery)
             case "tool":
                 return _after_tool(event, delivery)
             case "stop":
@@ -172,12 +172,13 @@ def _from_index(event: Event, delivery: Delivery) -> list[str]:
     return []
 
 
-def _at_prompt(event: Event, delivery: Delivery) -> str:
+def _at_prompt(event: Event, delivery: Delivery) -> list[str]:
     prompt = event.text("prompt")
     if prompt.startswith("<task-notification>"):  # Claude Code's report on a background task.
-        return ""
+        return []
     _end_turn(delivery)
-    return delivery.about_text(prompt, "this prompt") if delivery.is_on("prompts") else ""
+    notes = delivery.about_text(prompt, "this prompt") if delivery.is_on("prompts") else ""
+    return [notes, _rule_reminder(prompt, delivery) if delivery.is_on("capture") else ""]
 
 
 def _after_tool(event: Event, delivery: Delivery) -> list[str]:
@@ -280,6 +281,23 @@ def _capture_reminder(delivery: Delivery) -> str:
     message = (
         f"{solved[0]} and then worked, and nothing was captured. If the cause was hard to find, "
         f"it may be worth a note: `{delivery.index.summary.command} self-improve`."
+    )
+    return delivery.spend([shortened(message, REMINDER_BUDGET)])
+
+
+def _rule_reminder(prompt: str, delivery: Delivery) -> str:
+    """Say how to keep a rule, once in a conversation, if the prompt seems to state one."""
+    from pensieve_docs.agents.hooks import spoken_rules
+
+    if not spoken_rules.states_rule(prompt) or "pensieve rule" in prompt or not delivery.is_nearest:
+        return ""
+    has_room = delivery.room(CONVERSATION_BUDGET) >= REMINDER_BUDGET
+    if not has_room or not delivery.conversation.claim(Fact.RULE_OFFERED):
+        return ""
+    message = (
+        "The user may have stated a rule. It is to be saved only if they ask. If it is meant to "
+        f"last, `{delivery.index.summary.command} rule` can keep it for every agent "
+        "(`self-improve`, if no guard fits)."
     )
     return delivery.spend([shortened(message, REMINDER_BUDGET)])
 

@@ -20,7 +20,8 @@ _LASTING = (
 )
 _SAID_BEFORE = (
     " times do i | times have i | told you to | told you not | told you before | told you never "
-    "| already told you | i keep telling | second time you | third time you "
+    "| already told you | i keep telling "
+    "|nd time you|rd time you|th time you"  # After any ordinal but the first.
     "|说过多少|说了多少|跟你说过|和你说过|说了几|说过几"
 )
 # The sentence says how things are done, or what is not done.
@@ -54,10 +55,10 @@ _NO_ORDER = " never mind | remember when | remember me | remember how |记住密
 
 # By their place at the opening of a clause.
 _LEAD_IN = ("please", "also", "just", "no", "ok", "btw", "we", "you", "should", "must", "to")
-_COMMANDING = ("don't ", "dont ", "do not ", "avoid ", "stop ", "only ", "use ", "prefer ")
+_COMMANDING = ("don't ", "dont ", "do not ", "avoid ", "stop ", "only ", "use ", "prefer ", "keep ")
 _FORBIDDING = ("禁止", "不准", "不许", "不允许")
 _EVERY_ONE = ("every ", "any ", "all new ", "new ", "所有", "任何", "每个", "凡是")
-_HEADINGS = ("rule", "new rule", "convention", "going forward", "in future", "in the future")
+_HEADINGS = ("rule", "new rule", "convention", "going forward", "next time", "in future")
 _NO_VERB = ("the", "a", "an", "at", "on", "in", "it", "been", "had", "got", "get", "seen", "heard")
 
 
@@ -98,6 +99,8 @@ def _is_rule(sentence: str) -> bool:
     if _has(text, _CUSTOM) or any(map(_opens_standing_order, openings)):
         return True
     if any(each.startswith(_EVERY_ONE) for each in openings) and _has(text, _DUTY):
+        return True
+    if _has(text, _EVERYWHERE) and any(clause[:1] == ["we"] for clause in clauses):
         return True
     is_order = _has(text, _ORDER) or any(each.startswith(_COMMANDING) for each in openings)
     return is_order and (_has(text, _LATER) or _has(text, _EVERYWHERE))

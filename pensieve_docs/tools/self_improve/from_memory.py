@@ -101,7 +101,8 @@ def _find(memories: Sequence[Memory], name: str) -> Memory:
         remedy = "`pensieve self-improve --from-memory` lists their names."
         if close := closest(name, [each.name for each in memories if each.is_shared]):
             remedy = f"Did you mean `{close[0]}`? {remedy}"
-        raise PensieveError(f"`{name}` names {'several' if found else 'no'} memories.", remedy)
+        how_many = "More than one" if found else "No"
+        raise PensieveError(f"{how_many} memory is named `{name}`.", remedy)
     if not found[0].is_shared:
         state = "is personal" if found[0].is_personal else "has no readable type"
         raise PensieveError(

@@ -6,7 +6,7 @@ all the rest. A list of phrases is one string, in which `|` parts them.
 
 from collections.abc import Iterator
 
-_READ_CHARACTERS = 1500  # At each end of a prompt. The middle of a longer one was pasted.
+_READ_CHARACTERS = 800  # At each end of a prompt. The middle of a longer one was pasted.
 _PASTED_LINE = (">", "    ", "\t", "#", "//")
 _SENTENCE_ENDS = (". ", "! ", "? ", "; ", "。", "！", "？", "；")
 _CLAUSE_ENDS = (",", ":", " - ", "—", "(", " and ", " but ", " so ", "，", "：")

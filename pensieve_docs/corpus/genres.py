@@ -22,6 +22,7 @@ _RECORD_PATH = re.compile(
     r"|计划|路线图|更新日志)[/.]"
     r"|(?:^|/)_?(?:specs|rfcs?|prds?|blog|posts|releases|reports)/"
     r"|(?:^|/)(?:versioned_docs/|v\d[\d.]*[-_]notes|(?:migration|upgrade)[-_]guide)"
+    r"|(?:removal|deprecated|obsolete|dev-notes)/|[-_]audit\.\w+$"
     r"|(?:^|/)(?:spec|rfc|prd)[-_][^/]*$",
     re.IGNORECASE,
 )

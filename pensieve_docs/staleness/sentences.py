@@ -291,7 +291,9 @@ class NoteText:
         if not text[0].islower() or re.search(_SETTINGS_FENCE, self.lines[fence[0] - 1]):
             return False
         name = re.escape(text)
-        bound = rf"(?<!export )\b(?:let|const|var|val|mut|for|as) {name}\b|^\s*{name} :?= "
+        bound = (
+            rf"(?<!export )\b(?:let|const|var|val|mut|for|as) {name}\b|^\s*{name}(?:, \w+)* :?= "
+        )
         return any(re.search(bound, line) for line in self.lines[fence[0] : fence[1]])
 
     def _is_example_block(self, first: int, name: Name) -> bool:

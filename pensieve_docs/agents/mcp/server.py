@@ -8,7 +8,7 @@ import json
 import re
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
@@ -153,10 +153,10 @@ class Server:
                 return _envelope(params)
             case "server/discover", _:
                 versions = {"supportedVersions": [_STATELESS_VERSION]}
-                return _envelope(params, is_stateless=True, **_UNCACHED) | versions | _OFFER
+                return _envelope(params, _UNCACHED, is_stateless=True) | versions | _OFFER
             case "tools/list", _:
                 tools = [tool.as_json() for tool in self._tools.values()]
-                return _envelope(params, **_UNCACHED) | {"tools": tools}
+                return _envelope(params, _UNCACHED) | {"tools": tools}
             case "tools/call", {"name": str(name), **rest}:
                 return _envelope(params) | self._call(request, name, rest.get("arguments"))
             case "initialize" | "tools/call", _:
@@ -234,7 +234,9 @@ def _valid_id(value: object) -> str | int | None:
     return value if isinstance(value, str | int) and not isinstance(value, bool) else None
 
 
-def _envelope(params: object, *, is_stateless: bool = False, **more: object) -> Message:
+def _envelope(
+    params: object, more: Mapping[str, object] = {}, *, is_stateless: bool = False
+) -> Message:
     """Return what the stateless version adds to a result. Empty for an earlier version."""
     meta = params.get("_meta") if isinstance(params, dict) else None
     meta = meta if isinstance(meta, dict) else {}

@@ -15,6 +15,11 @@ def _nested_context(event: str, text: str) -> Fields:
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
+def _context_twice(event: str, text: str) -> Fields:
+    """Copilot reads the outer one. VS Code, whose events may look the same, reads the inner."""
+    return {"additionalContext": text, **_nested_context(event, text)}
+
+
 def _cursor_context(event: str, text: str) -> Fields:
     return {"followup_message" if event.lower() == "stop" else "additional_context": text}
 
@@ -51,7 +56,7 @@ def _is_cursor(fields: Fields) -> bool:
 
 def _is_gemini(fields: Fields) -> bool:
     is_its_event = str(fields.get("hook_event_name")).startswith(("Before", "After"))
-    return is_its_event or "/chats/" in _transcript(fields)
+    return is_its_event or "/chats/session-" in _transcript(fields)
 
 
 def _is_copilot(fields: Fields) -> bool:
@@ -213,7 +218,7 @@ CLIENTS = {
                 ".github/skills",
             ),
         ),
-        context=lambda _event, text: {"additionalContext": text},
+        context=_context_twice,
         mute=("stop",),
         repeats=True,
         starts_after_compaction=False,

@@ -129,3 +129,9 @@ def test_copilot_is_briefed_once_by_two_hooks_and_again_after_compaction(folder,
     assert copilot.reply("SessionStart") is None
     assert copilot.reply("PreCompact") is None
     assert "Be brief." in copilot.reply("UserPromptSubmit", prompt="Go on")["additionalContext"]
+
+
+def test_a_path_in_powershell_keeps_its_folders(folder, agent):
+    folder.write("src/pay.py", "x\n")
+    folder.note("knowledge/retries", "It retries.", sources="[src/pay.py]")
+    assert "knowledge/retries" in agent.uses("PowerShell", command=r"Get-Content src\pay.py")

@@ -9,6 +9,7 @@ from pensieve_docs.guards.guard import FINISH, Guard
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.command_line import SimpleCommand
 
+REFUSAL_OPENING = "Refused by this project's rule"
 REFUSAL_BUDGET = 100
 _REMEDY_TOKENS, _COMMAND_TOKENS = 35, 20
 
@@ -80,7 +81,7 @@ def refusal(guard: Guard, key: str) -> str:
     """Quote the note, which the agent knows as `key`, and say what to do instead."""
     from pensieve_docs.text.budget import shortened, tokens
 
-    opening = f"Refused by this project's rule {key}:"
+    opening = f"{REFUSAL_OPENING} {key}:"
     closing = shortened(_remedy(guard), _REMEDY_TOKENS)
     if guard.once and guard.before != FINISH:
         closing += " If the user asked for it, try again."

@@ -135,3 +135,10 @@ def test_a_path_in_powershell_keeps_its_folders(folder, agent):
     folder.write("src/pay.py", "x\n")
     folder.note("knowledge/retries", "It retries.", sources="[src/pay.py]")
     assert "knowledge/retries" in agent.uses("PowerShell", command=r"Get-Content src\pay.py")
+
+
+def test_a_refusal_that_comes_back_as_a_prompt_brings_no_note(folder, agent):
+    guards = "[{require_command: lint, before: finish}]"
+    folder.note("maxims/lint", "Nothing is finished until it is linted.", guards=guards)
+    agent.edits("a.py", "x")
+    assert agent.told("UserPromptSubmit", prompt=agent.reply("Stop")["reason"]) is None

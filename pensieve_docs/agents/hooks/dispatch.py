@@ -12,6 +12,7 @@ from pensieve_docs.agents.hooks.conversation import Conversation, Fact
 from pensieve_docs.agents.hooks.delivery import CONTEXT_FACTS, CONVERSATION_BUDGET, Delivery
 from pensieve_docs.agents.hooks.events import Event, FinishedCommand
 from pensieve_docs.agents.hooks.hook_index import FILE_NAME, HookIndex
+from pensieve_docs.guards.action_guards import REFUSAL_OPENING
 from pensieve_docs.system import state
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened
@@ -175,6 +176,8 @@ def _from_index(event: Event, delivery: Delivery) -> list[str]:
 def _at_prompt(event: Event, delivery: Delivery) -> list[str]:
     prompt = event.text("prompt")
     if prompt.startswith("<task-notification>"):  # Claude Code's report on a background task.
+        return []
+    if prompt.lstrip().startswith(REFUSAL_OPENING):  # Of a turn's end, sent back by the agent.
         return []
     _end_turn(delivery)
     notes = delivery.about_text(prompt, "this prompt") if delivery.is_on("prompts") else ""

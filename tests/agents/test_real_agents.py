@@ -39,7 +39,7 @@ PROMPT = "Please begin"
 
 # What must reach the model.
 BRIEF = "Keep functions short. (maxims/short)"
-SKILL = "Use this project's recorded maxims"
+SKILL = "recorded maxims, decisions, pipelines and facts. Use it"
 SKILL_IN_CODEX = "pensieve/SKILL.md"  # It lists the file, for the model to read.
 INSTRUCTIONS = "Call `recall` before you explore"
 DELIVERED = "> The gateway retries after twenty seconds."

@@ -29,6 +29,7 @@ class HtmlTag:
     name: str
     look: str  # The attributes that tell it from another element of its name.
     attributes: str = field(compare=False)  # All of them, as HTML.
+    classes: str = ""  # They tell it from others too, but are no words to show.
 
     def around(self, html: str) -> str:
         opening = f"<{self.name}{self.attributes}>"
@@ -94,11 +95,9 @@ class _Parser(HTMLParser):
             self._too_deep += 1
         elif tag in BLOCKS or (tag == "code" and self._innermost_block() == "pre"):
             self._end_run()
-            self._open_blocks.append(
-                (HtmlTag(tag, _described(attributes), _as_html(attributes)), [])
-            )
+            self._open_blocks.append((_tag(tag, attributes), []))
         else:
-            self._inline += (HtmlTag(tag, attributes.get("class", ""), _as_html(attributes)),)
+            self._inline += (HtmlTag(tag, "", _as_html(attributes), attributes.get("class", "")),)
             self._labels.append(_label_of_inline(attributes))
 
     def handle_endtag(self, tag: str) -> None:
@@ -127,7 +126,7 @@ class _Parser(HTMLParser):
             self._words.append(Word(" " if is_gap else escape(token, quote=False), self._inline))
 
     def _add_void(self, name: str, attributes: _Attributes) -> None:
-        tag = HtmlTag(name, _described(attributes), _as_html(attributes))
+        tag = _tag(name, attributes)
         if name == "hr":
             self._end_run()
             self._open_blocks[-1][1].append(HtmlBlock(tag))
@@ -175,6 +174,10 @@ class _Parser(HTMLParser):
         return any(tag and tag.name == "pre" for tag, _ in self._open_blocks)
 
 
+def _tag(name: str, attributes: _Attributes) -> HtmlTag:
+    return HtmlTag(name, _described(attributes), _as_html(attributes), attributes.get("class", ""))
+
+
 def _label_of_inline(attributes: _Attributes) -> str:
     """Describe where a link leads, and an element's tooltip, direction and language."""
     address = attributes.get("href", "")
@@ -188,7 +191,7 @@ def _label_of_inline(attributes: _Attributes) -> str:
 def _described(attributes: _Attributes) -> str:
     parts = []
     for name, value in attributes.items():
-        if name not in _UNNOTICED:
+        if name not in _UNNOTICED and name != "class":
             parts.append(f"{name}={value}" if value else name)
     return " ".join(parts)
 

@@ -61,7 +61,8 @@ class MarkedTexts:
             new = self._for_a_shared_page(new, change.note, at, {})
 
         if change.old and change.new:
-            html = redline(old, new, self._after.strings["changes_unchanged"])
+            strings = self._after.strings
+            html = redline(old, new, strings["changes_unchanged"], strings)
         else:
             html = _CLOSED_DETAILS.sub("<details open", old or new)
         # The note's own title is an H3 here.

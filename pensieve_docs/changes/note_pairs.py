@@ -12,7 +12,8 @@ from pensieve_docs.text.words import split_words
 Pair = tuple[Note | None, Note | None]
 
 _SIMILAR = 0.5  # The share of phrases that two texts must have in common, as for git's renames.
-_ENOUGH_PHRASES = 20  # Texts with fewer in common match only if their titles are the same.
+_CONTAINED = 0.8  # Or the share of the shorter text that the longer has, as after a deep cut.
+_ENOUGH_PHRASES = 20  # Texts with fewer in common need the same title or, if cut, a name too.
 _BOILERPLATE_NOTES = 4  # A phrase in more notes than this identifies none of them.
 _ENDS_IN_A_DIGEST = re.compile(r"-[0-9a-f]{8,}$")  # As the ids that our tools make do.
 
@@ -61,6 +62,10 @@ def _has_specific_id(old: Note, new: Note) -> bool:
     return is_its_name or old.title == new.title or bool(_ENDS_IN_A_DIGEST.search(old.id))
 
 
+def _share_a_name(old: Note, new: Note) -> bool:
+    return bare_name(old.name) == bare_name(new.name) or bool(old.id and old.id == new.id)
+
+
 def _phrases(corpus: Corpus, notes: Iterable[Note]) -> dict[Note, set[int]]:
     """Hash each note's runs of three words. Headings are left out: a whole layer shares them."""
     phrases = {}
@@ -89,6 +94,9 @@ def _similar(olds: dict[Note, set[int]], news: dict[Note, set[int]]) -> list[tup
                 shared_with.update(holders[phrase])
         for old, shared in shared_with.items():
             score = 2 * shared / (len(olds[old]) + len(phrases))
-            if score >= _SIMILAR and (shared >= _ENOUGH_PHRASES or old.title == new.title):
+            is_alike = score >= _SIMILAR
+            is_part = shared >= _CONTAINED * min(len(olds[old]), len(phrases))
+            is_enough = shared >= _ENOUGH_PHRASES or old.title == new.title
+            if (is_alike and is_enough) or (is_part and (is_enough or _share_a_name(old, new))):
                 scores[old, new] = score
     return sorted(scores, key=lambda pair: (-scores[pair], pair[0].path, pair[1].path))

@@ -6,7 +6,7 @@ link's address or a line break, gets a label. Both versions must already be sani
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from html import escape
 from itertools import groupby, islice
 from typing import Literal
@@ -25,13 +25,16 @@ _SAMPLE_WORDS = 2000  # Enough to tell whether two blocks are alike. The cost is
 _FEW_BLOCKS = 2  # So many unchanged blocks take no more room than a fold.
 # However little two of these share, they stay paired: a new cell would shift the columns.
 _FIXED_IN_PLACE = ("", "td", "th", "thead", "tbody")
+_CALLOUT = "markdown-alert markdown-alert-"  # Its classes, up to its type.
 _LEADING_BLOCK_TAGS = re.compile(rf"(?:<(?:{'|'.join(BLOCKS)})\b[^>]*>)*")
 
 
-def redline(old_html: str, new_html: str, unchanged: str) -> str:
+def redline(
+    old_html: str, new_html: str, unchanged: str, strings: Mapping[str, str] | None = None
+) -> str:
     """Merge two versions, with unchanged stretches folded under the label `unchanged`.
 
-    The result is empty if both read the same.
+    The result is empty if both read the same. `strings` has the site's names for callouts.
     """
     if old_html == new_html:
         return ""
@@ -46,7 +49,8 @@ def redline(old_html: str, new_html: str, unchanged: str) -> str:
             continue
         # The heading above a change says where it is, so it stays out of the fold.
         heading = [same.pop()] if same and same[-1].name in HEADINGS else []
-        parts += _folded(same, unchanged), _folded(heading, unchanged), _merged(old, new)
+        parts += _folded(same, unchanged), _folded(heading, unchanged)
+        parts.append(_merged(old, new, strings or {}))
         same = []
     return "".join(parts) + _folded(same, unchanged)
 
@@ -102,7 +106,7 @@ def _plain_words(block: HtmlBlock) -> Iterator[str]:
         yield from _plain_words(inner)
 
 
-def _merged(old: HtmlBlock | None, new: HtmlBlock | None) -> str:
+def _merged(old: HtmlBlock | None, new: HtmlBlock | None, strings: Mapping[str, str]) -> str:
     if not new:
         return _whole(old, "del") if old else ""
     if not old:
@@ -111,11 +115,30 @@ def _merged(old: HtmlBlock | None, new: HtmlBlock | None) -> str:
         return _whole(new, "")
     if not old.tag or not new.tag:
         return _merged_words(old.words, new.words)
-    html = "".join(_merged(*pair) for pair in _pairs(old.blocks, new.blocks))
-    if old.tag != new.tag:  # Such as the number at which a list starts.
-        labels = _mark(_label(old.tag.look), "del") + _mark(_label(new.tag.look), "ins")
-        html = _led_by(labels, html)
-    return _opened(new.tag, html)
+    html = "".join(_merged(*pair, strings) for pair in _pairs(old.blocks, new.blocks))
+    labels = []
+    if old.tag.classes != new.tag.classes:
+        was, now = _kind_of(old.tag, strings), _kind_of(new.tag, strings)
+        if new.tag.classes.startswith(_CALLOUT):
+            is_shown = _is_titled(old, was) and _is_titled(new, now)
+        else:
+            is_shown = "</ins>" in html or "</del>" in html
+        if not is_shown:
+            labels.append((was, now))
+    if old.tag.look != new.tag.look:  # Such as the number at which a list starts.
+        labels.append((old.tag.look, new.tag.look))
+    marks = [_mark(_label(was), "del") + _mark(_label(now), "ins") for was, now in labels]
+    return _opened(new.tag, _led_by("".join(marks), html))
+
+
+def _kind_of(tag: HtmlTag, strings: Mapping[str, str]) -> str:
+    """Name what its classes make of a block, such as a warning or a Mermaid diagram."""
+    kind = tag.classes.rpartition("-")[2]
+    return strings.get(f"callout_{kind}", kind.capitalize())
+
+
+def _is_titled(callout: HtmlBlock, title: str) -> bool:
+    return bool(callout.blocks) and "".join(_plain_words(callout.blocks[0])) == title
 
 
 def _whole(block: HtmlBlock, mark: _Mark) -> str:
@@ -192,7 +215,7 @@ def _labelled(words: Sequence[Word]) -> Iterator[Word]:
 
 
 def _is_in_a_link_of_ours(word: Word) -> bool:
-    return any(tag.name == "a" and tag.look for tag in word.inside)  # Only ours have a class.
+    return any(tag.name == "a" and tag.classes for tag in word.inside)  # Only ours have a class.
 
 
 def _with_inline_tags(words: Sequence[Word], depth: int) -> str:

@@ -110,6 +110,18 @@ def test_an_id_from_a_template_makes_no_rename(repo, id_):
     assert [each.kind for each in compare(repo.project, base).changes] == ["removed", "added"]
 
 
+@pytest.mark.parametrize(("kept", "id_"), [(12, None), (2, "content")])
+def test_a_move_with_a_deep_cut_is_one_change(repo, kept, id_):
+    lines = [f"Step w{n} needs x{n}." for n in range(60)]
+    gone = repo.note("knowledge/tokens", "\n".join(lines), id=id_)
+    base = repo.commit()
+    shutil.rmtree(gone.parent)
+    repo.note("knowledge/sessions", "\n".join(lines[:kept]), id=id_)
+
+    [change] = compare(repo.project, base).changes
+    assert (change.kind, change.old_key) == ("renamed", "knowledge/tokens")
+
+
 def test_a_broken_link_comes_before_routine_edits(repo):
     repo.note("knowledge/cache", "A routine edit.")
     repo.note("knowledge/zone", "See [[nowhere]].")

@@ -24,6 +24,7 @@ from pensieve_docs.store import Transaction, checkout, places, recovery
 from pensieve_docs.store.queries import History
 from pensieve_docs.system import state
 from pensieve_docs.text import credentials
+from pensieve_docs.tools.admin.undo import Obstacles
 from pensieve_docs.tools.shared import launcher
 
 PATH = "activity"
@@ -54,19 +55,22 @@ def add_activity_page(site: Site) -> None:
     site.add_page(Page(PATH, site.publication.strings["activity"], html, nav=70, wide=True))
 
 
-def revision(project: Project) -> str:
-    """Return a digest that changes whenever the page would, without reading the log."""
-    stamps: list[object] = [date.today()]
+def revision(project: Project, built: float) -> str:
+    """Return a digest that changes whenever the page would, without reading the log.
+
+    `built` is the time of the last build, which follows the edits that can stop an undo.
+    """
+    stamps: list[object] = [date.today(), built]
     for place in places.own_places(project):
         files = *checkout.own_log(place).folder.glob("*.log"), checkout.own_buffer(place)
         stamps += map(state.signature, files)
     return digest(stamps)
 
 
-def content(site: Site) -> str:
+def content(site: Site, built: float = 0) -> str:
     """Render what goes in the frame at this moment."""
     project = site.publication.corpus.project
-    current = revision(project)
+    current = revision(project, built)
     try:
         return site.render("activity/content.html", PATH, revision=current, **_values(site))
     except (PensieveError, OSError) as error:
@@ -86,6 +90,7 @@ def _values(site: Site) -> dict[str, object]:
         "interrupted": recovery.pending_transaction(corpus.project),
         "history": history,
         "status_of": partial(_status_of, history),
+        "obstacle_to": Obstacles(corpus.project, history).of,
         "items": buffer.items(),
         "buffer": buffer.stats(),
         "run_count": len(runs),

@@ -2,13 +2,13 @@
 
 import html
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from enum import IntEnum
 from functools import cached_property
 from ipaddress import ip_address
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 from jinja2 import Environment
 from mkdocs.config import config_options as options
@@ -31,6 +31,8 @@ from mkdocs_pensieve.theme import drop_unused_files, translated, with_header
 from pensieve_docs.corpus import Corpus, Project
 from pensieve_docs.doctor import FAIL_ON, Report, examine
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.guards import declared
+from pensieve_docs.guards.guard import Guard
 from pensieve_docs.site import Site
 from pensieve_docs.site.leftovers import remove_earlier_site
 from pensieve_docs.site.output import Output
@@ -58,6 +60,8 @@ class Build(BasePlugin[LegacyConfig]):
     # These exist from `on_files` on.
     site: Site
     output: Output
+    # Each rebuild has a `Build` of its own, and only the first of them meets the server.
+    _served: ClassVar[tuple[Corpus, Sequence[Guard]]]
 
     def __init__(self, project: Project, output: Output | None = None) -> None:
         """Start a build. Only our own commands give `output`, and they print errors themselves."""
@@ -144,6 +148,8 @@ class Build(BasePlugin[LegacyConfig]):
             has_note_pages=any(part.turn == Turn.NOTE_PAGES for part in self._parts),
             host_files=[file.dest_uri for file in files if file.inclusion.is_in_serve()],
         )
+        if self.serving:
+            Build._served = self.corpus, declared.binding(self.corpus).guards
         progress.stage("Laying out", len(site.publication.notes))
         site.add_stylesheet("assets/base.css")
         site.add_stylesheet("assets/palette.css")
@@ -227,9 +233,19 @@ class Build(BasePlugin[LegacyConfig]):
         # The server's libraries take a tenth of a small build to import.
         from mkdocs_pensieve import live_reload
 
-        live_reload.watch_notes(server, config, self.project)
-        live_reload.survive_errors(server)
+        live_reload.watch_project(server, config, self.project, self._guarded_files)
+        if not self.is_our_command:  # Ours reports errors in its own way.
+            live_reload.survive_errors(server)
         live_reload.reload_error_pages(server)
+
+    @classmethod
+    def _guarded_files(cls) -> list[str]:
+        """List the files that the guards of the latest build cover."""
+        from pensieve_docs.guards.code_files import CodeFiles
+
+        corpus, guards = cls._served
+        paths = CodeFiles(corpus).paths if guards else []
+        return [path for path in paths if any(guard.covers(path) for guard in guards)]
 
 
 def _is_loopback(host: str) -> bool:

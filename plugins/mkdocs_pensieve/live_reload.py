@@ -1,4 +1,4 @@
-"""The preview server: rebuilding when a note or a document changes, and surviving mistakes.
+"""The preview server: rebuilding when the notes or the code change, and surviving mistakes.
 
 MkDocs polls each folder that it watches, and stops for good once that folder is missing. So we poll
 the project's root, which stays, and look only into the folders that matter at that moment.
@@ -6,26 +6,36 @@ the project's root, which stays, and look only into the folders that matter at t
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import MkDocsException
 from mkdocs.livereload import LiveReloadServer
 from watchdog.observers.polling import PollingObserverVFS
 
+from mkdocs_pensieve.code_watch import CodeWatch
+from mkdocs_pensieve.last_site import LastSite
 from pensieve_docs.corpus import Project
 from pensieve_docs.corpus import config as config_file
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.evolve.learnings.kinds import FOLDER as LEARNINGS
 
 _NEVER_WATCHED = {".git", "node_modules"}
 
 log = logging.getLogger("mkdocs.plugins.pensieve")
 
 
-def watch_notes(server: LiveReloadServer, config: MkDocsConfig, project: Project) -> None:
-    paths = [project.data_root]
+def watch_project(
+    server: LiveReloadServer,
+    config: MkDocsConfig,
+    project: Project,
+    guarded_files: Callable[[], Iterable[str]],
+) -> None:
+    """Rebuild when anything that the site is made from changes, the code included."""
+    paths = [project.data_root, project.root / LEARNINGS]
     for path in (config.docs_dir, config.config_file_path, *config.theme.dirs):
         with suppress(KeyError):  # The server was not watching it.
             server.unwatch(path or "")
@@ -38,6 +48,14 @@ def watch_notes(server: LiveReloadServer, config: MkDocsConfig, project: Project
         if not outside.is_relative_to(project.root):
             server.watch(str(outside))
 
+    def ask_for_rebuild() -> None:
+        with server._rebuild_cond:
+            server._want_rebuild = True
+            server._rebuild_cond.notify_all()
+
+    code = CodeWatch(project, guarded_files, view.accounts_for)
+    Thread(target=code.run, args=[ask_for_rebuild], daemon=True).start()
+
 
 class _View:
     """The part of the disk that the site is made from."""
@@ -48,6 +66,11 @@ class _View:
         self._ours = {project.state_root, site_dir}
         self._settings = b""
         self._included: list[Path] = []
+        self._read_included()
+
+    def accounts_for(self, file: Path) -> bool:
+        """Tell whether a file is watched here, or is one that a build writes."""
+        return any(map(file.is_relative_to, [*self._fixed, *self._included, *self._ours]))
 
     def entries_in(self, folder: str | None) -> Iterator[os.DirEntry[str]]:
         here = Path(folder or ".")
@@ -83,17 +106,36 @@ class _View:
             self._included = [Path(os.path.normpath(root / each.path)) for each in included]
 
 
-def survive_errors(server: LiveReloadServer) -> None:
+def survive_errors(
+    server: LiveReloadServer, report: Callable[[PensieveError], None] = log.error
+) -> None:
     """Go on serving the last site if a rebuild fails. MkDocs would answer no request at all."""
-    rebuild = server.builder
+    rebuild, built = server.builder, server.root
+    last_site = LastSite(built)
 
     def rebuild_or_report() -> None:
+        last_site.wait()
         try:
             rebuild()
-        except (MkDocsException, PensieveError) as error:
-            log.error("%s The last site is still served.", error)
+            server.root = built
+            has_changed = last_site.update()
+        except (Exception, SystemExit) as error:  # A plugin or a hook may raise anything.
+            log.debug("The rebuild failed", exc_info=True)
+            server.root, has_changed = last_site.folder, False
+            report(_explained(error))
+        if not has_changed:
+            # As after most edits of the code. Open pages need not reload.
+            server._wanted_epoch = server._visible_epoch
 
     server.builder = rebuild_or_report
+
+
+def _explained(error: BaseException) -> PensieveError:
+    if isinstance(error, PensieveError):
+        return error
+    cause = str(error) if isinstance(error, MkDocsException) else f"{type(error).__name__}: {error}"
+    remedy = "The last site is still served. `--verbose` shows where the error arose."
+    return PensieveError(f"The rebuild failed: {cause}", remedy)
 
 
 def reload_error_pages(server: LiveReloadServer) -> None:

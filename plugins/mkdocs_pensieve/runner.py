@@ -92,8 +92,9 @@ def build_site(
             out = Path(config.site_dir) if config.config_file_path else project.state_path("site")
         with owned_output(project, out, sources=Path(config.docs_dir)) as output:
             build = _prepare(config, corpus, output, fail_on, parts)
+            cleanup.enter_context(_started(config, "build"))
             try:
-                _run(config, "build")
+                _run(config)
             except FindingsError as error:
                 return Built(output.folder, build.report, error.failures)
     pages = len(build.site.pages)
@@ -112,6 +113,8 @@ def serve_site(
     """Serve until interrupted. `on_built` gets the address and the outcome of every build."""
     from mkdocs.livereload import LiveReloadServer
 
+    from mkdocs_pensieve.live_reload import survive_errors
+
     def rebuild() -> MkDocsConfig:
         corpus = Corpus.load(project, for_pages=True)
         corpus.require_folder()
@@ -121,31 +124,31 @@ def serve_site(
             output = Output(folder, record=folder.with_name("record"))
             build = _prepare(config, corpus, output, fail_on, ())
             build.serving, build.host = True, host
-            _run(config, "serve")
+            _run(config)
         failures = build.report.build_failures(build.threshold)
         on_built(server.url, Built(folder, build.report, failures))
         return config
 
-    def rebuild_or_report() -> None:
-        try:
-            rebuild()
-        except PensieveError as error:
-            on_built(server.url, error)
+    def rebuild_only() -> None:
+        rebuild()
 
     corpus = Corpus.load(project)
     corpus.require_folder()
     with _plain_errors():
-        mount = urlsplit(site_url(Configuration(corpus).load(), corpus) or "/").path
-    with TemporaryDirectory(prefix="pensieve-") as temporary:
+        first = Configuration(corpus).load()
+        mount = urlsplit(site_url(first, corpus) or "/").path
+    # MkDocs keeps plugins from one build to the next, so they are started and shut down once.
+    with TemporaryDirectory(prefix="pensieve-") as temporary, _started(first, "serve"):
         folder = Path(temporary, "site")
-        server = LiveReloadServer(rebuild_or_report, host, port, str(folder), mount)
-        server.error_handler = lambda code: (folder / "404.html").read_bytes()
+        server = LiveReloadServer(rebuild_only, host, port, str(folder), mount)
+        server.error_handler = lambda code: Path(server.root, "404.html").read_bytes()
         try:
             config = rebuild()
             for path in (config.docs_dir, config.config_file_path, config.theme.custom_dir):
                 if path:
                     server.watch(path)
-            config.plugins.on_serve(server, config=config, builder=rebuild_or_report)
+            config.plugins.on_serve(server, config=config, builder=rebuild_only)
+            survive_errors(server, lambda error: on_built(server.url, error))
             for path in config.watch:
                 server.watch(path)
             with suppress(KeyboardInterrupt), _listening_errors(f"{host}:{port}"):
@@ -177,17 +180,25 @@ def _prepare(
     return build
 
 
-def _run(config: MkDocsConfig, command: Literal["build", "serve"]) -> None:
+@contextmanager
+def _started(config: MkDocsConfig, command: Literal["build", "serve"]) -> Iterator[None]:
+    with _plain_errors():
+        config.plugins.on_startup(command=command, dirty=False)
+    try:
+        yield
+    finally:
+        config.plugins.on_shutdown()
+
+
+def _run(config: MkDocsConfig) -> None:
     # A "dirty" build is how MkDocs leaves the output folder to us. Ours is exact all the same.
     def is_news(record: logging.LogRecord) -> bool:
         return not record.getMessage().startswith("A 'dirty' build")
 
     mkdocs_build.log.addFilter(is_news)
-    config.plugins.on_startup(command=command, dirty=False)
     try:
         mkdocs_build.build(config, dirty=True)
     finally:
-        config.plugins.on_shutdown()
         mkdocs_build.log.removeFilter(is_news)
 
 

@@ -23,6 +23,8 @@ from pensieve_docs.site.site_contents import materialise
 
 _PAGE_EVENTS = ("pre_page", "page_markdown", "page_content", "page_context", "post_page")
 _FILE_EVENTS = ("files", "nav", "env")
+# Only some builds have these pages, so a `nav` that named them would fail the others.
+_OCCASIONAL_PAGES = ("activity", "changes")
 
 
 class _SitemapPage(NamedTuple):
@@ -123,7 +125,7 @@ def extend_navigation(
 ) -> Navigation:
     """Add our index pages to the end of `nav`, unless the user has placed any of them.
 
-    Notes stay out: each page would list all of them.
+    Activity and Changes are added in any case. Notes stay out: each page would list all of them.
     """
     titles = dict(_titles(config.nav))
     for page in ours.values():
@@ -132,12 +134,16 @@ def extend_navigation(
         if title := titles.get(page.file.src_uri):
             page.title = title
 
-    listed = [ours[page.path] for page in site.listed_pages()]
     placed = {page.file.src_uri for page in nav.pages}
-    if not listed or any(page.file.src_uri in placed for page in listed):
+    indexes = [ours[page.path] for page in site.listed_pages()]
+    listed = [page for page in indexes if page.file.src_uri not in placed]
+    is_arranged = len(listed) < len(indexes)
+    if is_arranged:
+        listed = [page for page in listed if page.source.path in _OCCASIONAL_PAGES]
+    if not listed:
         return nav
     items: list[StructureItem] = list(listed)
-    if nav.items:
+    if nav.items and not is_arranged:
         items = [_section(site, items)]
     return Navigation([*nav.items, *items], [*nav.pages, *listed])
 

@@ -1,5 +1,6 @@
 """`pensieve`: every part that a site needs, with the learnings and the Activity page."""
 
+import time
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, ClassVar
 from urllib.parse import parse_qs, unquote
@@ -25,7 +26,7 @@ class ActivityPlugin(Part):
     """The learnings, if `config.toml` publishes them, and while serving the Activity page."""
 
     # Each build has a plugin of its own, and only the first of them meets the server.
-    _latest_site: ClassVar[Site]
+    _latest: ClassVar[tuple[Site, float]]  # With the time at which it was built.
 
     def contribute(self, site: Site) -> None:
         if site.publication.corpus.config.site.learnings:
@@ -36,32 +37,30 @@ class ActivityPlugin(Part):
             from pensieve_docs.site.activity import add_activity_page
 
             add_activity_page(site)
-            ActivityPlugin._latest_site = site
+            ActivityPlugin._latest = site, time.time()
 
     def on_serve(
         self, server: "LiveReloadServer", config: MkDocsConfig, builder: Callable[[], None]
     ) -> None:
-        from pensieve_docs.evolve.learnings.kinds import FOLDER
-
-        if (learnings := self.build.project.root / FOLDER).is_dir():
-            server.watch(str(learnings))
-        server.set_app(_filling(server.serve_request, lambda: self._latest_site, server.mount_path))
+        server.set_app(_filling(server.serve_request, lambda: self._latest, server.mount_path))
 
 
-def _filling(files: WSGIApplication, latest: Callable[[], Site], mount: str) -> WSGIApplication:
+def _filling(
+    files: WSGIApplication, latest: Callable[[], tuple[Site, float]], mount: str
+) -> WSGIApplication:
     """Fill the Activity page's frame, and answer its script's `?since=REVISION`."""
     from pensieve_docs.site import activity
 
     def application(environ: WSGIEnvironment, respond: StartResponse) -> Iterable[bytes]:
-        site = latest()
+        site, built = latest()
         address = unquote(mount + site.publication.file_url(f"{activity.PATH}/"), "latin-1")
         if environ["PATH_INFO"].removesuffix("index.html") != address:
             return files(environ, respond)
         since = parse_qs(environ.get("QUERY_STRING", "")).get("since")
-        if since == [activity.revision(site.publication.corpus.project)]:
+        if since == [activity.revision(site.publication.corpus.project, built)]:
             page = b""  # No news is an empty 200, since MkDocs logs every other status.
         else:
-            page = activity.content(site).encode(errors="replace")
+            page = activity.content(site, built).encode(errors="replace")
         if not since:
             frame = b"".join(files(environ, _ignore_response))
             page = frame.replace(activity.PLACEHOLDER.encode(), page)

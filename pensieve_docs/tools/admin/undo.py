@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from pensieve_docs import store
 from pensieve_docs.corpus import Corpus, Project
@@ -93,6 +94,41 @@ def undo(project: Project, id_: str | None = None, *, dry_run: bool = False) -> 
     return Outcome(Undone(transaction, steps), changes, new_id, notices=writer.notices + notices)
 
 
+class Obstacles:
+    """Tells whether `undo` would refuse, cheaply enough to ask of many transactions."""
+
+    def __init__(self, project: Project, history: store.History) -> None:
+        self._project = project
+        self._history = history
+        self._head = heads.Head.of(project)
+
+    def of(self, transaction: store.Transaction) -> Literal["branch", "files", "key", "log", ""]:
+        """Return what stands in the way of undoing a transaction now, if anything does."""
+        reversal = _Reversal(self._project, self._history, transaction, dry_run=True)
+        made_on = transaction.header.head
+        obstacle: Literal["branch", "files", "key", "log"] = "log"
+        try:
+            _choose(self._project, self._history, transaction.id)
+            obstacle = "branch"
+            if made_on and not made_on.is_same_branch(self._head):
+                reversal.require_its_branch()
+            obstacle = "files"
+            steps = reversal.way_back()
+            store.refuse_placeholders(self._project, [step.path for step in steps])
+            obstacle = "key"
+            if any(step.after and not step.before for step in steps):  # It brings a file back.
+                before = self._corpus
+                reversal.refuse_shared_keys(before, before.with_changes(_files_after(steps)))
+        except PensieveError as error:
+            # Notes that cannot be read do not stop an undo.
+            return obstacle if obstacle != "key" or isinstance(error, UndoConflictError) else ""
+        return ""
+
+    @cached_property
+    def _corpus(self) -> Corpus:
+        return Corpus.load(self._project)
+
+
 def _choose(project: Project, history: store.History, id_: str | None) -> store.Transaction:
     """Return the transaction to undo, or raise if it cannot be."""
     if id_ is None:
@@ -125,18 +161,18 @@ class _Reversal:
 
     def plan(self) -> _Planned:
         """Plan the undo. Raise `UndoConflictError` unless all of the transaction can be undone."""
-        self._require_its_branch()
-        steps = self._way_back()
+        self.require_its_branch()
+        steps = self.way_back()
         store.refuse_placeholders(self.project, [step.path for step in steps])
         try:
             before = Corpus.load(self.project)
             report = examine(before.with_changes(_files_after(steps)), history=False, log=False)
         except PensieveError:
             return _Planned(steps, None, [])  # An undo may be the very way out of that.
-        self._refuse_shared_keys(before, report.corpus)
+        self.refuse_shared_keys(before, report.corpus)
         return _Planned(steps + _state_refresh(report, steps), report, _new_faults(before, report))
 
-    def _require_its_branch(self) -> None:
+    def require_its_branch(self) -> None:
         made_on = self.transaction.header.head
         if made_on is None or queries.is_in_work_tree(self.project, self.transaction, self.history):
             return
@@ -147,7 +183,7 @@ class _Reversal:
             remedy = f"Switch to it and undo there. {_ANOTHER_ID}"
         raise self._refusal(f"was made on {made_on}.", files, remedy)
 
-    def _way_back(self) -> list[Step]:
+    def way_back(self) -> list[Step]:
         """Return the inverse steps, or raise if a file has changed since or its copy is damaged."""
         own, partly_written = self._own_steps(), self.transaction.may_be_elsewhere
         written, conflicts = [], []
@@ -174,7 +210,7 @@ class _Reversal:
             raise self._refusal("is damaged.", files, "Restore those files from git.")
         return [step.inverse() for step in written]
 
-    def _refuse_shared_keys(self, before: Corpus, after: Corpus) -> None:
+    def refuse_shared_keys(self, before: Corpus, after: Corpus) -> None:
         """Raise if the undo gives two files one key, as when an old key has been reused."""
         own_paths = {step.path for step in self.transaction.steps}
         # If it settled two files with one key itself, then both are meant to come back.

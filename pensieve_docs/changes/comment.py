@@ -1,6 +1,7 @@
 """The comparison as a pull request comment: safe to publish, and never too long."""
 
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 from pensieve_docs.changes.code_effects import BrokenGuard
@@ -8,10 +9,14 @@ from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.neighbourhood import neighbourhood
 from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
 from pensieve_docs.changes.outline import Section, outline
-from pensieve_docs.changes.phrases import Phrases, headline
+from pensieve_docs.changes.phrases import MOST_QUOTED_LINES, Phrases, headline
 from pensieve_docs.changes.redaction import public
 from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import Severity
+from pensieve_docs.site.publication import Publication
+from pensieve_docs.site.quoted_sentences import quote
+from pensieve_docs.site.repository_links import RepositoryLinks
+from pensieve_docs.staleness import Reason
 from pensieve_docs.staleness.doubts import Doubt
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import and_more
@@ -45,9 +50,9 @@ class _Comment:
         self._picture = _picture(comparison)
         self._phrases = phrases = Phrases(comparison, _code)
         self._row_of: dict[str, Callable[[Any], str]] = {
-            "broken_guards": _breach,
+            "broken_guards": self._breach,
             "waived": phrases.waiver,
-            "outdated": phrases.outdated,
+            "outdated": self._outdated,
             "in_doubt": self._doubt,
             "governing": self._governing,
             "new_findings": _finding,
@@ -91,6 +96,38 @@ class _Comment:
         named = f"**{what.capitalize()}:** {_title(change.note.title)}"
         return " · ".join([named, _code(change.note.key), *self._phrases.details(change)])
 
+    def _breach(self, broken: BrokenGuard) -> str:
+        finding = broken.finding
+        place = self._place(finding.path, finding.line)
+        return f"{place} {_message(finding.message)}\\\n  {_message(finding.fix)}"
+
+    def _outdated(self, reason: Reason) -> str:
+        corpus, cause = self._comparison.after, self._comparison.code.causes.get(reason)
+        note = corpus.notes[reason.key]
+        account = _message(reason.message)
+        rows = [f"{self._place(*cause)} {account}" if cause else account]
+        for line in reason.lines[:MOST_QUOTED_LINES]:
+            quoted = quote(self._publication, note, line, reason.typed)
+            words = _code(quoted.markdown) if quoted.is_code else _message(quoted.text)
+            rows.append(f"{self._place(note.path, line)}: {words or _code(reason.typed)}")
+        rows += and_more(len(reason.lines) - MOST_QUOTED_LINES)
+        return "\\\n  ".join(rows)
+
+    def _place(self, path: str, line: int) -> str:
+        """Name a line, with a link to it at the repository's host if that has it."""
+        publication, head = self._publication, self._comparison.head
+        if head:
+            url = publication.repository.commit_url(head, path, line)
+        else:
+            url = publication.built_url(path, line)
+        place = _code(f"{path}:{line}")
+        return f"[{place}]({url})" if url and credentials.mask(path) == path else place
+
+    @cached_property
+    def _publication(self) -> Publication:
+        corpus = self._comparison.after
+        return Publication(corpus, repository=RepositoryLinks.find(corpus.project.root))
+
     def _doubt(self, doubt: Doubt) -> str:
         return f"{self._phrases.doubt(doubt)}:\\\n  {_message(doubt.text)}"
 
@@ -116,12 +153,6 @@ def _verdict(comparison: Comparison) -> str:
     if comparison.withheld:
         sentences.append("Notes that are withheld before or after the change are only counted.")
     return " ".join(sentences)
-
-
-def _breach(broken: BrokenGuard) -> str:
-    finding = broken.finding
-    place = _code(f"{finding.path}:{finding.line}")
-    return f"{place} {_message(finding.message)}\\\n  {_message(finding.fix)}"
 
 
 def _finding(finding: Finding) -> str:

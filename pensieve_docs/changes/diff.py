@@ -9,10 +9,11 @@ from click import style
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
 from pensieve_docs.changes.outline import Section, outline
-from pensieve_docs.changes.phrases import Phrases, headline
+from pensieve_docs.changes.phrases import MOST_QUOTED_LINES, Phrases, headline
 from pensieve_docs.doctor import Finding
 from pensieve_docs.doctor.formats.text import describe
-from pensieve_docs.staleness.doubts import Doubt
+from pensieve_docs.staleness import Reason
+from pensieve_docs.staleness.doubts import Doubt, quoted_prose
 from pensieve_docs.text.budget import and_more
 from pensieve_docs.text.escape import terminal_line
 
@@ -57,7 +58,7 @@ class _Rows:
         self._row_of: dict[str, Callable[[Any], str]] = {
             "broken_guards": lambda broken: _finding(broken.finding),
             "waived": phrases.waiver,
-            "outdated": phrases.outdated,
+            "outdated": self._outdated,
             "in_doubt": self._doubt,
             "governing": self._governing,
             "new_findings": _finding,
@@ -83,6 +84,17 @@ class _Rows:
         alert = style(f"  [{change.alert}]", fg="red", bold=True) if change.alert else ""
         about = " · ".join([terminal_line(change.note.title), *self._phrases.details(change)])
         return f"{kind}  {terminal_line(change.note.key)}{alert}\n{'':10}{about}"
+
+    def _outdated(self, reason: Reason) -> str:
+        corpus, cause = self._comparison.after, self._comparison.code.causes.get(reason)
+        note = corpus.notes[reason.key]
+        lines = corpus.body(note).split("\n")
+        rows = [f"{cause[0]}:{cause[1]}: {reason.message}" if cause else reason.message]
+        for line in reason.lines[:MOST_QUOTED_LINES]:
+            quoted = quoted_prose(lines[line - 1], reason.typed) or reason.typed
+            rows.append(f"{note.key}, line {line}: {quoted}")
+        rows += and_more(len(reason.lines) - MOST_QUOTED_LINES)
+        return "\n  ".join(map(terminal_line, rows))
 
     def _doubt(self, doubt: Doubt) -> str:
         rows = [self._phrases.doubt(doubt)]

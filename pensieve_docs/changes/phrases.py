@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
 from pensieve_docs.changes.waivers import WaivedBy, Waiver
-from pensieve_docs.staleness import Reason
 from pensieve_docs.staleness.doubts import Doubt
 from pensieve_docs.text.budget import listed
+
+MOST_QUOTED_LINES = 3  # Of those in one note that one change makes untrue.
 
 _MOST_NAMES = 3
 _SHOWN_ELSEWHERE = ("status", "updated")  # Fields that `details` need not name.
@@ -68,17 +69,6 @@ class Phrases:
         note = self._quote(waiver.key) if waiver.key else "the guard of an unpublished note"
         reason = f": {self._quote(waiver.reason)}" if waiver.reason else ""
         return f"{place} breaks {note}, but {_HOW_WAIVED[waiver.by]}{reason}"
-
-    def outdated(self, reason: Reason) -> str:
-        name, where = self._quote(reason.subject), f"{self._quote(reason.key)} names"
-        if now := reason.renamed_to or reason.new_value:
-            verb = "Changes" if reason.kind == "value" else "Renames"
-            what = f"{verb} {name} to {self._quote(now)}, which {where}"
-        else:
-            verb = "Changes" if reason.kind == "value" else "Removes"
-            what = f"{verb} {name}, which {where}"
-        lines = listed(list(map(str, reason.lines)), _MOST_NAMES)
-        return f"{what} on {'line' if len(reason.lines) == 1 else 'lines'} {lines}"
 
     def doubt(self, doubt: Doubt) -> str:
         place, note = self._quote(f"{doubt.path}:{doubt.code_line}"), self._quote(doubt.key)

@@ -1,7 +1,7 @@
 """What a preview adds to the site: the Changes pages, and a banner on each changed note."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -11,13 +11,16 @@ from pensieve_docs.changes.marked_texts import MarkedTexts, marked_fields
 from pensieve_docs.changes.neighbourhood import neighbourhood
 from pensieve_docs.changes.note_changes import NoteChange
 from pensieve_docs.changes.outline import outline, reading_order
+from pensieve_docs.changes.phrases import MOST_QUOTED_LINES
 from pensieve_docs.changes.redaction import redact_findings
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.site import Site
 from pensieve_docs.site.graph_page import embed_graph
 from pensieve_docs.site.network import NetworkEdge, NetworkNode
+from pensieve_docs.site.quoted_sentences import quote
 from pensieve_docs.site.site_contents import Page
+from pensieve_docs.staleness import Reason
 
 PATH = "changes"
 
@@ -109,8 +112,30 @@ class _ChangesPages:
             notes=notes,
             pages=self._linkable,
             most=_MOST_ROWS,
+            address_of=self._address_of,
+            untrue_lines=self._untrue_lines,
         )
         return Markup(html)
+
+    def _address_of(self, path: str, line: int) -> str:
+        """Return where a line of code can be read: at the host, or else on its file's page."""
+        site, publication = self._site, self._site.publication
+        url = publication.built_url(path, line)
+        if not url and site.has_note_pages and path in site.code_map.paths:
+            return publication.root_from(PATH) + publication.url(site.code_map.page_of(path))
+        return url
+
+    def _untrue_lines(self, reason: Reason) -> Iterator[tuple[int, str, Markup]]:
+        """Yield each line's number, its address and its words."""
+        publication = self._site.publication
+        note = publication.notes[reason.key]
+        for line in reason.lines[:MOST_QUOTED_LINES]:
+            address = publication.built_url(note.path, line)
+            if not address and note.key in self._linkable:
+                above = [each.anchor for each in note.headings if each.line <= line]
+                section = f"#{above[-1]}" if above else ""
+                address = publication.root_from(PATH) + publication.url(note.key) + section
+            yield line, address, quote(publication, note, line, reason.typed).html
 
     def _graph(self) -> tuple[Markup, int]:
         """Render the graph around the change, and how many notes it leaves out."""

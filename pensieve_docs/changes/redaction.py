@@ -19,7 +19,7 @@ from pensieve_docs.doctor import Finding
 from pensieve_docs.guards.allow_comments import names_for
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site.health import publishable
-from pensieve_docs.site.markdown_copy import shown_line
+from pensieve_docs.site.markdown_copy import shown_lines
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.staleness.doubts import Doubt, quoted_prose
 
@@ -130,18 +130,21 @@ def _public_effects(
             broken_guards.append(BrokenGuard(_anonymous(broken.finding, keeps_place=True), ""))
         else:
             broken_guards.append(broken)
-    outdated = []
+    outdated, causes = [], {}
     for reason in code.outdated:
         if reason.key not in hidden_keys:
             # A cited file may have moved among the withheld documents.
-            new_name = None if reason.renamed_to in hidden_paths else reason.renamed_to
-            outdated.append(structs.replace(reason, renamed_to=new_name))
+            shown = reason.without_successor() if reason.renamed_to in hidden_paths else reason
+            outdated.append(shown)
+            if reason in code.causes:
+                causes[shown] = code.causes[reason]
     return CodeEffects(
         broken_guards,
         outdated,
         {key: paths for key, paths in code.governing.items() if key not in hidden_keys},
         {key: paths for key, paths in code.citing.items() if key not in hidden_keys},
         in_doubt=_public_doubts([d for d in code.in_doubt if d.key not in hidden_keys], after),
+        causes=causes,
     )
 
 
@@ -149,7 +152,7 @@ def _public_doubts(doubts: Sequence[Doubt], after: Corpus) -> list[Doubt]:
     """Keep what the note's page shows anyway. Of the code, only the place is published."""
     shown = []
     for doubt in doubts:
-        line = shown_line(Publication(after), after.notes[doubt.key], doubt.line)
+        line = shown_lines(Publication(after), after.notes[doubt.key])[doubt.line - 1]
         text = quoted_prose(line, doubt.phrase)
         # Otherwise the phrase may be in the part of the line that the page leaves out.
         if text == doubt.text or doubt.phrase in text:

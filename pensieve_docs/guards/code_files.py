@@ -18,6 +18,7 @@ from pensieve_docs.guards.guard import Guard
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import uncommitted_files
 from pensieve_docs.system import parallel
+from pensieve_docs.text import globs
 
 _log = logging.getLogger(__name__)
 
@@ -40,6 +41,21 @@ class CodeFiles:
 
     def is_code(self, path: str) -> bool:
         return not path.startswith(self._notes_folder) and path not in self.included
+
+    def is_guarded(self, guard: Guard, target: str) -> bool:
+        """Tell whether a guard covers this file, or a file that this folder has or could get."""
+        if guard.kind == "forbid_command":
+            return False
+        if target != "." and not self._corpus.tree.has_folder(target):
+            return guard.covers(target)
+        for start in map(globs.fixed_start, guard.within):
+            if start == target:
+                return True
+            if globs.covers(start, target) or globs.covers(target, start):
+                inside = globs.covered(start if globs.covers(target, start) else target, self.paths)
+                if any(self.is_code(path) and guard.covers(path) for path in inside):
+                    return True
+        return False
 
     def check(self, guards: Sequence[Guard], paths: Iterable[str]) -> Iterator[tuple[str, Verdict]]:
         """Check each file against all the guards that cover it, reading it once."""

@@ -26,6 +26,8 @@ class Problem(NamedTuple):
     line: int
     message: str
     fix: str
+    guard: Guard | None = None  # None if it could not be read.
+    unread: str = ""  # The one file that it cannot check, if that is the problem.
 
 
 @dataclass
@@ -147,7 +149,7 @@ def _add(corpus: Corpus, written: _Written, declared: Declared) -> None:
         if path == note.path and note.layer not in _LAYERS:
             remedy = "Move the guard to the decision that it enforces."
             raise GuardError("Only a maxim or a decision can hold guards.", remedy)
-        conclusion = _short_conclusion(corpus, note)
+        conclusion = short_conclusion(corpus, note)
         guards = read_guards(fields, key=note.key, conclusion=conclusion, path=path, line=line)
         on_code = [guard for guard in guards if guard.kind not in ACTION_KINDS]
         for guard in on_code:
@@ -166,7 +168,8 @@ def _masked(guard: Guard) -> Guard:
     return guard._replace(pattern=pattern, message=message, excepted=excepted)
 
 
-def _short_conclusion(corpus: Corpus, note: Note) -> str:
+def short_conclusion(corpus: Corpus, note: Note) -> str:
+    """Return what a guard of the note says if it has no message of its own."""
     conclusion = conclusion_of(note, corpus.body(note))
     if len(conclusion) > _CONCLUSION_CHARACTERS:
         return f"{conclusion[:_CONCLUSION_CHARACTERS]}…"

@@ -85,7 +85,7 @@ def idle_requirements(corpus: Corpus, declared: Declared, files: CodeFiles) -> l
             if not any(any_covers([glob], path) for path in files.paths):
                 message = f"Of the guard `{guard}`, the glob `{glob}` matches no file."
                 fix = "Correct `in`. Globs start at the project's root; `**/` is any folder."
-                problems.append(Problem(guard.key, guard.path, guard.line, message, fix))
+                problems.append(Problem(guard.key, guard.path, guard.line, message, fix, guard))
     return list(dict.fromkeys(problems))
 
 
@@ -98,7 +98,7 @@ def unread_problem(unread: Unread) -> Problem:
     guard = unread.guard
     message = f"A guard cannot read `{unread.path}`: {unread.cause}."
     fix = f"{unread.remedy}, or list the file under the guard's `except`."
-    return Problem(guard.key, guard.path, guard.line, message, fix)
+    return Problem(guard.key, guard.path, guard.line, message, fix, guard, unread.path)
 
 
 def _any_guard_covers(guards: Iterable[Guard], path: str) -> bool:
@@ -181,4 +181,4 @@ def _nothing_to_check(guard: Guard, glob: str, files: CodeFiles) -> Problem:
         message = f"Of the globs of the guard `{guard}`, `{glob}` leaves no text file to check."
     if any(any_covers([glob], path) for path in files.included):
         fix += " Guards do not read included documents."
-    return Problem(guard.key, guard.path, guard.line, message, fix)
+    return Problem(guard.key, guard.path, guard.line, message, fix, guard)

@@ -161,24 +161,15 @@ def _affected(
 def _guards_covering(corpus: Corpus, targets: list[str], passes: Filter) -> list[CoveringGuard]:
     """Find the binding guards that cover one of these files, or a file in one of these folders."""
     binding = declared.binding(corpus) if targets else declared.Declared()
-    guards = [*binding.guards, *(each for each in binding.actions if each.kind != "forbid_command")]
-    files = {target: _files_at(corpus, target) for target in targets} if guards else {}
+    files = CodeFiles(corpus)
     covering = []
-    for guard in guards:
-        paths = [target for target, own in files.items() if any(map(guard.covers, own))]
+    for guard in (*binding.guards, *binding.actions):
+        paths = [target for target in targets if files.is_guarded(guard, target)]
         note = corpus.notes.get(guard.key)
         if paths and (not note or passes(note)):
             pattern, message = credentials.mask(guard.pattern), credentials.mask(guard.message)
             covering.append(CoveringGuard(guard.key, guard.kind, pattern, message, paths))
     return covering
-
-
-def _files_at(corpus: Corpus, target: str) -> list[str]:
-    if target != "." and not corpus.tree.has_folder(target):
-        return [target]
-    files = CodeFiles(corpus)
-    inside = (path for path in files.paths if target == "." or path.startswith(f"{target}/"))
-    return list(filter(files.is_code, inside))
 
 
 def _origins(

@@ -9,7 +9,6 @@ from pensieve_docs.corpus.publishing.policy import Withheld, withheld_by_setting
 from pensieve_docs.site import health
 from pensieve_docs.site.code_pages import CodePages
 from pensieve_docs.site.excerpts import Excerpts
-from pensieve_docs.site.guard_states import guard_states
 from pensieve_docs.site.indexes import add_indexes
 from pensieve_docs.site.machine_files import add_files_for_machines
 from pensieve_docs.site.note_pages import NoteFacts, NotePages
@@ -23,7 +22,8 @@ def add_pages(site: Site) -> None:
     for name in ("assets/note.css", "assets/lists.css", "code/code.css"):
         site.add_stylesheet(name)
     scripts = ("previews.js", "lists.js", "diagrams.js", "note.js")
-    site.add_script("site.js", *(source_of(f"assets/{name}") for name in scripts))
+    sources = [source_of(f"assets/{name}") for name in scripts]
+    site.add_script("site.js", *sources, source_of("code/tree.js"))
 
     announce_left_out(site)
     publication = site.publication
@@ -31,14 +31,17 @@ def add_pages(site: Site) -> None:
     stale = health.stale_reasons(publication, findings)
     excerpts = Excerpts(publication)
     changes = last_changes(publication.corpus)
-    rows = rows_of(publication, excerpts, stale, changes)
-    guards = guard_states(publication)
-    code = CodePages(site, stale)
+    broken = set()
+    for key, states in site.code_map.guards.items():
+        if any(state.verdict == "broken" for state in states):
+            broken.add(key)
+    rows = rows_of(publication, excerpts, stale, broken, changes)
+    code = CodePages(site, health.untrue_lines(findings, stale))
 
-    note_pages = NotePages(site, NoteFacts(rows, excerpts, changes, stale, guards, code))
+    note_pages = NotePages(site, NoteFacts(rows, excerpts, changes, stale, code))
     for note in publication.notes.values():
         note_pages.add(note)
-    code.add_all(rows, guards)
+    code.add_all(rows)
     add_files_for_machines(site, rows)
     add_indexes(site, rows)
     health.add_health_page(site, findings, stale)

@@ -148,12 +148,9 @@ def _link_citations(publication: Publication, html: str, citations: Sequence[Fil
 
 def _mark_outdated(publication: Publication, html: str, outdated: Sequence[Reason]) -> str:
     """Mark each name in the text that the code has lost."""
-    strings = publication.strings
     explanations = {}
     for each in outdated:
-        explanation = strings["body_outdated"]
-        if each.renamed_to:
-            explanation = strings["body_renamed"].format(name=each.renamed_to)
+        explanation = each.account(publication.language).replace("`", "")
         if name := each.typed or each.subject:
             explanations[escape(name, quote=False)] = escape(explanation)
     if not explanations:

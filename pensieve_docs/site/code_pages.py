@@ -1,34 +1,23 @@
-"""A page for each source file that notes cite, and a tree of them."""
+"""What to know before changing a file or folder: a page for each, and a tree of them."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
-from html import escape
+from posixpath import basename
 from typing import NamedTuple
 
-from markupsafe import Markup
-
-from pensieve_docs.corpus import Corpus, Note, hidden_text
-from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.corpus.markdown import Document
+from pensieve_docs.corpus import Note
+from pensieve_docs.corpus.graph import dependents
+from pensieve_docs.site.code_map import ROOT, folders_above
 from pensieve_docs.site.guard_states import GuardState
+from pensieve_docs.site.quoted_sentences import QuotedSentences, quote
 from pensieve_docs.site.rows import Mention, Row
-from pensieve_docs.site.sanitiser import plain_text
 from pensieve_docs.site.site_contents import Lazy, Page, Site
-from pensieve_docs.staleness import FileCitation, Reason, Scan
-from pensieve_docs.text import globs
-
-_FOLDER = "code"
-_SPARE_FOLDER = "pages/code"  # For a site whose other docs have a `code` of their own.
+from pensieve_docs.staleness import FileCitation, Reason
 
 _DECIDING_LAYERS = ("maxim", "decision")
 _MOST_THROUGH_PATTERNS = 20  # Notes that cite only `src/**` must not swamp every file's page.
-_MOST_FILES_UNFOLDED = 150  # A longer tree opens with its folders closed.
-
-_LONGEST_QUOTATION = 400  # Characters: a long sentence, not a whole paragraph on one line.
-_CODE_SPAN = re.compile(r"<code>(.*?)</code>", re.DOTALL)
-_CELL_BORDER = re.compile(r"\s*(?<!\\)\|\s*")
+_MOST_RESTING = 20
+_MOST_UNFOLDED = 150  # A longer tree opens with its folders closed.
 
 
 class CodeLink(NamedTuple):
@@ -40,71 +29,54 @@ class CodeLink(NamedTuple):
     is_untrue: bool
 
 
+class _Untrue(NamedTuple):
+    quoted: QuotedSentences
+    reasons: list[Reason]
+
+
 class _Item(NamedTuple):
     """One note on a file's page."""
 
     citation: FileCitation
     row: Row
-    is_untrue: bool
-    revision: str  # The page quotes the note, so it depends on its text.
+    untrue: list[_Untrue]
+    version: object  # The page quotes the note, so it depends on its text and its links.
 
 
-class _CitedFile(NamedTuple):
-    """All that the page of a file, folder or glob shows."""
+class _Entry(NamedTuple):
+    """A file or folder in the tree."""
 
     path: str
-    is_gone: bool
-    source_url: str
-    items: list[_Item]
-    more: int
-    guards: list[tuple[Mention, list[GuardState]]]
-
-
-class _Leaf(NamedTuple):
     name: str
     page: str
     notes: int
-    is_gone: bool
-    has_untrue: bool
+    marks: list[str]  # Names of interface strings. A folder is untrue if its files are.
+    inside: list["_Entry"] | None  # None for a file.
 
 
-@dataclass
-class _Folder:
-    folders: dict[str, "_Folder"] = field(default_factory=dict)
-    files: list[_Leaf] = field(default_factory=list)
+class _Knowledge(NamedTuple):
+    """All that the page of a file or folder shows."""
 
-
-def _page_name(citation: FileCitation) -> str:
-    """Return the path, below the tree's, of the page about what `citation` names."""
-    if citation.is_pattern:  # A glob is no file name on every system.
-        return f"~{digest(citation.path)[:10]}"
-    parts = []
-    for part in citation.path.split("/"):
-        # Hosts drop hidden files, and `index.html` is the page of the folder above.
-        needs_escape = part.startswith((".", "~")) or part.lower() == "index.html"
-        parts.append(f"~{part}" if needs_escape else part)
-    return "/".join(parts)
+    entry: _Entry
+    source_url: str
+    items: list[_Item]
+    more: int
+    resting: list[tuple[Mention, Mention]]  # A note, and the one on which it rests.
+    more_resting: int
+    guards: list[tuple[Row, list[GuardState]]]
 
 
 class CodePages:
     """The notes' citations of code, and the pages made from them."""
 
-    def __init__(self, site: Site, stale: Mapping[str, Sequence[Reason]]) -> None:
+    def __init__(self, site: Site, untrue: Mapping[str, Sequence[Reason]]) -> None:
         self._site = site
-        self._publication = publication = site.publication
-        self._stale = stale
-        self._top = _SPARE_FOLDER if site.host_uses(_FOLDER) else _FOLDER
+        self._publication = site.publication
+        self._map = site.code_map
+        self._untrue = untrue
         self._by_key: dict[str, list[FileCitation]] = {}
-        self._by_path: dict[str, list[FileCitation]] = {}
-        for citation in Scan(publication.corpus).file_citations():
-            if citation.key in publication.notes and citation.path.isprintable():
-                self._by_key.setdefault(citation.key, []).append(citation)
-                self._by_path.setdefault(citation.path, []).append(citation)
-        # A citation of a file that has moved is gone too, but its path is where the file is now.
-        self._gone = set()
-        for path, citations in self._by_path.items():
-            if all(each.gone for each in citations) and not publication.corpus.tree.locate(path):
-                self._gone.add(path)
+        for citation in self._map.citations:
+            self._by_key.setdefault(citation.key, []).append(citation)
 
     def citations_of(self, note: Note) -> Sequence[FileCitation]:
         return self._by_key.get(note.key, ())
@@ -119,7 +91,7 @@ class CodePages:
             if citation := declared.get(typed.strip()):
                 links.append(self._link(typed, citation))
             else:
-                is_untrue = any(each.typed == typed for each in self._stale.get(note.key, ()))
+                is_untrue = any(each.typed == typed for each in self._untrue.get(note.key, ()))
                 links.append(CodeLink(typed, "", "", is_untrue))
         return links
 
@@ -130,142 +102,133 @@ class CodePages:
             links.setdefault(citation.path, self._link(citation.path, citation))
         return list(links.values())
 
-    def add_all(self, rows: Mapping[str, Row], guards: Mapping[str, Sequence[GuardState]]) -> None:
-        if not self._by_path:
-            return
-        covering = self._covering_patterns()
-        for path, citations in self._by_path.items():
-            direct = self._best_of_each_note(citations)
-            broader = self._best_of_each_note(covering.get(path, ()))
-            others = [citation for key, citation in broader.items() if key not in direct]
-            shown = [*direct.values(), *others[:_MOST_THROUGH_PATTERNS]]
-            subject = citations[0]
-            file = _CitedFile(
-                path=path,
-                is_gone=path in self._gone,
-                source_url=self._link(path, subject).source_url,
-                items=[self._item(citation, rows) for citation in shown],
-                more=len(others[_MOST_THROUGH_PATTERNS:]),
-                guards=[] if subject.is_pattern else _guards_of(path, guards, rows),
-            )
-            page = self._page_of(subject)
-            html = Lazy(file, partial(self._render, page, file))
-            self._site.add_page(Page(page, path, html, parent=self._top, wide=True))
-        self._add_tree()
+    def guards_of(self, note: Note) -> list[GuardState]:
+        return list(map(self._linked, self._map.guards.get(note.key, ())))
 
-    def _covering_patterns(self) -> dict[str, list[FileCitation]]:
-        """Map each cited file to the cited folders and globs that cover it, narrowest first."""
-        files = sorted(path for path, cited in self._by_path.items() if not cited[0].is_pattern)
-        covering: dict[str, list[FileCitation]] = {}
-        for path, citations in self._by_path.items():
-            if citations[0].is_pattern:
-                for file in globs.covered(path, files):
-                    covering.setdefault(file, []).extend(citations)
-        return covering
+    def add_all(self, rows: Mapping[str, Row]) -> None:
+        inside: dict[str, list[_Entry]] = {}
+        for path in sorted(self._map.paths - {ROOT}, reverse=True):  # A folder after its files.
+            known = self._gather(path, inside.get(path, []), rows)
+            inside.setdefault(next(folders_above(path)), []).append(known.entry)
+            page = known.entry.page
+            html = Lazy(known, partial(self._render, "code/file.html", page, known))
+            self._site.add_page(Page(page, path, html, parent=self._map.top, wide=True))
+        if self._map.paths:
+            known = self._gather(ROOT, inside.get(ROOT, []), rows)
+            tree = self._render("code/tree.html", self._map.top, known)
+            title = self._publication.strings["code"]
+            self._site.add_page(Page(self._map.top, title, tree, nav=25, wide=True))
 
-    def _best_of_each_note(self, citations: Iterable[FileCitation]) -> dict[str, FileCitation]:
-        """Pick one citation of each note: the first, unless a later one is no longer true."""
-        best: dict[str, FileCitation] = {}
-        for citation in citations:
-            if citation.key not in best or self._is_untrue(citation):
-                best[citation.key] = citation
-        return best
+    def _gather(self, path: str, inside: list[_Entry], rows: Mapping[str, Row]) -> _Knowledge:
+        by_note: dict[str, list[FileCitation]] = {}
+        for citation in self._map.citations_at(path):
+            by_note.setdefault(citation.key, []).append(citation)
+        items = [self._item(path, citations, rows) for citations in by_note.values()]
+        own = [item for item in items if self._map.place_of(item.citation) == path]
+        wider = [item for item in items if self._map.place_of(item.citation) != path]
+        wider.sort(key=lambda item: not item.untrue)
+        guards = self._map.guards_at(path)
+        states = [state for of_note in guards.values() for state in of_note]
 
-    def _item(self, citation: FileCitation, rows: Mapping[str, Row]) -> _Item:
-        revision = self._publication.notes[citation.key].revision
-        return _Item(citation, rows[citation.key], self._is_untrue(citation), revision)
+        exists, is_folder = self._map.exists(path), path in self._map.folders or path == ROOT
+        marks = [] if exists else ["code_gone"]
+        has_untrue_files = any("code_untrue" in entry.marks for entry in inside)
+        if any(state.verdict == "broken" for state in states):
+            marks.append("broken")
+        if exists and (has_untrue_files or any(item.untrue for item in items)):
+            marks.append("code_untrue")
+        inside.sort(key=lambda entry: (entry.inside is None, entry.name))
+        page = self._map.page_of(path)
+        entry = _Entry(path, basename(path), page, len(own), marks, inside if is_folder else None)
 
-    def _render(self, page: str, file: _CitedFile) -> str:
-        corpus = self._publication.corpus
-        sections: dict[str, list[tuple[_Item, str]]] = {"decided": [], "known": []}
-        for item in file.items:
-            quotation = ""
-            if not item.citation.declared:
-                quotation = quoted_line(corpus, corpus.notes[item.citation.key], item.citation.line)
-            section = "decided" if item.row.layer in _DECIDING_LAYERS else "known"
-            sections[section].append((item, quotation))
-        return self._site.render(
-            "code/file.html", page, file=file, sections=sections, tree=self._top
+        source_url = self._publication.source_url(path) if exists else ""
+        if not is_folder and any(state.places for state in states):
+            source_url = self._publication.built_url(path)  # The main branch may lack the file.
+        resting = self._resting_on(by_note, rows)
+        return _Knowledge(
+            entry,
+            source_url,
+            items=own + wider[:_MOST_THROUGH_PATTERNS],
+            more=len(wider[_MOST_THROUGH_PATTERNS:]),
+            resting=resting[:_MOST_RESTING],
+            more_resting=len(resting[_MOST_RESTING:]),
+            guards=[(rows[key], list(map(self._linked, each))) for key, each in guards.items()],
         )
 
-    def _add_tree(self) -> None:
-        top = _Folder()
-        for path, citations in sorted(self._by_path.items()):
-            first = citations[0]
-            *folders, name = path.removesuffix("/").split("/")
-            folder = top
-            for part in folders:
-                folder = folder.folders.setdefault(part, _Folder())
-            notes = len({citation.key for citation in citations})
-            has_untrue = any(map(self._is_untrue, citations))
-            page = self._page_of(first)
-            folder.files.append(_Leaf(name, page, notes, path in self._gone, has_untrue))
-        total = len(self._by_path)
-        is_open = total <= _MOST_FILES_UNFOLDED
-        html = self._site.render("code/tree.html", self._top, top=top, total=total, is_open=is_open)
-        title = self._publication.strings["code"]
-        self._site.add_page(Page(self._top, title, html, nav=25, wide=True))
+    def _resting_on(
+        self, keys: Iterable[str], rows: Mapping[str, Row]
+    ) -> list[tuple[Mention, Mention]]:
+        """List what `impact` adds to the notes that cite the code, through published notes."""
+        chains = dependents(self._publication.corpus, keys).values()
+        shown = [chain for chain in chains if all(key in rows for key in chain)]
+        return [(rows[chain[-1]].mention, rows[chain[-2]].mention) for chain in shown]
 
-    def _page_of(self, citation: FileCitation) -> str:
-        return f"{self._top}/{_page_name(citation)}"
+    def _item(self, path: str, citations: list[FileCitation], rows: Mapping[str, Row]) -> _Item:
+        note = self._publication.notes[citations[0].key]
+        version = note.revision, self._publication.link_summary.by_key[note.key].outcomes
+        return _Item(citations[0], rows[note.key], self._untrue_of(note, path, citations), version)
+
+    def _untrue_of(self, note: Note, path: str, citations: list[FileCitation]) -> list[_Untrue]:
+        """Find the untrue sentences that cite the file, or name something that it has lost."""
+        reasons = self._untrue.get(note.key, ())
+        if not reasons:
+            return []
+        quote_at = partial(quote, self._publication, note)
+        citing = [quote_at(each.line, each.typed) for each in citations if not each.declared]
+        listed = {name for each in citations if each.declared for name in (each.typed, each.symbol)}
+        found: dict[QuotedSentences, list[Reason]] = {}
+        for reason in reasons:
+            for line in reason.lines:
+                quoted = quote_at(line, reason.typed)
+                cites = any(line in each.lines and reason.typed in each.markdown for each in citing)
+                is_listed = bool(reason.typed) and reason.typed in listed
+                if cites or is_listed or path in (reason.path, reason.new_value):
+                    found.setdefault(quoted, []).append(reason)
+        return [_Untrue(quoted, list(dict.fromkeys(own))) for quoted, own in found.items()]
+
+    def _render(self, template: str, page: str, known: _Knowledge) -> str:
+        sections: dict[str, list[tuple[_Item, list[_Untrue]]]] = {"decided": [], "known": []}
+        for item in known.items:
+            citation, quotations = item.citation, item.untrue
+            if not citation.declared:
+                note = self._publication.notes[citation.key]
+                quoted = quote(self._publication, note, citation.line, citation.typed)
+                if not any(each.quoted.markdown in quoted.markdown for each in _worded(quotations)):
+                    quotations = [_Untrue(quoted, []), *quotations]
+            section = "decided" if item.row.layer in _DECIDING_LAYERS else "known"
+            sections[section].append((item, quotations))
+        above = reversed(list(folders_above(known.entry.path))[:-1])
+        return self._site.render(
+            template,
+            page,
+            known=known,
+            sections=sections,
+            tree=self._map.top,
+            above=[(basename(folder), self._map.page_of(folder)) for folder in above],
+            is_open=_count(known.entry) <= _MOST_UNFOLDED,
+        )
+
+    def _linked(self, state: GuardState) -> GuardState:
+        places = [each._replace(page=self._map.page_of(each.path)) for each in state.places]
+        return state._replace(places=places)
 
     def _link(self, text: str, citation: FileCitation) -> CodeLink:
-        is_at_the_host = citation.path not in self._gone and not set(citation.path) & set("*?[{")
-        url = self._publication.source_url(citation.path) if is_at_the_host else ""
-        page = self._page_of(self._by_path[citation.path][0])
-        return CodeLink(text, page, url, self._is_untrue(citation))
+        place = self._map.place_of(citation)
+        is_at_the_host = place == citation.path and self._map.exists(place)
+        url = self._publication.source_url(place) if is_at_the_host else ""
+        return CodeLink(text, self._map.page_of(place), url, self._is_untrue(citation))
 
     def _is_untrue(self, citation: FileCitation) -> bool:
         """Tell whether the doctor found the path, or the symbol that goes with it, to be gone."""
-        for reason in self._stale.get(citation.key, ()):
-            is_on_the_line = citation.line in (reason.line, *reason.lines)
-            if (
-                is_on_the_line
-                and reason.typed
-                and reason.typed in (citation.typed, citation.symbol)
-            ):
-                return True
-        return False
+        names = {citation.typed, citation.symbol} - {""}
+        reasons = self._untrue.get(citation.key, ())
+        return any(citation.line in each.lines and each.typed in names for each in reasons)
 
 
-def _guards_of(
-    path: str, guards: Mapping[str, Sequence[GuardState]], rows: Mapping[str, Row]
-) -> list[tuple[Mention, list[GuardState]]]:
-    """List the enforced guards that cover a file, under their notes."""
-    found = []
-    for key, states in guards.items():
-        covering = []
-        for state in states:
-            if state.guard and state.guard.kind != "forbid_command" and _covers(state, path):
-                covering.append(_in_file(state, path))
-        if covering:
-            found.append((rows[key].mention, covering))
-    return found
+def _worded(quotations: list[_Untrue]) -> list[_Untrue]:
+    """Leave out the entries of `sources`, which have no sentence."""
+    return [each for each in quotations if each.quoted.markdown]
 
 
-def _covers(state: GuardState, path: str) -> bool:
-    return bool(state.guard and state.verdict != "inactive" and state.guard.covers(path))
-
-
-def _in_file(state: GuardState, path: str) -> GuardState:
-    """Narrow the state of a guard to one file."""
-    breaches = [place for place in state.breaches if place[0] == path]
-    verdict = "holds" if state.verdict == "broken" and not breaches else state.verdict
-    return GuardState(state.guard, verdict, breaches)
-
-
-def quoted_line(corpus: Corpus, note: Note, number: int) -> Markup:
-    """Render a note's line, with code as code. Empty for frontmatter and comments."""
-    body = hidden_text.blanked(corpus.body(note))
-    lines = body.split("\n")
-    line = lines[number - 1].strip() if 0 < number <= len(lines) else ""
-    if len(line) > _LONGEST_QUOTATION:
-        line = f"{line[:_LONGEST_QUOTATION]}…"
-    if any(first <= number <= last for first, last in note.code_lines):
-        return Markup("<code>%s</code>") % line
-    if line.startswith("|"):
-        line = _CELL_BORDER.sub(" · ", line.strip("| "))
-    # Prose and code alternate.
-    pieces = [escape(plain_text(piece)) for piece in _CODE_SPAN.split(Document(line).html())]
-    pieces[1::2] = [f"<code>{piece}</code>" for piece in pieces[1::2]]
-    return Markup("".join(pieces).strip())
+def _count(entry: _Entry) -> int:
+    return 1 + sum(map(_count, entry.inside or ()))

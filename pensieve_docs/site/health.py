@@ -69,8 +69,20 @@ def stale_reasons(publication: Publication, findings: Iterable[Finding]) -> dict
         for reason in reasons:
             moved_to = corpus.note_at(reason.renamed_to or "")
             if moved_to and not publication.shows(moved_to):
-                reason = replace(reason, renamed_to=None)
+                reason = reason.without_successor()
             by_key.setdefault(key, []).append(reason)
+    return by_key
+
+
+def untrue_lines(
+    findings: Iterable[Finding], stale: Mapping[str, Sequence[Reason]]
+) -> dict[str, list[Reason]]:
+    """Return, by key, all that the doctor calls untrue, in instruction files too."""
+    by_key = {key: [each for each in own if each.lines] for key, own in stale.items()}
+    for each in findings:
+        if each.code == "CODE-004" and not each.baselined:
+            reason = Reason(each.code, each.line, each.message, each.subject, lines=each.lines)
+            by_key.setdefault(each.key, []).append(reason)
     return by_key
 
 

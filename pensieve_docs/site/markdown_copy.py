@@ -31,9 +31,9 @@ def shown_markdown(body: str) -> str:
     return comments.without_hidden(hidden_text.hidden(body, sanitise))
 
 
-def shown_line(publication: Publication, note: Note, line: int) -> str:
-    """Return one line of a note, less all that its copy would leave out."""
-    return _lines(publication, note)[line - 1].replace(comments.HIDDEN, "")
+def shown_lines(publication: Publication, note: Note) -> list[str]:
+    """Return the lines of a note, less all that its copy would leave out."""
+    return [line.replace(comments.HIDDEN, "") for line in _lines(publication, note)]
 
 
 def _lines(publication: Publication, note: Note) -> list[str]:

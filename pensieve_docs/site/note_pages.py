@@ -43,7 +43,6 @@ class NoteFacts(NamedTuple):
     excerpts: Excerpts
     changes: Mapping[str, Commit]
     stale: Mapping[str, Sequence[Reason]]
-    guards: Mapping[str, Sequence[GuardState]]
     code: CodePages
 
 
@@ -115,7 +114,7 @@ class NotePages:
             all_backlinks=self._list_backlinks(note) if overflows else "",
             supersedes=self._superseded.get(key, ()),
             stale=known.stale.get(key, ()),
-            guards=known.guards.get(key, ()),
+            guards=known.code.guards_of(note),
             citations=known.code.citations_of(note),
             sources=known.code.sources_of(note),
             cited=known.code.cited_by(note),

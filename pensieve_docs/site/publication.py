@@ -8,12 +8,14 @@ from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 from urllib.parse import quote
 
+from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import RESERVED_ON_WINDOWS, fold
 from pensieve_docs.corpus.standing import is_archived, is_reviewed
 from pensieve_docs.site.link_summary import LinkSummary
 from pensieve_docs.site.repository_links import RepositoryLinks
+from pensieve_docs.staleness import uncommitted_files
 from pensieve_docs.system.resources import TEMPLATES
 
 SITE_TEMPLATES = TEMPLATES / "site"
@@ -71,6 +73,19 @@ class Publication:
     def source_url(self, file: str, line: int = 0) -> str:
         """Return a file's or folder's address at the repository's host. Empty if unknown."""
         return self.repository.source_url(file, line)
+
+    def built_url(self, file: str, line: int = 0) -> str:
+        """Return a line's address in the commit that is built. Empty if the file differs."""
+        commit, uncommitted = self._work_tree
+        return "" if file in uncommitted else self.repository.commit_url(commit, file, line)
+
+    @cached_property
+    def _work_tree(self) -> tuple[str, set[str]]:
+        try:
+            status = uncommitted_files(self.corpus)
+        except git.GitError:
+            return "", set()
+        return status.head, {*status.changed, *status.untracked}
 
     def file_url(self, path: str) -> str:
         path = self.prefix + path

@@ -12,8 +12,12 @@ _REMOTE = re.compile(
     r"(?:(?:https?|ssh|git)://)?(?:[^/]*@)?(?P<host>[\w.-]+)(?P<port>:\d+(?=/))?[:/]"
     r"(?P<name>[\w.~/-]+?)(?:\.git)?/?"
 )
-# By a word in the host's name, what stands between the repository and `edit/` or `blob/`.
-_SEPARATORS = {"github": "/", "gitlab": "/-/"}
+# By a word in the host's name, what follows the repository to edit a file, and to read one.
+_FILE_PAGES = {
+    "github": ("edit", "blob"),
+    "gitlab": ("-/edit", "-/blob"),
+    "bitbucket.org": ("src", "src"),
+}
 # The host, the owner and the repository come first, and any of them may be called `edit`.
 _EDIT_PART = re.compile(r"^(\w+://(?:[^/]+/){3,}?)edit/")
 
@@ -23,17 +27,19 @@ class RepositoryLinks(NamedTuple):
 
     editor: str = ""
     viewer: str = ""
+    around_commit: tuple[str, str] | None = None  # The viewer's address, less its branch.
 
     @classmethod
     def find(cls, root: Path, repository_url: str | None = None) -> Self:
         """Work out the links from `repository_url`, else from the remote `origin`."""
         url = repository_url or git.origin_url(root) or ""
-        start = _start_of_file_pages(url)
-        if not start:
+        starts = _starts_of_file_pages(url)
+        if not starts:
             return cls()
-        branch = git.default_branch(root) or git.current_branch(root) or "main"
-        folder = quote(f"{branch}/{git.prefix(root)}")
-        return cls(f"{start}edit/{folder}", f"{start}blob/{folder}")
+        editor, viewer = starts
+        branch = quote(git.default_branch(root) or git.current_branch(root) or "main")
+        folder = quote(f"/{git.prefix(root)}")
+        return cls(editor + branch + folder, viewer + branch + folder, (viewer, folder))
 
     @classmethod
     def from_editor(cls, editor: str) -> Self:
@@ -44,20 +50,32 @@ class RepositoryLinks(NamedTuple):
         return self.editor + quote(file) if self.editor else ""
 
     def source_url(self, file: str, line: int = 0) -> str:
-        if not self.viewer:
+        return _with_line(self.viewer + quote(file), line) if self.viewer else ""
+
+    def commit_url(self, commit: str | None, file: str, line: int = 0) -> str:
+        """Return the address of a line as one commit has it. Empty if that is not known."""
+        if not commit or not self.around_commit:
             return ""
-        url = self.viewer + quote(file)
-        return f"{url}#L{line}" if line else url
+        url = commit.join(self.around_commit) + quote(file)
+        # A rendered document has no lines to go to.
+        is_rendered = line and file.endswith((".md", ".mdx", ".markdown"))
+        return _with_line(f"{url}?plain=1" if is_rendered else url, line)
 
 
-def _start_of_file_pages(url: str) -> str | None:
+def _with_line(url: str, line: int) -> str:
+    anchor = "lines-" if url.startswith("https://bitbucket.org/") else "L"
+    return f"{url}#{anchor}{line}" if line else url
+
+
+def _starts_of_file_pages(url: str) -> tuple[str, str] | None:
     remote = _REMOTE.fullmatch(url)
     if not remote:
         return None
     host = remote["host"]
     if remote["port"] and url.startswith("http"):  # The port of SSH is not that of the web.
         host += remote["port"]
-    for word, separator in _SEPARATORS.items():
+    for word, (edit, view) in _FILE_PAGES.items():
         if word in host.lower():
-            return f"https://{host}/{remote['name']}{separator}"
+            start = f"https://{host}/{remote['name']}"
+            return f"{start}/{edit}/", f"{start}/{view}/"
     return None

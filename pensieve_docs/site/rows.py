@@ -78,6 +78,7 @@ def rows_of(
     publication: Publication,
     excerpts: Excerpts,
     stale: Container[str],
+    broken: Container[str],
     changes: Mapping[str, Commit],
 ) -> dict[str, Row]:
     """Return a row for each published note, by key, the newest first."""
@@ -97,6 +98,8 @@ def rows_of(
             marks.append("superseded")
         if note.key in stale:
             marks.append("stale")
+        if note.key in broken:
+            marks.append("broken")
         successors = corpus.standing.successors(note)
         partial_successors = corpus.standing.partial_successors(note)
         rows[note.key] = Row(

@@ -18,6 +18,7 @@ Besides the terms of its text, a page is listed under:
 
 - `=title`: its whole title, and each alias;
 - `^a`, `^ab`: the starts of its title's words, for a query too short to match by prefix;
+- `/path`: for the page of a file or folder, which has no other terms, each ending of its path;
 - `@layer`, `#tag` and `!!!state`: what it can be filtered or ranked by.
 """
 
@@ -60,6 +61,7 @@ class FindablePage(Struct, frozen=True, gc=False):
     tags: tuple[str, ...] = ()
     state: str = ""  # Shown beside the title, such as "archived".
     aliases: tuple[str, ...] = ()
+    is_path: bool = False  # The page of the file or folder that is its title.
 
 
 class PageText(Struct, frozen=True):
@@ -99,6 +101,10 @@ def tag_name(tag: str) -> str:
 
 
 def _levels(page: FindablePage, content: PageText) -> dict[str, int]:
+    if page.is_path:
+        parts = page.title.split("/")
+        endings = ("".join(parts[start:]) for start in range(len(parts)))
+        return {f"/{squeeze(ending)}": TITLE_LEVEL for ending in endings} | {"@": 0}
     titles = (page.title, *page.aliases)
     title_terms = terms(" ".join(titles))
     names = terms(" ".join((content.headings, *page.tags)))

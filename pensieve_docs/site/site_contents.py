@@ -1,5 +1,6 @@
 """What one build will publish. Each part of the suite adds its share."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,6 +14,7 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.doctor import Report
 from pensieve_docs.errors import PensieveError
+from pensieve_docs.site.code_map import CodeMap
 from pensieve_docs.site.publication import SITE_TEMPLATES, Publication
 from pensieve_docs.site.sanitiser import with_code
 from pensieve_docs.system.parallel import Job
@@ -95,6 +97,7 @@ class Site:
     notices: list[str] = field(default_factory=list)  # For whoever runs the build.
     pages: dict[str, Page] = field(default_factory=dict)
     files: dict[str, FileContent] = field(default_factory=dict)
+    findable_paths: Sequence[str] = ()  # The files and folders whose pages search lists.
     late_files: list[LateFiles] = field(default_factory=list)
     styles: list[str] = field(default_factory=list)
     scripts: list[str] = field(default_factory=list)
@@ -158,6 +161,10 @@ class Site:
         starts = f"{path}/", f"{path}.html"
         return any(file.casefold().startswith(starts) for file in self.host_files)
 
+    @cached_property
+    def code_map(self) -> CodeMap:
+        return CodeMap(self.publication, "pages/code" if self.host_uses("code") else "code")
+
     def refuse_collisions(self) -> None:
         if doubled := self.pages.keys() & self.files.keys():
             raise PensieveError(
@@ -201,9 +208,8 @@ class Site:
             language=publication.language,
             url=publication.url,
             file_url=publication.file_url,
-            source_url=publication.source_url,
         )
-        environment.filters.update(with_code=_with_code, with_names=_with_names)
+        environment.filters.update(with_code=_with_code, with_names=_with_names, with_key=_with_key)
         return environment
 
 
@@ -226,6 +232,12 @@ def _with_names(sentence: str, **names: str | Sequence[str]) -> Markup:
         listed = [given] if isinstance(given, str) else given
         gaps[gap] = Markup(", ").join(Markup("<code>%s</code>") % name for name in listed)
     return escape(sentence).format(**gaps)
+
+
+def _with_key(advice: str, key: str) -> str:
+    """Put a note's key in the commands of our advice, so that they can be run as they stand."""
+    advice = advice.replace(" KEY:", f" {key.rpartition('/')[2]}:")  # As an allow comment has it.
+    return advice.replace(" KEY`", f" {shlex.quote(key)}`")
 
 
 def _with_code(text: str) -> str:

@@ -14,6 +14,7 @@ from pensieve_docs.recall import index, passages, query, rank
 from pensieve_docs.recall.passages import labels_of, visible
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import search_index
+from pensieve_docs.site.code_map import ROOT
 from pensieve_docs.site.publication import SITE_TEMPLATES, STATES, state_of
 from pensieve_docs.site.search_index import FindablePage, PageText, index_files
 from pensieve_docs.site.site_contents import ASSETS, Site, source_of
@@ -56,6 +57,8 @@ def add_interface(site: Site) -> None:
     site.add_stylesheet("search/search.css")
     button = site.render("search/button.html", "")
     site.add_to_header(lambda _: button)
+    if site.has_note_pages:  # Here, since the index may be built in another process.
+        site.findable_paths = sorted(site.code_map.paths - {ROOT})
 
 
 def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes]:
@@ -69,6 +72,9 @@ def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes
         pages.append(
             FindablePage(url, note.title, note.revision, note.layer, note.tags, state, note.aliases)
         )
+    for path in site.findable_paths:
+        url = publication.url(site.code_map.page_of(path))
+        pages.append(FindablePage(url, path, "", is_path=True))
     html: dict[str, str] = {}
     for host in host_pages:
         html[host.url] = host.html
@@ -78,7 +84,7 @@ def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes
         if page.layer:
             # A copy, or a helper would keep the unpacked details of every note in memory.
             return _content(corpus, copy(notes[page.url]))
-        return content_of(html[page.url])
+        return PageText("") if page.is_path else content_of(html[page.url])
 
     files = index_files(pages, read, corpus.cache)
     return {f"{FOLDER}/{path}": data for path, data in files.items()}

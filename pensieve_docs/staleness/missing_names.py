@@ -1,5 +1,6 @@
 """The names that the code has lost, of those that notes mention."""
 
+import re
 from collections.abc import Mapping
 from posixpath import basename
 from typing import NamedTuple
@@ -13,7 +14,6 @@ from pensieve_docs.staleness.mentioned_names import (
     distinct_names,
     narrowed_to,
 )
-from pensieve_docs.staleness.reasons import since_phrase
 from pensieve_docs.staleness.removal_search import Removal
 from pensieve_docs.staleness.source_file import SourceFile
 from pensieve_docs.staleness.stale_lines import Missing
@@ -24,9 +24,9 @@ _PLACED = (NameKind.MEMBER, NameKind.NEAR_FILE)
 
 
 class _Fate(NamedTuple):
-    message: str
     now: str | None = None  # The new place or value.
     new_name: str | None = None
+    left_file: bool = False
 
 
 def missing_names(codebase: Codebase, mentioned: Mentions) -> list[Missing]:
@@ -61,13 +61,13 @@ def describe_missing(
         body = codebase.corpus.body(note)
         for name, typed in own:
             removal, fate = removed[name], fates[name]
-            if not fate or _means_library(body, name, holders[name]):
+            if fate is None or _means_library(body, name, holders[name]):
                 continue
             if name.kind is NameKind.NEAR_FILE and fate.now and basename(fate.now) in body:
                 continue  # The note knows of both files.
             where = removal.commit, removal.path
-            item = Missing(note, typed, name, name.subject, fate.message, *where, fate.new_name)
-            found.append(item._replace(new_value=fate.now))
+            item = Missing(note, typed, name, name.subject, *where, fate.new_name)
+            found.append(item._replace(new_value=fate.now, left_file=fate.left_file))
     return found
 
 
@@ -128,26 +128,24 @@ def _next_removal(codebase: Codebase, name: Name, last: Removal) -> Removal | No
 
 def _fate(codebase: Codebase, name: Name, removal: Removal) -> _Fate | None:
     """Say what became of a name. None if that is unclear, or a finding on its file says it."""
-    when = since_phrase(removal.commit)
     if name.is_valued:
         values = set(codebase.source(codebase.present_path(removal.path)).values(name))
         if len(values) != 1:
             return None
         value = values.pop()
         if name.kind is NameKind.VALUE and not credentials.may_quote(name.text, value):
-            return _Fate(f"`{name.text}` has another value {when}.")
-        return _Fate(f"`{name.text}` is no longer {name.detail} {when}: it is now {value}.", value)
-    gone = f"`{name.subject}` is gone {when}"
+            return _Fate()
+        return _Fate(value)
     is_in_file = name.kind in (NameKind.SYMBOL, NameKind.NEAR_FILE)
-    if is_in_file:
-        if codebase.is_gone(removal.path):
-            return None
-        gone = f"`{name.text}` is gone from `{removal.path}` {when}"
+    if is_in_file and codebase.is_gone(removal.path):
+        return None
     if new_name := _present_name(codebase, name, removal):
-        return _Fate(f"{gone}: it is now `{new_name}`.", None, new_name)
-    if is_in_file and (path := _new_file(codebase, name, removal)):
-        return _Fate(f"{gone}: it is now in `{path}`.", path)
-    return _Fate(f"{gone}.")
+        if is_in_file:
+            return _Fate(None, new_name, left_file=True)
+        path = codebase.present_path(removal.path)
+        has_it = any(codebase.source(path).places(re.split(r"::|\.", new_name)[-1]))
+        return _Fate(path if has_it else None, new_name)
+    return _Fate(_new_file(codebase, name, removal), left_file=True) if is_in_file else _Fate()
 
 
 def _new_file(codebase: Codebase, name: Name, removal: Removal) -> str | None:

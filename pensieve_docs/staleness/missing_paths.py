@@ -11,7 +11,6 @@ from pensieve_docs.staleness import path_lookup
 from pensieve_docs.staleness.cited_paths import Cited, CitedPath
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.file_kinds import is_markdown
-from pensieve_docs.staleness.reasons import since_phrase
 from pensieve_docs.staleness.stale_lines import Missing
 from pensieve_docs.text import globs
 
@@ -113,10 +112,8 @@ class _PathSearch:
         codebase = self._codebase
         removed_in = None if last in codebase.uncommitted.deleted else codebase.last_commit(last)
         commit = removed_in.sha if removed_in else None
-        fate = f": it is now `{successor}`" if successor else ""
-        message = f"`{subject}` is gone {since_phrase(commit)}{fate}."
         return Missing(
-            note, citation.typed, None, subject, message, commit, last, successor, citation.declared
+            note, citation.typed, None, subject, commit, last, successor, citation.declared
         )
 
     def _has_folder_named(self, name: str) -> bool:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import islice
+from itertools import islice, takewhile
 
 from msgspec import Struct
 
@@ -58,15 +58,27 @@ def files_meant(codebase: Codebase, note: Note, citation: CitedPath) -> list[str
 def _in_context(codebase: Codebase, note: Note, citation: CitedPath, paths: list[str]) -> list[str]:
     """Keep, of several namesakes, those in the folder that the note is speaking of."""
     above = [heading.text for heading in note.headings if heading.line < citation.line]
-    line = "".join(codebase.corpus.text(note).split("\n")[citation.line - 1 : citation.line])
-    folders = [each for text in (line, *above[-1:]) for each in _FOLDER.findall(text)]
+    lines = codebase.corpus.text(note).split("\n")[: citation.line]
+    near = [*lines[-1:], *_outline_parent(lines), *above[-1:]]
+    folders = [each for text in near for each in _FOLDER.findall(text)]
     if _is_about_its_folder(note):
         folders.append(posixpath.dirname(note.path))
     for folder in folders:
-        if inside := [path for path in paths if f"/{folder}/" in f"/{path}"]:
+        directly = [path for path in paths if f"/{path}".endswith(f"/{folder}/{citation.path}")]
+        if inside := directly or [path for path in paths if f"/{folder}/" in f"/{path}"]:
             # A file that has moved out, and kept its name, is still the one that is meant.
             return inside + [each for each in map(codebase.successor, inside) if each in paths]
     return paths
+
+
+def _outline_parent(lines: list[str]) -> list[str]:
+    """Return the line, if any, under which the last one is indented in a drawn tree or a list."""
+
+    def indent(line: str) -> int:
+        return len(line) - len(line.lstrip(" \t\xa0│├└─|`+*-"))
+
+    block = takewhile(str.strip, reversed(lines[:-1]))
+    return list(islice((line for line in block if indent(line) < indent(lines[-1])), 1))
 
 
 def _is_about_its_folder(note: Note) -> bool:

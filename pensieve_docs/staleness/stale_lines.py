@@ -27,12 +27,12 @@ class Missing(NamedTuple):
     typed: str
     name: Name | None  # None for a path.
     subject: str
-    message: str
     commit: str | None  # The one that took it away. None if that is not committed yet.
     path: str  # The file that went, or that defined the name.
     renamed_to: str | None
     declared: bool = False  # In `sources`.
     new_value: str | None = None
+    left_file: bool = False
 
     @property
     def claim(self) -> str:
@@ -46,10 +46,10 @@ class Missing(NamedTuple):
 
     def reason(self, lines: Iterable[int]) -> Reason:
         in_order = tuple(sorted(set(lines)))
-        return Reason(
+        reason = Reason(
             "CODE-001",
             in_order[0],
-            credentials.mask(self.message),
+            "",
             credentials.mask(self.subject),
             self.commit,
             self.renamed_to and credentials.mask(self.renamed_to),
@@ -60,7 +60,13 @@ class Missing(NamedTuple):
             credentials.mask(self.claim),
             self.path,
             self.new_value,
+            left_file=self.left_file,
         )
+        if self.name and (self.name.is_valued or self.left_file):
+            reason = replace(reason, name=credentials.mask(self.name.text))
+        if self.name and self.name.is_valued and self.new_value:
+            reason = replace(reason, old_value=credentials.mask(self.name.detail))
+        return reason.worded()
 
     def is_explained_by(self, sentence: str) -> bool:
         """Tell whether a sentence that names the old thing also gives its new name."""

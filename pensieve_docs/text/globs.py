@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 _WILDCARD = re.compile(r"[*?\[]")
 _NOT_PLAIN = re.compile(r"\[.*\]|/?\*\*/?|[*?]", re.DOTALL)
@@ -39,6 +40,12 @@ def expanded(pattern: str) -> list[str]:
 
 def is_glob(pattern: str) -> bool:
     return bool(_WILDCARD.search(pattern))
+
+
+def fixed_start(pattern: str) -> str:
+    """Return the pattern up to its first name with a wildcard or braces, or `.` if that is none."""
+    names = takewhile(lambda name: not is_glob(name) and "{" not in name, pattern.split("/"))
+    return "/".join(names) or "."
 
 
 def covered(pattern: str, sorted_paths: Sequence[str]) -> list[str]:

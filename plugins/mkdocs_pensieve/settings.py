@@ -143,7 +143,9 @@ class Settings:
             return RepositoryLinks()
         docs = urljoin((config.repo_url or "").removesuffix("/") + "/", config.edit_uri)
         docs_to_root = Path(os.path.relpath(root, self._docs_dir)).as_posix()
-        return RepositoryLinks.from_editor(urljoin(docs, f"{docs_to_root}/"))
+        links = RepositoryLinks.from_editor(urljoin(docs, f"{docs_to_root}/"))
+        known = RepositoryLinks.find(root, config.repo_url)
+        return links._replace(around_commit=known.around_commit)
 
 
 def normal_prefix(prefix: str) -> str:

@@ -59,7 +59,7 @@ def test_a_branch_of_code_alone_opens_with_guards_then_lines_then_decisions(guar
     assert (data["status"], data["changes"]) == ("FAIL", [])
     comment = render_comment(comparison)
     assert UNCHANGED not in comment
-    assert "Renames `JobQueue` to `RunQueue`, which `knowledge/job` names on line 10" in comment
+    assert "`src/job.py:1` `JobQueue` is gone" in comment
     for rendered in (comment, render_text(comparison)):
         assert rendered.index("Stay synchronous") < rendered.index("Job") < rendered.index("govern")
 
@@ -83,7 +83,7 @@ def test_each_untrue_line_has_the_changed_line_of_code(repo):
         (11, "src/job.py", 5, "70"),
         (11, "src/old.py", 1, None),
     ]
-    assert "names on lines 9, 13" in render_text(comparison)
+    assert "knowledge/job, line 13: `drain_queue` blocks." in render_text(comparison)
 
 
 def test_a_branch_with_nothing_to_say_gets_no_comment(guarded):

@@ -237,7 +237,8 @@ def test_what_the_code_has_lost_is_marked_wherever_the_text_has_it(folder):
         Reason("CODE-001", 9, "", "crate/src/old.rs", typed="src/old.rs"),
     ]
     titles = body_of(folder, "knowledge/a", outdated=outdated).values("title")
-    assert titles == ["Now App in the code"] * 2 + ["No longer in the code"]
+    renamed = "JobQueue is gone in the work tree: it is now App."
+    assert titles == [renamed, renamed, "crate/src/old.rs is gone in the work tree."]
 
 
 def test_an_address_without_its_scheme_is_no_missing_file(folder):

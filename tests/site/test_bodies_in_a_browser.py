@@ -120,7 +120,7 @@ def test_a_citation_leads_to_the_host_and_is_marked_once_it_is_untrue(page, fold
     folder.commit()
     Published.of(folder)
     page.goto(f"{address}knowledge/jobs/?again")
-    expect(body.get_by_title("No longer in the code")).to_have_text("JobQueue")
+    expect(body.get_by_title("JobQueue is gone")).to_have_text("JobQueue")
 
 
 def test_a_link_lands_on_its_block_even_inside_a_fold(page, address):

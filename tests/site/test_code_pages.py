@@ -63,12 +63,13 @@ def test_a_reader_goes_from_the_tree_to_a_file_and_on_to_its_notes(site, page, h
     expect(page.locator(".pv-banner")).to_contain_text("src/old.rs is gone")
 
 
-def test_a_decision_shows_whether_its_guards_hold(site, page, host):
+def test_a_decision_shows_whether_its_guards_hold(project, site, page, host):
     address = host(site.root)
     page.goto(f"{address}{DECISION}/")
     expect(page.locator("[data-guard]")).to_have_text(["Broken", "Holds"])
     place = page.get_by_role("link", name="Cargo.toml:2")
-    expect(place).to_have_attribute("href", f"{BLOB}/Cargo.toml#L2")
+    built = BLOB.replace("main", project.git("rev-parse", "HEAD").strip())
+    expect(place).to_have_attribute("href", f"{built}/Cargo.toml#L2")
     for key, verdict in (("maxims/draft", "Not enforced"), ("maxims/empty", "Cannot be checked")):
         page.goto(f"{address}{key}/")
         expect(page.locator("[data-guard]")).to_have_text([verdict])
@@ -89,7 +90,7 @@ def test_any_file_name_gets_a_page_that_a_host_serves(site):
 def test_the_pages_are_accessible_and_fit(site, host, new_page, axe, scheme, width):
     page = new_page(color_scheme=scheme, viewport={"width": width, "height": 700})
     address = host(site.root)
-    for path in ("code", "code/src/tui.rs", DECISION, "health"):
+    for path in ("code", "code/src", "code/src/tui.rs", DECISION, "health"):
         page.goto(f"{address}{path}/")
         assert page.evaluate("document.documentElement.scrollWidth") <= width, path
         assert axe(page) == [], path
@@ -105,4 +106,10 @@ def test_a_page_follows_the_code(folder, publish):
     assert "Broken" in site.article("code/src/a.py").text
     assert "Broken" in site.article("maxims/quiet").text
     folder.run("doctor", "--write-baseline", code=None)
-    assert "Breaches accepted for now: 1" in publish().article("maxims/quiet").text
+    site = publish()
+    for path in ("maxims/quiet", "code/src/a.py", "code/src"):
+        text = site.article(path).text
+        assert "Broken, but accepted" in text, path
+        assert "Breaches accepted for now: 1" in text, path
+        assert "src/a.py:1" in text, path
+    assert "Guard broken" not in site.article("maxims").text

@@ -160,7 +160,7 @@ def test_history_shows_the_author_and_what_is_stale_and_that_does_not_spread(fol
 
     auth = site.article("knowledge/auth")
     assert "Last changed by Test, 2026-01-05" in auth.text
-    assert f"src/auth.py is gone from the code. Commit {commit[:7]} took it away." in auth.text
+    assert f"src/auth.py is gone since {commit[:7]}." in auth.text
     assert "out of date" not in site.article(DECISION).text
     edit = "https://github.com/team/app/edit/main/.pensieve/knowledge/auth/content.md"
     assert edit in auth.values("href")
@@ -192,6 +192,19 @@ def test_of_two_files_with_one_key_the_health_page_names_the_published_one(folde
     health = publish().article("health").between("GRAPH-007", "</section>").text
     assert ".pensieve/maxims/twin.md:1" in health
     assert "short-term" not in health
+
+
+@pytest.mark.parametrize(
+    ("remote", "url"),
+    [
+        ("git@github.com:a/b.git", "https://github.com/a/b/blob/c0ffee/x.py#L3"),
+        ("https://gitlab.com/a/b", "https://gitlab.com/a/b/-/blob/c0ffee/x.py#L3"),
+        ("git@bitbucket.org:a/b.git", "https://bitbucket.org/a/b/src/c0ffee/x.py#lines-3"),
+        ("https://example.com/a/b", ""),
+    ],
+)
+def test_each_host_has_an_address_for_a_line_of_a_commit(tmp_path, remote, url):
+    assert RepositoryLinks.find(tmp_path, remote).commit_url("c0ffee", "x.py", 3) == url
 
 
 def test_a_repository_called_edit_still_shows_its_files():

@@ -137,7 +137,8 @@ def test_a_finding_gives_the_line_the_name_the_commit_and_the_new_name(project):
     [found] = [each for each in findings if each["code"].startswith("CODE")]
     assert (found["code"], found["line"], found["subject"]) == ("CODE-001", 11, "verify_token")
     assert (found["commit"], found["renamed_to"]) == (sha, "check_token")
-    assert found["message"] == f"`verify_token` is gone since {sha[:7]}: it is now `check_token`."
+    now = "it is now `check_token`, in `src/auth.rs`"
+    assert found["message"] == f"`verify_token` is gone since {sha[:7]}: {now}."
 
 
 @pytest.mark.parametrize(

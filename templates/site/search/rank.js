@@ -131,6 +131,12 @@ async function tiersByTitle(index, text) {
     for (const page of (await index.levelsOfPrefix(term)).keys()) tiers.set(page, STARTS_TITLE);
   }
   for (const page of (await index.levels(term)).keys()) tiers.set(page, IS_TITLE);
+  // Only what is typed like a path finds a file's page, or `auth.py` would push aside notes on auth.
+  if (/^\S*[./\\]\S*$/.test(text.trim())) {
+    const path = `/${squeeze(text.replace(/:\d+\s*$/, ""))}`;
+    for (const page of (await index.levelsOfPrefix(path)).keys()) tiers.set(page, STARTS_TITLE);
+    for (const page of (await index.levels(path)).keys()) tiers.set(page, IS_TITLE);
+  }
   return tiers;
 }
 

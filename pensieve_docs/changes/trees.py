@@ -44,7 +44,7 @@ class GitTree:
 
     def walk(self, folder: str) -> Iterator[str]:
         files = list(self._walk(folder, ())) if self.has_folder(folder) else []
-        notes = [path for path in files if path.lower().endswith((".md", ".mdc"))]
+        notes = [path for path in files if path.lower().endswith((".md", ".mdc", ".mdx"))]
         self.prefetch(notes, SCHEMA.limits.note_bytes)
         return iter(files)
 

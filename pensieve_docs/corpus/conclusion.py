@@ -17,7 +17,7 @@ _SAYS_NOTHING = re.compile(
     r"[-*>|:\s]{0,200}+(?:status|date|deciders|authors?|tags|(?:last )?updated|状态|日期|决策者"
     rf"|{'|'.join(_RELATIONS)})[* ]*[:：|]"
     r"|(?>(?:\[?!\[[^\[\]]*\](?:\]?\([^()]*\)){1,2}|!\[\[[^\[\]]*\]\]|</?\w[^<>]*>|\W)*)\Z"
-    r"| {0,3}\[[^\[\]]+\]:",
+    r"| {0,3}\[[^\[\]]+\]:|\[\[_?to(?:c|sp)_?\]\]\s*\Z|[\w-]+:: ",
     re.IGNORECASE,
 )
 _QUOTE_MARK = re.compile(r"^ *> ?", re.MULTILINE)

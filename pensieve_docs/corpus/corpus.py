@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
-from pensieve_docs.corpus import comments
+from pensieve_docs.corpus import comments, mdx
 from pensieve_docs.corpus import config as config_file
 from pensieve_docs.corpus.cache import Cache, Output
 from pensieve_docs.corpus.config import Config
@@ -193,8 +193,12 @@ class Corpus:
         return credentials.mask(text) if note.credentials else text
 
     def body(self, note: Note) -> str:
-        """Return `source_body` with spaces in place of its `%%comments%%`, fit to show."""
-        return comments.blanked(self.source_body(note))
+        """Return `markdown` with spaces in place of its `%%comments%%`, fit to show."""
+        return comments.blanked(self.markdown(note))
+
+    def markdown(self, note: Note) -> str:
+        """Return `source_body` with `comments.HIDDEN` in place of what only MDX understands."""
+        return mdx.markdown_of(note.path, self.source_body(note))
 
     def source_body(self, note: Note) -> str:
         """Return `text` with empty lines for the frontmatter, so that line numbers hold."""
@@ -203,7 +207,7 @@ class Corpus:
     def rendering(self, note: Note) -> Rendering:
         from pensieve_docs.corpus.markdown import Document
 
-        return note.rendering or Document(self.source_body(note), note.dialect, note).rendering()
+        return note.rendering or Document(self.markdown(note), note.dialect, note).rendering()
 
     def due_date(self, note: Note) -> date | None:
         """Return when a short-term note is due for review. `review_by` moves the date."""

@@ -9,6 +9,7 @@ from typing import Literal, Protocol
 from msgspec import Struct
 from msgspec.structs import replace
 
+from pensieve_docs.corpus import site_addresses
 from pensieve_docs.corpus.layout import fold, is_image, place_of
 from pensieve_docs.corpus.note import Link, Note
 from pensieve_docs.corpus.resolver import Resolver
@@ -20,7 +21,8 @@ VIDEO = (".mp4", ".webm", ".mov", ".ogv")
 # An included folder may hold source code and settings as well, so only these go with its documents.
 _INCLUDED_ATTACHMENTS = (*AUDIO, *VIDEO, ".pdf", ".docx", ".xlsx", ".pptx", ".csv")
 _EMAIL = re.compile(r"[\w.+-]+@[A-Za-z][\w-]*(?:\.[A-Za-z]+)+")
-_HANDLE = re.compile(r"@[\w/-]+")
+_HANDLE = re.compile(r"@[\w/-]*")
+_WHOLE_PROJECT = "/"  # No collection can have this name.
 
 
 class Reference(Struct, frozen=True, gc=False):
@@ -42,6 +44,12 @@ class Reference(Struct, frozen=True, gc=False):
     namesakes: Sequence[str] = ()
     is_found_by_name: bool = False  # The link does not spell the way to `file`.
     above: Note | None = None
+    may_be_served: bool = False  # A `missing` address, in a part of a site that has no files.
+
+    @property
+    def leaves_project(self) -> bool:
+        """Whether it leads out, as to the host's `../../issues/12` or a repository beside ours."""
+        return self.kind == "missing" and f"{self.file}/".startswith("../")
 
     @property
     def address(self) -> str | None:
@@ -114,13 +122,43 @@ class Destinations:
         if found := self._at_one_of(paths, source, link):
             # In a vault, `Editor` names the note `Editor/Editor.md` rather than its folder.
             is_folder = found.kind == "file" and self._tree.has_folder(found.file)
-            if not (is_folder and source.dialect == "obsidian"):
+            if not (is_folder and source.in_vault):
                 return found
         if self._means_a_note(source, link, paths[0]):
             hits = self._resolver.resolve(without_parents(link.target), source)
             if hits or not source.included:
                 return _to_notes(source, link, hits)
-        return found or self._by_label(source, link) or self._by_file_name(source, link, paths[0])
+        found = found or self._by_label(source, link) or self._by_address(source, link)
+        return found or self._by_file_name(source, link, paths[0])
+
+    def _by_address(self, source: Note, link: Link) -> Reference | None:
+        """Follow a link that is written for the site that its authors build."""
+        target = link.target
+        if not source.included or link.wiki:
+            return None
+        is_page = site_addresses.is_page_address(target)
+        paths = []
+        if target.startswith("/"):
+            paths = list(site_addresses.from_site_root(target, source.path))
+        elif is_page and target.startswith("."):
+            paths = [site_addresses.from_page(target, source.path)]
+        if found := self._at_one_of(paths, source, link):
+            return found
+        if not is_page:
+            return None
+        if note := self._resolver.at_address(target, source):
+            return Reference(source, link, "note", note)
+        if target.startswith("/") and not self._is_among_pages(target, source):
+            return Reference(source, link, "missing", file=target.strip("/"), may_be_served=True)
+        return None
+
+    def _is_among_pages(self, address: str, source: Note) -> bool:
+        """Tell whether files stand behind the addresses around this one. `/login` has none."""
+        if site_addresses.names_a_record(address):
+            return True
+        parent = posixpath.dirname(address.rstrip("/"))
+        folders = site_addresses.from_site_root(parent, source.path) if parent != "/" else ()
+        return any(map(self._tree.has_folder, folders))
 
     def _by_label(self, source: Note, link: Link) -> Reference | None:
         """Follow `[text](#label)` or `[text](label)` to Sphinx's `(label)=` on any page."""
@@ -140,9 +178,23 @@ class Destinations:
 
     def _by_file_name(self, source: Note, link: Link, path_meant: str) -> Reference:
         namesakes = self._files_named(source, link)
+        if not namesakes and (link.wiki or source.in_vault) and source.included:
+            namesakes = self._attachment_elsewhere(source, link)
         if len(namesakes) == 1 and (found := self._to_file(source, link, namesakes[0])):
             return replace(found, is_found_by_name=True)
         return Reference(source, link, "missing", file=path_meant, namesakes=namesakes)
+
+    def _attachment_elsewhere(self, source: Note, link: Link) -> list[str]:
+        """Find a vault's file outside the collection, which may be only a part of the vault."""
+        ending = fold(f"/{link.target}")
+        if not is_image(ending) and not ending.endswith(_INCLUDED_ATTACHMENTS):
+            return []
+        namesakes = self._files_in(_WHOLE_PROJECT).get(ending.rpartition("/")[2], ())
+        own = f"{self._top_of(source)}/".removeprefix("./")  # What it lacks there is excluded.
+        outside = [path for path in namesakes if not path.startswith((own, self._folder))]
+        matching = [path for path in outside if fold(f"/{path}").endswith(ending)]
+        nearest = site_addresses.nearest(matching, source.path)
+        return [nearest] if nearest else []
 
     def _paths_meant(self, source: Note, link: Link) -> list[str]:
         """Return the paths from the project's root that a link could spell, most literal first."""
@@ -172,13 +224,13 @@ class Destinations:
 
     def _included_at(self, path: str) -> Note | None:
         """Find the document at `path`. Generators let a link leave out `.md`, or say `.html`."""
-        at_path = self._resolver.at_path
-        return at_path(path) or at_path(f"{path.removesuffix('.html')}.md")
+        return next(filter(None, map(self._resolver.at_path, [path, *_pages_at(path)])), None)
 
     def _to_file(self, source: Note, link: Link, path: str) -> Reference | None:
         real = self._tree.locate(path)
-        if not real and source.included and self._tree.locate(f"{path}.md"):
-            return Reference(source, link, "file", file=f"{path}.md")  # An index or a template.
+        if not real and source.included:
+            for page in filter(self._tree.locate, _pages_at(path)):
+                return Reference(source, link, "file", file=page)  # An index or a template.
         if not real:
             return None
         if self._is_attachment(real):
@@ -189,7 +241,7 @@ class Destinations:
         """Return whether a dead path was meant for a note, perhaps from its former place."""
         if link.wiki:
             return link.target.startswith("../") and not is_image(link.target)
-        if source.dialect == "obsidian":  # There a Markdown link, too, may give only the name.
+        if source.in_vault:  # There a Markdown link, too, may give only the name.
             return not is_image(link.target)
         if link.embed or source.included:
             return False
@@ -202,7 +254,7 @@ class Destinations:
             return []
         index = self._files_in(source.included)
         endings = [fold(f"/{link.target}")]
-        if source.dialect == "obsidian":
+        if source.in_vault:
             endings.append(f"{endings[0]}.md")  # A template, which is no note.
         elif endings[0].endswith(".md"):
             return []  # A missing `content.md` or `README.md` must not find another.
@@ -219,6 +271,8 @@ class Destinations:
             paths: Iterable[str] = ()
             if collection is None:
                 paths = self._tree.walk(self._folder.removesuffix("/"))
+            elif collection == _WHOLE_PROJECT:
+                paths = [path.removeprefix("./") for path in self._tree.walk(".")]
             elif collection in self._collections:
                 paths = self._collections[collection].files
             for path in paths:
@@ -246,6 +300,10 @@ class Destinations:
     def _is_in_a_collection(self, path: str) -> bool:
         name = fold(posixpath.basename(path))
         return any(path in self._files_in(each).get(name, ()) for each in self._collections)
+
+
+def _pages_at(path: str) -> list[str]:
+    return [path.removesuffix(".html") + ending for ending in site_addresses.PAGE_ENDINGS]
 
 
 def _with_longer_targets(link: Link) -> Iterator[Link]:

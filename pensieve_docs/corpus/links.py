@@ -21,7 +21,7 @@ _CANDIDATE = re.compile(
     rf"""
       \[(?<!\\\[)\[(?P<wiki>(?>(?:[^\[\]`|\n\\]|\\(?!\|)|{_CODE}){{1,500}}))
         (?:\\?\|(?P<label>(?>(?:[^\[\]`\n]|{_CODE}){{0,500}})))?
-        \]\](?!\((?:https?:|\#|\.{{0,2}}/))
+        \]\](?!\((?:\#|[^\s()]{{0,300}}(?:/|:\S|\.[A-Za-z])))
     | \]\([ \t]{{0,9}}(?:<{_RELATIVE}(?P<angled>{_ANGLED})|{_RELATIVE}(?P<bare>{_BARE}))
     | \]:[ \t]{{0,9}}(?:<{_RELATIVE}(?P<defined_angled>{_ANGLED})
         |{_RELATIVE}(?P<defined>(?!\[\[){_BARE})(?=[ \t]*$|[ \t]+["'(]))
@@ -44,6 +44,11 @@ _ESCAPE = re.compile(r"\\([!-\-:-@\[\]_`{-~])")
 _MEMORY = re.compile(r"(?<![\w`/])(`?)mem:(?P<wiki>[\w/-]+(?:\.[\w-]+)*)\1(?!`)")
 _INTRODUCES_EXAMPLE = re.compile(r"\be\.g\.|\bfor example\b|\b(?:references?|names?) like\b|例如")
 _LONGEST_SENTENCE = 120
+_DEFINED = re.compile(r"^ {0,3}\[([^\^\[\]\n][^\[\]\n]{0,200})\]:[ \t]*<?([^\s<>]+)", re.MULTILINE)
+_REFERENCE_NAME = re.compile(r"\[([^\[\]\n]{1,200})\]")
+# As in `[[dendron://vault/note]]`, and `![[note#first,1:#last]]`.
+_DENDRON_VAULT = re.compile(r"\Adendron://[^/]*/")
+_DENDRON_RANGE = re.compile(r"(?:,\d+)?(?::#.*)?\Z|\A\^(?:begin|end)\b.*")
 
 
 def find(text: str) -> Iterator[re.Match[str]]:
@@ -51,9 +56,11 @@ def find(text: str) -> Iterator[re.Match[str]]:
 
     The parser has the last word, since it may stand in code.
     """
+    defined = _definitions(text) if "]:" in text and "[[" in text else {}
     for match in _CANDIDATE.finditer(text):
         if match["wiki"]:
-            if match["wiki"].strip(f" \t{HIDDEN}") and not _opens_inside_code(match):
+            is_text = not match["wiki"].strip(f" \t{HIDDEN}") or _opens_inside_code(match)
+            if not is_text and not (defined and _is_reference_link(match, defined)):
                 yield match
         elif not is_definition(match) or _has_reference_name(match):
             yield match
@@ -69,6 +76,15 @@ def find_memories(text: str) -> Iterator[re.Match[str]]:
 
 def is_wikilink(match: re.Match[str]) -> bool:
     return match.lastgroup in ("wiki", "label")
+
+
+def is_macro(match: re.Match[str]) -> bool:
+    """Tell whether it asks GitLab, Azure DevOps or VitePress for a table of contents."""
+    if match[0] in ("[[_TOC_]]", "[[_TOSP_]]"):
+        return True
+    text, (start, end) = match.string, match.span()
+    is_alone = not (text[max(start - 1, 0) : start] + text[end : end + 1]).strip("\n")
+    return is_alone and match[0].lower() == "[[toc]]"
 
 
 def is_definition(match: re.Match[str]) -> bool:
@@ -99,11 +115,21 @@ def relation_named(field: str) -> str:
     return _RELATION_OF_LABEL.get(field.lower().replace("_", "-"), "mentions")
 
 
-def to_link(match: re.Match[str], line: int, relation: str, *, embed: bool) -> Link:
+def parts_of(wikilink: re.Match[str], dialect: str) -> tuple[str, str]:
+    """Return the name of the group that holds the target, and the label as it was typed."""
+    label = wikilink.groupdict().get("label") or ""
+    if label and dialect == "dendron" and not is_embed(wikilink):
+        return "label", wikilink["wiki"]
+    return "wiki", label
+
+
+def to_link(
+    match: re.Match[str], line: int, relation: str, *, embed: bool, dialect: str = ""
+) -> Link:
     wiki = is_wikilink(match)
-    group = "wiki" if wiki else match.lastgroup or 0
+    group, label = parts_of(match, dialect) if wiki else (match.lastgroup or "", "")
     start = match.start(group) - match.string.rfind("\n", 0, match.start()) - 1
-    whole, label = match[group], ""
+    whole = match[group]
     if wiki:
         start += len(whole) - len(whole.lstrip())
         whole = whole.strip()
@@ -112,8 +138,8 @@ def to_link(match: re.Match[str], line: int, relation: str, *, embed: bool) -> L
             typed = typed[:-1]  # A formatter has escaped the `#`.
         typed = typed.rstrip(f" \t{HIDDEN}")
         target, fragment = unescape(typed), unescape(fragment)
-        if match.lastgroup == "label":
-            label = unescape(match["label"])
+        if dialect == "dendron":
+            target, fragment = _DENDRON_VAULT.sub("", target), _DENDRON_RANGE.sub("", fragment)
     else:
         typed, sign, fragment = whole.partition("#")
         typed = typed.partition("?")[0]
@@ -123,7 +149,7 @@ def to_link(match: re.Match[str], line: int, relation: str, *, embed: bool) -> L
     return Link(
         target=target.replace("\\", "/"),
         fragment=fragment.strip(),
-        label=label.strip(),
+        label=unescape(label).strip(),
         relation=relation,
         wiki=wiki,
         embed=embed,
@@ -147,6 +173,23 @@ def _opens_inside_code(wikilink: re.Match[str]) -> bool:
     if not backtick:
         return False
     return "#" not in name or wikilink.string.endswith("`", 0, wikilink.start())
+
+
+def _definitions(text: str) -> dict[str, str]:
+    return {name.casefold(): destination for name, destination in _DEFINED.findall(text)}
+
+
+def _is_reference_link(wikilink: re.Match[str], defined: dict[str, str]) -> bool:
+    """Tell whether CommonMark reads a link there: `[[1]]` or `[[text]][1]`, with `[1]: URL`."""
+    following = _REFERENCE_NAME.match(wikilink.string, wikilink.end())
+    if following and following[1].casefold() in defined:
+        return True
+    name = wikilink["wiki"].casefold()
+    if name not in defined:
+        return False
+    # Foam adds a definition for each wikilink, which leads to the note of that name.
+    path = unquote(defined[name]).casefold().removesuffix(".md")
+    return ":" in path or not f"/{path}".endswith(f"/{name}")
 
 
 def _has_reference_name(definition: re.Match[str]) -> bool:

@@ -16,7 +16,7 @@ from pensieve_docs.corpus import block_ids, callouts, comments, commonmark, link
 from pensieve_docs.corpus.commonmark import TOKEN
 from pensieve_docs.corpus.html_cursor import HtmlCursor
 from pensieve_docs.corpus.layout import is_image
-from pensieve_docs.corpus.note import Heading, Link, Note, Rendering
+from pensieve_docs.corpus.note import VAULT_DIALECTS, Heading, Link, Note, Rendering
 from pensieve_docs.corpus.sections import slug
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.schema import SCHEMA
@@ -32,6 +32,7 @@ _ANCHOR = re.compile(
 )
 _URL_OPENING = re.compile(r"""<(?:a\s[^<>]*?(?<=\s)href|(img)\s[^<>]*?(?<=\s)src)=["']""")
 _TAG = re.compile(r"<[^<>]*>")
+_EMPTY_PARAGRAPH = re.compile(r"<p>\s*</p>\n")
 _TYPED_TAG = re.compile(r"<[A-Za-z]")
 # A vault's tag follows a space, and is not a number such as `#12`.
 _HASHTAG = re.compile(r"#(?<!\S#)(?=[\d/-]*+[^\W\d])(\w[\w/-]{0,99}+)(?<!/)")
@@ -42,7 +43,7 @@ _FORMULA = re.compile(
     r"""
     \$(?<![A-Za-z0-9_\\$]\$)
     (?:
-        \$(?P<display>(?>(?:[^$`\n\\]|\\.|\n(?![ \t>]*(?:\n|~~~))){1,10000}))\$\$
+        \$(?P<display>(?>(?:[^$`\n\\]|\\.|\n(?![ \t>]*~~~)){1,10000}))\$\$
       | `(?P<ticked>[^`\s][^`\n]{0,1000}+)`\$
       | (?!\s)(?P<inline>(?>(?:[^$`\n\\]|\\[^\n]){1,1000}))(?<!\s)\$
     )
@@ -51,7 +52,9 @@ _FORMULA = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _TEX = re.compile(r"[\\^_={+]")
-_LINE_PREFIX = re.compile(r"\n[ \t>]*")
+_EMPTY_LINE = re.compile(r"\n[ \t>]*\n")
+_END_OF_LINE = re.compile(r"[ \t]*(?:\n|\Z)")
+_LINE_PREFIX = re.compile(r"\n[ \t\n>]*")
 _LONGEST_LOOK_BACK = 2000  # Keeps the search linear in one very long line.
 
 
@@ -67,7 +70,8 @@ class _Candidate(NamedTuple):
 class Document:
     """A parsed body. May raise `UnreadableError` when it is past a limit.
 
-    `dialect` turns on what only one tool means: "obsidian" has tags, "serena" has `mem:name`.
+    `dialect` turns on what only one tool means: a vault has tags, "serena" has `mem:name`, and
+    "dendron" puts a wikilink's label first.
     `known` is the note that was read from this very body, whose links need not be found again.
     """
 
@@ -82,7 +86,8 @@ class Document:
         # By offset in the HTML: the link, formula or tag that a marker there has turned out to be.
         self._meanings: dict[int, int | str] = {}
 
-        in_vault = dialect == "obsidian"
+        self._dialect = dialect
+        in_vault = dialect in VAULT_DIALECTS
         self._marked = callouts.prepare(self._mark(dialect, known.code_lines if known else ()))
         rendered = commonmark.render(self._marked, in_vault=in_vault)
         self.anchors: list[str] = []
@@ -125,7 +130,8 @@ class Document:
             pieces += self._rendered[done:start], replacement
             done = end
         pieces.append(self._rendered[done:])
-        return _SOURCE_POSITION.sub("", "".join(pieces))
+        # A macro, or the later lines of a formula, may have been all that a paragraph held.
+        return _EMPTY_PARAGRAPH.sub("", _SOURCE_POSITION.sub("", "".join(pieces)))
 
     def rendering(self) -> Rendering:
         return Rendering(self.html().encode(), commonmark.has_typed_html(self._marked))
@@ -177,7 +183,9 @@ class Document:
             unseen.discard(number)
             candidate = self._candidates[number]
             cursor.move_to(position)
-            if candidate.kind == "link":
+            if cursor.in_prose and links.is_macro(candidate.match):
+                self._meanings[position] = ""  # Every page has a table of contents.
+            elif candidate.kind == "link":
                 if link := self._link_at(cursor, number):
                     self._meanings[position] = len(self.links)
                     self.links.append(link)
@@ -207,7 +215,9 @@ class Document:
             if labelled := links.relation_at(self._rendered, start):
                 relation = labelled
                 break
-        return links.to_link(match, self._lines[number], relation, embed=embed)
+        return links.to_link(
+            match, self._lines[number], relation, embed=embed, dialect=self._dialect
+        )
 
     def _add_unused_definition(self, number: int) -> None:
         """Add `[a]: a.md` as a link though nothing uses it. `[TODO]: later` is only a comment."""
@@ -247,7 +257,10 @@ class Document:
         text = html.escape(link_text(link))
         if link.embed and is_image(link.target):
             return f'<img src="link:{meaning}" alt="{html.escape(link.label or link.target)}">'
-        if "`" in text:
+        _, label = links.parts_of(self._candidates[int(marker[1])].match, self._dialect)
+        if emphasised := commonmark.emphasised(label.replace(comments.HIDDEN, "")):
+            text = emphasised
+        elif "`" in text:
             text = re.sub(r"`([^`]+)`", r"<code>\1</code>", text)
         return f'<a href="link:{meaning}">{text}</a>'
 
@@ -258,7 +271,7 @@ class Document:
             return self._typed(int(marker[1]))
         if links.is_embed(match) and is_image(match["wiki"].partition("#")[0].strip()):
             return ""
-        return links.unescape(match.groupdict().get("label") or match["wiki"])
+        return links.unescape(links.parts_of(match, self._dialect)[1] or match["wiki"])
 
     def _typed(self, number: int) -> str:
         start, end, _, _ = self._candidates[number]
@@ -276,15 +289,25 @@ def _candidates(text: str, dialect: str) -> list[_Candidate]:
     if "$" in text:
         for match in _find_formulas(text):
             # A marker for each line keeps the numbers of the lines below.
-            for line in _LINE_OF_FORMULA.finditer(text, *match.span()):
-                found.append(_Candidate(*line.span(), "formula", match))
-    if dialect == "obsidian":
+            found += [_Candidate(*span, "formula", match) for span in _lines_of_formula(match)]
+    if dialect in VAULT_DIALECTS:
         found += [_Candidate(*match.span(), "tag", match) for match in _HASHTAG.finditer(text)]
     elif dialect == "serena":
         found += [_Candidate(*match.span(), "link", match) for match in links.find_memories(text)]
     if len(found) > link_count:
         found.sort(key=lambda candidate: (candidate.start, candidate.kind != "formula"))
     return found
+
+
+def _lines_of_formula(match: re.Match[str]) -> Iterator[tuple[int, int]]:
+    """Yield each line's span, with the indent that after an empty line would make it code."""
+    text = match.string
+    margin = match.start() - text.rfind("\n", 0, match.start()) - 1 if "\n" in match[0] else 0
+    for line in _LINE_OF_FORMULA.finditer(text, *match.span()):
+        start = line.start()
+        if start > match.start():
+            start = min(start, text.rfind("\n", 0, start) + 1 + margin)
+        yield start, line.end()
 
 
 def _formula_html(line: _Candidate) -> str:
@@ -311,9 +334,19 @@ def _limit_tags(rendered: str) -> None:
 
 def _find_formulas(text: str) -> Iterator[re.Match[str]]:
     """Find what looks like math, not prices or shell variables. It may yet stand in code."""
-    for match in _FORMULA.finditer(text):
+    position = counted_to = marks_before = 0
+    while match := _FORMULA.search(text, position):
+        position = match.end()
         before = text[max(match.start() - _LONGEST_LOOK_BACK, 0) : match.start()]
         before = before.rpartition("\n")[2]
+        if _EMPTY_LINE.search(match[0]):
+            # Only a block of its own has one. Else this is the text between two other `$$`.
+            marks_before += text.count("$$", counted_to, match.start())
+            counted_to = match.start()
+            stands_alone = not before.strip(" \t>") and _END_OF_LINE.match(text, match.end())
+            if marks_before % 2 or not stands_alone:
+                position = match.start() + len("$$")
+                continue
         if before.count("`") % 2 == 0 and _is_formula(match, before):
             yield match
 

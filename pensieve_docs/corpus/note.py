@@ -9,6 +9,8 @@ from msgspec import Raw, Struct, msgpack
 from pensieve_docs.corpus.layout import Place
 from pensieve_docs.text.credentials import Credential
 
+VAULT_DIALECTS = ("obsidian", "dendron")
+
 
 class _CachedStruct(Struct, frozen=True, array_like=True, gc=False):
     """A struct that is compact in the cache, and untracked by the garbage collector: no cycles."""
@@ -65,6 +67,7 @@ class Details(_CachedStruct, frozen=True):
     labels: tuple[str, ...] = ()  # The anchors that hold in a whole collection: `(label)=`.
     links: tuple[Link, ...] = ()
     code_lines: tuple[tuple[int, int], ...] = ()
+    has_snippets: bool = False  # Its own site adds text, and so headings, that we do not read.
 
     def packed(self) -> "PackedDetails":
         return PackedDetails("\n".join(["", *self.fields, ""]), Raw(msgpack.encode(self)))
@@ -115,7 +118,7 @@ class Note(Struct, frozen=True, array_like=True, dict=True):
     aliases: tuple[str, ...] = ()
     included: str | None = None  # The name of its collection. No tool rewrites such a note.
     status_word: str = ""  # An included document's own word for its status.
-    dialect: str = ""  # "obsidian" or "serena": syntax that only that tool has.
+    dialect: str = ""  # "obsidian", "dendron" or "serena": syntax that only that tool has.
     successions: tuple[Succession, ...] = ()  # Ask `Standing` what they come to.
     rendering: Rendering | None = None  # Never cached. Ask `Corpus.rendering`.
 
@@ -159,6 +162,10 @@ class Note(Struct, frozen=True, array_like=True, dict=True):
     @property
     def name(self) -> str:
         return self.key.rpartition("/")[2]
+
+    @property
+    def in_vault(self) -> bool:
+        return self.dialect in VAULT_DIALECTS
 
     @property
     def readable(self) -> bool:

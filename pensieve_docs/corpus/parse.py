@@ -1,13 +1,14 @@
 """From one file's bytes to a `Note`. Imported only when the cache lacks a note."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any
 
 from msgspec.structs import replace
 
-from pensieve_docs.corpus import comments, links
+from pensieve_docs.corpus import comments, links, mdx
 from pensieve_docs.corpus.file_text import blank_out, decode, digest, revision_of
 from pensieve_docs.corpus.frontmatter import Frontmatter, read_block
 from pensieve_docs.corpus.layout import Place
@@ -21,6 +22,13 @@ from pensieve_docs.text import credentials
 _WITHOUT_LINKS = {*FIELD_SCHEMAS, "guards", "globs", "paths", "applyTo"} - {"description"}
 _UP_TO_COMMENT = re.compile(r"""(?>(?:"[^"]*"|'[^']*'|\[\[[^\[\]]*\]\]|(?<=\S)#|[^#])*)""")
 _ROW_OF_A_NESTED_LIST = re.compile(r"""[\d\s.-]*|["'].*|.*,.*""")
+# How MkDocs, Jekyll, Hugo, mdBook, VitePress, Sphinx and MDX put in a file, or headings from code.
+_SNIPPET = re.compile(
+    r"""\n[ \t]*+(?:-+8<-+|\{!|\{%-?\ *include|\{\{[<%#]\ *(?:include|readfile)|<!--\ *@include
+    |(?:`{3,}|:{3,})\{(?:include|eval-rst)\}|:::\ \w+\.\w|\[!INCLUDE|<(?:Snippet|include)\b
+    |import\ [^\n]{1,300}\.mdx?["']|<[A-Z]\w*+\ [^<>\n]{0,300}\b(?:title|id)=)""",
+    re.VERBOSE,
+)
 
 
 def read_note(
@@ -38,13 +46,14 @@ def read_note(
     try:
         text, found = credentials.find_and_mask(decode(data, path))
         block = read_block(text, included=included)
-        document = Document(blank_out(text, block.first_line, block.last_line), dialect)
+        body = blank_out(text, block.first_line, block.last_line)
+        document = Document(mdx.markdown_of(path, body), dialect)
     except UnreadableError as error:
         return unreadable_note(path, place, error, revision_of(data))
     fields = block.visible_fields
     h1 = next((heading.text for heading in document.headings if heading.level == 1), "")
     created = _date(fields, "created")
-    all_links = (*document.links, *_links_in_fields(block, text))
+    all_links = (*document.links, *_links_in_fields(block, text, dialect))
     details = Details(
         fields=fields,
         field_lines={entry.name: entry.first_line for entry in reversed(block.entries)},
@@ -53,6 +62,7 @@ def read_note(
         labels=tuple(document.labels),
         links=all_links,
         code_lines=tuple(document.code_lines),
+        has_snippets=_has_snippets(body, document.code_lines),
     )
     return Note(
         path,
@@ -69,7 +79,7 @@ def read_note(
         packed=details.packed(),
         block_lines=(block.first_line, block.last_line),
         block_revision=digest(block),
-        outline_revision=_outline_revision(document, all_links),
+        outline_revision=_outline_revision(details),
         credentials=found,
         flaws=tuple(block.flaws),
         aliases=text_items(fields.get("aliases")),
@@ -94,11 +104,23 @@ def _named_after_credential(path: str, place: Place) -> Note:
     return Note(path, *place, revision="", title=place.key.rpartition("/")[2], flaws=(flaw,))
 
 
-def _outline_revision(document: Document, all_links: Sequence[Link]) -> str:
+def _has_snippets(body: str, code_lines: Sequence[tuple[int, int]]) -> bool:
+    """Tell whether a generator adds text to the page. What it adds to a code block is only code."""
+    line, done = 1, 0
+    for snippet in _SNIPPET.finditer(f"\n{body}"):
+        line += body.count("\n", done, snippet.start())
+        done = snippet.start()
+        before = bisect_left(code_lines, (line, 0))  # A directive may itself open a fence.
+        if not before or code_lines[before - 1][1] < line:
+            return True
+    return False
+
+
+def _outline_revision(details: Details) -> str:
     """Hash the headings, anchors and links without their positions, which most edits shift."""
-    headings = [replace(heading, line=0) for heading in document.headings]
-    unplaced_links = [replace(link, line=0, start=0, end=0) for link in all_links]
-    return digest([headings, document.anchors, document.labels, unplaced_links])
+    headings = [replace(heading, line=0) for heading in details.headings]
+    unplaced_links = [replace(link, line=0, start=0, end=0) for link in details.links]
+    return digest([headings, details.anchors, details.labels, details.has_snippets, unplaced_links])
 
 
 def _text(fields: dict[str, Any], name: str) -> str:
@@ -113,7 +135,7 @@ def _date(fields: dict[str, Any], name: str) -> date | None:
         return None
 
 
-def _links_in_fields(block: Frontmatter, text: str) -> Iterator[Link]:
+def _links_in_fields(block: Frontmatter, text: str, dialect: str) -> Iterator[Link]:
     """Yield the links in the frontmatter. A field such as `based_on` gives them its relation."""
     for field in block.entries:
         if field.name in _WITHOUT_LINKS or "]" not in field.typed:
@@ -125,7 +147,7 @@ def _links_in_fields(block: Frontmatter, text: str) -> Iterator[Link]:
             if field.name != "description" and (value := _UP_TO_COMMENT.match(line)):
                 line = value[0]
             for match in filter(_is_link, links.find(line)):
-                yield links.to_link(match, number, relation, embed=False)
+                yield links.to_link(match, number, relation, embed=False, dialect=dialect)
 
 
 def _is_link(match: re.Match[str]) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from pensieve_docs.corpus import site_addresses
 from pensieve_docs.corpus.layout import bare_name, fold
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.schema import SCHEMA
@@ -49,6 +50,11 @@ class Resolver:
         """Return the included document at a path from the root of the project."""
         return self._included_by_path.get(path)
 
+    def at_address(self, address: str, source: Note) -> Note | None:
+        """Return the document that a site's address names by its slug or its number."""
+        paths = self._by_address.get(site_addresses.last_part(address), ())
+        return self.at_path(site_addresses.nearest(paths, source.path) or "")
+
     def with_label(self, label: str, source: Note) -> Note | None:
         """Return the document that has Sphinx's `(label)=`, in the collection of `source`."""
         return self._by_label.get((source.included, fold(label)))
@@ -83,6 +89,14 @@ class Resolver:
     @cached_property
     def _included_by_path(self) -> dict[str, Note]:
         return {note.path: note for note in self._notes if note.included}
+
+    @cached_property
+    def _by_address(self) -> dict[str, list[str]]:
+        paths: dict[str, list[str]] = {}
+        for path, note in self._included_by_path.items():
+            for name in site_addresses.given_names(note):
+                paths.setdefault(name, []).append(path)
+        return paths
 
     @cached_property
     def _by_label(self) -> dict[tuple[str | None, str], Note]:
@@ -216,7 +230,7 @@ def _nearest(hits: Sequence[Note], target: str, source: Note) -> Sequence[Note]:
         preferred = list(filter(is_preferred, hits))
         if len(preferred) == 1:
             return preferred
-    if source.dialect == "obsidian" and not target.startswith("/"):
+    if source.in_vault and not target.startswith("/"):
         return _on_the_same_branch(hits, source)
     return hits
 

@@ -13,6 +13,11 @@ from pensieve_docs.schema import SCHEMA
 _BETWEEN_PARTS = re.compile(
     r"[()（）\[\]【】/|:：—–、]| - |(?<=[a-z]) (?=[一-鿿])|(?<=[一-鿿]) (?=[a-z])"
 )
+# By a browser or the repository's host: the top, some words, lines of the source, or a footnote.
+_SERVED_ANYWAY = re.compile(
+    r"(?i:top|readme|readme-ov-file)?(?::~:.*)?|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|lines-\d[\d:,]*"
+    r"|(?:user-content-)?fn(?:ref)?[-:].+"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -24,6 +29,8 @@ def slug(text: str) -> str:
 
 def anchor_in(note: Note, fragment: str) -> str | None:
     """Return the anchor that `#fragment` names: an id, a heading, or `Heading#One below it`."""
+    # GitHub's own spelling of an id, and the words that a browser is to mark.
+    fragment = fragment.partition(":~:")[0].removeprefix("user-content-")
     if fragment in note.anchors:
         return fragment
     heading = _heading_named(note.headings, fragment)
@@ -33,6 +40,13 @@ def anchor_in(note: Note, fragment: str) -> str | None:
         return heading.anchor
     wanted = (fragment.casefold(), slug(fragment))
     return next((anchor for anchor in note.anchors if anchor.casefold() in wanted), None)
+
+
+def lacks_place(note: Note, fragment: str) -> bool:
+    """Tell whether `#fragment` names nothing, here or wherever else the note is shown."""
+    if not note.readable or anchor_in(note, fragment) or _SERVED_ANYWAY.fullmatch(fragment):
+        return False
+    return not note.details.has_snippets
 
 
 def subsections(headings: Sequence[Heading], heading: Heading) -> list[Heading]:

@@ -19,6 +19,7 @@ from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.resolver import Resolver
 
 _RECORD_ID = re.compile(r"(?:(?P<series>[a-z]+)-)?0*(?P<id>\d+(?:\.\d+|-?[a-z]{1,3}\d?)?)")
+_SUPERSEDED = re.compile("super[sc]eded|replaced|取代|替代", re.IGNORECASE)
 
 
 class _Claim(NamedTuple):
@@ -74,7 +75,7 @@ class _Records:
         if name.isdecimal() and "://" in target:
             return None  # The number of a pull request or an issue.
         hits = self._by_name.get((source.included, name), [])
-        if cited := _RECORD_ID.fullmatch(target.lower()):
+        if cited := _RECORD_ID.fullmatch(name if target.startswith(("/", ".")) else target.lower()):
             numbered = self._by_name.get((source.included, cited["id"].replace("-", "")), hits)
             series = cited["series"] or ""  # ADR-SEC-040 is not ADR-040.
             hits = [note for note in numbered if series in f"{note.path} {note.title}".lower()]
@@ -85,6 +86,11 @@ class _Records:
 
 def is_archived(note: Note) -> bool:
     return note.status == "archived"
+
+
+def says_superseded(note: Note) -> bool:
+    """Return whether a record's own status is superseded, though it may name no successor."""
+    return is_archived(note) and bool(_SUPERSEDED.search(note.status_word))
 
 
 def is_reviewed(note: Note) -> bool:

@@ -11,7 +11,7 @@ from pensieve_docs.corpus.destinations import AUDIO, VIDEO
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.note import Heading
-from pensieve_docs.corpus.sections import anchor_in, title_heading
+from pensieve_docs.corpus.sections import anchor_in, lacks_place, title_heading
 from pensieve_docs.site.publication import Publication, tag_path
 from pensieve_docs.site.sanitiser import safe_html, sanitise, with_code
 
@@ -120,7 +120,7 @@ class LinkRenderer:
         html = _LINK_OR_IMAGE.sub(self._link_or_image, sanitised)
         if self._has_split_a_paragraph:
             html = _EMPTY_PARAGRAPH.sub("", html)
-        if self._note and self._note.dialect == "obsidian":
+        if self._note and self._note.in_vault:
             html = _HASHTAG.sub(self._tag, html)
         return html
 
@@ -142,13 +142,13 @@ class LinkRenderer:
             return self.link_to_note(reference, reference.target, text)
         if file_url := reference.address or self._url_of_file(reference):
             return f'<a{before} href="{escape(file_url)}"{after}>{text}</a>'
-        if reference.address == "":
+        if reference.address == "" or reference.may_be_served or reference.leaves_project:
             return text
         return self._mark(text, _why_absent(reference))
 
     def _url_of_file(self, reference: Reference) -> str | None:
         url = self._page.attachment_url(reference)
-        if not url and reference.kind == "file":
+        if not url and (reference.kind == "file" or reference.leaves_project):
             url = self._publication.source_url(reference.file)
         if url and (fragment := reference.link.fragment):
             return f"{url}#{quote(fragment, safe='=')}"  # Such as `#L12` or `#page=3`.
@@ -159,7 +159,7 @@ class LinkRenderer:
         anchor = anchor_in(target, fragment) if fragment else None
         hash_ = f"#{quote(anchor)}" if anchor else ""
         if not reference.link.target:
-            if fragment and not anchor:
+            if fragment and lacks_place(target, fragment):
                 return self._mark(text, "unresolved")
             if reference.link.wiki and not reference.link.label:
                 text = escape(_place_name(target, fragment))

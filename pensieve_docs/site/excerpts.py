@@ -14,8 +14,9 @@ from pensieve_docs.corpus.markdown import Document
 from pensieve_docs.corpus.note import Link
 from pensieve_docs.site.body import WIKILINK_IN_A_FIELD
 from pensieve_docs.site.body_links import shown_as
+from pensieve_docs.site.mathml import formulas_as_text
 from pensieve_docs.site.publication import Publication
-from pensieve_docs.site.sanitiser import plain_text
+from pensieve_docs.site.sanitiser import plain_text, without_code
 
 _SUMMARY_LENGTH = 180
 _CONTEXT_LENGTH = 120  # On each side of a link.
@@ -71,7 +72,7 @@ def _pieces(publication: Publication, note: Note, text: str) -> Iterator[tuple[s
     for number, words, after in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
         reference = references[int(number)]
         title = shown_as(publication, reference)
-        yield title.replace("`", "") if title else words, reference.target
+        yield without_code(title) if title else words, reference.target
         yield after, None
 
 
@@ -129,7 +130,7 @@ def _text(block: str, note: Note) -> str:
     def mark(link: re.Match[str]) -> str:
         return f"\0{link[1]}:{link[2]}\0" if int(link[1]) < len(note.links) else link[2]
 
-    marked = _LINK.sub(mark, block.replace("</td>\n<td", " · <td"))
+    marked = _LINK.sub(mark, formulas_as_text(block).replace("</td>\n<td", " · <td"))
     return " ".join(plain_text(marked).split())
 
 

@@ -3,6 +3,7 @@
 import html
 import re
 from functools import lru_cache
+from xml.etree import ElementTree
 
 import nh3
 
@@ -26,12 +27,50 @@ _CLEANER = nh3.Cleaner(tags=set(_TAGS.split("|")), attributes={"*": set(_ATTRIBU
 _NOT_MATHML = re.compile(rf"<(?!/?(?:{_TAGS})[\s/>])")
 _ALIGNED = re.compile(r"(?<=\\begin\{)aligned(?=\})|(?<=\\end\{)aligned(?=\})")
 _COMMENT = re.compile(r"(?<!\\)%.*")
+_SIGNS_BETWEEN = {
+    "mfrac": "/", "msqrt": "", "msub": "_", "munder": "_", "msup": "^", "mover": "^",
+    "msubsup": "_^", "munderover": "_^",
+}  # fmt: skip
+_RELATIONS = frozenset("=<>≤≥≠≈→∈")
+_ONE_TERM = re.compile(r"[\d.]+|[A-Za-z]{3,}|.?|\([^()]*\)")
 
 
 def typeset_formulas(sanitised: str) -> str:
     if 'class="math-' not in sanitised:
         return sanitised
     return _FORMULA.sub(lambda span: typeset(span[2], is_display=span[1] == "display"), sanitised)
+
+
+def formulas_as_text(rendered: str) -> str:
+    """Write each formula on one line, as in `(a+b)/2`, for a place that shows no markup."""
+    if 'class="math-' not in rendered:
+        return rendered
+
+    def as_text(span: re.Match[str]) -> str:
+        mathml = _convert(html.unescape(span[2]), is_display=False)
+        try:
+            root = ElementTree.fromstring(_NOT_MATHML.sub("&lt;", mathml or ""))
+            return html.escape(_on_one_line(root))
+        except (ElementTree.ParseError, RecursionError):
+            return "…"
+
+    return _FORMULA.sub(as_text, rendered)
+
+
+def _on_one_line(element: ElementTree.Element) -> str:
+    tag = element.tag.rpartition("}")[2]
+    parts = [_on_one_line(child) for child in element]
+    if tag not in _SIGNS_BETWEEN:
+        text = (element.text or "") + ("; " if tag == "mtable" else "").join(parts)
+        if tag == "mspace" or (tag == "mi" and len(text) > 1):
+            return f" {text} "
+        return f" {text} " if tag == "mo" and text in _RELATIONS else text
+    grouped = [each if _ONE_TERM.fullmatch(each) else f"({each})" for each in map(str.strip, parts)]
+    if tag == "msqrt":
+        return "√" + "".join(grouped)
+    signs = ("", *_SIGNS_BETWEEN[tag])
+    text = "".join(sign + part for sign, part in zip(signs, grouped, strict=False))
+    return f"{text} " if len(parts) > 2 else text
 
 
 @lru_cache(maxsize=1024)

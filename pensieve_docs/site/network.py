@@ -7,8 +7,10 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.site.sanitiser import without_code
 
 VERSION = 2
 
@@ -56,7 +58,7 @@ def network_json(nodes: Sequence[NetworkNode], edges: Sequence[NetworkEdge]) -> 
             "version": VERSION,
             "options": _OPTIONS,
             "relations": relations,
-            "nodes": nodes,
+            "nodes": [replace(node, title=without_code(node.title)) for node in nodes],
             "edges": rows,
         }
     )

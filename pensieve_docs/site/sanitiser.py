@@ -141,6 +141,11 @@ def _shallow(tagged: str) -> str:
     return _NESTING_TAG.sub(admit, tagged)
 
 
+def without_code(title: str) -> str:
+    """Take the backticks off a title's `code` spans, for a place that shows no markup."""
+    return _CODE_SPAN.sub(r"\1", title) if "`" in title else title
+
+
 def with_code(text: str) -> str:
     """Escape a title or message, and turn its `code` spans into HTML."""
     escaped = escape(text)

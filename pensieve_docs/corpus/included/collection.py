@@ -38,7 +38,7 @@ _SAMPLE_SIZE = 24
 _VAULT_SHARE = 0.25
 
 _CODE = re.compile(r"```.*?```|`[^`\n]*`", re.DOTALL)
-_WIKILINK = re.compile(r"\[\[[^\s\[\]][^\[\]\n]{0,200}\]\](?!\()")
+_NAME = re.compile(r"(?!\d{1,3}\Z)\S")  # Not a shell's `[[ -f x ]]`, or a citation's `[[1]]`.
 _STATUS = re.compile(r"^[-*#|> \t]{0,9}(?:status|状态)[* \t]{0,30}(?:[:：|]|\r?$)", re.I | re.M)
 _DECISION = re.compile(
     r"^#{1,3} [\d. ]{0,6}(?:decision(?: outcome)?|considered options|决策|决定)\s*$", re.I | re.M
@@ -326,7 +326,9 @@ def recognise(tree: Tree, path: str, files: Sequence[str]) -> Family:
     pages = documents_among(own, families.PLAIN) or markdown
     if _most([_is_named_adr(page) for page in pages]):
         return families.RECORDS
-    if _is_in_vault(tree, path):
+    if _is_at_or_above(tree, path, "dendron.yml") or f"{path}/root.schema.yml" in files:
+        return families.DENDRON
+    if _is_at_or_above(tree, path, ".obsidian"):
         return families.VAULT
 
     sample = _sample(tree, pages)
@@ -335,15 +337,22 @@ def recognise(tree: Tree, path: str, files: Sequence[str]) -> Family:
     has_decisions = _most([bool(_DECISION.search(text)) for text in sample])
     if are_numbered + has_statuses + has_decisions >= 2:  # Other documents have any one of these.
         return families.RECORDS
-    linking = sum(bool(_WIKILINK.search(text)) for text in sample)
+    linking = sum(_has_wikilink(text) for text in sample if "[[" in text)
     if linking > len(sample) * _VAULT_SHARE:
         return families.VAULT
     return families.PLAIN
 
 
-def _is_in_vault(tree: Tree, path: str) -> bool:
+def _is_at_or_above(tree: Tree, path: str, name: str) -> bool:
     folders = (PurePosixPath(path), *PurePosixPath(path).parents)
-    return any(tree.has_folder(str(folder / ".obsidian")) for folder in folders)
+    return any(tree.locate(str(folder / name)) for folder in folders)
+
+
+def _has_wikilink(text: str) -> bool:
+    from pensieve_docs.corpus import links
+
+    found = filter(links.is_wikilink, links.find(text))
+    return any(_NAME.match(match["wiki"]) and not links.is_macro(match) for match in found)
 
 
 def _has_our_layout(path: str, files: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from pensieve_docs.autoload.rule_scope import field_items
 from pensieve_docs.corpus.dates import date_in, is_only_a_date
 from pensieve_docs.corpus.file_text import decode
-from pensieve_docs.corpus.included import families, header
+from pensieve_docs.corpus.included import families, header, logseq
 from pensieve_docs.corpus.included.collection import Collection
 from pensieve_docs.corpus.included.families import Family, stem_of
 from pensieve_docs.corpus.included.header import Statement
@@ -62,7 +62,7 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
     lines = header.prose_lines(note, text)
     frontmatter = list(header.in_frontmatter(note))
     everywhere = frontmatter
-    if family.dated and family is not families.VAULT:
+    if family.dated and not family.is_vault:
         everywhere = [*frontmatter, *header.in_header(note, lines), *header.in_footer(lines)]
     by_place = {"header": everywhere, "frontmatter": frontmatter, "nowhere": []}
     on_status = list(filter(_may_tell_status, by_place[family.status_in]))
@@ -75,7 +75,8 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
     is_retired = status.meaning == "archived" or is_partial(status.word)
     reader = SuccessionReader(note, lines, is_retired=is_retired)
     if family is families.RECORDS and mentions_replacing(text):
-        successions = reader.read(on_status)
+        remarks = header.remarks_in_frontmatter(note) if is_retired else []
+        successions = reader.read(on_status, remarks)
     else:  # Outside a decision log, a sentence about replacing is seldom about the document.
         successions = reader.read_statements([each for each in on_status if each.fact] + banners)
     status = _after_successions(status, successions)
@@ -96,6 +97,7 @@ def _with_own_facts(note: Note, text: str, family: Family) -> Note:
         created=created,
         updated=updated,
         tags=_tags(note, everywhere),
+        aliases=(*note.aliases, *logseq.other_names(note.path, lines)),
         packed=details.packed(),
         successions=successions,
     )
@@ -109,8 +111,8 @@ def _title(note: Note, lines: Sequence[str], family: Family) -> str:
     if title := _text_field(note, "title"):
         return title
     file_name = stem_of(note.path)
-    if family is families.VAULT:
-        return file_name  # As Obsidian shows it.
+    if family.is_vault:
+        return logseq.title_of(note.path, lines) or file_name  # As Obsidian shows it.
     for heading in note.headings:
         opens_document = not any(map(str.strip, lines[: heading.line - 1]))
         if heading.level == 1 or opens_document:
@@ -208,7 +210,7 @@ def _fields(note: Note, text: str, family: Family) -> dict[str, Any]:
     """Return the frontmatter, less the fields that mean something else in our own notes."""
     fields = dict(note.fields)
     fields.pop("supersedes", None)  # It is among the successions.
-    if family is families.VAULT:
+    if family.is_vault:
         fields.pop("sources", None)  # There they are books and web pages.
     if field := families.globs_field(note.path):
         fields["sources"] = [*note.listed("sources"), *field_items(text, field)]

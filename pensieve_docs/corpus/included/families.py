@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-EXTENSIONS = (".md", ".markdown", ".mdc")
+EXTENSIONS = (".md", ".markdown", ".mdc", ".mdx")
 
 # `0007-kafka`, `ADR-7` or `20240219-kafka`. Chapters, as in `01-intro`, have fewer digits.
 _RECORD_NUMBER = re.compile(
@@ -20,8 +20,9 @@ _NUMBER_AND_PART = re.compile(
     r"(?:.*\badr[-_ ]?(?:[a-z]+-)?|(?!\d{4}[-_]\d\d[-_]\d\d)(?=\d{3}))(\d+)"
     r"(?:(\.\d{1,2}|[a-z]{1,3}\d?)|-([a-z]))?(?:[-_ .]|$)"
 )
-_INDEX = re.compile(r"(?:_?index|readme(?:[._-][a-z_-]{2,7})?|current|toc|目录|索引)\.md", re.I)
+_INDEX = re.compile(r"(?:_?index|readme(?:[._-][a-z_-]{2,7})?|current|toc|目录|索引)\.mdx?", re.I)
 _OUR_CURSOR_RULE, _OUR_SKILL = "pensieve.mdc", "pensieve/"  # `agents install` writes them.
+_TESTS_OF_A_SKILL = re.compile(r"(?:^|/)(?:evals|fixtures)/")
 _TEMPLATE_WORDS = {"template", "模板", "模版"}
 # Beside only these words, "template" names a blank form. In `use-go-template` it is a topic.
 _FILLER = re.compile(
@@ -44,6 +45,10 @@ class Family(NamedTuple):
     globs_field: str = ""  # Its value becomes `sources`.
     teaches: bool = False  # Each document is a lesson or a rule, whatever its name.
 
+    @property
+    def is_vault(self) -> bool:
+        return self in (VAULT, DENDRON)
+
 
 RECORDS = Family(
     "adr",
@@ -56,6 +61,7 @@ RECORDS = Family(
 )  # fmt: skip
 PENSIEVE = Family("pensieve", (".pensieve",), teaches=True)
 VAULT = Family("obsidian", status_in="frontmatter", dialect="obsidian")
+DENDRON = Family("dendron", status_in="frontmatter", dialect="dendron")
 PLAIN = Family("markdown", status_in="header")
 INSTRUCTIONS = Family(
     "instructions",
@@ -103,6 +109,7 @@ FAMILIES = (
     INSTRUCTIONS,
     RECORDS,
     VAULT,
+    DENDRON,
     PLAIN,
 )
 
@@ -178,7 +185,7 @@ def documents_among(inner_paths: Iterable[str], family: Family) -> list[str]:
     for path in inner_paths:
         if _is_markdown(path, family) and not _is_template(path, family):
             pages.append(path)
-    if family is VAULT:
+    if family.is_vault:
         return pages  # Its README or index is its home page, and other pages link to it.
 
     pages_below: Counter[str] = Counter()
@@ -198,6 +205,8 @@ def documents_among(inner_paths: Iterable[str], family: Family) -> list[str]:
 def _is_markdown(path: str, family: Family) -> bool:
     if path == _OUR_CURSOR_RULE or (family is SKILLS and path.startswith(_OUR_SKILL)):
         return False
+    if family is SKILLS and _TESTS_OF_A_SKILL.search(path) and not path.endswith(SKILL_FILE):
+        return False
     if path.lower().endswith(EXTENSIONS):
         return True
     name = posixpath.basename(path)
@@ -215,7 +224,7 @@ def _is_template(path: str, family: Family) -> bool:
         # Vaults number their folders, as in `99 - Templates`.
         if folder.strip("_-. 0123456789").removesuffix("s") in _TEMPLATE_WORDS:
             return True
-    if family is VAULT:
+    if family.is_vault:
         return False  # Obsidian keeps templates in a folder. A page of that name is about them.
     words = re.split(r"[-_. ]+|(?=模[板版])", stem_of(name))
     if words[-1] in _TEMPLATE_WORDS and record_number(name) == 0:

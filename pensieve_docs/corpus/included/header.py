@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pensieve_docs.corpus import comments
+from pensieve_docs.corpus import comments, mdx
 from pensieve_docs.corpus.file_text import blank_out, without_html_comments
 from pensieve_docs.corpus.included.statuses import read_status
 from pensieve_docs.corpus.note import Heading, Note
@@ -68,7 +68,8 @@ class Statement(NamedTuple):
 
 def prose_lines(note: Note, text: str) -> list[str]:
     """Return the lines of `text`, with the frontmatter, code blocks and comments emptied."""
-    lines = comments.blanked(blank_out(text, *note.block_lines)).split("\n")
+    body = mdx.markdown_of(note.path, blank_out(text, *note.block_lines))
+    lines = comments.blanked(body).split("\n")
     for first, last in note.code_lines:
         lines[first - 1 : last] = [""] * len(lines[first - 1 : last])
     if "<!--" not in text:
@@ -80,6 +81,15 @@ def in_frontmatter(note: Note) -> Iterator[Statement]:
     for name, value in note.fields.items():
         if fact := _fact_of(name):
             yield Statement(fact, _as_text(value), note.line_of(name))
+
+
+def remarks_in_frontmatter(note: Note) -> list[Statement]:
+    """Return the fields of free text, under whatever name, such as `note` or `reason`."""
+    remarks = []
+    for name, value in note.fields.items():
+        if name != "title" and _fact_of(name) in ("", "reason"):
+            remarks.append(Statement("", _as_text(value), note.line_of(name)))
+    return remarks
 
 
 def in_header(note: Note, lines: Sequence[str]) -> Iterator[Statement]:

@@ -52,6 +52,8 @@ _DEFINITION = re.compile(r" {0,3}\[([^\[\]]+)\]:\s*<?([^\s<>]+)")
 _END_OF_CLAUSE = re.compile(
     r"[.;](?:\s|$)|[。；]|取代|替代|推翻|\b(?:see|amends|amended|which|because|related)\b", re.I
 )
+_THEN_SEE = re.compile(r"[.;,] see\b(?! also)|[。，；][详参]?见", re.IGNORECASE)
+_END_OF_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=。)")
 _LONGEST_STATEMENT = 2000  # Bounds the patterns' work on a line of any length.
 
 
@@ -66,9 +68,20 @@ class SuccessionReader:
         self._lines = lines
         self._is_retired = is_retired  # Wholly or in part, by its status.
 
-    def read(self, statements: Sequence[Statement]) -> tuple[Succession, ...]:
-        """Find the successions in `statements`, and those clearly meant in the body."""
+    def read(
+        self, statements: Sequence[Statement], remarks: Sequence[Statement]
+    ) -> tuple[Succession, ...]:
+        """Find the successions in `statements`, and those clearly meant in the body.
+
+        `remarks` are a retired record's free text, of which any sentence may name its successor.
+        """
         found = list(self.read_statements(statements))
+        for remark in remarks:
+            # In "It was replaced by a new one. See ADR-9", the second sentence names it.
+            text = _THEN_SEE.sub(" ", remark.text[:_LONGEST_STATEMENT])
+            for sentence in _END_OF_SENTENCE.split(text):
+                named = self._in_sentence(sentence, remark.line)
+                found += [replace(each, partly=False) for each in named if each.is_replaced]
         # A status of "superseded" makes it safe to take the successor from anywhere.
         lacks_successor = self._is_retired and not any(each.is_replaced for each in found)
         in_header = {statement.line for statement in statements}

@@ -175,7 +175,7 @@ class Policy:
             return
         opt_ins = [(rules.folder, rules.opt_in) for rules, _ in generators if rules.opt_in]
         opt_ins.append((collection.top, marks.OPT_IN_ANYWHERE))
-        if collection.family is families.VAULT:
+        if collection.family.is_vault:
             opt_ins += [(collection.top, name) for name in marks.VAULT_OPT_INS]
             says_no = any(page_marks.is_no(fields.get(name, "")) for name in marks.VAULT_OPT_INS)
             if says_no or marks.PRIVATE_TAG in map(str.lower, note.tags):

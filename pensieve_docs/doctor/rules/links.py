@@ -1,6 +1,7 @@
 """GRAPH and FM-206: where links lead, and that the keys and ids that they name are unique."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -10,10 +11,12 @@ from msgspec.structs import replace
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
+from pensieve_docs.corpus.destinations import without_parents
 from pensieve_docs.corpus.graph import Reference
 from pensieve_docs.corpus.layout import fold
-from pensieve_docs.corpus.sections import anchor_in
+from pensieve_docs.corpus.sections import lacks_place
 from pensieve_docs.doctor.findings import Finding, in_note
+from pensieve_docs.doctor.rules.link_examples import LinkExamples
 from pensieve_docs.doctor.rules.notes import is_guarded_decision
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.text.budget import listed
@@ -22,6 +25,7 @@ _STAGING = f"{SCHEMA.short_term.folder}/"
 _MOST_CANDIDATES = 10  # In one message.
 
 _SKILL_FILE = "SKILL.md"
+_SIBLING_SKILL = re.compile(r"\.\./([\w-]+)/SKILL\.md")
 _SKILL_FOLDERS = (".claude/skills", ".agents/skills", ".codex/skills", ".cursor/skills", "skills")
 
 
@@ -43,6 +47,17 @@ class _OtherFiles:
             if len(found) == 1:
                 return found[0]
         return None
+
+    @cached_property
+    def generated(self) -> set[str]:
+        """The missing files that documents link to and git ignores, since a build makes them."""
+        files: dict[str, str] = {}
+        for note in doubtful_notes(self._corpus):
+            for each in self._corpus.graph.outgoing(note):
+                if each.kind == "missing" and each.file and not each.leaves_project:
+                    files |= {each.file: each.file, f"{each.file}.md": each.file}
+        ignored = git.matching_ignore_rules(self._corpus.project.root, files)
+        return {files[path] for path in ignored if path in files}
 
     @cached_property
     def _tracked(self) -> dict[str, list[str]]:
@@ -128,7 +143,7 @@ def _is_sound(corpus: Corpus, note: Note, references: Sequence[Reference]) -> bo
 
 
 def _findings(corpus: Corpus) -> Iterator[Finding]:
-    other_files = _OtherFiles(corpus)
+    other_files, examples = _OtherFiles(corpus), LinkExamples(corpus)
     for note in doubtful_notes(corpus):
         references = corpus.graph.outgoing(note)
         for reference in references:
@@ -141,14 +156,22 @@ def _findings(corpus: Corpus) -> Iterator[Finding]:
                 yield _ambiguous(note, link.line, link.target, _keys(reference.candidates))
             elif reference.namesakes:
                 yield _ambiguous(note, link.line, link.target, reference.namesakes)
-            elif reference.kind == "note":
-                yield _unresolved(corpus, note, link.line, link.target, other_files)
-            elif reference.kind == "missing" and _is_broken(corpus, reference):
-                yield _missing_file(reference, other_files)
+            elif reference.kind in ("note", "missing") and not examples.has(reference):
+                yield from _check_dead(corpus, reference, other_files)
         if note.has_field("supersedes"):
             yield from _check_supersedes(corpus, note, other_files)
         if _must_link(corpus, note) and not any(map(_leads_to_another_note, references)):
             yield in_note("GRAPH-002", note, 1, f"The {note.layer} has no link to another note.")
+
+
+def _check_dead(
+    corpus: Corpus, reference: Reference, other_files: _OtherFiles
+) -> Iterator[Finding]:
+    link = reference.link
+    if reference.kind == "note":
+        yield _unresolved(corpus, reference.source, link.line, link.target, other_files)
+    elif _is_broken(corpus, reference, other_files):
+        yield _missing_file(reference, other_files)
 
 
 def _must_link(corpus: Corpus, note: Note) -> bool:
@@ -168,7 +191,7 @@ def _leads_to_another_note(reference: Reference) -> bool:
 def _check_resolved(reference: Reference, target: Note) -> list[Finding]:
     note, link = reference.source, reference.link
     found = []
-    if link.fragment and target.readable and not anchor_in(target, link.fragment):
+    if link.fragment and lacks_place(target, link.fragment):
         place = "block" if link.fragment.startswith("^") else "heading"
         message = f"`{target.key}` has no {place} `{link.fragment}`."
         found.append(in_note("GRAPH-006", note, link.line, message, subject=f"#{link.fragment}"))
@@ -217,11 +240,18 @@ def _unresolved(
     return in_note("GRAPH-001", note, line, message, subject=target, fix=fix)
 
 
-def _is_broken(corpus: Corpus, reference: Reference) -> bool:
-    """Tell whether a link to no file is neither a site's address nor outside a sparse checkout."""
+def _is_broken(corpus: Corpus, reference: Reference, other_files: _OtherFiles) -> bool:
+    """Tell whether a link to no file leads nowhere on the web, after a build, or in a full tree."""
     root = corpus.project.root
-    if reference.address is not None:
+    if reference.address is not None or reference.may_be_served:
         return False
+    if reference.leaves_project:  # We cannot look there, but it may only have a `..` too many.
+        return bool(other_files.named(without_parents(reference.file)))
+    if reference.source.included and reference.file in other_files.generated:
+        return False
+    sibling = _SIBLING_SKILL.fullmatch(reference.link.target)
+    if sibling and reference.source.path.endswith(_SKILL_FILE) and other_files.named(sibling[1]):
+        return False  # Skills from several packages are installed side by side.
     if not reference.file or not git.may_be_sparse(root):
         return True
     return not git.placeholders(root, [reference.file]).hidden

@@ -40,7 +40,7 @@
       if (word.startsWith("#") && row.tags.includes(word.slice(1))) return true;
       return row.text.includes(word) || row.tags.includes(word);
     };
-    if (tag && !row.tags.includes(tag)) return false;
+    if (tag && !row.tags.some((each) => `${each}/`.startsWith(`${tag}/`))) return false;
     if (status === "active" && NOT_ACTIVE.some((mark) => row.marks.includes(mark))) return false;
     if (status && status !== "active" && !row.marks.includes(status)) return false;
     const typed = fold(filter).trim();

@@ -30,6 +30,7 @@ _RECORD_PATH = re.compile(
 _CONVENTIONS_PATH = re.compile(
     r"contributing/|conventions|guidelines|style[-_]?guide", re.IGNORECASE
 )
+_CRITERIA_HEADING = re.compile(r"[\W\d]*(?:acceptance criteria|验收标准)\W*", re.IGNORECASE)
 _CAUSE_HEADING = re.compile(r"\broot causes?\b|根因|根本原因", re.IGNORECASE)
 _ADVICE_HEADING = re.compile(
     r"\b(?:gotchas?|pitfalls?|lessons?|prevention|mistakes|anti-?patterns?|caveats?|invariants?"
@@ -51,7 +52,7 @@ def genre_of(corpus: Corpus, note: Note) -> Genre:
     family = _family(corpus, note)
     if family.teaches:
         return Genre.LESSON
-    if _RECORD_PATH.search(note.path):
+    if _RECORD_PATH.search(note.path) or _is_ticket(note):
         return Genre.RECORD
     if lesson_lines(corpus, note):
         return Genre.LESSON
@@ -104,6 +105,14 @@ def is_one_lesson(corpus: Corpus, note: Note) -> bool:
     if family.teaches or family is families.RECORDS:
         return True
     return any(_CAUSE_HEADING.search(heading.text) for heading in note.headings)
+
+
+def _is_ticket(note: Note) -> bool:
+    """Return whether the document orders one piece of work, wherever it lies."""
+    if note.layer != "knowledge" or families.family_by_path(note.path):
+        return False  # A decision or an instruction file may list criteria too, and still holds.
+    has_criteria = any(_CRITERIA_HEADING.fullmatch(heading.text) for heading in note.headings)
+    return has_criteria or note.has_field("assignee")
 
 
 def _family(corpus: Corpus, note: Note) -> families.Family:

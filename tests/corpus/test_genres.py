@@ -37,6 +37,15 @@ def test_a_heading_makes_a_lesson_of_a_manual_and_not_of_a_plan(folder):
     assert judged(folder, "docs/plans/cache.md", text) == (Genre.RECORD, False)
 
 
+@pytest.mark.parametrize(
+    "text",
+    ["# Cache\n\n## Acceptance Criteria\n\n## Root cause\n", "---\nassignee: []\n---\n# Cache\n"],
+)
+def test_a_ticket_is_a_record_wherever_it_lies_but_a_decision_is_no_ticket(folder, text):
+    assert judged(folder, "docs/work/cache.md", text) == (Genre.RECORD, False)
+    assert judged(folder, "docs/adr/0001-cache.md", text) == (Genre.LESSON, True)
+
+
 def test_deliver_overrides_the_judgement_and_a_document_overrides_its_table(folder):
     assert judged(folder, "docs/plans/a.md", setting="deliver = true") == (Genre.LESSON, True)
     assert judged(folder, "docs/adr/0001-a.md", setting="deliver = false") == (Genre.LESSON, False)

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from pensieve_docs.tools.shared.claude_memory import folder_name
 from tests.notes.helpers import started
 from tests.support import FAKE_TOKEN
 
@@ -40,6 +41,11 @@ def offered(project):
 
 def capture(project, *arguments):
     return json.loads(project.run(*COMMAND, *arguments, "--format", "json").stdout)["written"]
+
+
+def test_a_long_path_is_cut_and_hashed():
+    assert folder_name(f"/{'long/' * 42}x") == f"{'-long' * 40}-h0pth3"
+    assert folder_name(f"/{'é𝄞ab/' * 40}x") == f"{'----ab' * 33}---4hssmp"
 
 
 def test_without_memories_it_says_where_it_looked(project, remember):

@@ -2,7 +2,7 @@
 
 import json
 import os
-import re
+import string
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from pensieve_docs.errors import PensieveError
 INDEX = "MEMORY.md"
 SHARED_TYPES = ("feedback", "project", "reference")
 _PERSONAL_TYPE = "user"
+_LONGEST_NAME = 200
 
 
 class Memory(NamedTuple):
@@ -69,8 +70,24 @@ def folder(project: Project) -> Path:
         return chosen
     # All work trees and sub-folders of a repository share one memory.
     repository = git.main_work_tree(project.root) or project.root
-    name = re.sub("[^A-Za-z0-9]", "-", str(repository))
-    return home / "projects" / name / "memory"
+    return home / "projects" / folder_name(str(repository)) / "memory"
+
+
+def folder_name(path: str) -> str:
+    """Name a project as Claude Code does. A long name is cut, and ends in a hash of the path."""
+    units = memoryview(path.encode("utf-16", "surrogatepass")).cast("H")[1:]  # As in JavaScript.
+    name = "".join(chr(unit) if unit < 128 and chr(unit).isalnum() else "-" for unit in units)
+    if len(name) <= _LONGEST_NAME:
+        return name
+    number = 0
+    for unit in units:
+        number = (number * 31 + unit) % 2**32
+    number = min(number, 2**32 - number)  # It is read as signed, and loses its sign.
+    digits = ""
+    while number or not digits:
+        number, digit = divmod(number, 36)
+        digits = (string.digits + string.ascii_lowercase)[digit] + digits
+    return f"{name[:_LONGEST_NAME]}-{digits}"
 
 
 def _chosen_folder(settings: Path) -> Path | None:

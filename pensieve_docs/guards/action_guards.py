@@ -41,10 +41,21 @@ class ToolCall:
             paths += written
         return paths
 
+    @cached_property
+    def _edited_by_hand(self) -> list[str]:
+        if not self.commands or not self.edited:
+            return self.edited
+        from pensieve_docs.text.command_line.written_files import is_by_hand
+
+        paths = self._paths(self._files)
+        for command, written in zip(self.commands, self.written, strict=True):
+            paths += written if is_by_hand(command) else []
+        return paths
+
     def breaks(self, guard: Guard, is_due: Callable[[Guard], bool]) -> bool:
         """Judge the call. `is_due` tells whether edits still wait for a required command."""
         if guard.kind == "forbid_edit":
-            return any(map(guard.covers, self.edited))
+            return any(map(guard.covers, self._edited_by_hand))
         if guard.kind == "forbid_command":
             return any(is_forbidden(guard, command) for command in self.commands)
         if guard.before == FINISH or not any(matches(guard.before, each) for each in self.commands):

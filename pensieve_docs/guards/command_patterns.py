@@ -15,60 +15,78 @@ _WITH_VALUES = {
     "git commit": "-m -F -C -c -t -u= -S= --message --file --author --date --trailer",
     "git tag": "-m -F -u --message",
     "git merge": "-m -F -s -X --message",
+    "git rebase": "-s -X -x --onto",
     "git stash": "-m --message",
     "git push": "-o --push-option",
     "git checkout": "-b -B",
     "git switch": "-c -C",
     "git clean": "-e --exclude",
     "git log": "-n -S -G --grep",
-    "docker": "-c -H --context",
+    "docker": "-c -H -l --context",
     "docker compose": "-f -p --file --project-name --profile",
     "docker-compose": "-f -p --file --project-name --profile",
-    "kubectl": "-n -l -o -f -c --namespace --context",
+    "kubectl": "-n -l -o -f -c -s -v --namespace --context",
     "helm": "-n -f --namespace",
     "gh": "-R -t -b --repo --title --body",
-    "make": "-C -f --directory",
+    "terraform": "-out -var -var-file -target",
+    "make": "-C -f --directory --file",
+    **dict.fromkeys(("gradle", "gradlew"), "-p -x -P -D --exclude-task --task --tests"),
+    **dict.fromkeys(("mvn", "mvnw"), "-f -pl -rf -s -P -T"),
+    **dict.fromkeys(("rake", "rails"), "-T -D"),
+    "go": "-C -o -run -tags -coverpkg",
     "cargo": "-p -F -Z -j --package --features --bin --test --example",
-    "npm": "-w --prefix --workspace",
+    "npm": "-w -C --prefix --workspace",
     "pnpm": "-C -F --dir --filter",
     "yarn": "--cwd",
     "pip": "-r -e -c -i",
     "pytest": "-k -m -p -o -c -W -r -n",
     "python": "-c -m -W -X",
+    "psql": "-h -p -U -d -c -f",
+    "mysql": "-h -P -u -D -e -p=",
     "curl": "-X -H -d -o -u -A",
     "grep": "-e -f",
     "sed": "-e -f -i=",
 }
-_WITHOUT_VALUES = {
-    "-g",
-    "-q",
-    "-y",
-    "--quiet",
-    "--silent",
-    "--verbose",
-    "--yes",
-    "--global",
-    "--offline",
-}
-_WITHOUT_VALUES |= {"--debug", "--dry-run", "--frozen", "--locked", "--recursive"}
+_WITHOUT_VALUES = {"-g", "-q", "-y", "--quiet", "--silent", "--verbose", "--yes", "--global"}
+_WITHOUT_VALUES |= {"--offline", "--debug", "--dry-run", "--frozen", "--locked", "--recursive"}
+_WITHOUT_VALUES |= {"--if-present"}
+# These have no subcommands. They run each target that they are given.
+_BUILD_TOOLS = ("make", "gradle", "gradlew", "mvn", "mvnw", "rake")
 _NEVER_VALUES = ("run", "exec", "help")  # What follows these subcommands is not for the program.
 # Here `-race` is one option, and holds no `-r`. The same goes for PowerShell's `Verb-Noun`.
 _WHOLE_OPTIONS = {"find", "go", "terraform", "tofu", "java", "ffmpeg", "xcodebuild", "openssl"}
-_WHOLE_OPTIONS |= {"gcc", "clang", "dotnet", "powershell", "pwsh"}
+_WHOLE_OPTIONS |= {"gcc", "clang", "dotnet", "powershell", "pwsh", "mvn", "mvnw"}
 _MOST_JOINED = 4  # A guard's `-fdx` is three options, and its `-delete` is one.
 
 
 def matches(pattern: str, command: SimpleCommand) -> bool:
     """Tell whether the pattern names the command, or one of the runners around it."""
-    for words in command.layers:
-        name = runners.program_name(words[0])
+    for depth, words in enumerate(command.layers):
+        name = _without_minor_version(runners.program_name(words[0]))
         if name not in pattern.lower() and not _may_hide_program(pattern):
             continue  # As most rules do, before any of them is parsed.
-        for wanted in choices(pattern):
-            is_program = _is_program(wanted[0], words[0], command.folder)
-            if is_program and _Arguments(name, words[1:]).fit(wanted[1:]):
-                return True
+        layers = command.layers[depth:]
+        if any(_begins_with(wanted, layers, command.folder) for wanted in choices(pattern)):
+            return True
     return False
+
+
+def _begins_with(wanted: Sequence[str], layers: list[Sequence[str]], folder: str) -> bool:
+    """Tell whether the wanted words name the first layer."""
+    words = layers[0]
+    if not _is_program(wanted[0], words[0], folder):
+        return False
+    name = runners.program_name(words[0])
+    if _Arguments(name, words[1:]).fit(wanted[1:]):
+        return True
+    # A runner and its command match apart, so `uv run pytest` names `uv run python -m pytest`.
+    inner = runners.wrapped_command(wanted)
+    if not inner or not layers[1:]:
+        return False
+    own_words = words[1 : len(words) - len(layers[1])]
+    return _Arguments(name, own_words).fit(wanted[1 : -len(inner)]) and any(
+        _begins_with(inner, layers[depth:], folder) for depth in range(1, len(layers))
+    )
 
 
 @cache
@@ -95,11 +113,18 @@ def _may_hide_program(pattern: str) -> bool:
 def _is_program(wanted: str, word: str, folder: str) -> bool:
     wanted = posixpath.normpath(wanted)
     if "/" not in wanted:
-        return _fits(runners.program_name(wanted), runners.program_name(word))
+        wanted, name = runners.program_name(wanted), runners.program_name(word)
+        return _fits(wanted, name) or wanted == _without_minor_version(name)
     if "/" not in word and not posixpath.splitext(word)[1]:
         return False  # The shell finds it on the PATH.
     names = posixpath.normpath(posixpath.join(folder, word)).split("/")
     return _fits(wanted, "/".join(names[-wanted.count("/") - 1 :]))
+
+
+def _without_minor_version(name: str) -> str:
+    """Return `python3` for `python3.12`."""
+    major, _, minor = name.rpartition(".")
+    return major if minor.isdigit() and major[-1:].isdigit() else name
 
 
 def _fits(wanted: str, word: str) -> bool:
@@ -137,10 +162,11 @@ class _Arguments:
         self._dashes: int | None = None  # How many operands come before `--`.
         self._program = program
         self._valued = _WITH_VALUES.get(program.rstrip("0123456789."), "").split()
+        self._ends_with_h = "-h" in words[-1:]
         self._read(words)
 
     def fit(self, wanted: Sequence[str]) -> bool:
-        if "--help" in self._options and "--help" not in wanted:
+        if self._only_asks_for_help(wanted):
             return False
         places = {0}  # Where among the operands the next subcommand may be.
         is_past_dashes = False
@@ -162,6 +188,13 @@ class _Arguments:
             if not places:
                 return False
         return True
+
+    def _only_asks_for_help(self, wanted: Sequence[str]) -> bool:
+        options = {"--help", "-help"} & self._options
+        options |= {"help"}.intersection(self._operands[:1])
+        if self._ends_with_h and any(map(_is_bare, wanted)):  # After a subcommand, unlike `df -h`.
+            options.add("-h")
+        return bool(options.difference(wanted))
 
     def _read(self, words: Sequence[str]) -> None:
         option = ""  # The one that the next word may be the value of.
@@ -187,16 +220,20 @@ class _Arguments:
             self._valued = []  # Those come before its subcommand.
         is_flag = option_before in _WITHOUT_VALUES or option_before.startswith("--no-")
         is_flag |= f"{option_before}=" in self._valued
-        is_flag |= is_first and self._program == "git"  # We know all that come before it.
+        # Before a known program's subcommand we know the short ones, and all of git's.
+        is_known = self._program in _WITH_VALUES and not option_before.startswith("--")
+        is_flag |= is_first and (is_known or self._program == "git")
         is_setting = word.startswith("+") or runners.is_assignment(word)  # As in `+nightly`.
-        if is_setting or (option_before and not is_flag and word not in _NEVER_VALUES):
+        is_target = self._program in _BUILD_TOOLS or (self._program == "rails" and ":" in word)
+        if is_setting or is_target or (option_before and not is_flag and word not in _NEVER_VALUES):
             self._skippable.add(len(self._operands))
         self._operands.append(word)
 
     def _read_option(self, word: str) -> str:
         """Record the options in a word, and return the last if its value may follow."""
         name, equals, value = word.partition("=")
-        self._options.add(name.lower() if self._is_cmdlet else name)
+        if value != "false":  # That turns it off.
+            self._options.add(name.lower() if self._is_cmdlet else name)
         if self._has_clusters and not word.startswith("--"):
             for position, letter in enumerate(word[1:], 2):
                 if not letter.isalnum():

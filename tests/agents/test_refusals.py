@@ -142,6 +142,10 @@ def test_edits(folder, agent):
     assert not refused(agent, tool="Read", file_path=str(file))
     assert not refused(agent, tool="Write", file_path="old/a.pb.go")
     assert not refused(agent, "protoc --go_out=api a.proto && cp api/a.pb.go ../a.pb.go")
+    for caller in (agent, agent.but(cwd=str(folder.root.parent))):
+        assert refused(caller, f"head -5 draft.go > {file}")
+        assert not refused(caller, f"python generate.py > {file}")
+    assert refused(agent, r"'text' > api\a.pb.go", tool="PowerShell")
 
 
 def test_a_required_command_must_pass_after_the_last_edit(folder, agent):
@@ -157,6 +161,7 @@ def test_a_required_command_must_pass_after_the_last_edit(folder, agent):
         "(cd . && make check) && git commit",
         "set -eo pipefail\nmake check | tail\ngit commit",
         "make check || exit 1; git add .; git commit",
+        "make format check || { echo failed; exit 1; }; git commit",
         "if make check; then git add .; git commit; fi",
     ]
     unsure = [f"make check {between} git commit" for between in (";", "||", "| tail &&", "&")]

@@ -86,7 +86,7 @@ def _calls(event: Event, commands: list[SimpleCommand]) -> dict[Roots, ToolCall]
     calls = {}
     for roots in _projects([start, event.folders[0], event.start_folder]):
         calls[roots] = ToolCall(roots, commands, start, [])
-    from pensieve_docs.text.command_line.written_files import written_by
+    from pensieve_docs.text.command_line.written_files import is_by_hand, written_by
 
     by_folder: dict[str, list[SimpleCommand]] = {}
     for command in commands:
@@ -95,7 +95,8 @@ def _calls(event: Event, commands: list[SimpleCommand]) -> dict[Roots, ToolCall]
     for folder in list(by_folder)[:_MOST_FOLDERS]:
         for roots in _projects([folder]) if folder != os.path.join(start, ".") else ():
             entered.setdefault(roots, []).extend(by_folder[folder])
-    files = [file for command in commands for file in written_by(command, start)]
+    writers = commands if event.kind == "tool" else filter(is_by_hand, commands)
+    files = [file for command in writers for file in written_by(command, start)]
     for roots in [*entered, *_projects(map(os.path.dirname, files))]:
         calls.setdefault(roots, ToolCall(roots, entered.get(roots, []), start, files))
     return calls

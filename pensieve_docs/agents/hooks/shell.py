@@ -11,7 +11,7 @@ _READERS |= {"gc", "select-string", "tac", "tail", "type"}
 # When one of these fails it only means "no", and when it works nothing was solved.
 _CHORES = _READERS | {"[", "[[", ":", "cd", "cmp", "diff", "echo", "export", "find", "ls", "set"}
 _CHORES |= {"command", "mkdir", "pwd", "sleep", "test", "true", "wc", "which"}
-_CHORES |= written_files.PROGRAMS - {"perl", "ruby", "rsync"}
+_CHORES |= written_files.PROGRAMS - {"perl", "ruby"}
 
 _MOST_FILES = 20  # Of one command.
 _ERROR_WORD = "error|fail|fatal|panic|exception|cannot|not found|denied|错误|失败"

@@ -12,6 +12,7 @@ from pensieve_docs.text.command_line.scanner import TypedCommand
 
 _MOST_LAYERS = 12  # Of runners and shells around one command. Each reads the words again.
 _LONGEST_VALUE = 500  # Of a variable or a folder that is kept track of.
+_LONGEST_BLOCK = 10  # Of commands between `||` and `exit`.
 _VARIABLE = r"\$\{(\w+)\}|\$(\w+)"
 _CHANGE_FOLDER = ("cd", "pushd", "chdir", "set-location", "sl", "push-location")
 
@@ -78,13 +79,20 @@ class _Reader:
             is_text = last.program in ("echo", "printf")
             is_copy = last.program == "cat" and not last.operands
             typed.stdin = " ".join(last.operands) if is_text else last.stdin * is_copy
-        if last and last.then == "||" and words[:1] in (["exit"], ["return"]):
-            last.then, typed.then = "&&", ","
+        if words[:1] in (["exit"], ["return"]) and (tested := self._before_block()):
+            tested.then, typed.then = "&&", ","
             self._operators.setdefault(";", ",")  # All the rest depends on that command.
         typed.then = self._operators.get(typed.then, typed.then)
         if words or typed.written:
             self._add(self._outer, words or [":"], typed)
             self._follow(self._commands[-1])
+
+    def _before_block(self) -> SimpleCommand | None:
+        """Return the command whose failure led here, as in `A || { echo failed; exit 1; }`."""
+        for command in reversed(self._commands[-_LONGEST_BLOCK:]):
+            if command.then != ",":
+                return command if command.then == "||" else None
+        return None
 
     def _expanded(self, word: str) -> str:
         if self._powershell:
@@ -98,6 +106,8 @@ class _Reader:
             return words[2:]
         if words[:1] == ["for"] and words[3:]:  # The first round stands for them all.
             words = [f"{words[1]}={words[3]}"]
+        if words[:1] == ["export"] and all(map(runners.is_assignment, words[1:])):
+            words = words[1:]
         for position, word in enumerate(words):
             if not runners.is_assignment(word):
                 return words[position:]

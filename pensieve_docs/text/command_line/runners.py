@@ -27,13 +27,16 @@ _RUNNERS = {
     "strace": "-e -o -p -s",
     "xvfb-run": "-s -n -f -e",
     "caffeinate": "-t -w",
-    "dotenv": "-e -f -v -c",
+    **dict.fromkeys(("dotenv", "dotenv-cli", "dotenvx run"), "-e -f -v -c"),
+    **dict.fromkeys(("nvm exec", "fnm exec", "volta run"), "--using --node --npm --yarn"),
     "coverage run": "--source --rcfile --include --omit --data-file",
     "pipx run": "--spec --python",
     "poetry run": "-C --directory -P --project",
     "pixi run": "-e --environment --manifest-path",
     **dict.fromkeys(("npx", "pnpx", "bunx", "npm exec", "npm x", "bun x"), _NODE),
     **dict.fromkeys(("pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), _NODE),
+    **dict.fromkeys(("yarn workspace", "bun run"), _NODE),
+    **dict.fromkeys(("aws-vault exec", "infisical run", "devbox run"), ""),
     **dict.fromkeys(("uv run", "uvx", "uv tool run"), _UV),
     **dict.fromkeys(("conda run", "mamba run", "micromamba run"), _CONDA),
     **dict.fromkeys(("command", "builtin", "nohup", "setsid", "unbuffer", "chronic"), ""),
@@ -46,8 +49,13 @@ _RUNNERS = {
 }
 _PROGRAMS = {name.partition(" ")[0] for name in _RUNNERS}
 _WITH_AN_OPERAND = ("timeout", "gtimeout", "flock", "taskset", "rustup run", "direnv exec")
+_WITH_AN_OPERAND += ("nvm exec", "yarn workspace")
+# These run an installed program by its bare name, unless they have a subcommand of that name.
+_RUN_BY_NAME = ("pnpm", "yarn")
+_OWN_SUBCOMMANDS = ("install", "rm", "unlink", "ln", "patch", "env", "set", "test", "ls", "find")
 # Here the command follows a mark, and what comes before that names the tools to set up.
-_AFTER_A_MARK = ("mise exec", "mise x", "nix develop", "nix shell")
+_AFTER_A_MARK = ("mise exec", "mise x", "nix develop", "nix shell", "aws-vault exec")
+_AFTER_A_MARK += ("infisical run",)
 # With one of these options it only looks the command up, or is given code in place of a script.
 _RUNS_NOTHING = {
     "command": ("-v", "-V"),
@@ -59,6 +67,7 @@ _RUNS_NOTHING = {
 }
 SHELLS = ("bash", "sh", "zsh", "dash", "ksh", "ash", "fish")
 POWERSHELLS = ("powershell", "pwsh")
+_FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir", "-delete")
 _WINDOWS_ENDINGS = (".exe", ".cmd", ".bat")
 
 
@@ -88,28 +97,36 @@ def wrapped_command(words: Sequence[str]) -> Sequence[str]:
         return ()
     rest = words[1:]
     while name not in _RUNNERS:
-        rest = _without_options(rest, f"{_NODE} {_UV}")
-        name, rest = " ".join([name, *rest[:1]]), rest[1:]
-        if not rest or not any(each.startswith(name) for each in _RUNNERS):
-            return ()
+        rest = _without_options(rest, _valued_options(name, f"{_NODE} {_UV}"))
+        longer = " ".join([name, *rest[:1]])
+        if not rest or not any(f"{each} ".startswith(f"{longer} ") for each in _RUNNERS):
+            return rest if name in _RUN_BY_NAME and rest and rest[0] not in _OWN_SUBCOMMANDS else ()
+        name, rest = longer, rest[1:]
     if name in _AFTER_A_MARK:
         return _after(rest, ("--", "-c", "--command"))
-    command = _without_options(rest, _RUNNERS[name])
+    command = _without_options(rest, _valued_options(name, _RUNNERS[name]))
     if set(rest[: len(rest) - len(command)]) & set(_RUNS_NOTHING.get(name, ())):
         return ()
     return _without_options(command[1:], "") if name in _WITH_AN_OPERAND else command
+
+
+def _valued_options(runner: str, usual: str) -> str:
+    return "-F --filter -C --dir --package" if runner.startswith("pnpm") else usual  # Not its `-w`.
 
 
 def found_commands(words: Sequence[str]) -> list[list[str]]:
     """Return what `find` runs. A glob stands for the files, where its tests come to no more."""
     start = words[1] if words[1:] and not words[1].startswith("-") else "."
     names = _after(words, ("-name",))
-    is_plain = not set(words) & {"!", "-not", "-prune", "-path", "-regex", "-mtime", "-empty"}
+    actions = [position for position, word in enumerate(words) if word in _FIND_ACTIONS]
+    tests = {word for word in words[: min(actions, default=0)] if word.startswith(("-", "!"))}
+    is_plain = tests <= {"-name", "-type", "-print"} and len(actions) == 1
+    is_plain = is_plain and set(_after(words, ("-type",))[:1]) <= {"f"}
     files = f"{start}/**/{names[0] if names else '*'}" if is_plain else "$found"
     commands = [["rm", files]] if "-delete" in words else []
     is_inside = False
     for word in words:
-        if word in ("-exec", "-execdir", "-ok", "-okdir"):
+        if word in _FIND_ACTIONS and word != "-delete":
             commands.append([])
             is_inside = True
         elif word in (";", "+"):

@@ -95,7 +95,7 @@ class _Scanner:
         elif word == "in" and words[:1] == ["case"]:
             words.clear()
             nesting.cases, nesting.in_pattern = nesting.cases + 1, True
-        elif word == "{" and words[:1] == ["function"]:
+        elif word == "{" and words[:1] in (["function"], ["time"]):
             words.clear()
             nesting.blocks += 1
         elif not nesting.in_pattern:

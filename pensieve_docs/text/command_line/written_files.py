@@ -9,7 +9,7 @@ from pensieve_docs.text.command_line import SimpleCommand
 
 _REMOVERS = ("rm", "unlink", "shred", "remove-item", "ri", "del", "erase", "rd")
 _MOVERS = ("mv", "move-item", "mi", "move")
-_COPIERS = ("cp", "install", "ln", "rsync", "copy-item", "cpi", "copy")
+_COPIERS = ("cp", "install", "ln", "copy-item", "cpi", "copy")
 _WRITERS = ("tee", "touch", "truncate", "sponge")
 # The first operand is the file, and the second its text or its new name.
 _CMDLETS = {"set-content", "add-content", "clear-content", "out-file", "new-item", "tee-object"}
@@ -17,14 +17,12 @@ _CMDLETS |= {"ac", "rename-item", "ren"}
 _EDITORS = ("sed", "gsed", "perl", "ruby", "awk", "gawk", "yq")
 PROGRAMS = {*_REMOVERS, *_MOVERS, *_COPIERS, *_WRITERS, *_CMDLETS, *_EDITORS, "dd"}
 _PATCHERS = ("apply_patch", "applypatch", "patch", "apply")
+# What these print is the agent's own text, or an edited copy of a file.
+_PRINTERS = {":", "true", "echo", "printf", "cat", "head", "tail", "grep", "sort", "tr", "jq"}
+_PRINTERS |= {"write-output", "get-content"}
 
 # Options whose value is no file to write.
-_WITH_VALUES = {
-    "touch": "-r -d -t",
-    "truncate": "-s -r",
-    "install": "-m -o -g",
-    "rsync": "--exclude",
-}
+_WITH_VALUES = {"touch": "-r -d -t", "truncate": "-s -r", "install": "-m -o -g"}
 _OF_CMDLETS = "-value -encoding -itemtype -type -inputobject -erroraction -newname -filter -exclude"
 _SCRIPT_OPTION = r"-[a-zA-Z0-9]*[eE]|-f|--expression|--file"
 _IN_PLACE = r"-[nprEsuzlaw0-9]*i|--in-?place"
@@ -33,20 +31,32 @@ _MOST_FILES = 2000  # Of one glob or folder.
 _MOST_SEARCHED = 20_000
 
 
+def is_by_hand(command: SimpleCommand) -> bool:
+    """Tell an edit from a generator whose output is redirected, as in `uv export > FILE`."""
+    if not command.written or command.stdin or command.program in _PRINTERS | PROGRAMS:
+        return True
+    words = command.layers[0]
+    return len(words) == 1 and "/" not in words[0]  # PowerShell prints a bare string.
+
+
 def written_by(command: SimpleCommand, start: str) -> list[str]:
     """Return the absolute paths that the command changes, if its line began in the folder `start`.
 
     They need not exist. A folder that is removed or moved comes with the files in it.
     """
     name, arguments = command.program, command.arguments
+    below = ""
+    if name == "git" and arguments[1:] and arguments[0] == "-C":
+        below, arguments = arguments[1], arguments[2:]
     if name == "git" and arguments[:1] and arguments[0] in ("rm", "mv", "apply"):
-        name, arguments = arguments[0], arguments[1:]
+        name, arguments = "git" if "-n" in arguments else arguments[0], arguments[1:]
     if name not in PROGRAMS and name not in _PATCHERS and not command.written:
         return []
     folder = os.path.join(start, os.path.expanduser(command.folder))
     paths = paths_named(command.written, folder)
     if {"--cached", "--dry-run", "--check", "--stat", "--help", "-WhatIf"} & set(arguments):
         return paths
+    folder = os.path.join(folder, below)
     if name in _MOVERS or name in _COPIERS:
         sources, targets = _sources_and_targets(name, arguments, folder)
         return paths + targets + (_with_contents(sources) if name in _MOVERS else [])
@@ -119,7 +129,7 @@ def _sources_and_targets(
 ) -> tuple[list[str], list[str]]:
     operands = _operands(name, arguments)
     target = _value_of(arguments, "-destination", "--target-directory")
-    if "-t" in arguments and name != "rsync":
+    if "-t" in arguments:
         target = _value_of(arguments, "-t")
     target = target or operands[1:][-1:]
     sources = paths_named([word for word in operands if word not in target], folder)

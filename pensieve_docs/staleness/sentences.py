@@ -119,6 +119,7 @@ _CHOSEN_BEFORE = (
     rf"{_GAP}|\s-e )$"
 )
 _BRACKETED = r"\W<>|[^$]\{\}"  # What stands around `<name>` and `{name}`.
+_AFTER_BRACKETED = r"\w[>}]"  # What stands before `_dir` in `<name>_dir`.
 _MADE_UP = r"`?(?:[Mm]y|[Yy]our|[Ff]oo|MY|YOUR)(?:[_-]|[A-Z][a-z])"
 _SETTINGS_FENCE = r"(?:```|~~~)\s*(?:toml|ini|cfg|conf|properties|env|hcl|$)"
 _SHELL_FENCE = r"(?:```|~~~)\s*(?:sh|bash|zsh|shell|console|env|dotenv)\b"
@@ -255,7 +256,8 @@ class NoteText:
         around = (
             self.text[max(0, place.start - 2) : place.start] + self.text[place.end : place.end + 1]
         )
-        return bool(re.fullmatch(_BRACKETED, around) or re.match(_MADE_UP, name))
+        is_ending = name.startswith("_") and re.match(_AFTER_BRACKETED, around)
+        return bool(re.fullmatch(_BRACKETED, around) or is_ending or re.match(_MADE_UP, name))
 
     def _field_at(self, line: int) -> str:
         starts = self._note.field_lines

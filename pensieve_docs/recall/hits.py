@@ -16,7 +16,7 @@ from itertools import islice, pairwise
 
 from pensieve_docs.recall.index import FILE_NAME, LEVEL_SCORES, TITLE_LEVEL, VERSION, Index, Profile
 from pensieve_docs.recall.query import Query, read_query
-from pensieve_docs.recall.rank import Reading, page_scores, read_closely
+from pensieve_docs.recall.rank import page_scores, read_closely
 from pensieve_docs.system import state
 from pensieve_docs.text import words
 from pensieve_docs.text.likeness import Wording, share_within
@@ -34,6 +34,7 @@ _TELLING_KEYWORDS = 0.5
 _DWELT_ON = 5  # The level of three mentions.
 # The weight of a few sentences. A longer text, such as a diff, shares many words with every note.
 _LONG_TEXT = 10
+_LONG_NOTE = 400  # Terms, or about two pages.
 
 # The share of a draft's pairs of neighbouring terms that a note has, if it really says the same.
 # A manual has most of the single words of any draft on its subject.
@@ -57,11 +58,17 @@ class Hit:
         self.key = profile.key
         self.score = reading.score
         self.passage_scores = reading.passage_scores
-        self.strength = strength(query, number, reading)
+        self.strength = strength(query, number, reading.pairs)
         self.is_strong = self.strength >= STRONG or holds_the_keywords(query, number)
         self.repeated_by: list[str] = []  # The keys of the notes that it stands for.
         self._query = query
         self._number = number
+
+    @property
+    def is_certain(self) -> bool:
+        """Whether it is worth an interruption. Two long texts share much by chance."""
+        note_length = len(self.profile.text.split()) / _LONG_NOTE
+        return self.strength >= CERTAIN * math.sqrt(max(1, min(_length(self._query), note_length)))
 
     @cached_property
     def wording(self) -> Wording:
@@ -136,8 +143,8 @@ def distinct_in_order(hits: Sequence[Hit]) -> list[Hit]:
     return sorted(kept, key=lambda hit: (not hit.is_strong, -hit.score, hit.key))
 
 
-def strength(query: Query, number: int, reading: Reading) -> float:
-    """Weigh what the note shares with the query against what it lacks."""
+def strength(query: Query, number: int, pairs: Iterable[tuple[str, str]]) -> float:
+    """Weigh the terms and `pairs` that the note shares with the query against what it lacks."""
     shared = []
     lacking = 0.0
     for term in query.terms:
@@ -150,9 +157,19 @@ def strength(query: Query, number: int, reading: Reading) -> float:
 
     # Any one word may be shared by chance, so the best counts half. Two in a row seldom are.
     evidence = sum(shared) - max(shared, default=0) / 2
-    evidence += sum(query.pairs[pair] for pair in sorted(reading.pairs))
-    length = sum(term.weight / _bonus(term.text) for term in query.terms)
-    return evidence / math.sqrt((1 + lacking) * max(1, length / _LONG_TEXT))
+    evidence += sum(query.pairs[pair] for pair in sorted(pairs))
+    return evidence / math.sqrt((1 + lacking) * max(1, _length(query)))
+
+
+def _strength_at_best(query: Query, number: int) -> float:
+    """Return the strength of a note if its terms all stood as in the query. It is not read."""
+    held = {term.text for term in query.terms if term.level_in(number) is not None}
+    return strength(query, number, filter(held.issuperset, query.pairs))
+
+
+def _length(query: Query) -> float:
+    """Return the query's weight as a multiple of a long text's."""
+    return sum(term.weight / _bonus(term.text) for term in query.terms) / _LONG_TEXT
 
 
 def holds_the_keywords(query: Query, number: int) -> bool:
@@ -195,9 +212,12 @@ def covering_notes(
 def _covering_notes(stored: Index, text: str, may_quote: Callable[[str], bool]) -> list[str]:
     query = read_query(stored, text)
     scores = page_scores(query, _MAX_POSTINGS)
-    hits = read_leaders(stored, query, scores, _EXAMINED)
-    if all(hit.strength < CERTAIN for hit in hits):
+    candidates = scores[: _EXAMINED * _CANDIDATES_PER_PLACE]
+    if all(_strength_at_best(query, number) < CERTAIN for number, _ in candidates):
         return []  # The usual case, which must be quick.
+    hits = read_leaders(stored, query, scores, _EXAMINED)
+    if not any(hit.is_certain for hit in hits):
+        return []
     # Manuals and plans may have taken the first places, and they are not quoted.
     if not all(may_quote(hit.key) for hit in hits):
         leaders = read_leaders(stored, query, scores, _EXAMINED_AMONG_OTHERS)
@@ -205,7 +225,7 @@ def _covering_notes(stored: Index, text: str, may_quote: Callable[[str], bool]) 
     hits = distinct_in_order(hits)
     keys = []
     for hit in hits[:_DELIVERED]:
-        if hit.strength >= CERTAIN and hit.score >= _RUNNER_UP_SHARE * hits[0].score:
+        if hit.is_certain and hit.score >= _RUNNER_UP_SHARE * hits[0].score:
             keys.append(hit.key)
     return keys
 

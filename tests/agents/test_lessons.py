@@ -1,5 +1,7 @@
 """Which documents the hooks quote, and which of their words."""
 
+from itertools import product
+
 import pytest
 
 from tests.agents.test_delivery import keys
@@ -130,3 +132,67 @@ def test_recall_puts_a_plan_below_a_manual_that_matches_as_well(folder):
     folder.write(".pensieve/config.toml", '[[include]]\npath = "docs"\ndeliver = true\n')
     text = folder.run("recall", "zebra batches").stdout
     assert text.index("knowledge/docs/usage") > text.index("knowledge/docs/plans/a")
+
+
+def test_the_ending_of_a_placeholder_is_no_name(folder, agent):
+    told_of(folder, agent, {"guide.md": "# Guide\n"})
+    assert agent.edits("docs/guide.md", "# Guide\n\nEach has `${<book-id>_total}`.\n") is None
+
+
+def test_a_row_in_a_decision_record_is_no_lesson_about_its_file(folder, agent):
+    text = "# Storage\n\n## Decision\n\nUse chunks.\n\n| Part | Like |\n|---|---|\n"
+    text += "| Manifest | `src/ledger.py` |\n"
+    assert told_of(folder, agent, {"decisions/0001-storage.md": text}) is None
+
+
+def test_an_item_is_quoted_and_not_the_sentence_that_opens_its_list(folder, agent):
+    opening = "Before this ships to any of our customers, each of the following points must be "
+    opening += "settled by the team that owns it:\n\n"
+    text = SOLUTION.replace("- Keep", f"{opening}- Keep")
+    told = told_of(folder, agent, {"solutions/twice.md": text})
+    assert "Never call `settle_batch`" in told
+    assert "Before this ships" not in told
+
+
+def test_a_nested_agents_file_speaks_for_its_folder_unless_it_is_loaded(folder, agent):
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "billing/AGENTS.md"\n')
+    folder.write("CLAUDE.md", "# Project\n")
+    folder.write("billing/AGENTS.md", "# Billing\n\nThis is billing.\n\nNever use floats.\n")
+    folder.write("billing/deep/tax.py", "")
+    assert told_of(folder, agent, {}) is None
+    assert "> Never use floats." in agent.reads("billing/deep/tax.py")
+    folder.write("billing/CLAUDE.md", "@AGENTS.md\n")
+    assert agent.but(session_id="two").reads("billing/deep/tax.py") is None
+
+
+def test_a_long_prompt_must_share_more_with_a_long_note(folder, agent):
+    words = ["".join(letters) + "x" for letters in product("bdgkmnprtv", "aeiou", "bdgkmnprtv")]
+    scattered = " ".join(f"{word} filler padding" for word in words)
+    folder.note("knowledge/design", scattered)
+    for number in range(20):
+        folder.note(f"knowledge/other-{number}", f"Something else, number {number}.")
+    by_chance = " ".join([*words[:300:10], *(f"z{word}zz" for word in words[:8])])
+    assert agent.told("UserPromptSubmit", prompt=by_chance) is None
+    on_subject = " ".join(words[:40])
+    assert keys(agent.told("UserPromptSubmit", prompt=on_subject)) == ["knowledge/design"]
+
+
+def test_a_prompt_never_brings_a_rejected_option(folder, agent):
+    text = "# Reconciliation\n\n## Considered Options\n\n- Skip invoices at leap seconds.\n\n"
+    text += "## Decision\n\nSmear the clock.\n"
+    told_of(folder, agent, {"decisions/0001-reconciliation.md": text})
+    told = agent.told(
+        "UserPromptSubmit", prompt="make reconciliation skip invoices at leap seconds"
+    )
+    assert "> Smear the clock." in told
+    assert "Skip invoices" not in told
+
+
+def test_a_second_note_that_does_not_fit_keeps_its_rule_about_the_file(folder, agent):
+    long = "and so it goes on " * 12
+    for name in ("first", "second"):
+        body = f"# The {name} {long}\n\n> Summary {long}\n\n`src/ledger.py` must be {name} {long}"
+        folder.write(f"docs/decisions/0001-{name}-{'x' * 40}.md", body)
+    told = told_of(folder, agent, {})
+    assert told.count("`src/ledger.py` must be") == 2
+    assert told.count("Summary") == 1

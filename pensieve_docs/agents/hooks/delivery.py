@@ -180,14 +180,16 @@ class Delivery:
             if not self.index.is_unchanged(note):  # It may say the opposite by now.
                 self._await_next_index(citation.path)
                 continue
-            quotation = _quotation(
-                note._replace(key=self.offered(note.key), marks=self._marks(note)), citation
-            )
+            offered = note._replace(key=self.offered(note.key), marks=self._marks(note))
+            quotation = _quotation(offered, citation)
+            if tokens(quotation) >= room and citation.path and citation.text:
+                # What it says of this file matters more than what it says as a whole.
+                quotation = _quotation(offered._replace(lesson=""), citation)
             if (
                 tokens(quotation) >= room
                 or quoted_paths.count(citation.path) >= MOST_NOTES_PER_FILE
             ):
-                left_out += 1
+                left_out += bool(citation.path)  # A prompt's runner-up is not missed.
                 continue
             if self.conversation.claim(Fact.NOTE, note.key):
                 room -= tokens(quotation) + 1

@@ -135,7 +135,8 @@ def _paragraphs_of_lessons(library: Library) -> dict[str, list[Paragraph]]:
 
 def _passages(lessons: Mapping[str, list[Paragraph]]) -> Iterator[tuple[str, str]]:
     for key, paragraphs in lessons.items():
-        yield key, json.dumps([(each.line, each.whole_text) for each in paragraphs])
+        quotable = [(each.line, each.whole_text) for each in paragraphs if not each.is_option]
+        yield key, json.dumps(quotable)
 
 
 def _indexed_notes(

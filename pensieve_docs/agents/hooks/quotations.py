@@ -47,7 +47,8 @@ class Paragraph:
     headings: tuple[str, ...]  # Those above it, less the title.
     text: str
     is_item: bool
-    sequel: str = ""  # The code or list that follows it.
+    code: str = ""  # These two follow it.
+    items: str = ""
 
     @property
     def states_rule(self) -> bool:
@@ -75,6 +76,11 @@ class Paragraph:
         )
 
     @property
+    def is_option(self) -> bool:
+        """Whether it is one of the ways that were weighed, and so may be a rejected one."""
+        return "alternatives" in map(section_named, self.headings)
+
+    @property
     def is_warning(self) -> bool:
         """Whether it is a rule or a warning that makes sense by itself."""
         return (self.states_rule or self.is_advice) and not (self.is_label or self.is_background)
@@ -83,7 +89,7 @@ class Paragraph:
     def whole_text(self) -> str:
         """The text, with what it introduces if it ends in a colon and leaves room."""
         if self.text.endswith(_COLONS) and tokens(self.text) < QUOTATION_TOKENS // 2:
-            return self.text + self.sequel
+            return self.text + self.code + self.items
         return self.text
 
 
@@ -105,7 +111,7 @@ def paragraphs_of(note: Note, body: str) -> list[Paragraph]:
             continue
         elif number in code:
             if above:
-                above.sequel += f" {text}"
+                above.code += f" {text}"
         elif above and above.last_line == number - 1 and not _OPENS_ITEM.match(line):
             above.text += f" {text}"
             above.last_line = number
@@ -123,7 +129,7 @@ def _join_lists_to_introductions(paragraphs: list[Paragraph]) -> None:
         if not each.is_item or (introduction and introduction.headings != each.headings):
             introduction = None if each.is_item else each
         elif introduction:
-            introduction.sequel += f" {each.text};"
+            introduction.items += f" {each.text};"
 
 
 def lesson_of(note: Note, body: str, paragraphs: Sequence[Paragraph]) -> str:
@@ -143,7 +149,7 @@ def passage_about(
     wanted = {name.encode() for name in names}
     best, best_rank = None, (False, -1, 0)
     for each in paragraphs:
-        shared = len(wanted & words_in(f"{each.text} {each.sequel}".encode(errors="replace")))
+        shared = len(wanted & words_in(f"{each.text} {each.code}".encode(errors="replace")))
         names_file = any(each.line <= line <= each.last_line for line in lines)
         rank = each.is_warning, _merit(each), shared + names_file
         if (shared or names_file) and rank > best_rank:

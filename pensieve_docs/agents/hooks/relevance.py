@@ -27,7 +27,8 @@ _ENOUGH = 1.25
 _IN_SOURCES, _IN_PROSE, _IN_GLOB, _IN_PASSING = 4.0, 2.0, _ENOUGH, 0.5
 
 _RARE_FILES = 8  # A name that more files hold says nothing about one of them.
-_FEW_FILES = 2  # A note that cites no more is about them, even where it names them in a list.
+_FEW_FILES = 2  # A note of ours that cites no more is about them, even if it names them in a list.
+_NESTED_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md")  # For any agent, unlike CLAUDE.md.
 # A glob says nothing about one file if it covers more than this share of the code, and this many.
 _BROAD_SHARE, _BROAD_FILES = 0.25, 10
 
@@ -84,9 +85,10 @@ def concerns(
         code = _Code(scan.codebase)
         names = {note.key: _names_in(corpus, note) for note in lessons}
         holders = code.files_by_rare_name(set[str]().union(*names.values()))
-        found = []
+        found: list[Concern] = []
         for note in lessons:
-            by_path = _by_citations(corpus, code, note, cited[note.key], paragraphs[note.key])
+            own = [*cited[note.key], *code.governed_by(note)]
+            by_path = _by_citations(corpus, code, note, own, paragraphs[note.key])
             for name in sorted(holders.keys() & names[note.key]):
                 for path in holders[name]:
                     concern = by_path.setdefault(path, Concern(note, path))
@@ -111,6 +113,23 @@ class _Code:
     def is_broad(self, citation: FileCitation) -> bool:
         most = max(_BROAD_FILES, _BROAD_SHARE * len(self._files))
         return bool(self._files) and citation.breadth > most
+
+    def governed_by(self, note: Note) -> Iterator[FileCitation]:
+        """Yield the folder of a nested AGENTS.md, as if its `sources` listed that."""
+        folder, name = posixpath.split(note.path)
+        if folder and name in _NESTED_INSTRUCTIONS:
+            yield FileCitation(
+                path=folder,
+                key=note.key,
+                line=0,
+                text="",
+                typed=folder,
+                symbol="",
+                is_pattern=True,
+                declared=True,
+                breadth=sum(path.startswith(f"{folder}/") for path in self._files),
+                gone=False,
+            )
 
     def may_mean_another(self, citation: FileCitation) -> bool:
         """Tell whether only the file's name was typed, and another file has or had that name."""
@@ -160,7 +179,7 @@ def _by_citations(
     """Weigh the best citation of each file and pattern."""
     teaching = genres.lesson_lines(corpus, note)
     is_one_lesson = genres.is_one_lesson(corpus, note)
-    cites_few = len({each.path for each in citations}) <= _FEW_FILES
+    cites_few = not note.included and len({each.path for each in citations}) <= _FEW_FILES
 
     def weigh(citation: FileCitation) -> float:
         if citation.is_pattern:

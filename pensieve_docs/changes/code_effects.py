@@ -98,7 +98,7 @@ def code_effects(branch: Branch) -> CodeEffects:
     return CodeEffects(
         _still_broken(branch.after, breaches),
         _unaccepted(branch.after, untrue),
-        _governing(branch.after, guards, paths, citing),
+        _governing(branch.after, breaches, citing),
         citing,
         still_open(branch.after, map(problem_finding, dict.fromkeys(map(unread_problem, unread)))),
         _in_doubt(branch, scan, untrue),
@@ -244,16 +244,18 @@ def _finding_of(corpus: Corpus, reason: Reason) -> Finding:
 
 
 def _governing(
-    corpus: Corpus, guards: Sequence[Guard], paths: list[str], citing: Mapping[str, list[str]]
+    corpus: Corpus, breaches: Sequence[Breach], citing: Mapping[str, list[str]]
 ) -> dict[str, list[str]]:
-    """Find the binding maxims and decisions that cite or guard a changed file, narrowest first."""
+    """Find the binding notes that cite a changed file or have a new breach in it, narrowest first.
+
+    A guard that holds is no news, however many of the files it covers.
+    """
     governed: dict[str, set[str]] = {}
     for key, cited in citing.items():
         note = corpus.notes[key]
         if note.layer in _GOVERNING_LAYERS and corpus.standing.is_binding(note):
             governed[key] = set(cited)
-    for guard in guards:
-        if covered := [path for path in paths if guard.covers(path)]:
-            governed.setdefault(guard.key, set()).update(covered)
+    for breach in breaches:
+        governed.setdefault(breach.key, set()).add(breach.path)
     narrowest_first = sorted(governed, key=lambda key: (len(governed[key]), key))
     return {key: sorted(governed[key]) for key in narrowest_first}

@@ -7,7 +7,7 @@ from typing import Any
 from pensieve_docs.changes.code_effects import BrokenGuard
 from pensieve_docs.changes.comparison import Comparison
 from pensieve_docs.changes.neighbourhood import neighbourhood
-from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
+from pensieve_docs.changes.note_changes import ChangeKind, NoteChange, Retirement
 from pensieve_docs.changes.outline import Section, outline
 from pensieve_docs.changes.phrases import MOST_QUOTED_LINES, Phrases, headline
 from pensieve_docs.changes.redaction import public
@@ -89,8 +89,12 @@ class _Comment:
         rows += and_more(len(section.items) - most_rows)
         return "\n".join(f"- {row}" for row in rows)
 
-    def _change(self, change: NoteChange) -> str:
-        what: str = change.alert or change.kind
+    def _change(self, change: NoteChange | Retirement) -> str:
+        if isinstance(change, Retirement):
+            old, new = change.note, change.successor.note
+            named = f"**{change.alert.capitalize()}:** {_title(old.title)} · {_code(old.key)}"
+            return f"{named} · superseded by {_title(new.title)} · {_code(new.key)}"
+        what: str = change.own_alert or change.kind
         if change.kind != ChangeKind.EDITED and change.kind not in what:
             what += f" ({change.kind})"
         named = f"**{what.capitalize()}:** {_title(change.note.title)}"

@@ -7,7 +7,7 @@ from typing import Any
 from click import style
 
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.note_changes import ChangeKind, NoteChange
+from pensieve_docs.changes.note_changes import ChangeKind, NoteChange, Retirement
 from pensieve_docs.changes.outline import Section, outline
 from pensieve_docs.changes.phrases import MOST_QUOTED_LINES, Phrases, headline
 from pensieve_docs.doctor import Finding
@@ -79,10 +79,16 @@ class _Rows:
         rows += [f"{more}; the JSON lists all." for more in and_more(len(section.items) - most)]
         return "\n".join([style(section.title, bold=True), *rows]).replace("\n", "\n  ")
 
-    def _change(self, change: NoteChange) -> str:
-        kind = style(f"{change.kind:8}", fg=_COLOURS.get(change.kind, "cyan"))
-        alert = style(f"  [{change.alert}]", fg="red", bold=True) if change.alert else ""
-        about = " · ".join([terminal_line(change.note.title), *self._phrases.details(change)])
+    def _change(self, change: NoteChange | Retirement) -> str:
+        worst: str | None
+        if isinstance(change, Retirement):
+            kind, worst = style("replaced", fg="red"), change.alert
+            details = [f"superseded by {terminal_line(change.successor.note.key)}"]
+        else:
+            kind = style(f"{change.kind:8}", fg=_COLOURS.get(change.kind, "cyan"))
+            worst, details = change.own_alert, list(self._phrases.details(change))
+        alert = style(f"  [{worst}]", fg="red", bold=True) if worst else ""
+        about = " · ".join([terminal_line(change.note.title), *details])
         return f"{kind}  {terminal_line(change.note.key)}{alert}\n{'':10}{about}"
 
     def _outdated(self, reason: Reason) -> str:

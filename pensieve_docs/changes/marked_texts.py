@@ -35,7 +35,11 @@ class MarkedTexts:
 
     def __init__(self, site: Site, comparison: Comparison, pages: Container[str]) -> None:
         self._after = site.publication
-        self._before = replace(site.publication, corpus=comparison.before)
+        # A link reads as its target's title, and a new title there is no edit of the linking note.
+        titles = {
+            each.old.key: each.new.title for each in comparison.changes if each.old and each.new
+        }
+        self._before = replace(site.publication, corpus=comparison.before, titles=titles)
         self._moved = moved_keys(comparison.changes)
         self._pages = pages
         self._old_pages = {key for key in self._before.notes if self._moved.get(key, key) in pages}

@@ -1,10 +1,10 @@
 """What happened to each note, and which of those changes a reviewer must not miss."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from unicodedata import normalize
 
 from pensieve_docs.changes import note_pairs
@@ -30,22 +30,20 @@ class Alert(StrEnum):
     DECISION_MOVED = "decision moved"
 
 
-def alert_for(
-    revisions: Revisions, old: Note | None, new: Note | None, retired: Iterable[Note]
-) -> Alert | None:
-    """Return the worst alert, if any. `retired` were in force, and `new` now supersedes them."""
-    alerts = set()
-    for note in retired:
-        if note.layer == "maxim":
-            alerts.add(Alert.MAXIM_CHANGED)
-        elif note.layer == "decision":
-            alerts.add(Alert.DECISION_REVERSED)
-    if old and is_in_force(revisions.before, old):
-        if old.layer == "maxim":
-            alerts.update(_of_maxim(revisions, old, new))
-        elif old.layer == "decision":
-            alerts.update(_of_decision(revisions, old, new))
-    return next((alert for alert in Alert if alert in alerts), None)
+_WHEN_SUPERSEDED = {"maxim": Alert.MAXIM_CHANGED, "decision": Alert.DECISION_REVERSED}
+
+
+def alert_for(revisions: Revisions, old: Note, new: Note | None) -> Alert | None:
+    """Return the worst alert about what became of `old`, if any."""
+    if not is_in_force(revisions.before, old):
+        return None
+    if old.layer == "maxim":
+        return _worst(_of_maxim(revisions, old, new))
+    return _worst(_of_decision(revisions, old, new)) if old.layer == "decision" else None
+
+
+def _worst(alerts: Iterable[Alert | None]) -> Alert | None:
+    return min(filter(None, alerts), key=list(Alert).index, default=None)
 
 
 def is_in_force(corpus: Corpus, note: Note) -> bool:
@@ -115,8 +113,9 @@ class NoteChange:
     edited: bool = False  # Whether a note on both sides has another text.
     words_added: int = 0
     words_removed: int = 0
-    supersedes: tuple[Note, ...] = ()  # Those that it did not supersede before.
-    alert: Alert | None = None
+    supersedes: tuple[Note, ...] = ()  # Those that it did not supersede before, or only as a draft.
+    retired: tuple[Note, ...] = ()  # The maxims and decisions among them that were in force.
+    own_alert: Alert | None = None
     attachments: tuple[str, ...] = ()  # The files that it shows, and whose content changed.
     follows: tuple[Note, ...] = ()  # If only its links were rewritten, the notes that moved.
 
@@ -129,6 +128,11 @@ class NoteChange:
         if self.old.short_term and not self.new.short_term:
             return ChangeKind.PROMOTED
         return ChangeKind.RENAMED if self.old_key else ChangeKind.EDITED
+
+    @property
+    def alert(self) -> Alert | None:
+        """The worst alert, about this note or one that it retires."""
+        return _worst([self.own_alert, *(_WHEN_SUPERSEDED[note.layer] for note in self.retired)])
 
     @property
     def old_key(self) -> str | None:
@@ -180,6 +184,32 @@ class NoteChange:
         }
 
 
+class Retirement(NamedTuple):
+    """A maxim or decision that no longer binds, because of a change to another note."""
+
+    note: Note
+    successor: NoteChange
+
+    @property
+    def alert(self) -> Alert:
+        return _WHEN_SUPERSEDED[self.note.layer]
+
+
+def alerted(changes: Sequence[NoteChange]) -> list[NoteChange | Retirement]:
+    """Return each alert under the note that it is about, the worst first."""
+    alerts: dict[NoteChange | Retirement, Alert] = {}
+    for change in changes:
+        if change.own_alert:
+            alerts[change] = change.own_alert
+    named = {change.note.path for change in changes if change.own_alert}
+    for change in changes:
+        for note in change.retired:
+            if note.path not in named:
+                retirement = Retirement(note, change)
+                alerts[retirement] = retirement.alert
+    return sorted(alerts, key=lambda item: list(Alert).index(alerts[item]))
+
+
 def changed_notes(before: Corpus, after: Corpus, paths: Collection[str]) -> list[NoteChange]:
     """Return the changes, in a reviewer's reading order. `paths` are the changed files."""
     pairs = list(note_pairs.match(before, after))
@@ -209,14 +239,14 @@ def _added(revisions: Revisions, new: Note) -> NoteChange:
         new,
         words_added=words,
         supersedes=tuple(revisions.after.standing.claimed_by(new)),
-        alert=alert_for(revisions, None, new, _retired_by(revisions, new)),
+        retired=_alerting(_retired_by(revisions, new)),
     )
 
 
 def _removed(revisions: Revisions, old: Note) -> NoteChange:
     _, words = count_changed_words(revisions.before.body(old), "")
-    alert = alert_for(revisions, old, None, retired=())
-    return NoteChange(old, old, None, words_removed=words, alert=alert)
+    alert = alert_for(revisions, old, None)
+    return NoteChange(old, old, None, words_removed=words, own_alert=alert)
 
 
 def _changed(revisions: Revisions, old: Note, new: Note) -> list[NoteChange]:
@@ -230,7 +260,9 @@ def _changed(revisions: Revisions, old: Note, new: Note) -> list[NoteChange]:
         return []
 
     claimed = {revisions.path_now(note) for note in before.standing.claimed_by(old)}
-    supersedes = [note for note in after.standing.claimed_by(new) if note.path not in claimed]
+    retired = _retired_by(revisions, new)
+    claims = after.standing.claimed_by(new)
+    supersedes = [note for note in claims if note.path not in claimed or note in retired]
     words_added, words_removed = count_changed_words(*revisions.bodies(old, new))
     change = NoteChange(
         new,
@@ -240,7 +272,8 @@ def _changed(revisions: Revisions, old: Note, new: Note) -> list[NoteChange]:
         words_added,
         words_removed,
         supersedes=tuple(supersedes),
-        alert=alert_for(revisions, old, new, _retired_by(revisions, new)),
+        retired=_alerting(retired),
+        own_alert=alert_for(revisions, old, new),
         attachments=tuple(attachments),
         follows=tuple(revisions.followed_moves(old, new)),
     )
@@ -257,6 +290,10 @@ def _retired_by(revisions: Revisions, new: Note) -> list[Note]:
         if was and is_in_force(before, was) and new in after.standing.successors(note):
             retired.append(note)
     return retired
+
+
+def _alerting(retired: Iterable[Note]) -> tuple[Note, ...]:
+    return tuple(note for note in retired if note.layer in _WHEN_SUPERSEDED)
 
 
 def _is_moved(old: Note, new: Note) -> bool:

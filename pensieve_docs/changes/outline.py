@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from pensieve_docs.changes.comparison import Comparison
-from pensieve_docs.changes.note_changes import NoteChange
+from pensieve_docs.changes.note_changes import NoteChange, alerted
 from pensieve_docs.doctor import Finding
 from pensieve_docs.schema import Severity
 
@@ -30,8 +30,8 @@ def outline(comparison: Comparison) -> list[Section]:
         Section("governing", "Decisions that govern the changed files", list(code.governing)),
     ]
     of_notes = [
-        Section("first", "Read first", [change for change in changes if change.alert]),
-        Section("notes", "Notes", [change for change in changes if not change.alert]),
+        Section("first", "Read first", alerted(changes)),
+        Section("notes", "Notes", [change for change in changes if not change.own_alert]),
     ]
 
     findings = sorted(comparison.new_findings, key=lambda finding: not _breaks_something(finding))

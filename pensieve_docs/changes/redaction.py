@@ -105,7 +105,8 @@ def _public_change(change: NoteChange, hidden_paths: Set[str]) -> NoteChange:
     def shown(notes: Iterable[Note]) -> tuple[Note, ...]:
         return tuple(note for note in notes if note.path not in hidden_paths)
 
-    return replace(change, supersedes=shown(change.supersedes), follows=shown(change.follows))
+    supersedes, retired = shown(change.supersedes), shown(change.retired)
+    return replace(change, supersedes=supersedes, retired=retired, follows=shown(change.follows))
 
 
 def _public_waiver(waiver: Waiver, hidden_keys: Set[str]) -> Waiver:

@@ -50,7 +50,7 @@ def shown_as(publication: Publication, reference: Reference) -> str | None:
         return None
     if not publication.shows(target):
         return None
-    name = target.title
+    name = publication.title_of(target)
     if target.aliases and fold(link.target) in map(fold, target.aliases):
         name = link.target  # The author chose that word for the sentence.
     if not link.fragment or link.fragment.startswith("^"):
@@ -183,7 +183,7 @@ class LinkRenderer:
         if html is None:
             return None
         source = self.link_to_note(
-            reference, target, with_code(reference.link.label or target.title)
+            reference, target, with_code(reference.link.label or self._publication.title_of(target))
         )
         box = f'<div class="pv-embed"><p class="pv-embed-source">{source}</p>{html}</div>'
         text, position = match.string, match.start()

@@ -40,6 +40,7 @@ class Publication:
     directory_urls: bool = True
     repository: RepositoryLinks = field(default_factory=RepositoryLinks)
     is_local: bool = False  # Served on a loopback address, so that nothing leaves the machine.
+    titles: Mapping[str, str] = field(default_factory=dict)  # By key: links show these instead.
 
     @cached_property
     def notes(self) -> Mapping[str, Note]:
@@ -56,6 +57,10 @@ class Publication:
 
     def allows(self, note: Note) -> bool:
         return self.corpus.policy.allows(note, locally=self.is_local)
+
+    def title_of(self, note: Note) -> str:
+        """Return the title by which links name a note."""
+        return self.titles.get(note.key, note.title)
 
     def shows(self, note: Note) -> bool:
         return self.notes.get(note.key) is note

@@ -145,6 +145,39 @@ def test_the_page_puts_a_broken_link_first_and_folds_a_rename_s_links(repo, page
     assert followers.all_text_contents() == ["simple", "2026-01-01-lru"]
 
 
+def test_a_reviewer_reads_only_the_news(repo, page, host):
+    old, new, guarded = (f"decisions/2026-02-02-{name}" for name in ("old", "new", "guarded"))
+    links = "See [[cache]], [[cache|Old name]] and ![[cache]]\n\n"
+    callouts = "> [!note]\n> Plain.\n\nBetween.\n\n> [!tip] Own title\n> Titled."
+    repo.note(old, title="Poll")
+    repo.note(new, title="Push", short_term=True, status="draft", supersedes=f"[{old}]")
+    repo.note(guarded, guards="[{forbid: eval, in: ['src/**']}]")
+    repo.note("knowledge/cache", "Text.", title="Old name")
+    repo.note("knowledge/reader", f"{links}Today.\n\n{callouts}")
+    repo.write("src/unrelated.py", "a = 1\n")
+    base = repo.commit()
+    repo.run("refine", "promote", new)
+    repo.note("knowledge/cache", "Text.", title="New name")
+    callouts = callouts.replace("!note", "!warning").replace("!tip", "!danger")
+    repo.note("knowledge/reader", f"{links}Today. Soon.\n\n{callouts}")
+    repo.write("src/unrelated.py", "a = 2\n")
+
+    page.goto(host(preview(repo, base).root) + "changes/")
+
+    first = page.locator("[data-section=first] li")
+    assert first.locator("a").all_inner_texts() == ["Poll", "Push"]
+    assert first.locator("b").all_inner_texts() == ["Decision reversed"]
+    assert "reversed" not in page.inner_text(f".pv-change[data-key='{new}']")
+    assert page.locator("[data-section=governing]").count() == 0
+    marks = page.locator("[data-key='knowledge/reader'] :is(ins, del)").all_text_contents()
+    assert [mark.strip() for mark in marks] == ["Soon.", "Note", "Warning", "Tip", "Danger"]
+    comment = repo.run("diff", base, "--format", "markdown").stdout
+    assert f"**Decision reversed:** Poll · `{old}` · superseded by Push · `{new}`" in comment
+    assert f"{old}  [decision reversed]" in repo.run("diff", base).stdout
+    changes = {each["key"]: each for each in repo.json("diff", base)["changes"]}
+    assert (changes[new]["alert"], changes[new]["supersedes"]) == ("decision reversed", [old])
+
+
 def test_the_page_tells_notes_apart_and_names_the_published_twin(repo, page, host):
     gone = repo.note("knowledge/tokens", "Tokens last an hour.", id="content")
     repo.note("knowledge/twin", "zebra", short_term=True, publish="false")

@@ -173,6 +173,14 @@ def test_a_minimal_project_is_never_asked_for_seeds(folder):
     assert folder.json("doctor")["findings"] == []
 
 
+def test_a_minimal_project_may_start_with_a_decision(folder):
+    folder.run("init", "--minimal")
+    folder.run("self-improve", "--type", "decision", "--title", "Use pools", "--body", "Always.")
+    assert len(folder.corpus().notes) == 1
+    folder.run("init")
+    assert "GRAPH-002" not in [each["code"] for each in folder.json("doctor")["findings"]]
+
+
 def test_minimal_keeps_the_settings_that_are_there(folder):
     folder.write(".pensieve/config.toml", "\ufeff[site]\r\nname = 'Ours'\r\n")
     folder.run("init", "--minimal")

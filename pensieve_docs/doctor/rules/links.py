@@ -178,6 +178,8 @@ def _must_link(corpus: Corpus, note: Note) -> bool:
     """Return whether the note must link to its grounds. Nothing rests on a retired one."""
     if not SCHEMA.layers[note.layer].must_link or not note.readable or note.included:
         return False
+    if not corpus.config.seeds:  # Its first decision would have nothing to link to.
+        return False
     return corpus.standing.is_current(note) and not is_guarded_decision(note)
 
 

@@ -44,7 +44,9 @@ class Reference(Struct, frozen=True, gc=False):
     namesakes: Sequence[str] = ()
     is_found_by_name: bool = False  # The link does not spell the way to `file`.
     above: Note | None = None
-    may_be_served: bool = False  # A `missing` address, in a part of a site that has no files.
+    may_be_served: bool = (
+        False  # A `missing` address, that a site may serve with no file behind it.
+    )
 
     @property
     def leaves_project(self) -> bool:
@@ -81,6 +83,7 @@ class Destinations:
     ) -> None:
         self._resolver = resolver
         self._tree = tree
+        self._redirects = site_addresses.Redirects(tree)
         self._folder = f"{folder}/"
         self._collections = {collection.name: collection for collection in collections}
         self._files_by_name: dict[str | None, dict[str, list[str]]] = {}
@@ -142,6 +145,8 @@ class Destinations:
             paths = list(site_addresses.from_site_root(target, source.path))
         elif is_page and target.startswith("."):
             paths = [site_addresses.from_page(target, source.path)]
+        elif link.embed and not target.startswith("."):  # A site may set a base for its pictures.
+            paths = list(site_addresses.from_site_root(target, source.path, may_have_name=False))
         if found := self._at_one_of(paths, source, link):
             return found
         if not is_page:
@@ -156,6 +161,8 @@ class Destinations:
         """Tell whether files stand behind the addresses around this one. `/login` has none."""
         if site_addresses.names_a_record(address):
             return True
+        if self._redirects.cover(address, source.path):
+            return False
         parent = posixpath.dirname(address.rstrip("/"))
         folders = site_addresses.from_site_root(parent, source.path) if parent != "/" else ()
         return any(map(self._tree.has_folder, folders))

@@ -3,11 +3,15 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from pensieve_docs.corpus.included.families import record_ids, stem_of
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.sections import slug
+from pensieve_docs.corpus.tree import Tree
+from pensieve_docs.errors import UnreadableError
+from pensieve_docs.system import utf8
 
 PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx")
 
@@ -15,6 +19,15 @@ PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx")
 _SERVED_FOLDERS = (".", "static", "public", "content", "src/pages", ".vuepress/public")
 # Docusaurus often stands beside the pages that it builds.
 _SITE_FOLDERS = ("website", "site")
+_SETTINGS = (
+    "docs.json", "mint.json", "vercel.json", "netlify.toml", "_redirects", "public/_redirects",
+    "static/_redirects", "astro.config.mjs", "astro.config.ts", "docusaurus.config.js",
+    "docusaurus.config.ts", "next.config.js", "next.config.mjs", "next.config.ts",
+)  # fmt: skip
+# After `source:` or `from =`, or first on its line. `/:slug` and `/*` stand for all below.
+_REDIRECTED = re.compile(
+    r"""(?:\b(?:source|from)["']? ?[:=] ?\[?|^[ \t]*+)["']?((?:/[\w.-]+)+)(/[:*])?""", re.MULTILINE
+)
 _FIELDS = ("slug", "permalink", "id")
 _DATE_OR_RANK = re.compile(r"\d{4}-\d\d-\d\d-|\d+[-_]")
 _RECORD = re.compile(r"adr-?0*(\d+[a-z]?)")
@@ -26,11 +39,11 @@ def is_page_address(target: str) -> bool:
     return not _EXTENSION.search(target.removesuffix(".html"))
 
 
-def from_site_root(target: str, source: str) -> Iterator[str]:
+def from_site_root(target: str, source: str, *, may_have_name: bool = True) -> Iterator[str]:
     """Yield the paths that `/target` may be served from, those nearest to `source` first."""
     addresses = [target]
     _, _, rest = target.strip("/").partition("/")
-    if "/" in rest or (rest and is_page_address(rest)):
+    if may_have_name and ("/" in rest or (rest and is_page_address(rest))):
         addresses.append(rest)  # A site may itself be served below a name.
     for address in addresses:
         for site in (*_folders_above(source), *_SITE_FOLDERS):
@@ -41,6 +54,31 @@ def from_site_root(target: str, source: str) -> Iterator[str]:
 def from_page(target: str, source: str) -> str:
     """Return the path that a relative address means where `a/b.md` is served as `a/b/`."""
     return posixpath.normpath(f"{posixpath.dirname(source) or '.'}/{stem_of(source)}/{target}")
+
+
+class Redirects:
+    """The addresses that a site's settings name, which it serves though no file stands there."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self._by_folder: dict[str, list[tuple[str, str]]] = {}
+
+    def cover(self, address: str, source: str) -> bool:
+        wanted = f"{address.rstrip('/')}/"
+        for folder in (*_folders_above(source), *_SITE_FOLDERS):
+            for named, wildcard in self._named_in(folder):
+                if wanted.startswith(f"{named}/") if wildcard else wanted == f"{named}/":
+                    return True
+        return False
+
+    def _named_in(self, folder: str) -> list[tuple[str, str]]:
+        if folder not in self._by_folder:
+            named = self._by_folder[folder] = []
+            for name in _SETTINGS:
+                with suppress(UnreadableError):
+                    data = self._tree.read(posixpath.normpath(f"{folder}/{name}"))
+                    named += _REDIRECTED.findall(utf8.text_of(data or b""))
+        return self._by_folder[folder]
 
 
 def last_part(address: str) -> str:

@@ -14,6 +14,7 @@ _OF_ANY_DOCUMENT = ("title", "description", "status", "created", "updated", "tag
 _OF_OUR_NOTES = (*_OF_ANY_DOCUMENT, "id", "type", "review_by", "sources", "supersedes", "guards")
 _OF_A_GUARD = set(FIELDS) - {"message"}
 _FRAGMENT_AND_BAR = re.compile(r"(?:#[^|\]]*)?\s*\\?\|")
+_REST_OF_WIKILINK = re.compile(r"[^\]]*")
 _FRAGMENT = re.compile(r"""(?:#[^\s)>"']*)?""")
 
 
@@ -37,7 +38,7 @@ def shown_lines(publication: Publication, note: Note) -> list[str]:
 
 
 def _lines(publication: Publication, note: Note) -> list[str]:
-    lines = hidden_text.hidden(publication.corpus.source_body(note), sanitise).split("\n")
+    lines = hidden_text.hidden(publication.corpus.markdown(note), sanitise).split("\n")
     _hide_withheld_targets(publication, note, lines)
     return lines
 
@@ -89,6 +90,9 @@ def _hide_withheld_targets(publication: Publication, note: Note, lines: list[str
             continue
         line = lines[link.line - 1]
         rest = (_FRAGMENT_AND_BAR if link.wiki else _FRAGMENT).match(line, link.end)
+        start = link.start
+        if link.wiki and link.label and note.dialect == "dendron":  # The target comes last.
+            start, rest = line.rfind("|", 0, start), _REST_OF_WIKILINK.match(line, link.end)
         if line and rest:
-            hidden = comments.HIDDEN * (rest.end() - link.start)
-            lines[link.line - 1] = line[: link.start] + hidden + line[rest.end() :]
+            hidden = comments.HIDDEN * (rest.end() - start)
+            lines[link.line - 1] = line[:start] + hidden + line[rest.end() :]

@@ -12,7 +12,7 @@ from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note
 from pensieve_docs.corpus.file_text import revision_of
 from pensieve_docs.corpus.layout import RESERVED_ON_WINDOWS, fold
-from pensieve_docs.corpus.standing import is_archived, is_reviewed
+from pensieve_docs.corpus.standing import is_archived, is_reviewed, says_superseded
 from pensieve_docs.site.link_summary import LinkSummary
 from pensieve_docs.site.repository_links import RepositoryLinks
 from pensieve_docs.staleness import uncommitted_files
@@ -138,22 +138,29 @@ def tag_path(tag: str) -> str:
 
 
 def tags_of(notes: Iterable[Note]) -> list[Tag]:
-    """Collect the notes' tags, the most used first, each spelled as it first appears."""
+    """Collect the notes' tags, the most used first, each spelled as it first appears.
+
+    A tag also has the notes of its sub-tags, as `ops` has those of `ops/retry`.
+    """
+    notes = list(notes)
     tags: dict[str, Tag] = {}
     for note in notes:
         for name in note.tags:
-            path = tag_path(name)
-            if path not in tags:
+            if (path := tag_path(name)) not in tags:
                 tags[path] = Tag(name, path, [])
-            tagged = tags[path].notes
-            if note.key not in tagged[-1:]:  # A note may spell one tag in two ways.
-                tagged.append(note.key)
+    for note in notes:
+        for name in note.tags:
+            while name:
+                tag = tags.get(tag_path(name))
+                if tag and note.key not in tag.notes[-1:]:  # It may have come to one tag twice.
+                    tag.notes.append(note.key)
+                name = name.rpartition("/")[0]
     return sorted(tags.values(), key=lambda tag: (-len(tag.notes), tag.path))
 
 
 def state_of(corpus: Corpus, note: Note) -> str:
     """Return the first of `STATES` that holds, if any: a search result or node shows only one."""
-    if corpus.standing.is_superseded(note):
+    if corpus.standing.is_superseded(note) or says_superseded(note):
         return "superseded"
     if is_archived(note):
         return "archived"

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from pensieve_docs.corpus import Note
-from pensieve_docs.corpus.standing import is_archived, is_reviewed
+from pensieve_docs.corpus.standing import is_archived, is_reviewed, says_superseded
 from pensieve_docs.site.excerpts import Excerpts
 from pensieve_docs.site.publication import Publication
 from pensieve_docs.site.sanitiser import with_code
@@ -94,7 +94,7 @@ def rows_of(
         if is_archived(note):
             marks.append("archived")
         # A withheld successor goes unnamed, but the note is no less superseded.
-        if corpus.standing.is_superseded(note):
+        if corpus.standing.is_superseded(note) or says_superseded(note):
             marks.append("superseded")
         if note.key in stale:
             marks.append("stale")

@@ -16,6 +16,7 @@ from pensieve_docs.schema import SCHEMA
 from pensieve_docs.site import search_index
 from pensieve_docs.site.code_map import ROOT
 from pensieve_docs.site.publication import SITE_TEMPLATES, STATES, state_of
+from pensieve_docs.site.sanitiser import plain_text, without_code
 from pensieve_docs.site.search_index import FindablePage, PageText, index_files
 from pensieve_docs.site.site_contents import ASSETS, Site, source_of
 from pensieve_docs.text import words
@@ -69,8 +70,9 @@ def index_of(site: Site, host_pages: Iterable[HostPage] = ()) -> dict[str, bytes
     for note in publication.notes.values() if site.has_note_pages else ():
         url, state = publication.url(note.key), state_of(corpus, note)
         notes[url] = note
+        title = without_code(note.title)
         pages.append(
-            FindablePage(url, note.title, note.revision, note.layer, note.tags, state, note.aliases)
+            FindablePage(url, title, note.revision, note.layer, note.tags, state, note.aliases)
         )
     for path in site.findable_paths:
         url = publication.url(site.code_map.page_of(path))
@@ -105,7 +107,6 @@ def _content(corpus: Corpus, note: Note) -> PageText:
     # Markdown's own syntax is all punctuation, so only HTML calls for the parser.
     if _HTML_TAG.search(text):
         from pensieve_docs.corpus.markdown import Document
-        from pensieve_docs.site.sanitiser import plain_text
 
         text = plain_text(Document(text).html())
     names = " ".join((*labels_of(note), *(heading.text for heading in note.headings)))

@@ -42,7 +42,9 @@ def test_addresses_on_a_site_lead_to_their_files(folder):
     }
     dead = ["/img/gone.png", "/guide/gone", "/adr/ADR-13", "../gone/"]
     files = {
-        "web/docs/guide/a.md": linking(*expected, *dead, "/login"),
+        "web/docs/guide/a.md": linking(*expected, *dead, "/login", "/guide/old", "/guide/v1/a"),
+        "web/vercel.json": '[{"source": "/guide/old"}, {"source": "/guide/v1/:rest*"}]',
+        "web/docs/guide/pictures.md": "![a](img/a.png)",
         "web/docs/guide/b.md": "---\nslug: /guide/chosen\n---\n",
         "web/docs/guide/c.mdx": "",
         "web/docs/guide/spec-v0.1.md": "",

@@ -81,7 +81,7 @@ class Wiring(NamedTuple):
     allows_comments: bool = False  # In its JSON files.
 
 
-class Profile(NamedTuple):
+class AgentProfile(NamedTuple):
     """One agent. The defaults are Claude Code's ways."""
 
     sent: Callable[[Fields], bool]  # Whether an event is this agent's, if no row above claims it.
@@ -110,7 +110,7 @@ _CLAUDE_EVENTS = {
 }
 
 CLIENTS = {
-    "opencode": Profile(
+    "opencode": AgentProfile(
         lambda fields: fields.get("client") == "opencode",
         Wiring(
             _SHARED_SKILL,
@@ -126,7 +126,7 @@ CLIENTS = {
         mute=("stop",),
         starts_after_compaction=False,
     ),
-    "cursor": Profile(
+    "cursor": AgentProfile(
         _is_cursor,
         Wiring(
             ".cursor/rules/pensieve.mdc",
@@ -152,7 +152,7 @@ CLIENTS = {
         repeats=True,
         starts_after_compaction=False,
     ),
-    "codex": Profile(
+    "codex": AgentProfile(
         _is_codex,
         Wiring(
             _SHARED_SKILL,
@@ -175,7 +175,7 @@ CLIENTS = {
         mute=("stop",),
         tells_user=True,
     ),
-    "gemini": Profile(
+    "gemini": AgentProfile(
         _is_gemini,
         Wiring(
             _SHARED_SKILL,
@@ -198,7 +198,7 @@ CLIENTS = {
         tells_user=True,
         exit_code=r"^Exit Code: (-?\d+)(?:\n(?:Signal|Background PIDs|Process Group|</).*)*\s*\Z",
     ),
-    "copilot": Profile(
+    "copilot": AgentProfile(
         _is_copilot,
         Wiring(
             _SHARED_SKILL,
@@ -224,7 +224,7 @@ CLIENTS = {
         starts_after_compaction=False,
         exit_code=r"<[^<\n]*exit code (-?\d+)>\s*\Z",
     ),
-    "vscode": Profile(
+    "vscode": AgentProfile(
         lambda fields: "timestamp" in fields,
         None,  # It reads Copilot's files and Claude Code's.
         stop_refusal=_nested_block,
@@ -233,7 +233,7 @@ CLIENTS = {
         starts_after_compaction=False,
         exit_code=r"^Command exited with code (-?\d+)\s*\Z",
     ),
-    "claude": Profile(
+    "claude": AgentProfile(
         lambda _fields: True,
         Wiring(
             ".claude/skills/pensieve/SKILL.md",

@@ -79,7 +79,7 @@ class SourceFile(SourceText):
             return self.holds(name)
         if name.kind is NameKind.NEAR_FILE:
             return self._is_at(name.detail) and self.declares(name.text)
-        if file_kinds.is_borrowed(self.path):
+        if file_kinds.is_borrowed(self.path) or self._is_minified:
             return False
         if self.is_test:
             return name.kind is NameKind.IDENTIFIER and self._follows_keyword(name.text)

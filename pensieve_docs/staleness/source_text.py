@@ -51,7 +51,7 @@ _ONE_LINE_TYPE = re.compile(
 _ASSIGNED_AFTER = re.compile(r"""["']?\??\s*(?:[:?+]?=(?!=)|:(?!:))""")
 _MODIFIERS = re.compile(r"""\s*(?:-\s|#define\s|[\w()<>]+\s+)*(?:self\.|this\.)?["']?""")
 _VARIANT_AFTER = re.compile(r"(?:\(.*\)|\s*\{.*)?,?\s*|\s+[\w.*\[\]]+(?:\s+`.*`)?\s*")
-_STRING = re.compile(r"""["](?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])*+'""")
+_STRING = re.compile(r"""["](?>(?:\\.|[^"\\])*)"|'(?>(?:\\.|[^'\\])*)'""")
 _IMPORT = re.compile(r"""\s*(?:import |from \S+ import |(?:pub )?use |"(?:[\w.-]+/)+$)""")
 _QUALIFIER = re.compile(r"(\w+)(?:\.|::)$")
 
@@ -61,6 +61,7 @@ _COMMON_VARIABLE = re.compile(r"[a-z]+_(?:data|dir|file|id|list|name|number|path
 
 
 _LONGEST_LINE = 500  # Characters on either side of a name. Longer lines are generated.
+_FEW_LINES = 20  # A small file may have a long line or two, and still be written by hand.
 _LONGEST_WORD = 100
 _MOST_PLACES = 200  # Of one name in one file.
 _EARLY_PLACES = 2  # An import comes before the uses.
@@ -88,6 +89,11 @@ class SourceText:
     @cached_property
     def is_test(self) -> bool:
         return file_kinds.is_test(self.path)
+
+    @cached_property
+    def _is_minified(self) -> bool:
+        """Whether it is a bundle, which has the names of every library in it."""
+        return len(self._content) > _LONGEST_LINE * (self._content.count(b"\n") + _FEW_LINES)
 
     @property
     def _is_settings(self) -> bool:

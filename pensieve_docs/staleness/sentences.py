@@ -18,7 +18,7 @@ from pensieve_docs.staleness.mentioned_names import SOURCE_ENDING, Name, NameKin
 class Stance(Enum):
     CURRENT = auto()  # It is there.
     NOT_CURRENT = auto()  # It was there, might be, or should not be.
-    TO_BE_REMOVED = auto()  # The note decides to remove or rename it.
+    REMOVED = auto()  # The note decides to remove or rename it, or tells that this was done.
 
 
 class Occurrence(NamedTuple):
@@ -44,7 +44,11 @@ _REMOVE = (
     r"remov(?:e|ing)|delet(?:e|ing)|drop(?:ping)?|renam(?:e|ing)|replac(?:e|ing)|retir(?:e|ing)"
     r"|deprecat(?:e|ing)|eliminat(?:e|ing)|get rid of|stop using"
     r"|(?:migrat|mov|upgrad)(?:e|ing)(?: away)? from|switch(?: away)? from|upgrade|bump"
-    r"|(?:removal|deletion|replacement|deprecation) (?:of|for)"
+    r"|(?:removal|deletion|replacement|deprecation) (?:of|for)|migration from"
+)
+_DID_REMOVE = (
+    r"removed|deleted|dropped|renamed|replaced|retired|deprecated|eliminated|got rid of"
+    r"|stopped using|(?:migrated|switched|upgraded|moved away)(?: away)? from"
 )
 _REMOVED = (
     r"removed|deleted|dropped|renamed|replaced|retired|deprecated|superseded|moved|merged|gone"
@@ -53,20 +57,31 @@ _REMOVED = (
 _CHINESE_REMOVED = r"删除|删掉|移除|去掉|废弃|弃用|改名|更名|重命名|替换|取代|改为|改成"
 _GAP = r"""[\s`*"'()\[\]:：（]*+"""  # Markup between a word and the name that it governs.
 _ARTICLE = r"(?:(?:the|all|our|this|old|unused)\s+){0,2}"
+# The names that come first in a list, which a verb governs together with the last.
+_LISTED = r"(?:\s*`[^`]++`\s*+(?:,? ?(?:and|or)\b|[,、和与及]))*"
 
-_TO_BE_REMOVED_BEFORE = (
-    rf"(?i)(?:(?<!not )(?<!n't )(?<!never )\b(?:{_REMOVE})\s+{_ARTICLE}"
-    rf"|(?<!不要)(?<![不别勿])(?:{_CHINESE_REMOVED})了?){_GAP}$"
+_REMOVED_BEFORE = (
+    rf"(?i)(?:(?:(?<!not )(?<!n't )(?<!never )\b(?:{_REMOVE})"
+    rf"|(?:^|\bwe )(?:have )?(?:{_DID_REMOVE}))\s+{_ARTICLE}"
+    rf"|(?<!不要)(?<![不别勿])(?:{_CHINESE_REMOVED})了?){_LISTED}{_GAP}$"
 )
-_TO_BE_REMOVED_AFTER = (
-    rf"{_GAP}(?:(?:\w+\s+)?(?:will|shall|should|to|can)\s+be\s+(?:{_REMOVED})\b"
+_REMOVED_AFTER = (
+    rf"{_GAP}(?:(?:\w+\s+)?(?:(?:will|shall|should|to|can)\s+be|was|were|ha(?:s|ve) been)"
+    rf"\s+(?:{_REMOVED})\b"
     rf"|(?:[将应]被?|被)(?:{_CHINESE_REMOVED})|(?:改名|更名|重命名)为)"
 )
 _NOT_CURRENT_BEFORE = (
     rf"(?i)(?:\b(?:{_REMOVED}|replaces|supersedes|removes|renames|was|were|had|used|old|former|previous|legacy"
-    r"|original|no|not|never|without|instead of|rather than|e\.g\.,?|avoid"
-    r"|(?:not|n't|never) use)"
-    rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_GAP}$"
+    r"|original|no|not|never|without|instead of|rather than|avoid"
+    r"|(?:not|n't|never) (?:use|bring)|we tried|(?:the|in) place of|decided against(?: \w+)?"
+    r"|(?:retired|former|legacy|obsolete)(?: \w+){1,2})"
+    rf"(?:\s+from)?\s*{_ARTICLE}|旧的?|原来?的?|没有|不要使?用|而不是|而非|~~){_LISTED}{_GAP}$"
+    rf"|\be\.g\.,?\s*{_ARTICLE}{_GAP}$"
+)
+# The clause that leads up to the name is in the past, as in "the crash was caused by `x`".
+_PAST_CLAUSE = (
+    r"(?i)(?:^|[,:])(?:(?!\b(?:that|which|who|what|if|when|whether|is|are)\b)[^,:])*"
+    r"\b(?:was|were|(?:migrated|switched) from)\b(?:(?!\b(?:to|so|and|but|now)\b)[^,:])*$"
 )
 _NOT_CURRENT_AFTER = (
     rf"{_GAP}(?:(?:\w+\s+)?(?:was|were|had|did|became|existed|lived|held)\b"
@@ -78,7 +93,8 @@ _NOT_CURRENT_AFTER = (
 )
 _NOT_CURRENT_ANYWHERE = (
     r"(?i)\b(?:previously|formerly|originally|historical(?:ly)?|no longer|any ?more|at the time"
-    r"|back then|(?<!is )(?<!are )(?<!be )(?<!, )used to"
+    r"|before the (?:fix|change|rewrite|refactor(?:ing)?|migration)|back then"
+    r"|(?<!is )(?<!are )(?<!be )(?<!, )used to"
     r"|(?:until|as of|before|prior to) (?:v?\d[\d.]*|version|commit|release))\b"
     r"|曾经?|以前|此前|原先|原本|原名|旧版|不再|当时"
     # A tick box is a plan or a record of work, and so is a sentence that opens with what was done.
@@ -93,6 +109,7 @@ _TOLD_REMOVAL = (
     r"(?:removed|deleted|dropped|renamed|replaced|retired|deprecated|superseded)\b"
     r"(?=[\s*]*(?:$|[.,;:()|→—]|(?:in|by|with|to|from|since|as|and|but|for)\b))"
     r"|(?:not|n't|never) (?:re-?introduce|re-?add|restore|revive|bring back)\b"
+    rf"|\bwe (?:have )?(?:{_DID_REMOVE}) (?:it|them)\b|已经?被?(?:{_CHINESE_REMOVED})了?$"
 )
 _ITEM_START = r"\n[ \t>]*+(?:[-*+] |\d+[.)] |#+ |\|)"
 # A heading, a line that leads into a block, or a comment inside one.
@@ -190,9 +207,9 @@ class NoteText:
         return [(each, self._stance(each, name)) for each in occurrences(self.text, typed, name)]
 
     def claims(self, typed: str, name: Name | None = None) -> list[Occurrence]:
-        """Find the places that say the thing exists. None in a note that decides to remove it."""
+        """Find the places that say the thing exists. None in a note that has it removed."""
         places = self.places(typed, name)
-        if any(stance is Stance.TO_BE_REMOVED for _, stance in places):
+        if any(stance is Stance.REMOVED for _, stance in places):
             return []
         return [place for place, stance in places if stance is Stance.CURRENT]
 
@@ -225,8 +242,8 @@ class NoteText:
         else:
             before, after = sentence_around(self.text, place)
             before = re.sub(r"[\w.:/-]*$", "", before, flags=re.ASCII)  # Of `a.b`, the `a.`.
-            if re.search(_TO_BE_REMOVED_BEFORE, before) or re.match(_TO_BE_REMOVED_AFTER, after):
-                return Stance.TO_BE_REMOVED
+            if re.search(_REMOVED_BEFORE, before) or re.match(_REMOVED_AFTER, after):
+                return Stance.REMOVED
             if name and name.kind is NameKind.VALUE and _is_example_value(before, after):
                 return Stance.NOT_CURRENT
             is_past = _is_not_current(before, after) or self._has_past_label(place.line)
@@ -340,6 +357,8 @@ class NoteText:
 
 def _is_not_current(before: str, after: str) -> bool:
     if re.search(_NOT_CURRENT_BEFORE, before) or re.match(_NOT_CURRENT_AFTER, after):
+        return True
+    if re.search(_PAST_CLAUSE, before):
         return True
     return bool(re.search(_NOT_CURRENT_ANYWHERE, f"{before} {after}"))
 

@@ -325,6 +325,15 @@ def test_data_keeps_no_function_alive_but_a_test_keeps_a_variable_of_the_environ
     assert subjects(folder) == ["load_token"]
 
 
+def test_a_minified_bundle_defines_nothing(project):
+    project.write("out/app.cjs", "function parseRow(){}" + "a=1;" * 5000)
+    project.write("src/rows.js", "function parseCell(){}" + "a=1;" * 500)
+    project.note(KEY, "Call `parseRow` and `parseCell`.")
+    project.commit()
+    project.git("rm", "out/app.cjs", "src/rows.js")
+    assert subjects(project) == ["parseCell"]
+
+
 def test_a_namesake_in_another_folder_is_not_the_file_that_is_meant(folder):
     folder.write(".pensieve/config.toml", '[[include]]\npath = "web/AGENTS.md"\n')
     for path in ("web/menu.ts", "cli/menu.ts", "web/src/main.ts", "src/main.ts", "web/lib/a.ts"):
@@ -408,6 +417,20 @@ def test_each_link_to_deleted_code_is_one_finding(project):
                 "Do not bring back helpers like `verify_token`.",
                 "As of version 1.2, `verify_token` checks it.",
                 "## Upgrading\n\nLook for `verify_token`.",
+                "We removed `refresh_all` and `verify_token` last week.",
+                "Remove `ink`, `verify_token`, and their types.",
+                "移除了 `refresh_all` 和 `verify_token`。",
+                "The crash was caused by `verify_token` reading the file twice.",
+                "The root cause was a race in `verify_token`.",
+                "`verify_token` read the file twice, so we deleted it.",
+                "`verify_token` 导致了死锁，已经删掉。",
+                "We stopped using `verify_token` in March.",
+                "We tried `verify_token` first.",
+                "It has migrated from a single helper (`verify_token`) to facades.",
+                "Replaces the retired local `verify_token` check.",
+                "Before the rewrite, `verify_token` cached tokens.",
+                "## Root cause\n\n`verify_token` is slow.\n\n## Fix\n\nWe deleted `verify_token`.",
+                "`verify_token` is slow.\n\nUpdate: `verify_token` was removed in March.",
                 "以前由 `verify_token` 校验。",
             ],
         ),
@@ -421,6 +444,12 @@ def test_each_link_to_deleted_code_is_one_finding(project):
                 "`verify_token` 删除过期的令牌。",
                 "We will rely on these:\n\n* `verify_token`",
                 "Do not remove `verify_token`.",
+                "If the token was refreshed, call `verify_token`.",
+                "Tokens that were cached go through `verify_token`.",
+                "It was slow and now calls `verify_token`.",
+                "We switched from a regular expression to `verify_token`.",
+                "We replaced `old_check` with `verify_token`.",
+                "Never call `verify_token` from a handler.",
                 "It was slow previously. `verify_token` checks it.",
                 "## Before you start\n\nCall `verify_token`.",
                 "```rust\n// Before\nother(t)\n// After\nverify_token(t)\n```",

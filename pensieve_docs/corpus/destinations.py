@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import PurePosixPath
 from typing import Literal, Protocol
 
 from msgspec import Struct
@@ -209,9 +208,6 @@ class Destinations:
         beside = posixpath.dirname(source.path) or "."
         if target.startswith("/"):
             folders = [".", top]
-            # Site generators serve these folders at the top of the site.
-            for above in PurePosixPath(source.path).parents if source.included else ():
-                folders += f"{above}/public", f"{above}/static"
         elif target.startswith(("./", "../")):
             folders = [beside]
         elif source.included:

@@ -1,4 +1,4 @@
-# Written by `pensieve ci`, which rewrites this file unless you edit it (928f4936a15c1ef2).
+# Written by `pensieve ci`, which rewrites this file unless you edit it (123807fe8c107af4).
 # Checks the notes, and builds the site and previews. A pull request's code runs here, so this
 # workflow has no secrets and can only read. pensieve-report.yml delivers what it builds.
 name: Pensieve
@@ -9,6 +9,8 @@ on:
     branches: ["main"]
   pull_request:
     types: [opened, synchronize, reopened, closed]
+  # A merge queue waits for each required check to report on its own commit.
+  merge_group:
 
 permissions:
   contents: read

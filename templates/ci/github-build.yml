@@ -8,6 +8,8 @@ on:
     branches: [<{ branch_pattern | quoted }>]
   pull_request:
     types: [opened, synchronize, reopened, closed]
+  # A merge queue waits for each required check to report on its own commit.
+  merge_group:
 
 permissions:
   contents: read

@@ -5,8 +5,13 @@
 # Without it there is no comment, and the merge request links to the summary as an artifact.
 # There is no rule on paths: a change to code alone can break a guard or outdate a note.
 
+# Your defaults and global variables are for your own jobs: a cache would add files for the guards
+# to match. Only the runner's tags apply here, and the variables under Settings > CI/CD.
 .pensieve-build:
   image: python:3.13
+  inherit:
+    default: [tags]
+    variables: false
   needs: []
   variables:
     GIT_DEPTH: "0"
@@ -29,9 +34,12 @@ pensieve-doctor:
   rules:
     - if: <{ own }>
     - if: <{ main }>
+  # An artifact must lie in the work tree, where a guard could match it, so it goes there last.
   script:
-    - pensieve doctor --format gitlab --fail-on never > pensieve-quality.json
+    - pensieve doctor --format gitlab --fail-on never > .git/pensieve-quality.json
     - pensieve doctor
+  after_script:
+    - mv .git/pensieve-quality.json .
   artifacts:
     when: always
     reports:
@@ -39,7 +47,9 @@ pensieve-doctor:
 
 pensieve-site:
   extends: .pensieve-build
-  needs: [pensieve-doctor]
+  needs:
+    - job: pensieve-doctor
+      artifacts: false
   rules:
     - if: <{ main }>
   script:
@@ -58,8 +68,9 @@ pensieve-preview:
     - if: <{ own }>
   script:
     - base=${CI_MERGE_REQUEST_TARGET_BRANCH_SHA:-$CI_MERGE_REQUEST_DIFF_BASE_SHA}
+    - pensieve diff "$base" HEAD --format markdown > .git/pensieve-summary.md
     - pensieve preview "$base" --out "$CI_PROJECT_DIR/pensieve-preview"
-    - pensieve diff "$base" HEAD --format markdown > pensieve-summary.md
+    - mv .git/pensieve-summary.md .
     - echo "$CI_JOB_URL/artifacts/download" > pensieve-download.txt
   artifacts:
     expose_as: Knowledge changes
@@ -72,6 +83,9 @@ pensieve-preview:
 # a preview may replace the site. GitLab deletes the deployment when the merge request closes.
 pensieve-preview-pages:
   image: alpine:3
+  inherit:
+    default: [tags]
+    variables: [PENSIEVE_PAGES_PREVIEWS]
   needs: [pensieve-preview]
   rules:
     - if: <{ inside }> && $PENSIEVE_PAGES_PREVIEWS == "true"
@@ -91,6 +105,9 @@ pensieve-preview-pages:
 <% endif %>
 .pensieve-comment:
   image: alpine:3
+  inherit:
+    default: [tags]
+    variables: false
   resource_group: pensieve-comment-$CI_MERGE_REQUEST_IID
   variables:
     GIT_STRATEGY: none

@@ -184,5 +184,6 @@ def run_gitlab_jobs(home, bare, commit, variables, *, manual=False):
         script = "\n".join(job["before_script"] + job["script"])
         done = workspace.call("sh", "-ec", script, env=env, code=None)
         print(name, done.stdout, done.stderr, sep="\n")
+        workspace.call("sh", "-ec", "\n".join(job.get("after_script", [])), env=env)
         results[name] = None if done.returncode else workspace
     return results

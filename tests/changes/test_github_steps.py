@@ -2,6 +2,7 @@ import io
 import tarfile
 
 import pytest
+import yaml
 
 from pensieve_docs.tools.admin.ci import write_pipeline
 from pensieve_docs.tools.admin.ci_pipeline import ENTRY_PAGE, PAGES_BRANCH, UNCHANGED
@@ -163,3 +164,14 @@ def test_the_workflows_of_the_first_release_still_report(repo, tmp_path):
     assert github.report(run) == {"plan": True, "pages": True, "comment": True}
     assert "## Knowledge: 1 added" in github.state["comments"][0]["body"]
     assert f"pr-preview/7/{ENTRY_PAGE}" in on_pages(github)
+
+
+def test_a_merge_queue_gets_the_doctor_s_verdict_and_nothing_is_deployed(repo, github_with):
+    github = github_with(publish=True)
+    workflow = yaml.safe_load(repo.read(".github/workflows/pensieve.yml"))
+    assert "merge_group" in workflow[True]  # YAML reads `on` as true.
+
+    run = github.push("main") | {"event": "merge_group"}
+
+    assert github.build(run, action="checks_requested") == {"doctor": True}
+    assert github.report(run) == {"plan": True}

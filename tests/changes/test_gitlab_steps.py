@@ -4,9 +4,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
+import yaml
 
 from pensieve_docs.tools.admin.ci import write_pipeline
-from pensieve_docs.tools.admin.ci_pipeline import ENTRY_PAGE
+from pensieve_docs.tools.admin.ci_pipeline import ENTRY_PAGE, GITLAB_JOBS, Pipeline
 from tests.changes.runners import needs_a_shell, run_gitlab_jobs
 from tests.support import Folder
 
@@ -93,3 +94,28 @@ def test_a_merge_request_and_the_main_branch(folder, api, tmp_path):
     assert run(request | {"CI_MERGE_REQUEST_SOURCE_PROJECT_ID": "2"}) == {}
     site = run({"CI_COMMIT_BRANCH": "main"})["pensieve-site"]
     assert (site.root / "pensieve-site/knowledge/old/index.html").is_file()
+
+
+def test_no_guard_sees_the_job_s_own_report(folder, tmp_path):
+    folder.write("package.json", "{}\n")
+    guards = "[{forbid: 'nowher[e]', in: ['**/*.json']}]"
+    folder.note("maxims/m", "[[nowhere]]", guards=guards)
+    folder.commit()
+    write_pipeline(folder.project, "gitlab", source="https://git.example.test/p")
+    head = folder.commit()
+    bare = Folder(tmp_path / "gitlab/notes.git")
+    folder.git("clone", "--bare", ".", bare.root)
+
+    jobs = run_gitlab_jobs(bare.root.parent, bare, head, {"CI_COMMIT_BRANCH": "main"})
+
+    assert "nowhere" in jobs["pensieve-doctor"].read("pensieve-quality.json")
+    assert jobs["pensieve-site"]
+
+
+def test_jobs_take_only_the_runner_from_the_project_s_defaults():
+    pipeline = Pipeline("gitlab", "https://git.example.test/p", "main", publish=True)
+    jobs = yaml.safe_load(pipeline.files()[GITLAB_JOBS])
+    for own in jobs.values():
+        inherited = (jobs.get(own.get("extends"), {}) | own)["inherit"]
+        assert inherited["default"] == ["tags"]
+        assert inherited["variables"] in (False, ["PENSIEVE_PAGES_PREVIEWS"])

@@ -254,15 +254,32 @@ def dependencies(published):
 def test_the_graph_shows_what_a_note_rests_on_or_what_rests_on_it(page, dependencies):
     open_graph(page, f"{dependencies}graph/?focus=decisions/top")
     direction = page.get_by_role("combobox", name="Links to follow")
+    page.get_by_role("combobox", name="Depth").select_option("2")
 
     direction.select_option(label="What it rests on")
     assert listed(page) == {"Top", "Middle", "Other", "Root"}
     direction.select_option(label="What rests on it")
     assert listed(page) == {"Top", "Summit"}
-    page.wait_for_url(f"{dependencies}graph/?focus=decisions/top&depth=all&show=dependents")
+    page.wait_for_url(f"{dependencies}graph/?focus=decisions/top&depth=2&show=dependents")
 
     open_graph(page, f"{dependencies}graph/?focus=knowledge/root&depth=2&show=dependents")
     assert listed(page) == {"Root", "Middle", "Top"}
+
+
+def test_a_hidden_note_does_not_hide_what_lies_behind_it(page, chain):
+    open_graph(page, f"{chain}graph/?focus=maxims/a&depth=2")
+    page.get_by_role("checkbox", name="Decisions").uncheck()
+    assert listed(page) == {"Alpha", "Gamma"}
+
+
+def test_the_list_counts_what_it_leaves_out_and_grows(page, crowd):
+    open_graph(page, f"{crowd}graph/")
+    page.get_by_role("button", name="40 of 250").click()
+    expect(page.locator("pensieve-graph li a").nth(40)).to_be_focused()
+    assert len(listed(page)) == 80
+
+    page.get_by_role("searchbox").fill("Note 249")
+    expect(page.get_by_role("button", name="List more")).to_be_hidden()
 
 
 def test_the_local_graph_says_which_way_each_link_goes(page, dependencies):

@@ -408,3 +408,20 @@ def test_it_replaces_the_search_of_a_host_site(page, folder, host):
     assert titles(page) == ["Auth"]
     page.get_by_role("option", name="Auth").click()
     page.wait_for_url(f"{site}pensieve/knowledge/auth/index.html")
+
+
+@pytest.mark.parametrize("control", ["layer", "tag"])
+def test_the_arrows_and_enter_work_from_a_filter(page, site, control):
+    page.goto(site)
+    search(page, "cache eviction")
+    if control == "layer":
+        page.locator(".pv-search label[data-layer=knowledge]").click()
+    else:
+        page.locator(".pv-search [name=tag]").focus()
+        page.locator(".pv-search [name=tag]").select_option("#speed")
+    second = titles(page)[1]
+
+    page.keyboard.press("ArrowDown")
+    expect(page.locator("[aria-selected=true] strong")).to_have_text(second)
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text(second)

@@ -48,7 +48,10 @@ export class Model {
     return { nodes, edges, places, focus, isFollowed, discs };
   }
 
-  /** The nodes at each distance from `focus`, each beside the others that its parent reached. */
+  /**
+   * The wanted nodes at each distance from `focus`, each beside the others that its parent reached.
+   * The way leads through unwanted ones too: hiding a note does not end what rests on it.
+   */
   #rings(focus, depth, isWanted, leadsOn) {
     const seen = new Set([focus]);
     const rings = [[focus]];
@@ -57,13 +60,13 @@ export class Model {
       for (const node of rings.at(-1)) {
         for (const edge of node.edges.filter((edge) => leadsOn(edge, node))) {
           const other = this.across(edge, node);
-          if (!seen.has(other) && isWanted(other)) ring.push(other);
+          if (!seen.has(other)) ring.push(other);
           seen.add(other);
         }
       }
       rings.push(ring);
     }
-    return rings;
+    return rings.map((ring) => ring.filter((node) => node === focus || isWanted(node)));
   }
 }
 

@@ -3,7 +3,7 @@
 
 import { depthAsText, readDepth } from "./choices.js";
 
-const MAX_ROWS = 40;
+const ROWS_AT_A_TIME = 40;
 
 const fold = (text) =>
   text
@@ -31,8 +31,6 @@ export class Panel {
       choose({ focus: node.key });
     };
     form.addEventListener("change", ({ target }) => {
-      // What a note rests on includes what its bases rest on.
-      if (target === form.direction) form.depth.value = target.value ? "all" : "1";
       if (target !== form.find) choose(this.#read());
     });
     form.find.addEventListener("input", () => {
@@ -49,6 +47,11 @@ export class Panel {
       form.find.focus({ preventScroll: true });
     });
     const list = form.querySelector("ul");
+    form.more.addEventListener("click", () => {
+      const count = list.children.length;
+      this.#list(count + ROWS_AT_A_TIME);
+      list.children[count].querySelector("a[href], button").focus();
+    });
     list.addEventListener("click", (event) => {
       if (!event.target.closest("button")) return;
       focusOn(nodeAt(event));
@@ -102,10 +105,10 @@ export class Panel {
     return found.sort((one, other) => closeness(other) - closeness(one));
   }
 
-  #list() {
+  #list(limit = ROWS_AT_A_TIME) {
     const nodes = this.#form.find.value.trim() ? this.#found() : this.#inView;
     const template = this.#form.querySelector("template").content.firstElementChild;
-    const rows = nodes.slice(0, MAX_ROWS).map((node) => {
+    const rows = nodes.slice(0, limit).map((node) => {
       const row = template.cloneNode(true);
       row.dataset.layer = node.layer;
       if (node.change) row.dataset.change = node.change;
@@ -117,6 +120,11 @@ export class Panel {
     });
     this.#form.querySelector("ul").replaceChildren(...rows);
     this.#form.querySelector("[data-nothing]").hidden = rows.length > 0;
+    const { more } = this.#form;
+    more.hidden = rows.length === nodes.length;
+    more.textContent = more.dataset.text
+      .replace("{listed}", rows.length.toLocaleString("en"))
+      .replace("{count}", nodes.length.toLocaleString("en"));
   }
 
   #link(anchor, node) {

@@ -80,10 +80,16 @@
   });
   form.addEventListener("input", (event) => event.isComposing || ask());
   form.addEventListener("compositionend", ask);
-  form.query.addEventListener("keydown", (event) => {
-    if (event.isComposing || !(event.key in STEPS)) return;
-    event.preventDefault();
-    inTurn((search) => search.move(STEPS[event.key]));
+  // Wherever the focus is. Left and right still choose a layer, and Space or Alt+Down opens the tags.
+  dialog.addEventListener("keydown", (event) => {
+    if (event.isComposing || event.altKey) return;
+    if (event.key in STEPS) {
+      event.preventDefault();
+      inTurn((search) => search.move(STEPS[event.key]));
+    } else if (event.key === "Enter" && !event.target.matches("a, button, [name=query]")) {
+      event.preventDefault();
+      form.requestSubmit();
+    }
   });
   form.addEventListener("submit", (event) => {
     event.preventDefault();

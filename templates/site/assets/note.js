@@ -1,8 +1,9 @@
-// A note's text: a link on each heading, and pictures and diagrams that enlarge on a tap.
+// A note's text: its contents, a link on each heading, and pictures and diagrams that enlarge on a tap.
 (() => {
   const SMALLEST_PICTURE = 100; // Pixels of width. Anything narrower is an icon or a badge.
   const MOST_GROWTH = 2; // Beyond this, enlarging only blurs a picture.
   const MARGIN = 32;
+  const FEWEST_IN_CONTENTS = 3;
 
   const create = (tag, properties) => Object.assign(document.createElement(tag), properties);
   // Only a page with a picture or a diagram has these words.
@@ -15,6 +16,26 @@
       link.href = `#${encodeURIComponent(heading.id)}`;
       heading.append(link);
     }
+  }
+
+  /** On a narrow screen, Material shows the contents only of the pages in its navigation. */
+  function addContents(body) {
+    const beside = document.querySelector(".md-sidebar--secondary .md-nav--secondary");
+    if (!beside || document.querySelector(".pv-contents")) return;
+    if (beside.querySelectorAll("a").length < FEWEST_IN_CONTENTS) return;
+    const copyOf = (nav) => {
+      const list = create("ul");
+      for (const item of nav.querySelectorAll(":scope > ul > li")) {
+        const [{ hash, textContent }, below] = item.children;
+        const copy = list.appendChild(create("li"));
+        copy.append(create("a", { href: hash, textContent: textContent.trim() }));
+        if (below) copy.append(copyOf(below));
+      }
+      return list;
+    };
+    const contents = create("details", { className: "pv-contents" });
+    contents.append(create("summary", { textContent: beside.ariaLabel }), copyOf(beside));
+    body.before(contents);
   }
 
   function offerPicture(image) {
@@ -51,6 +72,7 @@
   function start() {
     const body = document.querySelector("[data-pensieve-body]");
     if (!body) return;
+    addContents(body);
     linkHeadings(body);
     if (!words()) return;
     for (const image of body.querySelectorAll("img:not(a img, .pv-icon)")) {

@@ -111,7 +111,7 @@ def rows_of(
             created=_iso(note.created),
             updated=_iso(note.updated or note.created),
             due=_iso(due),
-            queued=note.short_term or due is not None,
+            queued=(note.short_term and not is_archived(note)) or due is not None,
             marks=tuple(marks),
             status_word=note.status_word,
             collection=note.included or "",

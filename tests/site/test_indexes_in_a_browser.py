@@ -85,3 +85,10 @@ def test_every_note_whose_review_has_passed_is_listed(page, address):
     expect(page.locator(".pv-row", has_text="Due 2026-01-02")).to_have_count(STALE)
     page.goto(f"{address}knowledge/?status=stale")
     expect(page.locator("output")).to_have_text(f"{STALE} of 123")
+
+
+def test_an_archived_draft_leaves_the_review_queue(page, folder, host):
+    folder.note("short-term/maxims/waiting", title="Waiting", status="draft")
+    folder.note("short-term/maxims/dropped", title="Dropped", status="archived")
+    page.goto(f"{host(Published.of(folder).root)}short-term/")
+    expect(titles(page)).to_have_text(["Waiting"])

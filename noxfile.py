@@ -2,6 +2,7 @@
 
 import os
 import sys
+import tomllib
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -18,6 +19,15 @@ AGENTS = {
     "gemini": "@google/gemini-cli@0.72.0",
     "opencode": "opencode-ai@1.19.5",
 }
+
+SYSTEMS = (
+    "x86_64-manylinux_2_28",
+    "aarch64-manylinux_2_28",
+    "aarch64-apple-darwin",
+    "x86_64-apple-darwin",
+    "x86_64-pc-windows-msvc",
+)
+OLDEST_MACOS = "15.0"
 
 nox.options.default_venv_backend = "uv|venv"
 sessions.register(install=() if find_spec("mkdocs_pensieve") else ("--editable", "."))
@@ -63,6 +73,25 @@ def lint(session: nox.Session) -> None:
     session.run("mypy", "--strict")
     session.run("lint-imports")
     session.run("pensieve", "doctor")
+
+
+@nox.session(default=False, reuse_venv=True)
+def wheels(session: nox.Session) -> None:
+    """Check that each Python in our classifiers installs us from wheels, on each system."""
+    session.install("uv")
+    project = tomllib.loads(Path("pyproject.toml").read_text("utf-8"))["project"]
+    claimed = [each.split()[-1] for each in project["classifiers"] if "Python :: 3." in each]
+    resolve = ("uv", "pip", "compile", "--no-header", "--no-annotate")
+    # pip takes the newest release even if it has no wheel, so the choice must not look at wheels.
+    newest = Path(session.create_tmp(), "newest.txt")
+    newest.unlink(missing_ok=True)
+    everywhere = ("--universal", f"--python-version={claimed[0]}", f"--output-file={newest}")
+    session.run(*resolve, *everywhere, "--extra=syntax", "pyproject.toml", silent=True)
+    for python in claimed:
+        for system in SYSTEMS:
+            target = (f"--python-version={python}", f"--python-platform={system}")
+            command = (*resolve, *target, "--only-binary=:all:", "--no-deps", newest)
+            session.run(*command, env={"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}, silent=True)
 
 
 @nox.session(default=False, reuse_venv=True)

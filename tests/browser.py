@@ -18,7 +18,7 @@ _OUTSIDE = re.compile(r"^(?!file:)\w+://(?!127\.0\.0\.1:)")
 _PATIENCE = 60_000  # Milliseconds. Only a test that fails waits this long.
 
 
-def _unavailable(reason):
+def unavailable(reason):
     if os.environ.get("PENSIEVE_TEST_REQUIRE_BROWSER") == "1":
         pytest.fail(reason)
     pytest.skip(reason)
@@ -32,7 +32,7 @@ def browser():
     expect.set_options(timeout=_PATIENCE)
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if not program:
-        _unavailable("there is no Chromium on PATH")
+        unavailable("there is no Chromium on PATH")
     with sync_playwright() as playwright:
         chromium = playwright.chromium.launch(executable_path=program)
         yield chromium
@@ -128,7 +128,7 @@ def node_modules():
     """A folder outside the repository that holds the npm packages axe-core and mermaid."""
     path = os.environ.get("PENSIEVE_TEST_NODE_MODULES")
     if not path:
-        _unavailable("PENSIEVE_TEST_NODE_MODULES does not name a folder with axe-core and mermaid")
+        unavailable("PENSIEVE_TEST_NODE_MODULES does not name a folder with axe-core and mermaid")
     return Path(path)
 
 

@@ -1,4 +1,4 @@
-# Tests that need Chromium, actionlint or other people's corpora skip where those are absent.
+# Tests that need Chromium, Firefox, actionlint or other people's corpora skip where those are absent.
 # `.ci/run` installs them on Debian, and skips nothing.
 name: Tests
 
@@ -20,7 +20,7 @@ jobs:
       fail-fast: false
       matrix:
         system: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.x"] # The oldest that we support, and the newest.
+        python: ["3.11", "3.14"] # The oldest that we support, and the newest.
     runs-on: ${{ matrix.system }}
     timeout-minutes: 60
     steps:

@@ -33,7 +33,9 @@ _COMPARISON = re.compile(
 def _extensions(*names: str) -> comrak.ExtensionOptions:
     options = comrak.ExtensionOptions()
     for name in names:
-        setattr(options, name, True)
+        # comrak 0.0.12, the last with wheels for Windows below Python 3.14, lacks three of them.
+        if hasattr(options, name):
+            setattr(options, name, True)
     return options
 
 

@@ -34,7 +34,8 @@ _RELATION_OF_LABEL = {
     label.lower(): name for name, relation in SCHEMA.relations.items() for label in relation.labels
 }
 _LABEL = re.compile(
-    rf"(?>(?:\s|<[^<>]*>)*)(?a:({'|'.join(_RELATION_OF_LABEL)}))"
+    # comrak 0.0.12 leaves the stars of a bold label that Chinese text follows.
+    rf"(?>(?:\s|\*\*|<[^<>]*>)*)(?a:({'|'.join(_RELATION_OF_LABEL)}))"
     r"(?>(?:[ \t]|</[^<>]*>)*)(?:[:：]|\n<[uo]l)",
     re.IGNORECASE,
 )

@@ -1,6 +1,7 @@
 """What Obsidian, MkDocs and Serena add to Markdown, and the text that only looks like it."""
 
 import re
+from importlib.metadata import version
 
 import pytest
 from hypothesis import given
@@ -52,7 +53,11 @@ def folded(kind, title, content, state=""):
         ("::::a\n:::b\nx\n:::\ny\n::::", box("a", "A", box("b", "B", "<p>x</p>") + "<p>y</p>")),
         (":::a\n```\n:::\n```\n:::", box("a", "A", "<pre><code>:::</code></pre>")),
         ("- x\n  :::a\n  y\n  :::", f"<ul><li>x{box('a', 'A', '<p>y</p>')}</li></ul>"),
-        ("a ==b *c*==, 很==重要==的", "<p>a <mark>b <em>c</em></mark>, 很<mark>重要</mark>的</p>"),
+        pytest.param(
+            "a ==b *c*==, 很==重要==的",
+            "<p>a <mark>b <em>c</em></mark>, 很<mark>重要</mark>的</p>",
+            marks=pytest.mark.skipif(version("comrak") == "0.0.12", reason="it has no marks"),
+        ),
         ("$a_1 * b_1$", '<p><span class="math-inline">a_1 * b_1</span></p>'),
         ("设$x<1$时", '<p>设<span class="math-inline">x&lt;1</span>时</p>'),
         ("$`a`$", '<p><span class="math-inline">a</span></p>'),

@@ -4,7 +4,7 @@
 mean little else, so some kinds of statement can be checked without it. Each kind has a module,
 which reports only where the answer is sure:
 
-- `layout`: entries of a drawn tree, globs and `@imports`;
+- `stated_files`: entries of a drawn tree, globs and `@imports`;
 - `commands`: tasks and extras;
 - `subcommands`: of the project's own programs;
 - `versions`: of a language, a dependency or a base image;

@@ -14,8 +14,8 @@ from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.current_notes import current_notes
 from pensieve_docs.staleness.sentences import NoteText
-from pensieve_docs.statements.document import Instructions, Role, Untrue
-from pensieve_docs.statements.repository import Repository
+from pensieve_docs.statements.instruction_text import Instructions, Role, Untrue
+from pensieve_docs.statements.present_files import PresentFiles
 from pensieve_docs.text import credentials
 
 _RULE_OR_SKILL = re.compile(
@@ -67,13 +67,13 @@ def _role_of(path: str) -> Role | None:
 
 
 def _check(codebase: Codebase, paths: list[str]) -> list[Fault]:
-    repository = Repository(codebase)
+    repository = PresentFiles(codebase)
     corpus = codebase.corpus
     return [*_untrue(corpus.of_documents(paths), repository), *_cut_off(corpus, repository)]
 
 
-def _untrue(corpus: Corpus, repository: Repository) -> Iterator[Fault]:
-    from pensieve_docs.statements import commands, declarations, layout, subcommands, versions
+def _untrue(corpus: Corpus, repository: PresentFiles) -> Iterator[Fault]:
+    from pensieve_docs.statements import commands, declarations, stated_files, subcommands, versions
 
     defined, pinned = commands.Commands(repository), versions.Versions(repository)
     programs = subcommands.Subcommands(repository)
@@ -81,10 +81,10 @@ def _untrue(corpus: Corpus, repository: Repository) -> Iterator[Fault]:
         document = Instructions(corpus, note, _role_of(note.path) or Role.INSTRUCTIONS)
         found = list(programs.undefined(document))
         if document.role is not Role.PRODUCT:
-            found += layout.wrong_tree_entries(document, repository)
-            found += layout.empty_globs(document, repository)
-            found += layout.idle_rule(document, repository)
-            found += layout.dead_imports(document, repository)
+            found += stated_files.wrong_tree_entries(document, repository)
+            found += stated_files.empty_globs(document, repository)
+            found += stated_files.idle_rule(document, repository)
+            found += stated_files.dead_imports(document, repository)
             found += defined.undefined_tasks(document)
             found += defined.undefined_extras(document)
             found += pinned.outdated(document)
@@ -105,7 +105,7 @@ def _claimed(path: str, text: NoteText, found: list[Untrue]) -> Iterator[Fault]:
         yield Fault("CODE-004", path, lines, *map(credentials.mask, (subject, own[0].message)))
 
 
-def _cut_off(corpus: Corpus, repository: Repository) -> Iterator[Fault]:
+def _cut_off(corpus: Corpus, repository: PresentFiles) -> Iterator[Fault]:
     """Find each file in which an agent stops reading, on the way to some folder."""
     for client, habits in autoload.HABITS.items():
         if not habits.most_bytes:

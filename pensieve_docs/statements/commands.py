@@ -7,8 +7,8 @@ from fnmatch import fnmatchcase
 from functools import cache, cached_property
 from typing import NamedTuple
 
-from pensieve_docs.statements.document import Instructions, Role, Untrue, is_placeholder
-from pensieve_docs.statements.repository import Repository
+from pensieve_docs.statements.instruction_text import Instructions, Role, Untrue, is_placeholder
+from pensieve_docs.statements.present_files import PresentFiles
 
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "powershell")
 _SEPARATOR = re.compile(r"&&|\|\||[;|] ")
@@ -52,7 +52,7 @@ _UV_OPTION = re.compile(r"uv (?:sync|run)(?: --?[\w-]+)*? --(extra|group)[ =]([\
 class Commands:
     """Checks command lines. What the project defines is read once, when first needed."""
 
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: PresentFiles) -> None:
         self._repository = repository
         self._task_words = cache(self._read_task_words)
 

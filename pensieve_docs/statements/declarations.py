@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 
-from pensieve_docs.statements.document import Fence, Instructions, Untrue, is_placeholder
-from pensieve_docs.statements.repository import Repository
+from pensieve_docs.statements.instruction_text import Fence, Instructions, Untrue, is_placeholder
+from pensieve_docs.statements.present_files import PresentFiles
 
 _SCRIPTS = (".ts", ".tsx", ".js", ".jsx", ".mjs")
 _EXTENSIONS = {
@@ -25,7 +25,7 @@ _PASSES_NAMES_ON = re.compile(r"export \*|import \*|__getattr__|module\.exports"
 _FEWEST_REAL = 2  # Declarations, for a file's outlines to be of this project's code.
 
 
-def absent_declarations(document: Instructions, repository: Repository) -> Iterator[Untrue]:
+def absent_declarations(document: Instructions, repository: PresentFiles) -> Iterator[Untrue]:
     """Find the names that no code has, in outlines whose other declarations are the project's.
 
     A fence in which a function has a body is a sample, and may declare what it likes.
@@ -69,7 +69,10 @@ def _has_function(fence: Fence) -> bool:
 
 
 def _declared_among(
-    names: Collection[str], document: Instructions, repository: Repository, endings: tuple[str, ...]
+    names: Collection[str],
+    document: Instructions,
+    repository: PresentFiles,
+    endings: tuple[str, ...],
 ) -> set[str]:
     """Return those of `names` that code declares in the folder which the file is about."""
     folder = re.sub(r"(?:^|(?<=/))\.\w.*", "", f"{document.folder}/").lstrip("/")
@@ -81,7 +84,7 @@ def _declared_among(
     return real.intersection(names)
 
 
-def absent_imports(document: Instructions, repository: Repository) -> Iterator[Untrue]:
+def absent_imports(document: Instructions, repository: PresentFiles) -> Iterator[Untrue]:
     """Find the names that a fence imports from a module of the project which lacks them."""
     for fence in document.fences:
         for number, text in fence.lines if fence.language in _EXTENSIONS else ():
@@ -96,7 +99,7 @@ def absent_imports(document: Instructions, repository: Repository) -> Iterator[U
 
 
 def _imported(
-    text: str, document: Instructions, repository: Repository
+    text: str, document: Instructions, repository: PresentFiles
 ) -> tuple[list[str], list[str]]:
     """Return the names that a line imports, and the files that it may take them from."""
     if found := _NAMED_IMPORT.match(text):

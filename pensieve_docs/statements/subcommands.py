@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.statements.commands import commands_in, folded
-from pensieve_docs.statements.document import Instructions, Untrue, is_placeholder
-from pensieve_docs.statements.repository import Repository
+from pensieve_docs.statements.instruction_text import Instructions, Untrue, is_placeholder
+from pensieve_docs.statements.present_files import PresentFiles
 
 _WORD = re.compile(r"[a-z]+(?:-[a-z]+)*")
 _BUILT_IN = ("help", "completion", "version")
@@ -40,7 +40,7 @@ class _Defined(NamedTuple):
 
 
 class Subcommands:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: PresentFiles) -> None:
         self._repository = repository
         self._programs = repository.codebase.programs_among(repository.by_name)
         self._defined = cache(self._read_definitions)

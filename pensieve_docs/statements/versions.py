@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
-from pensieve_docs.statements.document import Instructions, Role, Untrue
-from pensieve_docs.statements.repository import Repository
+from pensieve_docs.statements.instruction_text import Instructions, Role, Untrue
+from pensieve_docs.statements.present_files import PresentFiles
 
 _NUMBER = r"(\d+(?:\.\d+)*)"
 # By language: the name of a file, and where it gives the oldest version that works.
@@ -44,7 +44,7 @@ class _Pinned(NamedTuple):
 
 
 class Versions:
-    def __init__(self, repository: Repository) -> None:
+    def __init__(self, repository: PresentFiles) -> None:
         self._repository = repository
 
     def outdated(self, document: Instructions) -> Iterator[Untrue]:

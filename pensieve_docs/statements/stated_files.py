@@ -7,8 +7,14 @@ from typing import NamedTuple
 
 from pensieve_docs.autoload.imports import imports_in
 from pensieve_docs.autoload.rule_scope import RuleScope
-from pensieve_docs.statements.document import Fence, Instructions, Role, Untrue, is_placeholder
-from pensieve_docs.statements.repository import Repository
+from pensieve_docs.statements.instruction_text import (
+    Fence,
+    Instructions,
+    Role,
+    Untrue,
+    is_placeholder,
+)
+from pensieve_docs.statements.present_files import PresentFiles
 from pensieve_docs.text import globs
 
 _BRANCH = re.compile(r"[├└]─|[|`+]-- ")
@@ -26,14 +32,14 @@ _ANY_NAME = re.compile(r"\{\w+\}")  # As in `locales/{locale}/app.json`.
 _IMPORTED_FILE = re.compile(r"[\w./ -]+\.(?:mdc?|txt)\b|\.\.?/[\w./ -]+\.\w+")
 
 
-class _Entry(NamedTuple):
+class _TreeEntry(NamedTuple):
     line: int
     typed: str
     path: str  # From the top of the drawing.
-    parent: "_Entry | None"
+    parent: "_TreeEntry | None"
 
 
-def wrong_tree_entries(document: Instructions, repository: Repository) -> Iterator[Untrue]:
+def wrong_tree_entries(document: Instructions, repository: PresentFiles) -> Iterator[Untrue]:
     """Find the entries that are absent from a drawing of folders which are otherwise there."""
     for fence in document.fences:
         entries = list(_entries(fence))
@@ -44,9 +50,9 @@ def wrong_tree_entries(document: Instructions, repository: Repository) -> Iterat
             yield from _absent_entries(document, repository, entries)
 
 
-def _entries(fence: Fence) -> Iterator[_Entry]:
+def _entries(fence: Fence) -> Iterator[_TreeEntry]:
     """Yield the entries that are plain paths, and lie below such entries only."""
-    above: list[tuple[int, _Entry | None]] = []  # Each open entry, with its indent.
+    above: list[tuple[int, _TreeEntry | None]] = []  # Each open entry, with its indent.
     for number, text in fence.lines:
         parts = _ENTRY.match(text)
         if not parts or parts[2].startswith("#"):
@@ -59,16 +65,16 @@ def _entries(fence: Fence) -> Iterator[_Entry]:
         is_plain = _PLAIN_PATH.fullmatch(name) and _REMARK.match(rest)
         entry = None
         if not above and (name == "." or name == "/"):
-            entry = _Entry(number, typed, "", None)
+            entry = _TreeEntry(number, typed, "", None)
         elif is_plain and (parent or not above) and not _NOT_ALWAYS_THERE.search(rest):
             path = posixpath.join(parent.path if parent else "", name.rstrip("/"))
-            entry = _Entry(number, typed, path, parent)
+            entry = _TreeEntry(number, typed, path, parent)
             yield entry
         above.append((indent, entry))
 
 
 def _absent_entries(
-    document: Instructions, repository: Repository, entries: list[_Entry]
+    document: Instructions, repository: PresentFiles, entries: list[_TreeEntry]
 ) -> Iterator[Untrue]:
     if not entries:
         return
@@ -84,7 +90,7 @@ def _absent_entries(
     paths = max(readings, key=lambda reading: sum(map(repository.has, reading.values())))
 
     lacking = repository.lacking(paths.values())
-    first_absent: dict[_Entry, _Entry] = {}  # On the way to each entry that is absent.
+    first_absent: dict[_TreeEntry, _TreeEntry] = {}  # On the way to each entry that is absent.
     for entry, path in paths.items():
         is_in_folder = entry.parent not in paths or paths[entry.parent] in repository.folders
         if entry.parent in first_absent:
@@ -104,7 +110,7 @@ def _looks_like_path(typed: str) -> bool:
     return ("/" in typed or "." in typed) and not is_placeholder(typed)
 
 
-def empty_globs(document: Instructions, repository: Repository) -> Iterator[Untrue]:
+def empty_globs(document: Instructions, repository: PresentFiles) -> Iterator[Untrue]:
     """Find the globs that start in a folder of the project, and match nothing."""
     for number, span in document.spans():
         pattern = _ANY_NAME.sub("*", span)
@@ -121,7 +127,7 @@ def empty_globs(document: Instructions, repository: Repository) -> Iterator[Untr
             yield Untrue(span, f"`{span}` matches no file.", number, span)
 
 
-def idle_rule(document: Instructions, repository: Repository) -> Iterator[Untrue]:
+def idle_rule(document: Instructions, repository: PresentFiles) -> Iterator[Untrue]:
     """Find a rule that never loads, because none of its globs matches a file."""
     note = document.note
     entries = list(note.listed("sources")) if document.role is Role.RULE else []
@@ -134,11 +140,11 @@ def idle_rule(document: Instructions, repository: Repository) -> Iterator[Untrue
         yield Untrue(entries[0], message, note.line_of("sources"), "")
 
 
-def _match_any(repository: Repository, patterns: list[str]) -> bool:
+def _match_any(repository: PresentFiles, patterns: list[str]) -> bool:
     return any(any(globs.matching(pattern, repository.files)) for pattern in patterns)
 
 
-def _match_nothing(repository: Repository, patterns: list[str]) -> bool:
+def _match_nothing(repository: PresentFiles, patterns: list[str]) -> bool:
     """Tell whether no file matches, and none that git ignores would."""
     if _match_any(repository, patterns):
         return False
@@ -146,7 +152,7 @@ def _match_nothing(repository: Repository, patterns: list[str]) -> bool:
     return repository.lacking(samples) == samples
 
 
-def dead_imports(document: Instructions, repository: Repository) -> Iterator[Untrue]:
+def dead_imports(document: Instructions, repository: PresentFiles) -> Iterator[Untrue]:
     """Find the `@imports` of files that are absent. Other `@words` are people or packages."""
     for each in imports_in(document.body, document.path):
         file = _IMPORTED_FILE.match(each.typed)

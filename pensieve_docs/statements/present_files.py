@@ -17,7 +17,7 @@ from pensieve_docs.system import utf8
 from pensieve_docs.text import globs
 
 
-class Repository:
+class PresentFiles:
     """The work tree without what git ignores. It needs no history, nor even a commit."""
 
     def __init__(self, codebase: Codebase) -> None:

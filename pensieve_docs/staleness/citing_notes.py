@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note, hidden_text
-from pensieve_docs.staleness import path_lookup
+from pensieve_docs.staleness import last_edits, path_lookup
 from pensieve_docs.staleness.cited_paths import Cited, CitedPath, scope_of
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.sentences import occurrences
@@ -114,7 +114,21 @@ def _one_file(codebase: Codebase, note: Note, citation: CitedPath) -> str | None
     is_exact = bool(candidates) and candidates[0] in path_lookup.possible_paths(
         codebase, note, citation
     )
-    return candidates[0] if is_exact or len(candidates) == 1 else None
+    if is_exact:
+        return candidates[0]
+    if len(candidates) != 1:
+        return None
+    for other in files:  # A namesake that is gone may be the one that the note was written about.
+        is_another = candidates[0] not in (other, codebase.present_path(other))
+        if is_another and _went_lately(codebase, note, other):
+            return None
+    return candidates[0]
+
+
+def _went_lately(codebase: Codebase, note: Note, path: str) -> bool:
+    if path in codebase.uncommitted.deleted:
+        return True
+    return codebase.history.touched.get(path, -1) > last_edits.horizon(codebase, note)
 
 
 class _FileResolver:

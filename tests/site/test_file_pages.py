@@ -27,6 +27,7 @@ def project(tmp_path_factory):
         folder.write(path, f"# {path}\n")
     folder.note("knowledge/auth", AUTH, title="Logins")
     folder.note("knowledge/tui", "```\nsrc/tui/\n├── app.rs\n└── render.rs\n```", title="Screens")
+    folder.note("knowledge/frames", "Each frame is drawn by `render.rs`.")
     folder.note("knowledge/tables", sources="['db/*.sql']", title="Tables")
     body, guards = f"- Based on: [[auth]]\n{DECISION_SECTIONS}", "[{forbid: print, in: ['src/**']}]"
     folder.note(DECISION, body, title="Be quiet", guards=guards)

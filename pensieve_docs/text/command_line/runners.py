@@ -48,14 +48,28 @@ _RUNNERS = {
     "python": "-W -X",
 }
 _PROGRAMS = {name.partition(" ")[0] for name in _RUNNERS}
-_WITH_AN_OPERAND = ("timeout", "gtimeout", "flock", "taskset", "rustup run", "direnv exec")
-_WITH_AN_OPERAND += ("nvm exec", "yarn workspace")
+_WITH_AN_OPERAND = (
+    "timeout",
+    "gtimeout",
+    "flock",
+    "taskset",
+    "rustup run",
+    "direnv exec",
+    "nvm exec",
+    "yarn workspace",
+)
 # These run an installed program by its bare name, unless they have a subcommand of that name.
 _RUN_BY_NAME = ("pnpm", "yarn")
 _OWN_SUBCOMMANDS = ("install", "rm", "unlink", "ln", "patch", "env", "set", "test", "ls", "find")
 # Here the command follows a mark, and what comes before that names the tools to set up.
-_AFTER_A_MARK = ("mise exec", "mise x", "nix develop", "nix shell", "aws-vault exec")
-_AFTER_A_MARK += ("infisical run",)
+_AFTER_A_MARK = (
+    "mise exec",
+    "mise x",
+    "nix develop",
+    "nix shell",
+    "aws-vault exec",
+    "infisical run",
+)
 # With one of these options it only looks the command up, or is given code in place of a script.
 _RUNS_NOTHING = {
     "command": ("-v", "-V"),

@@ -30,7 +30,7 @@ def run_commands(folder, text):
 def test_the_readmes_first_screen(folder):
     output = run_commands(folder, read("README.md").partition("## Work on")[0])
     assert "PASS:" in output
-    assert len(folder.corpus().notes) == 10
+    assert len(folder.corpus().notes) == 11
 
 
 def test_the_tutorial(folder):

@@ -88,7 +88,7 @@ def test_every_note_whose_review_has_passed_is_listed(page, address):
 
 
 def test_an_archived_draft_leaves_the_review_queue(page, folder, host):
-    folder.note("short-term/maxims/waiting", title="Waiting", status="draft")
-    folder.note("short-term/maxims/dropped", title="Dropped", status="archived")
+    folder.note("maxims/waiting", short_term=True, title="Waiting", status="draft")
+    folder.note("maxims/dropped", short_term=True, title="Dropped", status="archived")
     page.goto(f"{host(Published.of(folder).root)}short-term/")
     expect(titles(page)).to_have_text(["Waiting"])

@@ -87,10 +87,11 @@ def wheels(session: nox.Session) -> None:
     newest.unlink(missing_ok=True)
     everywhere = ("--universal", f"--python-version={claimed[0]}", f"--output-file={newest}")
     session.run(*resolve, *everywhere, "--extra=syntax", "pyproject.toml", silent=True)
+    # That has cached the list of files of each package, so the rest needs no network.
     for python in claimed:
         for system in SYSTEMS:
             target = (f"--python-version={python}", f"--python-platform={system}")
-            command = (*resolve, *target, "--only-binary=:all:", "--no-deps", newest)
+            command = (*resolve, *target, "--only-binary=:all:", "--no-deps", "--offline", newest)
             session.run(*command, env={"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}, silent=True)
 
 

@@ -30,6 +30,11 @@ _RECORD_PATH = re.compile(
 _CONVENTIONS_PATH = re.compile(
     r"contributing/|conventions|guidelines|style[-_]?guide", re.IGNORECASE
 )
+# Without a date, "Code review" or "Static analysis" is as likely a manual.
+_REPORT_TITLE = re.compile(
+    r"\b(?:plan|review|audit|report|analysis|investigation|assessment)\b|计划|报告|评审|审计",
+    re.IGNORECASE,
+)
 _CRITERIA_HEADING = re.compile(r"[\W\d]*(?:acceptance criteria|验收标准)\W*", re.IGNORECASE)
 _CAUSE_HEADING = re.compile(r"\broot causes?\b|根因|根本原因", re.IGNORECASE)
 _ADVICE_HEADING = re.compile(
@@ -56,7 +61,8 @@ def genre_of(corpus: Corpus, note: Note) -> Genre:
         return Genre.RECORD
     if lesson_lines(corpus, note):
         return Genre.LESSON
-    return Genre.RECORD if date_in(families.stem_of(note.path)) else Genre.MANUAL
+    is_dated_report = note.created and _REPORT_TITLE.search(note.title)
+    return Genre.RECORD if is_dated_report or date_in(families.stem_of(note.path)) else Genre.MANUAL
 
 
 def lesson_lines(corpus: Corpus, note: Note) -> list[range]:

@@ -46,6 +46,13 @@ def test_a_ticket_is_a_record_wherever_it_lies_but_a_decision_is_no_ticket(folde
     assert judged(folder, "docs/adr/0001-cache.md", text) == (Genre.LESSON, True)
 
 
+def test_a_review_is_a_record_only_if_it_gives_its_date(folder):
+    dated = "\n\n**Date:** 2026-02-19\n\nText.\n"
+    assert judged(folder, "docs/a.md", f"# Cache review{dated}")[0] is Genre.RECORD
+    assert judged(folder, "docs/a.md", "# Code review\n\nText.\n")[0] is Genre.MANUAL
+    assert judged(folder, "docs/a.md", f"# Cache{dated}")[0] is Genre.MANUAL
+
+
 def test_deliver_overrides_the_judgement_and_a_document_overrides_its_table(folder):
     assert judged(folder, "docs/plans/a.md", setting="deliver = true") == (Genre.LESSON, True)
     assert judged(folder, "docs/adr/0001-a.md", setting="deliver = false") == (Genre.LESSON, False)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from pensieve_docs.changes import compare
 from pensieve_docs.corpus import Project
-from pensieve_docs.staleness.vocabulary import paragraphs_of
+from pensieve_docs.staleness.note_vocabulary import paragraphs_of
 
 Case = dict[str, Any]
 

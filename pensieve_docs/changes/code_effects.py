@@ -23,8 +23,8 @@ from pensieve_docs.guards.work_tree import unread_problem
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Reason, Scan, doubts
 from pensieve_docs.staleness.doubts import Doubt
+from pensieve_docs.staleness.note_vocabulary import vocabulary_of
 from pensieve_docs.staleness.source_file import SourceFile
-from pensieve_docs.staleness.vocabulary import vocabulary_of
 from pensieve_docs.text import credentials
 from pensieve_docs.text.lost_phrases import CodeEdit, LostPhrase, distinct_words
 

@@ -155,6 +155,10 @@ class Note(Struct, frozen=True, array_like=True, dict=True):
     def code_lines(self) -> tuple[tuple[int, int], ...]:
         return self.details.code_lines
 
+    def lines_in_code(self) -> set[int]:
+        """Return the number of each line of its code blocks."""
+        return {line for first, last in self.code_lines for line in range(first, last + 1)}
+
     @property
     def place(self) -> Place:
         return Place(self.key, self.layer, self.short_term)

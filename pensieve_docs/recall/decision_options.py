@@ -57,9 +57,7 @@ _TURNS_DOWN = re.compile(
     re.IGNORECASE,
 )
 _RULED_OUT = re.compile(r"\b(?:rejected|deferred|dropped|postponed|ruled out)\b", re.IGNORECASE)
-_MOST_CHARACTERS = (
-    1000  # Characters of an option's first line, or of a verdict. Both say it sooner.
-)
+_MOST_CHARACTERS = 1000  # Of an option's first line, or of a verdict. Both say it sooner.
 
 # The share of an option's name that a verdict must hold, to choose it and to perhaps mean it.
 _MOST_OF_THE_NAME = 0.6

@@ -18,8 +18,8 @@ from pensieve_docs.staleness import Freshness, Scan
 from pensieve_docs.staleness.changed_sources import ChangedSource, changed_line
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.doubts import Doubt, doubts_since_written
+from pensieve_docs.staleness.note_vocabulary import vocabulary_of
 from pensieve_docs.staleness.verify_evidence import Anchor, CodeEvidence, evidence_at
-from pensieve_docs.staleness.vocabulary import vocabulary_of
 from pensieve_docs.text.budget import listed, shortened, tokens
 from pensieve_docs.text.escape import terminal_line
 

@@ -43,7 +43,7 @@ class _Item(NamedTuple):
     version: object  # The page quotes the note, so it depends on its text and its links.
 
 
-class _Entry(NamedTuple):
+class _Node(NamedTuple):
     """A file or folder in the tree."""
 
     path: str
@@ -51,13 +51,13 @@ class _Entry(NamedTuple):
     page: str
     notes: int
     marks: list[str]  # Names of interface strings. A folder is untrue if its files are.
-    inside: list["_Entry"] | None  # None for a file.
+    inside: list["_Node"] | None  # None for a file.
 
 
 class _Knowledge(NamedTuple):
     """All that the page of a file or folder shows."""
 
-    entry: _Entry
+    entry: _Node
     source_url: str
     items: list[_Item]
     more: int
@@ -106,7 +106,7 @@ class CodePages:
         return list(map(self._linked, self._map.guards.get(note.key, ())))
 
     def add_all(self, rows: Mapping[str, Row]) -> None:
-        inside: dict[str, list[_Entry]] = {}
+        inside: dict[str, list[_Node]] = {}
         for path in sorted(self._map.paths - {ROOT}, reverse=True):  # A folder after its files.
             known = self._gather(path, inside.get(path, []), rows)
             inside.setdefault(next(folders_above(path)), []).append(known.entry)
@@ -119,7 +119,7 @@ class CodePages:
             title = self._publication.strings["code"]
             self._site.add_page(Page(self._map.top, title, tree, nav=25, wide=True))
 
-    def _gather(self, path: str, inside: list[_Entry], rows: Mapping[str, Row]) -> _Knowledge:
+    def _gather(self, path: str, inside: list[_Node], rows: Mapping[str, Row]) -> _Knowledge:
         by_note: dict[str, list[FileCitation]] = {}
         for citation in self._map.citations_at(path):
             by_note.setdefault(citation.key, []).append(citation)
@@ -139,7 +139,7 @@ class CodePages:
             marks.append("code_untrue")
         inside.sort(key=lambda entry: (entry.inside is None, entry.name))
         page = self._map.page_of(path)
-        entry = _Entry(path, basename(path), page, len(own), marks, inside if is_folder else None)
+        entry = _Node(path, basename(path), page, len(own), marks, inside if is_folder else None)
 
         source_url = self._publication.source_url(path) if exists else ""
         if not is_folder and any(state.places for state in states):
@@ -230,5 +230,5 @@ def _worded(quotations: list[_Untrue]) -> list[_Untrue]:
     return [each for each in quotations if each.quoted.markdown]
 
 
-def _count(entry: _Entry) -> int:
+def _count(entry: _Node) -> int:
     return 1 + sum(map(_count, entry.inside or ()))

@@ -25,6 +25,7 @@ The other questions use some of the same steps:
 
 - `changed_sources`: what in `sources` has changed since `last_edits` dates the note?
 - `edit_effects`: what has this edit just made untrue, and which edits should a hook look at?
+- `doubts`: which paragraphs have a phrase that the code lost? `note_vocabulary` weighs its words.
 - `moved_paths`: which citations can `doctor --fix` rewrite?
 - `unknown_names`: what does a new note name that the code does not have?
 - `citing_notes`: which notes cite this file?

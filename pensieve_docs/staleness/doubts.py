@@ -14,11 +14,11 @@ from pensieve_docs import git
 from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.last_edits import commit_seen, last_edits
+from pensieve_docs.staleness.note_vocabulary import is_described
 from pensieve_docs.staleness.reasons import Reason
 from pensieve_docs.staleness.sentences import NoteText
 from pensieve_docs.staleness.source_file import SourceFile
 from pensieve_docs.staleness.stale_lines import KEPT_FIELD
-from pensieve_docs.staleness.vocabulary import is_described
 from pensieve_docs.system import utf8
 from pensieve_docs.text import credentials
 from pensieve_docs.text.lost_phrases import (

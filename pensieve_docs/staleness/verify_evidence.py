@@ -25,6 +25,7 @@ from pensieve_docs.staleness.mentioned_names import (
 )
 from pensieve_docs.staleness.sentences import NoteText
 from pensieve_docs.staleness.source_file import SourceFile
+from pensieve_docs.system import utf8
 from pensieve_docs.text import credentials, globs
 
 _CODE_LINES = 8  # Enough for a signature and the start of a body.
@@ -203,7 +204,7 @@ def _lines(content: bytes) -> list[str]:
     if b"\0" in content:
         return []
     # Masked whole, since a private key runs over many lines.
-    return credentials.mask_code(content.decode(errors="replace")).splitlines()
+    return credentials.mask_code(utf8.text_of(content)).splitlines()
 
 
 def _cut(lines: list[str]) -> list[str]:

@@ -64,7 +64,7 @@ class Instructions:
     @cached_property
     def prose(self) -> list[tuple[int, str]]:
         """The lines outside code blocks, each with its number."""
-        in_code = {line for first, last in self.note.code_lines for line in range(first, last + 1)}
+        in_code = self.note.lines_in_code()
         return [each for each in enumerate(self.lines, 1) if each[1] and each[0] not in in_code]
 
     def spans(self) -> Iterator[tuple[int, str]]:

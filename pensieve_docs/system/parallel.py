@@ -173,7 +173,7 @@ def can_fork() -> bool:
 
 
 class Fork:
-    """Starts at once. The job returns its exit code."""
+    """A copy of this process that runs one job at once, and exits with the code that it returns."""
 
     def __init__(self, job: Callable[[], int]) -> None:
         _flush()  # Or both processes would print what is still buffered.

@@ -1,6 +1,7 @@
 """Finding a project's folders with `os.path` alone, for the hooks that run on every tool call."""
 
 import os
+from collections.abc import Iterable
 from typing import NamedTuple, Self
 
 from pensieve_docs.errors import PensieveError
@@ -85,6 +86,16 @@ class Roots(NamedTuple):
                 file.write(b"*\n")
         os.makedirs(os.path.dirname(path), exist_ok=True)
         return path
+
+
+def projects_with_notes(folders: Iterable[str]) -> list[Roots]:
+    """Find the project of each folder, once each, less those that have no notes' folder inside."""
+    projects = []
+    for roots in map(Roots.find, dict.fromkeys(folders)):
+        has_notes = os.path.isdir(roots.data_root) and roots.contains(roots.data_root)
+        if has_notes and roots not in projects:
+            projects.append(roots)
+    return projects
 
 
 def search(start: str) -> str:

@@ -34,7 +34,7 @@ CONTEXT_FACTS = (Fact.NOTE, Fact.FILE, Fact.OPENED, Fact.WARNING, Fact.SPENT)
 
 
 class Delivery:
-    """One event's view of one project."""
+    """Chooses and words what one project tells the agent at one event."""
 
     def __init__(
         self, roots: Roots, index: HookIndex, conversation: Conversation, event: Event
@@ -44,11 +44,11 @@ class Delivery:
         self.conversation = conversation
         self.event = event
 
-    def offered(self, key: str) -> str:
+    def shown_key(self, key: str) -> str:
         """Return a key as `show` takes it where the agent is."""
         return self.roots.key_from(self._home, key)
 
-    def shown(self, path: str) -> str:
+    def shown_path(self, path: str) -> str:
         """Return a path from the root of the project that the agent is in."""
         return self.roots.path_from(self._home, path)
 
@@ -156,7 +156,8 @@ class Delivery:
 
     def _is_a_nearer_projects(self, path: str) -> bool:
         """Tell whether we include the file from a project below, which answers this event too."""
-        owner = Roots.find(os.path.dirname(os.path.join(self.roots.root, path)))
+        file = os.path.join(self.roots.root, path)
+        owner = Roots.find(os.path.dirname(file))
         if self.roots not in owner.above():
             return False
         touched = [*self.event.edited, *self.event.read] or self.event.folders[:1]
@@ -164,11 +165,10 @@ class Delivery:
         if not index:
             return False
         with closing(index):
-            return (
-                index.key_at(owner.relative(os.path.join(self.roots.root, path)) or "") is not None
-            )
+            return index.key_at(owner.relative(file) or "") is not None
 
     def _quote(self, heading: str, citations: list[Citation]) -> str:
+        """Quote as many of the untold notes as fit, and record them as told."""
         room = self.room(NOTES_CEILING) - tokens(heading) - _LAST_LINE_TOKENS
         quotations: dict[str, str] = {}
         quoted_paths: list[str] = []
@@ -180,7 +180,7 @@ class Delivery:
             if not self.index.is_unchanged(note):  # It may say the opposite by now.
                 self._await_next_index(citation.path)
                 continue
-            offered = note._replace(key=self.offered(note.key), marks=self._marks(note))
+            offered = note._replace(key=self.shown_key(note.key), marks=self._marks(note))
             quotation = _quotation(offered, citation)
             if tokens(quotation) >= room and citation.path and citation.text:
                 # What it says of this file matters more than what it says as a whole.
@@ -213,9 +213,10 @@ class Delivery:
         return "; ".join(filter(None, [note.marks, f"changed since this note: {names}"]))
 
     def shown_source(self, source: IndexedSource) -> str:
-        return "::".join(filter(None, [self.shown(source.path), source.symbol]))
+        return "::".join(filter(None, [self.shown_path(source.path), source.symbol]))
 
     def _await_next_index(self, path: str) -> None:
+        """Start a new index, and have the file answered for again once that is ready."""
         hook_index.start_indexer(self.roots, self.index)
         if path:
             self.conversation.forget_one(Fact.FILE, path)
@@ -230,7 +231,7 @@ class Delivery:
 
     def _files(self, citations: list[Citation]) -> str:
         first, *others = dict.fromkeys(citation.path for citation in citations)
-        name = shortened(_one_line(self.shown(first)), _PATH_TOKENS)
+        name = shortened(_one_line(self.shown_path(first)), _PATH_TOKENS)
         return f"{name} and {counted(len(others), 'more file')}" if others else name
 
 

@@ -4,7 +4,6 @@ import os
 import re
 import sqlite3
 import zlib
-from collections.abc import Iterable
 from contextlib import closing, nullcontext
 
 from pensieve_docs.agents.hooks import hook_index
@@ -14,7 +13,7 @@ from pensieve_docs.agents.hooks.events import Event, FinishedCommand
 from pensieve_docs.agents.hooks.hook_index import FILE_NAME, HookIndex
 from pensieve_docs.guards.action_guards import REFUSAL_OPENING
 from pensieve_docs.system import state
-from pensieve_docs.system.roots import Roots
+from pensieve_docs.system.roots import Roots, projects_with_notes
 from pensieve_docs.text.budget import shortened
 
 _MOST_PROJECTS = 3  # Of one workspace. More briefs would be cut off by the client.
@@ -57,25 +56,16 @@ def _projects(event: Event) -> list[Roots]:
     Each project comes before those that it inherits from.
     """
     files = [*event.edited, *event.read][:_MOST_FILES]
-    projects = _with_notes(map(os.path.dirname, files))
+    projects = projects_with_notes(map(os.path.dirname, files))
     if not projects:  # Also for a file in a submodule, which the project above may cite.
-        projects = _with_notes(event.folders[:1] if event.run else event.folders)
+        projects = projects_with_notes(event.folders[:1] if event.run else event.folders)
     nearest = projects[:_MOST_PROJECTS]
     return list(dict.fromkeys([*nearest, *(each for roots in nearest for each in roots.above())]))
 
 
-def _with_notes(folders: Iterable[str]) -> list[Roots]:
-    projects = []
-    for roots in map(Roots.find, dict.fromkeys(folders)):
-        has_notes = os.path.isdir(roots.data_root) and roots.contains(roots.data_root)
-        if has_notes and roots not in projects:
-            projects.append(roots)
-    return projects
-
-
 def _record_visit(event: Event, roots: Roots) -> None:
     """Tell the agent's own project of a package that has spoken. Only it hears of a compaction."""
-    for home in _with_notes(event.folders[:1]):
+    for home in projects_with_notes(event.folders[:1]):
         if home != roots:
             with closing(Conversation.open(home, event.conversation)) as conversation:
                 conversation.keep_paths(Fact.VISITED, [roots.root])
@@ -83,7 +73,7 @@ def _record_visit(event: Event, roots: Roots) -> None:
 
 def _forget_context(event: Event, conversation: Conversation) -> None:
     conversation.forget(*CONTEXT_FACTS)
-    for roots in _with_notes(conversation.take(Fact.VISITED)):
+    for roots in projects_with_notes(conversation.take(Fact.VISITED)):
         with closing(Conversation.open(roots, event.conversation)) as visited:
             visited.forget(*CONTEXT_FACTS)
 
@@ -121,9 +111,8 @@ def _messages(event: Event, roots: Roots, conversation: Conversation) -> list[st
         conversation.keep_paths(Fact.READ_TOO_EARLY, _relative(roots, event.read))
         conversation.keep_paths(Fact.EDITED_TOO_EARLY, _relative(roots, event.edited))
     if not needs_index and hook_index.has_few_notes(roots, index):
-        hook_index.wait_for_build(
-            roots
-        )  # It ran beside us and is nearly done: leave nothing running.
+        # It ran beside us and is nearly done: leave nothing running.
+        hook_index.wait_for_build(roots)
     return messages
 
 
@@ -208,9 +197,7 @@ def _after_tool(event: Event, delivery: Delivery) -> list[str]:
 
 
 def _at_stop(event: Event, delivery: Delivery) -> str:
-    was_cut_short = event.text("status") in ("aborted", "error")
-    is_follow_up = event.fields.get("stop_hook_active") or event.fields.get("loop_count")
-    may_speak = delivery.is_on("capture") and not was_cut_short and not is_follow_up
+    may_speak = delivery.is_on("capture") and not event.was_cut_short and not event.is_follow_up
     message = _capture_reminder(delivery) if may_speak else ""
     _end_turn(delivery)
     return message

@@ -73,9 +73,9 @@ def advice(delivery: Delivery, corpus: "Corpus", paragraphs: set[NoteParagraph])
         edits = doubts.read_edits(codebase, "HEAD", edited)
         for doubt in doubts.find_doubts(codebase, edits, _IndexedWords(delivery.index), is_wanted):
             if delivery.conversation.claim(Fact.WARNING, f"{doubt.key} {doubt.line} in doubt"):
-                note_path = delivery.shown(corpus.notes[doubt.key].path)
+                note_path = delivery.shown_path(corpus.notes[doubt.key].path)
                 messages.append(
-                    f"{delivery.shown(doubt.path)}:{doubt.code_line} no longer has "
+                    f"{delivery.shown_path(doubt.path)}:{doubt.code_line} no longer has "
                     f'"{doubt.phrase}". Check whether {note_path}:{doubt.line} still holds:\n'
                     f"> {shortened(doubt.text, _QUOTED_TOKENS)}"
                 )

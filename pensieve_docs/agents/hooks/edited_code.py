@@ -95,10 +95,10 @@ def _describe_breaches(delivery: Delivery, breaches: list["Breach"]) -> Iterator
     for breach in breaches:
         by_key.setdefault(breach.key, []).append(breach)
     for key, (first, *others) in by_key.items():
-        first = first._replace(guard=first.guard._replace(key=delivery.offered(key)))
+        first = first._replace(guard=first.guard._replace(key=delivery.shown_key(key)))
         more = f" (and {len(others)} more)" if others else ""
         yield (
-            f"{delivery.shown(first.path)}:{first.line}{more} breaks a guard of "
+            f"{delivery.shown_path(first.path)}:{first.line}{more} breaks a guard of "
             f"{first.key}, so the doctor will fail. "
             f"The note says:\n> {shortened(first.guard.message, _QUOTED_TOKENS)}\n{first.fix}"
         )
@@ -183,9 +183,9 @@ def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
         note = corpus.notes[reason.key]
         line = " ".join(corpus.body(note).split("\n")[reason.line - 1].split())
         messages.append(
-            f"This edit makes line {reason.line} of {delivery.offered(note.key)} untrue. "
+            f"This edit makes line {reason.line} of {delivery.shown_key(note.key)} untrue. "
             f"{reason.message}\n> {shortened(line, _QUOTED_TOKENS)}\n"
-            f"The same commit can correct {delivery.shown(note.path)}."
+            f"The same commit can correct {delivery.shown_path(note.path)}."
         )
     if not messages:
         _watch_again(delivery, corpus)
@@ -222,7 +222,7 @@ def _questions(delivery: Delivery, paths: list[str]) -> list[str]:
         if not delivery.conversation.claim(Fact.WARNING, f"{note.key} is in doubt"):
             continue
         delivery.conversation.claim(Fact.NOTE, note.key)
-        key = delivery.offered(note.key)
+        key = delivery.shown_key(note.key)
         said = note.title if note.lesson in note.title else f"{note.title}: {note.lesson}"
         # No tool writes in an included document.
         is_ours = note.path.startswith(f"{delivery.roots.relative(delivery.roots.data_root)}/")
@@ -230,6 +230,6 @@ def _questions(delivery: Delivery, paths: list[str]) -> list[str]:
         questions.append(
             f"`{delivery.shown_source(source)}` has changed, and {key} rests on it.\n"
             f"> {shortened(' '.join(said.split()), _QUOTED_TOKENS)}\n"
-            f"Does it still hold?{keep} If not, correct {delivery.shown(note.path)}."
+            f"Does it still hold?{keep} If not, correct {delivery.shown_path(note.path)}."
         )
     return questions

@@ -11,6 +11,7 @@ from pensieve_docs.doctor import Report, examine, state_files
 from pensieve_docs.errors import PensieveError
 from pensieve_docs.staleness import Scan
 from pensieve_docs.staleness.unknown_names import Unverified
+from pensieve_docs.system import utf8
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text import credentials
 from pensieve_docs.text.budget import shortened
@@ -57,8 +58,7 @@ def _unknown_names(corpus: Corpus, notes: list[Note]) -> list[Unverified]:
     with scan.codebase as codebase, suppress(git.GitError):
         for note in notes:
             if note.included and unknown and codebase.is_committed(note.path):
-                text = codebase.read_at(codebase.head, note.path).decode(errors="replace")
-                committed[note.key] = text
+                committed[note.key] = utf8.text_of(codebase.read_at(codebase.head, note.path))
     return [each for each in unknown if not _holds(committed[each.key], each.name)]
 
 

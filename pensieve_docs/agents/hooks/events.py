@@ -98,6 +98,16 @@ class Event:
         return "start" if self.kind == "start" else ""
 
     @property
+    def was_cut_short(self) -> bool:
+        """Whether the user or an error ended the turn."""
+        return self.text("status") in ("aborted", "error")
+
+    @property
+    def is_follow_up(self) -> bool:
+        """Whether the turn that ends was itself started by a hook's reply."""
+        return bool(self.fields.get("stop_hook_active") or self.fields.get("loop_count"))
+
+    @property
     def reaches_model(self) -> bool:
         """Whether the client passes a reply to this event on to the model, without blocking."""
         return self.kind not in ("compaction", *self.profile.mute)

@@ -25,7 +25,7 @@ from pensieve_docs.recall.library import Library
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import Scan, doubts
 from pensieve_docs.staleness.codebase import Codebase
-from pensieve_docs.staleness.vocabulary import is_described, vocabulary_of
+from pensieve_docs.staleness.note_vocabulary import is_described, vocabulary_of
 from pensieve_docs.system import state, utf8
 from pensieve_docs.system.roots import Roots
 from pensieve_docs.text.budget import shortened

@@ -96,7 +96,7 @@ class Paragraph:
 def paragraphs_of(note: Note, body: str) -> list[Paragraph]:
     """Cut what a reader would see of a note into paragraphs, each on one line."""
     headings = {heading.line: heading for heading in note.headings}
-    code = {line for first, last in note.code_lines for line in range(first, last + 1)}
+    code = note.lines_in_code()
     trail: dict[int, str] = {}
     found: list[Paragraph] = []
     above = None  # The last paragraph of this section.

@@ -16,7 +16,7 @@ from pensieve_docs.guards import action_guards
 from pensieve_docs.guards.action_guards import ToolCall
 from pensieve_docs.guards.command_patterns import matches
 from pensieve_docs.guards.guard import FINISH, Guard
-from pensieve_docs.system.roots import Roots
+from pensieve_docs.system.roots import Roots, projects_with_notes
 from pensieve_docs.text.command_line import SimpleCommand, commands_in
 
 if TYPE_CHECKING:
@@ -105,27 +105,21 @@ def _calls(event: Event, commands: list[SimpleCommand]) -> dict[Roots, ToolCall]
 def _projects(folders: Iterable[str]) -> list[Roots]:
     """Return the projects of these folders, and those that they inherit from."""
     found = []
-    for folder in list(dict.fromkeys(folders))[:_MOST_FOLDERS]:
-        roots = Roots.find(folder)
-        if (
-            roots not in found
-            and os.path.isdir(roots.data_root)
-            and roots.contains(roots.data_root)
-        ):
-            found += [roots, *roots.above()]
+    for roots in projects_with_notes(list(dict.fromkeys(folders))[:_MOST_FOLDERS]):
+        found += [roots, *roots.above()]
     return list(dict.fromkeys(found))
 
 
 def _at_stop(event: Event) -> str:
     from pensieve_docs.agents.hooks.conversation import Fact
 
-    is_follow_up = event.fields.get("stop_hook_active") or event.fields.get("loop_count")
-    if event.text("status") in ("aborted", "error"):
+    if event.was_cut_short:
         return ""
+    is_follow_up = event.is_follow_up
     projects = _projects([*event.folders, event.start_folder])
     for roots in projects:
         with closing(_open_session(event, roots)) as session:
-            is_follow_up = session.take(Fact.STOP_REFUSED) or is_follow_up
+            is_follow_up = bool(session.take(Fact.STOP_REFUSED)) or is_follow_up
     for roots in [] if is_follow_up else projects:
         with closing(_open_session(event, roots)) as session:
             if not session.values(Fact.CHANGED) or not _owed(session, rule_cache.guards_of(roots)):

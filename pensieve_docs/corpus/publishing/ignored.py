@@ -20,7 +20,7 @@ class IgnoredFiles:
         self._listings: dict[str, set[str] | None] = {}
 
     def __contains__(self, path: str) -> bool:
-        """A file that is not on the disk comes from a commit, and so is not ignored."""
+        """Tell whether git ignores a file. Never if it is not on the disk, but from a commit."""
         top = self._project.data_path if path.startswith("../") else "."
         is_listed = self._is_listed(top, path.removeprefix(f"{top}/"))
         return not is_listed and os.path.lexists(self._project.root / path)

@@ -64,7 +64,7 @@ def opening_fields(text: str) -> dict[str, str]:
 
 
 def withheld_by_block(block: str) -> bool:
-    """Whether the lines of a frontmatter block say `publish: false`, `draft: true` or the like."""
+    """Tell whether a frontmatter block says `publish: false`, `draft: true` or the like."""
     for setting in _settings(block):
         name, value = setting[1].lower(), without_markdown_comments(setting[2])
         if setting[0].startswith(",") and not _ONE_WORD.fullmatch(value):
@@ -76,7 +76,7 @@ def withheld_by_block(block: str) -> bool:
 
 
 def stray_setting(below_block: str) -> int | None:
-    """The position of a setting that would withhold the note, had the block not ended above it."""
+    """Find a setting that would withhold the note, had the block not ended above it."""
     head = _LIKE_FRONTMATTER.match(f"{below_block}\n")
     for setting in _settings(head[0] if head else ""):
         # Below a sound block, "Publish: weekly" is a line of the note.
@@ -87,7 +87,7 @@ def stray_setting(below_block: str) -> int | None:
 
 
 def withheld_without_block(text: str) -> bool:
-    """The settings may be in a block that we do not recognise. An example in code is not one."""
+    """Tell whether a block that we do not recognise withholds the page. One in code does not."""
     opening = _opening(text)
     is_fenced_off = text.lstrip().startswith(("---", "+++", "{"))
     for field in filter(_is_a_mark, _FIELD.finditer(opening)):

@@ -111,7 +111,7 @@ class Policy:
         return self.withdraws(note.path)
 
     def withdraws(self, path: str) -> bool:
-        """Like `would_withhold`, for any file of an earlier revision."""
+        """Tell whether this revision takes any file of an earlier one off the site."""
         return not self.allows_attachment(path) or self._is_untracked(path)
 
     def _is_untracked(self, path: str) -> bool:

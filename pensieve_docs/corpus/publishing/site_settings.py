@@ -120,7 +120,7 @@ def read_hugo(file: SettingsFile) -> SiteRules | None:
 
 
 def read_docusaurus(file: SettingsFile) -> SiteRules:
-    """Its settings are a program, so only lists of plain strings are understood."""
+    """Read what Docusaurus excludes. Its settings are a program, so only plain strings count."""
     is_excluded = _any_glob(["**/_*", *_strings_in_list("exclude", file.text)])
     paths = re.findall(r"""\bpath\s*:\s*["'`]([^"'`]+)""", file.text)
     folders = [file.below_top(path) for path in ("docs", "blog", "src/pages", *paths)]

@@ -74,9 +74,7 @@ def _secrets(note: Note) -> Iterator[Finding]:
 def _conflicts(note: Note, text: str) -> Iterator[Finding]:
     if "<<<<<<<" not in text and ">>>>>>>" not in text:
         return
-    in_code: set[int] = set()
-    for first, last in note.code_lines:
-        in_code.update(range(first, last + 1))
+    in_code = note.lines_in_code()
     for number, line in enumerate(text.split("\n"), 1):
         if number not in in_code and _CONFLICT_MARKER.match(line):
             yield in_note("IO-002", note, number, "The note holds merge-conflict markers.")

@@ -64,9 +64,7 @@ def refuse_clashing_labels(contents: Mapping[Note, bytes]) -> None:
 
 
 def _labels(note: Note, text: str) -> Iterator[tuple[str, int]]:
-    in_code: set[int] = set()
-    for first, last in note.code_lines:
-        in_code.update(range(first, last + 1))
+    in_code = note.lines_in_code()
     for number, line in enumerate(text.split("\n"), 1):
         if number not in in_code and (match := _DEFINITION.match(line)):
             yield match[1], number

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pensieve_docs.guards import action_guards, command_patterns, work_tree
 from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import FINISH, Guard
+from pensieve_docs.system import utf8
 from pensieve_docs.text.budget import listed
 from pensieve_docs.text.command_line import commands_in
 from pensieve_docs.tools.self_improve.captured import GuardTrial
@@ -44,7 +45,7 @@ def _lines_that_run(guard: Guard, files: CodeFiles) -> Iterator[dict[str, object
     programs = {words[0].rpartition("/")[2] for words in command_patterns.choices(guard.pattern)}
     for path in filter(_HAS_COMMANDS.search, filter(files.is_code, files.paths)):
         data = files.read(path)
-        text = data.decode(errors="replace") if isinstance(data, bytes) else ""
+        text = utf8.text_of(data) if isinstance(data, bytes) else ""
         for number, line in enumerate(text.split("\n"), 1):
             if any(program in line for program in programs):
                 commands = commands_in(_BEFORE_A_COMMAND.sub("", line))

@@ -56,6 +56,7 @@ class Vocabulary:
         return self._uses.keys()
 
     def weight(self, word: str) -> float:
+        """Rate from 0 to 1 how rare a word is, in both the notes and the code."""
         if word in _STOP_WORDS:
             return 0
         if word not in self._weights:
@@ -66,6 +67,7 @@ class Vocabulary:
         return self._weights[word]
 
     def paragraphs_with(self, word: str) -> list[NoteParagraph]:
+        """Return the paragraphs that have a word, unless the notes use it too often."""
         if word not in self._paragraphs:
             keys = self._notes_by_rare_word.get(word, ())
             self._paragraphs[word] = [

@@ -60,7 +60,7 @@ class Project:
         except ValueError:  # On Windows, no relative path leads to another drive.
             return path.as_posix()
 
-    def contains(self, path: Path) -> bool:
+    def contains(self, path: Path | str) -> bool:
         """Return whether `path`, with symlinks followed, is in a root and not in `.git`."""
         return self._roots.contains(str(path))
 

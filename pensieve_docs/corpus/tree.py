@@ -138,13 +138,14 @@ class DiskTree:
         return target if path in git.placeholders(self._project.root, [path]).symlinks else None
 
     def _read(self, path: str, limit: int) -> bytes | None:
+        file = self._root + path
         if path not in self._walked:
-            if not os.path.lexists(self._root + path):
+            if not os.path.lexists(file):
                 return None
-            if self._real_path(path) is None:
+            if not os.path.exists(file) or not self._project.contains(file):
                 raise bad_symlink(path)
         try:
-            descriptor = os.open(self._root + path, _READ_FLAGS)
+            descriptor = os.open(file, _READ_FLAGS)
             try:
                 return _read_regular_file(descriptor, path, limit)
             finally:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from difflib import SequenceMatcher
+from functools import cache
 
 from msgspec import Struct
 
@@ -107,29 +108,40 @@ def _search_log(codebase: Codebase, names: Collection[Name], floor: str) -> dict
         codebase.root, codebase.head, after=floor, renames=git.IDENTICAL, every_commit=True
     )
     finder = NameFinder(names)
+    sought = set(names)
     found: dict[Name, Removal] = {}
-    for batch in _batches(codebase, entries):
+    for batch in _batches(codebase, entries, names):
         ids = {blob for _, change in batch for blob in (change.old_blob, change.new_blob) if blob}
         blobs = dict(zip(ids, codebase.objects.read_many([*ids], LARGEST_FILE), strict=True))
         for commit, change in batch:
             before, after = blobs[change.old_blob], blobs.get(change.new_blob, b"")
-            if before and after is not None:
+            if not before or after is None:
+                continue
+            if SourceFile(change.path, before).may_define_any(sought):
                 _record(found, _removals_in(finder, change.path, before, after, commit))
         # The rest of the last commit may still show a new name.
-        is_unfinished = any(removal.commit == commit for removal in found.values())
-        if len(found) == len(names) and not is_unfinished:
+        settled = {name for name in sought & found.keys() if found[name].commit != commit}
+        for name in settled:
+            finder.drop(name)
+        sought -= settled
+        if not sought:
             break
     return found
 
 
 def _batches(
-    codebase: Codebase, entries: Iterable[LogEntry]
+    codebase: Codebase, entries: Iterable[LogEntry], names: Collection[Name]
 ) -> Iterator[list[tuple[str, PathChange]]]:
     """Yield the edits and deletions of code, with their commits, a few at a time."""
+
+    @cache
+    def is_worth_reading(path: str) -> bool:
+        return codebase.is_code(path) and SourceFile(path, b"").may_define_any(names)
+
     batch = []
     for entry in entries:
         for change in entry.changes:
-            if change.old_blob not in ("", change.new_blob) and codebase.is_code(change.path):
+            if change.old_blob not in ("", change.new_blob) and is_worth_reading(change.path):
                 batch.append((entry.sha, change))
             if len(batch) == _BATCH:
                 yield batch
@@ -159,8 +171,13 @@ def _lost_lines(old: bytes, new: bytes) -> bytes:
     old, new = old[start:], new[start:]
     backwards = old[::-1]
     end = backwards.rfind(b"\n", 0, _shared_start(backwards, new[::-1])) + 1
-    old_lines, new_lines = (each[: len(each) - end].split(b"\n") for each in (old, new))
-    return b"\n".join(dict(Counter(old_lines).items() - Counter(new_lines).items()))
+    # Paragraphs are far fewer than lines, and most are on both sides.
+    was, now = (Counter(each[: len(each) - end].split(b"\n\n")).items() for each in (old, new))
+    return b"\n".join(dict(_lines_of(was - now).items() - _lines_of(now - was).items()))
+
+
+def _lines_of(paragraphs: Iterable[tuple[bytes, int]]) -> Counter[bytes]:
+    return Counter(b"".join((text + b"\n") * count for text, count in paragraphs).split(b"\n"))
 
 
 def _shared_start(one: bytes, other: bytes) -> int:

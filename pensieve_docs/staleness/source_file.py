@@ -5,7 +5,7 @@ the name, rather than merely call an outside API? And does any code still *hold*
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -17,6 +17,8 @@ from pensieve_docs.text import definitions
 
 _SHELL_CASE = re.compile(r"\s*[\w|=*-]*")  # `-n|--dry-run)`, less the flag and the bracket.
 _PARSING = r"(?i:option|argument|argv|flag|\barg\b|\bcase\b|==|\bin args)"
+_PARSING_BEFORE = re.compile(rf"{_PARSING}.{{0,80}}\n?[ \t]*\Z")
+_PARSING_AFTER = re.compile(rf".{{0,80}}{_PARSING}")
 _LITERAL = re.compile(rf"(?<![\w.])(?:{LITERAL})")
 _VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)""")
 
@@ -79,11 +81,22 @@ class SourceFile(SourceText):
             return self.holds(name)
         if name.kind is NameKind.NEAR_FILE:
             return self._is_at(name.detail) and self.declares(name.text)
-        if file_kinds.is_borrowed(self.path) or self._is_minified:
+        if self._is_foreign:
             return False
         if self.is_test:
             return name.kind is NameKind.IDENTIFIER and self._follows_keyword(name.text)
         return self._defines_outside_tests(name)
+
+    def may_define_any(self, names: Iterable[Name]) -> bool:
+        """Tell at a glance. In others' code, only a name that is cited with its file counts."""
+        return not self._is_foreign or any(
+            name.kind in (NameKind.SYMBOL, NameKind.NEAR_FILE) and self._is_at(name.detail)
+            for name in names
+        )
+
+    @cached_property
+    def _is_foreign(self) -> bool:
+        return file_kinds.is_borrowed(self.path) or self._is_minified
 
     def _defines_outside_tests(self, name: Name) -> bool:
         match name.kind:
@@ -185,14 +198,18 @@ class SourceFile(SourceText):
             alternatives, bracket, _ = after.partition(")")
             if bracket and _SHELL_CASE.fullmatch(before + alternatives):
                 return True
-        quoted = rf"""["'](?:-\w, )?{flag}(?![\w-])"""
-        led_in = rf"{_PARSING}.{{0,80}}\n?[ \t]*{quoted}"
-        return bool(re.search(rf"{led_in}|{quoted}.{{0,80}}{_PARSING}", self.code))
+        code = self.code
+        for quoted in re.finditer(rf"""["'](?:-\w, )?{flag}(?![\w-])""", code):
+            start, end = quoted.span()
+            line_above = code.rfind("\n", 0, max(code.rfind("\n", 0, start), 0)) + 1
+            if _PARSING_BEFORE.search(code, line_above, start) or _PARSING_AFTER.match(code, end):
+                return True
+        return False
 
     def _derives_flag(self, spelling: str) -> bool:
         """Tell whether a Go or Rust library makes the flag from a bare name or a field."""
         for before, after in self.places(spelling):
-            if re.search(r'(?i:flags?\b.*|long ?[=(] ?)"$', before) and after.startswith('"'):
+            if after.startswith('"') and re.search(r'(?i:flags?\b.*|long ?[=(] ?)"$', before):
                 return True
         field = rf"#\[(?:arg|clap)\(.*\blong\b.*\n\s*(?:pub )?{spelling}:"
         return self.path.endswith(".rs") and bool(re.search(field, self.code))

@@ -13,15 +13,17 @@ from pensieve_docs.staleness.mentioned_names import words_in
 from pensieve_docs.system import utf8
 
 # A comment counts only at the start of a line or after a space, which spares URLs and globs.
-_SLASHES = r"(?<!\S)//.*|^[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
-_HASH = r"(?<!\S)#.*"
-_DOCSTRING = r'(?:\A|(?<=:\n))\s*+r?"""(?s:.*?)(?:"""|\Z)'
+# Each pattern opens with a plain character, to which `re` can skip. One that must start a line
+# therefore takes the line break before it, which `_without` puts back.
+_SLASHES = r"//(?<!\S//).*|\n[ \t]*+/\*(?s:.*?)(?:\*/|\Z)"
+_HASH = r"#(?<!\S#).*"
+_DOCSTRING = r'\n(?<![^:]\n)\s*+r?"""(?s:.*?)(?:"""|\Z)'
 _COMMENTS = {
     _SLASHES: "c cc cpp cs css dart go h hpp java js jsx kt mjs php proto rs scala swift ts tsx",
     f"{_HASH}|{_DOCSTRING}": "py pyi",
     _HASH: "bash cfg ex exs ini pl r rb sh tf toml yaml yml zsh Dockerfile Makefile",
-    r"(?<!\S);.*": "clj el il lisp scm",
-    r"(?<!\S)-- .*": "hs lua sql",
+    r";(?<!\S;).*": "clj el il lisp scm",
+    r"-- (?<!\S-- ).*": "hs lua sql",
 }
 _COMMENT_BY_EXTENSION = {
     extension: pattern for pattern, listed in _COMMENTS.items() for extension in listed.split()
@@ -84,13 +86,13 @@ class SourceText:
         text = utf8.text_of(self._content)
         extension = self.path.rpartition("/")[2].rpartition(".")[2]
         comment = _COMMENT_BY_EXTENSION.get(extension)
-        return re.sub(comment, "", text, flags=re.MULTILINE) if comment else text
+        return _without(comment, text) if comment else text
 
     @cached_property
     def is_test(self) -> bool:
         return file_kinds.is_test(self.path)
 
-    @cached_property
+    @property
     def _is_minified(self) -> bool:
         """Whether it is a bundle, which has the names of every library in it."""
         return len(self._content) > _LONGEST_LINE * (self._content.count(b"\n") + _FEW_LINES)
@@ -141,10 +143,13 @@ class SourceText:
                 return True
             if not before and _ASSIGNED_AFTER.match(after) and not self._is_settings:
                 return True
-            if _TYPE_BEFORE.fullmatch(before) and after.startswith("("):
+            if after.startswith("(") and _TYPE_BEFORE.fullmatch(before):
                 return True
-            opens_member = _MODIFIERS.fullmatch(_ONE_LINE_TYPE.sub("", before))
-            if opens_member and _METHOD_AFTER.match(after) and not _STATEMENT.match(before):
+            if (
+                _METHOD_AFTER.match(after)
+                and _opens_member(before)
+                and not _STATEMENT.match(before)
+            ):
                 return True
         return False
 
@@ -161,8 +166,7 @@ class SourceText:
             if _ONE_LINE_TYPE.fullmatch(before.rstrip()) and re.match(r"\s*[,}]", after):
                 return True
             is_quoted = before[-1:] in ("'", '"') and after[:1] == before[-1:]
-            opens_member = _MODIFIERS.fullmatch(_ONE_LINE_TYPE.sub("", before))
-            is_assigned = bool(opens_member and _ASSIGNED_AFTER.match(after))
+            is_assigned = bool(_ASSIGNED_AFTER.match(after)) and _opens_member(before)
             is_listed = before.isspace() and text[0].isupper() and _VARIANT_AFTER.fullmatch(after)
             if self._is_settings:  # There, only a key is the repository's own.
                 is_quoted = is_listed = False
@@ -189,6 +193,14 @@ class SourceText:
             is_assigned = _ASSIGNED_AFTER.match(after) or before.endswith("#define ")
             if is_assigned and _MODIFIERS.fullmatch(before):
                 yield after.lstrip("\"'")
+
+
+def _opens_member(before: str) -> bool:
+    return bool(_MODIFIERS.fullmatch(_ONE_LINE_TYPE.sub("", before)))
+
+
+def _without(comment: str, text: str) -> str:
+    return re.sub(comment, lambda match: "\n" if match[0][0] == "\n" else "", f"\n{text}")[1:]
 
 
 def _is_within_string(before: str, text: str, after: str) -> bool:

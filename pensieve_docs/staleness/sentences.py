@@ -135,6 +135,8 @@ _CHOSEN_BEFORE = (
     r"(?i)(?:(?:\b(?:set|setting|export|pass|passing|try|if|when)|(?<![已被])设置|如果|[将把])"
     rf"{_GAP}|\s-e )$"
 )
+# What stands before a file that the reader is to write, or to look for first.
+_MADE_BEFORE = r"(?i)(?:\S +>>? ?| -o |\bcreate (?:an? |the )?(?:new )?(?:file )?`|\bcheck if `)$"
 _BRACKETED = r"\W<>|[^$]\{\}"  # What stands around `<name>` and `{name}`.
 _AFTER_BRACKETED = r"\w[>}]"  # What stands before `_dir` in `<name>_dir`.
 _MADE_UP = r"`?(?:[Mm]y|[Yy]our|[Ff]oo|MY|YOUR)(?:[_-]|[A-Z][a-z])"
@@ -212,6 +214,13 @@ class NoteText:
         if any(stance is Stance.REMOVED for _, stance in places):
             return []
         return [place for place, stance in places if stance is Stance.CURRENT]
+
+    def makes(self, path: str) -> bool:
+        """Tell whether the note has its reader create the file, which need not be there before."""
+        for place in occurrences(self.text, path):
+            if re.search(_MADE_BEFORE, self.text[max(0, place.start - _REACH) : place.start]):
+                return True
+        return False
 
     def sentence(self, place: Occurrence) -> str:
         """Return the sentence, without the name itself."""

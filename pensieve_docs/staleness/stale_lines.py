@@ -119,6 +119,8 @@ def _went_long_before(codebase: Codebase, item: Missing) -> bool:
 
 
 def _untrue_lines(text: NoteText, item: Missing) -> list[int]:
+    if not item.declared and text.makes(item.path):
+        return []
     claims = text.claims(item.typed, item.name)
     lines = [each.line for each in claims if not item.is_explained_by(text.sentence(each))]
     # `sources` has no past tense, and may spell a path with escapes.

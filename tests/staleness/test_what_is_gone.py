@@ -325,6 +325,15 @@ def test_data_keeps_no_function_alive_but_a_test_keeps_a_variable_of_the_environ
     assert subjects(folder) == ["load_token"]
 
 
+def test_a_note_that_creates_a_file_claims_neither_it_nor_its_names(project):
+    ways = ["Create `src/auth.rs`.", "```sh\ngit show old:src/auth.rs > src/auth.rs\n```"]
+    for number, way in enumerate([*ways, "Calls go:\n\n> src/auth.rs\n\nmain -> src/auth.rs"]):
+        project.note(f"knowledge/way-{number}", f"{way}\n\n`src/auth.rs` has `verify_token`.")
+    project.commit()
+    project.git("rm", "src/auth.rs")
+    assert list(Scan(project.corpus()).freshness().reasons) == ["knowledge/way-2"]
+
+
 def test_a_minified_bundle_defines_nothing(project):
     project.write("out/app.cjs", "function parseRow(){}" + "a=1;" * 5000)
     project.write("src/rows.js", "function parseCell(){}" + "a=1;" * 500)

@@ -28,6 +28,7 @@ _TEST = re.compile(
     r"|(?:[._-](?:test|spec)s?|[a-z]Tests?)\.\w+$"
 )
 _DATA = re.compile(r"(?:^|/)_*(?:test[-_]?data|fixtures|snapshots|tests?/data)_*/|\.json$")
+_ENVIRONMENT = re.compile(r"\.env(?:\..+)?|.+\.env(?:\.\w+)?|(?:docker-)?compose[\w.-]*\.ya?ml")
 _BORROWED = re.compile(r"(?:^|/)(?:vendor|third[_-]party|\w+_modules|site-packages|dist)/")
 
 
@@ -63,6 +64,11 @@ def is_data(path: str) -> bool:
 def is_borrowed(path: str) -> bool:
     """Tell whether it is a copy of other people's code, whose names live on elsewhere."""
     return bool(_BORROWED.search(path))
+
+
+def sets_environment(path: str) -> bool:
+    """Tell whether it only hands variables to whoever reads them, which may be a library."""
+    return bool(_ENVIRONMENT.fullmatch(path.rpartition("/")[2]))
 
 
 def is_settings(path: str) -> bool:

@@ -15,8 +15,8 @@ from pensieve_docs.staleness.stale_lines import Missing
 from pensieve_docs.text import globs
 
 _MOST_FILES = 200  # Of a folder that is gone, when looking for where it went.
-# A place that a tool looks in, such as `.github/prompts`, means the same in every repository.
-_TOOL_FOLDER = re.compile(r"\.[\w-]+/[\w-]+")
+# A place that a tool looks in, such as `.agents` or `.github/prompts`, is the same everywhere.
+_TOOL_FOLDER = re.compile(r"\.[\w-]+(?:/[\w-]+)?")
 
 
 def missing_paths(codebase: Codebase, cited: Cited) -> list[Missing]:

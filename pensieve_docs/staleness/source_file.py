@@ -83,6 +83,8 @@ class SourceFile(SourceText):
             return self._is_at(name.detail) and self.declares(name.text)
         if self._is_foreign:
             return False
+        if name.text.isupper() and not name.is_valued and file_kinds.sets_environment(self.path):
+            return False
         if self.is_test:
             return name.kind is NameKind.IDENTIFIER and self._follows_keyword(name.text)
         return self._defines_outside_tests(name)

@@ -62,6 +62,9 @@ _QUALIFIER = re.compile(r"(\w+)(?:\.|::)$")
 _COMMON_VARIABLE = re.compile(r"[a-z]+_(?:data|dir|file|id|list|name|number|path|type|url)s?")
 
 
+# As data, `TypeScript` and `gpt-4o` are other people's products, which outlive any list of them.
+_PROPER_NOUN = re.compile(r"[A-Z].*[a-z]|(?=.*-).*\d")
+
 _LONGEST_LINE = 500  # Characters on either side of a name. Longer lines are generated.
 _FEW_LINES = 20  # A small file may have a long line or two, and still be written by hand.
 _LONGEST_WORD = 100
@@ -172,7 +175,7 @@ class SourceText:
                 is_quoted = is_listed = False
             if before.endswith('": "'):  # So it is in JSON, wherever that stands.
                 is_quoted = False
-            if text[0].isupper() and not text.isupper():  # As data, `TypeScript` is a proper noun.
+            if _PROPER_NOUN.match(text):
                 is_quoted = is_assigned = False
             if is_quoted or is_assigned or is_listed or before.endswith(("$", "${", "env.")):
                 return True

@@ -334,6 +334,18 @@ def test_a_note_that_creates_a_file_claims_neither_it_nor_its_names(project):
     assert list(Scan(project.corpus()).freshness().reasons) == ["knowledge/way-2"]
 
 
+def test_what_belongs_to_other_programs_does_not_go_with_our_mention_of_it(project):
+    project.write(".env.example", "CRAWLER_KEY=\nAPP_HOST=\n")
+    project.write("compose.yml", "environment:\n  DB_RETRIES: 3\n")
+    project.write("app.py", 'use(os.getenv("APP_HOST"), "talker-3-mini", "max-idle")\n')
+    project.write(".agents/rules.txt", "Be brief.\n")
+    names = "`CRAWLER_KEY`, `DB_RETRIES`, `APP_HOST`, `talker-3-mini`, `max-idle` and `.agents/`"
+    project.note(KEY, f"It takes {names}.")
+    project.commit()
+    project.git("rm", "-r", ".env.example", "compose.yml", "app.py", ".agents")
+    assert subjects(project) == ["APP_HOST", "max-idle"]
+
+
 def test_a_minified_bundle_defines_nothing(project):
     project.write("out/app.cjs", "function parseRow(){}" + "a=1;" * 5000)
     project.write("src/rows.js", "function parseCell(){}" + "a=1;" * 500)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pensieve_docs import git
 from pensieve_docs.corpus import Note
-from pensieve_docs.staleness import path_lookup
+from pensieve_docs.staleness import name_index, path_lookup
 from pensieve_docs.staleness.cited_paths import Cited, CitedPath
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.file_kinds import is_markdown
@@ -28,7 +28,20 @@ def missing_paths(codebase: Codebase, cited: Cited) -> list[Missing]:
     ignored = git.matching_ignore_rules(
         codebase.root, [item.path for item in found if not item.renamed_to]
     )
-    return [item for item in found if item.renamed_to or item.path not in ignored]
+    found = [item for item in found if item.renamed_to or item.path not in ignored]
+    bare = {item.typed for item in found if "/" not in item.typed and not item.declared}
+    spelled = _spelled_in_code(codebase, bare)
+    return [item for item in found if item.declared or item.typed not in spelled]
+
+
+def _spelled_in_code(codebase: Codebase, names: set[str]) -> set[str]:
+    """Find the file names that the code has as whole strings, and so may write or look for."""
+    spelled: set[str] = set()
+    for path in name_index.files_with(codebase, sorted(names)) if names else ():
+        source = codebase.source(path)
+        if not source.is_test:
+            spelled.update(name for name in names if f'"{name}"' in source.code.replace("'", '"'))
+    return spelled
 
 
 def new_folder(codebase: Codebase, folder: str, files: list[str]) -> str | None:

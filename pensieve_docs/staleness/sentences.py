@@ -118,7 +118,7 @@ _NOT_CURRENT_LABEL = (
     r"|legacy|removed|deleted|deprecated|rejected|bad|wrong|incorrect|broken|don't|anti-?patterns?"
     r"|history|change ?log|migrati(?:on|ng)|upgrading|breaking changes?"
     r"|what (?:didn't|did not) work"
-    r"|roadmap|future work|(?:implementation|rollout) plan)\b"
+    r"|roadmap|future|(?:implementation|rollout) plan)\b"
     r"|^[\W\d]*(?:修改前|修复前|之前|旧|错误(?:写法|示例|做法)|反例|已(?:删除|移除|废弃)|历史|变更记录)|❌"
 )
 _OPPOSITE_LABEL = (

@@ -346,6 +346,17 @@ def test_what_belongs_to_other_programs_does_not_go_with_our_mention_of_it(proje
     assert subjects(project) == ["APP_HOST", "max-idle"]
 
 
+def test_a_bare_file_name_lives_while_the_code_spells_it(project):
+    project.write("tools/bridge.py", "x = 1\n")
+    project.write("app.py", 'install(home / "bridge.py")  # Not "auth.rs".\n')
+    project.note(KEY, "It runs `bridge.py` and `auth.rs`.")
+    project.note("knowledge/whole", "It runs `tools/bridge.py`.")
+    project.commit()
+    project.git("rm", "tools/bridge.py", "src/auth.rs")
+    assert subjects(project) == ["src/auth.rs"]
+    assert subjects(project, "knowledge/whole") == ["tools/bridge.py"]
+
+
 def test_a_minified_bundle_defines_nothing(project):
     project.write("out/app.cjs", "function parseRow(){}" + "a=1;" * 5000)
     project.write("src/rows.js", "function parseCell(){}" + "a=1;" * 500)

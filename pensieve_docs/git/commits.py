@@ -35,6 +35,11 @@ def has_commits(folder: Path) -> bool:
     return bool(ask(folder, "rev-list", "--all", "--max-count=1"))
 
 
+def has_more_commits(folder: Path, than: int) -> bool:
+    """Tell whether the current branch's history is that long, without walking all of it."""
+    return bool(ask(folder, "rev-list", f"--skip={than}", "--max-count=1", "HEAD", "--"))
+
+
 def first_commits(folder: Path) -> set[str]:
     """Return the commits at which the current branch's history starts."""
     return set((ask(folder, "rev-list", "--max-parents=0", "HEAD", "--") or "").split())

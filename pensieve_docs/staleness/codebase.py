@@ -17,7 +17,7 @@ from pensieve_docs.corpus import Corpus
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.staleness import file_kinds
-from pensieve_docs.staleness.commit_index import Commit, CommitIndex, index_commits
+from pensieve_docs.staleness.commit_index import Commit, CommitIndex, index_commits, index_head
 from pensieve_docs.staleness.source_file import SourceFile
 from pensieve_docs.system import state, utf8
 from pensieve_docs.text import credentials, globs
@@ -90,6 +90,10 @@ class Codebase:
             lambda previous: index_commits(self.root, self.head, boundary, previous),
             CommitIndex,
         )
+
+    def skip_history(self) -> None:
+        """Know only the files of the head. That can place a citation, but not judge one."""
+        self.history = index_head(self.root, self.head)
 
     @cached_property
     def uncommitted(self) -> git.Uncommitted:

@@ -89,6 +89,15 @@ def index_commits(
     return history
 
 
+def index_head(root: Path, head: str) -> CommitIndex:
+    """Index `head` alone, as a shallow clone would: it seems to have added every file."""
+    history = CommitIndex(boundary=(head,), is_partial=git.is_partial(root))
+    [entry] = git.read_log(root, head, limit=1, every_commit=True, renames=git.IDENTICAL)
+    entry.changes[:] = [PathChange("A", path) for path in git.committed_files(root, head)]
+    _add_commits(history, [entry])
+    return history
+
+
 def _read_commits(root: Path, revisions: str, *, is_partial: bool) -> list[LogEntry]:
     if not is_partial:
         try:

@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from filelock import FileLock
 
 from pensieve_docs.agents.hook import respond
 from pensieve_docs.agents.hooks import (
@@ -19,6 +20,7 @@ from pensieve_docs.agents.hooks import (
     hook_index,
     index_builder,
 )
+from pensieve_docs.staleness import codebase
 from pensieve_docs.system import usage
 from pensieve_docs.text.budget import tokens
 from tests.support import DECISION_SECTIONS, FAKE_TOKEN, Folder
@@ -428,6 +430,31 @@ def test_an_indexer_that_was_killed_is_started_again(folder, agent):
     marker = folder.write(f".pensieve/.state/{hook_index.MARKER}", "")
     os.utime(marker, (time.time() - 60,) * 2)
     assert keys(agent.reads("src/pay.py")) == [RETRIES]
+
+
+def test_a_slow_indexer_gets_no_rival(folder, agent, monkeypatch):
+    marker = folder.write(f".pensieve/.state/{hook_index.MARKER}", "")
+    os.utime(marker, (time.time() - 3600,) * 2)
+    monkeypatch.setattr(hook_index, "_spawn", lambda roots: pytest.fail("A second one started."))
+    with FileLock(folder.project.state_path(hook_index.LOCK)):
+        assert agent.reads("src/pay.py") is None
+
+
+@pytest.mark.parametrize("asked", ["file", "prompt"])
+def test_notes_come_before_a_long_history_is_read(folder, agent, monkeypatch, asked):
+    folder.write("src/other.py", "")
+    folder.commit()
+    monkeypatch.setattr(index_builder, "_LONG_HISTORY", 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(codebase, "index_commits", lambda *_: 1 / 0)  # The indexer gets no further.
+        if asked == "file":
+            told = agent.reads("src/pay.py")
+        else:
+            told = agent.told("UserPromptSubmit", prompt=SYMPTOM)
+        assert (keys(told), "not yet checked against the code" in told) == ([RETRIES], True)
+        assert agent.edits("src/pay.py", PAY.replace("charge_card", "bill_card")) is None
+    index_builder.build(folder.project)
+    assert "charge_card" in agent.runs("ls")
 
 
 def test_a_changed_note_is_never_quoted_from_an_old_index(folder, agent, monkeypatch):

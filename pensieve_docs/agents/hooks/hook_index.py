@@ -42,7 +42,10 @@ MOST_NOTES_PER_FILE = 2  # An agent learns to skip a longer message.
 # The other notes are only counted, and need not be counted exactly.
 _MOST_CITATIONS = 200
 
-MARKER = "hooks.building"  # An empty file while the indexer runs. If that fails, it says why.
+# A file that is there while the indexer runs. Hooks wait only while it is empty: once the indexer
+# has failed, or has turned to a long history, it says so.
+MARKER = "hooks.building"
+LOCK = "indexer.lock"  # The indexer holds it, so that a slow one is not taken for dead.
 
 # Up to this many notes are indexed in about a second, which is worth waiting for.
 FEW_NOTES = 300
@@ -50,7 +53,7 @@ _WAIT_SECONDS = 4.0  # Unless PENSIEVE_HOOK_WAIT says otherwise.
 _POLL_SECONDS = 0.02
 # Not all that matters is watched: the date, uncommitted code, most notes of a large folder.
 _FRESH_SECONDS = 300
-# A marker this old was left by an indexer that failed or was killed.
+# A marker this old, with the lock free, was left by an indexer that failed or was killed.
 _ABANDONED_SECONDS_IF_FEW = 30
 _ABANDONED_SECONDS_IF_MANY = 600
 
@@ -269,7 +272,7 @@ def start_indexer(roots: Roots, index: HookIndex | None) -> bool:
     """Start the indexer. False if it is running, or the state folder cannot be written."""
     try:
         marker = roots.state_path(MARKER)
-        if _is_abandoned(marker, roots, index):
+        if _is_old(marker, roots, index) and not _is_indexer_alive(roots):
             os.unlink(marker)
         os.close(os.open(marker, os.O_CREAT | os.O_EXCL, 0o666))
         _spawn(roots)
@@ -278,7 +281,15 @@ def start_indexer(roots: Roots, index: HookIndex | None) -> bool:
     return True
 
 
-def _is_abandoned(marker: str, roots: Roots, index: HookIndex | None) -> bool:
+def _is_indexer_alive(roots: Roots) -> bool:
+    import filelock  # Slow to import, and seldom needed.
+
+    with suppress(filelock.Timeout), filelock.FileLock(roots.state_path(LOCK), timeout=0):
+        return False
+    return True
+
+
+def _is_old(marker: str, roots: Roots, index: HookIndex | None) -> bool:
     age = _age(marker)
     if age < 0:  # The clock was set back, or the marker came with a clone.
         return True

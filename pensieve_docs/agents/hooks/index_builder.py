@@ -10,12 +10,13 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 import msgspec
+from filelock import FileLock
 
 from pensieve_docs import git
 from pensieve_docs.agents.hooks import conversation, hook_index, quotations, relevance
-from pensieve_docs.agents.hooks.hook_index import IndexedNote, Summary
+from pensieve_docs.agents.hooks.hook_index import HookIndex, IndexedNote, Summary
 from pensieve_docs.agents.hooks.quotations import Paragraph
-from pensieve_docs.corpus import Corpus, Note, Project, config, genres, standing
+from pensieve_docs.corpus import Corpus, Project, config, genres, standing
 from pensieve_docs.doctor import baseline
 from pensieve_docs.doctor.examination import stale_notes
 from pensieve_docs.errors import PensieveError
@@ -36,6 +37,8 @@ from pensieve_docs.tools.shared import launcher
 _MOST_WATCHED = 100
 _STORED_CODE_BYTES = 4 << 20  # All of most projects. Each build of the index reads them.
 _CHANGED_MEANWHILE = "changed"  # Equals no signature, so the next hook starts another build.
+_LONG_HISTORY = 300  # Commits. More take about a second or longer to check the notes against.
+_UNCHECKED = "not yet checked against the code"
 
 _TITLE_TOKENS, _STALE_REASON_TOKENS = 25, 30
 _WILDCARD = re.compile(r"[*?\[{]")
@@ -46,7 +49,7 @@ class Watch:
 
     def __init__(self, project: Project, started_ns: int) -> None:
         self._project = project
-        self.roots = Roots(str(project.root), str(project.data_root), str(project.state_root))
+        self.roots = _roots_of(project)
         self._started_ns = started_ns  # When the indexer began to read.
 
     def signatures(self, note_paths: list[str], included_paths: list[str]) -> dict[str, str]:
@@ -79,14 +82,20 @@ class Watch:
         return list(map(self._project.relative, files))
 
 
-def build(project: Project) -> None:
-    """Write a new index beside the old one, and put it in its place."""
+def build(project: Project, *, with_history: bool = True) -> None:
+    """Write a new index beside the old one, and put it in its place.
+
+    Without history it serves files, prompts and guards. It counts as behind, so that hooks keep
+    the edits for the next index to judge.
+    """
     watch = Watch(project, started_ns=time.time_ns())
 
     def fill(database: sqlite3.Connection) -> None:
         for statement in hook_index.TABLES.split(";"):
             database.execute(statement)
-        summary = _fill(database, project, watch)
+        summary = _fill(database, project, watch, with_history)
+        if not with_history:
+            summary.watched[project.relative(project.data_root)] = _CHANGED_MEANWHILE
         database.execute("INSERT INTO summary VALUES (?)", (json.dumps(summary),))
 
     with state.replacing(project.state_path(hook_index.FILE_NAME)) as temporary:
@@ -94,19 +103,27 @@ def build(project: Project) -> None:
     conversation.delete_old(watch.roots)
 
 
-def _fill(database: sqlite3.Connection, project: Project, watch: Watch) -> Summary:
+def _fill(
+    database: sqlite3.Connection, project: Project, watch: Watch, with_history: bool
+) -> Summary:
     try:
         corpus = Corpus.load(project)
         switches = msgspec.structs.asdict(corpus.config.hooks)
         library = Library(corpus)
         search_indexer.refresh(corpus)
         lessons = _paragraphs_of_lessons(library)
-        _insert(database, "note", _indexed_notes(library, lessons, watch))
+        scan = Scan(corpus)
+        if with_history:
+            doubts_about = _stale_marks(corpus)
+            _insert(database, "watched", _watched_lines(corpus))
+            _store_vocabulary(database, corpus)
+            _insert(database, "source", _watched_sources(corpus))
+        else:
+            scan.codebase.skip_history()
+            doubts_about = {note.key: _UNCHECKED for note in (*scan.cited, *scan.mentioned)}
+        _insert(database, "note", _indexed_notes(library, lessons, doubts_about, watch))
         _insert(database, "passages", _passages(lessons))
-        _store_citations(database, corpus, lessons)
-        _insert(database, "watched", _watched_lines(corpus))
-        _store_vocabulary(database, corpus)
-        _insert(database, "source", _watched_sources(corpus))
+        _store_citations(database, scan, lessons)
         guards, accepted = _guards(corpus)
     except PensieveError:
         # Such as a broken config.toml, which the brief reports. Be silent until a file changes.
@@ -140,9 +157,11 @@ def _passages(lessons: Mapping[str, list[Paragraph]]) -> Iterator[tuple[str, str
 
 
 def _indexed_notes(
-    library: Library, lessons: Mapping[str, list[Paragraph]], watch: Watch
+    library: Library,
+    lessons: Mapping[str, list[Paragraph]],
+    doubts_about: Mapping[str, str],
+    watch: Watch,
 ) -> Iterator[IndexedNote]:
-    stale = stale_notes(library.corpus)
     for note in library.notes.values():
         if not library.is_current(note) or note.has_masked_name:
             continue
@@ -151,18 +170,19 @@ def _indexed_notes(
         lesson = ""
         if is_deliverable and genres.is_one_lesson(library.corpus, note):
             lesson = quotations.lesson_of(note, library.body(note), lessons[note.key])
-        marks = _marks(note, stale.explain(note.key))
+        draft = "" if standing.is_reviewed(note) else "unreviewed draft"
+        marks = "; ".join(filter(None, [draft, doubts_about.get(note.key)]))
         signature = watch.signature(note.path)
         yield IndexedNote(note.key, note.path, signature, title, lesson, marks, is_deliverable)
 
 
-def _marks(note: Note, stale_reasons: list[str]) -> str:
-    marks = []
-    if not standing.is_reviewed(note):
-        marks.append("unreviewed draft")
-    if stale_reasons:
-        marks.append(f"stale: {shortened(stale_reasons[0], _STALE_REASON_TOKENS)}")
-    return "; ".join(marks)
+def _stale_marks(corpus: Corpus) -> dict[str, str]:
+    stale = stale_notes(corpus)
+    return {
+        key: f"stale: {shortened(reasons[0], _STALE_REASON_TOKENS)}"
+        for key in stale.reasons
+        if (reasons := stale.explain(key))
+    }
 
 
 def _store_vocabulary(database: sqlite3.Connection, corpus: Corpus) -> None:
@@ -216,9 +236,9 @@ def _watched_lines(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
 
 
 def _store_citations(
-    database: sqlite3.Connection, corpus: Corpus, lessons: Mapping[str, list[Paragraph]]
+    database: sqlite3.Connection, scan: Scan, lessons: Mapping[str, list[Paragraph]]
 ) -> None:
-    scan = Scan(corpus)
+    corpus = scan.corpus
     citations = scan.file_citations()
     _insert(database, "citation", ((each.path, each.key) for each in citations))
     for concern in relevance.concerns(scan, citations, lessons):
@@ -258,10 +278,25 @@ class _DeletableProject(Project):
         return super().state_path(name)
 
 
+def _has_index(project: Project) -> bool:
+    index = HookIndex.open(_roots_of(project))
+    if index:
+        index.close()
+    return index is not None
+
+
+def _roots_of(project: Project) -> Roots:
+    return Roots(str(project.root), str(project.data_root), str(project.state_root))
+
+
 def run(root: Path, data_root: Path, state_root: Path) -> None:
     project = _DeletableProject(root, data_root, state_root)
     try:
-        build(project)
+        with FileLock(project.state_path(hook_index.LOCK)):
+            if not _has_index(project) and git.has_more_commits(root, _LONG_HISTORY):
+                build(project, with_history=False)
+                project.state_path(hook_index.MARKER).write_bytes(b"Reading the history.")
+            build(project)
     except Exception as error:
         # The marker stays, so that every hook does not start another indexer.
         project.state_path(hook_index.MARKER).write_text(ascii(error), encoding="ascii")

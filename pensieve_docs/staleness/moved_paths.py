@@ -100,12 +100,15 @@ def _respelled(note: Note, reason: Reason) -> str | None:
     folder, old_path = posixpath.dirname(note.path), posixpath.normpath(typed)
     if rest and not reason.subject.endswith(old_path.lstrip("./")):
         return None  # It is one of the files in `{a,b}` that has moved, and not their folder.
+    is_in_code = any(_is_in_code(note, line) for line in reason.lines)
     if typed.startswith("../") or reason.subject == f"{folder}/{old_path}":
         new_path = posixpath.relpath(f"/{new_path}", f"/{folder}")
+    elif "/" in old_path and reason.subject.endswith(f"/{old_path}") and is_in_code:
+        return None  # A sample's `src/index.ts` may only happen to end like a path of ours.
     elif "/" not in typed and "/" in reason.subject:
         # A bare name may stand in a drawing of a folder, where a whole path would not fit.
         has_left_folder = posixpath.dirname(new_path) != posixpath.dirname(reason.subject)
-        if has_left_folder and any(_is_in_code(note, line) for line in reason.lines):
+        if has_left_folder and is_in_code:
             return None
         new_path = new_path if has_left_folder else posixpath.basename(new_path)
     if typed.startswith(("./", "/")) and not new_path.startswith("../"):

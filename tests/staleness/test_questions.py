@@ -178,3 +178,12 @@ def test_verify_keeps_to_its_budget_and_says_what_it_left_out(doubtful):
     assert text.endswith("Also in doubt: knowledge/a-pool.")
     with pytest.raises(PensieveError, match="cannot hold one claim"):
         verify(doubtful.corpus(), budget=10)
+
+
+def test_a_sample_is_not_rewritten_for_ending_like_a_path_that_moved(project):
+    project.write("packages/cli/src/index.ts", "export const start = 1\n")
+    project.note("knowledge/sample", "```js\nentryPoints: ['src/index.ts']\n```")
+    project.note("knowledge/whole", "```sh\ntsx packages/cli/src/index.ts\n```")
+    project.commit()
+    project.git("mv", "packages/cli/src/index.ts", "index.ts")
+    assert [move.key for move in Scan(project.corpus()).moved_citations()] == ["knowledge/whole"]

@@ -54,11 +54,17 @@ def markdown_message(message: str) -> str:
     """Escape one of our own messages: its `code` stays code, and all else is text."""
     pieces = []
     for index, part in enumerate(re.split(r"`([^`]+)`", message)):
-        if part.strip():
-            is_code = index % 2 == 1
-            pieces.append(markdown_code(part) if is_code else markdown_text(part))
-    # A space keeps two pieces from running together, but none belongs before punctuation.
-    return " ".join(pieces).replace("` \\.", "`.").replace("` ,", "`,").replace("` :", "`:")
+        if index % 2 == 1:
+            pieces.append(markdown_code(part))
+            continue
+        text = markdown_text(part)
+        if index and text.startswith(("\\.", "\\)")):
+            text = text[1:]  # It does not open the line.
+        # Backticks that touched would be read as one longer fence.
+        before = " " if not text or part[0].isspace() else ""
+        after = " " if text and (part[-1].isspace() or text.endswith("`")) else ""
+        pieces.append(before + text + after)
+    return "".join(pieces).strip()
 
 
 def mermaid_label(text: str) -> str:

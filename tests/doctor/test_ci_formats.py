@@ -10,7 +10,7 @@ import yaml
 from pensieve_docs.doctor import examine
 from pensieve_docs.doctor.formats import github, markdown
 from pensieve_docs.doctor.formats.sarif import LineHashes
-from pensieve_docs.text.escape import markdown_text
+from pensieve_docs.text.escape import markdown_message, markdown_text
 from tests.support import REPOSITORY, Folder
 
 
@@ -96,6 +96,20 @@ def test_markdown_text_renders_as_typed(text):
     rendered = comrak.render_markdown(markdown_text(text), extensions)
     assert rendered.replace("\u200b", "") == f"<p>{text.replace('&', '&amp;')}</p>\n"
     assert "@t" not in rendered
+
+
+@pytest.mark.parametrize(
+    ("message", "html"),
+    [
+        ("Gone (see `a`); `b`'s too.", "Gone (see <code>a</code>); <code>b</code>'s too."),
+        ("(`a`), `b`. `c` `d`", "(<code>a</code>), <code>b</code>. <code>c</code> <code>d</code>"),
+        ("`a``<b>`", "<code>a</code> <code>&lt;b&gt;</code>"),
+        ("a``<b>`", "a` <code>&lt;b&gt;</code>"),
+        ("a\\`<b>`", "a\\<code>&lt;b&gt;</code>"),
+    ],
+)
+def test_a_message_keeps_its_spacing_and_its_code(message, html):
+    assert comrak.render_markdown(markdown_message(message)) == f"<p>{html}</p>\n"
 
 
 @pytest.fixture

@@ -21,11 +21,11 @@ from pensieve_docs.guards.code_files import CodeFiles
 from pensieve_docs.guards.guard import Guard
 from pensieve_docs.guards.work_tree import unread_problem
 from pensieve_docs.schema import SCHEMA
-from pensieve_docs.staleness import Reason, Scan, doubts
+from pensieve_docs.staleness import Reason, Scan, doubts, file_kinds
 from pensieve_docs.staleness.doubts import Doubt
 from pensieve_docs.staleness.note_vocabulary import vocabulary_of
 from pensieve_docs.staleness.source_file import SourceFile
-from pensieve_docs.text import credentials
+from pensieve_docs.text import credentials, globs
 from pensieve_docs.text.lost_phrases import CodeEdit, LostPhrase, distinct_words
 
 _GOVERNING_LAYERS = ("maxim", "decision")
@@ -248,14 +248,38 @@ def _governing(
 ) -> dict[str, list[str]]:
     """Find the binding notes that cite a changed file or have a new breach in it, narrowest first.
 
-    A guard that holds is no news, however many of the files it covers.
+    A guard that holds is no news, however many of the files it covers. Nor is a broad glob.
     """
     governed: dict[str, set[str]] = {}
     for key, cited in citing.items():
         note = corpus.notes[key]
         if note.layer in _GOVERNING_LAYERS and corpus.standing.is_binding(note):
             governed[key] = set(cited)
+    governed = _less_broad_globs(corpus, governed)
     for breach in breaches:
         governed.setdefault(breach.key, set()).add(breach.path)
     narrowest_first = sorted(governed, key=lambda key: (len(governed[key]), key))
     return {key: sorted(governed[key]) for key in narrowest_first}
+
+
+def _less_broad_globs(corpus: Corpus, cited: dict[str, set[str]]) -> dict[str, set[str]]:
+    """Leave out the files that a note cites only through a glob over much of the code."""
+    scan = Scan(corpus, cited)
+    citations = scan.file_citations()
+    if not any(each.is_pattern for each in citations):
+        return cited
+    code = filter(scan.codebase.is_code, scan.codebase.files)
+    code_count = sum(not file_kinds.is_borrowed(path) for path in code)
+    broad, narrow = set(), set()
+    for each in citations:
+        own = sorted(cited[each.key])
+        covered = globs.covered(each.path, own) if each.is_pattern else [each.path]
+        pairs = {(each.key, path) for path in covered}
+        if each.is_broad(code_count):
+            broad |= pairs
+        else:
+            narrow |= pairs
+    left = {key: set(paths) for key, paths in cited.items()}
+    for key, path in broad - narrow:
+        left[key].discard(path)
+    return {key: paths for key, paths in left.items() if paths}

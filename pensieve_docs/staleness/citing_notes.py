@@ -17,6 +17,8 @@ from pensieve_docs.staleness.sentences import occurrences
 from pensieve_docs.text import globs
 
 _GUESSED_FILES = 1000  # In a project without git. It only has to put patterns in order.
+# A glob says nothing about one file if it covers more than this share of the code, and this many.
+_BROAD_SHARE, _BROAD_FILES = 0.25, 10
 
 
 class FileCitation(Struct, frozen=True, gc=False):
@@ -30,6 +32,10 @@ class FileCitation(Struct, frozen=True, gc=False):
     declared: bool  # In `sources`.
     breadth: int  # The number of files that it covers.
     gone: bool  # What was typed is no longer there.
+
+    def is_broad(self, code_files: int) -> bool:
+        """Tell whether it covers too many of the project's files to be about any one of them."""
+        return self.breadth > max(_BROAD_FILES, _BROAD_SHARE * code_files)
 
 
 def file_citations(codebase: Codebase, cited: Cited) -> list[FileCitation]:

@@ -184,3 +184,18 @@ def test_a_partial_clone_says_what_it_did_not_check(guarded):
     assert compare(guarded.project, "main").notices == []
     guarded.git("config", "remote.origin.promisor", "true")
     assert "partial clone" in compare(guarded.project, "main").notices[0]
+
+
+def test_a_glob_over_most_of_the_code_governs_no_change(guarded):
+    for number in range(12):
+        guarded.write(f"src/part{number}.py", "a = 1\n")
+    guarded.write("src/db/pool.py", "a = 1\n")
+    guarded.note(KEY, BODY, sources="['src/**', 'src/db/*.py', src/part1.py]")
+    guarded.git("branch", "--force", "main", guarded.commit())
+    guarded.write("src/part0.py", "a = 2\n")
+    assert compare(guarded.project, "main").is_empty
+
+    for path in ("src/part1.py", "src/db/pool.py"):
+        guarded.write(path, "a = 2\n")
+    governing = compare(guarded.project, "main").code.governing
+    assert governing == {KEY: ["src/db/pool.py", "src/part1.py"]}

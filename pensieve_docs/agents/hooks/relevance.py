@@ -29,8 +29,6 @@ _IN_SOURCES, _IN_PROSE, _IN_GLOB, _IN_PASSING = 4.0, 2.0, _ENOUGH, 0.5
 _RARE_FILES = 8  # A name that more files hold says nothing about one of them.
 _FEW_FILES = 2  # A note of ours that cites no more is about them, even if it names them in a list.
 _NESTED_INSTRUCTIONS = ("AGENTS.md", "AGENTS.override.md")  # For any agent, unlike CLAUDE.md.
-# A glob says nothing about one file if it covers more than this share of the code, and this many.
-_BROAD_SHARE, _BROAD_FILES = 0.25, 10
 
 
 @dataclass
@@ -111,8 +109,7 @@ class _Code:
         self._had_namesake = cache(self._find_namesake)
 
     def is_broad(self, citation: FileCitation) -> bool:
-        most = max(_BROAD_FILES, _BROAD_SHARE * len(self._files))
-        return bool(self._files) and citation.breadth > most
+        return bool(self._files) and citation.is_broad(len(self._files))
 
     def governed_by(self, note: Note) -> Iterator[FileCitation]:
         """Yield the folder of a nested AGENTS.md, as if its `sources` listed that."""

@@ -99,7 +99,10 @@ class CodePages:
         """List each file, folder and glob that the note cites, once."""
         links: dict[str, CodeLink] = {}
         for citation in self.citations_of(note):
-            links.setdefault(citation.path, self._link(citation.path, citation))
+            link = self._link(citation.path, citation)
+            # Only the path is shown here, and that is still right if a name in the file has gone.
+            is_untrue = link.is_untrue and citation.gone
+            links.setdefault(citation.path, link._replace(is_untrue=is_untrue))
         return list(links.values())
 
     def guards_of(self, note: Note) -> list[GuardState]:

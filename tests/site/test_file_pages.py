@@ -106,3 +106,26 @@ def test_the_filter_and_the_search_find_a_path(site, page, host):
         expect(titles.first).to_have_text(first)
     page.get_by_role("combobox", name="Search").fill("auth")
     expect(titles.first).to_have_text("Logins")
+
+
+def test_a_wrong_statement_in_an_instruction_file_is_marked(folder):
+    folder.write("Makefile", "lint:\n\ttrue\n")
+    folder.write("src/app.py", "x = 1\n")
+    folder.write("AGENTS.md", "# Rules\n\nAfter editing `src/app.py`, run `make deploy`.\n")
+    folder.write(".pensieve/config.toml", '[[include]]\npath = "AGENTS.md"\npublish = true\n')
+    folder.commit()
+    text = Published.of(folder).article("code/src/app.py").text
+    assert "Untrue lines" in text
+    assert "deploy" in text.partition("No longer true")[2]
+
+
+def test_a_file_that_lost_a_name_is_not_struck_out_and_its_guard_is_marked_stale(folder):
+    folder.write("src/auth.py", "def verify_session(): pass\n")
+    body = "`verify_session` in `src/auth.py` checks it."
+    folder.note("maxims/check", body, title="Check", guards="[{forbid: print, in: [src]}]")
+    folder.commit()
+    folder.write("src/auth.py", "x = 1\n")
+    folder.commit()
+    site = Published.of(folder)
+    assert "pv-untrue" not in site.article("maxims/check").values("class")
+    assert "Guards Check Stale" in site.article("code/src").text

@@ -59,6 +59,14 @@ def test_a_tag_matches_only_in_full(page, address):
     expect(page.locator("h1")).to_have_text("Note 6")
 
 
+def test_a_tag_takes_in_its_sub_tags(page, folder, host):
+    for name, tag in (("Parent", "db"), ("Child", "db/locks"), ("Namesake", "dbt")):
+        folder.note(f"knowledge/{name.lower()}", title=name, tags=f"[{tag}]")
+    page.goto(f"{host(Published.of(folder).root)}knowledge/?tag=db")
+    expect(page.locator(".pv-toolbar output")).to_contain_text("2 of 3")
+    assert sorted(titles(page).all_inner_texts()) == ["Child", "Parent"]
+
+
 def test_back_finds_the_list_as_it_was_left(page, address):
     page.goto(f"{address}pages/2/knowledge/?sort=title")
     page.get_by_role("button", name="Show more").click()

@@ -5,18 +5,17 @@ Alone: `python benchmarks/syntax_guards.py [FILES]`.
 """
 
 import json
-import os
 import random
 import shutil
 import subprocess
 import sys
 import sysconfig
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 
-from timer import PENSIEVE, Ratio
+from timer import PENSIEVE, Ratio, cpu_seconds
 
 FILES = 3000
 _ROUNDS = 3
@@ -52,22 +51,13 @@ def measure(scratch: Path, files: int = FILES) -> Iterator[Ratio]:
     ours, theirs = [], []
     for _ in range(_ROUNDS):
         shutil.rmtree(project / ".pensieve/.state", ignore_errors=True)
-        seconds, report = _cpu_seconds(_DOCTOR, project)
+        seconds, report = cpu_seconds(_DOCTOR, project)
         ours.append(seconds)
-        seconds, matches = _cpu_seconds(scan, project)
+        seconds, matches = cpu_seconds(scan, project)
         theirs.append(seconds)
     _require_same_places(report, matches)
     name = f"CPU time of {len(_PATTERNS)} `forbid_code` guards on {files:,} files / ast-grep scan"
     yield Ratio(name, len(_PATTERNS), median(ours), median(theirs))
-
-
-def _cpu_seconds(command: Sequence[str | Path], folder: Path) -> tuple[float, bytes]:
-    """Run a command, and return the time that all its processes took, with its output."""
-    before = os.times()
-    output = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
-    after = os.times()
-    user = after.children_user - before.children_user
-    return user + after.children_system - before.children_system, output
 
 
 def _require_same_places(report: bytes, matches: bytes) -> None:

@@ -1,5 +1,6 @@
 """Timing whole commands, and the ratios that we make of the times."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -71,6 +72,15 @@ def run(job: Job) -> Cost:
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{errors.decode(errors='replace')[-2000:]}")
     return Cost(seconds, max(samples) / 1e6)
+
+
+def cpu_seconds(command: Sequence[str | Path], folder: Path) -> tuple[float, bytes]:
+    """Run a command, and return the time that all its processes took, with its output."""
+    before = os.times()
+    output = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
+    after = os.times()
+    user = after.children_user - before.children_user
+    return user + after.children_system - before.children_system, output
 
 
 def _share(process: psutil.Process) -> int:

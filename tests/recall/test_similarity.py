@@ -69,7 +69,8 @@ def test_duplicates_are_grouped_behind_the_note_to_keep(known):
         known.note(f"knowledge/{name}", "Kerning.", title="Typeface", short_term=True, created=day)
     corpus = known.corpus()
 
-    groups = duplicate_groups(corpus, [note for note in corpus.files if note.short_term])
+    drafts = [note for note in corpus.files if note.short_term]
+    groups = duplicate_groups(corpus, drafts, Similarity(corpus, map(corpus.body, drafts)))
 
     names = [[note.name for note in group] for group in groups]
     assert names == [["pool", "again", "twice"], ["sooner", "later"]]

@@ -46,9 +46,11 @@ class DuplicateGroup(Struct, frozen=True):
         return f"{terminal_line(heading)}:\n    {terminal_line(self.command)}"
 
 
-def _groups_among(corpus: Corpus, drafts: Sequence[Note], pensieve: str) -> list[DuplicateGroup]:
+def _groups_among(
+    corpus: Corpus, drafts: Sequence[Note], similar: Similarity, pensieve: str
+) -> list[DuplicateGroup]:
     groups = []
-    for keeper, *repeats in duplicate_groups(corpus, drafts):
+    for keeper, *repeats in duplicate_groups(corpus, drafts, similar):
         keys = [note.key for note in repeats]
         named = shlex.join(keys[:_MOST_KEYS])
         command = f"{pensieve} refine archive {named}"
@@ -200,13 +202,13 @@ def queue(corpus: Corpus, *, everything: bool = False, budget: int | None = None
             chosen.append(note)
 
     counts = usage.read(corpus.project)
-    similar = Similarity(corpus, map(corpus.body, chosen))
+    similar = Similarity(corpus, map(corpus.body, {*chosen, *drafts}))
     items = [_item(corpus, note, similar, freshness.explain(note.key), counts) for note in chosen]
     items.sort(key=lambda item: (not item.stale, -item.used, item.due or date.max))
     waiting = sum(note.short_term for note in live) - sum(note.short_term for note in chosen)
     command = launcher.command(corpus)
     return Queue(
-        groups=_groups_among(corpus, drafts, command),
+        groups=_groups_among(corpus, drafts, similar, command),
         items=items,
         waiting=waiting,
         command=command,
@@ -255,7 +257,7 @@ def _item(
         title=note.title,
         short_term=note.short_term,
         due=_due_date(corpus, note),
-        duplicates=similar.duplicates(note, corpus.body(note)),
+        duplicates=similar.duplicates_of(note),
         linked_from=sorted({link.source.key for link in corpus.graph.incoming(note)}),
         stale=stale,
         used=counts.get(note.key, usage.Usage()).opened,

@@ -9,7 +9,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -51,14 +51,25 @@ class Similarity:
         self._corpus = corpus
         self._notes = [note for note in corpus.notes.values() if corpus.standing.is_current(note)]
         self._subject_lines = {line for body in subjects for line in _long_lines(body)}
-        self._wordings: dict[Note, Wording] = {}
+        self._wording_of = cache(lambda note: _wording(note, corpus.body(note)))
+        self._claims_of = cache(lambda note: _claims(note, corpus.body(note)))
+        self._duplicates_of: dict[Note, list[Match]] = {}
 
     def duplicates(self, note: Note, body: str) -> list[Match]:
         """Find the notes that this one probably repeats or contradicts.
 
         Reviewed ones come first, and among those the ones that it contradicts.
         """
-        wording = _wording(note, body)
+        return self._duplicates(note, body, _wording(note, body))
+
+    def duplicates_of(self, note: Note) -> list[Match]:
+        """Find the `duplicates` of a note of the corpus, once."""
+        if note not in self._duplicates_of:
+            body = self._corpus.body(note)
+            self._duplicates_of[note] = self._duplicates(note, body, self._wording_of(note))
+        return self._duplicates_of[note]
+
+    def _duplicates(self, note: Note, body: str, wording: Wording) -> list[Match]:
         found = []
         for other in self._candidates(note, body, wording):
             if match := self._compare(note, body, wording, other):
@@ -69,7 +80,7 @@ class Similarity:
     def repeats(self, note: Note, other: Note) -> bool:
         """Return whether one note of the corpus probably repeats another."""
         body = self._corpus.body(note)
-        match = self._compare(note, body, _wording(note, body), other)
+        match = self._compare(note, body, self._wording_of(note), other)
         return match is not None and match.relation == "repeats"
 
     def likely_links(self, note: Note, body: str, *, besides: Iterable[str] = ()) -> list[Match]:
@@ -110,20 +121,14 @@ class Similarity:
 
     def _compare(self, note: Note, body: str, wording: Wording, other: Note) -> Match | None:
         """Return a match if `note` probably repeats or contradicts `other`."""
-        other_body = self._corpus.body(other)
-        if other not in self._wordings:
-            self._wordings[other] = _wording(other, other_body)
-        theirs = self._wordings[other]
-
+        theirs = self._wording_of(other)
         title_likeness = fuzz.ratio(_sorted_words(note.title), _sorted_words(other.title))
         is_repeat = title_likeness >= _SAME_TITLE or wording.retells(theirs)
         if not is_repeat and share_within(wording.title, theirs.whole) < _HALF:
             return None
 
         score = round((title_likeness / 100 + wording.overlap(theirs)) / 2, 2)
-        our_claims = note.title, conclusion_of(note, body)
-        their_claims = other.title, conclusion_of(other, other_body)
-        if contradict(our_claims, their_claims):
+        if contradict(_claims(note, body), self._claims_of(other)):
             return Match(other.key, other.title, score, "contradicts", other.revision)
         if is_repeat:
             return Match(other.key, other.title, score, "repeats", other.revision)
@@ -131,16 +136,18 @@ class Similarity:
 
     def _on_topics(self, topics: Iterable[str]) -> list[tuple[Note, float]]:
         """Return the notes that are most about these topics, each with its shared weight."""
-        shared: dict[Note, float] = defaultdict(float)
-        for topic in sorted(topics):
+        shared: dict[str, float] = defaultdict(float)
+        for topic in sorted(filter(self._keys_by_topic.__contains__, topics)):
             if weight := self._weight(topic):
-                for other in self._notes_by_topic[topic]:
-                    shared[other] += weight
-        return sorted(shared.items(), key=lambda pair: (-pair[1], pair[0].key))[:_FEW_NOTES]
+                for key in self._keys_by_topic[topic]:
+                    shared[key] += weight
+        least = min(sorted(shared.values())[-_FEW_NOTES:], default=0)
+        best = sorted((-weight, key) for key, weight in shared.items() if weight >= least)
+        return [(self._corpus.notes[key], shared[key]) for _, key in best[:_FEW_NOTES]]
 
     def _weight(self, topic: str) -> float:
         """Weigh a topic: a rare one counts for more, and one that many notes have for nothing."""
-        count = len(self._notes_by_topic.get(topic, ()))
+        count = len(self._keys_by_topic.get(topic, ()))
         if not count or count > max(_FEW_NOTES, len(self._notes) // 10):
             return 0
         return math.log(1 + len(self._notes) / count)
@@ -158,25 +165,26 @@ class Similarity:
         return {line: notes for line, notes in holders.items() if len(notes) <= _FEW_NOTES}
 
     @cached_property
-    def _notes_by_topic(self) -> dict[str, list[Note]]:
-        notes_by_topic = defaultdict(list)
+    def _keys_by_topic(self) -> dict[str, list[str]]:
+        keys_by_topic = defaultdict(list)
         for note in self._notes:
             for topic in _topics(note):
-                notes_by_topic[topic].append(note)
-        return notes_by_topic
+                keys_by_topic[topic].append(note.key)
+        return keys_by_topic
 
 
-def duplicate_groups(corpus: Corpus, notes: Iterable[Note]) -> list[list[Note]]:
+def duplicate_groups(
+    corpus: Corpus, notes: Iterable[Note], similarity: Similarity
+) -> list[list[Note]]:
     """Group those of `notes` that repeat a note under that note, the one to keep. Largest first.
 
     A note joins a group only by repeating its first, so a chain of likenesses makes no one group.
+    `notes` must be among the subjects of `similarity`.
     """
-    bodies = {note: corpus.body(note) for note in notes if corpus.standing.is_current(note)}
-    similarity = Similarity(corpus, bodies.values())
     groups: dict[str, list[Note]] = {}
     keeper_of: dict[str, str] = {}
-    for note in sorted(bodies, key=_keeping_order):
-        for match in similarity.duplicates(note, bodies[note]):
+    for note in sorted(filter(corpus.standing.is_current, notes), key=_keeping_order):
+        for match in similarity.duplicates_of(note):
             other = corpus.notes[match.key]
             if match.relation == "repeats" and _keeping_order(other) < _keeping_order(note):
                 keeper = corpus.notes[keeper_of.get(other.key, other.key)]
@@ -201,6 +209,10 @@ def _wording(note: Note, body: str) -> Wording:
     title = terms(" ".join((note.title, *note.aliases)))
     names = terms(" ".join((note.name, *note.tags, *(each.text for each in note.headings))))
     return Wording.of(title, names, terms(_BOILERPLATE.sub("", body)))
+
+
+def _claims(note: Note, body: str) -> tuple[str, str]:
+    return note.title, conclusion_of(note, body)
 
 
 def _topics(note: Note) -> set[str]:

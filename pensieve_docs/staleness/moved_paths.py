@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pensieve_docs.corpus import Note
+from pensieve_docs.staleness import manuals
 from pensieve_docs.staleness.cited_paths import Cited, CitedPath
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.missing_paths import missing_paths, new_folder
@@ -103,13 +104,10 @@ def _respelled(note: Note, reason: Reason) -> str | None:
     is_in_code = any(_is_in_code(note, line) for line in reason.lines)
     if typed.startswith("../") or reason.subject == f"{folder}/{old_path}":
         new_path = posixpath.relpath(f"/{new_path}", f"/{folder}")
-    elif "/" in old_path and reason.subject.endswith(f"/{old_path}") and is_in_code:
-        return None  # A sample's `src/index.ts` may only happen to end like a path of ours.
+    elif reason.subject.endswith(f"/{old_path}") and (is_in_code or manuals.is_manual(note)):
+        return None  # A sample's `index.ts` may only happen to end like a path of ours.
     elif "/" not in typed and "/" in reason.subject:
-        # A bare name may stand in a drawing of a folder, where a whole path would not fit.
         has_left_folder = posixpath.dirname(new_path) != posixpath.dirname(reason.subject)
-        if has_left_folder and is_in_code:
-            return None
         new_path = new_path if has_left_folder else posixpath.basename(new_path)
     if typed.startswith(("./", "/")) and not new_path.startswith("../"):
         new_path = typed.partition("/")[0] + "/" + new_path

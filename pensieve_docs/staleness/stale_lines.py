@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import digest
-from pensieve_docs.staleness import last_edits
+from pensieve_docs.staleness import last_edits, manuals
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.mentioned_names import Name, NameKind
 from pensieve_docs.staleness.note_cache import FEW_NOTES
@@ -102,7 +102,7 @@ def stale_lines(codebase: Codebase, missing: Iterable[Missing]) -> list[Reason]:
         if item.note not in texts:
             texts[item.note] = NoteText(codebase.corpus, item.note)
         lines = _untrue_lines(texts[item.note], item)
-        if not lines:
+        if not lines or _may_be_coincidence(codebase, texts[item.note], item, lines):
             continue
         reason = item.reason(lines)
         other = found.get((reason.key, reason.subject), reason)  # The same, spelled another way.
@@ -116,6 +116,16 @@ def _went_long_before(codebase: Codebase, item: Missing) -> bool:
     if not item.commit or item.declared:
         return False
     return codebase.numbers[item.commit] <= last_edits.horizon(codebase, item.note)
+
+
+def _may_be_coincidence(
+    codebase: Codebase, text: NoteText, item: Missing, lines: list[int]
+) -> bool:
+    if item.declared or not manuals.is_manual(item.note):
+        return False
+    if not item.name:
+        return not manuals.places_path(item.note, text.text, item.typed, item.subject)
+    return not manuals.means_our_name(codebase, item.note, lines, item.name, item.path, item.commit)
 
 
 def _untrue_lines(text: NoteText, item: Missing) -> list[int]:

@@ -15,8 +15,8 @@ Every question is a method of `Scan`. Say that a note has the line "Call `verify
      commit took each away and what it became. Both judge a file with `source_file`.
    The result is a `Missing`: `verify_token` left `src/auth.rs` in that commit, for `check_token`.
 4. Find the lines that say it exists. `sentences` passes over those that do not, such as
-   "`verify_token` was removed", and `stale_lines` makes a `Reason` of the rest. The doctor reports
-   it as CODE-001.
+   "`verify_token` was removed", and `manuals` those that may be about the reader's own project.
+   `stale_lines` makes a `Reason` of the rest. The doctor reports it as CODE-001.
 
 A step that is in doubt stays silent. `changed_sources` adds CODE-002, and a note's `review_by`
 CODE-003. A warm run takes step 1 from `note_cache`, and the rest from `cached_reasons`.

@@ -58,10 +58,6 @@ _IMPORT = re.compile(r"""\s*(?:import |from \S+ import |(?:pub )?use |"(?:[\w.-]
 _QUALIFIER = re.compile(r"(\w+)(?:\.|::)$")
 
 
-# Any program, and any example, may have a variable `user_id` or `pr_url` of its own.
-_COMMON_VARIABLE = re.compile(r"[a-z]+_(?:data|dir|file|id|list|name|number|path|type|url)s?")
-
-
 # As data, `TypeScript` and `gpt-4o` are other people's products, which outlive any list of them.
 _PROPER_NOUN = re.compile(r"[A-Z].*[a-z]|(?=.*-).*\d")
 
@@ -161,8 +157,6 @@ class SourceText:
 
     def _sets(self, text: str) -> bool:
         """Tell whether it is set as a field, variable, key, variant or environment variable."""
-        if _COMMON_VARIABLE.fullmatch(text) and not self._is_settings:
-            return False
         if ".github/workflows/" in self.path and not text.isupper():
             return False  # Those keys belong to GitHub, or to the actions that it calls.
         for before, after in self.places(text):

@@ -71,7 +71,6 @@ SOUND = {
     "value to try": ("o.py", "LIMIT_E = 4\n", "LIMIT_E = 8\n", "For example, `LIMIT_E=4` is gentle. Set `LIMIT_E` to 4 on a laptop.\n\n```sh\nLIMIT_E=4 ./run\n```"),
     "another unit": ("p.py", "LIMIT_F = 30\n", "LIMIT_F = 30 * 1000\n", "`LIMIT_F` is 30 seconds."),
     "variable read into a field": ("q.py", 'environ["DB_URL"], environ["APP_PORT"]\n', 'class Env(BaseSettings, env_prefix="app_"):\n    db_url: str\n    port: int\n', "Set `DB_URL` and `APP_PORT`."),
-    "common name": ("r.py", "class Result:\n    pr_url: str\n", "", "Give your prompt a `pr_url`."),
     "derived negation": ("s.py", 'p.add_argument("--no-tint")\n', "import typer\ndef main(tint: bool): pass\n", "Pass `--no-tint`."),
     "pattern rule": ("Makefile", "check-unit:\n\t./t\n", "check-%:\n\t./t\n", "Run `make check-unit`."),
     "call in a condition": ("t.go", "\tif isReady(x) { return }\n", "", "`isReady` blocks."),

@@ -97,7 +97,8 @@ class Subcommands:
                 given = re.search(r"[\"']([\w-]+)[\"']", call)
                 commands.update([folded(given[1])] if given else words)
             # Under another name, or in a function, it may be given any command.
-            if re.search(rf"\b{owner} as \w|(?<!add_typer)(?<!add_command)\({owner}[,)]", text):
+            is_aliased = re.search(rf"\b{owner} as \w|\bas {owner}\b", text)
+            if is_aliased or re.search(rf"(?<!add_typer)(?<!add_command)\({owner}[,)]", text):
                 commands.update(words)
             groups.setdefault(_bare(owner), set()).update(commands)
         return _Defined(words, groups)

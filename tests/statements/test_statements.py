@@ -170,3 +170,10 @@ def test_no_commit_is_needed_and_an_unreadable_file_is_passed_over(folder):
     folder.write("AGENTS.md", "Run `make deploy`.\n")
     folder.write("GEMINI.md", b"\xff\xfe\x00")
     assert [each.subject for each in found(folder)] == ["deploy"]
+
+
+def test_a_group_that_is_imported_under_the_name_of_another_keeps_its_commands(project):
+    project.write("src/app/queue.py", '@app.command("pause")\ndef pause(): ...\n')
+    project.write("src/app/cli.py", f"from app.queue import app as queue_app\n{CLI}")
+    project.write("AGENTS.md", JOBS + "`jobs queue pause`.\n")
+    assert not found(project)

@@ -20,7 +20,7 @@ _DOCTOR = ("doctor", "--fail-on", "never", "--format", "json")
 def measure(scratch: Path, clones: Path, release: str, rounds: int = 3) -> Iterator[Ratio]:
     """Yield the CPU times for each repository, and then their sums."""
     ours_in_all = theirs_in_all = 0.0
-    for clone in sorted(folder.parent for folder in clones.glob("*/.git")):
+    for clone in sorted(filter(Path.is_dir, clones.iterdir())):
         project = scratch / clone.name
         clone_again = ["git", "clone", "--shared", clone, project]
         subprocess.run(clone_again, check=True, capture_output=True)

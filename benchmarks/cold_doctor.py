@@ -22,7 +22,7 @@ def measure(scratch: Path, clones: Path, release: str, rounds: int = 3) -> Itera
     ours_in_all = theirs_in_all = 0.0
     for clone in sorted(filter(Path.is_dir, clones.iterdir())):
         project = scratch / clone.name
-        clone_again = ["git", "clone", "--shared", clone, project]
+        clone_again = ["git", "clone", "--shared", str(clone), str(project)]
         subprocess.run(clone_again, check=True, capture_output=True)
         # The older one writes the settings, so that both can read them and check the same files.
         cpu_seconds((release, "include", "--all"), project)

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pensieve_docs.corpus.corpus import Corpus
 from pensieve_docs.corpus.file_text import line_at
 from pensieve_docs.corpus.publishing.marks import MKDOCS
-from pensieve_docs.corpus.publishing.site_settings import SettingsFile, mkdocs_settings
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.system import utf8
 
@@ -27,7 +26,9 @@ def exposing_notes(corpus: Corpus) -> Iterator[tuple[str, int]]:
         try:
             text = read(name)
             if folder not in text and "INHERIT" not in text:
-                continue  # Spares loading the YAML parser.
+                continue  # Spares loading the parsers.
+            from pensieve_docs.corpus.publishing.site_settings import SettingsFile, mkdocs_settings
+
             settings = mkdocs_settings(SettingsFile(name, ".", text, read))
         except (UnreadableError, ValueError):
             continue  # No generator could read it either.

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pensieve_docs.corpus import Project
 
 __all__ = ["PensieveError", "Project"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> object:

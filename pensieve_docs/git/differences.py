@@ -6,7 +6,7 @@ take no locks.
 
 import os
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import islice
 from pathlib import Path
@@ -123,7 +123,6 @@ def read_log(
     `after` leaves out that commit and its ancestors, unless the repository no longer has it.
     `every_commit` adds those that change no path, and keeps each branch's commits together.
     """
-    above = prefix(folder)
     options = ["--topo-order", "--full-history", "--sparse"] if every_commit else ["--date-order"]
     if limit is not None:
         options.append(f"--max-count={limit}")
@@ -133,10 +132,23 @@ def read_log(
         revisions.append(f"^{after}")
     if not merges:
         options.append("--no-merges")
+    yield from _read_entries(folder, [renames, *options, "--end-of-options", *revisions], paths)
+
+
+def read_commits(folder: Path, commits: Iterable[str]) -> Iterator[LogEntry]:
+    """Yield just these commits, with the renames that only a comparison of contents shows."""
+    listing = "\n".join(commits).encode()
+    options = [SIMILAR, "--no-walk=unsorted", "--full-history", "--stdin"]
+    yield from _read_entries(folder, options, ["."], listing)
+
+
+def _read_entries(
+    folder: Path, arguments: list[str], paths: Sequence[str], stdin: bytes = b""
+) -> Iterator[LogEntry]:
+    above = prefix(folder)
     if not above and list(paths) == ["."]:
         paths = ()  # Given any path, git compares each commit with its parent twice.
-    command = (*_LOG, *_LISTING, renames, *options, "--end-of-options", *revisions)
-    fields = stream(folder, *command, "--", *paths)
+    fields = stream(folder, *_LOG, *_LISTING, *arguments, "--", *paths, stdin=stdin)
     entry = None
     for field in fields:
         field = field.strip()

@@ -5,6 +5,7 @@ import os
 import subprocess
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
@@ -68,13 +69,19 @@ def records(folder: Path, *arguments: str) -> list[str]:
     return fields(run(folder, *arguments))[:-1]
 
 
-def stream(folder: Path, *arguments: str) -> Iterator[str]:
-    """Yield `records` while git still runs. Closing the iterator stops git."""
+def stream(folder: Path, *arguments: str, stdin: bytes = b"") -> Iterator[str]:
+    """Yield `records` while git still runs. Closing the iterator stops git.
+
+    Git must read all of `stdin` before it prints.
+    """
     import tempfile  # Slow to import, and only a cold run reads the log.
 
     # Errors go to a file, since git would wait for ever once an unread pipe was full.
     with tempfile.TemporaryFile() as errors, start(folder, arguments, errors=errors) as process:
+        assert process.stdin
         assert process.stdout
+        with suppress(BrokenPipeError), process.stdin:  # Git may have failed already.
+            process.stdin.write(stdin)
         unfinished = b""
         while chunk := process.stdout.read(_CHUNK_BYTES):
             finished, separator, unfinished = (unfinished + chunk).rpartition(b"\0")

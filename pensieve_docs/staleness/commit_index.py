@@ -1,6 +1,7 @@
 """What one pass over `git log` tells: the commits, and what became of every path."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from posixpath import dirname
@@ -99,12 +100,22 @@ def index_head(root: Path, head: str) -> CommitIndex:
 
 
 def _read_commits(root: Path, revisions: str, *, is_partial: bool) -> list[LogEntry]:
-    if not is_partial:
-        try:
-            return list(git.read_log(root, revisions, every_commit=True))
-        except git.GitError:
-            pass  # Comparing contents fails in a mirror that leaves out large files.
-    return list(git.read_log(root, revisions, every_commit=True, renames=git.IDENTICAL))
+    """Read the log. Comparing contents to find renames is slow, so few commits get that."""
+    entries = list(git.read_log(root, revisions, every_commit=True, renames=git.IDENTICAL))
+    doubtful = {entry.sha: entry for entry in entries if _may_rename(entry.changes)}
+    if doubtful and not is_partial:
+        with suppress(git.GitError):  # It fails in a mirror that leaves out large files.
+            for entry in list(git.read_commits(root, doubtful)):
+                doubtful[entry.sha].changes[:] = entry.changes
+    return entries
+
+
+def _may_rename(changes: list[PathChange]) -> bool:
+    """Tell whether a file of the project's own went as another came. A rebuilt bundle is none."""
+    if not any(change.status == "A" for change in changes):
+        return False
+    deleted = (change.path for change in changes if change.status == "D")
+    return not all(map(file_kinds.is_borrowed, deleted))
 
 
 def _add_commits(history: CommitIndex, entries: Iterable[LogEntry]) -> None:

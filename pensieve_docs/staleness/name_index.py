@@ -10,7 +10,7 @@ from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.mentioned_names import Name
 from pensieve_docs.staleness.source_file import SourceFile
-from pensieve_docs.staleness.spellings import NameFinder, key_words
+from pensieve_docs.staleness.spellings import NameFinder, key_word, word_groups
 
 _log = logging.getLogger(__name__)
 
@@ -59,7 +59,7 @@ def possible_holders(codebase: Codebase, names: Collection[Name]) -> dict[Name, 
 def _search(codebase: Codebase, names: Collection[Name]) -> dict[Name, list[str]]:
     """Search the code for `names`, without the cache."""
     _log.debug("Searching the code for %d names", len(names))
-    words = {word.decode() for name in names for word in key_words(name)}
+    words = {key_word(group).decode() for name in names for group in word_groups(name)}
     if len(words) <= _FEW_WORDS:
         paths = files_with(codebase, words)
     else:

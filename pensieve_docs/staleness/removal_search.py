@@ -13,7 +13,8 @@ from pensieve_docs import git
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.git import LogEntry, PathChange
 from pensieve_docs.staleness.codebase import LARGEST_FILE, Codebase
-from pensieve_docs.staleness.mentioned_names import Name, NameKind
+from pensieve_docs.staleness.lost_lines import lost_lines
+from pensieve_docs.staleness.mentioned_names import Name, NameKind, words_in
 from pensieve_docs.staleness.source_file import SourceFile
 from pensieve_docs.staleness.spellings import NameFinder
 from pensieve_docs.system import utf8
@@ -21,7 +22,7 @@ from pensieve_docs.system import utf8
 _log = logging.getLogger(__name__)
 
 _BATCH = 24  # Changes whose files are fetched together, and held in memory together.
-_BLOCK = 1024  # Bytes that are compared at once.
+_MOST_KEPT = 2**26  # Bytes of old versions that are kept for the changes that wrote them.
 _MOST_LINES = 20  # Of those that hold the name. More would not change the verdict.
 _ALIKE = 0.6  # difflib's own threshold for a close match.
 _SHORTEST_BODY = 8  # Characters. A closing brace or `pass` follows many unrelated definitions.
@@ -110,23 +111,38 @@ def _search_log(codebase: Codebase, names: Collection[Name], floor: str) -> dict
     finder = NameFinder(names)
     sought = set(names)
     found: dict[Name, Removal] = {}
-    for batch in _batches(codebase, entries, names):
-        ids = {blob for _, change in batch for blob in (change.old_blob, change.new_blob) if blob}
-        blobs = dict(zip(ids, codebase.objects.read_many([*ids], LARGEST_FILE), strict=True))
-        for commit, change in batch:
-            before, after = blobs[change.old_blob], blobs.get(change.new_blob, b"")
-            if not before or after is None:
-                continue
-            if SourceFile(change.path, before).may_define_any(sought):
-                _record(found, _removals_in(finder, change.path, before, after, commit))
-        # The rest of the last commit may still show a new name.
-        settled = {name for name in sought & found.keys() if found[name].commit != commit}
-        for name in settled:
-            finder.drop(name)
-        sought -= settled
-        if not sought:
-            break
+    last_commit = ""
+    for commit, path, old, new in _edits(codebase, _batches(codebase, entries, names)):
+        if commit != last_commit:  # Until then, another file may still show a new name.
+            for name in sought & found.keys():
+                finder.drop(name)
+                sought.remove(name)
+            if not sought:
+                break
+            last_commit = commit
+        if SourceFile(path, old).may_define_any(sought):
+            _record(found, _removals_in(finder, path, old, new, commit))
     return found
+
+
+def _edits(
+    codebase: Codebase, batches: Iterable[list[tuple[str, PathChange]]]
+) -> Iterator[tuple[str, str, bytes, bytes]]:
+    """Yield the commit, the path and both sides of each change, unless one cannot be read."""
+    blobs: dict[str, bytes | None] = {}
+    for batch in batches:
+        ids = {blob for _, change in batch for blob in (change.old_blob, change.new_blob) if blob}
+        unread = [blob for blob in ids if blob not in blobs]
+        blobs.update(zip(unread, codebase.objects.read_many(unread, LARGEST_FILE), strict=True))
+        for commit, change in batch:
+            old, new = blobs[change.old_blob], blobs.get(change.new_blob, b"")
+            if old and new is not None:
+                yield commit, change.path, old, new
+        # The old side stays, since it is the new side of that file's change before this one.
+        for _, change in batch:
+            blobs.pop(change.new_blob, None)
+        if sum(map(len, filter(None, blobs.values()))) > _MOST_KEPT:
+            blobs.clear()
 
 
 def _batches(
@@ -153,38 +169,25 @@ def _batches(
 def _removals_in(
     finder: NameFinder, path: str, old: bytes, new: bytes, commit: str | None
 ) -> Iterator[tuple[Name, Removal]]:
-    before, after = SourceFile(path, old), SourceFile(path, new)
-    lines = _lost_lines(old, new)
-    lost = SourceFile(path, lines)
+    lines = lost_lines(old, new)
+    names = finder.candidates(words_in(lines))
+    if not names:
+        return
+    before, after, lost = SourceFile(path, old), SourceFile(path, new), SourceFile(path, lines)
     lost.code = utf8.text_of(lines)  # Out of context, nobody can tell where a comment ends.
-    for name in finder.candidates(lost.words):
-        if name.kind in _DEFINED_IN_ONE_LINE and not lost.defines(name):
+    for name in names:
+        if not _may_have_defined(lost, name):
             continue  # Most lines only use a name, and a few are read sooner than two files.
         if before.defines(name) and not after.defines(name):
             new_name = _new_name(name, before, after)
             yield name, Removal(commit, path, new_name, before.defines_beyond_doubt(name))
 
 
-def _lost_lines(old: bytes, new: bytes) -> bytes:
-    """Return the lines of `old` that `new` has not as often. Shared ends are not split."""
-    start = old.rfind(b"\n", 0, _shared_start(old, new)) + 1
-    old, new = old[start:], new[start:]
-    backwards = old[::-1]
-    end = backwards.rfind(b"\n", 0, _shared_start(backwards, new[::-1])) + 1
-    # Paragraphs are far fewer than lines, and most are on both sides.
-    was, now = (Counter(each[: len(each) - end].split(b"\n\n")).items() for each in (old, new))
-    return b"\n".join(dict(_lines_of(was - now).items() - _lines_of(now - was).items()))
-
-
-def _lines_of(paragraphs: Iterable[tuple[bytes, int]]) -> Counter[bytes]:
-    return Counter(b"".join((text + b"\n") * count for text, count in paragraphs).split(b"\n"))
-
-
-def _shared_start(one: bytes, other: bytes) -> int:
-    size = 0
-    while size < len(one) and one[size : size + _BLOCK] == other[size : size + _BLOCK]:
-        size += _BLOCK
-    return size
+def _may_have_defined(lines: SourceFile, name: Name) -> bool:
+    """Tell whether a few lines, out of their file, may be where it defined a name."""
+    if name.kind in _DEFINED_IN_ONE_LINE:
+        return lines.defines(name)
+    return name.kind is NameKind.COMMAND or lines.may_hold(name)
 
 
 def _record(found: dict[Name, Removal], new: Iterable[tuple[Name, Removal]]) -> None:

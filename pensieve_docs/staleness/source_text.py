@@ -63,6 +63,7 @@ _PROPER_NOUN = re.compile(r"[A-Z].*[a-z]|(?=.*-).*\d")
 
 _LONGEST_LINE = 500  # Characters on either side of a name. Longer lines are generated.
 _FEW_LINES = 20  # A small file may have a long line or two, and still be written by hand.
+_SAMPLED_PART = 10
 _LONGEST_WORD = 100
 _MOST_PLACES = 200  # Of one name in one file.
 _EARLY_PLACES = 2  # An import comes before the uses.
@@ -94,7 +95,11 @@ class SourceText:
     @property
     def _is_minified(self) -> bool:
         """Whether it is a bundle, which has the names of every library in it."""
-        return len(self._content) > _LONGEST_LINE * (self._content.count(b"\n") + _FEW_LINES)
+        content = self._content
+        fewest_lines = len(content) / _LONGEST_LINE - _FEW_LINES
+        # Counting is slow, and the start of a file that a person wrote has lines enough.
+        ends = (len(content) // _SAMPLED_PART, len(content))
+        return all(content.count(b"\n", 0, end) < fewest_lines for end in ends)
 
     @property
     def _is_settings(self) -> bool:

@@ -1,5 +1,6 @@
 """How code may spell a name, and which of many names a file's words may belong to."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -28,31 +29,39 @@ class NameFinder:
     """Picks from many names the few that a file may hold, at the cost of splitting it in words."""
 
     def __init__(self, names: Iterable[Name]) -> None:
-        self._by_word: dict[bytes, set[Name]] = {}
+        # Each group of words is listed under its longest, which few files have.
+        self._by_word: dict[bytes, set[tuple[Name, frozenset[bytes]]]] = {}
         for name in names:
-            for word in key_words(name):
-                self._by_word.setdefault(word, set()).add(name)
+            for group in word_groups(name):
+                self._by_word.setdefault(key_word(group), set()).add((name, group))
 
     def __bool__(self) -> bool:
         return bool(self._by_word)
 
     def candidates(self, words: set[bytes]) -> set[Name]:
-        found: set[Name] = set()
-        for word in words & self._by_word.keys():
-            found |= self._by_word[word]
+        found = set()
+        for word in self._by_word.keys() & words:
+            for name, group in self._by_word[word]:
+                if group <= words:
+                    found.add(name)
         return found
 
     def drop(self, name: Name) -> None:
-        for word in key_words(name):
-            self._by_word[word].discard(name)
+        for group in word_groups(name):
+            word = key_word(group)
+            self._by_word[word].discard((name, group))
             if not self._by_word[word]:
                 del self._by_word[word]
 
 
-def key_words(name: Name) -> set[bytes]:
-    """Return words of which a file that holds the name has at least one."""
+def word_groups(name: Name) -> set[frozenset[bytes]]:
+    """Return groups of words. A file that holds the name has all the words of at least one."""
     if name.kind in (NameKind.IDENTIFIER, NameKind.WORD) and name.text.isupper():
-        return {name.text.encode(), *ENVIRONMENT_READERS}
-    if name.text.isidentifier() and name.kind not in (NameKind.VERSION, NameKind.COMMAND):
-        return {name.text.encode()}
-    return {max(sorted(words_in(each.encode())), key=len) for each in spellings(name)}
+        return {frozenset([word]) for word in (name.text.encode(), *ENVIRONMENT_READERS)}
+    if name.kind is NameKind.TARGET:  # Make's `test-%:` offers `test-unit`.
+        return {frozenset([re.split("[:-]", name.text)[0].encode()])}
+    return {frozenset(words_in(each.encode())) for each in spellings(name)}
+
+
+def key_word(group: frozenset[bytes]) -> bytes:
+    return max(sorted(group), key=len)

@@ -1,0 +1,48 @@
+"""The lines that an edit took out of a file. A cold doctor asks this of every edit in the log."""
+
+from collections import Counter
+
+_FIRST_STRIDE = 4096  # Bytes that are compared at once. It doubles while they are the same.
+_BLOCK = 256  # Bytes. A stretch this short that differs is compared line by line.
+_REACH = 1500  # Bytes that a block is looked for beyond where it can be expected.
+
+
+def lost_lines(old: bytes, new: bytes) -> bytes:
+    """Return the lines of `old` that `new` has not as often, each once."""
+    only_old, only_new = _without_shared_blocks(old, new)
+    if not only_old:
+        return b""
+    was, now = Counter(only_old.split(b"\n")), Counter(only_new.split(b"\n"))
+    return b"\n".join([line for line, count in was.items() if count > now.get(line, 0)])
+
+
+def _without_shared_blocks(old: bytes, new: bytes) -> tuple[bytes, bytes]:
+    """Drop from both sides the runs of whole lines that they share, which is most of a file.
+
+    Splitting a file into lines costs many times as much. A run that is overlooked costs only time.
+    """
+    old, new = b"\n" + old + b"\n", b"\n" + new + b"\n"
+    only_old, only_new = [], []
+    old_at = new_at = 0  # Each is at a line break.
+    stride = _FIRST_STRIDE
+    while old_at < len(old) - 1:
+        end = old.find(b"\n", min(old_at + stride, len(old) - 1))
+        block = old[old_at : end + 1]
+        if new.startswith(block, new_at):
+            new_at += end - old_at
+            stride *= 2
+        elif stride > _BLOCK:
+            stride = max(_BLOCK, stride // 4)
+            continue
+        else:
+            growth = max(0, (len(new) - new_at) - (len(old) - old_at))
+            found = new.find(block, new_at, new_at + growth + len(block) + _REACH)
+            if found < 0:
+                only_old.append(block[:-1])
+            else:
+                only_new.append(new[new_at:found])
+                new_at = found + end - old_at
+                stride = _FIRST_STRIDE
+        old_at = end
+    only_new.append(new[new_at:-1])
+    return b"".join(only_old), b"".join(only_new)

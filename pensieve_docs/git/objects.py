@@ -70,7 +70,9 @@ class Objects:
             if header and not header[-1].isdigit():
                 yield b"", None
             elif header and int(header[2]) <= limit:
-                yield header[1], reader.stdout.read(int(header[2]) + 1)[:-1]
+                content = reader.stdout.read(int(header[2]))
+                reader.stdout.readline()
+                yield header[1], content
             else:  # Git has died on a damaged object, or would send more than we want to read.
                 self.close()
                 yield header[1] if header else b"", None

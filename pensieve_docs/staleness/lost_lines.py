@@ -4,6 +4,7 @@ from collections import Counter
 
 _FIRST_STRIDE = 4096  # Bytes that are compared at once. It doubles while they are the same.
 _BLOCK = 256  # Bytes. A stretch this short that differs is compared line by line.
+_LINE_BREAK = ord("\n")
 _REACH = 1500  # Bytes that a block is looked for beyond where it can be expected.
 
 
@@ -21,28 +22,28 @@ def _without_shared_blocks(old: bytes, new: bytes) -> tuple[bytes, bytes]:
 
     Splitting a file into lines costs many times as much. A run that is overlooked costs only time.
     """
-    old, new = b"\n" + old + b"\n", b"\n" + new + b"\n"
     only_old, only_new = [], []
-    old_at = new_at = 0  # Each is at a line break.
+    old_at = new_at = 0  # Each is at the start of a line.
     stride = _FIRST_STRIDE
-    while old_at < len(old) - 1:
-        end = old.find(b"\n", min(old_at + stride, len(old) - 1))
-        block = old[old_at : end + 1]
+    lines_end = old.rfind(b"\n") + 1
+    uncopied = memoryview(old)
+    while old_at < lines_end:
+        end = old.find(b"\n", old_at + stride) + 1 or lines_end
+        block = uncopied[old_at:end]
         if new.startswith(block, new_at):
             new_at += end - old_at
             stride *= 2
         elif stride > _BLOCK:
-            stride = max(_BLOCK, stride // 4)
+            stride //= 4
             continue
         else:
             growth = max(0, (len(new) - new_at) - (len(old) - old_at))
             found = new.find(block, new_at, new_at + growth + len(block) + _REACH)
-            if found < 0:
-                only_old.append(block[:-1])
-            else:
+            if found > 0 and new[found - 1] == _LINE_BREAK:
                 only_new.append(new[new_at:found])
-                new_at = found + end - old_at
+                new_at = found + len(block)
                 stride = _FIRST_STRIDE
+            else:
+                only_old.append(block)
         old_at = end
-    only_new.append(new[new_at:-1])
-    return b"".join(only_old), b"".join(only_new)
+    return b"".join([*only_old, old[lines_end:]]), b"".join([*only_new, new[new_at:]])

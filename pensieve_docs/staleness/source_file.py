@@ -5,12 +5,12 @@ the name, rather than merely call an outside API? And does any code still *hold*
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from pensieve_docs.staleness import file_kinds
-from pensieve_docs.staleness.mentioned_names import LITERAL, Name, NameKind, plain_value
+from pensieve_docs.staleness.mentioned_names import LITERAL, NUMBER, Name, NameKind, plain_value
 from pensieve_docs.staleness.source_text import SourceText
 from pensieve_docs.staleness.spellings import ENVIRONMENT_READERS, spellings
 from pensieve_docs.text import definitions
@@ -26,9 +26,12 @@ _VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\
 _NEGATING = r"\b(?:typer|cyclopts|yargs|minimist|meow|allowNo|negatable|BooleanOptionalAction)\b"
 
 _COMMAND_MARKS = {b"command", b"add_command", b"add_parser", b"add_typer", b"cobra", b"Subcommand"}
-_COMMAND = (
-    r"(?:(?:command|add_parser|add_typer)\((?:[\w.]+,)?\s*(?:name=)?|\bUse: +)[\"']([\w-]+)"
-    r"|@[\w.]+\.(?:command|group)\b(?!\(\s*(?:name=)?[\"'])(?s:.*?)\bdef (\w+?)(?:_cmd|_command)?\("
+# Apart, each opens with plain text, to which `re` can skip.
+_COMMAND_PATTERNS = (
+    r"command\((?:[\w.]+,)?\s*(?:name=)?[\"']([\w-]+)",
+    r"add_(?:parser|typer)\((?:[\w.]+,)?\s*(?:name=)?[\"']([\w-]+)",
+    r"Use(?<!\wUse): +[\"']([\w-]+)",
+    r"@[\w.]+\.(?:command|group)\b(?!\(\s*(?:name=)?[\"'])(?s:.*?)\bdef (\w+?)(?:_cmd|_command)?\(",
 )
 
 
@@ -44,7 +47,11 @@ class SourceFile(SourceText):
             case NameKind.NEAR_FILE:
                 return self._is_at(name.detail) and self._uses(name.text)
             case NameKind.MEMBER:
-                return self._has_member(name) or (self._calls(name) and not self.is_test)
+                if not self._mentions(name.detail) and name.detail.lower() not in self.path.lower():
+                    return False
+                return self._has_member(name) or (not self.is_test and self._calls(name))
+            case NameKind.VERSION if not self._is_manifest:
+                return False
             case NameKind.COMMAND:
                 return self.defines(name)
             case NameKind.IDENTIFIER | NameKind.WORD if name.may_have_namesakes:
@@ -60,7 +67,7 @@ class SourceFile(SourceText):
             case NameKind.VERSION:
                 return self.defines(name)
             case NameKind.VALUE:
-                return not self.is_test and name.detail in self._values_beside(name.text)
+                return not self.is_test and self._has_value(name)
             case NameKind.MEMBER:
                 return self.declares(name.text) or self.holds(name)
             case NameKind.TARGET:
@@ -170,7 +177,7 @@ class SourceFile(SourceText):
 
     @cached_property
     def _commands(self) -> set[str]:
-        found = ["".join(match) for match in re.findall(_COMMAND, self.code)]
+        found = [name for pattern in _COMMAND_PATTERNS for name in re.findall(pattern, self.code)]
         if b"Subcommand" in self.words:
             found += re.findall(r"\n +([A-Z]\w+) *[,({]", self.code)
         return {re.sub("[-_]", "", word.lower()) for word in found}
@@ -241,15 +248,20 @@ class SourceFile(SourceText):
     def _is_at(self, cited: str) -> bool:
         return f"/{self.path}".endswith(f"/{cited}")
 
-    def _values_beside(self, text: str) -> Iterator[str]:
-        for _, after in self.places(text):
+    def _has_value(self, name: Name) -> bool:
+        """Tell whether the value follows the name on some line. A number has many spellings."""
+        if not re.fullmatch(NUMBER, name.detail) and not self._mentions(name.detail):
+            return False
+        for _, after in self.places(name.text):
             for literal in _LITERAL.findall(after.lstrip("\"'")):
-                yield plain_value(literal)
-                if "*" in literal:  # A note may give `30 * 1000` milliseconds as 30 seconds.
-                    yield from (plain_value(factor.strip()) for factor in literal.split("*"))
+                # A note may give `30 * 1000` milliseconds as 30 seconds.
+                factors = map(str.strip, literal.split("*"))
+                if name.detail in map(plain_value, {literal, *factors}):
+                    return True
+        return False
 
     def _versions(self, package: str) -> list[str]:
-        if not file_kinds.is_manifest(self.path):
+        if not self._is_manifest:
             return []
         versions = []
         for before, after in self.places(package):

@@ -92,6 +92,18 @@ class SourceText:
     def is_test(self) -> bool:
         return file_kinds.is_test(self.path)
 
+    @cached_property
+    def _is_manifest(self) -> bool:
+        return file_kinds.is_manifest(self.path)
+
+    @cached_property
+    def _in_lower_case(self) -> bytes:
+        return self._content.lower()
+
+    def _mentions(self, text: str) -> bool:
+        """Tell at a glance whether `text` is anywhere in the file, in any case."""
+        return text.encode().lower() in self._in_lower_case
+
     @property
     def _is_minified(self) -> bool:
         """Whether it is a bundle, which has the names of every library in it."""
@@ -181,7 +193,7 @@ class SourceText:
         return False
 
     def depends_on(self, text: str) -> bool:
-        if not file_kinds.is_manifest(self.path):
+        if not self._is_manifest:
             return False
         for before, after in self.places(text):
             opens_an_entry = before.strip() in ("", "require") or before[-1] in "\"'>/"

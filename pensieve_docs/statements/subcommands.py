@@ -93,12 +93,12 @@ class Subcommands:
 
         groups: dict[str, set[str]] = {}
         for owner, commands in by_owner.items():
-            for call in re.findall(rf"(?<![@\w]){owner}\.(?:add_\w+|command)\(([^)]*)", text):
+            for call in re.findall(rf"{owner}(?<![@\w]{owner})\.(?:add_\w+|command)\(([^)]*)", text):
                 given = re.search(r"[\"']([\w-]+)[\"']", call)
                 commands.update([folded(given[1])] if given else words)
             # Under another name, or in a function, it may be given any command.
-            is_aliased = re.search(rf"\b{owner} as \w|\bas {owner}\b", text)
-            if is_aliased or re.search(rf"(?<!add_typer)(?<!add_command)\({owner}[,)]", text):
+            is_aliased = re.search(rf"{owner}(?:(?<!\w{owner}) as \w|(?<=\bas {owner})\b)", text)
+            if is_aliased or re.search(rf"\((?<!add_typer\()(?<!add_command\(){owner}[,)]", text):
                 commands.update(words)
             groups.setdefault(_bare(owner), set()).update(commands)
         return _Defined(words, groups)

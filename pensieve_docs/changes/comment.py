@@ -28,6 +28,7 @@ _PICTURE_NOTES, _PICTURE_EDGES = 16, 24  # With more, its labels are too small i
 # In characters, so that one long text cannot crowd out the other rows.
 _LONGEST_LABEL, _LONGEST_TITLE, _LONGEST_NAME, _LONGEST_MESSAGE = 32, 120, 200, 400
 
+_UNPUBLISHED = "(in unpublished notes: `pensieve doctor` says where)"
 _COLOURS = {"added": "#1a7f37", "removed": "#cf222e", "changed": "#9a6700"}
 _SIGNS = {"added": "+ ", "removed": "− ", "changed": "~ ", "": ""}
 _ARROWS = {"added": "==>", "removed": "-.->", "changed": "-->", "": "-->"}
@@ -160,7 +161,7 @@ def _verdict(comparison: Comparison) -> str:
 
 
 def _finding(finding: Finding) -> str:
-    place = _code(f"{finding.path}:{finding.line}") if finding.path else "(in an unpublished note)"
+    place = _code(f"{finding.path}:{finding.line}") if finding.path else _UNPUBLISHED
     accepted = " *Accepted in the baseline.*" if finding.baselined else ""
     return f"**{finding.severity} {finding.code}** {place} {_message(finding.message)}{accepted}"
 

@@ -34,7 +34,8 @@ def outline(comparison: Comparison) -> list[Section]:
         Section("notes", "Notes", [change for change in changes if not change.own_alert]),
     ]
 
-    findings = sorted(comparison.new_findings, key=lambda finding: not _breaks_something(finding))
+    distinct = dict.fromkeys(comparison.new_findings)  # Those of withheld notes read alike.
+    findings = sorted(distinct, key=lambda finding: not _breaks_something(finding))
     new_findings = Section("new_findings", "New findings", findings)
     if any(map(_breaks_something, findings)):
         of_notes.insert(0, new_findings)

@@ -96,6 +96,7 @@ class _ChangesPages:
         # The branch's own breaches open the page, so they need no second mention.
         listed = {finding.identity for finding, _ in comparison.code.broken_guards}
         failures = [each for each in report.failures("must-fix") if each.identity not in listed]
+        failures = redact_findings(failures, comparison.before, comparison.after)
         notes = {change.note.key: change.note for change in comparison.changes}
         notes.update(self._site.publication.notes)
         graph, left_out = self._graph()
@@ -106,7 +107,7 @@ class _ChangesPages:
             sections=outline(comparison),
             addresses=self._addresses,
             status=report.status,
-            failures=redact_findings(failures, comparison.before, comparison.after),
+            failures=list(dict.fromkeys(failures)),
             graph=graph,
             left_out=left_out,
             notes=notes,

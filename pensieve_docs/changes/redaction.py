@@ -41,6 +41,11 @@ def public(comparison: Comparison) -> Comparison:
     moved = moved_keys(comparison.changes)
     links_gained, links_lost = changed_links(before, after, moved, only_published=True)
     affected = comparison.affected.items()
+    # Lines made untrue in a withheld note cannot be quoted, but a reviewer must hear of them.
+    new_findings = list(comparison.new_findings)
+    for finding in comparison.code.findings(comparison.after):
+        if finding.key in hidden_keys and not finding.blames_code:
+            new_findings.append(finding)
     return replace(
         comparison,
         before=before,
@@ -50,7 +55,7 @@ def public(comparison: Comparison) -> Comparison:
         waived=[_public_waiver(waiver, hidden_keys) for waiver in comparison.waived],
         links_gained=links_gained,
         links_lost=links_lost,
-        new_findings=redact_findings(comparison.new_findings, before, after),
+        new_findings=redact_findings(new_findings, before, after),
         fixed_findings=redact_findings(comparison.fixed_findings, before, after),
         affected={key: chain for key, chain in affected if hidden_keys.isdisjoint(chain)},
         withheld=len(comparison.changes) - len(changes),

@@ -135,6 +135,20 @@ def test_a_withheld_note_s_guard_shows_only_the_line_of_code(guarded):
         assert secret not in comment + everything_in(site)
 
 
+def test_lines_made_untrue_in_withheld_notes_are_counted_and_listed_once(guarded):
+    for name in ("job", "queue"):
+        guarded.note(f"knowledge/{name}", "All of it is in `JobQueue`.", publish="false")
+    base = guarded.commit()
+    guarded.write("src/job.py", guarded.read("src/job.py").replace("JobQueue", "RunQueue"))
+
+    comment = render_comment(compare(guarded.project, base))
+
+    assert UNCHANGED not in comment
+    assert "Findings: 2 new" in comment
+    assert comment.count("CODE-001** (in unpublished notes") == 1
+    assert preview(guarded, base).read("changes/index.html").count("In unpublished notes") == 1
+
+
 def test_the_doctor_annotates_the_line_of_code(guarded):
     break_both(guarded)
     printed = guarded.run("doctor", "--format", "github", code=3).stdout

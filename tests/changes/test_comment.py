@@ -78,5 +78,5 @@ def test_a_note_withheld_on_either_side_is_only_counted(repo):
 
     assert "zebra" not in text
     assert "1 edited, 4 withheld" in text
-    assert "**SHOULD_FIX GRAPH-001** (in an unpublished note)" in text
+    assert "**SHOULD_FIX GRAPH-001** (in unpublished notes" in text
     assert "**SHOULD_FIX GRAPH-001** `.pensieve/knowledge/cache/content.md:" in text

@@ -228,6 +228,16 @@ def test_near_duplicates_and_likely_links(project):
     assert [match.key for match in written.likely_links] == ["knowledge/pool"]
 
 
+def test_the_default_tag_and_the_folders_of_a_file_make_no_likeness(project):
+    path = "`services/gateway/crates/daemon/src/net/socket.rs`"
+    capture(project, fact("Tokens expire", "Ask for another."))
+    capture(project, fact("The daemon pings sockets", f"`bridge` in {path} pings a quiet peer."))
+    body = f"`MISSES` in {path} forgives a lost pong."
+    written = capture(project, fact("Two missed pings close a socket", body))
+    assert not written.duplicates
+    assert "Tokens expire" not in [match.title for match in written.likely_links]
+
+
 def test_the_command_takes_flags_stdin_and_files(project):
     before = project.snapshot()
     flags = ["--type", "knowledge", "--title", "By flags", "--body", "Text", "--tag", "a,b"]

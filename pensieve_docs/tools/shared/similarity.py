@@ -24,6 +24,8 @@ from pensieve_docs.text.words import telling_terms, terms
 
 # Every note of a layer has the same headings, and a link's target is another note's name.
 _BOILERPLATE = re.compile(r"^#{1,6} .*|\[\[[^\[\]]*\]\]", re.MULTILINE)
+# Two notes that cite one deep file would otherwise share half of their words.
+_FOLDERS_OF_A_FILE = re.compile(r"(?<![\w./-])(?:[\w.-]++/)++(?=[\w-]++\.\w)", re.ASCII)
 
 _CANDIDATES = 5  # From each way of finding them.
 _SHOWN = 3
@@ -208,7 +210,8 @@ def _keeping_order(note: Note) -> tuple[bool, date, str]:
 def _wording(note: Note, body: str) -> Wording:
     title = terms(" ".join((note.title, *note.aliases)))
     names = terms(" ".join((note.name, *note.tags, *(each.text for each in note.headings))))
-    return Wording.of(title, names, terms(_BOILERPLATE.sub("", body)))
+    text = _FOLDERS_OF_A_FILE.sub("", _BOILERPLATE.sub("", body))
+    return Wording.of(title, names, terms(text))
 
 
 def _claims(note: Note, body: str) -> tuple[str, str]:
@@ -216,7 +219,8 @@ def _claims(note: Note, body: str) -> tuple[str, str]:
 
 
 def _topics(note: Note) -> set[str]:
-    named = telling_terms(" ".join((note.title, *note.aliases, *note.tags)))
+    tags = [tag for tag in note.tags if tag != note.layer]  # A capture's default tag says nothing.
+    named = telling_terms(" ".join((note.title, *note.aliases, *tags)))
     return {*named, *note.listed("sources")}
 
 

@@ -108,7 +108,10 @@ _SHAPES = (
     ),
 )
 # In any mix of cases, "your" would turn up by chance in a long key.
-_PLACEHOLDER = re.compile(r"[Yy]our|YOUR|(?i:xample|placeholder|redacted|changeme|x{6})|\*{4}|•")
+_PLACEHOLDER = re.compile(
+    r"[Yy]our|YOUR|(?i:xample|placeholder|redacted|changeme|x{6})|\*{4}|•"
+    r"|(?:^|[_-])(?:[Ff]ake|FAKE|[Dd]ummy|DUMMY)"
+)
 _LOGIN = re.compile(r"[ -9;-~]*:(?!(?i:pass|password|secret|token|open sesame)$)[ -~]*")
 _HINTS = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
 _ESCAPE = re.compile(r"\\(?=[-_.+=/])")  # As in Markdown's `ghp\_` and JSON's `\/`.

@@ -74,6 +74,8 @@ def test_a_credential_is_masked_in_place(before, secret, after):
         f"NextToken={NOISE}&page_token={NOISE}",
         "AKIA" + "IOSFODNN7EXAMPLE",
         "ghp_" + "x" * 36,
+        "https://bot:" + "ghp_FAKE1234@git.test/a.git",
+        "postgres://app:" + "dummy-pass-1@db.test",
         "task-runner-with-a-very-long-name-that-has-2-Parts",
         "Use Basic authorization, or basic authenticating proxies",
         "Authorization: Basic " + b64encode(b"user:password").decode(),

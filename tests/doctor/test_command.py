@@ -80,6 +80,12 @@ def test_a_bad_setting_is_named_with_its_line(healthy, text, message):
     assert message in healthy.run("doctor", code=1).stderr
 
 
+def test_a_baseline_says_why_a_credential_still_fails(healthy):
+    healthy.note("knowledge/leak", FAKE_TOKEN)
+    printed = healthy.run("doctor", "--write-baseline", code=3)
+    assert "No baseline accepts SEC-001." in printed.stdout + printed.stderr
+
+
 def test_a_baseline_accepts_today_and_fails_on_what_is_new(healthy):
     file = healthy.note(LONELY, status="draft")
     assert "+++" in healthy.run("doctor", "--write-baseline", "--dry-run").stdout

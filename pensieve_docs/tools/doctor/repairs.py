@@ -51,13 +51,18 @@ def _with_baseline(corpus: Corpus, fixes: Plan[list[str]]) -> Plan[list[str]]:
     fixed = corpus.with_changes({**fixes.files, path: None})
     # Any write regenerates state.md, so its findings need no accepting.
     fixed = fixed.with_changes(state_file.refreshed(fixed, ""))
-    chosen = []
+    chosen, refused = [], set()
     for finding in examine(fixed, log=False).findings:
-        if finding.severity != Severity.INFO and finding.code not in baseline.NEVER_ACCEPTED:
+        if finding.code in baseline.NEVER_ACCEPTED:
+            refused.add(finding.code)
+        elif finding.severity != Severity.INFO:
             chosen.append(finding)
+    done = f"{path} accepts {counted(len(chosen), 'finding')}."
+    if refused:
+        done += f" No baseline accepts {' or '.join(sorted(refused))}."
     return replace(
         fixes,
-        result=[*fixes.result, f"{path} accepts {counted(len(chosen), 'finding')}."],
+        result=[*fixes.result, done],
         files={**fixes.files, path: baseline.render_accepting(fixed, chosen)},
     )
 

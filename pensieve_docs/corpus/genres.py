@@ -19,6 +19,7 @@ _RECORD_PATH = re.compile(
     r"(?:^|[/_. -])"
     r"(?:plans?|planning|proposals?|brainstorms?|roadmaps?|change-?logs?|release[-_ ]?notes"
     r"|archived?|journal|progress|retros?|retrospectives?|post-?mortems?|meetings?|meeting-notes"
+    r"|(?:session|work|dev|daily)[-_ ]?log|diary"
     r"|计划|路线图|更新日志)[/.]"
     r"|(?:^|/)_?(?:specs|rfcs?|prds?|blog|posts|releases|reports)/"
     r"|(?:^|/)(?:versioned_docs/|v\d[\d.]*[-_]notes|(?:migration|upgrade)[-_]guide)"

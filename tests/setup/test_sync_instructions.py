@@ -102,6 +102,12 @@ def test_a_new_claude_file_imports_the_agents_file(project):
     assert project.read("AGENTS.md") == "Mine\n"
 
 
+def test_a_new_agents_file_points_to_the_claude_file_that_it_would_hide(project):
+    project.write("CLAUDE.md", "Mine\n")
+    sync(project)
+    assert project.read("AGENTS.md").startswith("Read `CLAUDE.md` too")
+
+
 def test_an_import_serves_in_place_of_a_block(project):
     project.write("CLAUDE.md", "@AGENTS.md\n")
     assert sync(project) == {"CLAUDE.md": "unchanged", "AGENTS.md": "created"}

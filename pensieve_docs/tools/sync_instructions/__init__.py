@@ -130,12 +130,15 @@ def _inside(data: bytes, path: str) -> str | None:
 
 
 def _opening(corpus: Corpus, path: str) -> bytes:
-    """Return a new file's first line.
+    """Return a new file's first line, which keeps it from hiding the other file.
 
     Claude Code stops reading AGENTS.md once there is a CLAUDE.md, unless that imports it.
+    OpenCode stops reading CLAUDE.md once there is an AGENTS.md, and has no imports.
     """
     if path == _CLAUDE and corpus.tree.locate(_AGENTS):
         return f"@{_AGENTS}\n".encode()
+    if path == _AGENTS and corpus.tree.locate(_CLAUDE):
+        return f"Read `{_CLAUDE}` too, unless you have it already.\n".encode()
     return b""
 
 

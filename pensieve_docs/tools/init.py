@@ -45,6 +45,7 @@ _CAUSE = re.compile(
     re.IGNORECASE,
 )
 _TRIVIAL = re.compile(r"\b(?:typos?|spelling|lint|formatting|whitespace)\b", re.IGNORECASE)
+_PROSE = re.compile(r"\.(?:mdx?|rst|adoc)$|(?:^|/)llms[\w-]*\.txt$")
 # These change with everything else, and so say nothing.
 _BOOKKEEPING = re.compile(r"(?i)(?:^|/)(?:changelog|changes|readme)\b|[.-]lock\b|(?:^|/)go\.sum$")
 
@@ -75,7 +76,7 @@ def _recent_commits(corpus: Corpus) -> list[LogEntry]:
 
 
 def _code_paths(corpus: Corpus, commit: LogEntry) -> list[str]:
-    paths = (change.path for change in commit.changes)
+    paths = (change.path for change in commit.changes if not _PROSE.search(change.path))
     return [path for path in paths if not path.startswith(corpus.path(""))]
 
 

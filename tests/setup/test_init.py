@@ -105,9 +105,11 @@ def test_the_noxfile_names_the_origin(folder, monkeypatch, source, dependency, w
 def test_candidates_come_from_history_and_are_not_written(folder):
     messages = ["Start", "Fix typo", f"Fix leak of {FAKE_TOKEN}", "Use a queue instead of polling"]
     for number, message in enumerate(messages):
-        for path in ("src/热 点.py", "src/known.py", "uv.lock"):
+        for path in ("src/热 点.py", "src/known.py", "uv.lock", "docs/design.md"):
             folder.write(path, str(number))
         folder.commit(message)
+    folder.write("docs/design.md", "Prose")
+    folder.commit("Fix a link")
     folder.note("knowledge/known", sources="[src/known.py]")
 
     found = run(folder).result.candidates

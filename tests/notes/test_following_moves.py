@@ -86,3 +86,10 @@ def test_included_documents_change_only_when_asked(project):
     assert '["lib/io/**"]' in project.read(".claude/rules/r.md")
     project.run("undo")
     assert {path: project.read(path) for path in before} == before
+
+
+def test_the_finding_names_the_command_that_follows_the_move(project):
+    project.note("knowledge/pool", "It is in `src/net/pool.py`.")
+    project.commit()
+    move(project)
+    assert "Follow the move with `pensieve doctor --fix`" in project.run("doctor").stdout

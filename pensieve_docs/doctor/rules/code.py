@@ -53,8 +53,12 @@ def _is_same(fault: checks.Fault, stale: Finding) -> bool:
 def _finding(note: Note, reason: Reason) -> Finding:
     fix = ""
     if reason.code == "CODE-001":
+        repair = "Correct the line"
+        if reason.kind == "path" and reason.renamed_to:
+            options = "--fix --included" if note.included else "--fix"
+            repair = f"Follow the move with `pensieve doctor {options}`, correct the line"
         fix = (
-            "Correct the line or, if it is right as it stands, "
+            f"{repair} or, if it is right as it stands, "
             f"run `pensieve refine keep {shlex.quote(note.key)}`."
         )
     finding = in_note(

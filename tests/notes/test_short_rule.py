@@ -54,7 +54,7 @@ def test_check_and_diff(folder):
     (written,) = folder.json(*RULE, *options)["written"]
     (result,) = folder.json("check", "--command", "cd web && npm i")["results"]
     assert result["key"] == written["key"]
-    assert "> Use pnpm. npm ignores our lock." in result["refusal"]
+    assert "> Use pnpm: npm ignores our lock." in result["refusal"]
     assert "breaks no rule" in folder.run("check", "--command", "npm view a").stdout
     folder.commit()
     folder.write(written["path"], folder.read(written["path"]).replace("npm view", "npm *"))

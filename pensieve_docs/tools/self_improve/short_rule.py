@@ -44,10 +44,17 @@ def run(
     request = {
         "type": "decision",
         "title": text.rstrip(".。") or text,
-        "body": f"> {_sentence(text)} {_sentence(because)}",
+        "body": f"> {_with_reason(text, because)}",
         "guards": guards,
     }
     return self_improve.run(project, request, long_term=long_term, dry_run=dry_run)
+
+
+def _with_reason(text: str, because: str) -> str:
+    """Join the two. A reason in lower case goes on the sentence, since `pip` takes no capital."""
+    if because[0].islower() and text[-1] not in _SENTENCE_ENDS:
+        return f"{text}: {_sentence(because)}"
+    return f"{_sentence(text)} {_sentence(because)}"
 
 
 def _sentence(words: str) -> str:

@@ -106,6 +106,17 @@ def test_it_shows_findings_and_keeps_reloading(folder, tmp_path, program):
         assert server.log.count("FAIL:") == builds
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal.")
+def test_a_terminated_server_leaves_no_temporary_folder(folder, tmp_path, monkeypatch):
+    folder.note("knowledge/one")
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    with serving(folder, tmp_path):
+        assert list(temporary.glob("pensieve-*"))
+    assert not list(temporary.glob("pensieve-*"))
+
+
 def test_open_pages_stay_current(folder, tmp_path, new_page):
     folder.note("knowledge/a")
     journal = evolve.Journal(folder.root)

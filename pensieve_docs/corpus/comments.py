@@ -1,4 +1,4 @@
-"""`%%comments%%`, and those of other generators, which no published output may hold.
+"""`%%comments%%`, those of other generators and hidden elements, which no output may hold.
 
 Where it is doubtful how the marks pair up, we hide more rather than less.
 A text without marks costs one scan, and does not load the parser.
@@ -19,6 +19,9 @@ _OTHER_MARK = re.compile(
     r"|#\+(?:BEGIN|END)_COMMENT"
 )
 _CLOSING_OF = {"{%": "endcomment", "{/": "*/}", "{#": "#}", "{:": "{:/", "#+": "END_"}
+_TAG = re.compile(r"""<(/?)([a-z][a-z1-6]*+)(?=[\s>])((?>"[^"<]*+"|'[^'<]*+'|[^<>])*+)>""")
+_ATTRIBUTE = re.compile(r"""([^\s=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?""")
+_MAY_HIDE = re.compile(r"<[a-z][^<>]*?(?:\shidden|display: ?none)")
 _IN_A_VALUE = re.compile(r"%{2,}+(?>(?:[^%\n]|%(?!%)|\n(?![\w-]+:))*)%{2,}")
 _CODE = re.compile(r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>")
 # Line ends, and the quote marks and indents after them, hold the text around a comment together.
@@ -82,6 +85,7 @@ def hidden_in_line(line: str) -> str:
 def hidden(body: str) -> str:
     """Return `body` with `HIDDEN` in place of each character of its comments."""
     body = hide(body, _of_other_generators(body))
+    body = hide(body, _hidden_elements(body))
     for _ in range(_PASSES):
         spans = _find(body) if "%%" in body else []
         if not spans:
@@ -105,6 +109,31 @@ def _of_other_generators(body: str) -> list[tuple[int, int]]:
         elif mark.span() not in in_code:
             starts.setdefault(_CLOSING_OF[mark[0][:2]], mark.start())
     return sorted(spans)
+
+
+def _hidden_elements(body: str) -> list[tuple[int, int]]:
+    """Find each closed HTML element outside code that a browser would not show."""
+    is_likely = "hidden" in body or "display:" in body  # Far quicker than the pattern.
+    if not (is_likely and _MAY_HIDE.search(body)):
+        return []
+    tags = list(_TAG.finditer(body))
+    in_code = _marks_in_code(body, [tag.span() for tag in tags])
+    spans = []
+    unclosed: dict[str, list[re.Match[str]]] = {}
+    for tag in tags:
+        if tag.span() in in_code:
+            continue
+        openings = unclosed.setdefault(tag[2], [])
+        if not tag[1]:
+            openings.append(tag)
+        elif openings and _hides((opening := openings.pop())[3]):
+            spans.append((opening.start(), tag.end()))
+    return sorted(spans)
+
+
+def _hides(attributes: str) -> bool:
+    values = dict(_ATTRIBUTE.findall(attributes))
+    return "hidden" in values or "display:none" in values.get("style", "").replace(" ", "")
 
 
 def _find(body: str) -> list[tuple[int, int]]:

@@ -147,7 +147,7 @@ class Answer:
         if self.quoted_count:
             return []
         if self.nearest:
-            return [f"{self.nothing} Nearest: {', '.join(self.nearest)}."]
+            return [f"No note is a sure match. Nearest: {', '.join(self.nearest)}."]
         return [self.nothing]
 
     def _pointers(self) -> list[str]:

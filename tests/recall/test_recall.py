@@ -247,7 +247,7 @@ def test_a_weak_match_is_named_but_not_quoted(folder):
     assert "licence" not in answer.as_text()
 
     assert recall(corpus, "which font suits invoices and receipts?").as_text() == (
-        "No note covers this. Nearest: knowledge/fonts.\n"
+        "No note is a sure match. Nearest: knowledge/fonts.\n"
         "No note mentions: suits, invoices, receipts."
     )
 

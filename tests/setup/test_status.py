@@ -24,7 +24,9 @@ def test_counts_the_queue_and_the_last_write(folder):
     assert data["short_term"] == {"notes": 2, "due": 1, "next_due": "2999-01-08"}
     assert (data["state"], data["next_step"]) == ("ALIGNED", "refine")
     assert data["last_event"]["id"] == outcome.transaction
-    assert "Last write  init at " in folder.run("status").stdout
+    printed = folder.run("status").stdout
+    assert "Last write  init at " in printed
+    assert "committed" not in printed
 
 
 def test_counts_what_is_included_and_what_was_used_here(folder):

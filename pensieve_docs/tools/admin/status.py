@@ -104,7 +104,9 @@ class ProjectStatus:
         if not event:
             return ""
         time = datetime.fromisoformat(event["time"]).astimezone()
-        files = f"{counted(len(event['changes']), 'file')}, {event['status']}"
+        files = counted(len(event["changes"]), "file")
+        if event["status"] != "committed":  # The log's word, which would be taken for git's.
+            files += f", {event['status']}"
         return f"{event['tool']} at {time:%Y-%m-%d %H:%M}: {files} ({event['id']})"
 
 

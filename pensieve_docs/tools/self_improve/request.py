@@ -28,7 +28,8 @@ _INPUT = "input"  # How errors name a Markdown file, whose path is not known her
 def load(text: str, name: str) -> object:
     """Return a request for `plan`: the data of a JSON file, or the text of a Markdown one."""
     if not text.strip():
-        raise PensieveError("The input is empty.", "Give a note as JSON or Markdown.", path=name)
+        remedy = "Give a note as JSON or Markdown, or with `--type`, `--title` and `--body`."
+        raise PensieveError("The input is empty.", remedy, path=name)
     suffix = name.lower().rpartition(".")[2]
     is_json = suffix == "json" or (suffix != "md" and _LOOKS_LIKE_JSON.match(text))
     if not is_json:

@@ -247,7 +247,8 @@ def _statuses(folder: str) -> list[os.stat_result]:
 
 
 def _checksum(kind: str, key: bytes, value: bytes) -> int:
-    return crc32(value, crc32(key, crc32(kind.encode())))
+    """Cover our version too, since another release may refill the table and leave our stamp."""
+    return crc32(value, crc32(key, crc32(f"{code_version()} {kind}".encode())))
 
 
 def _create(database: sqlite3.Connection) -> None:

@@ -3,7 +3,9 @@
 import os
 import random
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import time_ns
@@ -13,7 +15,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from pensieve_docs.corpus import Corpus, Project
-from pensieve_docs.corpus.cache import Cache
+from pensieve_docs.corpus.cache import Cache, code_version
 from pensieve_docs.corpus.tree import DiskTree
 from pensieve_docs.doctor import examine
 from pensieve_docs.errors import PensieveError
@@ -147,6 +149,16 @@ def test_flipped_bits_anywhere_change_no_report_and_do_not_last(settled):
         assert report() == expected, offset
     settled.corpus().cache.get("test", "key", lambda: "stored", str)
     assert settled.corpus().cache.get("test", "key", lambda: "computed", str) == "stored"
+
+
+def test_rows_that_another_release_wrote_under_our_stamp_are_not_trusted(settled, monkeypatch):
+    file = settled.root / ".pensieve/.state/cache.sqlite"
+    with monkeypatch.context() as patch:
+        patch.setattr("pensieve_docs.corpus.cache.code_version", lambda: "another")
+        settled.corpus().cache.get("test", "key", lambda: "theirs", str)
+    with closing(sqlite3.connect(file)) as database:
+        database.execute(f"PRAGMA user_version = {state.stamp(file, code_version())}")
+    assert settled.corpus().cache.get("test", "key", lambda: "ours", str) == "ours"
 
 
 def test_the_latest_value_is_handed_to_its_update(settled):

@@ -62,7 +62,7 @@ class Breach(NamedTuple):
         place = "on this line or the one above" if self.text else "in the file"
         return (
             f"Fix the code; or allow it with the comment `{ALLOW} {name}: REASON` {place}; "
-            f"or supersede `{self.key}` with a new decision."
+            "or supersede the note with a new decision."
         )
 
 

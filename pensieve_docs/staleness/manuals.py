@@ -13,7 +13,7 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.included import families
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.codebase import Codebase
-from pensieve_docs.staleness.mentioned_names import Name, NameKind, is_code_shaped
+from pensieve_docs.staleness.mentioned_names import Mentions, Name, NameKind, is_code_shaped
 from pensieve_docs.staleness.source_file import SourceFile
 
 # The other kinds come with something that must match too: an owner, a file, a program or a value.
@@ -39,6 +39,18 @@ def places_path(note: Note, text: str, typed: str, path: str) -> bool:
         return typed.startswith("../")
     known = f"{note.path} {text}"
     return all(re.search(rf"(?<![\w-]){re.escape(folder)}[/\\]", known) for folder in folders)
+
+
+def telling_mentions(mentioned: Mentions) -> Mentions:
+    """Leave out the names that are too plain to count in a manual, whatever the code once had."""
+    kept = dict(mentioned)
+    for note in filter(is_manual, mentioned):
+        kept[note] = [each for each in mentioned[note] if _is_telling(each.name)]
+    return kept
+
+
+def _is_telling(name: Name) -> bool:
+    return name.kind not in _LONE_KINDS or is_code_shaped(name.text) or _is_distinctive(name.text)
 
 
 def means_our_name(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from posixpath import basename
 from typing import NamedTuple
 
-from pensieve_docs.staleness import last_edits, name_index, removal_search
+from pensieve_docs.staleness import last_edits, manuals, name_index, removal_search
 from pensieve_docs.staleness.codebase import Codebase
 from pensieve_docs.staleness.mentioned_names import (
     Mentions,
@@ -31,6 +31,7 @@ class _Fate(NamedTuple):
 
 def missing_names(codebase: Codebase, mentioned: Mentions) -> list[Missing]:
     """Find the names that no code holds now, and that a commit or the work tree took away."""
+    mentioned = manuals.telling_mentions(mentioned)
     names = []
     for name in distinct_names(mentioned):
         if name.kind is not NameKind.COMMAND or name.detail in codebase.programs:

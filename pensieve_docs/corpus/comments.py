@@ -9,26 +9,27 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from pensieve_docs.corpus.file_text import line_at
+from pensieve_docs.text import lazy_re
 
 HIDDEN = "\0"  # No note holds it: see `file_text.decode`.
 
-_MARK = re.compile(r"(?<!\\)%{2,}")
+_MARK = lazy_re.compile(r"(?<!\\)%{2,}")
 # The comments of Liquid, MDX, Jinja, kramdown and Logseq, which their own sites leave out.
-_OTHER_MARK = re.compile(
+_OTHER_MARK = lazy_re.compile(
     r"\{%-? *(?:end)?comment *-?%\}|\{/\*|\*/\}|\{#(?=\s)|#\}|\{::comment\}|\{:/(?:comment)?\}"
     r"|#\+(?:BEGIN|END)_COMMENT"
 )
 _CLOSING_OF = {"{%": "endcomment", "{/": "*/}", "{#": "#}", "{:": "{:/", "#+": "END_"}
-_TAG = re.compile(r"""<(/?)([a-z][a-z1-6]*+)(?=[\s>])((?>"[^"<]*+"|'[^'<]*+'|[^<>])*+)>""")
-_ATTRIBUTE = re.compile(r"""([^\s=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?""")
-_MAY_HIDE = re.compile(r"<[a-z][^<>]*?(?:\shidden|display: ?none)")
-_IN_A_VALUE = re.compile(r"%{2,}+(?>(?:[^%\n]|%(?!%)|\n(?![\w-]+:))*)%{2,}")
-_CODE = re.compile(r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>")
+_TAG = lazy_re.compile(r"""<(/?)([a-z][a-z1-6]*+)(?=[\s>])((?>"[^"<]*+"|'[^'<]*+'|[^<>])*+)>""")
+_ATTRIBUTE = lazy_re.compile(r"""([^\s=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?""")
+_MAY_HIDE = lazy_re.compile(r"<[a-z][^<>]*?(?:\shidden|display: ?none)")
+_IN_A_VALUE = lazy_re.compile(r"%{2,}+(?>(?:[^%\n]|%(?!%)|\n(?![\w-]+:))*)%{2,}")
+_CODE = lazy_re.compile(r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>")
 # Line ends, and the quote marks and indents after them, hold the text around a comment together.
-_LINE_OF_COMMENT = re.compile(r"(\n[ \t>]*)|[^\n]+")
-_OPENS_A_BLOCK = re.compile(r"[ \t>]*%%+(?:\s|$)")
-_MORE_ON_THE_LINE = re.compile(r"[ \t]*\S")
-_STARTS_A_WORD = re.compile(r"[A-Za-z0-9~]")
+_LINE_OF_COMMENT = lazy_re.compile(r"(\n[ \t>]*)|[^\n]+")
+_OPENS_A_BLOCK = lazy_re.compile(r"[ \t>]*%%+(?:\s|$)")
+_MORE_ON_THE_LINE = lazy_re.compile(r"[ \t]*\S")
+_STARTS_A_WORD = lazy_re.compile(r"[A-Za-z0-9~]")
 # A backtick in one comment can make the next one look like code until the first is gone.
 _PASSES = 4
 

@@ -6,21 +6,22 @@ from pensieve_docs.corpus import hidden_text
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.sections import find_section, section_text
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import lazy_re
 
 _SECTIONS = ("conclusion", "summary", "decision")  # The most pointed first.
-_HEADING = re.compile(r"^ {0,3}#{1,6}(?: .*)?$|^.+\n(?:=+|-{2,}) *$", re.MULTILINE)
-_CALLOUT_TITLE = re.compile(r"^(?: *> *\[![\w-]+\]|!!! |\?\?\?\+? |:::).*", re.MULTILINE)
-_BLANK_LINE = re.compile(r"\n[\s>]*\n")
+_HEADING = lazy_re.compile(r"^ {0,3}#{1,6}(?: .*)?$|^.+\n(?:=+|-{2,}) *$", re.MULTILINE)
+_CALLOUT_TITLE = lazy_re.compile(r"^(?: *> *\[![\w-]+\]|!!! |\?\?\?\+? |:::).*", re.MULTILINE)
+_BLANK_LINE = lazy_re.compile(r"\n[\s>]*\n")
 _RELATIONS = [label for relation in SCHEMA.relations.values() for label in relation.labels]
 # A record's status and date, a list of typed links, or only pictures, tags and rules.
-_SAYS_NOTHING = re.compile(
+_SAYS_NOTHING = lazy_re.compile(
     r"[-*>|:\s]{0,200}+(?:status|date|deciders|authors?|tags|(?:last )?updated|状态|日期|决策者"
     rf"|{'|'.join(_RELATIONS)})[* ]*[:：|]"
     r"|(?>(?:\[?!\[[^\[\]]*\](?:\]?\([^()]*\)){1,2}|!\[\[[^\[\]]*\]\]|</?\w[^<>]*>|\W)*)\Z"
     r"| {0,3}\[[^\[\]]+\]:|\[\[_?to(?:c|sp)_?\]\]\s*\Z|[\w-]+:: ",
     re.IGNORECASE,
 )
-_QUOTE_MARK = re.compile(r"^ *> ?", re.MULTILINE)
+_QUOTE_MARK = lazy_re.compile(r"^ *> ?", re.MULTILINE)
 
 
 def conclusion_of(note: Note, body: str) -> str:

@@ -5,6 +5,8 @@ import unicodedata
 from datetime import date
 from functools import lru_cache
 
+from pensieve_docs.text import lazy_re
+
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th)?"
@@ -16,7 +18,7 @@ _DATE = rf"""(?<!\d)(?:
     | \d{{4}}[ /-]{_MONTH}[ /-]\d{{1,2}}
     | \b{_MONTH}\ {_DAY},?[ -]\d{{4}}
 )(?!\d)"""
-_DATE_AND_TIME = re.compile(
+_DATE_AND_TIME = lazy_re.compile(
     rf"(?P<date>{_DATE})(?:[T\s]\s*\d{{1,2}}[:：]\d\d.*)?", re.IGNORECASE | re.VERBOSE
 )
 

@@ -11,11 +11,12 @@ from pensieve_docs.corpus.corpus import Corpus
 from pensieve_docs.corpus.dates import date_in
 from pensieve_docs.corpus.included import families
 from pensieve_docs.corpus.note import Note
+from pensieve_docs.text import lazy_re
 
 _FIELD = "deliver"
 
 # How the name of a folder or file ends, as in `plans/` and `cache-plan.md`, or how a file's starts.
-_RECORD_PATH = re.compile(
+_RECORD_PATH = lazy_re.compile(
     r"(?:^|[/_. -])"
     r"(?:plans?|planning|proposals?|brainstorms?|roadmaps?|change-?logs?|release[-_ ]?notes"
     r"|archived?|journal|progress|retros?|retrospectives?|post-?mortems?|meetings?|meeting-notes"
@@ -28,17 +29,17 @@ _RECORD_PATH = re.compile(
     re.IGNORECASE,
 )
 # Pages that tell those who change the code how to write it.
-_CONVENTIONS_PATH = re.compile(
+_CONVENTIONS_PATH = lazy_re.compile(
     r"contributing/|conventions|guidelines|style[-_]?guide", re.IGNORECASE
 )
 # Without a date, "Code review" or "Static analysis" is as likely a manual.
-_REPORT_TITLE = re.compile(
+_REPORT_TITLE = lazy_re.compile(
     r"\b(?:plan|review|audit|report|analysis|investigation|assessment)\b|计划|报告|评审|审计",
     re.IGNORECASE,
 )
-_CRITERIA_HEADING = re.compile(r"[\W\d]*(?:acceptance criteria|验收标准)\W*", re.IGNORECASE)
-_CAUSE_HEADING = re.compile(r"\broot causes?\b|根因|根本原因", re.IGNORECASE)
-_ADVICE_HEADING = re.compile(
+_CRITERIA_HEADING = lazy_re.compile(r"[\W\d]*(?:acceptance criteria|验收标准)\W*", re.IGNORECASE)
+_CAUSE_HEADING = lazy_re.compile(r"\broot causes?\b|根因|根本原因", re.IGNORECASE)
+_ADVICE_HEADING = lazy_re.compile(
     r"\b(?:gotchas?|pitfalls?|lessons?|prevention|mistakes|anti-?patterns?|caveats?|invariants?"
     r"|footguns?|don['’]ts)\b|踩坑|陷阱|教训|注意事项",
     re.IGNORECASE,

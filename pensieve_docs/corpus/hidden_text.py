@@ -9,26 +9,31 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from pensieve_docs.corpus import comments
+from pensieve_docs.text import lazy_re
 
-_COMMENT_OPENING = re.compile(r"<(?:!--|\?|!\[CDATA\[|![A-Za-z])")
+_COMMENT_OPENING = lazy_re.compile(r"<(?:!--|\?|!\[CDATA\[|![A-Za-z])")
 _COMMENT_CLOSINGS = {"<!--": "-->", "<?": "?>", "<![CDATA[": "]]>"}
-_RENDERED_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)|<[!?][^>]*", re.DOTALL)
-_TAG = re.compile(r"""<[A-Za-z][\w-]*+\s(?>(?:"[^"]*+"|'[^']*+'|[^<>]){1,2000})>""")
-_ATTRIBUTE = re.compile(r"""\s[\w:@.-]++\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
+_RENDERED_COMMENT = lazy_re.compile(r"<!--.*?(?:-->|\Z)|<[!?][^>]*", re.DOTALL)
+_TAG = lazy_re.compile(r"""<[A-Za-z][\w-]*+\s(?>(?:"[^"]*+"|'[^']*+'|[^<>]){1,2000})>""")
+_ATTRIBUTE = lazy_re.compile(r"""\s[\w:@.-]++\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 
 _CONTAINERS = r"(?>(?:[ \t>]|[-*+] |\d{1,9}[.)] )*)"
 _LABEL = r"\[(?>(?:[^\[\]\\]|\\.){1,1000})\]"
 # To the end of its paragraph, and on through the indented ones that a footnote may have.
-_DEFINITION = re.compile(
+_DEFINITION = lazy_re.compile(
     rf"^{_CONTAINERS}{_LABEL}:.*"
     r"(?:\n[ \t]*+\S.*|(?:\n[ \t]*+(?=\n)){1,20}\n(?: {4}|\t)[ \t]*+\S.*)*",
     re.MULTILINE,
 )
-_LINE = re.compile(r"^[ \t>]*+(\S.*)", re.MULTILINE)
-_BRACKETS_OR_WORD = re.compile(rf"{_LABEL}|(\w+)")
-_AFTER_A_LANGUAGE = re.compile(r"(?:```|~~~)[ \t]*+[^\s`]++([ \t][^`\n]*\w[^`\n]*)$", re.MULTILINE)
-_TABLE = re.compile(r"^(?P<rule>[ \t>|:]*+-[-|: \t]*+)\n(?P<rows>(?:.*\S.*\n?)+)", re.MULTILINE)
-_BORDER = re.compile(r"\[\[[^\[\]\n]*\]\]|\$[^$\s][^$\n]*(?<!\s)\$|\\.|(\|)")
+_LINE = lazy_re.compile(r"^[ \t>]*+(\S.*)", re.MULTILINE)
+_BRACKETS_OR_WORD = lazy_re.compile(rf"{_LABEL}|(\w+)")
+_AFTER_A_LANGUAGE = lazy_re.compile(
+    r"(?:```|~~~)[ \t]*+[^\s`]++([ \t][^`\n]*\w[^`\n]*)$", re.MULTILINE
+)
+_TABLE = lazy_re.compile(
+    r"^(?P<rule>[ \t>|:]*+-[-|: \t]*+)\n(?P<rows>(?:.*\S.*\n?)+)", re.MULTILINE
+)
+_BORDER = lazy_re.compile(r"\[\[[^\[\]\n]*\]\]|\$[^$\s][^$\n]*(?<!\s)\$|\\.|(\|)")
 
 _Sanitiser = Callable[[str], str]
 

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, NamedTuple
 
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import lazy_re
 
 if TYPE_CHECKING:
     from pensieve_docs.corpus.tree import Tree
@@ -16,7 +17,7 @@ SITE_MARKER = ".pensieve-site"  # A file in each folder that we have built a sit
 LAYER_OF_FOLDER = {layer.folder: name for name, layer in SCHEMA.layers.items()}
 
 # Raw material in `source/` is left out, but a knowledge note may itself be called "source".
-_NOTE = re.compile(
+_NOTE = lazy_re.compile(
     rf"""
     ({SCHEMA.short_term.folder}/)?({"|".join(LAYER_OF_FOLDER)})/
     (?P<folders>(?>(?:(?!source/)[^./][^/]*+/)*)|source/(?=content\.md$))
@@ -24,8 +25,8 @@ _NOTE = re.compile(
     """,
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_DATE_OR_RUN_WHEN = re.compile(r"^(?:\d{4}-\d\d-\d\d-)?(?:run-when-)?")
+_CONTROL = lazy_re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_DATE_OR_RUN_WHEN = lazy_re.compile(r"^(?:\d{4}-\d\d-\d\d-)?(?:run-when-)?")
 
 
 class Place(NamedTuple):

@@ -6,10 +6,11 @@ What stands between a component's tags stays. Every line and column keeps its nu
 import re
 
 from pensieve_docs.corpus import comments
+from pensieve_docs.text import lazy_re
 
 _Span = tuple[int, int]
 
-_PIECE = re.compile(
+_PIECE = lazy_re.compile(
     r"""
       ^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)(?:^[ \t>]*+(?P=fence)|\Z)
     | (?P<ticks>`++)[^\n]{1,1000}?(?P=ticks)
@@ -22,12 +23,12 @@ _PIECE = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_SCRIPT = re.compile(
+_SCRIPT = lazy_re.compile(
     r"""/\*(?s:.*?)(?:\*/|\Z)|"[^"]{0,1000}"|'[^'\n]{0,1000}'|`[^`]{0,9999}`"""
     r"|\n[ \t]*+(?=\n)|[{}>]"
 )
-_NEXT_INDENT = re.compile(r"[ \t]*+\n(?>(?:[ \t]*+\n)*)([ \t]*+)")
-_INDENT = re.compile(r"\n([ \t]++)")
+_NEXT_INDENT = lazy_re.compile(r"[ \t]*+\n(?>(?:[ \t]*+\n)*)([ \t]*+)")
+_INDENT = lazy_re.compile(r"\n([ \t]++)")
 _MOST_UNCLOSED = 20  # Each costs a search to the end of the text.
 _DEEPEST = 20
 

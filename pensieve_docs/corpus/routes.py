@@ -8,16 +8,17 @@ from pensieve_docs.corpus.layout import fold, place_of
 from pensieve_docs.corpus.markers import fenced_lines
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import lazy_re
 
 # "Trigger words: deploy, ship." The list ends with its sentence.
-_TRIGGERS = re.compile(
+_TRIGGERS = lazy_re.compile(
     rf"(?:{'|'.join(SCHEMA.trigger_labels)})\s*(?:[:：—–]|--?)(.+?)(?:[.。](?:\s|$)|。|$)",
     re.IGNORECASE,
 )
-_BETWEEN_TRIGGERS = re.compile(r"[,，、;；]| / ")
-_ROUTE = re.compile(rf"(?<![\w-]){SCHEMA.layers['pipeline'].folder}/[^`\n*<>]{{1,300}}?\.md")
-_CODE_SPAN = re.compile(r"(`++)[^`\n]*+\1")
-_COMMENT = re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
+_BETWEEN_TRIGGERS = lazy_re.compile(r"[,，、;；]| / ")
+_ROUTE = lazy_re.compile(rf"(?<![\w-]){SCHEMA.layers['pipeline'].folder}/[^`\n*<>]{{1,300}}?\.md")
+_CODE_SPAN = lazy_re.compile(r"(`++)[^`\n]*+\1")
+_COMMENT = lazy_re.compile(r"<!--.{0,2000}?-->", re.DOTALL)
 
 
 class WrongRoutes(NamedTuple):

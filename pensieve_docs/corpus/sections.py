@@ -8,13 +8,14 @@ from itertools import takewhile
 
 from pensieve_docs.corpus.note import Heading, Note
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import lazy_re
 
 # "2. Context (背景)" and "Decision: use SQLite" each name a section in one of their parts.
-_BETWEEN_PARTS = re.compile(
+_BETWEEN_PARTS = lazy_re.compile(
     r"[()（）\[\]【】/|:：—–、]| - |(?<=[a-z]) (?=[一-鿿])|(?<=[一-鿿]) (?=[a-z])"
 )
 # By a browser or the repository's host: the top, some words, lines of the source, or a footnote.
-_SERVED_ANYWAY = re.compile(
+_SERVED_ANYWAY = lazy_re.compile(
     r"(?i:top|readme|readme-ov-file)?(?::~:.*)?|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|lines-\d[\d:,]*"
     r"|(?:user-content-)?fn(?:ref)?[-:].+"
 )

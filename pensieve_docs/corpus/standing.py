@@ -17,9 +17,10 @@ from pensieve_docs.corpus.included.families import record_ids, stem_of
 from pensieve_docs.corpus.layout import fold
 from pensieve_docs.corpus.note import Note
 from pensieve_docs.corpus.resolver import Resolver
+from pensieve_docs.text import lazy_re
 
-_RECORD_ID = re.compile(r"(?:(?P<series>[a-z]+)-)?0*(?P<id>\d+(?:\.\d+|-?[a-z]{1,3}\d?)?)")
-_SUPERSEDED = re.compile("super[sc]eded|replaced|取代|替代", re.IGNORECASE)
+_RECORD_ID = lazy_re.compile(r"(?:(?P<series>[a-z]+)-)?0*(?P<id>\d+(?:\.\d+|-?[a-z]{1,3}\d?)?)")
+_SUPERSEDED = lazy_re.compile("super[sc]eded|replaced|取代|替代", re.IGNORECASE)
 
 
 class _Claim(NamedTuple):

@@ -4,20 +4,22 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from pensieve_docs.text import lazy_re
+
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 ALLOW = "pensieve:allow"
 
-_ALLOWANCE = re.compile(
+_ALLOWANCE = lazy_re.compile(
     rf"{ALLOW}[ \t]++(?P<name>[^:：\n]{{1,300}}+)[:：]?(?P<reason>(?:(?!{ALLOW}).)*)"
 )
-_COMMENT_END = re.compile(r"\*/|-->|#>|#\}|%>")
+_COMMENT_END = lazy_re.compile(r"\*/|-->|#>|#\}|%>")
 _COMMENT_SIGNS = " \t#/*<!-;%{}:."
-_DATE = re.compile(r"^\d{4}-\d\d-\d\d-")
-_WORD = re.compile(r"\w")
+_DATE = lazy_re.compile(r"^\d{4}-\d\d-\d\d-")
+_WORD = lazy_re.compile(r"\w")
 # The start of a line, up to a sign that opens a comment in some language and is not in quotes.
-_OPENS_COMMENT = re.compile(
+_OPENS_COMMENT = lazy_re.compile(
     r"""\s*(?:[;%*!]|(?i:rem)\s|::|\.\.\s)
     | (?:"(?>(?:\\.|[^"\\])*)" | (?<!\w)'(?>(?:\\.|[^'\\])*)' | (?<=\w)' | [^"'])*?
       (?:\#|(?<!:)//|/\*|<!--|--\s|\s;)""",

@@ -9,20 +9,23 @@ from pensieve_docs.corpus import Note
 from pensieve_docs.corpus.file_text import line_at
 from pensieve_docs.corpus.note import Heading
 from pensieve_docs.corpus.sections import section_named, title_heading
+from pensieve_docs.text import lazy_re
 from pensieve_docs.text.budget import shortened, tokens
 from pensieve_docs.text.words import terms
 
 PASSAGE_LENGTH = 1200  # Characters: a few paragraphs.
 _BREAKS = ("\n\n", "\n", ". ", "。", " ")  # Where a long section is cut, the best first.
 # What a reader of the page would not see. Relative links stay, since they name files.
-_UNSEEN_HTML = re.compile(r"<!--[^<>]{0,999}-->|<a name=[^<>]{0,200}></a>")
-_LINK_ADDRESS = re.compile(r"\]\((?:https?:|#)[^()\s]*+\)")
+_UNSEEN_HTML = lazy_re.compile(r"<!--[^<>]{0,999}-->|<a name=[^<>]{0,200}></a>")
+_LINK_ADDRESS = lazy_re.compile(r"\]\((?:https?:|#)[^()\s]*+\)")
 
 _GAP = "…"
 # A line that opens or closes a code block, even beside the mark of a cut.
-_FENCE = re.compile(r"(?m)(?:^ *|(?<=…))(?:`{3,}+|~{3,}+)[\w+-]*(?=…?$)")
+_FENCE = lazy_re.compile(r"(?m)(?:^ *|(?<=…))(?:`{3,}+|~{3,}+)[\w+-]*(?=…?$)")
 # A line, or a sentence of a long line.
-_UNIT = re.compile(r".{1,200}(?:\n|\Z)|.{20,300}?(?:[.!?] |[。！？])|.{1,200}[ ，]|.{1,200}|\n")
+_UNIT = lazy_re.compile(
+    r".{1,200}(?:\n|\Z)|.{20,300}?(?:[.!?] |[。！？])|.{1,200}[ ，]|.{1,200}|\n"
+)
 
 
 class Passage(NamedTuple):

@@ -15,7 +15,7 @@ from pensieve_docs.autoload.rule_scope import RuleScope
 from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import note_cache
-from pensieve_docs.text import globs
+from pensieve_docs.text import globs, lazy_re
 
 
 class CitedPath(Struct, frozen=True, array_like=True, gc=False):
@@ -29,25 +29,25 @@ class CitedPath(Struct, frozen=True, array_like=True, gc=False):
 Cited = Mapping[Note, list[CitedPath]]
 
 # Few lines hold a path. A pattern that opens with one fixed character finds them fastest.
-_EXTENSION = re.compile(r"\.[A-Za-z]")
-_CLUES = _EXTENSION, re.compile(r"`(?:[\w.-]{1,99}+/|[A-Z][a-z]{1,20}file\b)")
+_EXTENSION = lazy_re.compile(r"\.[A-Za-z]")
+_CLUES = _EXTENSION, lazy_re.compile(r"`(?:[\w.-]{1,99}+/|[A-Z][a-z]{1,20}file\b)")
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]{0,99}+"
 _SYMBOL = rf"(?:{_NAME}(?:::|\.)){{0,9}}({_NAME})"
 _PLACE = rf"(?:(?::|#L)\d[\d:,L–-]{{0,30}})?(?:(?:::?|#){_SYMBOL})?"
 _CALL = r"(?:\([^`()]{0,99}\))?"
-_PATH_AND_SYMBOL = re.compile(rf"([^:#]{{1,300}}+){_PLACE}{_CALL}")
-_SPAN = re.compile(r"`([^`]{1,400}+)`")
-_ADDRESS = re.compile(r"://[!-(*-~]+")
-_WORD = re.compile(r"[\w./\\@+~:#%-]+")
-_ASCII_RUN = re.compile(r"(?!:)[!-~]+")  # A colon at its start ends a label.
-_UP_TO_EXTENSION = re.compile(r"(?:^|[A-Za-z0-9]).{0,300}?\.[A-Za-z][A-Za-z0-9]*+(?![!-~])")
-_LEADING_TEXT = re.compile(r"^[^!-~]+:?")
-_FILE = re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,11}$|^[A-Z][a-z]+file$")
-_SYMBOL_BEFORE = re.compile(
+_PATH_AND_SYMBOL = lazy_re.compile(rf"([^:#]{{1,300}}+){_PLACE}{_CALL}")
+_SPAN = lazy_re.compile(r"`([^`]{1,400}+)`")
+_ADDRESS = lazy_re.compile(r"://[!-(*-~]+")
+_WORD = lazy_re.compile(r"[\w./\\@+~:#%-]+")
+_ASCII_RUN = lazy_re.compile(r"(?!:)[!-~]+")  # A colon at its start ends a label.
+_UP_TO_EXTENSION = lazy_re.compile(r"(?:^|[A-Za-z0-9]).{0,300}?\.[A-Za-z][A-Za-z0-9]*+(?![!-~])")
+_LEADING_TEXT = lazy_re.compile(r"^[^!-~]+:?")
+_FILE = lazy_re.compile(r"\.[A-Za-z][A-Za-z0-9]{0,11}$|^[A-Z][a-z]+file$")
+_SYMBOL_BEFORE = lazy_re.compile(
     rf"`{_SYMBOL}{_CALL}`\s?(?:(?:defined )?in|of|at|from|位于|在|[(（])\s?$"
 )
-_SYMBOL_AFTER = re.compile(rf"(?:'s|\s?(?:[(（:：—–→]|[中里]的?|的))\s?`{_SYMBOL}{_CALL}`")
+_SYMBOL_AFTER = lazy_re.compile(rf"(?:'s|\s?(?:[(（:：—–→]|[中里]的?|的))\s?`{_SYMBOL}{_CALL}`")
 
 
 def paths_cited_by(corpus: Corpus, notes: Sequence[Note]) -> Cited:

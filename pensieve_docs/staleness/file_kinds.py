@@ -2,6 +2,8 @@
 
 import re
 
+from pensieve_docs.text import lazy_re
+
 _MARKDOWN = (".md", ".mdx", ".mdc", ".markdown")
 # Prose, pictures, data, and what programs write. A name that survives only there is gone.
 _NOT_CODE = (
@@ -12,7 +14,7 @@ _NOT_CODE = (
     *(".zip", ".gz", ".jar", ".map", ".min.js", ".snap"),
     *(".lock", "-lock.json", "-lock.yaml", ".lock.yml", "go.sum"),
 )
-_MANIFEST = re.compile(
+_MANIFEST = lazy_re.compile(
     r"package\.json|composer\.json|deno\.json|Cargo\.toml|pyproject\.toml|setup\.(?:py|cfg)"
     r"|requirements[\w.-]*\.(?:txt|in)|Pipfile|go\.mod|Gemfile|pom\.xml|build\.gradle(?:\.kts)?"
     r"|pubspec\.yaml|mix\.exs|.+\.csproj|Directory\.Packages\.props"
@@ -22,14 +24,16 @@ _TASK_FILES = {
     "just": r"(?i:\.?justfile)|.+\.just",
     "npm": r"package\.json",
 }
-_TEST = re.compile(
+_TEST = lazy_re.compile(
     r"(?:^|/)(?:tests?|__tests__|specs?|e2e|testdata|fixtures|examples?)/"
     r"|(?:^|/)(?:test_[^/]*|conftest\.py)$"
     r"|(?:[._-](?:test|spec)s?|[a-z]Tests?)\.\w+$"
 )
-_DATA = re.compile(r"(?:^|/)_*(?:test[-_]?data|fixtures|snapshots|tests?/data)_*/|\.json$")
-_ENVIRONMENT = re.compile(r"\.env(?:\..+)?|.+\.env(?:\.\w+)?|(?:docker-)?compose[\w.-]*\.ya?ml")
-_BORROWED = re.compile(r"(?:^|/)(?:vendor|third[_-]party|\w+_modules|site-packages|dist)/")
+_DATA = lazy_re.compile(r"(?:^|/)_*(?:test[-_]?data|fixtures|snapshots|tests?/data)_*/|\.json$")
+_ENVIRONMENT = lazy_re.compile(
+    r"\.env(?:\..+)?|.+\.env(?:\.\w+)?|(?:docker-)?compose[\w.-]*\.ya?ml"
+)
+_BORROWED = lazy_re.compile(r"(?:^|/)(?:vendor|third[_-]party|\w+_modules|site-packages|dist)/")
 
 
 def is_markdown(path: str) -> bool:

@@ -14,6 +14,7 @@ from pensieve_docs.corpus import Corpus, Note, hidden_text
 from pensieve_docs.schema import SCHEMA
 from pensieve_docs.staleness import note_cache
 from pensieve_docs.staleness.cited_paths import Cited, paths_in
+from pensieve_docs.text import lazy_re
 
 
 class NameKind(StrEnum):
@@ -66,27 +67,35 @@ _WORD_BYTES = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 _SPACED = bytes(byte if byte in _WORD_BYTES else ord(" ") for byte in range(256))
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_]{0,99}+"
-_CODE_SHAPE = re.compile(r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][0-9]*[A-Z]|[A-Z]{2}[a-z]{2}|^_+[A-Za-z]")
-_SPAN = re.compile(r"`([^`\n]{1,400}+)`")
-_REFERENCE = re.compile(rf"[@$]?(?:(?:{_NAME}(?:\.|::))*?({_NAME})(\.|::))?({_NAME})!?(\(.*\))?")
-_TELLING_LINE = re.compile(r"^(?:#+ |[^`\n]*+`).*", re.MULTILINE)  # A heading, or one with code.
+_CODE_SHAPE = lazy_re.compile(
+    r"[A-Za-z0-9]_+[A-Za-z0-9]|[a-z][0-9]*[A-Z]|[A-Z]{2}[a-z]{2}|^_+[A-Za-z]"
+)
+_SPAN = lazy_re.compile(r"`([^`\n]{1,400}+)`")
+_REFERENCE = lazy_re.compile(
+    rf"[@$]?(?:(?:{_NAME}(?:\.|::))*?({_NAME})(\.|::))?({_NAME})!?(\(.*\))?"
+)
+_TELLING_LINE = lazy_re.compile(
+    r"^(?:#+ |[^`\n]*+`).*", re.MULTILINE
+)  # A heading, or one with code.
 SOURCE_ENDING = r"\.(?:py|rs|go|[jt]sx?|java|kt|rb|cs|c|cpp|php|swift|sh)"
-_SOURCE_FILE = re.compile(rf"{SOURCE_ENDING}$")
-_METHOD_CALL = re.compile(rf"\.({_NAME})\(")
-_WORD_BACKWARDS = re.compile(r"\w[\w-]*[A-Za-z_]", re.ASCII)
-_DASHED = re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)+")
-_PACKAGE = re.compile(r"@[a-z][\w.-]*/[\w.-]+|[a-z]+\.(?:com|org|in|io|dev)/[\w./-]+", re.ASCII)
+_SOURCE_FILE = lazy_re.compile(rf"{SOURCE_ENDING}$")
+_METHOD_CALL = lazy_re.compile(rf"\.({_NAME})\(")
+_WORD_BACKWARDS = lazy_re.compile(r"\w[\w-]*[A-Za-z_]", re.ASCII)
+_DASHED = lazy_re.compile(r"[a-z][a-z0-9]*(?:-[a-z0-9]+)+")
+_PACKAGE = lazy_re.compile(
+    r"@[a-z][\w.-]*/[\w.-]+|[a-z]+\.(?:com|org|in|io|dev)/[\w./-]+", re.ASCII
+)
 _RUNNERS = {"make": "make", "just": "just"} | {
     f"{program} run": "npm" for program in ("npm", "pnpm", "yarn", "bun")
 }
 # What follows a target shows that it is a command, and not a sentence that opens with "make".
 _TARGET = r"([A-Za-z][\w:-]{0,99}+)(?=`| *$| +(?:[-#&|]|\w+=))"
-_SHELL_BLOCK = re.compile(r"```(?:sh|bash|zsh|shell|console)\s([^`]*+)")
+_SHELL_BLOCK = lazy_re.compile(r"```(?:sh|bash|zsh|shell|console)\s([^`]*+)")
 _COMMAND_WORD = r"([a-z][a-z0-9-]*+)(?!\S)"
-_COMMAND = re.compile(
+_COMMAND = lazy_re.compile(
     rf"[\s$]*+(?:uv run |npx )?{_COMMAND_WORD} {_COMMAND_WORD}(?: {_COMMAND_WORD})?"
 )
-_FLAG = re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?>(?:-[a-z0-9]++)*)", re.ASCII)
+_FLAG = lazy_re.compile(r"--(?<![\w-]--)[a-z][a-z0-9]++(?>(?:-[a-z0-9]++)*)", re.ASCII)
 
 _DECIMAL = r"-?\d++(?>(?:[_,]\d{3}(?!\d))*)(?:\.\d++)?(?:e-?\d{1,2}\b)?"
 _IN_OTHER_BASE = r"0x[0-9a-fA-F][0-9a-fA-F_]{0,20}|0o[0-7]{1,20}|0b[01]{1,64}"
@@ -97,15 +106,17 @@ _CONNECTOR = (
     r"[=＝:：(（|,]|(?:is|of|to|set|defaults?|currently|now)\b"
     r"|的?(?:默认值?|值)|设置?为|等于|为|是"
 )
-_VALUE_AFTER = re.compile(
+_VALUE_AFTER = lazy_re.compile(
     rf"""(?::\ ?[&\w.\[\]]+(?=\ ?=))?     # A type.
     (?:[`*\s]*+(?:{_CONNECTOR})){{1,4}}[`*\s]*+
     ({LITERAL})(?!\.\d|\s?[-+*/<]\s?\d)   # The whole value, not the start of a sum or a version.
     """,
     re.VERBOSE,
 )
-_VERSION_AFTER = re.compile(r"[`*]*+[ @]\(?v?(\d{1,3}(?:\.\d{1,3})?)(?![\d+%-]|\.\d+\+| or | and )")
-_NUMBER_AFTER_SPACE = re.compile(r"[ @]\(?v?\d")
+_VERSION_AFTER = lazy_re.compile(
+    r"[`*]*+[ @]\(?v?(\d{1,3}(?:\.\d{1,3})?)(?![\d+%-]|\.\d+\+| or | and )"
+)
+_NUMBER_AFTER_SPACE = lazy_re.compile(r"[ @]\(?v?\d")
 
 
 def names_mentioned_by(corpus: Corpus, notes: Sequence[Note], cited: Cited) -> Mentions:

@@ -13,14 +13,16 @@ from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.mentioned_names import LITERAL, NUMBER, Name, NameKind, plain_value
 from pensieve_docs.staleness.source_text import SourceText
 from pensieve_docs.staleness.spellings import ENVIRONMENT_READERS, spellings
-from pensieve_docs.text import definitions
+from pensieve_docs.text import definitions, lazy_re
 
-_SHELL_CASE = re.compile(r"\s*[\w|=*-]*")  # `-n|--dry-run)`, less the flag and the bracket.
+_SHELL_CASE = lazy_re.compile(r"\s*[\w|=*-]*")  # `-n|--dry-run)`, less the flag and the bracket.
 _PARSING = r"(?i:option|argument|argv|flag|\barg\b|\bcase\b|==|\bin args)"
-_PARSING_BEFORE = re.compile(rf"{_PARSING}.{{0,80}}\n?[ \t]*\Z")
-_PARSING_AFTER = re.compile(rf".{{0,80}}{_PARSING}")
-_LITERAL = re.compile(rf"(?<![\w.])(?:{LITERAL})")
-_VERSION = re.compile(r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)""")
+_PARSING_BEFORE = lazy_re.compile(rf"{_PARSING}.{{0,80}}\n?[ \t]*\Z")
+_PARSING_AFTER = lazy_re.compile(rf".{{0,80}}{_PARSING}")
+_LITERAL = lazy_re.compile(rf"(?<![\w.])(?:{LITERAL})")
+_VERSION = lazy_re.compile(
+    r"""["']?\s*[:=]?\s*(?:\{\s*version\s*=\s*)?["']?[=^~v]*(\d+(?:\.\d+)*)"""
+)
 
 # Libraries and options that derive `--no-x` from `x`.
 _NEGATING = r"\b(?:typer|cyclopts|yargs|minimist|meow|allowNo|negatable|BooleanOptionalAction)\b"

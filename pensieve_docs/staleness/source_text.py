@@ -11,6 +11,7 @@ from itertools import islice
 from pensieve_docs.staleness import file_kinds
 from pensieve_docs.staleness.mentioned_names import words_in
 from pensieve_docs.system import utf8
+from pensieve_docs.text import lazy_re
 
 # A comment counts only at the start of a line or after a space, which spares URLs and globs.
 # Each pattern opens with a plain character, to which `re` can skip. One that must start a line
@@ -30,7 +31,7 @@ _COMMENT_BY_EXTENSION = {
 }
 
 # What stands before a name on the line that declares it, and what stands after.
-_KEYWORD_BEFORE = re.compile(
+_KEYWORD_BEFORE = lazy_re.compile(
     r"(?:\b(?:class|def|defun|define|enum|fn|fun|func|function|interface|macro_rules!|message|mod"
     r"|module|namespace|object|procedure|record|struct|sub|trait|type|union)[ *(]+"
     r"|(?i:\bcreate (?:table|view|index) (?:if not exists )?)"
@@ -38,28 +39,28 @@ _KEYWORD_BEFORE = re.compile(
     r"|^(?:export |pub\S* )?(?:const|let|static|val|var) (?:mut )?"
     r"|^\s*(?:public|private|protected|internal|static) [^=(]*[ *&])$"
 )
-_NOT_DECLARING = re.compile(r"""^\s*import |^[^"'`]*["'`][^"'`]*$""")  # Or inside a string.
-_TYPE_BEFORE = re.compile(r"(?!return\b)\w[\w:<>, ]*[ *&]+")  # A function in C, at the margin.
-_METHOD_AFTER = re.compile(
+_NOT_DECLARING = lazy_re.compile(r"""^\s*import |^[^"'`]*["'`][^"'`]*$""")  # Or inside a string.
+_TYPE_BEFORE = lazy_re.compile(r"(?!return\b)\w[\w:<>, ]*[ *&]+")  # A function in C, at the margin.
+_METHOD_AFTER = lazy_re.compile(
     r"\??(?:<[^()]*>)?\([^()]*\)"
     r"(?:(?::[^=;]*)? ?\{(?:.*\})?\s*$"  # With a body, which may end on the same line.
     r"|: [^=;?]+(?:;|\}\s*$))"  # With only a type, as in an interface.
 )
-_STATEMENT = re.compile(r"\s*(?:if|else|for|while|switch|case|match|return|new)\b")
+_STATEMENT = lazy_re.compile(r"\s*(?:if|else|for|while|switch|case|match|return|new)\b")
 # A type whose members follow on the same line, up to the start of one of them.
-_ONE_LINE_TYPE = re.compile(
+_ONE_LINE_TYPE = lazy_re.compile(
     r"^\s*(?:\w+ )*(?:class|enum|interface|struct|type) [^{]*\{(?:[^()]*,|.*[;}])?"
 )
-_ASSIGNED_AFTER = re.compile(r"""["']?\??\s*(?:[:?+]?=(?!=)|:(?!:))""")
-_MODIFIERS = re.compile(r"""\s*(?:-\s|#define\s|[\w()<>]+\s+)*(?:self\.|this\.)?["']?""")
-_VARIANT_AFTER = re.compile(r"(?:\(.*\)|\s*\{.*)?,?\s*|\s+[\w.*\[\]]+(?:\s+`.*`)?\s*")
-_STRING = re.compile(r"""["](?>(?:\\.|[^"\\])*)"|'(?>(?:\\.|[^'\\])*)'""")
-_IMPORT = re.compile(r"""\s*(?:import |from \S+ import |(?:pub )?use |"(?:[\w.-]+/)+$)""")
-_QUALIFIER = re.compile(r"(\w+)(?:\.|::)$")
+_ASSIGNED_AFTER = lazy_re.compile(r"""["']?\??\s*(?:[:?+]?=(?!=)|:(?!:))""")
+_MODIFIERS = lazy_re.compile(r"""\s*(?:-\s|#define\s|[\w()<>]+\s+)*(?:self\.|this\.)?["']?""")
+_VARIANT_AFTER = lazy_re.compile(r"(?:\(.*\)|\s*\{.*)?,?\s*|\s+[\w.*\[\]]+(?:\s+`.*`)?\s*")
+_STRING = lazy_re.compile(r"""["](?>(?:\\.|[^"\\])*)"|'(?>(?:\\.|[^'\\])*)'""")
+_IMPORT = lazy_re.compile(r"""\s*(?:import |from \S+ import |(?:pub )?use |"(?:[\w.-]+/)+$)""")
+_QUALIFIER = lazy_re.compile(r"(\w+)(?:\.|::)$")
 
 
 # As data, `TypeScript` and `gpt-4o` are other people's products, which outlive any list of them.
-_PROPER_NOUN = re.compile(r"[A-Z].*[a-z]|(?=.*-).*\d")
+_PROPER_NOUN = lazy_re.compile(r"[A-Z].*[a-z]|(?=.*-).*\d")
 
 _LONGEST_LINE = 500  # Characters on either side of a name. Longer lines are generated.
 _FEW_LINES = 20  # A small file may have a long line or two, and still be written by hand.

@@ -93,7 +93,9 @@ class Subcommands:
 
         groups: dict[str, set[str]] = {}
         for owner, commands in by_owner.items():
-            for call in re.findall(rf"{owner}(?<![@\w]{owner})\.(?:add_\w+|command)\(([^)]*)", text):
+            for call in re.findall(
+                rf"{owner}(?<![@\w]{owner})\.(?:add_\w+|command)\(([^)]*)", text
+            ):
                 given = re.search(r"[\"']([\w-]+)[\"']", call)
                 commands.update([folded(given[1])] if given else words)
             # Under another name, or in a function, it may be given any command.

@@ -4,16 +4,19 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from pensieve_docs.text import lazy_re
 from pensieve_docs.text.likeness import share_within
 from pensieve_docs.text.words import telling_terms, terms
 
-_CLAUSE_END = re.compile(r"[.,;:!?](?:\s|$)|[。，；：！？—\n]|\b(?:but|because|so|unless|until)\b")
-_NEGATION = re.compile(
+_CLAUSE_END = lazy_re.compile(
+    r"[.,;:!?](?:\s|$)|[。，；：！？—\n]|\b(?:but|because|so|unless|until)\b"
+)
+_NEGATION = lazy_re.compile(
     r"\b(?:not?|never|cannot|avoid|without)\b|n['’]t\b|不要|不能|不会|不再|禁止|无法|没有|不",
     re.IGNORECASE,
 )
-_NUMBER = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?", re.ASCII)
-_CHOICE = re.compile(
+_NUMBER = lazy_re.compile(r"(?<![\w.-])\d+(?:\.\d+)?", re.ASCII)
+_CHOICE = lazy_re.compile(
     r"\b(?:use|adopt|introduce|add|avoid|switch to|move to)\b|使用|采用|引入|改用", re.IGNORECASE
 )
 _BESIDE = 40  # Characters on each side of a negation, in which its neighbours are looked for.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from pensieve_docs.schema import SCHEMA
+from pensieve_docs.text import lazy_re
 
 MASK = "•"
 
@@ -108,55 +109,61 @@ _SHAPES = (
     ),
 )
 # In any mix of cases, "your" would turn up by chance in a long key.
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = lazy_re.compile(
     r"[Yy]our|YOUR|(?i:xample|placeholder|redacted|changeme|x{6})|\*{4}|•"
     r"|(?:^|[_-])(?:[Ff]ake|FAKE|[Dd]ummy|DUMMY)"
 )
-_LOGIN = re.compile(r"[ -9;-~]*:(?!(?i:pass|password|secret|token|open sesame)$)[ -~]*")
+_LOGIN = lazy_re.compile(r"[ -9;-~]*:(?!(?i:pass|password|secret|token|open sesame)$)[ -~]*")
 _HINTS = [(hint, shape) for shape in _SHAPES for hint in shape.hints]
-_ESCAPE = re.compile(r"\\(?=[-_.+=/])")  # As in Markdown's `ghp\_` and JSON's `\/`.
+_ESCAPE = lazy_re.compile(r"\\(?=[-_.+=/])")  # As in Markdown's `ghp\_` and JSON's `\/`.
 
-_ALGORITHM = re.compile(
+_ALGORITHM = lazy_re.compile(
     r"(?i:pbkdf2|hkdf|hmac|argon2(?:id|i|d)?|[bs]crypt|x?chacha20|poly1305|ecdsa|ecdhe?|rsassa|oaep"
     r"|(?:sha|aes|rsa|pkcs|mgf|blake|secp|curve)[-_]?\d+|ed25519)|AES|RSA|GCM|CBC|ECB|TLS"
 )
-_RESOURCE_WORD = re.compile(r"(?i)prod|stag|dev|test|db|database|tls|cert|cred|key|token|passw")
-_KEY_FILE = re.compile(r"\.(?:pem|key|json|p8|p12|pfx|jks|crt|der|gpg|asc|ppk|pub|txt|ya?ml|env)\b")
-_UUID_IN_A_PATH = re.compile(r"/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=/)")
-_PRONOUNCEABLE = re.compile(r"(?=[a-z]*[aeiouy])(?![a-z]*[^aeiouy]{5})[a-z]{3,}")
+_RESOURCE_WORD = lazy_re.compile(
+    r"(?i)prod|stag|dev|test|db|database|tls|cert|cred|key|token|passw"
+)
+_KEY_FILE = lazy_re.compile(
+    r"\.(?:pem|key|json|p8|p12|pfx|jks|crt|der|gpg|asc|ppk|pub|txt|ya?ml|env)\b"
+)
+_UUID_IN_A_PATH = lazy_re.compile(r"/[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}(?=/)")
+_PRONOUNCEABLE = lazy_re.compile(r"(?=[a-z]*[aeiouy])(?![a-z]*[^aeiouy]{5})[a-z]{3,}")
 # What tells a name from random text, which changes its case sooner and has fewer vowels.
 _LETTERS_PER_WORD = 3.5
 _SHARE_IN_WORDS = 0.8
 _SHARE_OF_VOWELS = 0.27
-_UNLIKE_A_NAME = re.compile(r"[a-z][A-Z]{2}[a-z]|[a-z][A-Z]{7}|q(?![ul])[a-z]")
+_UNLIKE_A_NAME = lazy_re.compile(r"[a-z][A-Z]{2}[a-z]|[a-z][A-Z]{7}|q(?![ul])[a-z]")
 
 # In code, a value of any shape may be a secret. Only its name tells.
-_SECRET_WORD = re.compile(
+_SECRET_WORD = lazy_re.compile(
     r".*(?:passw(?:or)?d|passphrase|passcode|secret|token|credential|apikey|privkey)s?"
     r"|(?:db|admin|user|root)?(?:pass|pwd?)|keys?|pin|psk|pat|otp|salt|pepper|seed|hmac|auth"
     r"|creds?|bearer|authorization|cookie|signature|dsn|webhook|mnemonic"
 )
-_WORD_OF_NAME = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD_OF_NAME = lazy_re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _AMOUNT_WORDS = frozenset({"max", "min", "num", "per", "tokens", "keys"})
-_NUMBER = re.compile(r"-?\d[\d_.]*")
+_NUMBER = lazy_re.compile(r"-?\d[\d_.]*")
 # A number, perhaps with a unit; a version; or one short word.
-_PLAIN_VALUE = re.compile(
+_PLAIN_VALUE = lazy_re.compile(
     r"""(["']?)(?:[-v]?\d[\d_.]{0,11}[a-zA-Z]{0,3}|[A-Z]?[a-z]{0,10}|[A-Z]{1,8})\1"""
 )
-_NO_VALUE = re.compile(r"""true|false|none|null|nil|""|''|[{\[]?""", re.IGNORECASE)
-_LOGIN_IN_VALUE = re.compile(
+_NO_VALUE = lazy_re.compile(r"""true|false|none|null|nil|""|''|[{\[]?""", re.IGNORECASE)
+_LOGIN_IN_VALUE = lazy_re.compile(
     r"""://[^\s:/@]{0,64}:([^\s/@]{1,128})@"""
     r"""|[;?& ](?:password|pwd|token|key|secret)=([^\s;&"'`(),]+)""",
     re.IGNORECASE,
 )
-_QUOTED = re.compile(r"""(\"\"\"|\'\'\'|`)(?s:.{0,4000}?)\1|(["'])(?>(?:\\.|(?!\2).){0,4000})\2""")
-_NAMED_VALUE = re.compile(
+_QUOTED = lazy_re.compile(
+    r"""(\"\"\"|\'\'\'|`)(?s:.{0,4000}?)\1|(["'])(?>(?:\\.|(?!\2).){0,4000})\2"""
+)
+_NAMED_VALUE = lazy_re.compile(
     r"""(?<![\w.-])(?P<name>[\w.-]{1,100}+)(?=(?P<operator>["'\]]{0,2}
     (?:[ \t]*+:?[ \t]*+[&\w.\[\]<>']{1,40}(?:[ ]str)?(?=[ \t]+=))?   # A type.
     (?:[ \t]*+(?:[=:,(]|=>|:=|[!=]==?|\?=)\s{0,40}+(?![=>])|[ \t]++(?=["'\d]))))""",
     re.VERBOSE,
 )
-_BARE_VALUE = re.compile(r"[^\s(\"']+(?:\s+#.*|\s*)")  # As in YAML, INI and .env files.
+_BARE_VALUE = lazy_re.compile(r"[^\s(\"']+(?:\s+#.*|\s*)")  # As in YAML, INI and .env files.
 _LONGEST_VALUE = 400
 
 

@@ -9,28 +9,32 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from pensieve_docs.text import lazy_re
+
 EXTENSIONS = (".md", ".markdown", ".mdc", ".mdx")
 
 # `0007-kafka`, `ADR-7` or `20240219-kafka`. Chapters, as in `01-intro`, have fewer digits.
-_RECORD_NUMBER = re.compile(
+_RECORD_NUMBER = lazy_re.compile(
     r"(?:.*\badr[-_ ]?(?:[a-z]+-)?(\d+)|(?!\d{4}[-_]\d\d[-_]\d\d)(\d{3,}))(?:[-_ .]|$)", re.I
 )
 # The same with what tells a record from its siblings, as in `ADR-040a`, `0040.1` or `040-b-cache`.
-_NUMBER_AND_PART = re.compile(
+_NUMBER_AND_PART = lazy_re.compile(
     r"(?:.*\badr[-_ ]?(?:[a-z]+-)?|(?!\d{4}[-_]\d\d[-_]\d\d)(?=\d{3}))(\d+)"
     r"(?:(\.\d{1,2}|[a-z]{1,3}\d?)|-([a-z]))?(?:[-_ .]|$)"
 )
-_INDEX = re.compile(r"(?:_?index|readme(?:[._-][a-z_-]{2,7})?|current|toc|目录|索引)\.mdx?", re.I)
+_INDEX = lazy_re.compile(
+    r"(?:_?index|readme(?:[._-][a-z_-]{2,7})?|current|toc|目录|索引)\.mdx?", re.I
+)
 _OUR_CURSOR_RULE, _OUR_SKILL = "pensieve.mdc", "pensieve/"  # `agents install` writes them.
-_TESTS_OF_A_SKILL = re.compile(r"(?:^|/)(?:evals|fixtures)/")
+_TESTS_OF_A_SKILL = lazy_re.compile(r"(?:^|/)(?:evals|fixtures)/")
 _TEMPLATE_WORDS = {"template", "模板", "模版"}
 # Beside only these words, "template" names a blank form. In `use-go-template` it is a topic.
-_FILLER = re.compile(
+_FILLER = lazy_re.compile(
     r"\d*|x+|n+|[ymd]+|m?adr|rfc|decisions?|records?|notes?|bare|minimal|short|long|full|决策"
     r"|en|zh|cn"
 )
 # A form that has letters where a record has its number, such as `NNNN-title.md`.
-_UNNUMBERED = re.compile(r"(?:adr[-_ ]?)?(?:n{3,}|x{3,}|yyyy-?mm-?dd)[-_ .]")
+_UNNUMBERED = lazy_re.compile(r"(?:adr[-_ ]?)?(?:n{3,}|x{3,}|yyyy-?mm-?dd)[-_ .]")
 
 
 class Family(NamedTuple):

@@ -11,6 +11,7 @@ from pensieve_docs.corpus.file_text import blank_out, without_html_comments
 from pensieve_docs.corpus.included.statuses import read_status
 from pensieve_docs.corpus.note import Heading, Note
 from pensieve_docs.corpus.sections import section_named
+from pensieve_docs.text import lazy_re
 
 # Each fact, and the labels that it is written under, in lowercase with spaces between words.
 _LABELS = {
@@ -40,23 +41,27 @@ _LABELS = {
 _FACT_OF_LABEL = {label: fact for fact, labels in _LABELS.items() for label in labels}
 
 # `Date: x`, `- **Status**: x`, `| Date | x |` and `## Date: x`, perhaps after an emoji.
-_LABELLED = re.compile(r"[\W_]{0,12}(\w[\w -]{0,24}?)[*_ \t]*[:：|][*_ \t|]*(.*)")
+_LABELLED = lazy_re.compile(r"[\W_]{0,12}(\w[\w -]{0,24}?)[*_ \t]*[:：|][*_ \t|]*(.*)")
 # `Last updated 2025-02-02` needs no colon.
-_UPDATED = re.compile(r"[\W_]{0,12}((?:last )?updated(?: on)?|最后更新)[*_ 于]*(\d.*)", re.I)
+_UPDATED = lazy_re.compile(r"[\W_]{0,12}((?:last )?updated(?: on)?|最后更新)[*_ 于]*(\d.*)", re.I)
 # `Status: accepted | Date: 2024-02-19` states two facts on one line.
-_NEXT_LABEL = re.compile(
+_NEXT_LABEL = lazy_re.compile(
     rf"(?<=[|｜·•;；　 ])(?=[*_]{{0,2}}(?:{'|'.join(_FACT_OF_LABEL)})[*_]{{0,2}}[:：])", re.I
 )
-_STATUS_BADGE = re.compile(r"/badge/(?:status|状态)[-/]([\w ]{1,60})", re.IGNORECASE)
-_BETWEEN_CELLS = re.compile(r"</t[dh]>\s*<t[dh]\b[^<>]*>")
-_HTML_TAG = re.compile(r"</?(?:b|strong|em|i|p|span|div|font|mark|li|t[dhr]|table|tbody)\b[^<>]*>")
-_IN_A_ROW = re.compile(r"[|｜·•]")
-_RECORD_NAME = re.compile(r"adr\W{0,2}\d", re.IGNORECASE)
-_TABLE_RULE = re.compile(r"\|[-:| ]+")
+_STATUS_BADGE = lazy_re.compile(r"/badge/(?:status|状态)[-/]([\w ]{1,60})", re.IGNORECASE)
+_BETWEEN_CELLS = lazy_re.compile(r"</t[dh]>\s*<t[dh]\b[^<>]*>")
+_HTML_TAG = lazy_re.compile(
+    r"</?(?:b|strong|em|i|p|span|div|font|mark|li|t[dhr]|table|tbody)\b[^<>]*>"
+)
+_IN_A_ROW = lazy_re.compile(r"[|｜·•]")
+_RECORD_NAME = lazy_re.compile(r"adr\W{0,2}\d", re.IGNORECASE)
+_TABLE_RULE = lazy_re.compile(r"\|[-:| ]+")
 _METADATA_HEADINGS = ("metadata", "meta", "元数据", "元信息", "基本信息")
 # In a document with no sections, a "Date:" further down is about something that it describes.
 _MOST_HEADER_LINES = 40
-_WRAPPED = re.compile(r"[\w,]\n[*_]*(?:[a-z]|\[(?!!))")  # A line's last sign, and the next line.
+_WRAPPED = lazy_re.compile(
+    r"[\w,]\n[*_]*(?:[a-z]|\[(?!!))"
+)  # A line's last sign, and the next line.
 _MOST_WRAPS = 3
 
 

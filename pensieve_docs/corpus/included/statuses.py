@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from pensieve_docs.text import lazy_re
+
 # In the order of a record's life.
 _WORDS = {
     "draft": (
@@ -41,8 +43,8 @@ _WORDS = {
 }  # fmt: skip
 _STATUS_OF_WORD = {word: status for status, words in _WORDS.items() for word in words}
 _ANY_WORD = "|".join(sorted(_STATUS_OF_WORD, key=len, reverse=True)).replace(" ", "[-_ ]")
-_WORD = re.compile(rf"(?:{_ANY_WORD})(?![a-z])", re.IGNORECASE)
-_CHOICES = re.compile(
+_WORD = lazy_re.compile(rf"(?:{_ANY_WORD})(?![a-z])", re.IGNORECASE)
+_CHOICES = lazy_re.compile(
     rf"({_ANY_WORD})(?: ?[|/] ?| or |, (?=(?:{_ANY_WORD}), ))({_ANY_WORD})", re.IGNORECASE
 )
 # What a record that holds is said to be, besides its status.
@@ -52,34 +54,34 @@ _IN_FORCE = (
     r"|planned|proceeding|pass(?:ed)?"
     r"|有效|适用|適用|使用|采用|採用|採納|维护|批准|实施|执行"
 )
-_NEGATED = re.compile(
+_NEGATED = lazy_re.compile(
     r"(?:no[- _]longer|not[- _]yet|not|never|(?:will not|won['’]?t)(?: be)?"
     r"|已?不再|[尚暂还仍][未不]|[未不]|没有)[-*_ 被获予]*"
     rf"(?P<word>{_ANY_WORD}|{_IN_FORCE}|do|fix|implement)(?![a-z])(?: yet\b)?",
     re.IGNORECASE,
 )
 # What may stand before the telling word of a labelled status: "was", "formally", "proposal".
-_LEAD_IN = re.compile(
+_LEAD_IN = lazy_re.compile(
     r"(?:(?:is|was|has been|does|did|now|proposal|decision|"
     r"(?:formal|official|ful|complete|effective|current)ly) ){1,3}",
     re.IGNORECASE,
 )
-_FOR_NOW = re.compile(r"(?i)yet|[尚暂还仍]|^not.(?:final|decided|implemented)|未(?:实|生效)")
-_REPLACED_BY = re.compile(
+_FOR_NOW = lazy_re.compile(r"(?i)yet|[尚暂还仍]|^not.(?:final|decided|implemented)|未(?:实|生效)")
+_REPLACED_BY = lazy_re.compile(
     r"已?经?[被由](?:\[[^\[\]]{0,300}\]|[^，。；\[]){1,300}?(?:取代|替代|推翻)"
 )
 # "Rejected by the board" is a status, and "Rejected options are below" is not.
-_AFTER_A_VERDICT = re.compile(
+_AFTER_A_VERDICT = lazy_re.compile(
     r"[*_ ]*(?:$|[^\w* ]|[\d于]|(?:by|with|in|on|as of|since|because|due|and)\b)", re.IGNORECASE
 )
-_PARTLY = re.compile(
+_PARTLY = lazy_re.compile(
     r"(?:partly|partially) (?:super[sc]eded|replaced|deprecated)|已?部分已?被?(?:取代|替代|废弃)?",
     re.I,
 )
-_STRUCK_OUT = re.compile(r"~~[^~]*~~|- \[ \].*")
-_DECORATION = re.compile(r"(?::\w+:|\[x\]|<[^<>]*>|[\W\d_])*", re.IGNORECASE)
+_STRUCK_OUT = lazy_re.compile(r"~~[^~]*~~|- \[ \].*")
+_DECORATION = lazy_re.compile(r"(?::\w+:|\[x\]|<[^<>]*>|[\W\d_])*", re.IGNORECASE)
 # What parts the steps of a history. An arrow in brackets belongs to a remark.
-_THEN = re.compile(
+_THEN = lazy_re.compile(
     r"(?:→|->|=>)(?![^(（]{0,200}[)）])|[,;] ?(?:but |and )?(?:then|now|later)\b"
     r"|(?<=\d),(?= ?(?:accepted|approved|rejected))"
     rf"|(?:[,;(—–]| - |\bbut\b) ?(?:now |later |since )?(?=(?:{'|'.join(_WORDS['archived'])})"
@@ -96,24 +98,24 @@ _ITSELF = (
     r"|(?=no longer))"
     r"|[本此该] ?[篇份]?(?:adr|决策|决定|文档|文|记录|方案|设计|页面|页|提案|规范){1,2}\W*"
 )
-_SUBJECT = re.compile(
+_SUBJECT = lazy_re.compile(
     rf"(?:(?:note|warning|caution|important|update|注意|警告)\W*)?(?:{_ITSELF})?", re.IGNORECASE
 )
 # From the start of a clause, so not "The cache in this design was replaced".
-_ABOUT_ITSELF = re.compile(
+_ABOUT_ITSELF = lazy_re.compile(
     r"(?:^|[^\w\s])[\s_]{0,9}(?:but )?(?!this (?:is|was|has|no)\b)"
     rf"((?:{_ITSELF})(?:[^.。；;]|\.\S){{1,400}})",
     re.IGNORECASE,
 )
-_LINK = re.compile(r"\[[^\[\]]{0,300}\]\([^()]{0,500}\)")  # Its words are about another page.
+_LINK = lazy_re.compile(r"\[[^\[\]]{0,300}\]\([^()]{0,500}\)")  # Its words are about another page.
 _LONGEST_BANNER = 2000
-_PARTIAL = re.compile(
+_PARTIAL = lazy_re.compile(
     r"\b(?:partly|partial(?:ly)?|in part|parts? of|sections?|portions?|only|except)\b"
     r"|部分|仅|其余|中的|第.{1,6}[节条点]|§",
     re.IGNORECASE,
 )
 # "Kept for reference only" and "see the last section" do not limit what was replaced.
-_NO_LIMIT = re.compile(
+_NO_LIMIT = lazy_re.compile(
     r"\b(?:only )?(?:kept|retained|preserved|see|for (?:history|historical|reference))\b[^.,;)]*"
     r"|仅(?:[作供留]|用[于作]|保留)[^，。；）]*|[详参]见[^，。；）]*",
     re.IGNORECASE,

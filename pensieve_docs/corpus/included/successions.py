@@ -11,31 +11,34 @@ from pensieve_docs.corpus.included import header
 from pensieve_docs.corpus.included.header import Statement
 from pensieve_docs.corpus.included.statuses import is_partial
 from pensieve_docs.corpus.note import Note, Succession
+from pensieve_docs.text import lazy_re
 
 _TELLING_WORDS = (
     "supersed", "superced", "replaces", "replaced", "obsoletes", "obsoleted", "in favo",
     "取代", "替代", "推翻",
 )  # fmt: skip
 
-_IS_REPLACED = re.compile(
+_IS_REPLACED = lazy_re.compile(
     r"(?:super[sc]eded|replaced|obsoleted)(?:[^.;\[]|\.\d){0,30}?\b(?:by|with)\b"
     r"|deprecated in favou?r of"
     r"|super[sc]eded[-–—→>*_:,.( ]{0,9}(?:see:? )?(?=\[|adr)|已被?(?:取代|替代)\W{0,3}[详参]?见"
     r"|(?:取代|替代)者|[被由](?=(?:\[[^\[\]]{0,300}\]|[^，。；\[]){1,300}?(?:取代|替代|推翻))",
     re.IGNORECASE,
 )
-_REPLACES = re.compile(r"\b(?:super[sc]edes|replaces|obsoletes)\b|取代|替代(?!方案)", re.IGNORECASE)
-_SPEAKS_OF_ITSELF = re.compile(
+_REPLACES = lazy_re.compile(
+    r"\b(?:super[sc]edes|replaces|obsoletes)\b|取代|替代(?!方案)", re.IGNORECASE
+)
+_SPEAKS_OF_ITSELF = lazy_re.compile(
     r"[\W_]*(?:this (?:adr|decision|record)\b|本 ?(?:adr|决策))", re.IGNORECASE
 )
 # As in "the cache's design was superseded", which leaves the rest of the record standing.
-_SPEAKS_OF_A_PART = re.compile(
+_SPEAKS_OF_A_PART = lazy_re.compile(
     r"\b(?<!this )(?!(?:adr|decision|record|document|proposal|this|it|and|but|\d+)\b)\w{1,60}"
     r"[`*]{0,2} (?:is|are|was|were|has been|have been) \W*(?:super[sc]eded|replaced)",
     re.IGNORECASE,
 )
-_LINK_SECTION = re.compile(r"links?|more information|related.*|references|相关.*|关联.*", re.I)
-_REFERENCE = re.compile(
+_LINK_SECTION = lazy_re.compile(r"links?|more information|related.*|references|相关.*|关联.*", re.I)
+_REFERENCE = lazy_re.compile(
     r"""\[\[(?P<wiki>[^\[\]|\#]{1,300})[^\[\]]{0,300}\]\]
       | \[[^\[\]]{0,300}\]\(<?(?P<inline>[^()<>"]{1,500})[^()]{0,300}\)
       | \[(?P<label>[^\[\]]{1,300})\](?:\[(?P<id>[^\[\]]{0,100})\])?
@@ -46,14 +49,16 @@ _REFERENCE = re.compile(
           (?>\.\d{1,2}|[a-z]{1,3}\d?|-[a-z](?![\w-])|))(?![a-z\d]|\.\d)""",
     re.IGNORECASE | re.VERBOSE,
 )
-_BARE_NAME = re.compile(r"(?:^|,|\band\b)[\W_]{0,9}(\d[\w-]{0,200})(?=[\W_]{0,9}(?:$|,|\(|and\b))")
-_DEFINITION = re.compile(r" {0,3}\[([^\[\]]+)\]:\s*<?([^\s<>]+)")
+_BARE_NAME = lazy_re.compile(
+    r"(?:^|,|\band\b)[\W_]{0,9}(\d[\w-]{0,200})(?=[\W_]{0,9}(?:$|,|\(|and\b))"
+)
+_DEFINITION = lazy_re.compile(r" {0,3}\[([^\[\]]+)\]:\s*<?([^\s<>]+)")
 # What follows these is about something else: a reason, or another relation.
-_END_OF_CLAUSE = re.compile(
+_END_OF_CLAUSE = lazy_re.compile(
     r"[.;](?:\s|$)|[。；]|取代|替代|推翻|\b(?:see|amends|amended|which|because|related)\b", re.I
 )
-_THEN_SEE = re.compile(r"[.;,] see\b(?! also)|[。，；][详参]?见", re.IGNORECASE)
-_END_OF_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=。)")
+_THEN_SEE = lazy_re.compile(r"[.;,] see\b(?! also)|[。，；][详参]?见", re.IGNORECASE)
+_END_OF_SENTENCE = lazy_re.compile(r"(?<=[.!?])\s+|(?<=。)")
 _LONGEST_STATEMENT = 2000  # Bounds the patterns' work on a line of any length.
 
 

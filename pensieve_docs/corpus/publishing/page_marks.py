@@ -7,34 +7,35 @@ import re
 
 from pensieve_docs.corpus.fields import without_markdown_comments
 from pensieve_docs.corpus.publishing import marks
+from pensieve_docs.text import lazy_re
 
 # YAML lets a value stand on a later line, indented or as a list's item.
 _TO_VALUE_BELOW = r"(?>(?:[ \t]*+(?:#.*)?\n){1,20})(?=(?:[ \t]|- )[^:：=#\n]*+(?:#|$))"
 # Also as TOML or JSON spell it, with a Chinese colon, or indented by mistake.
-_SETTING = re.compile(
+_SETTING = lazy_re.compile(
     r"""(?:^|[{,])[ \t"'\ufeff\u200b\u3000\xa0]*+(publish|draft)[ \t"']*+(?:::|[:：=])"""
     rf"(?:{_TO_VALUE_BELOW})?([^,}}\n]*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_YES = re.compile(r"""\s*(["']?)(?:true|yes)\1\s*(?:#.*)?""", re.IGNORECASE)
-_NO = re.compile(r"""\s*(["']?)(?:false|no|)\1\s*(?:#.*)?""", re.IGNORECASE)
-_ONE_WORD = re.compile(r"""\s*["']?\w+["']?\s*(?:#.*)?""")
+_YES = lazy_re.compile(r"""\s*(["']?)(?:true|yes)\1\s*(?:#.*)?""", re.IGNORECASE)
+_NO = lazy_re.compile(r"""\s*(["']?)(?:false|no|)\1\s*(?:#.*)?""", re.IGNORECASE)
+_ONE_WORD = lazy_re.compile(r"""\s*["']?\w+["']?\s*(?:#.*)?""")
 # Lines that could belong to a second block: rules, headings, fields, list items and indented ones.
 _LIKE_A_FIELD = r"""["']?\w[\w ./-]{0,79}["']?[ \t]*[:：=].*"""
-_LIKE_FRONTMATTER = re.compile(
+_LIKE_FRONTMATTER = lazy_re.compile(
     rf"(?>(?:(?:[-+.=—–]{{2,}}[ \t]*|[#{{}} \t].*|- .*|{_LIKE_A_FIELD}|)\n)*)"
 )
-_PLAINLY_NO = re.compile(
+_PLAINLY_NO = lazy_re.compile(
     r"""\s*(["']?)(?:false|no|off|never|0|否|不)\1\s*(?:#.*)?""", re.IGNORECASE
 )
-_FENCED = re.compile(r"^[ \t>]*(```|~~~).*?^[ \t>]*\1", re.MULTILINE | re.DOTALL)
+_FENCED = lazy_re.compile(r"^[ \t>]*(```|~~~).*?^[ \t>]*\1", re.MULTILINE | re.DOTALL)
 # Also as Logseq, Dataview and Org write a property.
-_FIELD = re.compile(
+_FIELD = lazy_re.compile(
     r"""(?:^(?P<indent>[ \t]*+)(?:- (?=[\w-]+::)|#\+)?|[{,][ \t]*+)["']?(?P<name>[\w-]++)"""
     rf"""["' \t]*+(?:::|[:：=])(?:{_TO_VALUE_BELOW})?(?P<value>[^,{{}}\n]*)""",
     re.MULTILINE,
 )
-_PLAINLY_YES = re.compile(r"""\s*(["']?)(?:true|yes|on|1|是)\1\s*(?:#.*)?""", re.IGNORECASE)
+_PLAINLY_YES = lazy_re.compile(r"""\s*(["']?)(?:true|yes|on|1|是)\1\s*(?:#.*)?""", re.IGNORECASE)
 _IF_FALSE = frozenset(name for tool in marks.TOOLS for name in tool.if_false)
 _IF_TRUE = frozenset(name for tool in marks.TOOLS for name in tool.if_true)
 _IF_SET = frozenset(name for tool in marks.TOOLS for name in tool.if_set)
@@ -42,8 +43,8 @@ _IF_SET = frozenset(name for tool in marks.TOOLS for name in tool.if_set)
 _ONLY_AT_THE_TOP = frozenset(
     {"hidden", "visible", "secret", "internal", *_IF_SET, *marks.AUDIENCE_FIELDS}
 )
-_BUILD_TABLE = re.compile(r"\b_?build\b")
-_BLOCK = re.compile(r"\s*(---|\+\+\+)[ \t]*\n.*?^(?:\1|\.\.\.)", re.MULTILINE | re.DOTALL)
+_BUILD_TABLE = lazy_re.compile(r"\b_?build\b")
+_BLOCK = lazy_re.compile(r"\s*(---|\+\+\+)[ \t]*\n.*?^(?:\1|\.\.\.)", re.MULTILINE | re.DOTALL)
 
 
 def is_yes(value: str) -> bool:

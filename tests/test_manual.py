@@ -29,15 +29,20 @@ def run_commands(folder, text):
 
 def test_the_readmes_first_screen(folder):
     output = run_commands(folder, read("README.md").partition("## Work on")[0])
-    assert "PASS:" in output
+    assert "## Login tokens expire" in output
+    assert "PASS:" in folder.run("doctor").stdout
     assert len(folder.corpus().notes) == 11
 
 
-def test_the_tutorial(folder):
+def without_dates_and_commits(text):
+    return re.sub(r"\d{4}-\d\d-\d\d|since [0-9a-f]{7,}", "", text)
+
+
+def test_the_tutorial_prints_what_it_and_the_readme_show(folder):
     tutorial = read("docs/tutorial.md")
-    output = run_commands(folder, tutorial)
-    for shown in re.findall(r"^```text\n(.*?)^```", tutorial, re.M | re.S):
-        assert shown in output
+    output = without_dates_and_commits(run_commands(folder, tutorial))
+    for shown in re.findall(r"^```text\n(.*?)^```", tutorial + read("README.md"), re.M | re.S):
+        assert without_dates_and_commits(shown) in output
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -110,7 +110,7 @@ def _hot_files(corpus: Corpus, commits: list[LogEntry]) -> Iterator[SuggestedNot
     cited = set().union(*Scan(corpus).notes_citing(hot).values())
     for path in hot:
         if path not in cited:
-            evidence = f"changed in {changes[path]} of the last {len(commits)} commits"
+            evidence = f"changed in {changes[path]} of the last {len(commits)} commits to code"
             yield SuggestedNote(
                 "knowledge", path, evidence, "What must one know before changing it?"
             )

@@ -117,7 +117,7 @@ def test_candidates_come_from_history_and_are_not_written(folder):
     assert [candidate.type for candidate in found] == ["decision", "knowledge", "knowledge"]
     assert found[1].evidence.startswith("Fix leak")
     assert FAKE_TOKEN not in found[1].evidence
-    assert found[2][1:3] == ("src/热 点.py", "changed in 4 of the last 4 commits")
+    assert found[2][1:3] == ("src/热 点.py", "changed in 4 of the last 4 commits to code")
     assert set(folder.corpus().notes) == {*seeds.KEYS, "knowledge/known"}
 
 

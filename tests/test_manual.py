@@ -28,10 +28,11 @@ def run_commands(folder, text):
 
 
 def test_the_readmes_first_screen(folder):
+    folder.write("docs/adr/0001-first.md", "# 1. First\n\n## Status\n\nAccepted\n")
     output = run_commands(folder, read("README.md").partition("## Work on")[0])
     assert "## Login tokens expire" in output
     assert "PASS:" in folder.run("doctor").stdout
-    assert len(folder.corpus().notes) == 11
+    assert len(folder.corpus().notes) == 12
 
 
 def without_dates_and_commits(text):

@@ -196,3 +196,8 @@ def test_included_documents_are_notes_everywhere(folder):
     assert f"github.com/example/shop/edit/main/{path}" in page
     built = [data for name, data in folder.snapshot().items() if name.startswith("out/")]
     assert not any(b"anzibar" in data or b"0002-private" in data for data in built)
+
+
+def test_finding_nothing_leaves_no_folder(folder):
+    assert "`pensieve init`" in folder.run("include", "--all").stdout
+    assert not (folder.root / ".pensieve").exists()

@@ -30,7 +30,10 @@ def apply(
     if dry_run:
         return replace(_prepare(Corpus.load(project), tool).outcome, dry_run=True)
     if not project.data_root.exists():
-        _prepare(Corpus.load(project), tool)  # Refuse before taking the lock creates the folder.
+        # Taking the lock creates the folder, so refuse, or find nothing to do, before that.
+        outcome = _prepare(Corpus.load(project), tool).outcome
+        if not outcome.changes:
+            return outcome
     with store.writer(project) as writer:
         # Reading under the lock is what keeps concurrent edits of one note from being lost.
         before = Corpus.load(project)

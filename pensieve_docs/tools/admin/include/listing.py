@@ -83,7 +83,10 @@ class Inclusion:
 
     def as_text(self) -> str:
         if not self.rows:
-            return "Nothing more was found to include. Name any folder of Markdown instead."
+            return (
+                "Nothing more was found to include. Name any folder of Markdown instead, "
+                "or start notes of your own with `pensieve init`."
+            )
         if self.rows[0].included:
             lines = [
                 "Included, and read where they lie:",

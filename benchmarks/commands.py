@@ -32,6 +32,16 @@ def growth(scratch: Path) -> Iterator[Ratio]:
         yield Ratio(f"{name} after an edit / ours at 100 notes", 10_000, large, small)
 
 
+def worklist_growth(scratch: Path) -> Iterator[Ratio]:
+    """3,000 notes against 300, with warm caches."""
+    benches = Workbench(scratch / "large", 3000), Workbench(scratch / "small", 300)
+    jobs = [Job([*PENSIEVE, "refine", "list", "--all"], each.project) for each in benches]
+    for job in jobs:
+        run(job)
+    large, small = (cost.cpu_seconds for cost in in_turns(jobs, rounds=5))
+    yield Ratio("`refine list --all` at 3,000 notes / at 300, CPU", 0, large, small)
+
+
 def _recall(bench: Workbench) -> Job:
     return Job([*PENSIEVE, "recall", bench.query()], bench.project, bench.edit)
 

@@ -7,10 +7,13 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import against_release
 import asking_quality
 import builds
 import cited_code
+import cold_doctor
 import commands
+import first_hook
 import hooks
 import included_cost
 import journal
@@ -23,9 +26,20 @@ import syntax_guards
 from timer import Ratio
 from workbench import Workbench
 
-PARTS = ("commands", "growth", "hooks", "site", "session", "code", "include", "journal", "recall")
+PARTS = (
+    "commands",
+    "growth",
+    "hooks",
+    "site",
+    "release",
+    "clones",
+    "code",
+    "include",
+    "journal",
+    "recall",
+)
 
-_FIRST_RELEASE = "79cfb53"
+_RELEASE = "be1452b"  # Version 0.1.0.
 _OTHER_SIZE = "Other size"
 
 
@@ -33,10 +47,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--notes", type=int, nargs="+", default=[100, 1000, 10_000])
     parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
+    parser.add_argument("--clones", type=Path, nargs="+", default=[], help="only read")
     arguments = parser.parse_args()
     ratios = []
     with tempfile.TemporaryDirectory(prefix="pensieve-bench-") as scratch:
-        for ratio in _measure(Path(scratch), arguments.notes, set(arguments.only)):
+        for ratio in _measure(
+            Path(scratch), arguments.notes, set(arguments.only), arguments.clones
+        ):
             print(f"{ratio.name}, size {ratio.notes}: {_cell(ratio)}", file=sys.stderr)
             ratios.append(ratio)
         print(_table(ratios, arguments.notes), flush=True)
@@ -44,14 +61,21 @@ def main() -> None:
             _print_quality(Path(scratch))
 
 
-def _measure(scratch: Path, sizes: list[int], parts: set[str]) -> Iterator[Ratio]:
+def _measure(
+    scratch: Path, sizes: list[int], parts: set[str], clones: list[Path]
+) -> Iterator[Ratio]:
     if parts & {"commands", "hooks", "site"}:
         for notes in sizes:
             yield from _at_one_size(Workbench(scratch / str(notes), notes), parts)
     if "growth" in parts:
         yield from commands.growth(scratch / "growth")
-    if "session" in parts:
-        yield from nox_session.measure(scratch / "session", _FIRST_RELEASE)
+        yield from commands.worklist_growth(scratch / "worklist")
+    if "release" in parts:
+        yield from against_release.measure(scratch / "release", _RELEASE, sizes)
+        yield from nox_session.measure(scratch / "session", _RELEASE)
+    if "clones" in parts and clones:
+        yield from cold_doctor.measure(scratch / "clones", clones, _RELEASE)
+        yield from first_hook.measure(scratch / "first hook", clones)
     if "code" in parts:
         yield from cited_code.measure(scratch / "code")
         yield from syntax_guards.measure(scratch / "guards")

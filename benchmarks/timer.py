@@ -1,6 +1,6 @@
 """Timing whole commands, and the ratios that we make of the times."""
 
-import os
+import resource
 import subprocess
 import sys
 import threading
@@ -26,6 +26,7 @@ class Job(NamedTuple):
 class Cost(NamedTuple):
     seconds: float
     megabytes: float  # Peak memory, with child processes.
+    cpu_seconds: float  # With the child processes that it waits for.
 
 
 class Ratio(NamedTuple):
@@ -54,7 +55,7 @@ def run(job: Job) -> Cost:
         prepare()
     samples = [0]
     finished = threading.Event()
-    start = time.perf_counter()
+    start, cpu_before = time.perf_counter(), _cpu_of_children()
     process = psutil.Popen(
         command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE
     )
@@ -71,16 +72,19 @@ def run(job: Job) -> Cost:
     finished.set()
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{errors.decode(errors='replace')[-2000:]}")
-    return Cost(seconds, max(samples) / 1e6)
+    return Cost(seconds, max(samples) / 1e6, _cpu_of_children() - cpu_before)
 
 
 def cpu_seconds(command: Sequence[str | Path], folder: Path) -> tuple[float, bytes]:
     """Run a command, and return the time that all its processes took, with its output."""
-    before = os.times()
+    before = _cpu_of_children()
     output = subprocess.run(command, cwd=folder, check=True, capture_output=True).stdout
-    after = os.times()
-    user = after.children_user - before.children_user
-    return user + after.children_system - before.children_system, output
+    return _cpu_of_children() - before, output
+
+
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def _share(process: psutil.Process) -> int:

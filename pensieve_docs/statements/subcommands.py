@@ -93,14 +93,15 @@ class Subcommands:
 
         groups: dict[str, set[str]] = {}
         for owner, commands in by_owner.items():
-            for call in re.findall(
-                rf"{owner}(?<![@\w]{owner})\.(?:add_\w+|command)\(([^)]*)", text
-            ):
+            # Each pattern opens with plain text, to which `re` can skip, and then looks back.
+            adds_command = rf"{owner}(?<![@\w]{owner})\.(?:add_\w+|command)\(([^)]*)"
+            is_aliased = rf"{owner}(?:(?<!\w{owner}) as \w|(?<=\bas {owner})\b)"
+            is_passed = rf"\((?<!add_typer\()(?<!add_command\(){owner}[,)]"
+            for call in re.findall(adds_command, text):
                 given = re.search(r"[\"']([\w-]+)[\"']", call)
                 commands.update([folded(given[1])] if given else words)
             # Under another name, or in a function, it may be given any command.
-            is_aliased = re.search(rf"{owner}(?:(?<!\w{owner}) as \w|(?<=\bas {owner})\b)", text)
-            if is_aliased or re.search(rf"\((?<!add_typer\()(?<!add_command\(){owner}[,)]", text):
+            if re.search(is_aliased, text) or re.search(is_passed, text):
                 commands.update(words)
             groups.setdefault(_bare(owner), set()).update(commands)
         return _Defined(words, groups)

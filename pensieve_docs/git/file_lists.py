@@ -99,19 +99,19 @@ def tree_entries(folder: Path, commit: str) -> dict[str, TreeEntry]:
 
 
 def files_containing(folder: Path, texts: Iterable[str], commit: str | None = None) -> list[str]:
-    """List the tracked text files that contain any of `texts`, on disk or at `commit`."""
+    """List the tracked code that contains any of `texts`, on disk or at `commit`."""
     return _grep(folder, [f"-e{text}" for text in texts], commit)
 
 
 def files_containing_all(folder: Path, texts: Iterable[str], commit: str | None) -> list[str]:
-    """List the tracked text files that contain each of `texts`, in upper or lower case."""
+    """List the tracked code that contains each of `texts`, in upper or lower case."""
     return _grep(folder, ["--all-match", "--ignore-case", *(f"-e{text}" for text in texts)], commit)
 
 
 def _grep(folder: Path, options: list[str], commit: str | None) -> list[str]:
-    command = ["grep", "--files-with-matches", "--fixed-strings", "-I", "-z", "--no-color"]
-    command += ["--no-full-name", "--no-recurse-submodules", *options]
-    if commit:
-        command += [commit, "--"]
+    """Search the text files, except Markdown, which may be most of them."""
+    command = ["--no-literal-pathspecs", "grep", "--files-with-matches", "--fixed-strings", "-I"]
+    command += ["-z", "--no-color", "--no-full-name", "--no-recurse-submodules", *options]
+    command += [*filter(None, [commit]), "--", ".", ":(exclude)*.md"]
     listed = (ask(folder, *command) or "").split("\0")[:-1]  # Git fails if it finds none.
     return [each.partition(":")[2] for each in listed] if commit else listed

@@ -114,7 +114,8 @@ _VALUE_AFTER = lazy_re.compile(
     re.VERBOSE,
 )
 _VERSION_AFTER = lazy_re.compile(
-    r"[`*]*+[ @]\(?v?(\d{1,3}(?:\.\d{1,3})?)(?![\d+%-]|\.\d+\+| or | and )"
+    r"[`*]*+[ @]\(?v?(\d{1,3}(?:\.\d{1,3})?)"
+    r"(?![\d+%-]|\.\d+\+| or | and |[\d.`*]* ?(?:→|->|=>|to `?v?\d))"  # Not a range or a change.
 )
 _NUMBER_AFTER_SPACE = lazy_re.compile(r"[ @]\(?v?\d")
 

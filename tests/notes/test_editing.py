@@ -65,6 +65,29 @@ def test_any_value_reads_back_the_same_for_us_and_for_yaml(title, tags):
     assert yaml.safe_load(data.decode()[4:-4]) == values
 
 
+@pytest.mark.parametrize(
+    "value",
+    [
+        "no",
+        "On",
+        "null",
+        "1_000",
+        "0x1F",
+        "1.5",
+        "2026-01-01",
+        "010",
+        "a - b",
+        "v1.2/x",
+        "中 文",
+        "e",
+    ],
+)
+def test_plain_words_are_written_as_yaml_would(value):
+    for field in ({"title": value}, {"tags": [value, "a"]}, {value: date(2026, 1, 1)}):
+        as_yaml = yaml.safe_dump(field, allow_unicode=True, default_flow_style=None).strip()
+        assert editor.field_text(*field.popitem()) == as_yaml.strip("{}")
+
+
 @given(st.text(st.characters(exclude_categories=["Cs"])))
 def test_any_title_gives_a_usable_key_and_a_valid_id(title):
     key = f"knowledge/{note_names.name_from(title)}-abc123"

@@ -76,6 +76,8 @@ SOUND = {
     "call in a condition": ("t.go", "\tif isReady(x) { return }\n", "", "`isReady` blocks."),
     "an action's input": (".github/workflows/ci.yml", "with:\n  fetch-tags: true\n", "", "Pass `fetch-tags`."),
     "a tool's folder": (".github/prompts/a.txt", "", None, "Agents read `.github/prompts/`."),
+    "tells of the bump": ("Cargo.toml", 'tower = "0.6.11"\n', 'tower = "0.7.0"\n', "`tower` 0.6.11 → 0.7.0 needs a shim. Mind tower 0.6 to 0.7."),
+    "pattern rule, long word": ("b/Makefile", "qa-integration:\n\t./t\n", "qa-%:\n\t./t\n", "Run `make qa-integration`."),
     "minor version": ("package.json", '"vue": "3.4.0"\n', '"vue": "3.5.0"\n', "Vue 3.4"),
     "means the library's": ("u.py", "import ssl\nclass SSLSocket: pass\n", "import ssl\nc = ssl.SSLSocket()\n", "It gives an `ssl.SSLSocket`."),
     "setting in a string": ("v.py", "class Row:\n    born_at: int\n", 'Q = "SELECT born_at FROM t"\n', "Sort by `born_at`."),

@@ -19,7 +19,7 @@ from pensieve_docs.text.lost_phrases import (
 )
 
 if TYPE_CHECKING:
-    from pensieve_docs.corpus import Corpus
+    from pensieve_docs.staleness import Reason, Scan
 
 _QUOTED_TOKENS = 40
 
@@ -50,13 +50,14 @@ def suspects(delivery: Delivery, versions: list[tuple[str, str, str]]) -> set[No
     return found
 
 
-def advice(delivery: Delivery, corpus: "Corpus", paragraphs: set[NoteParagraph]) -> list[str]:
+def advice(
+    delivery: Delivery, scan: "Scan", paragraphs: set[NoteParagraph], untrue: Sequence["Reason"]
+) -> list[str]:
     """Describe those of the suspects that all of the conversation's edits leave in doubt."""
     from pensieve_docs import git
-    from pensieve_docs.staleness import Scan, doubts
+    from pensieve_docs.staleness import doubts
 
-    scan, edited = Scan(corpus), delivery.conversation.values(Fact.EDITED)
-    untrue = scan.outdated_by_edits(edited)
+    corpus, edited = scan.corpus, delivery.conversation.values(Fact.EDITED)
 
     def is_wanted(lost: LostPhrase) -> bool:
         paragraph = lost.paragraph

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from pensieve_docs.corpus import Corpus
     from pensieve_docs.guards.breaches import Breach
     from pensieve_docs.guards.guard import Guard
+    from pensieve_docs.staleness import Reason, Scan
+    from pensieve_docs.text.lost_phrases import NoteParagraph
 
 _QUOTED_TOKENS = 50  # Of a note's words.
 _LAST_LINE_TOKENS = 10  # Kept for saying what was left out.
@@ -38,11 +40,11 @@ def warnings(delivery: Delivery, paths: list[str]) -> str:
         breaches += _new_breaches(delivery, path)
         suspects |= _notes_on_changed_lines(delivery, path)
     about_guards = list(_describe_breaches(delivery, breaches))
-    about_notes = _untrue_lines(delivery, suspects) if suspects else []
+    about_notes, advice = _check_notes(delivery, suspects, _doubted_paragraphs(delivery, paths))
     about_notes += _questions(delivery, paths)
     # The first of each kind goes ahead, so that neither kind can hide the other.
     every = about_guards[:1] + about_notes[:1] + about_guards[1:] + about_notes[1:]
-    every += _lines_in_doubt(delivery, paths)  # Advice takes only the room that is left.
+    every += advice  # It takes only the room that is left.
     if not every:
         return ""
     every[0] = shortened(every[0], room - tokens("\n"))  # So that at least one fits.
@@ -139,11 +141,9 @@ def _notes_on_changed_lines(delivery: Delivery, path: str) -> set[str]:
     return suspects if is_news else set()
 
 
-def _watch_again(delivery: Delivery, corpus: "Corpus") -> None:
+def _watch_again(delivery: Delivery, scan: "Scan") -> None:
     """Watch the files that still hold a name, to catch the last step of a rename."""
-    from pensieve_docs.staleness import Scan
-
-    for watched in Scan(corpus).watched_lines():
+    for watched in scan.watched_lines():
         record = json.dumps(watched)
         delivery.conversation.claim(Fact.WATCHED, record, record)
 
@@ -168,14 +168,27 @@ def _corpus_of(delivery: Delivery, keys: set[str]) -> "Corpus":
     return empty.with_changes({path: empty.tree.read(path) for path in paths})
 
 
-def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
+def _check_notes(
+    delivery: Delivery, suspects: set[str], doubted: set["NoteParagraph"]
+) -> tuple[list[str], list[str]]:
+    """Return the warnings of untrue lines, and the advice on paragraphs in doubt. It asks git."""
+    if not suspects and not doubted:
+        return [], []
+    from pensieve_docs.agents.hooks import doubted_lines
     from pensieve_docs.staleness import Scan
 
-    corpus = _corpus_of(delivery, keys)
+    scan = Scan(_corpus_of(delivery, suspects | {paragraph.key for paragraph in doubted}))
     # The name may have been defined in a file that was edited earlier than its last use.
-    edited = delivery.conversation.values(Fact.EDITED)
+    untrue = scan.outdated_by_edits(delivery.conversation.values(Fact.EDITED))
+    about_lines = _describe_untrue(delivery, scan.corpus, untrue)
+    if suspects and not about_lines:
+        _watch_again(delivery, scan)
+    return about_lines, doubted_lines.advice(delivery, scan, doubted, untrue) if doubted else []
+
+
+def _describe_untrue(delivery: Delivery, corpus: "Corpus", untrue: list["Reason"]) -> list[str]:
     messages = []
-    for reason in Scan(corpus).outdated_by_edits(edited):
+    for reason in untrue:
         claim = f"{reason.key} {reason.line} {reason.subject}"
         if not delivery.conversation.claim(Fact.WARNING, claim):
             continue
@@ -187,12 +200,10 @@ def _untrue_lines(delivery: Delivery, keys: set[str]) -> list[str]:
             f"{reason.message}\n> {shortened(line, _QUOTED_TOKENS)}\n"
             f"The same commit can correct {delivery.shown_path(note.path)}."
         )
-    if not messages:
-        _watch_again(delivery, corpus)
     return messages
 
 
-def _lines_in_doubt(delivery: Delivery, paths: list[str]) -> list[str]:
+def _doubted_paragraphs(delivery: Delivery, paths: list[str]) -> set["NoteParagraph"]:
     versions = []
     for path in paths:
         old = delivery.index.committed_code(path)
@@ -201,14 +212,10 @@ def _lines_in_doubt(delivery: Delivery, paths: list[str]) -> list[str]:
             if not set(old.split("\n")).issubset(new.split("\n")):
                 versions.append((path, old, new))
     if not versions:
-        return []
+        return set()
     from pensieve_docs.agents.hooks import doubted_lines
 
-    paragraphs = doubted_lines.suspects(delivery, versions)
-    if not paragraphs:
-        return []
-    corpus = _corpus_of(delivery, {paragraph.key for paragraph in paragraphs})
-    return doubted_lines.advice(delivery, corpus, paragraphs)
+    return doubted_lines.suspects(delivery, versions)
 
 
 def _questions(delivery: Delivery, paths: list[str]) -> list[str]:

@@ -34,6 +34,7 @@ from pensieve_docs.tools.shared import note_names
 _ORDER = list(FIELD_SCHEMAS)
 _QUOTED = r""""(?>(?:[^"\\]|\\.)*)"|'[^']*+'"""
 _COMMENT = rf"[ \t]#.*|{MARKDOWN_COMMENT}"
+_PLAIN_WORDS = re.compile(r"\w(?:[\w ./-]{0,100}\w)?")
 _COMMENTED = re.compile(rf"((?>(?:{_QUOTED}|(?!{_COMMENT}).)*))({_COMMENT})?")
 _TIME_OF_DAY = re.compile(r"(?<!\d)\d{1,2}:\d\d[^\n\"'#<]*")
 _FENCE = "---"
@@ -255,11 +256,26 @@ def field_text(name: str, value: object) -> str:
     """Write a field as YAML, quoted only where a reader would take it for something else."""
     if isinstance(value, list) and value and all(isinstance(item, dict) and item for item in value):
         return _list_of_mappings(name, value)
+    # PyYAML is slow to write, and the site has a copy of every note's fields.
+    items = value if isinstance(value, list) else [value]
+    if all(map(_needs_no_quotes, [name, *items])):
+        listed = ", ".join(map(str, items))
+        return f"{name}: [{listed}]" if isinstance(value, list) else f"{name}: {listed}"
     flow_style = None if isinstance(value, list) else False
     line = _dump({name: value}, default_flow_style=flow_style)
     if len(line.splitlines()) == 1:
         return line
     return f"{name}: " + _dump(value, default_flow_style=True, default_style='"')
+
+
+def _needs_no_quotes(value: object) -> bool:
+    """Tell whether it is a date, or plain words that YAML takes for no number or constant."""
+    if not isinstance(value, str):
+        return type(value) is date
+    if not _PLAIN_WORDS.fullmatch(value):
+        return False
+    constants = yaml.SafeLoader.yaml_implicit_resolvers.get(value[0], ())
+    return not any(pattern.match(value) for _, pattern in constants)
 
 
 def _list_of_mappings(name: str, mappings: list[dict[str, object]]) -> str:

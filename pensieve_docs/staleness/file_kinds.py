@@ -1,6 +1,7 @@
 """What a file is, by its path alone: a document, code, a test, or a list of dependencies."""
 
 import re
+from functools import lru_cache
 
 from pensieve_docs.text import lazy_re
 
@@ -34,6 +35,7 @@ _ENVIRONMENT = lazy_re.compile(
     r"\.env(?:\..+)?|.+\.env(?:\.\w+)?|(?:docker-)?compose[\w.-]*\.ya?ml"
 )
 _BORROWED = lazy_re.compile(r"(?:^|/)(?:vendor|third[_-]party|\w+_modules|site-packages|dist)/")
+_REMEMBERED = 4096  # Paths. A search of the log asks about each of them many times.
 
 
 def is_markdown(path: str) -> bool:
@@ -55,6 +57,7 @@ def lists_tasks(path: str, runner: str) -> bool:
     return bool(re.fullmatch(_TASK_FILES[runner], path.rpartition("/")[2]))
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_test(path: str) -> bool:
     """Tell whether it is a test or an example. Both make up names, and keep using old ones."""
     return bool(_TEST.search(path))
@@ -65,6 +68,7 @@ def is_data(path: str) -> bool:
     return bool(_DATA.search(path)) and not is_manifest(path)
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def is_borrowed(path: str) -> bool:
     """Tell whether it is a copy of other people's code, whose names live on elsewhere."""
     return bool(_BORROWED.search(path))

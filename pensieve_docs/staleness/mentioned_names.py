@@ -190,7 +190,7 @@ def _mentions_in(text: str) -> list[NameMention]:
     found: list[NameMention] = []
     for span in spans:
         found += _in_span(span)
-    for word in _code_shaped_words(text):
+    for word in code_shaped_words(text)[:_MOST_WORDS]:
         kind = NameKind.IDENTIFIER if word.encode() in ticked else NameKind.WORD
         found.append(NameMention(Name(kind, word), word))
         found += _values_of(word, text)
@@ -203,13 +203,13 @@ def _mentions_in(text: str) -> list[NameMention]:
     return [each for each in dict.fromkeys(found) if _SHORTEST <= len(each.name.text) <= _LONGEST]
 
 
-def _code_shaped_words(text: str) -> list[str]:
-    words = words_in(text.encode())
+def code_shaped_words(text: str) -> list[str]:
+    """List the words of a text that look like identifiers, in the order of the alphabet."""
+    words = words_in(text.encode(errors="replace"))
     # Nearly all are in lower case or capitalised, and these filters run at the speed of C.
     unusual = set(filterfalse(bytes.istitle, filterfalse(bytes.islower, words)))
-    if "_" in text:
-        unusual.update(filterfalse(bytes.isalnum, words))
-    return sorted(filter(is_code_shaped, map(bytes.decode, unusual)))[:_MOST_WORDS]
+    unusual.update(filterfalse(bytes.isalpha, words))  # `max_idle`, and `Base64Reader`.
+    return sorted(filter(is_code_shaped, map(bytes.decode, unusual)))
 
 
 def _method_calls(text: str) -> Iterator[NameMention]:

@@ -35,6 +35,7 @@ LOST = {
     "one-line method": ("w.ts", "class Box {\n  isFull(): boolean { return true }\n}\n", "", "Ask `isFull()`.", "isFull", None),
     "one-line class": ("x.ts", "export class Bag { takeAll() { return 1; } }\n", "", "Call `takeAll()`.", "takeAll", None),
     "signature": ("y.ts", "interface Tap {\n  turnOff(now: boolean): void;\n}\n", "", "Call `turnOff`.", "turnOff", None),
+    "type with a number": ("af.py", "class Base64Reader: pass\n", "", "Use `Base64Reader`.", "Base64Reader", None),
     "one-line enum": ("z.ts", "enum Mode { Quick, DeepScan }\n", "", "Pick `DeepScan`.", "DeepScan", None),
     "product": ("aa.py", "TTL_A = 60 * 60\n", "TTL_A = 2 * 60 * 60\n", "`TTL_A = 60 * 60`", "TTL_A", None),
     "now a product": ("ab.py", "TTL_B = 300\n", "TTL_B = 60 * 60\n", "By default we set `TTL_B` to 300.", "TTL_B", None),

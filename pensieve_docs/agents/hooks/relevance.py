@@ -21,7 +21,7 @@ from pensieve_docs.corpus import Corpus, Note, genres
 from pensieve_docs.corpus.file_text import digest
 from pensieve_docs.staleness import FileCitation, Scan, file_kinds
 from pensieve_docs.staleness.codebase import Codebase
-from pensieve_docs.staleness.mentioned_names import is_code_shaped, words_in
+from pensieve_docs.staleness.mentioned_names import code_shaped_words, words_in
 
 _ENOUGH = 1.25
 _IN_SOURCES, _IN_PROSE, _IN_GLOB, _IN_PASSING = 4.0, 2.0, _ENOUGH, 0.5
@@ -161,9 +161,7 @@ def _names_in(corpus: Corpus, note: Note) -> set[str]:
     """Return the identifiers in the part of a note that teaches."""
     lines = corpus.body(note).split("\n")
     parts = [lines[part.start - 1 : part.stop - 1] for part in genres.lesson_lines(corpus, note)]
-    text = "\n".join(chain.from_iterable(parts))
-    words = (word.decode() for word in words_in(text.encode(errors="replace")))
-    return set(filter(is_code_shaped, words))
+    return set(code_shaped_words("\n".join(chain.from_iterable(parts))))
 
 
 def _by_citations(

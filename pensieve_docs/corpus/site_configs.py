@@ -2,10 +2,11 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from pensieve_docs.corpus.corpus import Corpus
-from pensieve_docs.corpus.file_text import line_at
+from pensieve_docs.corpus.file_text import digest, line_at
 from pensieve_docs.corpus.publishing.marks import MKDOCS
 from pensieve_docs.errors import UnreadableError
 from pensieve_docs.system import utf8
@@ -25,15 +26,26 @@ def exposing_notes(corpus: Corpus) -> Iterator[tuple[str, int]]:
     for name in FILE_NAMES:
         try:
             text = read(name)
-            if folder not in text and "INHERIT" not in text:
-                continue  # Spares loading the parsers.
-            from pensieve_docs.corpus.publishing.site_settings import SettingsFile, mkdocs_settings
-
-            settings = mkdocs_settings(SettingsFile(name, ".", text, read))
-        except (UnreadableError, ValueError):
+        except UnreadableError:
             continue  # No generator could read it either.
-        docs_dir = posixpath.normpath(str(settings.get("docs_dir", "docs")))
-        excluded = map(str.strip, str(settings.get("exclude_docs", "")).splitlines())
-        if f"{docs_dir}/".startswith(f"{folder}/") and "*" not in excluded:
+        judge = partial(_exposes, folder, name, text, read)
+        if "INHERIT" in text:
+            exposes = judge()
+        else:  # The cache spares a warm run loading the parsers.
+            key = digest([folder, text])
+            exposes = folder in text and corpus.cache.get("site config", key, judge, bool)
+        if exposes:
             cause = _CAUSE.search(text)
             yield name, line_at(text, cause.start()) if cause else 1
+
+
+def _exposes(folder: str, name: str, text: str, read: Callable[[str], str]) -> bool:
+    from pensieve_docs.corpus.publishing.site_settings import SettingsFile, mkdocs_settings
+
+    try:
+        settings = mkdocs_settings(SettingsFile(name, ".", text, read))
+    except (UnreadableError, ValueError):
+        return False
+    docs_dir = posixpath.normpath(str(settings.get("docs_dir", "docs")))
+    excluded = map(str.strip, str(settings.get("exclude_docs", "")).splitlines())
+    return f"{docs_dir}/".startswith(f"{folder}/") and "*" not in excluded

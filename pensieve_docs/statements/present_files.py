@@ -4,7 +4,6 @@ import json
 import os
 import posixpath
 import re
-import tomllib
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -73,6 +72,8 @@ class PresentFiles:
 
     def table(self, path: str, *keys: str) -> dict[str, Any]:
         """Return a table of a JSON or TOML file. Empty if it is absent, or the file is broken."""
+        import tomllib  # A warm doctor never gets here.
+
         parse: Callable[[str], Any] = json.loads if path.endswith(".json") else tomllib.loads
         with suppress(ValueError, RecursionError, KeyError, TypeError):
             value = parse(self.text(path))

@@ -21,7 +21,8 @@ def decode(data: bytes, path: str) -> str:
     if "\0" in text:
         cause = "The file holds NUL bytes: it is binary or UTF-16, not UTF-8."
         raise UnreadableError(cause, remedy, path=path, line=1)
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # Looking for one character is many times quicker than looking for two.
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def revision_of(data: bytes) -> str:

@@ -125,7 +125,7 @@ def _surplus_cells(text: str) -> Iterator[_Stretch]:
             continue
         columns = len(re.findall("-+", table["rule"]))
         for row in _LINE.finditer(text, *table.span("rows")):
-            if row[1].count("|", 1) < columns:
+            if row[1].rstrip(" \t|").count("|", 1) < columns:
                 continue
             found = _BORDER.finditer(text, row.start(1) + row[1].startswith("|"), row.end())
             borders = [border.end() for border in found if border[1]]

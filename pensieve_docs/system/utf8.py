@@ -36,4 +36,5 @@ def text_of(data: bytes) -> str:
     It is UTF-8, unless a BOM says UTF-16. A byte that fits neither becomes U+FFFD.
     """
     encoding = "utf-16" if data.startswith(UTF16_BOMS) else "utf-8-sig"
-    return data.decode(encoding, "replace").replace("\r\n", "\n")
+    text = data.decode(encoding, "replace")
+    return text.replace("\r\n", "\n") if "\r" in text else text  # The test is far quicker.

@@ -117,7 +117,9 @@ def _value_of(field: re.Match[str]) -> str:
 
 def _is_a_mark(field: re.Match[str]) -> bool:
     """Tell whether a field says what some other tool takes for "do not publish this"."""
-    name = re.sub("^is-?", "", field["name"].lower().replace("_", "-"))
+    name = field["name"].lower().replace("_", "-")
+    if name.startswith("is"):
+        name = name.removeprefix("is").removeprefix("-")
     if name in _ONLY_AT_THE_TOP and not _is_outermost(field):
         return False
     if name in marks.BUILD_OPTIONS and not _BUILD_TABLE.search(field.string):

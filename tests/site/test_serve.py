@@ -17,6 +17,13 @@ from pensieve_docs.doctor import examine
 from pensieve_docs.site import Publication, Site, activity
 
 _ATTEMPTS = 900  # Of a tenth of a second. Only a test that fails waits this long.
+_STOPPING_HOOK = """\
+import os, signal
+
+def on_pre_build(config):
+    if os.path.exists(".pensieve/knowledge/stop"):
+        signal.raise_signal(signal.SIGTERM)
+"""
 
 
 class Server:
@@ -107,14 +114,19 @@ def test_it_shows_findings_and_keeps_reloading(folder, tmp_path, program):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal.")
-def test_a_terminated_server_leaves_no_temporary_folder(folder, tmp_path, monkeypatch):
+def test_sigterm_ends_even_a_rebuild_and_leaves_no_temporary_folder(folder, tmp_path, monkeypatch):
     folder.note("knowledge/one")
+    folder.write(
+        "mkdocs.yml", "site_name: x\ndocs_dir: .pensieve\nplugins: [pensieve]\nhooks: [stop.py]"
+    )
+    folder.write("stop.py", _STOPPING_HOOK)
     temporary = tmp_path / "temporary"
     temporary.mkdir()
     monkeypatch.setenv("TMPDIR", str(temporary))
-    with serving(folder, tmp_path):
+    with serving(folder, tmp_path) as server:
         assert list(temporary.glob("pensieve-*"))
-    assert not list(temporary.glob("pensieve-*"))
+        folder.note("knowledge/stop")
+        server.wait_until(lambda: not list(temporary.glob("pensieve-*")))
 
 
 def test_open_pages_stay_current(folder, tmp_path, new_page):

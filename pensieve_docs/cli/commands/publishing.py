@@ -1,7 +1,6 @@
 """The commands that show the notes and their changes to others: build, serve, diff, preview, ci."""
 
 import signal
-import sys
 from pathlib import Path
 
 import click
@@ -76,8 +75,8 @@ def serve_command(host: str, port: int, fail_on: str | None) -> None:
         click.echo(text.verdict(outcome.report), err=True)
         console.notice(f"Serving on {address} (Ctrl+C stops it).")
 
-    # By default it ends Python at once, and the site would stay in its temporary folders.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # Stop as on Ctrl+C, which removes the temporary folders. A rebuild would catch `sys.exit`.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     serve_site(options.project(), host=host, port=port, fail_on=fail_on, on_built=tell)
 
 

@@ -20,11 +20,14 @@ _OTHER_MARK = lazy_re.compile(
     r"|#\+(?:BEGIN|END)_COMMENT"
 )
 _CLOSING_OF = {"{%": "endcomment", "{/": "*/}", "{#": "#}", "{:": "{:/", "#+": "END_"}
-_TAG = lazy_re.compile(r"""<(/?)([a-z][a-z1-6]*+)(?=[\s>])((?>"[^"<]*+"|'[^'<]*+'|[^<>])*+)>""")
+_TAG = lazy_re.compile(
+    r"""<(?<!\\<)(/?)([a-z][a-z1-6]*+)(?=[\s>])((?>"[^"<]*+"|'[^'<]*+'|[^<>])*+)>"""
+)
 _ATTRIBUTE = lazy_re.compile(r"""([^\s=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?""")
 _MAY_HIDE = lazy_re.compile(r"<[a-z][^<>]*?(?:\shidden|display: ?none)")
 _IN_A_VALUE = lazy_re.compile(r"%{2,}+(?>(?:[^%\n]|%(?!%)|\n(?![\w-]+:))*)%{2,}")
-_CODE = lazy_re.compile(r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>")
+_CODE = r"<(?:code|pre)(?: [^<>]*)?>[^<]*</(?:code|pre)>"
+_CODE_OR_HTML_COMMENT = rf"{_CODE}|<!--(?s:.*?)(?:-->|\Z)"
 # Line ends, and the quote marks and indents after them, hold the text around a comment together.
 _LINE_OF_COMMENT = lazy_re.compile(r"(\n[ \t>]*)|[^\n]+")
 _OPENS_A_BLOCK = lazy_re.compile(r"[ \t>]*%%+(?:\s|$)")
@@ -85,8 +88,12 @@ def hidden_in_line(line: str) -> str:
 
 def hidden(body: str) -> str:
     """Return `body` with `HIDDEN` in place of each character of its comments."""
-    body = hide(body, _of_other_generators(body))
-    body = hide(body, _hidden_elements(body))
+    body = _hide_marked(hide(body, _of_other_generators(body)))
+    return hide(body, _hidden_elements(body))  # Last, since a tag in a comment is no tag.
+
+
+def _hide_marked(body: str) -> str:
+    """Put `HIDDEN` in place of each `%%comment%%`."""
     for _ in range(_PASSES):
         spans = _find(body) if "%%" in body else []
         if not spans:
@@ -100,7 +107,9 @@ def _of_other_generators(body: str) -> list[tuple[int, int]]:
     """Find each such comment that opens outside code, and is closed."""
     is_likely = "{" in body or "#+" in body  # Far quicker than the pattern.
     marks = list(_OTHER_MARK.finditer(body)) if is_likely else []
-    in_code = _marks_in_code(body, [mark.span() for mark in marks]) if len(marks) > 1 else set()
+    if len(marks) < 2:
+        return []
+    in_code = _marks_within(_CODE, body, [mark.span() for mark in marks])
     spans = []
     starts: dict[str, int] = {}  # Of the open comments, by what would close them.
     for mark in marks:
@@ -113,22 +122,25 @@ def _of_other_generators(body: str) -> list[tuple[int, int]]:
 
 
 def _hidden_elements(body: str) -> list[tuple[int, int]]:
-    """Find each closed HTML element outside code that a browser would not show."""
+    """Find each closed HTML element that a browser would not show, unless it is empty."""
     is_likely = "hidden" in body or "display:" in body  # Far quicker than the pattern.
     if not (is_likely and _MAY_HIDE.search(body)):
         return []
     tags = list(_TAG.finditer(body))
-    in_code = _marks_in_code(body, [tag.span() for tag in tags])
+    mere_text = _marks_within(_CODE_OR_HTML_COMMENT, body, [tag.span() for tag in tags])
     spans = []
     unclosed: dict[str, list[re.Match[str]]] = {}
     for tag in tags:
-        if tag.span() in in_code:
+        if tag.span() in mere_text:
             continue
         openings = unclosed.setdefault(tag[2], [])
         if not tag[1]:
             openings.append(tag)
-        elif openings and _hides((opening := openings.pop())[3]):
-            spans.append((opening.start(), tag.end()))
+        elif openings:
+            opening = openings.pop()
+            is_empty = opening.end() == tag.start()  # It may be the target of a link.
+            if _hides(opening[3]) and not is_empty:
+                spans.append((opening.start(), tag.end()))
     return sorted(spans)
 
 
@@ -168,7 +180,7 @@ def _in_pairs(marks: list[tuple[int, int]]) -> list[tuple[int, int]]:
 def _marks_by_line(body: str) -> Iterator[list[tuple[int, int]]]:
     """Yield the marks that open or close a comment."""
     marks = [mark.span() for mark in _MARK.finditer(body)]
-    in_code = _marks_in_code(body, marks)
+    in_code = _marks_within(_CODE, body, marks)
     line_of, line, done = {}, 0, 0
     for mark in marks:
         line += body.count("\n", done, mark[0])
@@ -183,8 +195,8 @@ def _marks_by_line(body: str) -> Iterator[list[tuple[int, int]]]:
             yield in_prose
 
 
-def _marks_in_code(body: str, marks: list[tuple[int, int]]) -> set[tuple[int, int]]:
-    """Ask the parser: put a numbered word inside each mark, and see where those end up."""
+def _marks_within(pattern: str, body: str, marks: list[tuple[int, int]]) -> set[tuple[int, int]]:
+    """Find the marks that end up where `pattern` matches the HTML, by rendering a word for each."""
     from pensieve_docs.corpus import callouts, commonmark
 
     pieces: list[str] = []
@@ -194,8 +206,8 @@ def _marks_in_code(body: str, marks: list[tuple[int, int]]) -> set[tuple[int, in
         done = end
     probed = "".join([*pieces, body[done:]])
     rendered = commonmark.render(callouts.prepare(probed.replace(HIDDEN, "")))
-    code = "".join(_CODE.findall(rendered))
-    return {marks[int(number)] for number in re.findall(rf"{commonmark.TOKEN}(\d+)%", code)}
+    matched = "".join(re.findall(pattern, rendered))
+    return {marks[int(number)] for number in re.findall(rf"{commonmark.TOKEN}(\d+)%", matched)}
 
 
 def hide(body: str, spans: list[tuple[int, int]]) -> str:

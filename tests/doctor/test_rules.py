@@ -266,6 +266,11 @@ def test_an_absent_included_path_is_one_finding(healthy):
     assert found(healthy) == [("STR-003", 3)]
 
 
+def test_an_empty_hidden_element_is_a_target_for_links(healthy):
+    healthy.note("maxims/a", '<a id="old" style="display:none"></a>\n\n[Old](#old)')
+    assert found(healthy) == []
+
+
 def test_a_link_that_was_sound_is_judged_again_when_its_target_changes(healthy):
     healthy.note("maxims/a", "[[other#Limits]] and [file](../../src/a.py)")
     healthy.note("maxims/b", "[[other#Limits]]")

@@ -24,6 +24,7 @@ HIDDEN = [
     "<div hidden>\n\n<div>zebra</div>\n\n`</div>` zebra\n\n</div>",
     "<div>\n    <p hidden>zebra</p>\n</div>",
     'Shown <span style="color: red; display: none">zebra</span>.',
+    "<div hidden>\n\n<!-- </div> -->\n\nzebra\n\n</div>",
     "<?php zebra ?>",
     "<![CDATA[ zebra ]]>",
     "<!ZEBRA zebra>",
@@ -70,6 +71,7 @@ def test_no_file_holds_what_the_page_hides(folder, publish):
         'See [a], [b][] and c[^1].\n\n[a]: https://a.test "A"\n[b]: <b.md>\n[^1]: [a]\n\n    B',
         "`{/* a */}` ${#b} {#c}\n\n```\n{% comment %}d{% endcomment %}\n```\n\n{/* unclosed",
         '`<p hidden>a</p>`\n\n```\n<p hidden>b</p>\n```\n\n<p title="a hidden one">c</p>',
+        "Write \\<p hidden>a\\</p>.",
         "Text\n[not]: a definition, in a paragraph\n\n\\<!-- escaped -->",
         '<img src="a.png" alt="A" width=3> <details open><summary>S</summary></details> Vec<T>',
         "| a | b |\n|---|---|\n| [[c|d]] | $|x|$ \\| e |\n",
@@ -77,3 +79,9 @@ def test_no_file_holds_what_the_page_hides(folder, publish):
 )
 def test_the_copy_keeps_what_the_page_shows(text):
     assert shown_markdown(text) == text
+
+
+@pytest.mark.parametrize("comment", ["<!-- {} -->", "%% {} %%"])
+def test_a_tag_in_a_comment_hides_nothing(comment):
+    opening, closing = map(comment.format, ("<div hidden>", "</div>"))
+    assert shown_markdown(f"{opening}\n\nShown\n\n{closing}").strip() == "Shown"

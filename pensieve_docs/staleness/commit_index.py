@@ -111,11 +111,11 @@ def _read_commits(root: Path, revisions: str, *, is_partial: bool) -> list[LogEn
 
 
 def _may_rename(changes: list[PathChange]) -> bool:
-    """Tell whether a file of the project's own went as another came. A rebuilt bundle is none."""
-    if not any(change.status == "A" for change in changes):
-        return False
-    deleted = (change.path for change in changes if change.status == "D")
-    return not all(map(file_kinds.is_borrowed, deleted))
+    """Tell whether a file went as another came, other than a bundle that `dist/` has anew."""
+    gained = {dirname(change.path) for change in changes if change.status == "A"}
+    lost = {dirname(change.path) for change in changes if change.status == "D"}
+    rebuilt = {folder for folder in gained if "dist" in folder.split("/")}
+    return bool(gained and lost - rebuilt)
 
 
 def _add_commits(history: CommitIndex, entries: Iterable[LogEntry]) -> None:

@@ -96,6 +96,20 @@ def test_a_sparse_partial_clone_calls_no_name_unknown_and_downloads_nothing(stal
     assert Scan(clone.corpus()).unknown_names() == []
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("third_party/a.rs", "src/a.rs"), ("vendor/a.rs", "vendor/b.rs"), ("dist/a.rs", "net/a.rs")],
+)
+def test_borrowed_code_is_followed_when_it_changes_as_it_moves(folder, old, new):
+    folder.write(old, AUTH)
+    folder.note(KEY, f"See `{old}`.")
+    folder.commit()
+    (folder.root / old).unlink()
+    folder.write(new, f"{AUTH}// Ours now.\n")
+    folder.commit()
+    assert [reason.renamed_to for reason in reasons(folder)] == [new]
+
+
 def test_a_mirror_that_lacks_a_large_file_is_still_read(stale):
     stale.write("data/a.csv", "1\n" * 99)
     stale.commit()

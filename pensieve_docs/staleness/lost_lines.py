@@ -6,6 +6,7 @@ _FIRST_STRIDE = 4096  # Bytes that are compared at once. It doubles while they a
 _BLOCK = 256  # Bytes. A stretch this short that differs is compared line by line.
 _LINE_BREAK = ord("\n")
 _REACH = 1500  # Bytes that a block is looked for beyond where it can be expected.
+_LARGEST_INSERTION = 2**15  # Bytes. Without a limit, a file that is rewritten takes quadratic time.
 
 
 def lost_lines(old: bytes, new: bytes) -> bytes:
@@ -38,7 +39,8 @@ def _without_shared_blocks(old: bytes, new: bytes) -> tuple[bytes, bytes]:
             continue
         else:
             growth = max(0, (len(new) - new_at) - (len(old) - old_at))
-            found = new.find(block, new_at, new_at + growth + len(block) + _REACH)
+            expected = new_at + min(growth, _LARGEST_INSERTION)
+            found = new.find(block, new_at, expected + len(block) + _REACH)
             if found > 0 and new[found - 1] == _LINE_BREAK:
                 only_new.append(new[new_at:found])
                 new_at = found + len(block)

@@ -176,15 +176,17 @@ def _removals_in(
     before, after, lost = SourceFile(path, old), SourceFile(path, new), SourceFile(path, lines)
     lost.code = utf8.text_of(lines)  # Out of context, nobody can tell where a comment ends.
     for name in names:
-        if not _may_have_defined(lost, name):
+        if not _may_have_defined(before, lost, name):
             continue  # Most lines only use a name, and a few are read sooner than two files.
         if before.defines(name) and not after.defines(name):
             new_name = _new_name(name, before, after)
             yield name, Removal(commit, path, new_name, before.defines_beyond_doubt(name))
 
 
-def _may_have_defined(lines: SourceFile, name: Name) -> bool:
-    """Tell whether a few lines, out of their file, may be where it defined a name."""
+def _may_have_defined(file: SourceFile, lines: SourceFile, name: Name) -> bool:
+    """Tell whether losing a few of its `lines` may have cost `file` the definition of a name."""
+    if name.kind is NameKind.MEMBER:  # Its own line stays the same as it moves to another class.
+        return file.names_owner(name)
     if name.kind in _DEFINED_IN_ONE_LINE:
         return lines.defines(name)
     return name.kind is NameKind.COMMAND or lines.may_hold(name)

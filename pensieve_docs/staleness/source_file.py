@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from pensieve_docs.staleness import file_kinds
-from pensieve_docs.staleness.mentioned_names import LITERAL, NUMBER, Name, NameKind, plain_value
+from pensieve_docs.staleness.mentioned_names import LITERAL, Name, NameKind, plain_value
 from pensieve_docs.staleness.source_text import SourceText
 from pensieve_docs.staleness.spellings import ENVIRONMENT_READERS, spellings
 from pensieve_docs.text import definitions, lazy_re
@@ -49,7 +49,7 @@ class SourceFile(SourceText):
             case NameKind.NEAR_FILE:
                 return self._is_at(name.detail) and self._uses(name.text)
             case NameKind.MEMBER:
-                if not self._mentions(name.detail) and name.detail.lower() not in self.path.lower():
+                if not self.names_owner(name):
                     return False
                 return self._has_member(name) or (not self.is_test and self._calls(name))
             case NameKind.VERSION if not self._is_manifest:
@@ -104,6 +104,10 @@ class SourceFile(SourceText):
             name.kind in (NameKind.SYMBOL, NameKind.NEAR_FILE) and self._is_at(name.detail)
             for name in names
         )
+
+    def names_owner(self, member: Name) -> bool:
+        """Tell at a glance whether the text or the path has the `engine` of `engine.run()`."""
+        return self._mentions(member.detail) or member.detail.lower() in self.path.lower()
 
     @cached_property
     def _is_foreign(self) -> bool:
@@ -252,7 +256,8 @@ class SourceFile(SourceText):
 
     def _has_value(self, name: Name) -> bool:
         """Tell whether the value follows the name on some line. A number has many spellings."""
-        if not re.fullmatch(NUMBER, name.detail) and not self._mentions(name.detail):
+        is_number = name.detail.removeprefix("-")[:1].isdigit()
+        if not is_number and not self._mentions(name.detail):
             return False
         for _, after in self.places(name.text):
             for literal in _LITERAL.findall(after.lstrip("\"'")):

@@ -60,7 +60,10 @@ def word_groups(name: Name) -> set[frozenset[bytes]]:
         return {frozenset([word]) for word in (name.text.encode(), *ENVIRONMENT_READERS)}
     if name.kind is NameKind.TARGET:  # Make's `test-%:` offers `test-unit`.
         return {frozenset([re.split("[:-]", name.text)[0].encode()])}
-    return {frozenset(words_in(each.encode())) for each in spellings(name)}
+    written = list(spellings(name))
+    if name.kind is NameKind.COMMAND:  # Click names a command after its function, less these.
+        written += (name.text.replace("-", "_") + suffix for suffix in ("_cmd", "_command"))
+    return {frozenset(words_in(each.encode())) for each in written}
 
 
 def key_word(group: frozenset[bytes]) -> bytes:

@@ -38,6 +38,8 @@ LOST = {
     "type with a number": ("af.py", "class Base64Reader: pass\n", "", "Use `Base64Reader`.", "Base64Reader", None),
     "one-line enum": ("z.ts", "enum Mode { Quick, DeepScan }\n", "", "Pick `DeepScan`.", "DeepScan", None),
     "product": ("aa.py", "TTL_A = 60 * 60\n", "TTL_A = 2 * 60 * 60\n", "`TTL_A = 60 * 60`", "TTL_A", None),
+    "large number": ("ag.py", "WEI_UNIT = 1e18\n", "WEI_UNIT = 1e9\n", "`WEI_UNIT = 1e18`", "WEI_UNIT", None),
+    "method of another class now": ("ah.py", "class Pump:\n    def go(self):\n        self.prime()\n    def prime(self): pass\n", "class Pump:\n    def go(self):\n        self.motor.prime()\nclass Motor:\n    def prime(self): pass\n", "Call `Pump.prime()`.", "Pump.prime", None),
     "now a product": ("ab.py", "TTL_B = 300\n", "TTL_B = 60 * 60\n", "By default we set `TTL_B` to 300.", "TTL_B", None),
     "table": ("r.sql", "CREATE TABLE old_visits (id int);\n", "", "See `old_visits`.", "old_visits", None),
     "dashed value": ("s.yml", "idle-timeout: 30\n", "idle-timeout: 60\n", "`idle-timeout: 30`", "idle-timeout", None),
@@ -405,6 +407,16 @@ def test_only_a_command_of_the_projects_own_program_can_go(folder):
     folder.commit()
     folder.write("cli.py", kept)
     assert subjects(folder) == ["refund"]
+
+
+@pytest.mark.parametrize("function", ["list_users_cmd", "list_users_command"])
+def test_a_command_is_known_by_its_function_less_the_suffix(folder, function):
+    folder.write("pyproject.toml", '[project.scripts]\nshop = "cli:main"\n')
+    folder.write("cli.py", f"@app.command()\ndef {function}():\n    print(users)\n")
+    folder.note(KEY, "Run `shop list-users`.")
+    folder.commit()
+    folder.write("cli.py", "")
+    assert subjects(folder) == ["list-users"]
 
 
 def test_each_link_to_deleted_code_is_one_finding(project):

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from timer import PENSIEVE, Job, Ratio, in_turns, run
-from workbench import Workbench
+from workbench import Workbench, wait_for_indexer
 
 _DOCTOR = (*PENSIEVE, "doctor")
 _GROWTH_ROUNDS = 15
@@ -62,6 +62,7 @@ def _warm(bench: Workbench, loop: Job) -> Iterator[Ratio]:
     insight, numbers = bench.folder / "insight.json", count()
 
     def have_an_insight() -> None:
+        wait_for_indexer(bench.project)
         note = {"type": "knowledge", "title": f"Finding {next(numbers)}", "body": "It holds."}
         insight.write_text(json.dumps(note), encoding="utf-8")
 

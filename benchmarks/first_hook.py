@@ -10,6 +10,7 @@ from pathlib import Path
 
 from installs import call
 from timer import PENSIEVE, Job, Ratio, run
+from workbench import wait_for_indexer
 
 _HOOK = Path(sysconfig.get_path("scripts"), "pensieve-hook")
 _SYMPTOM = "customers are charged twice when the payment gateway retries"
@@ -59,6 +60,5 @@ def _first_answer(project: Path, name: str, event: dict[str, object]) -> float:
     seconds = time.perf_counter() - start
     if "charge" not in answer.stdout:
         raise RuntimeError(f"No note by {name} in {tree} after {seconds:.1f} s. {answer.stderr}")
-    while (tree / ".pensieve/.state/hooks.building").exists():  # It must not slow the next one.
-        time.sleep(0.1)
+    wait_for_indexer(tree)
     return seconds

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from timer import PENSIEVE, Job, Ratio, run
-from workbench import Workbench
+from workbench import Workbench, wait_for_indexer
 
 _HOOK = [Path(sysconfig.get_path("scripts"), "pensieve-hook")]
 _ROUNDS = 15  # Each run is so short that one stray interrupt would show.
@@ -72,10 +72,14 @@ def measure(bench: Workbench) -> Iterator[Ratio]:
     _add_code(bench)
     bare = Job([sys.executable, "-c", "pass"], bench.project)
     bench.forget()
+    start = time.perf_counter()
     cold = run(_job(bench, _SILENT["read"])).seconds
-    while (bench.data / ".state/hooks.building").exists():
-        time.sleep(0.1)
-    yield Ratio("first hook on a cold cache / bare Python", bench.notes, cold, run(bare).seconds)
+    wait_for_indexer(bench.project)
+    indexing, peer = time.perf_counter() - start, run(bare).seconds
+    yield Ratio("first hook on a cold cache / bare Python", bench.notes, cold, peer)
+    yield Ratio(
+        "the hooks' first index, in the background / bare Python", bench.notes, indexing, peer
+    )
 
     (bench.project / "shop/breach.py").write_text("import requests\n")
     (bench.project / "shop/pay.py").write_text(_CODE.replace("charge_card", "take_payment"))
@@ -102,6 +106,7 @@ def _before_a_call(bench: Workbench, bare: Job) -> Iterator[Ratio]:
         (bench.data / f"decisions/2026-01-01-rule-{number}.md").write_text(text)
     before = {"hook_event_name": "PreToolUse"}
     _check(bench, _tool("Bash", command="tool1 install") | before, speaks=True)
+    wait_for_indexer(bench.project)
     time.sleep(3)  # Files that have only just changed are read again at each call.
     for name, event in _UNCONCERNED.items():
         _check(bench, event | before, speaks=False)

@@ -2,10 +2,23 @@
 
 import shutil
 import subprocess
+import time
 from itertools import count
 from pathlib import Path
 
 from make_corpus import Corpus
+
+_LONGEST_INDEXING = 300  # Seconds.
+
+
+def wait_for_indexer(project: Path) -> None:
+    """Wait until the hooks' indexer has ended, so that it slows nothing that is timed."""
+    marker = project / ".pensieve/.state/hooks.building"
+    deadline = time.monotonic() + _LONGEST_INDEXING
+    while marker.exists():
+        if time.monotonic() > deadline:
+            raise RuntimeError(f"The indexer has not ended: {marker.read_text()}")
+        time.sleep(0.05)
 
 
 class Workbench:
@@ -33,9 +46,11 @@ class Workbench:
 
     def forget(self) -> None:
         """Make the next run cold: no cache, index or site."""
+        wait_for_indexer(self.project)
         shutil.rmtree(self.data / ".state", ignore_errors=True)
 
     def edit(self, note: Path | None = None) -> None:
+        wait_for_indexer(self.project)
         with (note or self.decisions[0]).open("a", encoding="utf-8") as file:
             file.write(f"\nThis sentence is edit number {next(self._edits)}.\n")
 

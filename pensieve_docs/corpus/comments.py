@@ -21,7 +21,7 @@ _OTHER_MARK = lazy_re.compile(
 )
 _CLOSING_OF = {"{%": "endcomment", "{/": "*/}", "{#": "#}", "{:": "{:/", "#+": "END_"}
 _TAG = lazy_re.compile(
-    r"""<(?<!\\<)(/?)([a-z][a-z1-6]*+)(?=[\s>])((?>"[^"<]*+"|'[^'<]*+'|[^<>])*+)>"""
+    r"""<(?<!\\<)(/?)([a-z][a-z1-6]*+)(?=[\s>])((?>(?:"[^"<]*+"|'[^'<]*+'|[^<>])*))>"""
 )
 _ATTRIBUTE = lazy_re.compile(r"""([^\s=]++)(?:\s*+=\s*+("[^"]*"|'[^']*'|\S*))?""")
 _MAY_HIDE = lazy_re.compile(r"<[a-z][^<>]*?(?:\shidden|display: ?none)")

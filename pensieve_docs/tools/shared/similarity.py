@@ -25,7 +25,7 @@ from pensieve_docs.text.words import telling_terms, terms
 # Every note of a layer has the same headings, and a link's target is another note's name.
 _BOILERPLATE = re.compile(r"^#{1,6} .*|\[\[[^\[\]]*\]\]", re.MULTILINE)
 # Two notes that cite one deep file would otherwise share half of their words.
-_FOLDERS_OF_A_FILE = re.compile(r"(?<![\w./-])(?:[\w.-]++/)++(?=[\w-]++\.\w)", re.ASCII)
+_FOLDERS_OF_A_FILE = re.compile(r"(?<![\w./-])(?>(?:[\w.-]++/)+)(?=[\w-]++\.\w)", re.ASCII)
 
 _CANDIDATES = 5  # From each way of finding them.
 _SHOWN = 3

@@ -6,7 +6,7 @@ import stat
 import weakref
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -62,6 +62,7 @@ class DiskTree:
         self._project = project
         self._root = f"{project.root}/"  # pathlib would double the time to read 10,000 notes.
         self._walked: set[str] = set()  # Reached without a symlink, so known to be inside.
+        self._contains_folder = cache(project.contains)
         self._hidden: set[str] = set()  # Read from git.
         self._hidden_folders: set[str] = set()
 
@@ -142,7 +143,7 @@ class DiskTree:
         if path not in self._walked:
             if not os.path.lexists(file):
                 return None
-            if not os.path.exists(file) or not self._project.contains(file):
+            if not self._leads_inside(file):
                 raise bad_symlink(path)
         try:
             descriptor = os.open(file, _READ_FLAGS)
@@ -155,6 +156,13 @@ class DiskTree:
         except OSError as error:
             cause = f"It cannot be read: {error.strerror}."
             raise UnreadableError(cause, "Check its permissions.", path=path) from None
+
+    def _leads_inside(self, file: str) -> bool:
+        """Tell whether a file is the project's. Each folder's symlinks are followed only once."""
+        folder, name = os.path.split(file)
+        if name.startswith(".") or os.path.islink(file):
+            return os.path.exists(file) and self._project.contains(file)
+        return self._contains_folder(folder)
 
     def signature(self, path: str) -> Signature | None:
         """Return the file's signature, if a walk has shown that it is ours and is no symlink."""

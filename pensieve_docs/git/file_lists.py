@@ -98,9 +98,12 @@ def tree_entries(folder: Path, commit: str) -> dict[str, TreeEntry]:
     return entries
 
 
-def files_containing(folder: Path, texts: Iterable[str], commit: str | None = None) -> list[str]:
+def files_containing(
+    folder: Path, texts: Iterable[str], commit: str | None, *, as_words: bool
+) -> list[str]:
     """List the tracked code that contains any of `texts`, on disk or at `commit`."""
-    return _grep(folder, [f"-e{text}" for text in texts], commit)
+    options = ["--word-regexp"] if as_words else []
+    return _grep(folder, [*options, *(f"-e{text}" for text in texts)], commit)
 
 
 def files_containing_all(folder: Path, texts: Iterable[str], commit: str | None) -> list[str]:

@@ -144,7 +144,8 @@ def _near_names(codebase: Codebase, name: Name) -> list[str] | None:
     # One slip leaves at least one half of a name as it was.
     middle = len(text) // 2
     words: set[str] = set()
-    for path in name_index.files_with(codebase, [text[:middle], text[middle:]])[:_MOST_FILES]:
+    halves = [text[:middle], text[middle:]]
+    for path in name_index.files_with(codebase, halves, as_words=False)[:_MOST_FILES]:
         words.update(_FLAG_OR_WORD.findall(codebase.source(path).code))
     if text in words:
         return None

@@ -67,7 +67,7 @@ class PresentFiles:
 
     def text(self, path: str) -> str:
         if path not in self._texts:
-            self._texts[path] = utf8.text_of(self.codebase.read(path))
+            self._texts[path] = utf8.text_of(self.codebase.read(path)) if self.has(path) else ""
         return self._texts[path]
 
     def table(self, path: str, *keys: str) -> dict[str, Any]:
@@ -85,7 +85,7 @@ class PresentFiles:
 
     def code_with(self, texts: Collection[str]) -> list[str]:
         """List the code that may contain any of `texts`."""
-        return name_index.files_with(self.codebase, texts)
+        return name_index.files_with(self.codebase, texts, as_words=False)
 
     @property
     def is_partial(self) -> bool:

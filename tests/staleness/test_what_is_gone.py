@@ -189,6 +189,29 @@ def test_a_name_is_followed_through_a_move_and_two_renames(project):
     assert (reason.commit, reason.renamed_to) == (first, "accept_token")
 
 
+def test_a_string_keeps_a_lost_setting_alive_only_while_it_is_there(project):
+    def reported():
+        return [
+            each.subject
+            for own in Scan(project.corpus()).freshness().reasons.values()
+            for each in own
+        ]
+
+    project.write("rows.py", "class Row:\n    born_at: int\n")
+    project.note("knowledge/rows", "Sort by `born_at`.")
+    project.commit()
+    project.write("rows.py", "class Row: ...\n")
+    project.write("query.py", "born_at_night = 1\n")
+    project.commit()
+    assert reported() == ["born_at"]
+    project.write("query.py", 'QUERY = "SELECT born_at FROM t"\n')
+    assert reported() == []
+    project.commit()
+    assert reported() == []
+    project.write("query.py", "")
+    assert reported() == ["born_at"]
+
+
 def test_a_name_that_moves_to_an_untracked_file_is_not_gone(project):
     project.note(KEY, "`verify_token` checks it.")
     project.commit()

@@ -1,6 +1,7 @@
 """The one place that decides whether a file may leave the machine, for every output."""
 
 import logging
+import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -289,7 +290,7 @@ class Policy:
 
     def _has_no_symlink(self, path: str) -> bool:
         if path not in self._plain_paths:
-            is_link = (self._corpus.project.root / path).is_symlink()
+            is_link = os.path.islink(os.path.join(self._corpus.project.root, path))
             self._plain_paths[path] = not is_link and self._has_no_symlink(path.rpartition("/")[0])
         return self._plain_paths[path]
 

@@ -3,17 +3,19 @@
 import json
 import subprocess
 import sys
-import sysconfig
 import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from hooks import HOOK, SYMPTOM, prompt_event, tool_event
 from installs import call
 from timer import PENSIEVE, Job, Ratio, run
 from workbench import wait_for_indexer
 
-_HOOK = Path(sysconfig.get_path("scripts"), "pensieve-hook")
-_SYMPTOM = "customers are charged twice when the payment gateway retries"
+_EVENTS = {
+    "file": tool_event("Read", file_path="pay.py"),
+    "prompt": prompt_event(f"Why is it that {SYMPTOM}?"),
+}
 
 
 def measure(scratch: Path, clones: Sequence[Path]) -> Iterator[Ratio]:
@@ -21,15 +23,7 @@ def measure(scratch: Path, clones: Sequence[Path]) -> Iterator[Ratio]:
     for number, clone in enumerate(clones):
         project = scratch / str(number) / "main"
         _set_up(clone, project)
-        read = {"hook_event_name": "PostToolUse", "tool_name": "Read"}
-        events: dict[str, dict[str, object]] = {
-            "file": read | {"tool_input": {"file_path": "pay.py"}},
-            "prompt": {
-                "hook_event_name": "UserPromptSubmit",
-                "prompt": f"Why is it that {_SYMPTOM}?",
-            },
-        }
-        seconds = max(_first_answer(project, name, event) for name, event in events.items())
+        seconds = max(_first_answer(project, name, event) for name, event in _EVENTS.items())
         bare = run(Job([sys.executable, "-c", "pass"], project)).seconds
         yield Ratio(
             f"first note in a new work tree of {clone.name} / bare Python", 0, seconds, bare
@@ -43,7 +37,7 @@ def _set_up(clone: Path, project: Path) -> None:
     call(*pensieve, "init", "--minimal")
     call(*pensieve, "include", "--all")
     body = "`charge_card` in `pay.py` must store a key first, or a retry charges again."
-    title = f"Why {_SYMPTOM}"
+    title = f"Why {SYMPTOM}"
     call(*pensieve, "self-improve", "--type", "knowledge", "--title", title, "--body", body)
     author = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com")
     call("git", "-C", project, "add", "--force", "pay.py", ".pensieve", ":!.pensieve/.state")
@@ -56,7 +50,7 @@ def _first_answer(project: Path, name: str, event: dict[str, object]) -> float:
     call("git", "-C", project, "worktree", "add", "--detach", tree)
     stdin = json.dumps(event | {"session_id": name, "cwd": str(tree)})
     start = time.perf_counter()
-    answer = subprocess.run([_HOOK], cwd=tree, input=stdin, capture_output=True, text=True)
+    answer = subprocess.run(HOOK, cwd=tree, input=stdin, capture_output=True, text=True)
     seconds = time.perf_counter() - start
     if "charge" not in answer.stdout:
         raise RuntimeError(f"No note by {name} in {tree} after {seconds:.1f} s. {answer.stderr}")

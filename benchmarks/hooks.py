@@ -12,14 +12,14 @@ from pathlib import Path
 from timer import PENSIEVE, Job, Ratio, run
 from workbench import Workbench, wait_for_indexer
 
-_HOOK = [Path(sysconfig.get_path("scripts"), "pensieve-hook")]
+HOOK = [Path(sysconfig.get_path("scripts"), "pensieve-hook")]
 _ROUNDS = 15  # Each run is so short that one stray interrupt would show.
 _CODE = "def charge_card():\n    return 1\n"
-_SYMPTOM = "customers are charged twice when the payment gateway retries"
+SYMPTOM = "customers are charged twice when the payment gateway retries"
 _NOTE = f"""---
 id: retries
 type: decision
-title: Why {_SYMPTOM}
+title: Why {SYMPTOM}
 status: active
 created: 2026-01-01
 tags: [payments]
@@ -33,27 +33,29 @@ guards:
 """
 
 
-def _tool(name: str, **arguments: str) -> dict[str, object]:
+def tool_event(name: str, **arguments: str) -> dict[str, object]:
     return {"hook_event_name": "PostToolUse", "tool_name": name, "tool_input": arguments}
 
 
-def _prompt(text: str) -> dict[str, object]:
+def prompt_event(text: str) -> dict[str, object]:
     return {"hook_event_name": "UserPromptSubmit", "prompt": text}
 
 
 _SILENT: dict[str, dict[str, object]] = {
-    "read": _tool("Read", file_path="shop/plain.py"),
-    "edit under a guard": _tool("Edit", file_path="shop/plain.py"),
-    "edit beside a name": _tool("Edit", file_path="shop/refund.py"),
-    "shell command": _tool("Bash", command="cat shop/plain.py && make test"),
-    "prompt": _prompt("Please fix the spelling of the heading in the README, then run the tests"),
+    "read": tool_event("Read", file_path="shop/plain.py"),
+    "edit under a guard": tool_event("Edit", file_path="shop/plain.py"),
+    "edit beside a name": tool_event("Edit", file_path="shop/refund.py"),
+    "shell command": tool_event("Bash", command="cat shop/plain.py && make test"),
+    "prompt": prompt_event(
+        "Please fix the spelling of the heading in the README, then run the tests"
+    ),
     "stop": {"hook_event_name": "Stop"},
 }
 _SPEAKING = {
-    "note for a file": _tool("Read", file_path="shop/pay.py"),
-    "note for a prompt": _prompt(f"Why is it that {_SYMPTOM}?"),
-    "broken guard": _tool("Edit", file_path="shop/breach.py"),
-    "untrue line": _tool("Edit", file_path="shop/pay.py"),
+    "note for a file": tool_event("Read", file_path="shop/pay.py"),
+    "note for a prompt": prompt_event(f"Why is it that {SYMPTOM}?"),
+    "broken guard": tool_event("Edit", file_path="shop/breach.py"),
+    "untrue line": tool_event("Edit", file_path="shop/pay.py"),
 }
 _RULES = 50
 _GUARDS = (
@@ -63,8 +65,10 @@ _GUARDS = (
     "require_command: 'make check{0}'\n    before: git commit",
 )
 _UNCONCERNED = {
-    "command": _tool("Bash", command="cd shop && git status --short | head; make test > /dev/null"),
-    "edit": _tool("Edit", file_path="shop/plain.py"),
+    "command": tool_event(
+        "Bash", command="cd shop && git status --short | head; make test > /dev/null"
+    ),
+    "edit": tool_event("Edit", file_path="shop/plain.py"),
 }
 
 
@@ -105,7 +109,7 @@ def _before_a_call(bench: Workbench, bare: Job) -> Iterator[Ratio]:
         text = f"---\ntype: decision\nstatus: active\nguards:\n  - {guard}\n---\n> Do not.\n"
         (bench.data / f"decisions/2026-01-01-rule-{number}.md").write_text(text)
     before = {"hook_event_name": "PreToolUse"}
-    _check(bench, _tool("Bash", command="tool1 install") | before, speaks=True)
+    _check(bench, tool_event("Bash", command="tool1 install") | before, speaks=True)
     wait_for_indexer(bench.project)
     time.sleep(3)  # Files that have only just changed are read again at each call.
     for name, event in _UNCONCERNED.items():
@@ -126,13 +130,13 @@ def _add_code(bench: Workbench) -> None:
 
 def _job(bench: Workbench, event: dict[str, object]) -> Job:
     """In a conversation of its own, which has been told nothing yet."""
-    return Job(_HOOK, bench.project, stdin=json.dumps(event | {"session_id": uuid.uuid4().hex}))
+    return Job(HOOK, bench.project, stdin=json.dumps(event | {"session_id": uuid.uuid4().hex}))
 
 
 def _check(bench: Workbench, event: dict[str, object], *, speaks: bool) -> None:
     """A hook that fails is quick, and exits with 0."""
     stdin = _job(bench, event).stdin
-    result = subprocess.run(_HOOK, cwd=bench.project, input=stdin, capture_output=True, text=True)
+    result = subprocess.run(HOOK, cwd=bench.project, input=stdin, capture_output=True, text=True)
     if result.stderr or bool(result.stdout) != speaks:
         raise RuntimeError(f"Unexpected answer to {event}: {result.stdout}{result.stderr}")
 

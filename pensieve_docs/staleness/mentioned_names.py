@@ -74,9 +74,8 @@ _SPAN = lazy_re.compile(r"`([^`\n]{1,400}+)`")
 _REFERENCE = lazy_re.compile(
     rf"[@$]?(?:(?:{_NAME}(?:\.|::))*?({_NAME})(\.|::))?({_NAME})!?(\(.*\))?"
 )
-_TELLING_LINE = lazy_re.compile(
-    r"^(?:#+ |[^`\n]*+`).*", re.MULTILINE
-)  # A heading, or one with code.
+# A heading, or one with code.
+_TELLING_LINE = lazy_re.compile(r"^(?:#+ |[^`\n]*+`).*", re.MULTILINE)
 SOURCE_ENDING = r"\.(?:py|rs|go|[jt]sx?|java|kt|rb|cs|c|cpp|php|swift|sh)"
 _SOURCE_FILE = lazy_re.compile(rf"{SOURCE_ENDING}$")
 _METHOD_CALL = lazy_re.compile(rf"\.({_NAME})\(")

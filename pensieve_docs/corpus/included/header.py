@@ -59,9 +59,8 @@ _TABLE_RULE = lazy_re.compile(r"\|[-:| ]+")
 _METADATA_HEADINGS = ("metadata", "meta", "元数据", "元信息", "基本信息")
 # In a document with no sections, a "Date:" further down is about something that it describes.
 _MOST_HEADER_LINES = 40
-_WRAPPED = lazy_re.compile(
-    r"[\w,]\n[*_]*(?:[a-z]|\[(?!!))"
-)  # A line's last sign, and the next line.
+# A line's last sign, and the next line.
+_WRAPPED = lazy_re.compile(r"[\w,]\n[*_]*(?:[a-z]|\[(?!!))")
 _MOST_WRAPS = 3
 
 
